@@ -1,6 +1,5 @@
-import { fileURLToPath } from "node:url";
+import type { Services } from "../lib/config/bot.ts";
 import type { AgentOptions, BotOptions } from "../lib/config/options.ts";
-import type { Services } from "../lib/start.ts";
 import { mapAgents, startCopy } from "../testing/kit/stand-ins.ts";
 import { createPlayground } from "../testing/playground/index.ts";
 import { withDemoTools } from "./demo-tools.ts";
@@ -11,7 +10,6 @@ export async function startPlayground(options: BotOptions, services: Services) {
   const agents = mapAgents(options, (agent) => (usesDemoModel(agent) ? withDemoTools(agent) : agent));
   const isDemo = usesDemoModel(Object.values(agents)[0]);
   const playground = await createPlayground({
-    assetsDir: fileURLToPath(new URL("playground", import.meta.url)),
     notice: isDemo ? "Demo model: set MODEL in .env for a real one." : undefined,
     isDemo,
   });

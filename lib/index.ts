@@ -1,11 +1,16 @@
 export type * from "./config/options.ts";
 export type * from "./contract/adapter.ts";
 export { ConfigError, PlatformError, type Trouble, UnknownOutcome, WebhookError } from "./contract/errors.ts";
+export type * from "./contract/files.ts";
 export type * from "./contract/listener.ts";
 export type * from "./contract/message.ts";
 export type * from "./contract/reply.ts";
 export { RequestContext } from "./contract/request-context.ts";
 export { type BotDefinition, defineBot } from "./define-bot.ts";
+export type * from "./duties/options.ts";
 export { type BotHandler, createHandler, type HandlerOptions } from "./hosts/handler.ts";
+export type * from "./observe/options.ts";
+export type * from "./policy/options.ts";
 export type { Postable } from "./reply/content.ts";
+export type * from "./schedules/options.ts";
 export { defaultTypingStatus } from "./turns/typing-status.ts";

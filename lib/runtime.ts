@@ -1,4 +1,4 @@
-import type { Bot } from "./config/bot.ts";
+import type { Bot, Services } from "./config/bot.ts";
 import { readEnvironment } from "./config/environment.ts";
 import type { BotOptions } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
@@ -6,7 +6,7 @@ import type { Env, Fetch } from "./contract/host.ts";
 import { watchConnections } from "./http/connections.ts";
 import { createHealth, type Health } from "./http/health.ts";
 import { createInbox, type Inbox } from "./inbox/inbox.ts";
-import { type Services, startBot } from "./start.ts";
+import { startBot } from "./start.ts";
 import { type Drivers, openStores } from "./store/connect.ts";
 import { assertMayRun } from "./store/deployment.ts";
 import { createLog } from "./support/log.ts";

@@ -1,13 +1,15 @@
 import { LRUCache } from "lru-cache";
 import { loadModel } from "./agent/model.ts";
 import { reactionTools } from "./agent/reaction-tools.ts";
-import type { Agent, Bot } from "./config/bot.ts";
+import type { Agent, Bot, Services } from "./config/bot.ts";
 import { createChannels } from "./config/channels.ts";
 import type { Environment } from "./config/environment.ts";
 import type { AgentOptions, BotOptions, McpServer } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
-import type { Fetch, Log } from "./contract/host.ts";
 import { createMedia } from "./media/index.ts";
+import { createObserver } from "./observe/index.ts";
+import { createPolicy } from "./policy/index.ts";
+import { createSchedules } from "./schedules/index.ts";
 import type { Stores } from "./store/connect.ts";
 import { createFacts } from "./store/facts.ts";
 import { createRedisCoordinator } from "./store/redis/coordinator.ts";
@@ -26,13 +28,6 @@ const DEFAULT_INSTRUCTIONS =
 const DEFAULT_DEDUPE_TTL_MS = 600_000;
 /** Upstash counts commands, and an idle instance should stay inside its free plan. */
 const POLL_MS = { upstash: 15_000, other: 2000 };
-
-export interface Services {
-  environment: Environment;
-  fetch: Fetch;
-  log: Log;
-  stores: Stores;
-}
 
 function mcpServersOf(
   { mcpServers }: BotOptions,
@@ -82,7 +77,11 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const [[firstKey, first] = ["Threadline", {}], ...others] = Object.entries(options.agents ?? {});
   const userName = settings.userName ?? first.name ?? firstKey;
 
-  const channels = await createChannels(settings, { env: environment.env, fetch, log, userName });
+  // A preview that shares Redis with production must not see its locks, its marks or its socket.
+  const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
+  const vault = createVault(stores.db, id);
+  const { env } = environment;
+  const channels = await createChannels(settings, { env, fetch, log, userName, vault, locks: coordinator });
   const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services);
   const agents = new Map([[firstKey, defaultAgent]]);
   for (const [key, agent] of others) agents.set(key, await loadAgent(key, agent, Object.keys(servers), services));
@@ -91,8 +90,6 @@ export async function startBot(options: BotOptions, services: Services): Promise
       "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET, or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID.",
     );
   }
-  // A preview that shares Redis with production must not see its locks, its marks or its socket.
-  const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
   const { maxMessages = 20, ttlMs } = chatOptions.threadHistory ?? chatOptions.messageHistory ?? {};
   const { summaries = true, tools: hasMemoryTools = environment.MEMORY_TOOLS } = options.memory ?? {};
   const summaryModel =
@@ -106,11 +103,15 @@ export async function startBot(options: BotOptions, services: Services): Promise
         fetch,
         log,
         coordinator,
-        vault: createVault(stores.db, id),
+        vault,
       })
     : undefined;
 
+  const parts = { ...services, id, options, channels, agents, coordinator };
   return {
+    policy: await createPolicy(parts),
+    observer: await createObserver(parts),
+    schedules: createSchedules(parts),
     id,
     log,
     stores,

@@ -25,7 +25,7 @@ await Promise.all([
     logLevel: "warning",
   }),
   cp("lib/store/migrations", `${outdir}/migrations`, { recursive: true }),
-  buildWeb(`${outdir}/playground`),
+  buildWeb(`${outdir}/pages`, { precompress: true }),
 ]).catch((error) => {
   // esbuild has printed its errors already, with the lines that caused them.
   if (!error.errors) throw error;

@@ -15,7 +15,7 @@ const reasoningIn = (content: AssistantContent): ReplyPart[] =>
 function chainStep(call: Call): ChainStep {
   const unfinished = call.request?.status === "open" ? "waiting" : "running";
   const status = call.output ? (hasFailed(call) ? "error" : "done") : unfinished;
-  return { type: "tool", id: call.id, toolName: call.toolName, status };
+  return { type: "tool", id: call.id, toolName: call.toolName, displayName: call.displayName, status };
 }
 
 function partsOfCall(call: Call): ReplyPart[] {
@@ -23,12 +23,17 @@ function partsOfCall(call: Call): ReplyPart[] {
   const parts: ReplyPart[] = [];
   const command = field(call, "command");
   if (request?.kind === "approval") {
-    parts.push({ type: "confirmation", id, toolName, status: request.status, decidedBy: request.decidedBy?.userId });
+    const { input, isRepeat, approvers, status, decidedBy } = request;
+    parts.push({
+      ...{ type: "confirmation", id, requestId: request.id, toolName, displayName: call.displayName },
+      ...{ input, isRepeat, approvers, status, decidedBy: decidedBy?.userId, decidedByName: decidedBy?.name },
+    });
   }
   if (request?.kind === "question") {
     const choices = (field(call, "choices") ?? []) as string[];
     parts.push({
       type: "ask_user_question",
+      requestId: request.id,
       question: String(field(call, "question")),
       choices,
       status: request.status,

@@ -3,6 +3,7 @@ import type { Agent } from "../config/bot.ts";
 import type { Artifact, Context } from "../config/options.ts";
 import type { Log } from "../contract/host.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
+import type { Recorder } from "../observe/index.ts";
 import { encode } from "../store/encode.ts";
 import { type Call, hasFailed, type Request, type Run, type ToolStep } from "./state.ts";
 import { generateStep, type Step, type StepOptions } from "./step.ts";
@@ -22,6 +23,7 @@ export interface Workbench {
   context: Context;
   signal: AbortSignal;
   log: Log;
+  record: Recorder;
   /** Resolves once the run is stored. */
   checkpoint(): Promise<void>;
   /** The frame in which another agent works on a task. */

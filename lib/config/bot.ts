@@ -1,15 +1,21 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LRUCache } from "lru-cache";
 import type { Adapter } from "../contract/adapter.ts";
+import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
 import type { Mcp } from "../mcp/contract.ts";
 import type { Media } from "../media/contract.ts";
+import type { Observer } from "../observe/index.ts";
+import type { Policy } from "../policy/index.ts";
+import type { Schedules } from "../schedules/index.ts";
+import type { Stores } from "../store/connect.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 import type { Facts } from "../store/facts.ts";
 import type { HistoryWindow } from "../store/records.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Store } from "../store/store.ts";
 import type { Summaries } from "../store/summaries.ts";
+import type { Environment } from "./environment.ts";
 import type {
   AdapterOptions,
   AgentOptions,
@@ -51,6 +57,16 @@ export interface Agent extends Omit<AgentOptions, "model"> {
   timeoutMs: number;
 }
 
+export interface Services {
+  environment: Environment;
+  fetch: Fetch;
+  log: Log;
+  stores: Stores;
+}
+
+/** What there is of a bot while its other parts are being made. */
+export type BotParts = Services & Pick<Bot, "id" | "options" | "channels" | "agents" | "coordinator">;
+
 /** A started bot: its configuration with all defaults filled in, and its connections. */
 export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId" | "resolveThreadId"> {
   options: BotOptions;
@@ -68,6 +84,9 @@ export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId
   historyWindow: HistoryWindow;
   hasMemoryTools: boolean;
   media: Media;
+  policy: Policy;
+  observer: Observer;
+  schedules: Schedules;
   handlers: Record<MessageKind, Handler | false | undefined>;
   threadContext: { maxMessages: number; addSystemMessage: boolean };
   lockScope: NonNullable<ChatOptions["lockScope"]>;

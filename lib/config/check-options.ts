@@ -1,5 +1,9 @@
 import * as z from "zod";
 import { ConfigError } from "../contract/errors.ts";
+import { dutyShape } from "../duties/options.ts";
+import { observeShape } from "../observe/options.ts";
+import { policyShape } from "../policy/options.ts";
+import { scheduleShape } from "../schedules/options.ts";
 import { httpUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./options.ts";
@@ -182,6 +186,10 @@ const botOptions = z.strictObject({
   knowledge: z.record(z.string(), z.string()).optional(),
   mcpServers: z.record(z.string().regex(NAME), mcpServer).optional(),
   channels,
+  ...policyShape,
+  ...observeShape,
+  ...scheduleShape,
+  ...dutyShape,
 });
 
 function checkDelegation(agents: Record<string, AgentOptions>, path: string[]): void {

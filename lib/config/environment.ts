@@ -40,6 +40,8 @@ const variables = z.object({
   KV_REST_API_TOKEN: z.string().optional(),
   POLL_MS: whole(100, 600_000).optional(),
   CRON_SECRET: z.string().min(16, "must be at least 16 characters").optional(),
+  ADMIN_TOKEN: z.string().min(16, "must be at least 16 characters. `openssl rand -hex 24` makes one.").optional(),
+  PUBLIC_URL: httpUrl.optional(),
   THREADLINE_ENV: z
     .string()
     .regex(/^[\w-]{1,40}$/, "must be one word, such as production or staging")

@@ -8,7 +8,11 @@ import type { Log } from "../contract/host.ts";
 import type { Attachment, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
 import type { ToolCallDetail, Trace } from "../contract/reply.ts";
 import type { RequestContext } from "../contract/request-context.ts";
+import type { DutyOptions } from "../duties/options.ts";
+import type { ObserveOptions } from "../observe/options.ts";
+import type { PolicyOptions } from "../policy/options.ts";
 import type { Postable } from "../reply/content.ts";
+import type { ScheduleOptions } from "../schedules/options.ts";
 import type { Database } from "../store/postgres/index.ts";
 
 type MaybePromise<T> = T | Promise<T>;
@@ -301,7 +305,7 @@ export interface MemoryOptions {
   maxSearches?: number;
 }
 
-export interface BotOptions<A = AdapterFactory> {
+export interface BotOptions<A = AdapterFactory> extends PolicyOptions, ObserveOptions, ScheduleOptions, DutyOptions {
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;
   agents?: Record<string, AgentOptions>;

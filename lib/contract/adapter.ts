@@ -1,5 +1,5 @@
 import type { CardElement } from "chat";
-import type { Env, Fetch, Log } from "./host.ts";
+import type { Env, Fetch, Host, Log } from "./host.ts";
 import type { Listening } from "./listener.ts";
 import type { Attachment, Author, Message, Place, Written } from "./message.ts";
 
@@ -161,6 +161,51 @@ export interface ReadPage {
   cursor?: string | undefined;
 }
 
+/** A message on the platform, as the operator asks about it. */
+export interface Inspection {
+  workspaceId: string;
+  channelId: string;
+  messageId: string;
+  /** What its webhook or socket event gives, if it gives anything. */
+  message?: Message | undefined;
+  /** Otherwise why it gives nothing, or why it could not be read: a sentence for the operator, with the fix if any. */
+  why?: string | undefined;
+}
+
+/** A channel or a thread, by the platform's own ids. The workspace may be left out where there can be only one. */
+export interface Target {
+  workspaceId?: string | undefined;
+  channelId: string;
+  threadId?: string | undefined;
+}
+
+export type Address<P extends Place = Place> = Pick<
+  Message<P>,
+  "workspaceId" | "channelId" | "threadId" | "isDM" | "inThread" | "place"
+>;
+
+/** What an adapter's own route is given. */
+export interface Site {
+  host: Host;
+  /** Stores a message as a webhook's would be. */
+  accept(received: Received): Promise<{ status: number; body?: object | undefined }>;
+}
+
+/** Small named values that outlive Redis. Whoever stores a secret encrypts it first. */
+export interface Vault {
+  get(name: string): Promise<string | undefined>;
+  set(name: string, value: string, ttlMs?: number): Promise<void>;
+  /** Removes a value, and returns it to one caller only. */
+  take(name: string): Promise<string | undefined>;
+}
+
+/** Named locks in Redis, which may be lost at any time. */
+export interface Locks {
+  /** Takes or keeps one. False when another owner has it. */
+  lead(name: string, owner: string, ttlMs: number, wasLeading: boolean): Promise<boolean>;
+  resign(name: string, owner: string): Promise<void>;
+}
+
 /** All that is particular to one platform. Calls that reach it fail with a `PlatformError`. */
 export interface Adapter<P extends Place = Place> {
   /** Verifies and parses a webhook, or throws a `WebhookError`. */
@@ -213,7 +258,13 @@ export interface Adapter<P extends Place = Place> {
   /** Asks the platform about the credentials. Returns what is wrong with them, in words that are safe to show. */
   checkCredentials?(): Promise<string | undefined>;
   /** For a platform whose events do not name their authors. */
-  userName?(userId: string): Promise<string | undefined>;
+  userName?(userId: string, workspaceId: string): Promise<string | undefined>;
+  /** Routes of its own, outside the webhook. Nothing, for a path that is none of them. */
+  route?(request: Request, site: Site): Promise<Response> | undefined;
+  /** Reads the message that a link points at. Nothing, for a link to anywhere but this platform. */
+  inspect?(link: string): Promise<Inspection> | undefined;
+  /** Where a post goes that nobody asked for. It throws a `PlatformError` if the bot cannot write there. */
+  address?(target: Target): Promise<Address<P>>;
 }
 
 /** What the configuration lets through, beyond people's messages to the bot. */
@@ -235,6 +286,8 @@ export interface AdapterServices {
   env: Env;
   fetch: Fetch;
   log: Log;
+  vault: Vault;
+  locks: Locks;
 }
 
 /** What `slack()` and `discord()` return. Variables are read at start, as some hosts have none before. */

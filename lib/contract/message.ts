@@ -16,6 +16,8 @@ export interface Author {
   isMe?: boolean | undefined;
   /** Role ids, where the platform's events carry them. */
   roles?: string[] | undefined;
+  /** Belongs to another organisation, and writes in a channel that is shared with it. */
+  isExternal?: boolean | undefined;
   /** May manage the server. Known for clicks only. */
   isManager?: boolean | undefined;
 }
@@ -108,6 +110,8 @@ export interface Message<P extends Place = Place> extends Written {
   isDeleted?: boolean | undefined;
   /** It stands for a press of the platform's stop button, and its text is "stop". */
   isStopButton?: boolean | undefined;
+  /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
+  proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
   workspaceId: string;
   channelId: string;
   /** Names the conversation within its workspace. */

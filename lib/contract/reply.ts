@@ -5,16 +5,38 @@ export type RequestStatus = "open" | "approved" | "denied" | "answered" | "expir
 /** A tool call holds only the id under which its input and output can be fetched. */
 export type ChainStep =
   | { type: "text"; text: string }
-  | { type: "tool"; id: string; toolName: string; status: "running" | "waiting" | "done" | "error" };
+  | {
+      type: "tool";
+      id: string;
+      toolName: string;
+      displayName: string;
+      status: "running" | "waiting" | "done" | "error";
+    };
 
 export type ReplyPart =
   | { type: "user_message"; text: string; sender: string }
   | { type: "reasoning"; text: string; state: "streaming" | "completed" }
   | { type: "chain"; steps: ChainStep[] }
   | { type: "terminal"; id: string; command: string; output: string }
-  | { type: "confirmation"; id: string; toolName: string; status: RequestStatus; decidedBy?: string | undefined }
+  | {
+      type: "confirmation";
+      id: string;
+      requestId: string;
+      toolName: string;
+      displayName: string;
+      /** What the tool will get. */
+      input: unknown;
+      /** An earlier call of this tool may have taken effect already. */
+      isRepeat?: boolean | undefined;
+      /** Left out: the platform's default. */
+      approvers?: string[] | undefined;
+      status: RequestStatus;
+      decidedBy?: string | undefined;
+      decidedByName?: string | undefined;
+    }
   | {
       type: "ask_user_question";
+      requestId: string;
       question: string;
       choices: string[];
       status: RequestStatus;

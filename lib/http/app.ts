@@ -1,14 +1,19 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import type { Received } from "../contract/adapter.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
 import { listenerProblems } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
 import { isSameSecret } from "../support/secret.ts";
 import { wake } from "../turns/wake.ts";
+import { page } from "./page.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
+
+/** Named, so that an app which mounts these routes keeps all its other paths. */
+const ADAPTER_PATHS = ["/api/slack/*", "/api/web/*", "/api/chat/*", "/chat/*"];
 
 /** What a host adds to the routes. */
 export interface Hosting {
@@ -117,6 +122,37 @@ export function createApp(hosting: Hosting): Hono {
     "/api/oauth/*",
     limitBody,
     withRuntime(async (c, { bot }) => bot.mcp?.oauth(c.req.raw) ?? c.notFound()),
+  );
+
+  app.all(
+    "/api/admin/*",
+    limitBody,
+    withRuntime(async (c, runtime) =>
+      (await import("../admin/index.ts")).admin.fetch(c.req.raw, { runtime, host: hosting.host(c, runtime) }),
+    ),
+  );
+
+  app.get(
+    "/console/*",
+    withRuntime(async (c, { services }) =>
+      services.environment.ADMIN_TOKEN
+        ? page("console", "Threadline console")
+        : c.text("The console is off. Set ADMIN_TOKEN to turn it on.", 404),
+    ),
+  );
+
+  app.on(
+    "ALL",
+    ADAPTER_PATHS,
+    withRuntime(async (c, runtime) => {
+      const host = hosting.host(c, runtime);
+      for (const channel of runtime.bot.channels.values()) {
+        const accept = (received: Received) => runtime.inbox(channel, received, host);
+        const response = channel.adapter.route?.(c.req.raw, { host, accept });
+        if (response) return response;
+      }
+      return c.notFound();
+    }),
   );
   return app;
 }

@@ -1,9 +1,9 @@
 import type { ToolSet } from "ai";
 import type { Environment } from "../config/environment.ts";
 import type { Context, McpServer } from "../config/options.ts";
+import type { Vault } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { Coordinator } from "../store/coordinator.ts";
-import type { Vault } from "../store/vault.ts";
 
 export interface McpServices {
   servers: Record<string, McpServer>;

@@ -1,6 +1,7 @@
 import type { Redis } from "@upstash/redis";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
+import type { FileStore } from "../contract/files.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import { type Database, type Postgres, QUERY_TIMEOUT_MS } from "./postgres/index.ts";
 import type { RedisConnection } from "./redis/index.ts";
@@ -24,6 +25,8 @@ export interface Connecting {
 export interface Stores {
   db: Database;
   redis: Redis | undefined;
+  /** Missing where the host has none. */
+  files?: FileStore | undefined;
 }
 
 const orEmbedded = ({ embedded }: Drivers) =>

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { type Database, driverError, sqlState } from "./postgres/index.ts";
-import { deployments, lanes, messages, runs, turns } from "./schema.ts";
+import { deployments, lanes, messages, runs, turns } from "./tables/core.ts";
 
 const NO_SUCH_TABLE = "42P01";
 

@@ -1,7 +1,7 @@
 import { and, desc, eq, notInArray } from "drizzle-orm";
 import { wellFormed } from "../support/text.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import { facts } from "./schema.ts";
+import { facts } from "./tables/core.ts";
 
 /** All of an owner's facts in one place go into each prompt, so the oldest give way beyond this. */
 const MAX_FACTS = 50;

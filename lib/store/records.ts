@@ -137,7 +137,11 @@ export interface RunEnding {
 }
 
 export interface Ending {
-  status: "answered" | "waiting" | "skipped" | "stopped" | "failed" | "undeliverable";
+  status: "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+  /** Why it was refused, skipped or failed, for the operator. It never holds what people wrote. */
+  reason?: string | undefined;
+  /** What the policy settles when the turn ends. */
+  spend?: object | undefined;
   trace?: object | undefined;
   run?: RunEnding | undefined;
   changes?: ConversationChanges | undefined;

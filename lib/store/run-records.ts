@@ -5,7 +5,7 @@ import type { ToolCallDetail } from "../contract/reply.ts";
 import { wellFormed } from "../support/text.ts";
 import { encode } from "./encode.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import { artifacts, conversations, messages, runs, toolCalls, turns } from "./schema.ts";
+import { artifacts, conversations, messages, runs, toolCalls, turns } from "./tables/core.ts";
 
 export type Records = ReturnType<typeof createRecords>;
 

@@ -5,8 +5,8 @@ import { wellFormed } from "../support/text.ts";
 import { encode } from "./encode.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
 import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
-import { conversations, lanes, messages } from "./schema.ts";
 import { functionSchema } from "./sql/index.ts";
+import { conversations, lanes, messages } from "./tables/core.ts";
 
 const UNIQUE_VIOLATION = "23505";
 

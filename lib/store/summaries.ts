@@ -2,7 +2,7 @@ import { and, desc, eq, gt, lte, ne, not, sql } from "drizzle-orm";
 import { wellFormed } from "../support/text.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import type { HistoryEntry } from "./records.ts";
-import { conversations, messages, turns } from "./schema.ts";
+import { conversations, messages, turns } from "./tables/core.ts";
 
 const MAX_MESSAGES = 400;
 const MAX_MESSAGE_CHARS = 6000;

@@ -1,11 +1,10 @@
 import { and, eq, gt, isNull, lt, or, sql } from "drizzle-orm";
+import type { Vault } from "../contract/adapter.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import { vault } from "./schema.ts";
-
-export type Vault = ReturnType<typeof createVault>;
+import { vault } from "./tables/core.ts";
 
 /** Small named values that must outlive Redis, such as sign-ins. Whoever stores a secret here encrypts it first. */
-export function createVault(db: Database, bot: string) {
+export function createVault(db: Database, bot: string): Vault {
   const named = (name: string) => and(eq(vault.bot, bot), eq(vault.name, name));
   const isLive = or(isNull(vault.expiresAt), gt(vault.expiresAt, sql`now()`));
   return {

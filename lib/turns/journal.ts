@@ -6,7 +6,7 @@ import type { ContextMessage, ConversationChanges, Ending, Progress } from "../s
 import { backoffMs, sleep } from "../support/time.ts";
 import type { Lease } from "./lease.ts";
 
-export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace">;
+export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason">;
 
 /** What another process needs in order to go on with a turn. */
 export interface Checkpoint {
@@ -16,6 +16,8 @@ export interface Checkpoint {
   context?: ContextMessage[];
   run?: Run;
   files?: Ending["files"];
+  /** The policy's account of the turn. */
+  spend?: object | undefined;
   changes?: ConversationChanges | undefined;
   /** All that the turn will say is decided, and only delivery is left. */
   outcome?: Outcome;

@@ -21,7 +21,7 @@ export async function learnName(turn: Turn, { userId, name, isBot }: Author): Pr
   // Set at once, so that turns running side by side make one request.
   bot.names.set(key, "", { ttl: RETRY_FAILED_AFTER_MS });
   try {
-    bot.names.set(key, (await channel.adapter.userName(userId)) ?? "");
+    bot.names.set(key, (await channel.adapter.userName(userId, turn.question.workspaceId)) ?? "");
   } catch (error) {
     log.warn("A person's name could not be looked up", { error });
   }

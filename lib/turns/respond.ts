@@ -75,6 +75,7 @@ async function dispatch(turn: Turn): Promise<void> {
   const { handoff, run } = journal.state;
   const { reaction, author, kind } = question;
   if (run?.paused && run.id !== claim.turn.reference) return resume(turn, run);
+  if (question.proactive?.post !== undefined) return bot.schedules.post(turn);
   if (kind === "click" || kind === "expiry") return onClick(turn);
   if (claim.messages.every(({ isCancelled }) => isCancelled)) return say(turn, undefined);
   const { botTurns } = claim.conversation;

@@ -23,7 +23,7 @@ const postponementMs = (claim: Claim) => Math.round(Math.min(300_000, Math.max(1
 
 function endingOf(turn: Turn, isDelivered: boolean): Ending {
   const { journal, delivery, question } = turn;
-  const { outcome, handoff, context, changes, files } = journal.state;
+  const { outcome, handoff, context, changes, files, spend } = journal.state;
   const isShown = isDelivered && !delivery.wasRefused;
   return {
     status: isDelivered ? (isShown && outcome?.status) || "failed" : "undeliverable",
@@ -35,6 +35,8 @@ function endingOf(turn: Turn, isDelivered: boolean): Ending {
     changes,
     files,
     trace: outcome?.trace,
+    reason: outcome?.reason,
+    spend,
     run: runEnding(turn, isShown && outcome?.status === "waiting"),
     shownIds: delivery.shownIds,
   };

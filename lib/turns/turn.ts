@@ -1,6 +1,7 @@
 import type { Request } from "../agent/state.ts";
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Host, Log } from "../contract/host.ts";
+import type { Recorder } from "../observe/index.ts";
 import { Delivery } from "../reply/delivery.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
 import { requestKey } from "./cards.ts";
@@ -22,6 +23,7 @@ export interface Turn {
   lease: Lease;
   journal: Journal;
   delivery: Delivery;
+  record: Recorder;
   signal: AbortSignal;
   abort(reason: Error): void;
   /** Also aborts when a person stops the agent, after which the turn still has something to deliver. */
@@ -86,6 +88,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
   const parts = { bot, channel, claim, question, log, lease, journal, delivery };
   return {
     ...parts,
+    record: () => () => {},
     signal,
     abort,
     workSignal: work.signal,

@@ -49,7 +49,8 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
     knowledge: Object.keys(bot.options.knowledge ?? {}).length > 0,
   };
   const hasOwn = agent.tools || agent.agents || agent.askUser || agent.mcpServers.length || ping;
-  if (!(hasOwn || has.memory || has.knowledge)) return { notes: [] };
+  const scheduling = bot.schedules.toolsFor(turn);
+  if (!(hasOwn || has.memory || has.knowledge || scheduling)) return { notes: [] };
 
   const person = `${channel.name}/${context.requester.userId}`;
   const [{ packToolbox }, builtIn, own, remote] = await Promise.all([
@@ -66,7 +67,7 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
     agent,
     agents: bot.agents,
     tools: { ...remote?.tools, ...(ping && { hand_off: builtIn.handOff(notify) }), ...own },
-    builtIn: memoryTools(has),
+    builtIn: { ...memoryTools(has), ...scheduling },
     channelIds: [claim.conversation.channelId, question.channelId],
     isAmong: (ids) => isAmong(turn, context.requester, ids),
   });
@@ -118,6 +119,7 @@ export function workbenchOf(turn: Turn, run: Run, context: Context, view: RunVie
     context: Object.assign({ [SCOPE]: scopeFor(turn, run) }, context),
     log,
     signal: turn.workSignal,
+    record: turn.record,
     checkpoint: () => journal.commit(),
     onCall: (call, event) => view.onCall(call, event),
     recordCall: (detail) =>

@@ -135,7 +135,7 @@ test("a trace has the reply's parts and status, and a call's detail is fetched b
         type: "chain",
         steps: [
           { type: "text", text: "Running." },
-          { type: "tool", id, toolName: "shell", status: "done" },
+          { type: "tool", id, toolName: "shell", displayName: "shell", status: "done" },
         ],
       },
       { type: "terminal", id, command: "ls", output: "a b" },

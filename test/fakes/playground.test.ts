@@ -5,7 +5,7 @@ let playground: Playground;
 let webhooks: Request[];
 
 beforeEach(async () => {
-  playground = await createPlayground({ assetsDir: "no-such-folder", notice: "A notice" });
+  playground = await createPlayground({ notice: "A notice" });
   webhooks = [];
   playground.connect(async (webhook) => {
     webhooks.push(webhook);
@@ -45,7 +45,7 @@ describe("who may use it", () => {
     { peer: "192.0.2.7" },
     { peer: "" },
   ])("refuses %j on every route", async (caller) => {
-    const reads = ["", "/", "/main.js", "/events"].map((path) => request(path, caller));
+    const reads = ["", "/", "/files/slack/1/0", "/events"].map((path) => request(path, caller));
     const writes = ["/messages", "/redeliveries"].map((path) => request(path, { ...caller, body: hello }));
     expect((await Promise.all([...reads, ...writes])).map(({ status }) => status)).toEqual(Array(6).fill(403));
     expect(await slackDm()).toEqual([]);
@@ -63,7 +63,7 @@ describe("who may use it", () => {
   });
 
   it.each(["::1", "::ffff:127.0.0.1"])("serves %s, under a strict content security policy", async (peer) => {
-    const response = await request("/events", { peer, headers: { host: "[::1]:3000" } });
+    const response = await request("", { peer, headers: { host: "[::1]:3000" } });
     expect(response.status).toBe(200);
     expect(response.headers.get("content-security-policy")).toContain("default-src 'none'; script-src 'self';");
   });

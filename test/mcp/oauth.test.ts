@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { ConfigError } from "../../lib/contract/errors.ts";
-import { vault } from "../../lib/store/schema.ts";
+import { vault } from "../../lib/store/tables/core.ts";
 import { createFakeMcp, createFakeOAuth } from "../../testing/mcp/index.ts";
 import { deploy, ORIGIN, routeTo } from "./support.ts";
 

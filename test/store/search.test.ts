@@ -3,8 +3,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SCOPE } from "../../lib/memory/scope.ts";
 import { searchHistory } from "../../lib/memory/search-tool.ts";
-import { messages } from "../../lib/store/schema.ts";
 import { createStore } from "../../lib/store/store.ts";
+import { messages } from "../../lib/store/tables/core.ts";
 import { sharedStores } from "../support/stores.ts";
 
 const HOUR = 3_600_000;

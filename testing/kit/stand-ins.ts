@@ -1,11 +1,11 @@
 import { discord } from "../../adapters/discord/index.ts";
 import { slack } from "../../adapters/slack/index.ts";
+import type { Services } from "../../lib/config/bot.ts";
 import type { AdapterOptions, AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
 import { createRuntime } from "../../lib/runtime.ts";
-import type { Services } from "../../lib/start.ts";
 import type { FakePlatforms } from "./fakes.ts";
 
 /** The configured name and options for a platform, around an adapter that holds none of the real credentials. */

@@ -8,8 +8,6 @@ import { createRoutes } from "./routes.ts";
 const STATUS_CHECK_MS = 1000;
 
 export interface PlaygroundOptions {
-  /** The folder that `buildWeb` wrote to. */
-  assetsDir: string;
   /** A line for the top of the page. */
   notice?: string;
   /** The bot has the demo tools, so the page suggests words that use them. */
@@ -25,7 +23,7 @@ export interface Playground extends FakePlatforms {
   close(): void;
 }
 
-export async function createPlayground({ assetsDir, notice, isDemo }: PlaygroundOptions): Promise<Playground> {
+export async function createPlayground({ notice, isDemo }: PlaygroundOptions): Promise<Playground> {
   const { slack, discord, platforms } = await createFakes();
   const changes = new Changes();
   let bot: Deliver | undefined;
@@ -60,7 +58,7 @@ export async function createPlayground({ assetsDir, notice, isDemo }: Playground
     connect(entry) {
       bot = entry;
     },
-    routes: createRoutes({ assetsDir, panes, changes, view }),
+    routes: createRoutes({ panes, changes, view }),
     close() {
       bot = undefined;
       clearInterval(statusCheck);

@@ -1,25 +1,16 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { z } from "zod";
+import { peerOf, whyNotLocal } from "../../lib/http/local.ts";
+import { page } from "../../lib/http/page.ts";
 import { parseJson } from "../platform/values.ts";
 import type { Changes } from "./changes.ts";
-import { localOnly } from "./local-only.ts";
 import { DraftError, type Pane } from "./pane.ts";
 import { PLACES, PLATFORMS, type Platform, type PlaygroundView } from "./protocol.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
-const ASSET_TYPES = {
-  "index.html": "text/html; charset=utf-8",
-  "main.js": "text/javascript; charset=utf-8",
-  "main.css": "text/css; charset=utf-8",
-  "icon.svg": "image/svg+xml",
-};
 const SECURITY_HEADERS = {
-  "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   "cross-origin-resource-policy": "same-origin",
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
@@ -37,16 +28,17 @@ const redeliverySchema = z.object({ platform: platformSchema, id: z.string() });
 const clickSchema = redeliverySchema.extend({ label: z.string() });
 
 interface RouteOptions {
-  assetsDir: string;
   panes: Record<Platform, Pane>;
   changes: Changes;
   view(): PlaygroundView;
 }
 
-export function createRoutes({ assetsDir, panes, changes, view }: RouteOptions): Hono {
+export function createRoutes({ panes, changes, view }: RouteOptions): Hono {
   const routes = new Hono();
 
-  routes.use("/playground/*", localOnly, (context, next) => {
+  routes.use("/playground/*", async (context, next) => {
+    const reason = whyNotLocal(context.req.raw, peerOf(context));
+    if (reason) return context.text(`The playground ${reason}`, 403);
     for (const [name, value] of Object.entries(SECURITY_HEADERS)) context.header(name, value);
     return next();
   });
@@ -55,18 +47,8 @@ export function createRoutes({ assetsDir, panes, changes, view }: RouteOptions):
     bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => context.text("That message is too long.", 413) }),
   );
 
-  async function serveAsset(context: Context, name: string, type: string) {
-    const content = await readFile(join(assetsDir, name), "utf8").catch(() => undefined);
-    if (content === undefined) return context.text("The playground's page is not built. Run `npm run build`.", 503);
-    return context.body(content, 200, { "content-type": type });
-  }
-
   routes.on("GET", ["/", "/playground/"], (context) => context.redirect("/playground"));
-  for (const [name, type] of Object.entries(ASSET_TYPES)) {
-    routes.get(name === "index.html" ? "/playground" : `/playground/${name}`, (context) =>
-      serveAsset(context, name, type),
-    );
-  }
+  routes.get("/playground", () => page("playground", "Threadline playground"));
 
   // Never under its own type, so that a tool's HTML cannot run as this page.
   routes.get("/playground/files/:platform/:id/:index", (context) => {

@@ -1,5 +1,5 @@
+import type { Vault } from "../../contract/adapter.ts";
 import type { Log } from "../../contract/host.ts";
-import type { Vault } from "../../store/vault.ts";
 import { lazily } from "../../support/lazily.ts";
 import { storeKey } from "../account.ts";
 import { fromBase64, toBase64 } from "../bytes.ts";

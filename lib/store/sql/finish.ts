@@ -109,6 +109,7 @@ begin
     shown_up_to = greatest(shown_up_to, (
     select max(shown::numeric) from jsonb_array_elements_text(input->'shownIds') shown where shown ~ '^[0-9.]+$'))
   where id = conversation;
+  perform settle_spend(lane, input);
   perform settle_amendments(lane.turn_id);
   return claim_next(lane, input);
 end $$`;

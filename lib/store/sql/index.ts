@@ -2,6 +2,7 @@ import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
 import { claimNext, describeClaim, takeOver } from "./claim.ts";
 import { finish, save } from "./finish.ts";
+import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
@@ -16,6 +17,7 @@ export const FUNCTIONS = [
   save,
   closeRun,
   finish,
+  ...POLICY_FUNCTIONS,
 ];
 
 export const FUNCTION_SCHEMA_PREFIX = "threadline_fn_";

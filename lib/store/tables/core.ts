@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import {
   bigint,
   boolean,
+  doublePrecision,
   index,
   integer,
   jsonb,
@@ -15,8 +16,8 @@ import {
 
 export const threadline = pgSchema("threadline");
 
-const moment = (name: string) => timestamp(name, { withTimezone: true });
-const createdAt = () => moment("created_at").notNull().defaultNow();
+export const moment = (name: string) => timestamp(name, { withTimezone: true });
+export const createdAt = () => moment("created_at").notNull().defaultNow();
 
 /** What runs one turn at a time: a conversation, or with `lockScope: "channel"` all those of a channel. */
 export const lanes = threadline.table(
@@ -85,7 +86,7 @@ export const turns = threadline.table(
     reference: text("reference").notNull().default(sql`left(replace(gen_random_uuid()::text, '-', ''), 12)`),
     conversationId: text("conversation_id").notNull(),
     status: text("status", {
-      enum: ["running", "answered", "waiting", "skipped", "stopped", "failed", "undeliverable"],
+      enum: ["running", "answered", "waiting", "skipped", "stopped", "refused", "failed", "undeliverable"],
     })
       .notNull()
       .default("running"),
@@ -96,6 +97,16 @@ export const turns = threadline.table(
     /** The parts of the reply, but for its closing text. */
     trace: jsonb("trace"),
     shownIds: jsonb("shown_ids"),
+    /** Why it was refused, skipped or failed. */
+    reason: text("reason"),
+    /** Its attempts, model calls, tool calls and deliveries. */
+    events: jsonb("events"),
+    inputTokens: integer("input_tokens").notNull().default(0),
+    outputTokens: integer("output_tokens").notNull().default(0),
+    /** Null when a model's price is not known. */
+    costUsd: doublePrecision("cost_usd"),
+    /** From its start until words were visible. */
+    firstTextMs: integer("first_text_ms"),
     /** The edits and deletions that arrived while it ran, by message id. */
     amendments: jsonb("amendments"),
     createdAt: createdAt(),

@@ -1,0 +1,25 @@
+import { fileURLToPath } from "node:url";
+import { Hono } from "hono";
+import { etag } from "hono/etag";
+import { lazily } from "../../support/lazily.ts";
+
+/** The build puts the pages' files next to this module. */
+const root = fileURLToPath(new URL("pages", import.meta.url));
+
+const files = lazily(async () => {
+  const { serveStatic } = await import("@hono/node-server/serve-static");
+  return serveStatic({ root, precompressed: true, rewriteRequestPath: (path) => path.slice("/threadline".length) });
+});
+
+export const pageFiles = new Hono().get(
+  "/threadline/*",
+  etag(),
+  (c, next) => {
+    const isHashed = c.req.path.startsWith("/threadline/chunks/");
+    c.header("cache-control", isHashed ? "public, max-age=31536000, immutable" : "no-cache");
+    c.header("x-content-type-options", "nosniff");
+    return next();
+  },
+  async (c, next) => (await files())(c, next),
+  (c) => c.text("There is no such file.", 404, { "cache-control": "no-store" }),
+);

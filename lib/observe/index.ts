@@ -1,0 +1,21 @@
+import type { BotParts } from "../config/bot.ts";
+import type { Host } from "../contract/host.ts";
+
+export interface StepEnd {
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  costUsd?: number | undefined;
+  error?: unknown;
+}
+
+/** Notes that a step of a turn begins, by the name of its model, tool or platform call. The result notes its end. */
+export type Recorder = (kind: "model" | "tool" | "delivery", name: string) => (end?: StepEnd) => void;
+
+export interface Observer {
+  /** Tells `ALERT_CHANNEL`. `text` never holds what people wrote. It neither waits nor throws. */
+  alert(kind: "failed" | "undeliverable" | "budget" | "gateway", text: string, host: Host): void;
+}
+
+export async function createObserver(_parts: BotParts): Promise<Observer> {
+  return { alert() {} };
+}

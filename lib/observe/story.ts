@@ -1,0 +1,56 @@
+export interface StoryEvent {
+  kind: "attempt" | "model" | "tool" | "delivery";
+  name: string;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** Missing when its end was not recorded. */
+  ms?: number | undefined;
+  /** How many like it, in a row, it stands for. */
+  count?: number | undefined;
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  costUsd?: number | undefined;
+  error?: string | undefined;
+}
+
+export type TurnStatus =
+  "running" | "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+
+export interface StoryTurn {
+  reference: string;
+  status: TurnStatus;
+  reason?: string | undefined;
+  agent?: string | undefined;
+  startedAt: number;
+  finishedAt?: number | undefined;
+  firstTextMs?: number | undefined;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd?: number | undefined;
+  events: StoryEvent[];
+  /** Left out for a DM, unless the operator has switched that on. */
+  answer?: string | undefined;
+  canResend: boolean;
+  canRerun: boolean;
+}
+
+/** What became of one message. */
+export interface Story {
+  outcome: TurnStatus | "ignored" | "queued" | "unknown";
+  /** One or two sentences that answer the question, with the fix if there is one. */
+  summary: string;
+  message?: {
+    adapter: string;
+    workspaceId: string;
+    channelId: string;
+    id: string;
+    author?: { userId: string; name?: string | undefined } | undefined;
+    isDM: boolean;
+    sentAt?: number | undefined;
+    storedAt?: number | undefined;
+    /** Left out for a DM, unless the operator has switched that on. */
+    text?: string | undefined;
+  };
+  /** Oldest first: its own turn, those that went on after a wait, and any that sent or ran it again. */
+  turns: StoryTurn[];
+}
