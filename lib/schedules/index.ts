@@ -1,5 +1,6 @@
 import type { ToolSet } from "ai";
 import type { BotParts } from "../config/bot.ts";
+import { decide } from "../turns/outcome.ts";
 import type { Turn } from "../turns/turn.ts";
 
 export interface Schedules {
@@ -8,6 +9,12 @@ export interface Schedules {
   post(turn: Turn): void;
 }
 
+function post(turn: Turn): void {
+  const text = turn.question.proactive?.post ?? "";
+  turn.delivery.set("post", { text }, true);
+  decide(turn, { status: "answered", answer: text, hideQuestion: true });
+}
+
 export function createSchedules(_parts: BotParts): Schedules {
-  return { toolsFor: () => undefined, post() {} };
+  return { toolsFor: () => undefined, post };
 }
