@@ -7,6 +7,8 @@ import type { DiscordSettings } from "./options.ts";
 
 export const CODES = {
   unknownChannel: 10003,
+  unknownGuild: 10004,
+  unknownMember: 10007,
   unknownMessage: 10008,
   unknownWebhook: 10015,
   tooManyFollowUps: 40094,

@@ -1,13 +1,14 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
+import { createAddress } from "./address.ts";
 import { createDiscordApi } from "./api.ts";
 import { NO_GUILD } from "./channels.ts";
 import { createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
 import { listen } from "./gateway/listen.ts";
 import { createHistory } from "./history.ts";
-import { createLocate } from "./locate.ts";
+import { createLocate, LINK } from "./locate.ts";
 import { createNormaliser } from "./normalise.ts";
 import { openThread } from "./open.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
@@ -45,6 +46,15 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     download: createDownload(api, directory, fetch, settings.apiUrl),
     locate: createLocate(directory),
     read: createRead(api, botId),
+    address: createAddress(directory),
+    inspect(link) {
+      const [, workspaceId, channelId, messageId] = LINK.exec(link) ?? [];
+      if (!workspaceId || !channelId) return undefined;
+      const services = { api, directory, normalise, botId, admits };
+      return import("./inspect.ts").then(({ inspect }) =>
+        inspect(services, { workspaceId, channelId, messageId: messageId ?? "" }),
+      );
+    },
     isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
     ...(settings.usesGateway && {
       listen: (listening) =>

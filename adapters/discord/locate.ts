@@ -4,7 +4,7 @@ import { NO_GUILD, PRIVATE_THREAD, THREAD_TYPES } from "./channels.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
 
-const LINK =
+export const LINK =
   /^https:\/\/(?:(?:www|ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d{1,20})(?:\/(\d{1,20}))?\/?(?:[?#]|$)/;
 
 const whole = (channelId: string): Readable => ({ audienceChannelId: channelId, channelId });

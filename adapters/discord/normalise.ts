@@ -8,7 +8,7 @@ import { discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
 
-const DEFAULT_AND_REPLY = [0, 19];
+export const DEFAULT_AND_REPLY = [0, 19];
 /** A pin or an unfurl repeats the time of the last edit, and must not wake an old mention. */
 const RECENT_EDIT_MS = 5 * 60_000;
 

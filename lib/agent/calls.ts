@@ -76,6 +76,18 @@ async function consent(
   throw new NotRun(status === "denied" ? TOLD.denied : TOLD.expired);
 }
 
+async function recorded<Result>(call: Call, bench: Workbench, work: () => Promise<Result>): Promise<Result> {
+  const recordEnd = bench.record("tool", call.toolName);
+  try {
+    const result = await work();
+    recordEnd();
+    return result;
+  } catch (error) {
+    recordEnd({ error });
+    throw error;
+  }
+}
+
 /** Returns nothing while the call waits for a person. */
 async function perform(call: Call, entry: Entry | undefined, messages: ModelMessage[], bench: Workbench) {
   if (call.started) throw new UnknownOutcome("The process ended while the tool ran");
@@ -103,7 +115,8 @@ async function perform(call: Call, entry: Entry | undefined, messages: ModelMess
 
   if (entry.agent) {
     bench.onCall(call, { kind: "running" });
-    const closing = await runAgent(await bench.frameFor(entry.agent, (input as { task: string }).task, call), bench);
+    const frame = await bench.frameFor(entry.agent, (input as { task: string }).task, call);
+    const closing = await recorded(call, bench, () => runAgent(frame, bench));
     return (
       closing &&
       said(
@@ -122,7 +135,7 @@ async function perform(call: Call, entry: Entry | undefined, messages: ModelMess
     });
   }
   bench.onCall(call, { kind: "running" });
-  const result = await execute(tool, input, invocation, rule.timeoutMs, bench.signal);
+  const result = await recorded(call, bench, () => execute(tool, input, invocation, rule.timeoutMs, bench.signal));
   // The tool has done its work, so a result that cannot be read must not look like a failure.
   const output = await toOutput(call, tool, input, result).catch(
     () => said("It ran, but its result cannot be read.").output,

@@ -84,7 +84,7 @@ function countUsage({ usage }: Run, step: Step): void {
 export async function runAgent(frame: Frame, bench: Workbench): Promise<Closing | undefined> {
   const { agent, steps, toolbox, onText, onRestart } = frame;
   const { maxOutputTokens, temperature, maxSteps } = agent;
-  const options = { signal: bench.signal, log: bench.log, onText, onRestart };
+  const options = { signal: bench.signal, log: bench.log, record: bench.record, onText, onRestart };
   const tools = toolbox?.described.length ? toolbox.described : undefined;
   for (let { begun = "" } = frame; ; begun = "") {
     const previous = steps.at(-1);

@@ -1,6 +1,7 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart } from "@ai-sdk/provider";
 import type { Agent } from "../config/bot.ts";
 import type { Log } from "../contract/host.ts";
+import type { Recorder } from "../observe/index.ts";
 import { safeMessage } from "../support/log.ts";
 import { wellFormed } from "../support/text.ts";
 import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
@@ -23,6 +24,7 @@ export interface Step {
 export interface StepOptions {
   signal: AbortSignal;
   log: Log;
+  record?: Recorder;
   onText(delta: string): void;
   /** The text so far is void, and the step starts again. */
   onRestart(): void;
@@ -138,11 +140,15 @@ export async function generateStep(
 ): Promise<Step> {
   for (let tries = 1; ; tries++) {
     options.signal.throwIfAborted();
+    const recordEnd = options.record?.("model", agent.model.modelId);
     try {
-      return await streamOnce(agent, call, options);
+      const step = await streamOnce(agent, call, options);
+      recordEnd?.({ inputTokens: step.inputTokens, outputTokens: step.outputTokens });
+      return step;
     } catch (cause) {
-      options.signal.throwIfAborted();
       const error = new ModelError(cause);
+      recordEnd?.({ error });
+      options.signal.throwIfAborted();
       const { isRetryable, statusCode = 0, responseHeaders } = (cause ?? {}) as CallFailure;
       if (tries === TRIES || error.refusedPrompt || (isRetryable === false && statusCode >= 400)) throw error;
       options.log.warn("The model failed and is asked again", { error });

@@ -48,6 +48,20 @@ export const REFUSALS = {
   question: "This question is for the person who asked.",
 };
 
+/** Why a turn gave no answer, for the operator. */
+export const WHY = {
+  silent: "The agent chose to stay silent.",
+  wordless: "It needed no reply.",
+  cancelled: "It was stopped or deleted before its turn came.",
+  botLimit: "Other bots had reached maxBotTurns in this conversation.",
+  noReactionHandler: "It is a reaction, and there is no onReaction handler.",
+  muted: "The thread is muted, so only mentions are answered there.",
+  mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
+  forOthers: "It was aimed at someone else, so the bot only listened.",
+  closed: "Its request was no longer open.",
+  clickRefused: (sentence: string) => `The click was turned down: ${sentence}`,
+};
+
 // The rest is for the model.
 
 export const MAY_STAY_SILENT = (token: string) =>

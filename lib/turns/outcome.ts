@@ -4,15 +4,18 @@ import { ModelError } from "../agent/step.ts";
 import type { AssistantContent } from "../agent/step-content.ts";
 import { RequestContext } from "../contract/request-context.ts";
 import { type Content, toContent } from "../reply/content.ts";
+import { safeMessage } from "../support/log.ts";
+import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import type { Outcome } from "./journal.ts";
-import { doubtNote, REASONS, ranNote } from "./notices.ts";
+import { doubtNote, REASONS, ranNote, WHY } from "./notices.ts";
 import type { Turn } from "./turn.ts";
 import { RunView } from "./view.ts";
 
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
 export const CHECKPOINT_ANSWER_WITHIN_MS = 250;
 const FORMAT_ERROR_WITHIN_MS = 5000;
+const MAX_REASON_CHARS = 300;
 
 export function doubts(run: Run | undefined): string[] {
   const tools = run ? toolsInDoubt(run) : [];
@@ -29,14 +32,15 @@ export function decide(turn: Turn, outcome: Outcome, closing?: AssistantContent)
     parts: partsOf(run, closing, turn.bot.agents.get(run.agent)?.contextWindow),
     artifacts: allCalls(run.steps).flatMap((call) => call.display?.files ?? []),
   };
-  state.outcome = { ...outcome, trace };
+  const reason = outcome.reason ?? (outcome.status === "skipped" ? WHY.silent : undefined);
+  state.outcome = { ...outcome, reason, trace };
   turn.journal.commitWithin(CHECKPOINT_ANSWER_WITHIN_MS, true);
 }
 
 /** Ends the turn with a sentence of the bot's own, or with none. The message stays out of later prompts. */
-export function say(turn: Turn, text: string | undefined): void {
+export function say(turn: Turn, text: string | undefined, whySilent = WHY.wordless): void {
   if (text) turn.delivery.set("notice", { text, plain: false }, true);
-  decide(turn, { status: text ? "answered" : "skipped", hideQuestion: true });
+  decide(turn, { status: text ? "answered" : "skipped", reason: text ? undefined : whySilent, hideQuestion: true });
 }
 
 /** Takes down the cards of a run that ends without them. */
@@ -91,5 +95,6 @@ export async function fail(turn: Turn, reason: keyof typeof REASONS, cause: unkn
   // A message that the provider refuses would otherwise fail every later turn of its thread.
   const hideQuestion = reason === "stale" || reason === "fault" || (error instanceof ModelError && error.refusedPrompt);
   const answer = warning ? `I could not finish my answer. ${warning}` : undefined;
-  decide(turn, { status: "failed", answer, hideQuestion: hideQuestion && !warning });
+  const why = clip(`${reason === "model" ? "The model failed: " : ""}${safeMessage(error)}`, MAX_REASON_CHARS);
+  decide(turn, { status: "failed", reason: why, answer, hideQuestion: hideQuestion && !warning });
 }

@@ -9,7 +9,7 @@ import { ownCode, runHandler } from "./handler.ts";
 import { manners } from "./manners.ts";
 import { resolveMemory } from "./memory-thread.ts";
 import { named } from "./names.ts";
-import { BOT_LIMIT } from "./notices.ts";
+import { BOT_LIMIT, WHY } from "./notices.ts";
 import { decide, fail, say } from "./outcome.ts";
 import { applyClick, applyTypedAnswer } from "./requests.ts";
 import { contextOf, threadOf } from "./thread.ts";
@@ -34,6 +34,11 @@ const forAgent = (turn: Turn, ctx: Context): Context => ({
 
 const resume = async (turn: Turn, run: Run) => answer(turn, run, forAgent(turn, await context(turn, run)));
 
+function whyListening({ bot, claim }: Turn): string {
+  if (claim.conversation.muted) return WHY.muted;
+  return bot.options.channels.threadReplies === "mentions" ? WHY.mentionsOnly : WHY.forOthers;
+}
+
 /** What the bot does with a written message when no handler does otherwise. */
 async function byDefault(turn: Turn, ctx: Context): Promise<void> {
   const { claim, journal, question } = turn;
@@ -43,7 +48,7 @@ async function byDefault(turn: Turn, ctx: Context): Promise<void> {
   if (question.control) return obey(turn, question.control);
 
   const manner = manners(turn);
-  if (manner === "listen") return decide(turn, { status: "skipped", hideQuestion: false });
+  if (manner === "listen") return decide(turn, { status: "skipped", reason: whyListening(turn), hideQuestion: false });
   const run = journal.state.run ?? {
     id: claim.turn.reference,
     agent: pickAgent(turn).key,
@@ -67,6 +72,7 @@ async function onClick(turn: Turn): Promise<void> {
       () => undefined,
       () => result,
     ),
+    result ? WHY.clickRefused(result) : WHY.closed,
   );
 }
 
@@ -77,16 +83,16 @@ async function dispatch(turn: Turn): Promise<void> {
   if (run?.paused && run.id !== claim.turn.reference) return resume(turn, run);
   if (question.proactive?.post !== undefined) return bot.schedules.post(turn);
   if (kind === "click" || kind === "expiry") return onClick(turn);
-  if (claim.messages.every(({ isCancelled }) => isCancelled)) return say(turn, undefined);
+  if (claim.messages.every(({ isCancelled }) => isCancelled)) return say(turn, undefined, WHY.cancelled);
   const { botTurns } = claim.conversation;
   if (author.isBot && botTurns >= bot.maxBotTurns) {
     if (botTurns === bot.maxBotTurns) turn.delivery.set("notice", { text: BOT_LIMIT }, true);
-    return decide(turn, { status: "skipped", hideQuestion: false });
+    return decide(turn, { status: "skipped", reason: WHY.botLimit, hideQuestion: false });
   }
 
   const ctx = await context(turn);
   const { onReaction } = bot.options.channels.handlers ?? {};
-  if (reaction && !onReaction) return say(turn, undefined);
+  if (reaction && !onReaction) return say(turn, undefined, WHY.noReactionHandler);
   const handler: Handler | false | undefined =
     reaction && onReaction
       ? (thread) => onReaction(thread, { ...reaction, author: ctx.requester }, ctx)
