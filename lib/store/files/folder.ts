@@ -1,0 +1,38 @@
+import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { Readable } from "node:stream";
+import type { FileStore } from "../../contract/files.ts";
+import { checkedKey } from "./keys.ts";
+
+/** Keeps each object as one file in the folder, which only the process's user can read. */
+export function folderStore(path: string): FileStore {
+  const folder = resolve(path);
+  // With no subfolders, a key can be the prefix of another, and deleting leaves nothing behind.
+  const fileOf = (key: string) => join(folder, checkedKey(key).replaceAll("/", "~"));
+
+  return {
+    async put(key, bytes) {
+      const file = fileOf(key);
+      const unfinished = join(folder, `.${crypto.randomUUID()}`);
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      try {
+        await writeFile(unfinished, bytes, { mode: 0o600, flush: true });
+        await rename(unfinished, file);
+      } finally {
+        await rm(unfinished, { force: true });
+      }
+    },
+    async get(key) {
+      try {
+        const file = await open(fileOf(key));
+        return Readable.toWeb(file.createReadStream()) as ReadableStream<Uint8Array>;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+        throw error;
+      }
+    },
+    async delete(keys) {
+      await Promise.all(keys.map(fileOf).map((file) => rm(file, { force: true })));
+    },
+  };
+}
