@@ -1,18 +1,18 @@
+import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { Icon, type IconName } from "./icon.tsx";
 
 interface EmptyStateProps {
-  icon: IconName;
+  icon: LucideIcon;
   title: string;
   description: string;
   children?: ReactNode;
 }
 
-export function EmptyState({ icon, title, description, children }: EmptyStateProps) {
+export function EmptyState({ icon: Icon, title, description, children }: EmptyStateProps) {
   return (
     <div className="empty-state">
       <span className="empty-state-icon">
-        <Icon name={icon} />
+        <Icon />
       </span>
       <h3>{title}</h3>
       <p>{description}</p>

@@ -1,5 +1,7 @@
+import { User } from "lucide-react";
 import type { ReactNode } from "react";
-import { Icon } from "./icon.tsx";
+import { Badge } from "./badge.tsx";
+import { Logo } from "./logo.tsx";
 
 const clock = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
 
@@ -17,13 +19,17 @@ export function Message({ author, isBot, sentAt, streaming, note, children }: Me
   const time = new Date(sentAt);
   return (
     <article className="message" data-bot={isBot} aria-label={`Message from ${author}`} aria-busy={streaming}>
-      <span className="avatar" data-bot={isBot}>
-        <Icon name={isBot ? "logo" : "person"} />
-      </span>
+      {isBot ? (
+        <Logo />
+      ) : (
+        <span className="avatar">
+          <User />
+        </span>
+      )}
       <div className="message-main">
         <header>
           <strong>{author}</strong>
-          {isBot && <span className="badge">App</span>}
+          {isBot && <Badge>App</Badge>}
           <time dateTime={time.toISOString()}>{clock.format(time)}</time>
           {note && <span>· {note}</span>}
         </header>

@@ -1,10 +1,13 @@
+import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Icon } from "./icon.tsx";
 
-export function Notice({ tone, children }: { tone: "info" | "error"; children: ReactNode }) {
+const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
+
+export function Notice({ tone, children }: { tone: keyof typeof ICONS; children: ReactNode }) {
+  const Icon = ICONS[tone];
   return (
     <div className="notice" data-tone={tone} role={tone === "error" ? "alert" : "status"}>
-      <Icon name={tone === "error" ? "alert" : "info"} />
+      <Icon />
       <span>{children}</span>
     </div>
   );

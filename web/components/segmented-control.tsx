@@ -1,9 +1,9 @@
+import type { LucideIcon } from "lucide-react";
 import { useId } from "react";
-import { Icon, type IconName } from "./icon.tsx";
 
 interface SegmentedControlProps<Value extends string> {
   label: string;
-  options: { value: Value; label: string; icon?: IconName }[];
+  options: { value: Value; label: string; icon?: LucideIcon }[];
   value: Value;
   onChange(value: NoInfer<Value>): void;
 }
@@ -21,7 +21,7 @@ export function SegmentedControl<Value extends string>({
       {options.map((option) => (
         <label key={option.value}>
           <input type="radio" name={name} checked={option.value === value} onChange={() => onChange(option.value)} />
-          {option.icon && <Icon name={option.icon} />}
+          {option.icon && <option.icon />}
           {option.label}
         </label>
       ))}

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { PLATFORMS, type Platform } from "../../testing/playground/protocol.ts";
-import { Icon } from "../components/icon.tsx";
+import { Logo } from "../components/logo.tsx";
 import { Notice } from "../components/notice.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
 import { Pane, PLATFORM_NAMES } from "./pane.tsx";
@@ -13,9 +13,7 @@ export function App() {
   return (
     <div className="playground">
       <header className="masthead">
-        <span className="avatar" data-bot="true">
-          <Icon name="logo" />
-        </span>
+        <Logo />
         <div className="masthead-title">
           <h1>Playground</h1>
           <p>Your bot, on a simulated Slack and Discord.</p>

@@ -1,8 +1,8 @@
+import { CornerDownRight, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { BOT_NAME, COMMAND, type Place, type Platform, type ThreadView } from "../../testing/playground/protocol.ts";
-import { Composer } from "../components/composer.tsx";
-import { Icon } from "../components/icon.tsx";
-import { MessageLog } from "../components/message-log.tsx";
+import { Button, IconButton } from "../components/button.tsx";
+import { Composer } from "./composer.tsx";
 import {
   excerptOf,
   hintFor,
@@ -13,6 +13,7 @@ import {
   withOnePrefix,
   withoutPrefix,
 } from "./drafts.ts";
+import { MessageLog } from "./message-log.tsx";
 import { click, redeliver, sendMessage } from "./server.ts";
 import { Thread } from "./thread.tsx";
 import { Welcome } from "./welcome.tsx";
@@ -99,29 +100,22 @@ export function Conversation({ platform, place, threads, isDemo, online }: Conve
         context={
           replyTo && (
             <div className="reply-context">
-              <Icon name="reply" />
+              <CornerDownRight />
               <span>In thread: {excerptOf(replyTo.root.markdown || (replyTo.root.card?.parts[0]?.text ?? ""))}</span>
-              <button
-                type="button"
-                className="quiet-button"
-                aria-label="Leave thread"
-                onClick={() => moveTo(undefined)}
-              >
-                <Icon name="close" />
-              </button>
+              <IconButton label="Leave thread" icon={X} size="small" onClick={() => moveTo(undefined)} />
             </div>
           )
         }
         tools={PREFIXES.filter((prefix) => (prefix === COMMAND ? !replyTo : place === "channel")).map((prefix) => (
-          <button
+          <Button
             key={prefix}
-            type="button"
-            className="quiet-button"
+            variant="ghost"
+            size="small"
             aria-pressed={prefixOf(text) === prefix}
             onClick={() => edit(togglePrefix(text, prefix))}
           >
             {prefix === COMMAND ? COMMAND : "@ Mention"}
-          </button>
+          </Button>
         ))}
       />
     </>

@@ -1,3 +1,4 @@
+import { Hash, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { type PaneView, PLACES, type Place, type Platform } from "../../testing/playground/protocol.ts";
 import { SegmentedControl } from "../components/segmented-control.tsx";
@@ -24,8 +25,8 @@ export function Pane({ platform, view, isDemo, online, shownOnPhone }: PaneProps
         <SegmentedControl
           label="Conversation"
           options={[
-            { value: "channel", label: "general", icon: "hash" },
-            { value: "dm", label: "Direct message", icon: "chat" },
+            { value: "channel", label: "general", icon: Hash },
+            { value: "dm", label: "Direct message", icon: MessageSquare },
           ]}
           value={openPlace}
           onChange={setOpenPlace}

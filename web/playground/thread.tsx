@@ -1,3 +1,4 @@
+import { CornerDownRight } from "lucide-react";
 import {
   BOT_NAME,
   COMMAND,
@@ -5,13 +6,13 @@ import {
   mentionPattern,
   type ThreadView,
 } from "../../testing/playground/protocol.ts";
-import { FileLink, Reactions } from "../components/attachments.tsx";
-import { Card } from "../components/card.tsx";
-import { Icon } from "../components/icon.tsx";
+import { Button } from "../components/button.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { Message } from "../components/message.tsx";
 import { Notice } from "../components/notice.tsx";
-import { Tasks } from "../components/tasks.tsx";
+import { FileLink, Reactions } from "./attachments.tsx";
+import { Card } from "./card.tsx";
+import { Tasks } from "./tasks.tsx";
 
 const ADDRESSING = new RegExp(`${mentionPattern().source}|@You\\b|^${COMMAND}\\b`, "i");
 
@@ -43,10 +44,9 @@ export function Thread({ thread, isLatest, isSelected, onReply, ...actions }: Th
       {(acceptsReplies || status) && (
         <div className="thread-footer">
           {acceptsReplies && (
-            <button type="button" className="quiet-button" aria-pressed={isSelected} onClick={onReply}>
-              <Icon name="reply" />
+            <Button variant="ghost" size="small" icon={CornerDownRight} aria-pressed={isSelected} onClick={onReply}>
               Reply in thread
-            </button>
+            </Button>
           )}
           {status && <span className="typing">{`${BOT_NAME} ${status}`}</span>}
         </div>

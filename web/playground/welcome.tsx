@@ -1,3 +1,4 @@
+import { Hash, MessageSquare } from "lucide-react";
 import { COMMAND, MENTION, type Place } from "../../testing/playground/protocol.ts";
 import { EmptyState } from "../components/empty-state.tsx";
 import { prefixOf, withoutPrefix } from "./drafts.ts";
@@ -26,12 +27,12 @@ const EXAMPLES: Record<Place, Example[]> = {
 
 const WELCOMES = {
   channel: {
-    icon: "hash",
+    icon: Hash,
     title: "Mention the bot to start a thread",
     description: "Write in the box below, or send one of these.",
   },
   dm: {
-    icon: "chat",
+    icon: MessageSquare,
     title: "Talk to the bot in private",
     description: "No mention is needed here. Write below, or try an example.",
   },

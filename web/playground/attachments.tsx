@@ -1,12 +1,12 @@
+import { FileText } from "lucide-react";
 import type { FileView } from "../../testing/playground/protocol.ts";
-import { Icon } from "./icon.tsx";
 
 const sizeOf = (bytes: number) => (bytes < 1000 ? `${bytes} bytes` : `${Math.round(bytes / 1000)} kB`);
 
 export function FileLink({ name, bytes, url }: FileView) {
   return (
     <a className="file" href={url} download={name}>
-      <Icon name="file" />
+      <FileText />
       <span>{name}</span>
       <small>{sizeOf(bytes)}</small>
     </a>

@@ -1,5 +1,6 @@
+import { ArrowUp } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type Ref, useId } from "react";
-import { Icon } from "./icon.tsx";
+import { Button } from "../components/button.tsx";
 
 interface ComposerProps {
   ref?: Ref<HTMLTextAreaElement>;
@@ -61,9 +62,15 @@ export function Composer({
         />
         <div className="composer-tools">
           {tools}
-          <button type="submit" className="send" aria-label="Send" disabled={!canSend}>
-            <Icon name="send" />
-          </button>
+          <Button
+            type="submit"
+            variant="primary"
+            size="small"
+            icon={ArrowUp}
+            aria-label="Send"
+            data-square
+            disabled={!canSend}
+          />
         </div>
       </div>
       <p id={hintId} className="composer-hint" role={error ? "alert" : undefined}>

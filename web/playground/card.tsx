@@ -1,6 +1,7 @@
 import { useRef } from "react";
 import type { CardView } from "../../testing/playground/protocol.ts";
-import { Markdown } from "./markdown.tsx";
+import { Button } from "../components/button.tsx";
+import { Markdown } from "../components/markdown.tsx";
 
 export function Card({ parts, buttons, onPress }: CardView & { onPress(label: string): void }) {
   const card = useRef<HTMLFieldSetElement>(null);
@@ -29,9 +30,9 @@ export function Card({ parts, buttons, onPress }: CardView & { onPress(label: st
         <div className="card-buttons">
           {buttons.map(({ label, tone }, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: labels can repeat
-            <button key={index} type="button" data-tone={tone} onClick={() => press(label)}>
+            <Button key={index} variant={tone === "primary" ? "primary" : "secondary"} onClick={() => press(label)}>
               {label}
-            </button>
+            </Button>
           ))}
         </div>
       )}

@@ -1,0 +1,61 @@
+/** A refusal, or with status 0 a request that got no answer. Its message is fit to show. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Fires `signedout` when the server no longer knows the person. */
+export const access = new EventTarget();
+
+let token: string | undefined;
+
+/** For a frame of another site, which gets no cookie. */
+export function setToken(next: string | undefined): void {
+  token = next;
+}
+
+export const authHeaders = (): Record<string, string> => (token ? { authorization: `Bearer ${token}` } : {});
+
+export const workspacePathOf = (workspaceId: string) => `/api/web/workspaces/${encodeURIComponent(workspaceId)}`;
+export const channelPathOf = (workspaceId: string, channelId: string) =>
+  `${workspacePathOf(workspaceId)}/channels/${encodeURIComponent(channelId)}`;
+
+/** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
+export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { ...authHeaders(), ...init.headers };
+  const response = await fetch(path, { ...init, headers, mode: "same-origin" }).catch((error: unknown) => {
+    throw init.signal?.aborted ? error : unreachable();
+  });
+  if (response.ok) return response;
+  if (response.status === 401) access.dispatchEvent(new Event("signedout"));
+  const sentence: unknown = (await response.json().catch(() => undefined))?.error;
+  const fallback = `The server could not do that (status ${response.status}). Try again.`;
+  throw new ApiError(response.status, typeof sentence === "string" ? sentence : fallback);
+}
+
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** Sends and reads JSON. An answer with no body gives `undefined`. */
+export async function request<Result = void>(
+  method: Method,
+  path: string,
+  body?: object,
+  init: Pick<RequestInit, "signal" | "keepalive"> = {},
+): Promise<Result> {
+  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetchOk(path, { method, ...json, ...init });
+  try {
+    const text = await response.text();
+    return text ? JSON.parse(text) : (undefined as Result);
+  } catch (error) {
+    throw init.signal?.aborted ? error : unreachable();
+  }
+}
+
+const unreachable = () => new ApiError(0, "The server cannot be reached.");
+
+export const sentenceOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

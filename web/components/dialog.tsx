@@ -1,0 +1,53 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { Button } from "./button.tsx";
+
+interface DialogProps {
+  title: string;
+  description?: string;
+  shape?: "narrow" | "wide";
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. Put its buttons in a `.dialog-actions`, and give a form the class `stack`. */
+export function Dialog({ title, description, shape = "narrow", onClose, children }: DialogProps) {
+  const [opener] = useState(findOpener);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="overlay" />
+        <Radix.Content
+          className="dialog"
+          data-shape={shape}
+          {...(!description && { "aria-describedby": undefined })}
+          onOpenAutoFocus={focusFirstField}
+          onCloseAutoFocus={() => opener?.focus()}
+        >
+          <header>
+            <div>
+              <Radix.Title>{title}</Radix.Title>
+              {description && <Radix.Description>{description}</Radix.Description>}
+            </div>
+            <Button variant="ghost" size="small" icon={X} aria-label="Close" data-square onClick={onClose} />
+          </header>
+          <div className="dialog-body">{children}</div>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+/** A menu's item is gone by the time its dialog closes, so the menu's button stands in for it. */
+function findOpener(): HTMLElement | null {
+  const menuButtonId = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return menuButtonId ? document.getElementById(menuButtonId) : (document.activeElement as HTMLElement | null);
+}
+
+function focusFirstField(event: Event) {
+  const field = (event.target as HTMLElement).querySelector<HTMLElement>("input.input");
+  if (!field) return;
+  event.preventDefault();
+  field.focus();
+}
