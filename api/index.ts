@@ -1,3 +1,3 @@
-// Vercel's one function. It is the bundle of scripts/vercel-entry.ts, which starts much sooner than its sources would.
+// Vercel's one function. It is bundled by scripts/build-vercel.ts, and starts much sooner than its sources would.
 // @ts-expect-error The bundle is made by the build, and has no types.
 export { default } from "../dist/vercel/function/index.js";

@@ -4,12 +4,24 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, rmSync } from "node:fs";
 
 const COMPILER = "node_modules/typescript/bin/tsc";
+const PROJECT = "tsconfig.package.json";
+
+/** The pages' builder is TypeScript, which an old Node cannot run. Like its source, its bundle lies one folder deep. */
+async function buildPages() {
+  const outfile = "build/build-web.js";
+  const { build } = await import("esbuild");
+  await build({ entryPoints: ["scripts/build-web.ts"], outfile, bundle: true, packages: "external", format: "esm" });
+  const { buildWeb } = await import(`../${outfile}`);
+  await buildWeb("build/lib/hosts/node/pages", { precompress: true });
+  for (const file of [outfile, "build/scripts/build-web.js", "build/scripts/build-web.d.ts"]) rmSync(file);
+}
 
 const isPacking = ["pack", "publish"].includes(process.env.npm_command ?? "");
 
-// An install without dev dependencies serves a built server, and needs no package.
-if (isPacking || existsSync(COMPILER)) {
+// An installed package is built already. An install without dev dependencies serves a built server, and needs none.
+if (existsSync(PROJECT) && (isPacking || existsSync(COMPILER))) {
   rmSync("build", { recursive: true, force: true });
-  execFileSync(process.execPath, [COMPILER, "--project", "tsconfig.package.json"], { stdio: "inherit" });
+  execFileSync(process.execPath, [COMPILER, "--project", PROJECT], { stdio: "inherit" });
   cpSync("lib/store/migrations", "build/lib/store/migrations", { recursive: true });
+  await buildPages();
 }

@@ -1,36 +1,29 @@
-// Vercel's build command: bundles the function, then migrates the database.
-import { mkdir, rm, writeFile } from "node:fs/promises";
-import { build } from "esbuild";
+// Vercel's build command: bundles the function and the pages, then migrates the database.
+import { rm, writeFile } from "node:fs/promises";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { runProgram } from "../lib/hosts/node/process.ts";
 import { presentVariables } from "../lib/support/parse.ts";
-import { embedKnowledge } from "./embed-knowledge.ts";
-import { shakeZod } from "./shake-zod.ts";
+import { bundleServer, ownImport, writtenEntry } from "./bundle-server.ts";
+import { placePages } from "./place-pages.ts";
 
 const OUTPUT = "dist/vercel";
 
 // Taken before .env is read, which names a developer's database and not the deployment's.
 const env = presentVariables(process.env);
 
+const entry = (config: string) => `
+  import bot from ${config};
+  import { createVercelHandler } from ${ownImport("lib/hosts/vercel/index.ts")};
+  import vercel from "./vercel.json";
+  const [, limits] = Object.entries(vercel.functions ?? {}).find(([path]) => path.startsWith("api/index.")) ?? [];
+  export default createVercelHandler(bot, { maxDuration: limits?.maxDuration });`;
+
 await runProgram(async () => {
   await rm(OUTPUT, { recursive: true, force: true });
-  await build({
-    entryPoints: { index: "scripts/vercel-entry.ts" },
-    outdir: `${OUTPUT}/function`,
-    platform: "node",
-    target: "node22",
-    format: "esm",
-    bundle: true,
-    minify: true,
-    // Providers and drivers become chunks of their own, which are evaluated only if they are used.
-    splitting: true,
-    banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [embedKnowledge, shakeZod],
-    logLevel: "warning",
-  });
-
-  // Without a static folder of its own, Vercel would publish the repository's files.
-  await mkdir(`${OUTPUT}/static`);
+  await Promise.all([
+    bundleServer(`${OUTPUT}/function`, writtenEntry("index", entry)),
+    placePages(`${OUTPUT}/static/threadline`),
+  ]);
   await writeFile(`${OUTPUT}/static/robots.txt`, "User-agent: *\nDisallow: /\n");
 
   if (!env.DATABASE_URL) {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { runProgram } from "../lib/hosts/node/process.ts";
 import { bundleWorker } from "./bundle-worker.ts";
 import { checkWorkerDatabase } from "./check-worker-database.ts";
+import { placePages } from "./place-pages.ts";
 
 const UPLOADS = ["deploy", "versions upload"];
 
@@ -14,6 +15,7 @@ await runProgram(async () => {
       ".wrangler/build",
       configuration ? readFileSync(configuration, "utf8") : "",
     ),
+    placePages(".wrangler/assets/threadline"),
     UPLOADS.includes(process.env.WRANGLER_COMMAND ?? "") && checkWorkerDatabase(),
   ]);
 });

@@ -1,33 +1,28 @@
+// Builds the Node server, of this repository or of a project that has the package.
 import { cp, rm } from "node:fs/promises";
-import { build } from "esbuild";
-import { buildWeb } from "./build-web.ts";
-import { embedKnowledge } from "./embed-knowledge.ts";
-import { shakeZod } from "./shake-zod.ts";
+import { runProgram } from "../lib/hosts/node/process.ts";
+import { bundleServer, ownImport, writtenEntry } from "./bundle-server.ts";
+import { IS_SOURCE, ownFile } from "./own-files.ts";
+import { placePages } from "./place-pages.ts";
 
 const outdir = process.argv[2] ?? "dist";
 
-await rm(outdir, { recursive: true, force: true });
-await Promise.all([
-  build({
-    entryPoints: { server: "api/_server.ts" },
-    outdir,
-    bundle: true,
-    splitting: true,
-    minify: true,
-    sourcemap: true,
-    format: "esm",
-    platform: "node",
-    target: "node22",
-    // These load files of their own at run time, or are large and rarely needed.
-    external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
-    banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [embedKnowledge, shakeZod],
-    logLevel: "warning",
-  }),
-  cp("lib/store/migrations", `${outdir}/migrations`, { recursive: true }),
-  buildWeb(`${outdir}/pages`, { precompress: true }),
-]).catch((error) => {
-  // esbuild has printed its errors already, with the lines that caused them.
-  if (!error.errors) throw error;
-  process.exit(1);
+const projectServer = (config: string) => `
+  import { runProgram } from ${ownImport("lib/hosts/node/process.ts")};
+  import { serve } from ${ownImport("lib/hosts/node/serve.ts")};
+  await runProgram(async () => serve((await import(${config})).default));`;
+
+await runProgram(async () => {
+  const entry = IS_SOURCE ? { entryPoints: { server: "api/_server.ts" } } : writtenEntry("server", projectServer);
+  await rm(outdir, { recursive: true, force: true });
+  await Promise.all([
+    bundleServer(outdir, {
+      ...entry,
+      sourcemap: true,
+      // These load files of their own at run time, or are large and rarely needed.
+      external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
+    }),
+    cp(ownFile("lib/store/migrations"), `${outdir}/migrations`, { recursive: true }),
+    placePages(`${outdir}/pages`, { precompress: true }),
+  ]);
 });

@@ -35,10 +35,10 @@ const SERVER = "dist/server.js";
 const build = script("scripts/build.ts");
 const server = { ...script(SERVER), production: true };
 
-/** The configuration and the knowledge are part of the build. Without a bundler, the build is from elsewhere and trusted. */
+/** The configuration and the knowledge are part of the build. Without the dev dependencies, the build is from elsewhere and trusted. */
 function isBuilt() {
   if (!existsSync(SERVER)) return false;
-  if (!existsSync("node_modules/esbuild")) return true;
+  if (!existsSync("node_modules/react")) return true;
   const hasKnowledge = statSync("knowledge", { throwIfNoEntry: false })?.isDirectory();
   const documents = hasKnowledge ? readdirSync("knowledge", { recursive: true, encoding: "utf8" }) : [];
   const sources = ["bot.config.ts", "knowledge", ...documents.map((name) => path.join("knowledge", name))];

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ConfigError } from "../../contract/errors.ts";
+import { readText } from "./text-file.ts";
 
 /** It is bundled with the bot and searched in memory, and must fit a Worker on the free plan. */
 const MAX_BYTES = 4_000_000;
@@ -18,17 +19,6 @@ function markdownIn(folder: string, above: string[] = []): string[] {
       if (!found?.isDirectory()) return found?.isFile() && /\.(md|mdx|markdown)$/i.test(name) ? [name] : [];
       return markdownIn(join(folder, name), [...above, real]).map((path) => `${name}/${path}`);
     });
-}
-
-/** Windows saves UTF-8 with a byte order mark, and PowerShell UTF-16. An older code page cannot be told for sure. */
-function readText(file: string): string {
-  const bytes = readFileSync(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
-  } catch {}
-  throw new ConfigError(`${file} is not UTF-8. Save it as UTF-8.`);
 }
 
 /** The Markdown files in and below a folder, by path, for the `knowledge` option. */

@@ -1,16 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Surroundings } from "../../runtime.ts";
 import { nodeDrivers } from "./drivers.ts";
 import { nodeFetch } from "./fetch.ts";
+import { readText } from "./text-file.ts";
 
 /** Adds the variables of `.env` that are not set already. */
 function loadEnvFile(path = ".env"): void {
   if (!existsSync(path)) return;
-  const text = new TextDecoder().decode(readFileSync(path));
-  if (text.includes("\0")) throw new ConfigError(`${path} is not UTF-8. Save it as UTF-8.`);
-  for (const [name, value] of Object.entries(parseEnv(text))) {
+  for (const [name, value] of Object.entries(parseEnv(readText(path)))) {
     process.env[name] ??= value;
   }
 }

@@ -1,0 +1,39 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { ConfigError } from "../lib/contract/errors.ts";
+import { embedKnowledge } from "./embed-knowledge.ts";
+import { findConfig, ownFile } from "./own-files.ts";
+import { shakeZod } from "./shake-zod.ts";
+
+export const ownImport = (path: string): string => JSON.stringify(ownFile(path));
+
+/** An entry that the project need not hold itself. `write` gets the quoted path of its configuration. */
+export function writtenEntry(entryNames: string, write: (config: string) => string): BuildOptions {
+  const config = findConfig();
+  if (!config) throw new ConfigError(`There is no bot.config.ts in ${process.cwd()}.`);
+  return { entryNames, stdin: { contents: write(JSON.stringify(config)), resolveDir: process.cwd() } };
+}
+
+/** Bundles the bot for a host that runs Node. */
+export async function bundleServer(outdir: string, options: BuildOptions): Promise<void> {
+  await build({
+    outdir,
+    platform: "node",
+    target: "node22",
+    format: "esm",
+    bundle: true,
+    minify: true,
+    // Providers and drivers become chunks of their own, which are evaluated only if they are used.
+    splitting: true,
+    banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+    plugins: [embedKnowledge, shakeZod],
+    logLevel: "warning",
+    ...options,
+  }).catch((error) => {
+    // esbuild has printed its errors already, with the lines that caused them.
+    throw error.errors ? new ConfigError("The build failed.") : error;
+  });
+  // The project around it may be CommonJS.
+  await writeFile(join(outdir, "package.json"), '{ "type": "module" }\n');
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+/** False in the package, where these scripts are compiled and lie under build/. */
+export const IS_SOURCE = import.meta.url.endsWith(".ts");
+
+/** The repository, or the installed package. */
+export const OWN_ROOT = fileURLToPath(new URL(IS_SOURCE ? ".." : "../..", import.meta.url));
+
+/** Where a file of ours is now, given its path in the repository. */
+export const ownFile = (path: string): string =>
+  fileURLToPath(new URL(`../${IS_SOURCE ? path : path.replace(/\.ts$/, ".js")}`, import.meta.url));
+
+/** The configuration of the project in the current folder, as a relative import. */
+export const findConfig = (): string | undefined => ["./bot.config.ts", "./bot.config.js"].find(existsSync);
