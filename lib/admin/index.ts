@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { isSameSecret } from "../support/secret.ts";
+import { audit } from "./audit.ts";
 import { consoleRoutes } from "./console.ts";
 import { dutyRoutes } from "./duties.ts";
 import { policyRoutes } from "./policy.ts";
@@ -18,6 +19,7 @@ admin.use(async (c, next) => {
   if (isSameSecret(c.req.header("authorization") ?? "", `Bearer ${token}`)) return next();
   return c.json({ error: "Send ADMIN_TOKEN as the bearer token." }, 401, { "www-authenticate": "Bearer" });
 });
+admin.use(audit);
 
 for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dutyRoutes, workspaceRoutes]) {
   addRoutes(admin);

@@ -1,5 +1,6 @@
 import type { BotParts } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
+import { readSettings } from "./settings.ts";
 
 export interface StepEnd {
   inputTokens?: number | undefined;
@@ -12,10 +13,13 @@ export interface StepEnd {
 export type Recorder = (kind: "model" | "tool" | "delivery", name: string) => (end?: StepEnd) => void;
 
 export interface Observer {
+  /** Whether the operator may read what is written in DMs. */
+  showsDMs: boolean;
   /** Tells `ALERT_CHANNEL`. `text` never holds what people wrote. It neither waits nor throws. */
   alert(kind: "failed" | "undeliverable" | "budget" | "gateway", text: string, host: Host): void;
 }
 
-export async function createObserver(_parts: BotParts): Promise<Observer> {
-  return { alert() {} };
+export async function createObserver(parts: BotParts): Promise<Observer> {
+  const { showsDMs } = readSettings(parts);
+  return { showsDMs, alert() {} };
 }

@@ -10,7 +10,10 @@ export interface StoryEvent {
   inputTokens?: number | undefined;
   outputTokens?: number | undefined;
   costUsd?: number | undefined;
+  /** The error's class, status and code. Never its message. */
   error?: string | undefined;
+  /** How many events after it were left out, to bound their number. */
+  omitted?: number | undefined;
 }
 
 export type TurnStatus =
@@ -30,6 +33,10 @@ export interface StoryTurn {
   events: StoryEvent[];
   /** Left out for a DM, unless the operator has switched that on. */
   answer?: string | undefined;
+  /** What started it, if not the message itself: a person's decision on a request, or the operator. */
+  cause?: "decision" | "resend" | "rerun" | undefined;
+  /** The tools with side effects that ran, or may have. */
+  sideEffects?: string[] | undefined;
   canResend: boolean;
   canRerun: boolean;
 }

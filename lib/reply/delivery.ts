@@ -25,9 +25,13 @@ export interface DeliveryOptions extends SurfaceOptions {
   /** Left out for a turn's first attempt. */
   saved?: SavedDelivery | undefined;
   signal: AbortSignal;
+  /** How long a lasting refusal may be held back. */
+  unseenMs?: number;
   liveReplies?(): number;
   /** Something worth recording has changed. */
   onChange?(): void;
+  /** The platform has taken some of a post's words. */
+  onWords?(): void;
   onFailure(error: Undeliverable | Postponed): void;
 }
 
@@ -59,6 +63,7 @@ export class Delivery {
   readonly #typing: Typing;
   #loop: Promise<void> | undefined;
   #endNap: (() => void) | undefined;
+  #refusal: { error: Undeliverable; timer: ReturnType<typeof setTimeout> } | undefined;
   #isExpected = false;
   #isClosing = false;
   #needsLastLook = false;
@@ -87,7 +92,7 @@ export class Delivery {
   }
 
   showStatus(status: string, afterGrace: boolean): void {
-    this.#typing.show(status, afterGrace);
+    if (!this.#refusal) this.#typing.show(status, afterGrace);
   }
 
   /** Makes a message of an earlier turn the first of this post, so that setting the post edits it. */
@@ -138,7 +143,15 @@ export class Delivery {
   /** Resolves when the platform shows all that was set so far. */
   async settled(): Promise<void> {
     await unlessAborted(this.idle(), this.#options.signal);
+    this.failIfRefused();
     this.#options.signal.throwIfAborted();
+  }
+
+  /** A lasting refusal is held back until here, which lets the model finish the step that it is writing. */
+  failIfRefused(): void {
+    if (!this.#refusal) return;
+    clearTimeout(this.#refusal.timer);
+    this.#options.onFailure(this.#refusal.error);
   }
 
   /** Resolves when no call is under way. */
@@ -159,6 +172,7 @@ export class Delivery {
   abandon(): void {
     this.#typing.pause();
     this.#endNap?.();
+    clearTimeout(this.#refusal?.timer);
   }
 
   /** The turn has no message of its own yet. */
@@ -185,7 +199,7 @@ export class Delivery {
 
   #wake(isUrgent: boolean): void {
     if (isUrgent) this.#endNap?.();
-    this.#loop ??= this.#run();
+    if (!this.#refusal) this.#loop ??= this.#run();
   }
 
   async #run(): Promise<void> {
@@ -199,9 +213,13 @@ export class Delivery {
         else await this.#attempt(action);
       }
     } catch (error) {
-      onFailure(
-        error instanceof Postponed ? error : new Undeliverable("The platform refused the reply", { cause: error }),
-      );
+      if (error instanceof Postponed) return onFailure(error);
+      if (signal.aborted) return;
+      this.#typing.pause();
+      this.#refusal = {
+        error: new Undeliverable("The platform refused the reply", { cause: error }),
+        timer: setTimeout(() => this.failIfRefused(), this.#options.unseenMs ?? 0),
+      };
     } finally {
       this.#loop = undefined;
     }
@@ -242,6 +260,7 @@ export class Delivery {
     await this.#surface.write(step, this.#isSilent);
     const after = post.shown[index];
     if (hasWords && after?.text === page?.text) post.hasShownWords = true;
+    if (hasWords && after?.text) this.#options.onWords?.();
     if (after?.id !== before?.id) this.#options.onChange?.();
     this.#countStep(step);
   }

@@ -2,6 +2,7 @@ import type { Adapter, Search, Shown, Stamp, Upload } from "../contract/adapter.
 import { isLasting, PlatformError, troubleOf } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import type { Message, Place } from "../contract/message.ts";
+import type { Recorder } from "../observe/index.ts";
 import type { Post, Step } from "./post.ts";
 
 export interface SurfaceOptions {
@@ -10,6 +11,7 @@ export interface SurfaceOptions {
   search: Search;
   fence: number;
   log: Log;
+  record?: Recorder;
   loadFile?(id: string): Promise<Upload | undefined>;
   /** Resolves once this owner may write, and rejects if it never may again. */
   mayWrite?(): Promise<void> | undefined;
@@ -38,7 +40,7 @@ export class Surface {
   async open(): Promise<void> {
     const { adapter, question, mayWrite } = this.#options;
     await mayWrite?.();
-    this.place = (await adapter.open?.(this.place, question)) ?? this.place;
+    this.place = (await this.#recorded("open", () => adapter.open?.(this.place, question))) ?? this.place;
     this.isOpen = true;
   }
 
@@ -46,7 +48,8 @@ export class Surface {
   async survey(posts: Post[]): Promise<void> {
     const { adapter, search, log, mayWrite } = this.#options;
     await mayWrite?.();
-    const found = await adapter.find(this.place, { ...search, lostText: this.#lostText }).catch((error: unknown) => {
+    const find = () => adapter.find(this.place, { ...search, lostText: this.#lostText });
+    const found = await this.#recorded("find", find).catch((error: unknown) => {
       if (!isLasting(error) || troubleOf(error).kind === "moved") throw error;
       log.error("The bot may not read this conversation, so a message whose fate is unknown may appear twice", {
         error,
@@ -66,11 +69,23 @@ export class Surface {
     const { adapter, log, mayWrite } = this.#options;
     if (shown.fileName) return;
     await mayWrite?.();
-    await adapter.remove(this.place, shown).catch((error: unknown) => {
+    await this.#recorded("remove", () => adapter.remove(this.place, shown)).catch((error: unknown) => {
       const { kind } = troubleOf(error);
       if (!isLasting(error) || kind === "moved") throw error;
       if (kind !== "gone") log.warn("A surplus message could not be removed", { error });
     });
+  }
+
+  async #recorded<T>(name: string, call: () => T | Promise<T>): Promise<T> {
+    const end = this.#options.record?.("delivery", name);
+    try {
+      const result = await call();
+      end?.();
+      return result;
+    } catch (error) {
+      end?.({ error });
+      throw error;
+    }
   }
 
   /** A file that cannot be uploaded costs the file, not the reply. */
@@ -104,7 +119,9 @@ export class Surface {
     const nonce = `${search.reference}-${fence.toString(36)}-${this.#created.toString(36)}`;
     const stamp = { reference: search.reference, nonce, isFirst };
     try {
-      post.shown[index] = await (file ? this.#upload(file.id, stamp) : adapter.show(this.place, page, shown, stamp));
+      post.shown[index] = await (file
+        ? this.#recorded("upload", () => this.#upload(file.id, stamp))
+        : this.#recorded(shown ? "update" : "post", () => adapter.show(this.place, page, shown, stamp)));
       if (!shown) this.#created++;
     } catch (error) {
       const { kind } = troubleOf(error);

@@ -1,6 +1,7 @@
 import type { Run } from "../agent/state.ts";
 import type { Log } from "../contract/host.ts";
 import type { Json } from "../contract/message.ts";
+import type { SavedTimeline } from "../observe/timeline.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
 import type { ContextMessage, ConversationChanges, Ending, Progress } from "../store/records.ts";
 import { backoffMs, sleep } from "../support/time.ts";
@@ -22,6 +23,7 @@ export interface Checkpoint {
   /** All that the turn will say is decided, and only delivery is left. */
   outcome?: Outcome;
   delivery?: SavedDelivery;
+  timeline?: SavedTimeline;
 }
 
 /** Writes a turn's checkpoints. */

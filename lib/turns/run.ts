@@ -1,9 +1,13 @@
+import { toolsInDoubt, toolsThatRan } from "../agent/state.ts";
 import type { Bot } from "../config/bot.ts";
 import { type Host, type Log, OutOfTime } from "../contract/host.ts";
+import { labelOf } from "../observe/label.ts";
+import { type SavedTimeline, Timeline } from "../observe/timeline.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
 import { backoffMs, onAbort, sleep, unlessAborted, within } from "../support/time.ts";
+import type { Checkpoint } from "./journal.ts";
 import { LeaseLost, laneKey } from "./lease.ts";
 import { learnName, named } from "./names.ts";
 import { runEnding } from "./requests.ts";
@@ -18,11 +22,40 @@ const LAST_CALL_WITHIN_MS = 2000;
 
 const ENDED = new Error("The turn has ended");
 
+const WHY = {
+  refusedText: "The platform refused the reply's text in every form, so a notice was shown instead.",
+  forbidden: (cause: string) =>
+    `The platform would not take the reply (${cause}). Check that the bot is in the channel and may write there.`,
+  unavailable: (cause: string) => `The platform took no writes for 24 hours (${cause}).`,
+  fatal: (attempts: number) => `The process ended during each of ${attempts} attempts, even those at giving a reason.`,
+  noAdapter: (adapter: string) => `The adapter "${adapter}" has not been configured for 24 hours.`,
+};
+
+interface Report extends Ending {
+  timeline: SavedTimeline;
+  /** A whole answer that the platform did not show. */
+  unseenAnswer: string | undefined;
+  sideEffects: string[] | undefined;
+}
+
 /** A quarter of the turn's age, so that a long outage is not hammered and a short one ends soon. */
 const postponementMs = (claim: Claim) => Math.round(Math.min(300_000, Math.max(15_000, claim.turn.ageMs / 4)));
 
-function endingOf(turn: Turn, isDelivered: boolean): Ending {
-  const { journal, delivery, question } = turn;
+/** What the operator needs in order to send the answer again, or to judge whether the turn may run again. */
+function aftermath({ outcome, run }: Partial<Checkpoint>, isShown: boolean) {
+  const tools = run ? [...toolsThatRan(run), ...toolsInDoubt(run)] : [];
+  return {
+    unseenAnswer: !isShown && outcome?.status === "answered" ? outcome.answer : undefined,
+    sideEffects: tools.length ? [...new Set(tools)] : undefined,
+  };
+}
+
+function endingOf(turn: Turn, failure: Undeliverable | Postponed | undefined): Report {
+  const { journal, delivery, question, timeline } = turn;
+  const isDelivered = !failure;
+  const whyUnseen = failure
+    ? WHY[failure instanceof Postponed ? "unavailable" : "forbidden"](labelOf(failure.cause))
+    : WHY.refusedText;
   const { outcome, handoff, context, changes, files, spend } = journal.state;
   const isShown = isDelivered && !delivery.wasRefused;
   return {
@@ -35,19 +68,30 @@ function endingOf(turn: Turn, isDelivered: boolean): Ending {
     changes,
     files,
     trace: outcome?.trace,
-    reason: outcome?.reason,
+    reason: isShown ? outcome?.reason : whyUnseen,
+    timeline: timeline.saved,
+    ...aftermath(journal.state, isShown),
     spend,
     run: runEnding(turn, isShown && outcome?.status === "waiting"),
     shownIds: delivery.shownIds,
   };
 }
 
-async function finish(bot: Bot, claim: Claim, ending: Ending, host: Host, log: Log): Promise<Claim | undefined> {
+async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: Log): Promise<Claim | undefined> {
+  const { status, reason, timeline } = ending;
+  const { inputTokens, outputTokens } = timeline;
   const owner = crypto.randomUUID();
   for (let tries = 1; ; tries++) {
     try {
       const next = await bot.store.finish(claim, ending, owner);
-      log.info("The turn ended", { status: ending.status, ms: Math.round(performance.now() - claim.askedAt) });
+      const ms = Math.round(performance.now() - claim.askedAt);
+      log.info("The turn ended", { status, ms, inputTokens, outputTokens });
+      if (status === "failed" || status === "undeliverable") {
+        const { adapter, channelId } = claim.conversation;
+        const what = status === "failed" ? "A turn failed" : "A reply could not be delivered";
+        const text = `${what} in ${adapter}:${channelId} (Reference: ${claim.turn.reference}). ${reason ?? ""}`;
+        bot.observer.alert(status, text.trim(), host);
+      }
       summariseIfDue(bot, claim, ending, host, log);
       return next;
     } catch (error) {
@@ -59,20 +103,22 @@ async function finish(bot: Bot, claim: Claim, ending: Ending, host: Host, log: L
 }
 
 async function release(
-  { journal, delivery }: Turn,
+  { journal, delivery, timeline }: Turn,
   host: Host,
+  why: Error,
   releaseMs: number,
   blameless = true,
 ): Promise<undefined> {
   // A successor writes at once after a release, so no call of ours may still be under way.
   await within(LAST_CALL_WITHIN_MS, "The last platform call", delivery.idle());
+  timeline.release(why);
   await journal.release({ releaseMs, blameless });
   await host.wakeIn(releaseMs);
 }
 
 async function attempt(turn: Turn, host: Host): Promise<Claim | undefined> {
   const { bot, claim, delivery, journal, log, signal } = turn;
-  let isDelivered = false;
+  let failure: Undeliverable | Postponed | undefined;
   try {
     turn.mayGoOn();
     const responding = respond(turn);
@@ -81,32 +127,44 @@ async function attempt(turn: Turn, host: Host): Promise<Claim | undefined> {
     await responding;
     await delivery.close();
     await unlessAborted(caughtUp, signal);
-    isDelivered = true;
   } catch (thrown) {
     const error = signal.aborted ? signal.reason : thrown;
     delivery.abandon();
-    if (error instanceof Handover) return release(turn, host, 0);
+    if (error instanceof Handover) return release(turn, host, error, 0);
     // Unless it made progress, this attempt counts, or a step that always outlasts the limit would run for ever.
-    if (error instanceof OutOfTime) return release(turn, host, 0, Boolean(journal.state.outcome));
+    if (error instanceof OutOfTime) return release(turn, host, error, 0, Boolean(journal.state.outcome));
     if (error instanceof Postponed && claim.turn.ageMs < GIVE_UP_AFTER_MS) {
       log.warn("Delivery is put off", { error });
-      return release(turn, host, Math.max(Math.ceil(error.retryAfterMs), postponementMs(claim)));
+      return release(turn, host, error, Math.max(Math.ceil(error.retryAfterMs), postponementMs(claim)));
     }
     if (!(error instanceof Undeliverable || error instanceof Postponed)) throw error;
     log.error("The reply is undeliverable", { error });
+    failure = error;
   }
   if (delivery.wasRefused) log.error("The platform refused the reply's text, so a notice was shown instead");
-  return finish(bot, claim, endingOf(turn, isDelivered), host, log).finally(() => journal.cancel());
+  const ending = endingOf(turn, failure);
+  turn.timeline.end(ending.status);
+  return finish(bot, claim, ending, host, log).finally(() => journal.cancel());
+}
+
+/** Ends a turn that cannot even give a reason. */
+function giveUp(bot: Bot, claim: Claim, reason: string, host: Host, log: Log): Promise<Claim | undefined> {
+  log.error("The reply is undeliverable", { attempts: claim.turn.attempts });
+  const saved: Partial<Checkpoint> = claim.turn.checkpoint ?? {};
+  const timeline = new Timeline(claim, saved.timeline);
+  const status = "undeliverable";
+  timeline.end(status);
+  const rest = { timeline: timeline.saved, spend: saved.spend, ...aftermath(saved, false) };
+  return finish(bot, claim, { status, reason, hideQuestion: true, shownIds: [], ...rest }, host, log);
 }
 
 async function runTurn(bot: Bot, claim: Claim, host: Host, log: Log, isContested: boolean): Promise<Claim | undefined> {
   const channel = bot.channels.get(claim.conversation.adapter);
   // Even the visible reason has had its attempts, so something in this turn kills the process.
-  if (claim.turn.attempts > 2 * MAX_ATTEMPTS || (!channel && claim.turn.ageMs > GIVE_UP_AFTER_MS)) {
-    log.error("The reply is undeliverable", { attempts: claim.turn.attempts });
-    return finish(bot, claim, { status: "undeliverable", hideQuestion: true, shownIds: [] }, host, log);
-  }
+  if (claim.turn.attempts > 2 * MAX_ATTEMPTS) return giveUp(bot, claim, WHY.fatal(claim.turn.attempts - 1), host, log);
   if (!channel) {
+    if (claim.turn.ageMs > GIVE_UP_AFTER_MS)
+      return giveUp(bot, claim, WHY.noAdapter(claim.conversation.adapter), host, log);
     log.error("The turn's adapter is not configured here, so it is put off", { adapter: claim.conversation.adapter });
     await bot.store.save(claim, { releaseMs: postponementMs(claim), blameless: true });
     return undefined;
@@ -118,7 +176,10 @@ async function runTurn(bot: Bot, claim: Claim, host: Host, log: Log, isContested
   );
   bot.ownLanes.set(laneKey(claim), turn.stop);
   try {
-    return await attempt(turn, host);
+    return await turn.timeline.within(() => attempt(turn, host));
+  } catch (error) {
+    turn.timeline.interrupt(error);
+    throw error;
   } finally {
     bot.ownLanes.delete(laneKey(claim));
     stopWatching();

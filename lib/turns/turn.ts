@@ -2,6 +2,7 @@ import type { Request } from "../agent/state.ts";
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Host, Log } from "../contract/host.ts";
 import type { Recorder } from "../observe/index.ts";
+import { Timeline } from "../observe/timeline.ts";
 import { Delivery } from "../reply/delivery.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
 import { requestKey } from "./cards.ts";
@@ -23,6 +24,7 @@ export interface Turn {
   lease: Lease;
   journal: Journal;
   delivery: Delivery;
+  timeline: Timeline;
   record: Recorder;
   signal: AbortSignal;
   abort(reason: Error): void;
@@ -60,7 +62,9 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
 
   const workspace = `${bot.id}/${channel.name}/${question.workspaceId}`;
   const lease = new Lease(bot, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
-  const journal = new Journal(saved ?? { revision: 0 }, lease, signal, log, () => delivery.save());
+  const timeline = new Timeline(claim, saved?.timeline);
+  const state = { revision: 0, ...saved, timeline: timeline.saved };
+  const journal = new Journal(state, lease, signal, log, () => delivery.save());
   const delivery: Delivery = new Delivery({
     adapter: channel.adapter,
     plain: channel.plain,
@@ -76,19 +80,24 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     loadFile: bot.records.artifact,
     liveReplies: () => lease.liveReplies,
     onChange: () => journal.commitWithin(channel.adapter.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
+    record: timeline.record,
+    onWords: timeline.noteWords,
+    // An answer that cannot be shown is still written to its end, so that the operator can resend it.
+    unseenMs: bot.defaultAgent.timeoutMs,
     onFailure: abort,
   });
   const mayGoOn = () => {
+    delivery.failIfRefused();
     if (host.signal.aborted || host.isWindingDown?.()) abort(new Handover("The host is short of time"));
     signal.throwIfAborted();
   };
   const adoptCard = ({ id, cardId }: Request) => {
     if (cardId) delivery.adopt(requestKey(id), cardId);
   };
-  const parts = { bot, channel, claim, question, log, lease, journal, delivery };
+  const parts = { bot, channel, claim, question, log, lease, journal, delivery, timeline };
   return {
     ...parts,
-    record: () => () => {},
+    record: timeline.record,
     signal,
     abort,
     workSignal: work.signal,

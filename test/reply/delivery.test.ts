@@ -121,8 +121,8 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   test("a permanent refusal ends the turn, tells the operator and frees the conversation", async ({ start }) => {
-    const world = await start();
-    world.model.script = { text: words(40), hangAfterChunks: 2 };
+    const world = await start({ env: { MODEL_TIMEOUT_MS: "500" } });
+    world.model.script = { text: words(4000), chunkMs: 20 };
     world[name].disturb(() => (name === "slack" ? { error: "is_archived" } : { status: 403, code: 50013 }));
     await world.ask(world[name].dm("One"));
     expect(world.logs).toContainEqual(

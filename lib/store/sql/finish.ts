@@ -51,6 +51,11 @@ begin
   into conversation, taken_run from threadline.turns where id = lane.turn_id;
   perform close_run(lane, conversation, input->'run', taken_run);
   update threadline.turns set status = input->>'status', shown_ids = input->'shownIds', trace = input->'trace',
+    reason = input->>'reason', events = input->'timeline'->'events',
+    input_tokens = coalesce((input->'timeline'->>'inputTokens')::int, 0),
+    output_tokens = coalesce((input->'timeline'->>'outputTokens')::int, 0),
+    cost_usd = (input->'timeline'->>'costUsd')::float8, first_text_ms = (input->'timeline'->>'firstTextMs')::int,
+    continues = nullif(coalesce(input->'run'->>'id', taken_run), reference), side_effects = input->'sideEffects',
     checkpoint = null, finished_at = clock_timestamp()
   where id = lane.turn_id;
 
@@ -92,10 +97,11 @@ begin
     (seen->>'position')::numeric, 'context', seen->'author', seen->>'text', seen - 'author' - 'text'
   from jsonb_array_elements(input->'context') seen on conflict do nothing;
 
-  if input ? 'answer' then
-    insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text)
+  -- An answer that nobody saw is kept for a resend, out of prompts and search.
+  if input ?| '{answer,unseenAnswer}' then
+    insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, hidden)
     values (conversation || '/answer/' || lane.turn_id, conversation, lane.id, its_audience, lane.turn_id, 'infinity',
-      'assistant', input->>'answer');
+      'assistant', coalesce(input->>'answer', input->>'unseenAnswer'), not input ? 'answer');
   end if;
   update threadline.conversations set
     muted = coalesce((input->'changes'->>'muted')::boolean, muted),
@@ -111,5 +117,6 @@ begin
   where id = conversation;
   perform settle_spend(lane, input);
   perform settle_amendments(lane.turn_id);
+  perform tally_turn(lane);
   return claim_next(lane, input);
 end $$`;

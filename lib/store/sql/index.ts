@@ -4,6 +4,7 @@ import { claimNext, describeClaim, takeOver } from "./claim.ts";
 import { finish, save } from "./finish.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
+import { TALLY_FUNCTIONS } from "./tally.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
@@ -18,6 +19,7 @@ export const FUNCTIONS = [
   closeRun,
   finish,
   ...POLICY_FUNCTIONS,
+  ...TALLY_FUNCTIONS,
 ];
 
 export const FUNCTION_SCHEMA_PREFIX = "threadline_fn_";

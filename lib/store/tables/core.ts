@@ -107,6 +107,10 @@ export const turns = threadline.table(
     costUsd: doublePrecision("cost_usd"),
     /** From its start until words were visible. */
     firstTextMs: integer("first_text_ms"),
+    /** The reference of the turn that began its run, if it went on with one that had waited. */
+    continues: text("continues"),
+    /** The names of the tools with side effects that its run had begun. */
+    sideEffects: jsonb("side_effects"),
     /** The edits and deletions that arrived while it ran, by message id. */
     amendments: jsonb("amendments"),
     createdAt: createdAt(),
@@ -115,6 +119,13 @@ export const turns = threadline.table(
   (table) => [
     index("turns_of_conversation").on(table.conversationId, table.id),
     index("turns_by_reference").on(table.reference),
+    // Bot, adapter and status.
+    index("turns_by_status").on(
+      sql`split_part(conversation_id, '/', 1)`,
+      sql`split_part(conversation_id, '/', 2)`,
+      table.status,
+      table.id,
+    ),
     index("turns_by_shown_id").using("gin", table.shownIds),
   ],
 );
@@ -165,6 +176,36 @@ export const vault = threadline.table(
   (table) => [primaryKey({ columns: [table.bot, table.name] })],
 );
 
+/** What operators did through the admin routes. */
+export const adminActions = threadline.table(
+  "admin_actions",
+  {
+    id: bigint("id", { mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
+    bot: text("bot").notNull(),
+    method: text("method").notNull(),
+    path: text("path").notNull(),
+    /** The response's HTTP status. */
+    status: integer("status").notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index("admin_actions_of_bot").on(table.bot, table.createdAt)],
+);
+
+/** When each kind of alert was last sent. */
+export const alerts = threadline.table(
+  "alerts",
+  {
+    bot: text("bot").notNull(),
+    kind: text("kind").notNull(),
+    sentAt: moment("sent_at").notNull().defaultNow(),
+    /** How many have been held back since. */
+    held: integer("held").notNull().default(0),
+    /** How many had been held back when it was sent. */
+    reported: integer("reported").notNull().default(0),
+  },
+  (table) => [primaryKey({ columns: [table.bot, table.kind] })],
+);
+
 /** Runs that wait for a person. */
 export const runs = threadline.table("runs", {
   id: text("id").primaryKey(),
@@ -191,6 +232,9 @@ export const requests = threadline.table(
   },
   (table) => [
     index("requests_of_run").on(table.runId),
+    index("requests_decided")
+      .on(sql`split_part(conversation_id, '/', 1)`, table.decidedAt)
+      .where(sql`status <> 'open'`),
     index("requests_open").on(table.conversationId).where(sql`status = 'open'`),
   ],
 );
