@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Received } from "../../lib/contract/adapter.ts";
-import type { Click } from "../../lib/contract/message.ts";
+import type { Click, Message } from "../../lib/contract/message.ts";
 import { httpUrl, loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
 import { slackId, timestamp, wordless } from "./content.ts";
@@ -25,10 +24,11 @@ const press = z.object({
   message: loose(z.object({ user: loose(slackId), thread_ts: loose(timestamp) })),
 });
 
-export function receiveInteraction(payload: unknown, agentView: boolean): Received<SlackPlace> {
+/** A press on one of the bot's panels, with what it says of where the person is from. */
+export function readClick(payload: unknown, agentView: boolean) {
   const { type, actions } = parsePayload(interaction, payload);
   const action = actions.find(({ action_id: id }) => isPanelButton(id));
-  if (type !== "block_actions" || !action) return {};
+  if (type !== "block_actions" || !action) return undefined;
 
   const { user, container, message: panel, team, enterprise, ...rest } = parsePayload(press, payload);
   const { channel_id: channel, message_ts: panelTs } = container;
@@ -40,19 +40,17 @@ export function receiveInteraction(payload: unknown, agentView: boolean): Receiv
   };
   const isGuest = isReactionThread(channel, threadId) || undefined;
   const recipient = threadTs && !isGuest ? { user: user.id, team: user.team_id } : undefined;
-  return {
-    message: {
-      ...wordless(rest.trigger_id, action.action_ts, user.id),
-      kind: "click",
-      click,
-      workspaceId: (rest.is_enterprise_install ? enterprise : team)?.id ?? user.team_id,
-      channelId: channel,
-      threadId,
-      isDM: isDirect(channel),
-      inThread: Boolean(threadTs),
-      place: { channel, threadTs, botUser: panel?.user, recipient, isGuest, secret: rest.response_url },
-    },
-    // There is no `decline`, because Slack shows nothing of a click's acknowledgement.
-    isLastTry: true,
+  const workspaceId = (rest.is_enterprise_install ? enterprise : team)?.id ?? user.team_id;
+  const message: Message<SlackPlace> = {
+    ...wordless(rest.trigger_id, action.action_ts, user.id),
+    kind: "click",
+    click,
+    workspaceId,
+    channelId: channel,
+    threadId,
+    isDM: isDirect(channel),
+    inThread: Boolean(threadTs),
+    place: { workspaceId, channel, threadTs, botUser: panel?.user, recipient, isGuest, secret: rest.response_url },
   };
+  return { message, team: user.team_id, home: { team: team?.id, enterprise: enterprise?.id } };
 }

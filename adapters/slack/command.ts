@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
+import { loose } from "../../lib/support/fields.ts";
 import { readable, slackId, wordless } from "./content.ts";
 import { isDirect, type SlackPlace } from "./place.ts";
 
 export const slashCommand = z.object({
   team_id: slackId,
-  enterprise_id: z.string().max(64).optional(),
-  is_enterprise_install: z.string().optional(),
+  enterprise_id: loose(slackId),
+  is_enterprise_install: z.coerce.string().optional(),
   channel_id: slackId,
   channel_name: z.string().optional(),
   user_id: slackId,
@@ -19,16 +20,17 @@ export const slashCommand = z.object({
 export function normaliseCommand(command: z.infer<typeof slashCommand>): Message<SlackPlace> {
   const { channel_id: channel, user_id: userId, enterprise_id: enterprise } = command;
   const isDM = isDirect(channel);
+  const workspaceId = (command.is_enterprise_install === "true" && enterprise) || command.team_id;
   return {
     ...wordless(command.trigger_id, undefined, userId),
     author: { userId, name: command.user_name },
     text: readable(command.text),
     kind: isDM ? "dm" : "mention",
-    workspaceId: (command.is_enterprise_install === "true" && enterprise) || command.team_id,
+    workspaceId,
     channelId: channel,
     threadId: isDM ? channel : `${channel}:commands:${userId}`,
     isDM,
     inThread: false,
-    place: { channel, secret: command.response_url },
+    place: { workspaceId, channel, secret: command.response_url },
   };
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { isLasting } from "../../lib/contract/errors.ts";
+import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import type { Log } from "../../lib/contract/host.ts";
 import type { Author } from "../../lib/contract/message.ts";
 import { upTo } from "../../lib/support/cache.ts";
@@ -9,24 +9,39 @@ import type { SlackMessage } from "./content.ts";
 
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
 const RIGHTS_TTL_MS = 60_000;
-const GROUP_ID = /^S\w+$/;
+const ORIGIN_TTL_MS = 3_600_000;
 
-interface Profile {
-  user?: {
-    name?: string;
-    team_id?: string;
-    is_bot?: boolean;
-    is_restricted?: boolean;
-    is_ultra_restricted?: boolean;
-    is_stranger?: boolean;
-    enterprise_user?: { enterprise_id?: string; teams?: string[] };
-    profile?: { display_name?: string; real_name?: string };
-  };
+export const isGroupId = (id: string) => /^S[A-Z\d]+$/.test(id);
+
+export const isOrganisationId = (id: string) => id.startsWith("E");
+
+export interface Self {
+  user_id: string;
+  bot_id?: string;
+  url?: string;
+  team_id: string;
+  enterprise_id?: string;
+  is_enterprise_install?: boolean;
 }
 
+interface User {
+  name?: string;
+  team_id?: string;
+  is_bot?: boolean;
+  is_restricted?: boolean;
+  is_ultra_restricted?: boolean;
+  is_stranger?: boolean;
+  enterprise_user?: { enterprise_id?: string; teams?: string[] };
+  profile?: { display_name?: string; real_name?: string };
+}
+
+/** The ids of a person's workspaces and of their organisation. */
+export const teamsOf = ({ team_id: team, enterprise_user: grid }: User = {}): string[] =>
+  [team, grid?.enterprise_id, ...(grid?.teams ?? [])].filter((id) => id !== undefined);
+
 /** Keeps each answer for a short while. A failure is not kept. */
-export function briefly<Value extends object>(ask: (id: string) => Promise<Value>) {
-  const cache = new LRUCache<string, Value>({ ...upTo(1000), ttl: RIGHTS_TTL_MS, fetchMethod: ask });
+export function briefly<Value extends object>(ask: (id: string) => Promise<Value>, ttl = RIGHTS_TTL_MS) {
+  const cache = new LRUCache<string, Value>({ ...upTo(5000), ttl, fetchMethod: ask });
   return (id: string) => cache.forceFetch(id);
 }
 
@@ -34,30 +49,54 @@ export type Directory = ReturnType<typeof createDirectory>;
 
 /** Who is who in the workspace. */
 export function createDirectory(api: SlackApi, log: Log) {
-  const self = lazily(() => api.call<{ user_id: string; bot_id?: string; url?: string }>("auth.test", {}));
-  const profiles = briefly((user) => api.call<Profile>("users.info", { user }));
+  const askSelf = () => api.call<Self>("auth.test", {});
+  let self = lazily(askSelf);
+  const profiles = briefly((user) => api.call<{ user?: User }>("users.info", { user }));
   // An integration has a bot id and no profile.
   const profileOf = async (id: string) => (id.startsWith("B") ? undefined : (await profiles(id)).user);
-  const people = new LRUCache<string, boolean>({
-    ...upTo(5000),
-    fetchMethod: async (user) => (await profileOf(user))?.is_bot !== true,
-  });
-  const members = briefly(
-    async (usergroup) => new Set((await api.call<{ users?: string[] }>("usergroups.users.list", { usergroup })).users),
-  );
+  const originOf = briefly(async (id) => {
+    const user = await profileOf(id);
+    return { isBot: user?.is_bot === true, teams: teamsOf(user) };
+  }, ORIGIN_TTL_MS);
 
-  async function isMember(user: string, group: string): Promise<boolean> {
+  const members = briefly(async (key) => {
+    const [usergroup, team] = key.split(" ");
     try {
-      return (await members(group)).has(user);
+      return new Set(
+        (await api.call<{ users?: string[] }>("usergroups.users.list", { usergroup, team_id: team })).users,
+      );
     } catch (error) {
-      log.warn("A Slack user group could not be read, so nobody counts as its member", { group, error });
-      return false;
+      // One configuration names the groups of all workspaces, and an organisation may keep the app out of some.
+      if (!["no_such_subteam", "team_access_not_granted"].includes(String(codeOf(error)))) throw error;
+      log.debug("A Slack user group is not in this workspace", { usergroup, team });
+      return new Set<string>();
     }
+  });
+
+  /** Rejects when a group that may hold the person cannot be read, so that a list of denied groups fails closed. */
+  async function isInGroup({ userId }: Author, ids: string[], workspaceId = ""): Promise<boolean> {
+    let keys = ids.filter(isGroupId);
+    if (keys.length && isOrganisationId(workspaceId)) {
+      // An organisation's token must name the workspace to look in.
+      const teams = new Set(teamsOf(await profileOf(userId)).filter((id) => !isOrganisationId(id)));
+      keys = keys.flatMap((group) => [...teams].map((team) => `${group} ${team}`));
+    }
+    const groups = await Promise.allSettled(keys.map(members));
+    if (groups.some((group) => group.status === "fulfilled" && group.value.has(userId))) return true;
+    for (const group of groups) if (group.status === "rejected") throw group.reason;
+    return false;
   }
 
   return {
-    self,
+    self: () => self(),
+    /** Asks again, and keeps the answer. */
+    async checkSelf(): Promise<void> {
+      const answer = await askSelf();
+      self = async () => answer;
+    },
     profileOf,
+    originOf,
+    isInGroup,
     ownUserId: async () => (await self()).user_id,
 
     /** Recognises the bot's messages that name no user, as those sent through a response URL may not. */
@@ -67,20 +106,18 @@ export function createDirectory(api: SlackApi, log: Log) {
     },
 
     isPerson: (user: string): Promise<boolean> =>
-      people.forceFetch(user).catch((error: unknown) => {
-        if (!isLasting(error)) throw error;
-        log.warn("Slack did not say whether a user is a bot, so they count as one", { user, error });
-        return false;
-      }),
+      originOf(user).then(
+        ({ isBot }) => !isBot,
+        (error: unknown) => {
+          if (!isLasting(error)) throw error;
+          log.warn("Slack did not say whether a user is a bot, so they count as one", { user, error });
+          return false;
+        },
+      ),
 
     async userName(userId: string): Promise<string | undefined> {
       const user = await profileOf(userId);
       return user?.profile?.display_name || user?.profile?.real_name || user?.name;
-    },
-
-    async isInGroup({ userId }: Author, ids: string[]): Promise<boolean> {
-      const groups = ids.filter((id) => GROUP_ID.test(id));
-      return (await Promise.all(groups.map((group) => isMember(userId, group)))).includes(true);
     },
   };
 }

@@ -1,12 +1,10 @@
 import { codeOf, FileUnavailable, isLasting, PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
-import type { Attachment, Message } from "../../lib/contract/message.ts";
+import type { Attachment } from "../../lib/contract/message.ts";
 import { fetchFollowing } from "../../lib/support/redirects.ts";
 import { unlessAborted } from "../../lib/support/time.ts";
 import type { SlackApi } from "./api.ts";
 import { slackFile, toAttachment } from "./content.ts";
-import type { SlackSettings } from "./options.ts";
-import type { SlackPlace } from "./place.ts";
 
 const FILE_ORIGIN = /^https:\/\/files\.slack(-gov)?\.com$/;
 /** A download may be sent on to these, and goes without the token. */
@@ -20,13 +18,16 @@ const signedOut = () =>
     "Add the scope files:read to the Slack app, and reinstall it.",
   );
 
-export function createDownload({ apiUrl, botToken }: SlackSettings, api: SlackApi, fetch: Fetch) {
+/** A token that has been replaced gets the same sign-in page as one without the scope. */
+const isSignedOut = (error: unknown) => error instanceof FileUnavailable && Boolean(error.fix);
+
+export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
   const apiOrigin = new URL(apiUrl).origin;
 
-  function headersFor({ origin, searchParams }: URL): Record<string, string> | undefined {
+  function headersFor({ origin, searchParams }: URL, token: string): Record<string, string> | undefined {
     const isSlack = SLACK_ORIGIN.test(origin);
     // A stand-in for Slack serves files beside its API. Slack's own API does not.
-    if (isSlack ? FILE_ORIGIN.test(origin) : origin === apiOrigin) return { authorization: `Bearer ${botToken}` };
+    if (isSlack ? FILE_ORIGIN.test(origin) : origin === apiOrigin) return { authorization: `Bearer ${token}` };
     if (isSlack && searchParams.has("redir")) throw signedOut();
     return isSlack ? {} : undefined;
   }
@@ -57,16 +58,19 @@ export function createDownload({ apiUrl, botToken }: SlackSettings, api: SlackAp
     await lookUp(file, signal);
   }
 
-  return async (_: Message<SlackPlace>, attachment: Attachment, _messageId: string, signal: AbortSignal) => {
+  return async (attachment: Attachment, signal: AbortSignal) => {
     // A file from Slack Connect arrives as an id alone, as does one that is deleted or hidden.
     const file = attachment.url || attachment.isExternal ? attachment : await lookUp(attachment, signal);
     if (file.isExternal) throw new FileUnavailable("it is kept outside Slack");
-    if (!file.url) throw refused();
-    const response = await fetchFollowing(fetch, file.url, { signal, headersFor });
-    await check(response, file, signal).catch(async (error: unknown) => {
-      await response.body?.cancel();
-      throw error;
-    });
-    return response;
+    const { url } = file;
+    if (!url) throw refused();
+    return api.withToken(async (token) => {
+      const response = await fetchFollowing(fetch, url, { signal, headersFor: (each) => headersFor(each, token) });
+      await check(response, file, signal).catch(async (error: unknown) => {
+        await response.body?.cancel();
+        throw error;
+      });
+      return response;
+    }, isSignedOut);
   };
 }

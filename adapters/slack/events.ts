@@ -2,17 +2,14 @@ import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
-import { within } from "../../lib/support/time.ts";
 import { changeEvent, normaliseChange } from "./changes.ts";
 import { slackId, slackMessage, timestamp } from "./content.ts";
-import type { Directory } from "./directory.ts";
-import { type Installation, isWritten, normaliseMessage, type Rules } from "./normalise.ts";
+import { teamOf } from "./external.ts";
+import { hurry } from "./hurry.ts";
+import { isWritten, normaliseMessage, type Rules } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
 import { normaliseReaction, reactionEvent } from "./reactions.ts";
-import type { Status } from "./status.ts";
-
-/** What a call to Slack may take of the three seconds in which an event must be stored and acknowledged. */
-const CALL_WITHIN_MS = 500;
+import type { Tenancy } from "./tenancy.ts";
 
 const outline = z.object({
   event: z.object({
@@ -26,6 +23,7 @@ const outline = z.object({
 const callback = z.object({
   team_id: slackId,
   api_app_id: loose(slackId),
+  is_ext_shared_channel: loose(z.boolean()),
   authorizations: looseList(
     z.object({
       team_id: loose(slackId),
@@ -43,66 +41,92 @@ const reactionCallback = callback.extend({ event: reactionEvent });
 const stopCallback = callback.extend({
   event: z.object({ channel: slackId, user: slackId, thread_ts: timestamp, event_ts: timestamp }),
 });
+/** These come without `authorizations`, and for an organisation they may name no workspace. */
+const revocationCallback = z.object({
+  team_id: loose(slackId),
+  enterprise_id: loose(slackId),
+  event: z.object({ type: z.string(), tokens: loose(z.object({ bot: looseList(z.string()) })) }),
+});
 
-export type EventReader = (payload: unknown) => Promise<Message<SlackPlace> | undefined>;
+type EventReader = (payload: unknown, isLastTry: boolean) => Promise<Message<SlackPlace> | undefined>;
 
-export function createEventReader(rules: Rules, directory: Directory, status: Status): EventReader {
+export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
   const { admits } = rules;
   const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
 
-  async function installationOf({ team_id: team, authorizations }: z.infer<typeof callback>): Promise<Installation> {
+  /** The envelope's own `team_id` can be the author's, so the installation is read from `authorizations`. */
+  async function open(envelope: z.infer<typeof callback>, isLastTry: boolean) {
+    const { authorizations, is_ext_shared_channel: isShared } = envelope;
     const [first] = authorizations;
-    return {
-      workspaceId: (first?.is_enterprise_install ? first.enterprise_id : first?.team_id) ?? team,
-      botUser: (first?.is_bot && first.user_id) || (await directory.ownUserId()),
-    };
+    const workspaceId = (first?.is_enterprise_install ? first.enterprise_id : first?.team_id) ?? envelope.team_id;
+    const { directory, status, markExternal } = tenancy.workspace(workspaceId);
+    const botUser = (first?.is_bot && first.user_id) || (await directory.ownUserId());
+    const home = { team: first?.team_id, enterprise: first?.enterprise_id };
+    const marked = (message: Message<SlackPlace>, team?: string) =>
+      (isShared ?? team) ? markExternal(message, { home, team, hurry, isLastTry }) : message;
+    return { directory, status, marked, setting: { ...rules, workspaceId, botUser } };
   }
 
-  const readMessage: EventReader = async (payload) => {
+  const readMessage: EventReader = async (payload, isLastTry) => {
     const { event, ...rest } = parsePayload(messageCallback, payload);
     if (!isWritten(event)) return undefined;
-    const message = normaliseMessage(event, { ...rules, ...(await installationOf(rest)), channel: event.channel });
-    return message && !(await directory.isOwnUnsigned(event, rest.api_app_id)) ? message : undefined;
+    const { directory, marked, setting } = await open(rest, isLastTry);
+    const message = normaliseMessage(event, { ...setting, channel: event.channel });
+    if (!message || (await directory.isOwnUnsigned(event, rest.api_app_id))) return undefined;
+    return marked(message, teamOf(event));
   };
 
-  const readChange: EventReader = async (payload) => {
+  const readChange: EventReader = async (payload, isLastTry) => {
     const { event, ...rest } = parsePayload(changeCallback, payload);
-    const change = normaliseChange(event, { ...rules, ...(await installationOf(rest)), channel: event.channel });
-    const isOwnEdit =
-      change?.isEdit && event.message && (await directory.isOwnUnsigned(event.message, rest.api_app_id));
-    return isOwnEdit ? undefined : change;
+    const { directory, marked, setting } = await open(rest, isLastTry);
+    const change = normaliseChange(event, { ...setting, channel: event.channel });
+    if (!change || change.isDeleted || !event.message) return change;
+    const isOwn = await directory.isOwnUnsigned(event.message, rest.api_app_id);
+    return isOwn ? undefined : marked(change, teamOf(event.message));
   };
 
-  const readReaction: EventReader = async (payload) => {
+  const readReaction: EventReader = async (payload, isLastTry) => {
     const { event, ...rest } = parsePayload(reactionCallback, payload);
-    const message = normaliseReaction(event, await installationOf(rest));
-    if (!message) return undefined;
-    // The event does not say whether a bot reacted. If the answer is late, Slack's retry finds it cached.
-    return (await within(CALL_WITHIN_MS, "Looking up a user", directory.isPerson(event.user))) ? message : undefined;
+    const { directory, marked, setting } = await open(rest, isLastTry);
+    const message = normaliseReaction(event, setting);
+    // The event says neither whether a bot reacted nor where they are from. One look-up tells both.
+    return message && (await hurry(directory.isPerson(event.user))) ? marked(message) : undefined;
   };
 
-  const readStop: EventReader = async (payload) => {
+  const readStop: EventReader = async (payload, isLastTry) => {
     const { event, ...rest } = parsePayload(stopCallback, payload);
+    const { status, marked, setting } = await open(rest, isLastTry);
     const asTyped = slackMessage.parse({ ...event, ts: event.event_ts, text: "stop" });
-    const message = normaliseMessage(asTyped, { ...rules, ...(await installationOf(rest)), channel: event.channel });
+    const message = normaliseMessage(asTyped, { ...setting, channel: event.channel });
     if (!message) return undefined;
     // Slack leaves the button up until the app takes it down, and there may be no turn left to do that.
-    await within(CALL_WITHIN_MS, "Ending the session", status.endSession(message.place)).catch(() => {});
-    return { ...message, id: `stop-${event.event_ts}`, isStopButton: true };
+    const ended = hurry(status.endSession(message.place)).catch(() => {});
+    return (await Promise.all([marked({ ...message, id: `stop-${event.event_ts}`, isStopButton: true }), ended]))[0];
   };
 
-  return async (payload) => {
+  async function revoke(payload: unknown): Promise<undefined> {
+    const { team_id: team, enterprise_id: enterprise, event } = parsePayload(revocationCallback, payload);
+    const isUninstalled = event.type === "app_uninstalled";
+    // People's own tokens are revoked when they leave. The bot holds none of those.
+    if (!isUninstalled && !event.tokens?.bot.length) return;
+    for (const id of new Set([team, enterprise])) if (id) await tenancy.onRevoked?.(id, isUninstalled);
+  }
+
+  return async (payload, isLastTry) => {
     const { type, subtype, hidden, bot_id: botId } = parsePayload(outline, payload).event;
     switch (type) {
       case "message":
       case "app_mention":
-        if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload);
-        return hidden || (botId && !hearsBots) ? undefined : readMessage(payload);
+        if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload, isLastTry);
+        return hidden || (botId && !hearsBots) ? undefined : readMessage(payload, isLastTry);
       case "reaction_added":
       case "reaction_removed":
-        return admits.reactions ? readReaction(payload) : undefined;
+        return admits.reactions ? readReaction(payload, isLastTry) : undefined;
       case "agent_session_stopped":
-        return readStop(payload);
+        return readStop(payload, isLastTry);
+      case "app_uninstalled":
+      case "tokens_revoked":
+        return revoke(payload);
       default:
         return undefined;
     }

@@ -4,6 +4,7 @@ import type { Message } from "../../lib/contract/message.ts";
 import { REPLY_EVENT } from "./body.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
+import { homeOf, type MarkExternal, teamOf } from "./external.ts";
 import type { List } from "./listing.ts";
 import { normaliseMessage, type Rules } from "./normalise.ts";
 import { isShared, type SlackPlace } from "./place.ts";
@@ -17,7 +18,7 @@ const CLOCK_SLACK_SECONDS = 60;
 
 const time = (message: SlackMessage | undefined) => Number(message?.ts ?? 0);
 
-export function createHistory(list: List, directory: Directory, rules: Rules) {
+export function createHistory(list: List, directory: Directory, markExternal: MarkExternal, rules: Rules) {
   /** All between two moments, oldest first. */
   async function after(place: SlackPlace, oldest: string, latest?: string): Promise<SlackMessage[]> {
     const found: SlackMessage[] = [];
@@ -84,7 +85,10 @@ export function createHistory(list: List, directory: Directory, rules: Rules) {
     for (const reply of await after(place, position)) {
       // It is new to the bot, even if it has been edited.
       const message = normaliseMessage({ ...reply, edited: undefined }, { ...rules, workspaceId, channel, botUser });
-      if (message && !(await directory.isOwnUnsigned(reply))) messages.push(message);
+      if (!message || (await directory.isOwnUnsigned(reply))) continue;
+      const team = teamOf(reply);
+      const home = team === workspaceId ? {} : homeOf(await directory.self());
+      messages.push(await markExternal(message, { home, team, isLastTry: true }));
     }
     return messages;
   }

@@ -1,75 +1,61 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
-import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
-import { createSlackApi } from "./api.ts";
-import { createDirectory } from "./directory.ts";
-import { createDownload } from "./download.ts";
-import { createEventReader } from "./events.ts";
-import { createHistory } from "./history.ts";
-import { createIsInternal, createIsInWorkspace } from "./internal.ts";
-import { createList } from "./listing.ts";
-import { locate } from "./locate.ts";
+import { createAddress } from "./address.ts";
+import { locate, readLink } from "./locate.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
+import { createPayloadReader } from "./payloads.ts";
 import type { SlackPlace } from "./place.ts";
-import { createReact } from "./reactions.ts";
-import { createRead } from "./read.ts";
 import { createReceiver } from "./receive.ts";
-import { createRooting } from "./root.ts";
-import { createShow } from "./show.ts";
-import { createStatus } from "./status.ts";
 import { styleFor } from "./style.ts";
-import { createUpload } from "./upload.ts";
-import { createWhisper } from "./whisper.ts";
+import { oneWorkspace } from "./tenancy.ts";
 
 export type { SlackOptions };
 
-function createAdapter(settings: SlackSettings, { fetch, log, admits }: AdapterServices): Adapter<SlackPlace> {
-  const rules = { agentView: settings.agentView, admits };
-  const api = createSlackApi(settings, fetch);
-  const directory = createDirectory(api, log);
-  const status = createStatus(api, settings.agentView, log);
-  const rooted = createRooting(api);
-  const { show, remove } = createShow(api);
-  const list = createList(api);
-  const { find, earlier, later } = createHistory(list, directory, rules);
+async function createAdapter(settings: SlackSettings, services: AdapterServices): Promise<Adapter<SlackPlace>> {
+  const { fetch, log, admits } = services;
+  const app = { apiUrl: settings.apiUrl, rules: { agentView: settings.agentView, admits }, fetch, log };
+  const tenancy = oneWorkspace(app, settings.botToken ?? "");
+  const of = ({ workspaceId }: { workspaceId: string }) => tenancy.workspace(workspaceId);
+  const reader = createPayloadReader(app, tenancy);
 
   return {
-    receive: createReceiver(settings, createEventReader(rules, directory, status)),
+    ...tenancy.abilities,
+    receive: createReceiver(settings.signingSecret, reader),
     style: styleFor,
-    show: rooted(show),
-    find: rooted(find),
-    upload: rooted(createUpload(api, fetch)),
-    remove,
-    earlier,
-    later,
-    download: createDownload(settings, api, fetch),
     locate,
-    read: createRead(rooted(list), directory, createIsInWorkspace(api)),
-    isInternal: createIsInternal(api, directory, log),
+    show: (place, ...rest) => of(place).show(place, ...rest),
+    find: (place, search) => of(place).find(place, search),
+    upload: (place, file) => of(place).upload(place, file),
+    remove: (place, shown) => of(place).remove(place, shown),
+    earlier: (message, limit) => of(message).earlier(message, limit),
+    later: (message) => of(message).later(message),
+    download: (question, file, _messageId, signal) => of(question).download(file, signal),
+    read: (question, ...rest) => of(question).read(question, ...rest),
+    isInternal: (question) => of(question).isInternal(question),
+    react: (question, ...rest) => of(question).react(question, ...rest),
+    whisper: (to, text) => of(to).whisper(to, text),
     typing: {
       everyMs: 90_000,
-      start: status.set,
-      stop: (place, keepsText) => (keepsText ? status.endSession(place) : status.set(place, "")),
+      start: (place, text) => of(place).status.set(place, text),
+      stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
     },
-    checkCredentials: () =>
-      api.call("auth.test", {}).then(
-        () => undefined,
-        (error: unknown) =>
-          troubleOf(error).kind === "forbidden" ? `Slack refuses SLACK_BOT_TOKEN: ${codeOf(error)}.` : undefined,
-      ),
-    react: createReact(api),
-    whisper: createWhisper(api),
-    isInGroup: directory.isInGroup,
-    userName: directory.userName,
+    isInGroup: (author, ids, workspaceId = "") => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
+    userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
+    address: createAddress(app.rules, tenancy),
+    inspect(text) {
+      const link = readLink(text);
+      return link && import("./inspect.ts").then(({ inspect }) => inspect(link, app.rules, tenancy));
+    },
     defaultToolDisplay: "grouped",
   };
 }
 
 /** The Slack adapter. It is on when its credentials are present. */
-export function slack(options: SlackOptions = {}): AdapterFactory {
+export function slack(options: SlackOptions = {}): AdapterFactory & { options: SlackOptions } {
   parseConfig(slackOptions, options, "slack()");
   return {
     platform: "Slack",
+    options,
     create(services) {
       const settings = slackSettings(options, services.env);
       return settings && createAdapter(settings, services);

@@ -1,7 +1,7 @@
 import type { Log } from "../../lib/contract/host.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { SlackApi } from "./api.ts";
-import { briefly, type Directory } from "./directory.ts";
+import { briefly, type Directory, teamsOf } from "./directory.ts";
 import type { SlackPlace } from "./place.ts";
 
 interface Conversation {
@@ -34,8 +34,7 @@ export function createIsInternal(api: SlackApi, directory: Directory, log: Log) 
       if (!user || user.is_restricted || user.is_ultra_restricted || user.is_stranger) return false;
       if (!channel || channel.is_ext_shared || channel.is_pending_ext_shared) return false;
       // `is_stranger` is not set for an outsider who shares a channel with the bot.
-      const grid = user.enterprise_user;
-      return [user.team_id, grid?.enterprise_id, ...(grid?.teams ?? [])].includes(workspaceId);
+      return teamsOf(user).includes(workspaceId);
     } catch (error) {
       log.warn("Slack did not say whether a person and a channel are internal, so they count as external", { error });
       return false;

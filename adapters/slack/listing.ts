@@ -16,7 +16,7 @@ export type List = ReturnType<typeof createList>;
 
 /** One page of a thread, oldest first, or of a channel, newest first. */
 export function createList(api: SlackApi) {
-  return async ({ channel, threadTs }: SlackPlace, args: Record<string, unknown>) => {
+  return async ({ channel, threadTs }: Pick<SlackPlace, "channel" | "threadTs">, args: Record<string, unknown>) => {
     const method = threadTs ? "conversations.replies" : "conversations.history";
     const page = listing.parse(await api.call(method, { channel, ts: threadTs, limit: PAGE_SIZE, ...args }));
     // Slack repeats a thread's first message on every page, whatever the bounds.

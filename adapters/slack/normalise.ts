@@ -1,6 +1,7 @@
 import type { Admits } from "../../lib/contract/adapter.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
+import { teamOf } from "./external.ts";
 import { isDirect, type SlackPlace, threadIdOf } from "./place.ts";
 
 const WRITTEN_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
@@ -25,6 +26,9 @@ export const isWritten = ({ user, bot_id: botId, subtype }: SlackMessage): boole
   user !== "USLACKBOT" &&
   WRITTEN_SUBTYPES.includes(subtype ?? undefined);
 
+export const isHeard = ({ user, bot_id: botId }: SlackMessage, { bots }: Admits): boolean =>
+  !botId || bots.some((id) => id === botId || id === user);
+
 export const mentions = ({ text }: SlackMessage, user: string): boolean =>
   [`<@${user}>`, `<@${user}|`].some((token) => text?.includes(token));
 
@@ -36,7 +40,7 @@ export function conversationOf(
   const isDM = isDirect(channel);
   const rootTs = parentTs ?? ts;
   const inThread = rootTs !== ts;
-  const place = { channel, threadTs: isDM && !agentView && !inThread ? undefined : rootTs, botUser };
+  const place = { workspaceId, channel, threadTs: isDM && !agentView && !inThread ? undefined : rootTs, botUser };
   return { workspaceId, channelId: channel, threadId: threadIdOf(channel, rootTs, agentView), isDM, inThread, place };
 }
 
@@ -52,8 +56,7 @@ export function normaliseMessage(
   const conversation = conversationOf(message, setting);
   const { isDM, inThread, place } = conversation;
   const isMention = mentions(message, botUser);
-  const isHeard = !botId || admits.bots.some((id) => id === botId || id === user);
-  const isAddressed = isHeard && (isDM || isMention || inThread);
+  const isAddressed = isHeard(message, admits) && (isDM || isMention || inThread);
   const isAutoChannel = admits.autoRespond.includes(channel);
   const isAutomatic = !edited && !isAddressed && !isDM && !inThread && isAutoChannel;
   // Any message may have been read as context, so every edit passes.
@@ -65,8 +68,7 @@ export function normaliseMessage(
   const written = toWritten({ ...message, files }, botUser);
   const bareText = written.text.replace(USER_MENTION, (mention, id) => (id === botUser ? "" : mention)).trim();
   // A stream is addressed to a person, so a bot is answered by posts and edits.
-  const recipient =
-    place.threadTs && user && !botId ? { user, team: message.user_team ?? message.team ?? workspaceId } : undefined;
+  const recipient = place.threadTs && user && !botId ? { user, team: teamOf(message) ?? workspaceId } : undefined;
   return {
     ...written,
     ...conversation,

@@ -1,4 +1,6 @@
 export interface SlackPlace {
+  /** Whose token reaches it. */
+  workspaceId: string;
   channel: string;
   threadTs?: string | undefined;
   botUser?: string | undefined;

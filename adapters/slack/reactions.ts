@@ -50,7 +50,7 @@ export function normaliseReaction(
     isDM: isDirect(channel),
     inThread: false,
     // No recipient: an open stream has no tag, so it could not be told from one of the thread's own conversation.
-    place: { channel, threadTs: ts, botUser, isGuest: true, needsRoot: true },
+    place: { workspaceId, channel, threadTs: ts, botUser, isGuest: true, needsRoot: true },
   };
 }
 

@@ -12,7 +12,11 @@ const PAGE_SIZE = 100;
 /** Each costs a call, of about 100 that Slack allows in a minute. */
 const MAX_NAMES = 20;
 
-export function createRead(list: List, directory: Directory, isInWorkspace: ReturnType<typeof createIsInWorkspace>) {
+export function createRead(
+  list: (place: SlackPlace, args: Record<string, unknown>) => ReturnType<List>,
+  directory: Directory,
+  isInWorkspace: ReturnType<typeof createIsInWorkspace>,
+) {
   async function addNames(messages: ReadPage["messages"]): Promise<void> {
     const nameless = new Set(messages.flatMap(({ author }) => (author.name ? [] : [author.userId])));
     const lookUp = async (id: string) => [id, await directory.userName(id).catch(() => undefined)] as const;
@@ -26,7 +30,7 @@ export function createRead(list: List, directory: Directory, isInWorkspace: Retu
     if (channel !== question.channelId && !(await isInWorkspace(channel, question.workspaceId)))
       throw new PlatformError("The channel is in another workspace", { kind: "forbidden" });
     // A link without `thread_ts` may still point at a reply.
-    const place = { channel, threadTs, needsRoot: messageId === threadTs };
+    const place = { workspaceId: question.workspaceId, channel, threadTs, needsRoot: messageId === threadTs };
     const [{ root, replies, hasMore }, { url = "https://slack.com/", user_id: botUser }] = await Promise.all([
       list(place, { limit: PAGE_SIZE, [threadTs ? "oldest" : "latest"]: cursor || undefined }),
       directory.self(),

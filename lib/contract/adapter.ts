@@ -163,6 +163,7 @@ export interface ReadPage {
 
 /** A message on the platform, as the operator asks about it. */
 export interface Inspection {
+  /** Empty if neither the link nor the platform says. */
   workspaceId: string;
   channelId: string;
   messageId: string;
@@ -206,6 +207,24 @@ export interface Locks {
   resign(name: string, owner: string): Promise<void>;
 }
 
+export interface Installed {
+  id: string;
+  name?: string | undefined;
+  isOrganisation?: boolean | undefined;
+  /** Milliseconds since 1970. */
+  installedAt?: number | undefined;
+  /** What keeps it from working in full, with the fix. */
+  problem?: string | undefined;
+}
+
+export interface Installations {
+  list(): Promise<Installed[]>;
+  /** A link that lets one workspace install the bot. */
+  invite(ttlMs: number): Promise<string>;
+  /** Takes the bot out of a workspace. False if it is not installed there. */
+  remove(workspaceId: string): Promise<boolean>;
+}
+
 /** All that is particular to one platform. Calls that reach it fail with a `PlatformError`. */
 export interface Adapter<P extends Place = Place> {
   /** Verifies and parses a webhook, or throws a `WebhookError`. */
@@ -231,8 +250,11 @@ export interface Adapter<P extends Place = Place> {
   react?(question: Message<P>, messageId: string, emoji: string, isAdded: boolean): Promise<void>;
   /** Shows Markdown to the message's author alone. It must fail rather than fall back to anywhere public. */
   whisper?(to: Message<P>, text: string): Promise<void>;
-  /** Whether a person is in any of these groups, for a platform whose events carry no roles. Other ids may be among them. */
-  isInGroup?(author: Author, ids: string[]): Promise<boolean>;
+  /**
+   * Whether a person is in any of these groups, for a platform whose events carry no roles. Other ids may be among them.
+   * It rejects when it cannot tell.
+   */
+  isInGroup?(author: Author, ids: string[], workspaceId?: string): Promise<boolean>;
   /** Who may approve a tool call where nobody is named. Left out: the requester. */
   defaultApprovers?: "requester" | "managers";
   /** The default `toolDisplay`. Left out: cards. */
@@ -265,6 +287,8 @@ export interface Adapter<P extends Place = Place> {
   inspect?(link: string): Promise<Inspection> | undefined;
   /** Where a post goes that nobody asked for. It throws a `PlatformError` if the bot cannot write there. */
   address?(target: Target): Promise<Address<P>>;
+  /** Only where workspaces install the bot themselves. */
+  installations?: Installations;
 }
 
 /** What the configuration lets through, beyond people's messages to the bot. */
@@ -277,6 +301,16 @@ export interface Admits {
   reactions: boolean;
 }
 
+/** What the configuration asks of a platform, from which the app's permissions follow. */
+export interface Needs {
+  hearsReactions: boolean;
+  reacts: boolean;
+  uploads: boolean;
+  sharedChannels: boolean;
+  /** The ids of people, roles and groups that it names. */
+  people: string[];
+}
+
 export interface AdapterServices {
   /** Its name in the configuration. */
   name: string;
@@ -287,6 +321,9 @@ export interface AdapterServices {
   fetch: Fetch;
   log: Log;
   vault: Vault;
+  needs?: Needs;
+  /** Removes what is kept for a workspace that has uninstalled the bot. Safe to repeat. */
+  forgetWorkspace?(workspaceId: string): Promise<void>;
   locks: Locks;
 }
 

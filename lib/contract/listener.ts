@@ -1,3 +1,4 @@
+import type { Site } from "./adapter.ts";
 import type { Json, Message, Place } from "./message.ts";
 
 /** A conversation that the bot follows, and how far it has been stored. */
@@ -21,6 +22,8 @@ export interface Listening<P extends Place = Place> {
   save(state: Json): Promise<void>;
   /** Resolves once the message is stored or needs no storing. After a rejection it must be delivered again. */
   deliver(message: Message<P>, mayRepeat: boolean): Promise<void>;
+  /** Stores a message as a webhook's would be, for a platform that waits for an answer and retries by itself. */
+  accept?: Site["accept"];
   /** The most recently active first. It reads Postgres, so it is for catching up after a gap only. */
   followed(limit: number): Promise<Followed<P>[]>;
   /** Tells the operator what is wrong, in the log and in `/api/health`. Without a problem, it clears the last one. */

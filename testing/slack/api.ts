@@ -1,13 +1,17 @@
-import type { Network, Refusal } from "../platform/network.ts";
+import type { Refusal } from "../platform/network.ts";
 import type { ApiCall } from "../platform/types.ts";
 import { type Fields, isFields, parseJson } from "../platform/values.ts";
+import type { App } from "./app.ts";
 import { chatMethods } from "./chat-methods.ts";
 import { ensure, SlackError } from "./errors.ts";
 import { fileMethods, receiveUpload } from "./files.ts";
 import { serveFile } from "./hosting.ts";
+import { checkClient, grantAccess } from "./oauth.ts";
 import { readMethods } from "./read-methods.ts";
 import { postToResponseUrl } from "./response-url.ts";
+import { scopeFor } from "./scopes.ts";
 import { signalMethods } from "./signal-methods.ts";
+import type { FakeSocket } from "./socket.ts";
 import { streamMethods } from "./stream-methods.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -15,11 +19,33 @@ const RESPONSE_URL = "response_url";
 const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata"]);
 const methods = new Map(
   Object.entries({ ...chatMethods, ...streamMethods, ...signalMethods, ...fileMethods, ...readMethods }),
-);
+).set("apps.uninstall", (workspace, args) => {
+  checkClient(workspace.app, args);
+  workspace.tokens.end("account_inactive");
+  return {};
+});
 
 /** Serves the Web API under `/api/`, response URLs under `/commands/`, uploads under `/upload/` and `/files/`. */
-export function createSlackApi(workspace: Workspace, network: Network) {
-  const basePath = new URL(workspace.origin).pathname.replace(/\/$/, "");
+export function createSlackApi(app: App, socket: FakeSocket) {
+  const basePath = new URL(app.origin).pathname.replace(/\/$/, "");
+  /** What belongs to no workspace is refused by the first. */
+  const workspaceThat = (owns: (workspace: Workspace) => unknown) =>
+    app.workspaces.find(owns) ?? (app.workspaces[0] as Workspace);
+
+  function callMethod(workspace: Workspace, { name, args }: ApiCall, token: unknown): Fields {
+    if (name === "oauth.v2.access") return grantAccess(workspace, args);
+    const method = methods.get(name);
+    ensure(method || name === "apps.connections.open", "unknown_method");
+    ensure(token, "not_authed");
+    if (!method) {
+      ensure(token === app.appToken, workspace.tokens.knows(token) ? "not_allowed_token_type" : "invalid_auth");
+      return { url: socket.issueUrl() };
+    }
+    workspace.tokens.check(token);
+    const scope = scopeFor(workspace, name, args);
+    ensure(!scope || workspace.scopes.includes(scope), "missing_scope", scope);
+    return method(workspace, args);
+  }
 
   return async (request: Request): Promise<Response> => {
     const url = new URL(request.url);
@@ -27,36 +53,47 @@ export function createSlackApi(workspace: Workspace, network: Network) {
     if (!url.pathname.startsWith(basePath) || !["api", "commands", "upload", "files"].includes(area)) {
       return new Response("Not found", { status: 404 });
     }
-    if (area === "upload") return receiveUpload(workspace, network, key, request);
-    if (area === "files") return serveFile(workspace, network, key, request);
+    if (area === "upload")
+      return receiveUpload(
+        workspaceThat(({ uploads }) => uploads.has(key)),
+        key,
+        request,
+      );
+    if (area === "files")
+      return serveFile(
+        workspaceThat((each) => each.file(key)),
+        key,
+        request,
+      );
     const name = area === "api" ? key : RESPONSE_URL;
     const body = await readBody(request, name);
     const call: ApiCall = { name, args: { ...decodeForm(url.searchParams), ...body.args } };
+    const token = request.headers.get("authorization")?.replace(/^Bearer /, "") ?? body.formToken;
+    const workspace =
+      app.codes.get(String(call.args.code))?.workspace ??
+      workspaceThat(({ tokens, commands }) => tokens.knows(token ?? call.args.refresh_token) || commands.has(key));
 
     function run(): Response {
       ensure(!body.malformed, "invalid_json");
-      if (area === "commands") {
-        postToResponseUrl(workspace, key, call.args);
-        return new Response("ok");
-      }
-      const method = methods.get(name);
-      ensure(method, "unknown_method");
-      const token = request.headers.get("authorization")?.replace(/^Bearer /, "") ?? body.formToken;
-      ensure(token, "not_authed");
-      ensure(token === workspace.token, "invalid_auth");
-      return Response.json({ ok: true, ...method(workspace, call.args) });
+      if (area === "api") return Response.json({ ok: true, ...callMethod(workspace, call, token) });
+      postToResponseUrl(workspace, key, call.args);
+      return new Response("ok");
     }
 
     function perform(): Response {
+      let response: Response;
       try {
-        return run();
+        response = run();
       } catch (error) {
-        if (error instanceof SlackError) return refuse(call, { error: error.message });
-        throw error;
+        if (!(error instanceof SlackError)) throw error;
+        response = refuse(call, { error: error.message }, error.needed);
       }
+      if (workspace.tokens.isLive(token)) response.headers.set("x-oauth-scopes", workspace.scopes.join(","));
+      return response;
     }
 
-    return network.carry({ call, signal: request.signal, perform, refuse: (refusal) => refuse(call, refusal) });
+    const { signal } = request;
+    return workspace.network.carry({ call, signal, perform, refuse: (refusal) => refuse(call, refusal) });
   };
 }
 
@@ -81,7 +118,7 @@ function decodeForm(form: URLSearchParams): Fields {
   );
 }
 
-function refuse(call: ApiCall, refusal: Refusal): Response {
+function refuse(call: ApiCall, refusal: Refusal, needed?: string): Response {
   if ("retryAfterMs" in refusal) {
     call.error = "ratelimited";
     // Slack gives whole seconds.
@@ -96,6 +133,6 @@ function refuse(call: ApiCall, refusal: Refusal): Response {
     });
   }
   call.error = refusal.error;
-  if (call.name !== RESPONSE_URL) return Response.json({ ok: false, error: call.error });
+  if (call.name !== RESPONSE_URL) return Response.json({ ok: false, error: call.error, needed });
   return new Response(call.error, { status: call.error.endsWith("_url") ? 404 : 400 });
 }

@@ -48,6 +48,8 @@ export const chatMethods: Record<string, Method> = {
 export function existingChannel(workspace: Workspace, channel: unknown): string {
   ensure(channel !== undefined, "invalid_arguments");
   ensure(typeof channel === "string" && workspace.channels.has(channel), "channel_not_found");
+  const isPublic = workspace.channels.get(channel) === "channel";
+  ensure(!workspace.closed.has(channel), isPublic ? "not_in_channel" : "channel_not_found");
   return channel;
 }
 

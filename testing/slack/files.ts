@@ -1,4 +1,3 @@
-import type { Network } from "../platform/network.ts";
 import { isFields } from "../platform/values.ts";
 import { existingChannel, type Method, threadRoot } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
@@ -26,7 +25,7 @@ export const fileMethods: Record<string, Method> = {
     ensure(Number(length) > 0, "missing_argument");
     const id = slackId("F");
     workspace.uploads.set(id, { name: filename, length: Number(length) });
-    return { file_id: id, upload_url: `${workspace.origin}/upload/${id}` };
+    return { file_id: id, upload_url: `${workspace.app.origin}/upload/${id}` };
   },
 
   "files.completeUploadExternal"(workspace, args) {
@@ -51,9 +50,9 @@ export const fileMethods: Record<string, Method> = {
   },
 };
 
-export async function receiveUpload(workspace: Workspace, network: Network, id: string, request: Request) {
+export async function receiveUpload(workspace: Workspace, id: string, request: Request) {
   const data = new Uint8Array(await request.arrayBuffer());
-  return network.carry({
+  return workspace.network.carry({
     call: { name: "upload_url", args: { id, length: data.length, hasToken: request.headers.has("authorization") } },
     signal: request.signal,
     perform() {

@@ -25,7 +25,7 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
       channel,
       room: workspace.roomOf(channel, root),
       webhooks: async ({ retry } = {}) => [
-        await webhooks.event(type, undefined, { ...fields, event_ts: id }, retry, teamOf(channel, root)),
+        await webhooks.event(type, channel, { ...fields, event_ts: id }, retry, teamOf(channel, root)),
       ],
       acknowledge: async () => {},
     };
@@ -39,15 +39,15 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
     const teamId = teamOf(channel, thread ?? message.id);
     const actionTs = workspace.nextTs();
     const id = `${actionTs}.${randomHex(32)}`;
-    workspace.join(user, options.roles);
+    workspace.join(user, channel, options.roles);
     workspace.commands.set(id, { channel, user, clicked: entryOf(message), issuedAt: Date.now(), uses: 0 });
     const payload = JSON.stringify({
       type: "block_actions",
-      api_app_id: workspace.appId,
-      team: { id: teamId },
-      enterprise: null,
-      is_enterprise_install: false,
-      user: { id: user, username: user.toLowerCase(), team_id: teamId },
+      api_app_id: workspace.app.id,
+      team: workspace.isOrgWide ? null : { id: teamId },
+      enterprise: workspace.enterpriseId ? { id: workspace.enterpriseId } : null,
+      is_enterprise_install: workspace.isOrgWide,
+      user: { id: user, username: user.toLowerCase(), team_id: workspace.foreignTeamOf(user) ?? teamId },
       channel: { id: channel },
       container: {
         type: "message",
@@ -58,7 +58,7 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
       },
       message: ephemeral ? undefined : message.raw,
       trigger_id: id,
-      response_url: `${workspace.origin}/commands/${id}`,
+      response_url: `${workspace.app.origin}/commands/${id}`,
       actions: [{ ...button, value, action_ts: actionTs }],
     });
     const form = String(new URLSearchParams({ payload }));
@@ -76,6 +76,7 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
     const { user = workspace.userId, remove = false } = options;
     const message = entryOf(to);
     if (!message) throw new Error(`There is no message to react to for ${to.id}`);
+    workspace.join(user, to.channel);
     transcript.setReaction(message, emoji, user, !remove);
     const item = { type: "message", channel: to.channel, ts: to.id };
     const fields = { user, reaction: emoji, item, item_user: message.user };

@@ -1,4 +1,3 @@
-import type { Network } from "../platform/network.ts";
 import type { SharedFile } from "../platform/types.ts";
 import { type SlackFile, slackId, type Workspace } from "./workspace.ts";
 
@@ -11,15 +10,16 @@ export const hosted = ({ data, ...file }: SharedFile): SlackFile => ({
 });
 
 /** Serves a file's `url_private`. The fault `{ error: "missing_scope" }` plays an app without `files:read`. */
-export function serveFile(workspace: Workspace, network: Network, id: string, request: Request): Promise<Response> {
+export function serveFile(workspace: Workspace, id: string, request: Request): Promise<Response> {
   const authorization = request.headers.get("authorization");
   // Slack turns a reader away with a page, and the status 200.
   const signIn = () => new Response(SIGN_IN_PAGE, { headers: { "content-type": "text/html; charset=utf-8" } });
-  return network.carry({
+  return workspace.network.carry({
     call: { name: "url_private", args: { id, hasToken: authorization !== null } },
     signal: request.signal,
     perform() {
-      if (authorization !== `Bearer ${workspace.token}`) return signIn();
+      const isLive = workspace.tokens.isLive(authorization?.replace(/^Bearer /, ""));
+      if (!isLive || !workspace.scopes.includes("files:read")) return signIn();
       const file = workspace.file(id);
       if (!file) return new Response("Not found", { status: 404 });
       const headers = {

@@ -18,7 +18,7 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
   }
 
   function enrol(user: string, channel: string, options: MessageOptions): void {
-    workspace.join(user, options.roles);
+    workspace.join(user, channel, options.roles);
     if (options.guest) workspace.guests.add(user);
     if (options.external) workspace.shared.add(channel);
   }
@@ -40,6 +40,8 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
     workspace.transcript.write(message, text);
     // Taken now, because a redelivery repeats the message as it was before it had replies.
     const raw = workspace.toRaw(message);
+    const foreign = workspace.foreignTeamOf(message.user);
+    const asMention = foreign ? { ...raw, team: workspace.teamId, user_team: foreign, source_team: foreign } : raw;
     const isMention = text.includes(botMention) && workspace.channels.get(channel) !== "im";
     const types = isMention ? (["app_mention", "message"] as const) : (["message"] as const);
     return {
@@ -47,7 +49,9 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
       channel,
       room: workspace.roomOf(channel, thread ?? message.id),
       webhooks: ({ retry } = {}) =>
-        Promise.all(types.map((type) => webhooks.event(type, channel, raw, retry, message.team))),
+        Promise.all(
+          types.map((type) => webhooks.event(type, channel, type === "message" ? raw : asMention, retry, message.team)),
+        ),
       acknowledge: async () => {},
     };
   }
@@ -88,16 +92,17 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
     enrol(user, channel, options);
     workspace.commands.set(triggerId, invocation);
     const form = new URLSearchParams({
-      team_id: options.workspace ?? workspace.teamId,
-      api_app_id: workspace.appId,
-      is_enterprise_install: "false",
+      team_id: workspace.foreignTeamOf(user) ?? options.workspace ?? workspace.teamId,
+      ...(workspace.enterpriseId && !workspace.outsiders.has(user) && { enterprise_id: workspace.enterpriseId }),
+      api_app_id: workspace.app.id,
+      is_enterprise_install: String(workspace.isOrgWide),
       channel_id: channel,
       channel_name: workspace.channels.get(channel) === "im" ? "directmessage" : "general",
       user_id: user,
       user_name: user.toLowerCase(),
       command: "/ask",
       text,
-      response_url: `${workspace.origin}/commands/${triggerId}`,
+      response_url: `${workspace.app.origin}/commands/${triggerId}`,
       trigger_id: triggerId,
     });
     for (const [name, value] of Object.entries(options.extra ?? {})) form.set(name, String(value));

@@ -8,14 +8,15 @@ const MAX_PAGE_SIZE = 1_000;
 
 /** The methods that read. As in Slack, they do not look at a JSON body. */
 export const readMethods: Record<string, Method> = {
-  "auth.test": ({ url, teamId, botUserId, botId }) => ({
-    url,
-    team: "Workspace",
-    team_id: teamId,
+  "auth.test": ({ url, name, teamId, enterpriseId, isOrgWide, botUserId, botId }) => ({
+    url: isOrgWide ? "https://organisation.enterprise.slack.com/" : url,
+    team: name,
+    team_id: isOrgWide ? enterpriseId : teamId,
+    enterprise_id: enterpriseId,
     user: "threadline",
     user_id: botUserId,
     bot_id: botId,
-    is_enterprise_install: false,
+    is_enterprise_install: isOrgWide,
   }),
 
   "users.info"(workspace, { user: id }) {
@@ -26,7 +27,10 @@ export const readMethods: Record<string, Method> = {
     const profile = { display_name: name, real_name: name };
     // Someone belongs to the workspace in which they last wrote.
     const home = workspace.transcript.entries.findLast((entry) => entry.user === id)?.team ?? teamId;
-    const standing = { team_id: workspace.outsiders.get(id) ?? home, is_restricted: workspace.guests.has(id) };
+    const team = workspace.foreignTeamOf(id) ?? home;
+    const organisation = workspace.outsiders.has(id) ? undefined : workspace.enterpriseId;
+    const grid = organisation && { enterprise_id: organisation, teams: [team] };
+    const standing = { team_id: team, enterprise_user: grid, is_restricted: workspace.guests.has(id) };
     return { user: { id, name: id.toLowerCase(), real_name: name, is_bot: isBot, profile, ...standing } };
   },
 
@@ -47,7 +51,8 @@ export const readMethods: Record<string, Method> = {
     return { file: workspace.toRawFile(file) };
   },
 
-  "usergroups.users.list"(workspace, { usergroup }) {
+  "usergroups.users.list"(workspace, { usergroup, team_id: team }) {
+    ensure(team || !workspace.isOrgWide, "missing_argument");
     const members = workspace.groups.get(String(usergroup));
     ensure(members, "no_such_subteam");
     return { users: [...members] };

@@ -7,7 +7,7 @@ const encoder = new TextEncoder();
 
 /** Makes the requests that Slack would send to the bot. */
 export async function createSlackWebhooks(workspace: Workspace) {
-  const secret = encoder.encode(workspace.signingSecret);
+  const secret = encoder.encode(workspace.app.signingSecret);
   const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
 
   async function sign(body: string, options: SignOptions = {}): Promise<Request> {
@@ -21,28 +21,15 @@ export async function createSlackWebhooks(workspace: Workspace) {
     return new Request(WEBHOOK_URL, { method: "POST", headers, body });
   }
 
-  async function event(
-    type: string,
-    channel: string | undefined,
-    message: Fields,
-    retry = 0,
-    teamId = workspace.teamId,
-  ): Promise<Request> {
-    const { appId, botUserId } = workspace;
-    const channelType = type === "message" && channel ? workspace.channels.get(channel) : undefined;
+  async function callback(fields: Fields, retry = 0): Promise<Request> {
     const envelope = {
       type: "event_callback",
-      team_id: teamId,
-      api_app_id: appId,
+      enterprise_id: workspace.enterpriseId,
+      api_app_id: workspace.app.id,
       event_id: slackId("Ev"),
       event_time: nowInSeconds(),
-      is_ext_shared_channel: workspace.shared.has(channel ?? ""),
-      authorizations: [
-        { enterprise_id: null, team_id: teamId, user_id: botUserId, is_bot: true, is_enterprise_install: false },
-      ],
-      event: { channel, channel_type: channelType, event_ts: message.ts, ...message, type },
     };
-    const request = await sign(JSON.stringify(envelope));
+    const request = await sign(JSON.stringify({ ...envelope, ...fields }));
     if (retry > 0) {
       request.headers.set("x-slack-retry-num", String(retry));
       request.headers.set("x-slack-retry-reason", "http_timeout");
@@ -50,7 +37,25 @@ export async function createSlackWebhooks(workspace: Workspace) {
     return request;
   }
 
-  return { sign, event };
+  function event(type: string, channel: string, message: Fields, retry = 0, teamId = workspace.teamId) {
+    const { botUserId, enterpriseId = null, isOrgWide } = workspace;
+    const channelType = type === "message" ? workspace.channels.get(channel) : undefined;
+    const installation = { enterprise_id: enterpriseId, team_id: isOrgWide ? null : teamId };
+    const fields = {
+      // It is the author's workspace, where that is another.
+      team_id: workspace.foreignTeamOf(String(message.user)) ?? teamId,
+      is_ext_shared_channel: workspace.shared.has(channel),
+      authorizations: [{ ...installation, user_id: botUserId, is_bot: true, is_enterprise_install: isOrgWide }],
+      event: { ...(!message.item && { channel }), channel_type: channelType, event_ts: message.ts, ...message, type },
+    };
+    return callback(fields, retry);
+  }
+
+  /** An event about the app itself. It has no `authorizations`. */
+  const appEvent = (event: Fields, retry?: number) =>
+    callback({ team_id: workspace.isOrgWide ? undefined : workspace.teamId, event }, retry);
+
+  return { sign, event, appEvent };
 }
 
 export type SlackWebhooks = Awaited<ReturnType<typeof createSlackWebhooks>>;

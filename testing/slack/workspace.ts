@@ -1,6 +1,10 @@
+import { createNetwork } from "../platform/network.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
 import type { ObservedFile, ObservedTask } from "../platform/types.ts";
 import { asJson, type Fields, randomHex } from "../platform/values.ts";
+import type { App } from "./app.ts";
+import { ALL_SCOPES } from "./scopes.ts";
+import { Tokens } from "./tokens.ts";
 
 export type ChannelType = "channel" | "group" | "im" | "mpim";
 
@@ -47,17 +51,21 @@ export const dmChannelOf = (user: string) => `D${user.slice(1)}`;
 /** The state of one fake Slack workspace. */
 export class Workspace {
   readonly teamId = slackId("T");
-  readonly appId = slackId("A");
   readonly botId = slackId("B");
   readonly botUserId = slackId("U");
   readonly botMention = `<@${this.botUserId}>`;
-  readonly url = "https://workspace.slack.com/";
+  readonly name: string;
+  readonly url: string;
   readonly otherBot = { user: slackId("U"), bot_id: slackId("B"), app_id: slackId("A") };
   readonly userId = slackId("U");
   readonly channelId = slackId("C");
   readonly dmChannelId = dmChannelOf(this.userId);
-  readonly token = `xoxb-fake-${randomHex(24)}`;
-  readonly signingSecret = randomHex(32);
+  readonly tokens = new Tokens();
+  readonly token = this.tokens.issue();
+  readonly network = createNetwork();
+  scopes = ALL_SCOPES;
+  enterpriseId: string | undefined;
+  isOrgWide = false;
   readonly channels = new Map<string, ChannelType>([
     [this.channelId, "channel"],
     [this.dmChannelId, "im"],
@@ -71,21 +79,34 @@ export class Workspace {
   readonly shared = new Set<string>();
   /** The organisation of each person who is not of this one. */
   readonly outsiders = new Map<string, string>();
+  /** The workspace of each person who is elsewhere in this organisation. */
+  readonly siblings = new Map<string, string>();
+  /** The channels that the bot is not in. */
+  readonly closed = new Set<string>();
   /** Uploads that have not been completed, by file id. */
   readonly uploads = new Map<string, { name: string; length: number; data?: Uint8Array }>();
   /** The status of each agent session, by `channel:thread`. */
   readonly sessions = new Map<string, string>();
   isAgent = false;
-  readonly origin: string;
+  readonly app: App;
   readonly transcript = new Transcript<SlackMessage>((message) => this.toRaw(message));
   #latestMicros = 0;
   #backDated = 0;
 
-  constructor(origin: string) {
-    this.origin = origin;
+  constructor(app: App) {
+    this.app = app;
+    this.name = `Workspace${app.workspaces.length || ""}`;
+    this.url = `https://${this.name.toLowerCase()}.slack.com/`;
+    app.workspaces.push(this);
   }
 
-  join(user: string, groups: string[] = []): void {
+  /** Nothing, for a member of this workspace. */
+  foreignTeamOf(user: string): string | undefined {
+    return this.outsiders.get(user) ?? this.siblings.get(user);
+  }
+
+  join(user: string, channel: string, groups: string[] = []): void {
+    if (this.outsiders.has(user)) this.shared.add(channel);
     for (const group of groups) this.groups.set(group, (this.groups.get(group) ?? new Set<string>()).add(user));
   }
 
@@ -121,7 +142,7 @@ export class Workspace {
   }
 
   toRawFile({ id, name, mimeType, data, isVoice }: SlackFile): Fields {
-    const url = `${this.origin}/files/${id}/${encodeURIComponent(name)}`;
+    const url = `${this.app.origin}/files/${id}/${encodeURIComponent(name)}`;
     const subtype = isVoice ? "slack_audio" : undefined;
     return { id, name, mimetype: mimeType, size: data.length, mode: "hosted", subtype, url_private: url };
   }
@@ -154,7 +175,7 @@ export class Workspace {
     const replies = siblings.filter((other) => other.thread === message.id);
     return asJson({
       type: "message",
-      team: message.team ?? this.teamId,
+      team: this.foreignTeamOf(message.user) ?? message.team ?? this.teamId,
       user: message.user,
       ts: message.id,
       text: message.fallback,
@@ -168,7 +189,7 @@ export class Workspace {
         reply_count: replies.length,
         latest_reply: replies.at(-1)?.id,
       }),
-      ...(message.fromBot && { bot_id: this.botId, app_id: this.appId }),
+      ...(message.fromBot && { bot_id: this.botId, app_id: this.app.id }),
       ...message.extra,
     });
   }

@@ -38,15 +38,15 @@ test("reacts by name or character, and a repeat is no error", async () => {
   await expect(adapter.react(question, sent.id, "no such", true)).rejects.toThrow("invalid_name");
 });
 
-test("reads a user group once, and counts nobody in one that it cannot read", async () => {
-  const { slack, adapter, argsOf, warnings } = await stage();
+test("reads a user group once, and says so when it cannot", async () => {
+  const { slack, adapter, argsOf } = await stage();
   slack.say("Hi", { user: "U2", roles: ["SOPS", "SDEV"] });
   expect(await adapter.isInGroup({ userId: "U2" }, ["U9", "SOPS"])).toBe(true);
   expect(await adapter.isInGroup({ userId: "U3" }, ["SOPS"])).toBe(false);
   expect(argsOf("usergroups.users.list")).toEqual([{ usergroup: "SOPS" }]);
   slack.disturb(() => ({ error: "missing_scope" }));
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV"])).toBe(false);
-  expect(warnings).toHaveLength(1);
+  await expect(adapter.isInGroup({ userId: "U2" }, ["SDEV"])).rejects.toThrow("missing_scope");
+  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV", "SOPS"])).toBe(true);
   slack.disturb();
   expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV"])).toBe(true);
 });

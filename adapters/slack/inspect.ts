@@ -1,0 +1,79 @@
+import type { Inspection } from "../../lib/contract/adapter.ts";
+import { codeOf, isLasting } from "../../lib/contract/errors.ts";
+import { isDeadToken } from "./api.ts";
+import type { SlackMessage } from "./content.ts";
+import { homeOf, teamOf } from "./external.ts";
+import type { Link } from "./locate.ts";
+import { isHeard, isWritten, normaliseMessage, type Rules, type Setting } from "./normalise.ts";
+import type { Tenancy } from "./tenancy.ts";
+
+const DELETED = "The message was deleted, or the link is wrong.";
+const OWN = "The bot wrote this message itself.";
+
+function whyIgnored(message: SlackMessage, { admits, botUser }: Setting): string {
+  const { subtype, user, bot_id: botId } = message;
+  if (subtype === "tombstone") return DELETED;
+  if (user === botUser) return OWN;
+  if (!isWritten(message)) {
+    return subtype
+      ? `It has the subtype ${subtype}, which is a notice of Slack's and not a person's message.`
+      : "It is a notice of Slack's, and not a person's message.";
+  }
+  if (!isHeard(message, admits)) return `Another bot wrote it. To let that bot in, add ${botId} to allowBots.`;
+  return "It does not mention the bot, and is neither in a thread nor in a DM. Mention the bot, or add the channel to autoRespond.";
+}
+
+function whyUnread(error: unknown): string {
+  const { message } = error as Error;
+  if (!isLasting(error)) return `Slack could not be asked about the message just now (${message}). Try again.`;
+  if (isDeadToken(error)) return `Slack refuses the bot's token (${codeOf(error)}). Install the app again.`;
+  switch (codeOf(error)) {
+    case "thread_not_found":
+    case "message_not_found":
+      return DELETED;
+    case "not_in_channel":
+      return "The bot is not in this channel, so Slack sends it nothing from there. Add it with /invite.";
+    case "channel_not_found":
+      return "The bot is not in this channel, which is private or in another workspace. Add it with /invite.";
+    case "missing_scope":
+      return `A scope is missing, so the bot can neither read nor follow this conversation. ${message}. Add it, and install the app again.`;
+    default:
+      return `Slack does not let the bot read the message. ${message}.`;
+  }
+}
+
+async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, rules: Rules, tenancy: Tenancy) {
+  const { list, directory, markExternal } = tenancy.workspace(workspaceId);
+  const [{ root, replies }, self] = await Promise.all([
+    list({ channel, threadTs }, { oldest: ts, latest: ts, inclusive: true }),
+    directory.self(),
+  ]);
+  const found = [root, ...replies].find((each) => each?.ts === ts);
+  if (!found) return { why: DELETED };
+  if (found.bot_id && (await directory.isOwnUnsigned(found))) return { why: OWN };
+  const setting = { ...rules, workspaceId, channel, botUser: self.user_id };
+  // It is judged by its present words, as if it had just been sent.
+  const message = normaliseMessage({ ...found, edited: undefined }, setting);
+  if (!message) return { why: whyIgnored(found, setting) };
+  return { message: await markExternal(message, { home: homeOf(self), team: teamOf(found) }) };
+}
+
+/** Reads a linked message, and puts it through the rules that a webhook's goes through. It never rejects. */
+export async function inspect(link: Link, rules: Rules, tenancy: Tenancy): Promise<Inspection> {
+  const ids = { workspaceId: link.team ?? "", channelId: link.channel, messageId: link.ts };
+  let why = "No workspace at this address has installed the app.";
+  try {
+    for (const workspaceId of await tenancy.candidates(link)) {
+      ids.workspaceId = workspaceId;
+      try {
+        return { ...ids, ...(await inspectIn(workspaceId, link, rules, tenancy)) };
+      } catch (error) {
+        if (codeOf(error) !== "channel_not_found") throw error;
+        why = whyUnread(error);
+      }
+    }
+  } catch (error) {
+    why = whyUnread(error);
+  }
+  return { ...ids, why };
+}

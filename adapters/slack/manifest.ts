@@ -1,0 +1,89 @@
+import type { AdapterServices, Needs } from "../../lib/contract/adapter.ts";
+import { isGroupId } from "./directory.ts";
+import { appSettings, type SlackOptions } from "./options.ts";
+
+const MAX_NAME_CHARS = 35;
+const KINDS_OF_CONVERSATION = ["channels", "groups", "im", "mpim"];
+
+export const CALLBACK_PATH = "/api/slack/callback";
+
+export interface SlackSetup extends Pick<AdapterServices, "name" | "userName" | "env"> {
+  needs: Needs;
+  /** What `slack()` was given. */
+  options?: SlackOptions | undefined;
+  /** These three say what the variables would, for an app that has no credentials yet. */
+  publicUrl?: string | undefined;
+  socketMode?: boolean | undefined;
+  manyWorkspaces?: boolean | undefined;
+}
+
+/** The bot's scopes, each with what it is needed for. */
+export function slackScopes({ needs, env, options = {} }: Pick<SlackSetup, "needs" | "env" | "options">) {
+  const { agentView, commands, extraScopes } = appSettings(options, env);
+  const ofEachKind = (right: string) => KINDS_OF_CONVERSATION.map((kind) => `${kind}:${right}`);
+  const reasons: [isNeeded: boolean, scopes: string[], what: string][] = [
+    [true, extraScopes, "what extraScopes adds"],
+    [true, ["app_mentions:read"], "hearing mentions"],
+    [true, ["chat:write"], "replying"],
+    [true, ofEachKind("history"), "DMs, thread replies, edits, and finding a reply after a crash"],
+    [true, ["users:read"], "people's names, and telling which organisation they are in"],
+    [true, ["files:read"], "attached files"],
+    [commands.length > 0, ["commands"], "slash commands"],
+    [agentView, ["assistant:write"], "the agent view"],
+    [needs.sharedChannels, ofEachKind("read"), "telling who may read sharedChannels"],
+    [needs.people.some(isGroupId), ["usergroups:read"], "the user groups that the configuration names"],
+    [needs.uploads, ["files:write"], "files that tools attach"],
+    [needs.reacts, ["reactions:write"], "reacting to messages"],
+    [needs.hearsReactions, ["reactions:read"], "onReaction"],
+  ];
+  const needed = reasons.flatMap(([isNeeded, scopes, what]) => (isNeeded ? scopes.map((each) => [each, what]) : []));
+  return Object.fromEntries(needed) as Record<string, string>;
+}
+
+/** The app's manifest. Without Socket Mode or a public address, its URLs hold `YOUR-HOST`. */
+export function slackManifest(setup: SlackSetup) {
+  const { name, userName, needs, env, options = {} } = setup;
+  const app = appSettings(options, env);
+  const { socketMode = Boolean(app.appToken), manyWorkspaces = app.isDistributed } = setup;
+  const base = (setup.publicUrl ?? env.PUBLIC_URL ?? "https://YOUR-HOST").replace(/\/+$/, "");
+  const url = socketMode ? undefined : `${base}/api/webhooks/${encodeURIComponent(name)}`;
+  const events = [
+    "app_mention",
+    // Also where thread replies go unanswered: edits and deletions arrive as these.
+    ...KINDS_OF_CONVERSATION.map((kind) => `message.${kind}`),
+    ...(needs.hearsReactions ? ["reaction_added", "reaction_removed"] : []),
+    ...(app.agentView ? ["agent_session_stopped"] : []),
+    ...(manyWorkspaces ? ["app_uninstalled", "tokens_revoked"] : []),
+  ];
+  const appName = [...userName].slice(0, MAX_NAME_CHARS).join("");
+  const description = "Ask a question";
+  return {
+    display_information: { name: appName },
+    features: {
+      bot_user: { display_name: appName, always_online: true },
+      app_home: { home_tab_enabled: false, messages_tab_enabled: true, messages_tab_read_only_enabled: false },
+      ...(app.agentView && { agent_view: { agent_description: description } }),
+      ...(app.commands.length > 0 && {
+        // Escaping turns the names of people and channels into ids, as in a message.
+        slash_commands: app.commands.map((command) => ({
+          command,
+          description,
+          should_escape: true,
+          ...(url && { url }),
+        })),
+      }),
+    },
+    oauth_config: {
+      ...(manyWorkspaces && { redirect_urls: [base + CALLBACK_PATH] }),
+      scopes: { bot: Object.keys(slackScopes(setup)).sort() },
+    },
+    settings: {
+      event_subscriptions: { ...(url && { request_url: url }), bot_events: events },
+      interactivity: { is_enabled: true, ...(url && { request_url: url }) },
+      socket_mode_enabled: socketMode,
+      org_deploy_enabled: app.orgWide,
+      // A token from a variable could not be replaced when it expires.
+      token_rotation_enabled: manyWorkspaces && app.tokenRotation,
+    },
+  };
+}
