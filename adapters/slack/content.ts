@@ -92,10 +92,12 @@ function quoteOf(attachment: SlackMessage["attachments"][number]): Quote {
   return { kind, author: attachment.author_name, text: readable(body || fallback || "") };
 }
 
+export const positionAt = (ms: number) => (ms / 1000).toFixed(6);
+
 /** Something that a person did, at Slack's time `at` or else now. */
 export function wordless(id: string, at: string | undefined, userId: string): Written {
   const sentAt = at ? Math.floor(Number(at) * 1000) : Date.now();
-  const position = at ?? (sentAt / 1000).toFixed(6);
+  const position = at ?? positionAt(sentAt);
   return { id, position, sentAt, author: { userId }, text: "", attachments: [], quotes: [] };
 }
 

@@ -27,6 +27,7 @@ export interface Self {
 interface User {
   name?: string;
   team_id?: string;
+  tz?: string;
   is_bot?: boolean;
   is_restricted?: boolean;
   is_ultra_restricted?: boolean;

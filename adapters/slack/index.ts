@@ -1,6 +1,7 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
 import { createAddress } from "./address.ts";
+import { positionAt } from "./content.ts";
 import { locate, readLink } from "./locate.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
 import { createPayloadReader } from "./payloads.ts";
@@ -41,6 +42,8 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     },
     isInGroup: (author, ids, workspaceId = "") => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
     userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
+    timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
+    positionAt,
     address: createAddress(app.rules, tenancy),
     inspect(text) {
       const link = readLink(text);

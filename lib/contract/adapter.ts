@@ -287,6 +287,10 @@ export interface Adapter<P extends Place = Place> {
   inspect?(link: string): Promise<Inspection> | undefined;
   /** Where a post goes that nobody asked for. It throws a `PlatformError` if the bot cannot write there. */
   address?(target: Target): Promise<Address<P>>;
+  /** The position of a message that is written at this time. Left out: the milliseconds themselves. */
+  positionAt?(ms: number): string;
+  /** A person's IANA time zone, where the platform knows it. */
+  timeZone?(userId: string, workspaceId: string): Promise<string | undefined>;
   /** Only where workspaces install the bot themselves. */
   installations?: Installations;
 }

@@ -31,7 +31,17 @@ export const readMethods: Record<string, Method> = {
     const organisation = workspace.outsiders.has(id) ? undefined : workspace.enterpriseId;
     const grid = organisation && { enterprise_id: organisation, teams: [team] };
     const standing = { team_id: team, enterprise_user: grid, is_restricted: workspace.guests.has(id) };
-    return { user: { id, name: id.toLowerCase(), real_name: name, is_bot: isBot, profile, ...standing } };
+    return {
+      user: {
+        id,
+        name: id.toLowerCase(),
+        real_name: name,
+        is_bot: isBot,
+        tz: "America/New_York",
+        profile,
+        ...standing,
+      },
+    };
   },
 
   "conversations.info"(workspace, args) {

@@ -11,7 +11,12 @@ async function scene(prepare = (_slack) => {}) {
   slack.declareOutsider("UOUT");
   const root = slack.mention("Hi", { external: true });
   const { place, threadId } = await hear(root);
-  await adapter.show(place, page({ text: "Sure?", panel: { title: "Sure?", request: request(threadId) } }), undefined, stamp);
+  await adapter.show(
+    place,
+    page({ text: "Sure?", panel: { title: "Sure?", request: request(threadId) } }),
+    undefined,
+    stamp,
+  );
   const acts = {
     mention: (user) => slack.mention("Hi", { user }),
     reply: (user) => slack.reply(root, "And?", { user }),

@@ -59,13 +59,19 @@ test("an address leads to a channel, a thread or a DM, in the conversation that 
   const dm = slack.dm("Hi");
   const thread = await adapter.address({ channelId: root.channel, threadId: reply.id });
   expect(thread).toMatchObject({ workspaceId: slack.teamId, threadId: (await hear(root)).threadId, inThread: true });
-  expect(await adapter.address({ channelId: dm.channel })).toMatchObject({ threadId: (await hear(dm)).threadId, isDM: true });
+  expect(await adapter.address({ channelId: dm.channel })).toMatchObject({
+    threadId: (await hear(dm)).threadId,
+    isDM: true,
+  });
 
   const channel = await adapter.address({ channelId: root.channel });
   await adapter.show(thread.place, page({ text: "Below" }), undefined, stamp);
   const shown = await adapter.show(channel.place, page({ text: "On top" }), undefined, stamp);
   const written = slack.messages().filter(({ fromBot }) => fromBot);
-  expect(written.map((it) => [it.text, it.thread])).toEqual([["Below", root.id], ["On top", undefined]]);
+  expect(written.map((it) => [it.text, it.thread])).toEqual([
+    ["Below", root.id],
+    ["On top", undefined],
+  ]);
   const search = { reference: stamp.reference, after: adapter.positionAt(Date.now()) };
   expect(await adapter.find(channel.place, search)).toEqual([{ id: shown.id }]);
 });

@@ -8,7 +8,17 @@ import { App } from "../../../testing/slack/app.ts";
 import { scopeFor } from "../../../testing/slack/scopes.ts";
 import { Workspace } from "../../../testing/slack/workspace.ts";
 
-const BASE = ["app_mentions:read", "channels:history", "chat:write", "commands", "files:read", "groups:history", "im:history", "mpim:history", "users:read"];
+const BASE = [
+  "app_mentions:read",
+  "channels:history",
+  "chat:write",
+  "commands",
+  "files:read",
+  "groups:history",
+  "im:history",
+  "mpim:history",
+  "users:read",
+];
 const someTool = { inputSchema: {}, execute() {} };
 const { add_reaction } = defineBot({ channels: { adapters: {} } }).getTools();
 
@@ -45,13 +55,18 @@ test("every method that the adapter calls has its scope in the fullest manifest"
   const scopes = [...methods].map((method) => [method, scopeFor(workspace, method, {})]);
   expect(scopes.length).toBeGreaterThan(15);
   for (const [method, scope] of scopes) {
-    if (!/^(auth|oauth|apps)\./.test(method)) expect(manifestFor(everything).oauth_config.scopes.bot, method).toContain(scope);
+    if (!/^(auth|oauth|apps)\./.test(method))
+      expect(manifestFor(everything).oauth_config.scopes.bot, method).toContain(scope);
   }
 });
 
 test("webhooks name the adapter's address, and Socket Mode names none", () => {
   const { features, settings } = manifestFor({ env: { PUBLIC_URL: "https://bot.example/" } });
-  const urls = [features.slash_commands[0].url, settings.interactivity.request_url, settings.event_subscriptions.request_url];
+  const urls = [
+    features.slash_commands[0].url,
+    settings.interactivity.request_url,
+    settings.event_subscriptions.request_url,
+  ];
   expect(new Set(urls)).toEqual(new Set(["https://bot.example/api/webhooks/work"]));
   for (const setup of [{ socketMode: true }, { env: { SLACK_APP_TOKEN: "xapp-1" } }]) {
     expect(manifestFor(setup).settings.socket_mode_enabled).toBe(true);
@@ -62,13 +77,26 @@ test("webhooks name the adapter's address, and Socket Mode names none", () => {
 test("events and settings follow the configuration", () => {
   const plain = manifestFor({ options: { commands: [], tokenRotation: true } });
   const events = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"];
-  expect(plain.settings).toMatchObject({ event_subscriptions: { bot_events: events }, token_rotation_enabled: false, org_deploy_enabled: false });
+  expect(plain.settings).toMatchObject({
+    event_subscriptions: { bot_events: events },
+    token_rotation_enabled: false,
+    org_deploy_enabled: false,
+  });
   expect(JSON.stringify(plain)).not.toMatch(/commands|redirect_urls|agent_view/);
 
-  const env = { SLACK_CLIENT_ID: "1", PUBLIC_URL: "https://bot.example", SLACK_TOKEN_ROTATION: "true", SLACK_ORG_WIDE: "true" };
+  const env = {
+    SLACK_CLIENT_ID: "1",
+    PUBLIC_URL: "https://bot.example",
+    SLACK_TOKEN_ROTATION: "true",
+    SLACK_ORG_WIDE: "true",
+  };
   const full = manifestFor({ env, options: { agentView: true }, handlers: { onReaction() {} } });
   const more = ["reaction_added", "reaction_removed", "agent_session_stopped", "app_uninstalled", "tokens_revoked"];
-  expect(full.settings).toMatchObject({ event_subscriptions: { bot_events: [...events, ...more] }, token_rotation_enabled: true, org_deploy_enabled: true });
+  expect(full.settings).toMatchObject({
+    event_subscriptions: { bot_events: [...events, ...more] },
+    token_rotation_enabled: true,
+    org_deploy_enabled: true,
+  });
   expect(full.oauth_config.redirect_urls).toEqual(["https://bot.example/api/slack/callback"]);
   expect(full.features.agent_view).toBeDefined();
 });
