@@ -5,6 +5,7 @@ import { readJson } from "../support/parse.ts";
 import { wake } from "../turns/wake.ts";
 
 const WANTED = "cron:wanted";
+const DUE = "cron:due";
 const LAST_RUN = "cron:last";
 const KEEP_MS = 3_600_000;
 const EVERY_MINUTE = /^\*(\/1)? \* \* \* \*$/;
@@ -21,9 +22,19 @@ async function lastRun({ coordinator }: Bot) {
   return run.safeParse(readJson((await coordinator.read(LAST_RUN)) ?? "")).data;
 }
 
-/** Makes every run sweep until one has done so after `at`. False when Redis did not take the request. */
-export const askCronToSweep = ({ coordinator }: Bot, at: number): Promise<boolean> =>
-  coordinator.write(WANTED, String(at), KEEP_MS).then(
+/**
+ * For a time that is near, every run sweeps until one has done so after it. Of the distant ones only the earliest is
+ * kept, and Postgres sleeps until then: the sweep at that time asks for the next.
+ */
+async function noteWanted({ coordinator }: Bot, at: number): Promise<void> {
+  if (at - Date.now() < LONGEST_GAP_MS) return coordinator.write(WANTED, String(at), KEEP_MS);
+  const known = Number(await coordinator.read(DUE));
+  return coordinator.write(DUE, String(known > Date.now() ? Math.min(known, at) : at), KEEP_MS);
+}
+
+/** Makes a run sweep after `at`. False when Redis did not take the request. */
+export const askCronToSweep = (bot: Bot, at: number): Promise<boolean> =>
+  noteWanted(bot, at).then(
     () => true,
     () => false,
   );
@@ -37,10 +48,12 @@ export async function hasPerMinuteCron(bot: Bot): Promise<boolean> {
 /** Leaves Postgres asleep only if Redis has kept an unbroken record, and nothing in it asks for a sweep. */
 export async function runCron(bot: Bot, host: Host, schedule?: string): Promise<void> {
   const at = Date.now();
-  const [last, wanted] = await Promise.all([lastRun(bot), bot.coordinator.read(WANTED)]).catch(() => []);
+  const reading = Promise.all([lastRun(bot), bot.coordinator.read(WANTED), bot.coordinator.read(DUE)]);
+  const [last, wanted = 0, due = 0] = await reading.catch(() => []);
+  const wantedAt = Math.max(Number(wanted), Number(due) <= at ? Number(due) : 0);
   const gapMs = at - (last?.at ?? 0);
   const isUnbroken = last !== undefined && gapMs < LONGEST_GAP_MS;
-  const mayRest = isUnbroken && Number(wanted ?? 0) < last.sweptAt && at - last.sweptAt < SWEEP_ANYWAY_MS;
+  const mayRest = isUnbroken && wantedAt < last.sweptAt && at - last.sweptAt < SWEEP_ANYWAY_MS;
   if (!mayRest) await wake(bot, host);
 
   // Vercel names the schedule. Any other scheduler is known by its pace.

@@ -14,6 +14,7 @@ function help({ bot }: Turn): string {
     "- `stop` ends the answer that is being written, or withdraws one that waits.",
     "- `new` starts afresh, without the conversation so far.",
     "- `memories` lists what is remembered about you here, and `forget all` deletes it.",
+    "- `schedules` lists your reminders and scheduled tasks, and `unschedule NUMBER` cancels one.",
     "- `mute` leaves a thread to people, except for mentions. `unmute` undoes it.",
     agents.length > 1 &&
       "\nStart with an agent's name and a colon to ask that one. `pin NAME` keeps it, and `unpin` lets go.",
@@ -21,9 +22,16 @@ function help({ bot }: Turn): string {
   ]);
 }
 
+const personalSchedules = () => import("../schedules/personal.ts");
+
+function numberIn({ question }: Turn): number | undefined {
+  const digits = /\d+/.exec(wordsOf(question))?.[0];
+  return digits ? Number(digits) : undefined;
+}
+
 type Effect = [sentence: string | undefined, changes?: ConversationChanges];
 
-const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
+const CONTROLS: Record<Control | "schedules" | "unschedule", (turn: Turn) => Effect | Promise<Effect>> = {
   memories({ claim: { facts } }) {
     const listed = facts.map(({ id, text }) => `- \`${id}\` ${text}`);
     const footer = "\n`forget NUMBER` deletes one, and `forget all` every one.";
@@ -34,10 +42,12 @@ const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
     ];
   },
   async forget(turn) {
-    const id = /\d+/.exec(wordsOf(turn.question))?.[0];
-    const count = await turn.bot.facts.forget(factScopeOf(turn, turn.question.author), id ? Number(id) : undefined);
-    return [count || !id ? "Forgotten." : `Nothing is remembered about you here under ${id}.`];
+    const id = numberIn(turn);
+    const count = await turn.bot.facts.forget(factScopeOf(turn, turn.question.author), id);
+    return [count || id === undefined ? "Forgotten." : `Nothing is remembered about you here under ${id}.`];
   },
+  schedules: async (turn) => [await (await personalSchedules()).listSchedules(turn)],
+  unschedule: async (turn) => [await (await personalSchedules()).cancelSchedules(turn, numberIn(turn))],
   // A stop that found an answer under way was served by that answer's turn.
   stop({ question, claim }) {
     const own = claim.openRequests.filter(({ requester }) => requester === question.author.userId);

@@ -1,6 +1,6 @@
 import { allCalls, type Run } from "../agent/state.ts";
 import type { Author } from "../contract/message.ts";
-import type { Scope } from "../memory/scope.ts";
+import { type Scope, scopeOf } from "../memory/scope.ts";
 import { type FactScope, OWNERS_AUDIENCE } from "../store/facts.ts";
 import { lazily } from "../support/lazily.ts";
 import { audienceOf, defaultResourceId } from "./arrival.ts";
@@ -14,11 +14,17 @@ export function factScopeOf({ channel, claim, question }: Turn, author: Author):
   return { audience: question.isDM ? OWNERS_AUDIENCE : audience, owner: resourceId };
 }
 
-export function scopeFor(turn: Turn, run: Run): Scope {
+type TurnScope = Scope & { turn: Turn };
+
+/** The turn behind a built-in tool's context. */
+export const turnOf = (context: unknown): Turn => (scopeOf(context) as TurnScope).turn;
+
+export function scopeFor(turn: Turn, run: Run): TurnScope {
   const { bot, channel, claim } = turn;
   const question = requesterMessage(turn);
   const inWorkspace = (channelId: string) => audienceOf(bot, channel, question, channelId);
   return {
+    turn,
     db: bot.stores.db,
     bot: bot.id,
     conversationId: claim.conversation.id,

@@ -9,6 +9,8 @@ const LANES_PER_SWEEP = 200;
 /** Keeps a busy bot from sweeping once for each of its turns. */
 const LEAST_WAIT_MS = 500;
 const RETRY_MS = 2000;
+/** Inside the longest delay that any host keeps. */
+const LONGEST_WAIT_MS = 23 * 3_600_000;
 
 interface Verdict {
   lane: OpenLane;
@@ -38,7 +40,9 @@ async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<voi
   const held = verdicts.filter(({ waitMs }) => waitMs > 0);
   const abandoned = verdicts.filter(({ waitMs }) => waitMs === 0);
   const recheckMs = Math.min(LOCK_MS, ...held.map(({ waitMs }) => waitMs));
-  const nextDueMs = open[verdicts.length]?.dueInMs ?? (open.length === LANES_PER_SWEEP ? 0 : LOCK_MS);
+  const dueInMs = open[verdicts.length]?.dueInMs ?? (open.length === LANES_PER_SWEEP ? 0 : LOCK_MS);
+  // Counted back from the due time, so that all sweeps ask for the same wake-ups on the way to a distant one.
+  const nextDueMs = dueInMs % LONGEST_WAIT_MS;
 
   // Armed first, so that the work is resumed even if this process dies on it.
   await host.wakeIn(Math.max(LEAST_WAIT_MS, Math.min(nextDueMs, verdicts.length ? recheckMs : nextDueMs)));

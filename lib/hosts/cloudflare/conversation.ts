@@ -1,8 +1,10 @@
 import type { BotOptions } from "../../config/options.ts";
+import type { Host } from "../../contract/host.ts";
 import { LOCK_MS } from "../../store/timing.ts";
 import { sleep } from "../../support/time.ts";
 import { wake } from "../../turns/wake.ts";
-import type { Forwarded } from "./forward.ts";
+import { namespaceOf } from "./bindings.ts";
+import { type Forwarded, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";
 
@@ -20,10 +22,12 @@ interface Watch {
 export class Conversation implements DurableObject {
   readonly #host: ObjectHost;
   readonly #storage: ObjectStorage;
+  readonly #env: Bindings;
 
   constructor(options: BotOptions, state: ObjectState, env: Bindings) {
     this.#host = new ObjectHost(options, state, env);
     this.#storage = state.storage;
+    this.#env = env;
   }
 
   fetch(request: Request): Promise<Response> {
@@ -53,8 +57,15 @@ export class Conversation implements DurableObject {
     if (!channel) return 503;
     // Cloudflare holds requests back until earlier writes are durable, so the one to Postgres is let go first.
     const wakeIn = (ms: number) => sleep(0).then(() => this.#watch(conversationId, ms));
+    return (await inbox(channel, received, this.#hostWith(wakeIn))).status;
+  }
+
+  /** Work that names its conversation goes to that one's object, even if it is this one. */
+  #hostWith(wakeHere: (ms: number) => Promise<void>): Host {
     const { waitUntil, signal } = this.#host;
-    return (await inbox(channel, received, { waitUntil, signal, wakeIn })).status;
+    const wakeIn = (ms: number, conversationId?: string) =>
+      conversationId ? sendTo(namespaceOf(this.#env, "THREADLINE_CONVERSATIONS"))({ conversationId }) : wakeHere(ms);
+    return { waitUntil, signal, wakeIn };
   }
 
   #watch(conversationId: string | undefined, ms: number): Promise<void> {
@@ -65,15 +76,21 @@ export class Conversation implements DurableObject {
   }
 
   async #sweep({ conversationId, idleSince }: Watch): Promise<void> {
-    const { runtime, budget, waitUntil, signal, alarm } = this.#host;
+    const { runtime, budget, alarm } = this.#host;
     // Alarms are counted against the plan, so a long outage is checked on less and less often.
     const pauseMs = idleSince ? Math.min(MAX_PAUSE_MS, (Date.now() - idleSince) / 4) : 0;
-    const wakeIn = (ms: number) => alarm.setWithin(Math.max(ms, pauseMs));
+    let isResting = false;
+    const wakeIn = (ms: number) => {
+      // Waiting for a later time is no outage, and must not delay the work that is then due.
+      isResting = ms > LOCK_MS;
+      return alarm.setWithin(isResting ? ms : Math.max(ms, pauseMs));
+    };
     const sweeping = runtime().then(
-      ({ bot }) => wake(bot, { waitUntil, signal, wakeIn }, conversationId),
+      ({ bot }) => wake(bot, this.#hostWith(wakeIn), conversationId),
       (error: unknown) => wakeIn(LOCK_MS).then(() => reportFailure(error)),
     );
     await Promise.race([sweeping, budget.low]);
-    if (alarm.isSet && !idleSince) this.#storage.kv.put(WATCH, { conversationId, idleSince: Date.now() });
+    if (isResting && idleSince) this.#storage.kv.put(WATCH, { conversationId });
+    if (alarm.isSet && !isResting && !idleSince) this.#storage.kv.put(WATCH, { conversationId, idleSince: Date.now() });
   }
 }

@@ -4,6 +4,7 @@ import { claimNext, describeClaim, takeOver } from "./claim.ts";
 import { finish, save } from "./finish.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
+import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
@@ -19,6 +20,7 @@ export const FUNCTIONS = [
   closeRun,
   finish,
   ...POLICY_FUNCTIONS,
+  ...SCHEDULE_FUNCTIONS,
   ...TALLY_FUNCTIONS,
 ];
 

@@ -1,0 +1,44 @@
+import type { Bot } from "../config/bot.ts";
+import type { Host } from "../contract/host.ts";
+import type { Claim, StoredMessage } from "../store/records.ts";
+import { momentOf, storeOf } from "./make.ts";
+import { nextAfter } from "./when.ts";
+
+/** Its `sentAt` is when it was due. */
+type Occurrence = StoredMessage & { cron?: string | null; timeZone?: string };
+
+/**
+ * The time is the database's, which also decided that this occurrence is due, so no instance's clock matters.
+ * Counting from now leaves out the occurrences that were missed meanwhile.
+ */
+async function queueNext(bot: Bot, { turn, conversation, messages }: Claim, scheduleId: string): Promise<void> {
+  const { cron, timeZone = "UTC", sentAt }: Occurrence = messages[0];
+  const at = cron ? nextAfter(cron, timeZone, Math.max(sentAt, turn.startedAt + turn.ageMs)) : undefined;
+  const next = at ? momentOf(bot.channels.get(conversation.adapter), at) : undefined;
+  await storeOf(bot).advance(scheduleId, sentAt, next);
+}
+
+async function judge(bot: Bot, { turn }: Claim, scheduleId: string, host: Host): Promise<void> {
+  const status = await storeOf(bot).judge(scheduleId, turn.reference);
+  if (!status) return;
+  bot.log.warn("A schedule was stopped", { scheduleId, status, reference: turn.reference });
+  const text = `Schedule ${scheduleId} was stopped, as it ended ${status} again and again. (Reference: ${turn.reference})`;
+  bot.observer.alert(status === "undeliverable" ? status : "failed", text, host);
+}
+
+/** Wraps each attempt at a proactive message's turn. The next occurrence is queued first, so no ending can lose it. */
+export async function runProactive<T>(bot: Bot, claim: Claim, host: Host, run: (claim: Claim) => Promise<T>) {
+  const question: Occurrence = claim.messages[0];
+  const scheduleId = question.proactive?.scheduleId;
+  if (scheduleId) await queueNext(bot, claim, scheduleId);
+  // Unlike a question, it is not too old after an outage, nor meant by a `stop`, nor part of an exchange between bots.
+  const result = await run({
+    ...claim,
+    conversation: { ...claim.conversation, botTurns: 0 },
+    messages: [
+      { ...question, sentAt: claim.turn.startedAt, isCancelled: !scheduleId && Boolean(question.isCancelled) },
+    ],
+  });
+  if (scheduleId && question.cron) host.waitUntil(judge(bot, claim, scheduleId, host));
+  return result;
+}

@@ -1,0 +1,91 @@
+import { sha256 } from "hono/utils/crypto";
+import * as z from "zod";
+import type { Bot } from "../config/bot.ts";
+import { ACTIVE_MS } from "../store/coordinator.ts";
+import { wellFormed } from "../support/text.ts";
+import { type Proactive, ScheduleRefusal } from "./contract.ts";
+import { OPERATOR, POST_ID_PREFIX } from "./index.ts";
+import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
+import { zoneName } from "./options.ts";
+import { readWhen } from "./when.ts";
+
+const MAX_TEXT_CHARS = 40_000;
+const MAX_SCHEDULES = 10_000;
+
+const name = z.string("must be a string").min(1).max(200);
+const words = z.string().max(MAX_TEXT_CHARS).transform(wellFormed).pipe(z.string().regex(/\S/, "must not be blank"));
+const postInput = z.strictObject({
+  adapter: name,
+  workspaceId: name.optional(),
+  channelId: name,
+  threadId: name.optional(),
+  text: words.optional(),
+  prompt: words.optional(),
+  agent: name.optional(),
+  idempotencyKey: name.optional(),
+});
+const scheduleInput = postInput.extend({ when: name, timeZone: zoneName.optional() });
+
+function checked<T>(schema: z.ZodType<T>, input: unknown): T {
+  const { data, error } = schema.safeParse(input);
+  if (!error) return data;
+  const problems = error.issues.map(({ path, message }) => `${path.join(".") || "The input"}: ${message}.`);
+  throw new ScheduleRefusal(problems.join(" "));
+}
+
+async function errandOf(bot: Bot, input: z.infer<typeof postInput>): Promise<Errand> {
+  const { adapter, workspaceId, channelId, threadId, prompt, agent } = input;
+  const text = input.text ?? prompt;
+  const channel = bot.channels.get(adapter);
+  if (!channel) throw new ScheduleRefusal(`adapter: must be one of ${[...bot.channels.keys()].join(", ")}.`);
+  if (!text || (input.text && prompt)) throw new ScheduleRefusal("Give either text or prompt.");
+  if (agent && !prompt) throw new ScheduleRefusal("agent: only a prompt is answered by an agent.");
+  if (agent && !bot.agents.has(agent)) {
+    throw new ScheduleRefusal(`agent: must be one of ${[...bot.agents.keys()].join(", ")}.`);
+  }
+  const address = await addressOf(channel, { workspaceId, channelId, threadId });
+  return { channel, address, author: OPERATOR, text, task: prompt ? { prompt, agent } : undefined };
+}
+
+const digest = async (value: unknown) => (await sha256(JSON.stringify(value)))?.slice(0, 32) ?? "";
+
+const keyInUse = () => new ScheduleRefusal("That idempotency key was used for something else.", 409);
+
+export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: string) => unknown): Proactive {
+  /** Also after a repeat, as the first call may have stored its work and then failed here. */
+  async function arm(conversationId: string): Promise<void> {
+    // Idle instances watch this flag, and so learn of the work in case this one dies.
+    const flagging = bot.coordinator.write("active", "1", ACTIVE_MS).catch(() => {});
+    await Promise.all([wakeIn(0, conversationId), flagging]);
+  }
+
+  return {
+    async post(given) {
+      const { idempotencyKey = crypto.randomUUID(), ...input } = checked(postInput, given);
+      const id = POST_ID_PREFIX + (await digest(idempotencyKey));
+      const arrival = await errandArrival(bot, await errandOf(bot, input), id);
+      const marks = {
+        attempt: crypto.randomUUID(),
+        fingerprint: await digest([input.threadId, input.text, input.prompt]),
+      };
+      const stored = await storeOf(bot).queuePost({ ...arrival, message: { ...arrival.message, ...marks } });
+      if (stored.fingerprint && stored.fingerprint !== marks.fingerprint) throw keyInUse();
+      await arm(stored.conversationId);
+      return { id, isRepeat: stored.attempt !== marks.attempt };
+    },
+
+    async schedule(given) {
+      const { idempotencyKey = crypto.randomUUID(), when, timeZone, ...input } = checked(scheduleInput, given);
+      const timing = readWhen(when, timeZone ?? bot.schedules.settings.timeZone, Date.now(), 1);
+      const errand = await errandOf(bot, input);
+      const maker = { owner: OPERATOR.userId, most: MAX_SCHEDULES, key: await digest(idempotencyKey) };
+      const { schedule, conversationId, isRepeat } = await addSchedule(bot, errand, timing, maker);
+      if (schedule.text !== errand.text || schedule.cron !== timing.cron) throw keyInUse();
+      if (schedule.adapter !== input.adapter) throw keyInUse();
+      await arm(conversationId);
+      return { ...schedule, isRepeat };
+    },
+
+    unschedule: async (id) => Number.isSafeInteger(id) && storeOf(bot).cancel(id),
+  };
+}
