@@ -81,13 +81,16 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
   const vault = createVault(stores.db, id);
   const { env } = environment;
-  const channels = await createChannels(settings, { env, fetch, log, userName, vault, locks: coordinator });
+  const channels = await createChannels(settings, { ...services, botId: id, env, userName, vault, locks: coordinator });
   const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services);
   const agents = new Map([[firstKey, defaultAgent]]);
   for (const [key, agent] of others) agents.set(key, await loadAgent(key, agent, Object.keys(servers), services));
-  if (!channels.size && !environment.isDevelopment) {
+  const models = new Map([...agents.values()].map(({ model }) => [model.modelId, model]));
+  for (const [name, model] of Object.entries(options.models ?? {}))
+    models.set(name, await loadModel(model, environment, fetch));
+  if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
     throw new ConfigError(
-      "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET, or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID.",
+      "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET, or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
     );
   }
   const { maxMessages = 20, ttlMs } = chatOptions.threadHistory ?? chatOptions.messageHistory ?? {};
@@ -107,7 +110,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
       })
     : undefined;
 
-  const parts = { ...services, id, options, channels, agents, coordinator };
+  const parts = { ...services, id, options, channels, agents, models, coordinator };
   return {
     policy: await createPolicy(parts),
     observer: await createObserver(parts),
@@ -119,6 +122,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
     userName,
     channels,
     agents,
+    models,
     defaultAgent,
     mcp,
     coordinator,

@@ -116,12 +116,33 @@ const replyEntry = entryBase.extend({
   artifacts: z.array(file),
   /** The id of the person who asked. */
   requester: z.string(),
+  /** How many of its chain's steps, and of its reasoning parts, come from before its last wait for a person. */
+  earlier: z.object({ steps: z.number(), reasonings: z.number() }).optional(),
 });
 
 /** The bot's own sentence, or what a handler posted. */
-const noticeEntry = entryBase.extend({ kind: z.literal("notice"), answers: z.string(), isPlain: z.boolean() });
+const noticeEntry = entryBase.extend({
+  kind: z.literal("notice"),
+  answers: z.string(),
+  isPlain: z.boolean(),
+  /** Only the caller can see it. */
+  isPrivate: z.boolean().optional(),
+});
 
 export const entry = z.discriminatedUnion("kind", [messageEntry, replyEntry, noticeEntry]);
+
+export const trace = replyEntry
+  .pick({ reference: true, status: true, parts: true, artifacts: true })
+  .extend({ agent: z.string().optional() });
+
+export const toolCall = z.object({
+  id: z.string(),
+  toolName: z.string(),
+  input: z.unknown(),
+  output: z.unknown().describe("What the model was given"),
+  raw: z.string().describe("The tool's whole result as text"),
+  durationMs: z.number(),
+});
 
 export const pageQuery = z.object({
   before: z.coerce.number().int().min(0).optional(),
@@ -152,8 +173,6 @@ export const channelEvent = z.discriminatedUnion("type", [
   channelState.extend({ type: z.literal("state") }),
   /** Too much was missed. Open the channel afresh. */
   z.object({ type: z.literal("reset") }),
-  /** Only to the person whom it concerns, and not stored. */
-  z.object({ type: z.literal("whisper"), text: z.string() }),
 ]);
 
 /** Sending again with the same `clientId` changes nothing. The message's id is `<user id>~<clientId>`. */
@@ -208,5 +227,6 @@ export type Entry = z.infer<typeof entry>;
 export type EntryPage = z.infer<typeof entryPage>;
 export type FileRef = z.infer<typeof file>;
 export type Draft = z.infer<typeof draft>;
+export type Decision = z.infer<typeof decision>;
 export type Todo = z.infer<typeof todo>;
 export type Upload = z.infer<typeof upload>;

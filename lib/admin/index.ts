@@ -8,6 +8,7 @@ import { policyRoutes } from "./policy.ts";
 import type { AdminEnv } from "./route.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { storyRoutes } from "./story.ts";
+import { webRoutes } from "./web.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 export const admin = new Hono<AdminEnv>().basePath("/api/admin");
@@ -21,7 +22,15 @@ admin.use(async (c, next) => {
 });
 admin.use(audit);
 
-for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dutyRoutes, workspaceRoutes]) {
+for (const addRoutes of [
+  storyRoutes,
+  consoleRoutes,
+  policyRoutes,
+  scheduleRoutes,
+  dutyRoutes,
+  workspaceRoutes,
+  webRoutes,
+]) {
   addRoutes(admin);
 }
 

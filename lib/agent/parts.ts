@@ -54,7 +54,7 @@ function partsOfCall(call: Call): ReplyPart[] {
   return parts;
 }
 
-function partsOfSteps(steps: ToolStep[]): ReplyPart[] {
+export function partsOfSteps(steps: ToolStep[]): ReplyPart[] {
   const chain = steps.flatMap(({ text, calls }): ChainStep[] => [
     ...(text.trim() ? [{ type: "text" as const, text }] : []),
     ...calls.map(chainStep),

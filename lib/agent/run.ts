@@ -36,7 +36,7 @@ export interface Workbench {
 }
 
 /** One agent at work: the one that was asked, or one that it delegated to. */
-export interface Frame extends Pick<StepOptions, "onText" | "onRestart"> {
+export interface Frame extends Pick<StepOptions, "onText" | "onReasoning" | "onRestart"> {
   id: string;
   agent: Agent;
   prompt: LanguageModelV4Prompt;
@@ -82,9 +82,9 @@ function countUsage({ usage }: Run, step: Step): void {
 
 /** The agent's loop. Returns the step that closes the answer, or nothing while a call waits for a person. */
 export async function runAgent(frame: Frame, bench: Workbench): Promise<Closing | undefined> {
-  const { agent, steps, toolbox, onText, onRestart } = frame;
+  const { agent, steps, toolbox, onText, onReasoning, onRestart } = frame;
   const { maxOutputTokens, temperature, maxSteps } = agent;
-  const options = { signal: bench.signal, log: bench.log, record: bench.record, onText, onRestart };
+  const options = { signal: bench.signal, log: bench.log, record: bench.record, onText, onReasoning, onRestart };
   const tools = toolbox?.described.length ? toolbox.described : undefined;
   for (let { begun = "" } = frame; ; begun = "") {
     const previous = steps.at(-1);

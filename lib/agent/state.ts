@@ -65,6 +65,8 @@ export interface Run {
   /** The reference of the turn that began it. */
   id: string;
   agent: string;
+  /** The name of the model that its caller picked in place of the agent's. */
+  model?: string | undefined;
   requester: Author;
   asked: { id: string; text: string };
   /** Several people are talking, so the agent may stay silent. */

@@ -26,6 +26,7 @@ export interface StepOptions {
   log: Log;
   record?: Recorder;
   onText(delta: string): void;
+  onReasoning?: ((delta: string) => void) | undefined;
   /** The text so far is void, and the step starts again. */
   onRestart(): void;
   /** An earlier step has said something, so the model may have nothing to add. */
@@ -110,6 +111,7 @@ async function streamOnce({ model, timeoutMs }: Agent, call: LanguageModelV4Call
       content.add(part);
       if (part.type === "reasoning-delta" || part.type === "tool-input-delta") unseenChars += part.delta.length;
       if (unseenChars > MAX_STEP_CHARS) throw new Error("The model's reasoning or tool input does not end");
+      if (part.type === "reasoning-delta") options.onReasoning?.(part.delta);
       if (part.type !== "text-delta") continue;
       // A character's two halves can arrive in separate deltas.
       const joined = halfCharacter + part.delta;

@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LRUCache } from "lru-cache";
-import type { Adapter } from "../contract/adapter.ts";
+import type { Adapter, AdapterServices, Site } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
 import type { Mcp } from "../mcp/contract.ts";
@@ -64,14 +64,26 @@ export interface Services {
   stores: Stores;
 }
 
+/** An adapter whose platform is the bot's own stores needs more than others do. Every adapter is given it. */
+export type OwnServices = AdapterServices & Services & { botId: string };
+
+export interface OwnSite extends Site {
+  bot: Bot;
+  channel: Channel;
+  /** The address at the other end of the socket, where the host knows it. */
+  peer: string | undefined;
+}
+
 /** What there is of a bot while its other parts are being made. */
-export type BotParts = Services & Pick<Bot, "id" | "options" | "channels" | "agents" | "coordinator">;
+export type BotParts = Services & Pick<Bot, "id" | "options" | "channels" | "agents" | "models" | "coordinator">;
 
 /** A started bot: its configuration with all defaults filled in, and its connections. */
 export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId" | "resolveThreadId"> {
   options: BotOptions;
   channels: Map<string, Channel>;
   agents: Map<string, Agent>;
+  /** Those that a caller of the web API may pick: `models`, and the agents' by their ids. */
+  models: Map<string, LanguageModelV4>;
   defaultAgent: Agent;
   mcp: Mcp | undefined;
   maxBotTurns: number;

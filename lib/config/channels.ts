@@ -1,6 +1,5 @@
-import type { AdapterServices } from "../contract/adapter.ts";
 import { defaultTypingStatus } from "../turns/typing-status.ts";
-import type { Channel } from "./bot.ts";
+import type { Channel, OwnServices } from "./bot.ts";
 import type { AdapterOptions, ChannelOptions, ToolDisplayFunction } from "./options.ts";
 
 const resultsOnly =
@@ -22,7 +21,7 @@ function chosenDisplay({ toolDisplay, formatToolCall, cards }: AdapterOptions): 
 /** The adapters that have credentials, with their options' defaults filled in. */
 export async function createChannels(
   { adapters, chatOptions, handlers }: ChannelOptions,
-  services: Omit<AdapterServices, "name" | "admits">,
+  services: Omit<OwnServices, "name" | "admits">,
 ): Promise<Map<string, Channel>> {
   const channels = new Map<string, Channel>();
   for (const [name, entry] of Object.entries(adapters)) {

@@ -166,6 +166,7 @@ const channels = z.strictObject({
 const botOptions = z.strictObject({
   id: z.string().regex(NAME, "must be up to 40 letters, digits, - and _").optional(),
   agents: z.record(z.string().regex(NAME), agent).optional(),
+  models: z.record(z.string().min(1), modelWith("doStream")).optional(),
   media: z
     .strictObject({
       maxFileBytes: duration,

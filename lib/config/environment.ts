@@ -47,6 +47,7 @@ const variables = z.object({
     .regex(/^[\w-]{1,40}$/, "must be one word, such as production or staging")
     .optional(),
   EMBEDDED_STORES: flag.optional(),
+  FILES_DIR: z.string().optional(),
   DATA_DIR: z.string().default(".threadline"),
 });
 

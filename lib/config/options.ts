@@ -309,6 +309,8 @@ export interface BotOptions<A = AdapterFactory> extends PolicyOptions, ObserveOp
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;
   agents?: Record<string, AgentOptions>;
+  /** More models that a caller of the web API may pick, by name. */
+  models?: Record<string, LanguageModel>;
   /** By name, which is put before each of its tools' names. `MCP_URL` adds one called `mcp`. */
   mcpServers?: Record<string, McpServer>;
   media?: MediaOptions;

@@ -1,7 +1,9 @@
+import type { ToolSet } from "ai";
 import type { CardElement } from "chat";
 import type { Env, Fetch, Host, Log } from "./host.ts";
 import type { Listening } from "./listener.ts";
 import type { Attachment, Author, Message, Place, Written } from "./message.ts";
+import type { ShownReply } from "./reply.ts";
 
 export interface Webhook {
   method: string;
@@ -23,7 +25,7 @@ export interface Received<P extends Place = Place> {
   /** The platform will not send this delivery again if it is refused. */
   isLastTry?: boolean;
   /** For a command: the JSON body that answers it on the spot with a sentence. */
-  decline?(sentence: string): object;
+  decline?(sentence: string, mayPass?: boolean): object;
 }
 
 /** How text is shown in one place. */
@@ -99,6 +101,8 @@ export interface Page {
   progressText?: string | undefined;
   /** The adapter puts the mention before the text. There is room for it. */
   ping?: Ping | undefined;
+  /** Only for an adapter that `showsParts`. `text` is then its closing text, and may be empty. */
+  reply?: ShownReply | undefined;
   /** Its text will not change again. */
   final: boolean;
 }
@@ -113,6 +117,8 @@ export interface Shown {
   streaming?: boolean | undefined;
   /** What an open stream has been sent of the page's progress. */
   progress?: Progress | undefined;
+  /** The page's own `reply`. */
+  reply?: ShownReply | undefined;
   /** It holds an uploaded file of this name, and is never edited or removed. */
   fileName?: string | undefined;
 }
@@ -122,6 +128,8 @@ export interface Stamp {
   reference: string;
   /** At most 25 characters. The same for each try at creating one message. */
   nonce: string;
+  /** Higher for each later owner of the conversation. */
+  fence: number;
   /** The turn has no message yet. */
   isFirst: boolean;
 }
@@ -238,7 +246,7 @@ export interface Adapter<P extends Place = Place> {
   find(place: P, search: Search): Promise<Shown[]>;
   /** The platform has no history to read, so each new message's id is recorded at once. */
   cannotFind?: boolean;
-  remove(place: P, shown: Shown): Promise<void>;
+  remove(place: P, shown: Shown, fence: number): Promise<void>;
   typing?: {
     everyMs: number;
     start(place: P, status: string): Promise<void>;
@@ -281,6 +289,16 @@ export interface Adapter<P extends Place = Place> {
   checkCredentials?(): Promise<string | undefined>;
   /** For a platform whose events do not name their authors. */
   userName?(userId: string, workspaceId: string): Promise<string | undefined>;
+  /** It is given each reply whole, as its parts, in place of text, progress and cards. */
+  showsParts?: boolean;
+  /** It needs no credentials, but nobody has a way in. */
+  isClosed?: boolean;
+  /** Tools that every agent has on this platform. The same objects each time, so that they are described once. */
+  tools?(question: Message<P>): ToolSet | undefined;
+  /** The turn's end is stored. */
+  ended?(place: P): Promise<void>;
+  /** Makes an invite link or an API key for the operator, who has been checked. */
+  admit?(what: "invites" | "keys", request: Request): Promise<object>;
   /** Routes of its own, outside the webhook. Nothing, for a path that is none of them. */
   route?(request: Request, site: Site): Promise<Response> | undefined;
   /** Reads the message that a link points at. Nothing, for a link to anywhere but this platform. */

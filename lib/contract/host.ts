@@ -10,8 +10,8 @@ export type Log = Record<LogLevel, (message: string, fields?: Record<string, unk
 export interface Host {
   /** Keeps the process alive until the work settles. */
   waitUntil(work: Promise<unknown>): void;
-  /** Arranges a wake-up no later than `ms` from now. */
-  wakeIn(ms: number): Promise<void> | void;
+  /** Arranges a wake-up no later than `ms` from now. Work in another conversation than the caller's names it. */
+  wakeIn(ms: number, conversationId?: string): Promise<void> | void;
   /** Aborts when running turns must be handed over at once. At a time limit, its reason is an `OutOfTime`. */
   signal: AbortSignal;
   /** Little time is left, so a turn is handed over at its next checkpoint rather than begin another step. */

@@ -73,10 +73,23 @@ export interface Written {
   quotes: Quote[];
 }
 
+/** What the caller of an API gave along with a message. */
+export interface Given {
+  /** Keys in `agents` and `models`. */
+  agent?: string | undefined;
+  model?: string | undefined;
+  /** Ids that reach `requestContext` and the prompt. */
+  ids?: Record<string, string | undefined> | undefined;
+  /** What was said before, oldest first. */
+  earlier?: Written[] | undefined;
+}
+
 /** A press on a button of a panel. It comes from outside, so the request may not exist. */
 export interface Click {
   requestId: string;
   choice: string;
+  /** Typed in place of a choice. */
+  answer?: string | undefined;
 }
 
 export interface Reaction {
@@ -110,6 +123,9 @@ export interface Message<P extends Place = Place> extends Written {
   isDeleted?: boolean | undefined;
   /** It stands for a press of the platform's stop button, and its text is "stop". */
   isStopButton?: boolean | undefined;
+  given?: Given | undefined;
+  /** For a platform that is the bot's own store: the entry that shows the message, which is stored in one step with it. */
+  echo?: object | undefined;
   /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
   proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
   workspaceId: string;

@@ -55,6 +55,21 @@ export interface Trace {
   artifacts: { id: string; name: string; mimeType: string }[];
 }
 
+/** A reply for a platform that shows its parts. The closing text is its page's. */
+export interface ShownReply extends Omit<Trace, "agent"> {
+  agent: string;
+  runId: string;
+  /** The id of the message that it answers, and of the person who wrote that. */
+  answers: string;
+  requester: string;
+  /** The reasoning that is still being written. */
+  thinking: string;
+  /** How many of its chain's steps, and of its reasoning parts, come from before its last wait for a person. */
+  earlier?: { steps: number; reasonings: number } | undefined;
+  /** Rises when it is to be stored. Within an edition, the text and `thinking` only grow. */
+  edition: number;
+}
+
 export interface ToolCallDetail {
   id: string;
   toolName: string;

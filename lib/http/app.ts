@@ -1,6 +1,7 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import type { OwnSite } from "../config/bot.ts";
 import type { Received } from "../contract/adapter.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
@@ -8,6 +9,7 @@ import { listenerProblems } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
 import { isSameSecret } from "../support/secret.ts";
 import { wake } from "../turns/wake.ts";
+import { peerOf } from "./local.ts";
 import { page } from "./page.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -148,7 +150,8 @@ export function createApp(hosting: Hosting): Hono {
       const host = hosting.host(c, runtime);
       for (const channel of runtime.bot.channels.values()) {
         const accept = (received: Received) => runtime.inbox(channel, received, host);
-        const response = channel.adapter.route?.(c.req.raw, { host, accept });
+        const site: OwnSite = { host, accept, channel, bot: runtime.bot, peer: peerOf(c) };
+        const response = channel.adapter.route?.(c.req.raw, site);
         if (response) return response;
       }
       return c.notFound();

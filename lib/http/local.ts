@@ -14,7 +14,7 @@ export const peerOf = (c: Context): string | undefined =>
  * Development needs no sign-in and spends the model's budget, while its port may be open to a tunnel for real
  * webhooks. So it serves only this machine, and only its own pages may write. The reason lacks its subject.
  */
-export function whyNotLocal({ headers, method }: Request, peer = ""): string | undefined {
+export function whyNotLocal({ headers, method }: Pick<Request, "headers" | "method">, peer = ""): string | undefined {
   const host = headers.get("host") ?? "";
   if ([...headers.keys()].some((name) => PROXY_HEADER.test(name))) {
     return "does not answer through a tunnel or proxy. Open it at localhost.";

@@ -100,7 +100,7 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
       });
       host.waitUntil(Promise.resolve(onStoreFailure()));
       const sentence = REASONS.unstored(bot.userName, reference);
-      if (decline) return { status: 200, body: decline(sentence) };
+      if (decline) return { status: 200, body: decline(sentence, true) };
       if (!isLastTry || !mayStartTurn) return { status: 503 };
       host.waitUntil(tellUnstored(bot, channel, message, sentence, reference));
       return { status: 200, body: ack };

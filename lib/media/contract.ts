@@ -30,6 +30,9 @@ export interface MediaRequest {
 }
 
 export interface Media {
+  maxFileBytes: number;
+  /** Missing without a transcription model. */
+  transcribe: ((audio: Uint8Array, mediaType: string, signal: AbortSignal) => Promise<string>) | undefined;
   /**
    * Gives every fresh attachment its `reading`, and returns the files that go to the model in this turn: the fresh
    * ones and, within a budget, the latest earlier ones. An earlier file that is lost for good gets a new reading.

@@ -10,6 +10,8 @@ export async function createMedia(services: MediaServices): Promise<Media> {
     fresh.some(({ attachments, text }) => attachments.length || hasLink(text)) ||
     earlier.some(({ attachments }) => attachments.some(({ reading }) => reading?.kind === "inline"));
   return {
+    maxFileBytes: settings.maxFileBytes,
+    transcribe: settings.transcript,
     prepare: async (request) =>
       hasWork(request) ? (await import("./prepare.ts")).prepare(settings, request) : new Map(),
   };

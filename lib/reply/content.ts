@@ -1,5 +1,6 @@
 import type { CardElement } from "chat";
 import type { Panel, Ping, Progress } from "../contract/adapter.ts";
+import type { ShownReply } from "../contract/reply.ts";
 import { joinLines, wellFormed } from "../support/text.ts";
 
 /** What a handler may post. A string is Markdown, and `raw` is sent as written. */
@@ -16,6 +17,7 @@ export interface Content {
   file?: { id: string; name: string };
   progress?: Progress | undefined;
   ping?: Ping | undefined;
+  reply?: ShownReply | undefined;
 }
 
 const CARD_WORDS = ["title", "subtitle", "content", "label", "value", "url", "headers", "rows", "children"];

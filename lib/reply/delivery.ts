@@ -266,7 +266,8 @@ export class Delivery {
   }
 
   #countStep({ post, index, page }: Step): void {
-    const id = JSON.stringify([post.key, index, page?.text.length, page?.plain, page?.progress]);
+    const { text, plain, progress, reply } = page ?? {};
+    const id = JSON.stringify([post.key, index, text?.length, plain, progress, reply?.edition, reply?.thinking.length]);
     this.#repeats = { id, count: id === this.#repeats.id ? this.#repeats.count + 1 : 1 };
     if (this.#repeats.count <= MAX_STEPS_FOR_A_PAGE) return;
     throw new PlatformError("The platform keeps losing a page", { kind: "forbidden" });

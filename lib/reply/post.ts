@@ -32,7 +32,9 @@ export type StyleFor = (plain: boolean | undefined, live: boolean) => Style;
 const isSame = (a: unknown, b: unknown) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 const matches = (page: Page, shown: Shown | undefined) =>
-  shown?.text === page.text && (!shown.streaming || (!page.final && isSame(page.progress, shown.progress)));
+  shown?.text === page.text &&
+  shown.reply === page.reply &&
+  (!shown.streaming || (!page.final && isSame(page.progress, shown.progress)));
 
 /** One logical message of a turn: what it should say, and what its platform messages are known to say. */
 export class Post {
@@ -113,8 +115,9 @@ export class Post {
   }
 
   #pages(): Page[] {
-    const { text, card, panel, progress, ping } = this.content;
+    const { text, card, panel, progress, ping, reply } = this.content;
     const { style, final } = this;
+    if (reply) return [{ text, plain: style.plain, reply, final }];
     if ((card || panel) && !this.#isCardRefused) {
       const summary = this.#styleFor(true, false).format(clip(text, CARD_SUMMARY_CHARS), false);
       return [{ text: summary, plain: true, card, panel, final: true }];

@@ -66,10 +66,10 @@ export class Surface {
   }
 
   async remove(shown: Shown): Promise<void> {
-    const { adapter, log, mayWrite } = this.#options;
+    const { adapter, log, fence, mayWrite } = this.#options;
     if (shown.fileName) return;
     await mayWrite?.();
-    await this.#recorded("remove", () => adapter.remove(this.place, shown)).catch((error: unknown) => {
+    await this.#recorded("remove", () => adapter.remove(this.place, shown, fence)).catch((error: unknown) => {
       const { kind } = troubleOf(error);
       if (!isLasting(error) || kind === "moved") throw error;
       if (kind !== "gone") log.warn("A surplus message could not be removed", { error });
@@ -117,7 +117,7 @@ export class Surface {
     }
     await mayWrite?.();
     const nonce = `${search.reference}-${fence.toString(36)}-${this.#created.toString(36)}`;
-    const stamp = { reference: search.reference, nonce, isFirst };
+    const stamp = { reference: search.reference, nonce, fence, isFirst };
     try {
       post.shown[index] = await (file
         ? this.#recorded("upload", () => this.#upload(file.id, stamp))

@@ -3,6 +3,7 @@ import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { FileStore } from "../contract/files.ts";
 import type { Fetch, Log } from "../contract/host.ts";
+import type { Bus } from "./bus.ts";
 import { type Database, type Postgres, QUERY_TIMEOUT_MS } from "./postgres/index.ts";
 import type { RedisConnection } from "./redis/index.ts";
 
@@ -12,6 +13,7 @@ export interface Drivers {
     postgres(url: string, log: Log, timeoutMs: number): Promise<Postgres>;
     redis(url: string, log: Log): Promise<RedisConnection>;
   };
+  files?(connecting: Connecting): FileStore | undefined;
   embedded?: { postgres(folder: string): Promise<Postgres>; redis(): Promise<RedisConnection> };
 }
 
@@ -25,6 +27,8 @@ export interface Connecting {
 export interface Stores {
   db: Database;
   redis: Redis | undefined;
+  /** Missing without Redis. */
+  bus?: Bus | undefined;
   /** Missing where the host has none. */
   files?: FileStore | undefined;
 }
@@ -58,10 +62,11 @@ async function openRedis({ environment, fetch, log, drivers }: Connecting): Prom
 /** Opens both stores, or neither. */
 export async function openStores(connecting: Connecting, needsRedis: boolean) {
   const opening = [openPostgres(connecting), needsRedis ? openRedis(connecting) : undefined] as const;
+  const files = connecting.drivers.files?.(connecting);
   const close = async () => void (await Promise.allSettled(opening.map(async (store) => (await store)?.close())));
   const [postgres, redis] = await Promise.allSettled(opening);
   if (postgres.status === "fulfilled" && redis.status === "fulfilled") {
-    return { db: postgres.value.db, redis: redis.value?.redis, close };
+    return { db: postgres.value.db, redis: redis.value?.redis, bus: redis.value?.bus, files, close };
   }
   await close();
   throw [postgres, redis].find((result) => result.status === "rejected")?.reason;

@@ -95,6 +95,7 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
             isNotNull(messages.turnId),
             eq(messages.role, "user"),
             sql`${messages.details}->>'kind' in ('mention', 'dm', 'subscribed')`,
+            sql`${messages.details}->'proactive' is null`,
           ),
         )
         .orderBy(desc(messages.turnId), desc(messages.position))

@@ -3,9 +3,9 @@ import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 
 /** Returns nothing for text that is not JSON. */
-export function readJson(text: string): unknown {
+export function readJson(text: string, reviver?: Parameters<typeof JSON.parse>[1]): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, reviver);
   } catch {
     return undefined;
   }
@@ -20,7 +20,7 @@ export function parsePayload<T>(schema: z.ZodType<T>, payload: unknown): T {
   throw new WebhookError(400, `Malformed webhook: check ${fields.join(", ")}.`);
 }
 
-function explain(issue: z.core.$ZodIssue, parent: PropertyKey[]): string[] {
+function explain(issue: z.core.$ZodIssue, parent: PropertyKey[], whole: string): string[] {
   const path = [...parent, ...issue.path];
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => `${pathOf([...path, key])} is not a supported option.`);
@@ -30,16 +30,20 @@ function explain(issue: z.core.$ZodIssue, parent: PropertyKey[]): string[] {
     const meant = issue.errors.find((branch) =>
       branch.every((it) => it.path.length || it.code === "unrecognized_keys"),
     );
-    if (meant) return meant.flatMap((inner) => explain(inner, path));
+    if (meant) return meant.flatMap((inner) => explain(inner, path, whole));
   }
-  return [`${pathOf(path) || "The configuration"}: ${issue.message}`];
+  return [`${pathOf(path) || whole}: ${issue.message}`];
 }
+
+/** A sentence for each, that names the field, or else `whole`. */
+export const explainIssues = (issues: z.core.$ZodIssue[], whole: string, prefix?: string): string[] =>
+  issues.flatMap((issue) => explain(issue, prefix ? [prefix] : [], whole));
 
 /** Validates options or variables, and names every one that is wrong. */
 export function parseConfig<T>(schema: z.ZodType<T>, input: unknown, prefix?: string): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  throw new ConfigError(result.error.issues.flatMap((issue) => explain(issue, prefix ? [prefix] : [])).join("\n"));
+  throw new ConfigError(explainIssues(result.error.issues, "The configuration", prefix).join("\n"));
 }
 
 /** Drops blank variables, which templates and dashboards leave behind, and trims the rest. */

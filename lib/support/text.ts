@@ -23,6 +23,9 @@ export const joinLines = (lines: (string | false | null | undefined)[]): string 
 /** Makes text fit for Postgres and the platforms, which refuse NUL and lone surrogates. */
 export const wellFormed = (text: string): string => text.toWellFormed().replaceAll("\0", "");
 
+export const safeFileName = (name: string): string =>
+  clip(wellFormed(name).replace(/[\p{C}/\\]/gu, "_"), 100) || "file";
+
 /** Four ASCII characters to a token, and one for any other character, which is on the safe side for most scripts. */
 export function estimateTokens(text: string): number {
   const others = text.replace(/\p{ASCII}+/gu, "").length;

@@ -38,5 +38,5 @@ export function pickAgent(turn: Turn): Agent {
   const here = [...bot.agents.values()].find(({ channels }) =>
     channels?.some((id) => [channelId, question.channelId].includes(id)),
   );
-  return namedAgent(turn) ?? pinned ?? here ?? bot.defaultAgent;
+  return bot.agents.get(question.given?.agent ?? "") ?? namedAgent(turn) ?? pinned ?? here ?? bot.defaultAgent;
 }

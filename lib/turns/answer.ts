@@ -3,6 +3,7 @@ import { withoutFiles } from "../agent/prompt.ts";
 import { type Closing, runAgent } from "../agent/run.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../agent/state.ts";
 import { MAX_STEP_CHARS, ModelError } from "../agent/step.ts";
+import { inert } from "../agent/tags.ts";
 import type { Context } from "../config/options.ts";
 import { OutOfTime } from "../contract/host.ts";
 import { closeFence } from "../support/fences.ts";
@@ -11,7 +12,7 @@ import { alsoRanNote, CUT_NOTES, MAY_STAY_SILENT, STOPPED, waitingNote } from ".
 import { CHECKPOINT_ANSWER_WITHIN_MS, decide, doubts, fail, sideEffects, withdrawRequests } from "./outcome.ts";
 import { isSilence, SILENCE, withoutSilence } from "./silence.ts";
 import { Stopped, type Turn } from "./turn.ts";
-import { RunView } from "./view.ts";
+import { type RunView, viewOf } from "./view.ts";
 import { agentOf, equip, promptOf, workbenchOf } from "./workbench.ts";
 
 const LONG_LINE_CHARS = 300;
@@ -94,9 +95,13 @@ function stop(turn: Turn, run: Run, view: RunView): void {
 async function work(turn: Turn, run: Run, view: RunView, context: Context): Promise<void> {
   const { journal, log } = turn;
   const material = run.paused ? undefined : new Material(turn);
-  const agent = agentOf(turn, run.agent);
+  const usual = agentOf(turn, run.agent);
+  const picked = turn.bot.models.get(run.model ?? "");
+  const agent = picked ? { ...usual, model: picked } : usual;
   const [{ toolbox, notes }] = await Promise.all([equip(turn, agent, context), material?.gather()]);
   if (run.maySkip) notes.push(MAY_STAY_SILENT(SILENCE));
+  const { ids } = turn.question.given ?? {};
+  if (ids) notes.push(`This message came with these ids: ${inert(JSON.stringify(ids))}`);
   const bench = workbenchOf(turn, run, context, view);
   const onToolStep = () => {
     run.begun = undefined;
@@ -105,7 +110,13 @@ async function work(turn: Turn, run: Run, view: RunView, context: Context): Prom
     journal.commitWithin(CHECKPOINT_ANSWER_WITHIN_MS, true);
     view.rewind();
   };
-  const hooks = { onToolStep, onText: view.onText, onRestart: view.rewind, mayGoOn: turn.mayGoOn };
+  const hooks = {
+    onToolStep,
+    onText: view.onText,
+    onReasoning: view.onReasoning,
+    onRestart: view.rewind,
+    mayGoOn: turn.mayGoOn,
+  };
 
   for (;;) {
     const prompt = material
@@ -133,7 +144,7 @@ async function work(turn: Turn, run: Run, view: RunView, context: Context): Prom
 export async function answer(turn: Turn, run: Run, context: Context): Promise<void> {
   const { journal, signal, workSignal } = turn;
   journal.state.run = run;
-  const view = new RunView(turn, run);
+  const view = viewOf(turn, run);
   try {
     if (turn.question.isWithdrawal) turn.stop();
     workSignal.throwIfAborted();

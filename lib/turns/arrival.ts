@@ -57,7 +57,14 @@ export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMes
     audience: audienceOf(bot, channel, message, channelId),
     laneId: scope === "channel" ? scoped(bot, channel, message, channelId) : conversationId,
     resourceId: bot.resolveResourceId || bot.resolveThreadId ? undefined : defaultResourceId(channel, message),
-    alone: Boolean(handlerFor(bot, message) || control || message.click || message.reaction),
+    alone: Boolean(
+      handlerFor(bot, message) ||
+        control ||
+        message.click ||
+        message.reaction ||
+        message.proactive ||
+        "redo" in message,
+    ),
     message: { ...message, control },
   };
 }

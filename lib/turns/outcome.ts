@@ -10,7 +10,7 @@ import { within } from "../support/time.ts";
 import type { Outcome } from "./journal.ts";
 import { doubtNote, REASONS, ranNote, WHY } from "./notices.ts";
 import type { Turn } from "./turn.ts";
-import { RunView } from "./view.ts";
+import { type RunView, viewOf } from "./view.ts";
 
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
 export const CHECKPOINT_ANSWER_WITHIN_MS = 250;
@@ -84,7 +84,7 @@ export async function fail(turn: Turn, reason: keyof typeof REASONS, cause: unkn
   turn.log.error("The turn failed", { reason, error });
   const content = await reasonFor(turn, reason, error);
   if (run) {
-    const view = new RunView(turn, run);
+    const view = viewOf(turn, run);
     withdrawRequests(turn, run, view);
     view.end(content);
   } else {

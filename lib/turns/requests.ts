@@ -1,6 +1,6 @@
 import { rulesFor } from "../agent/rules.ts";
 import { type Call, callerOf, callsWithRequests, type Request, type Run } from "../agent/state.ts";
-import type { Author } from "../contract/message.ts";
+import type { Author, Click } from "../contract/message.ts";
 import type { RunEnding } from "../store/records.ts";
 import { backoffMs, sleep, within } from "../support/time.ts";
 import { namedAgent } from "./addressing.ts";
@@ -26,10 +26,14 @@ async function loadRun({ bot, claim, log, signal }: Turn, requestId: string): Pr
   }
 }
 
-function decisionOf(call: Call, { kind }: Request, choice: string): Decision | undefined {
+function decisionOf(
+  call: Call,
+  { kind }: Request,
+  { choice = "", answer: typed }: Partial<Click>,
+): Decision | undefined {
   if (kind === "approval")
     return choice === APPROVE ? { status: "approved" } : choice === DENY ? { status: "denied" } : undefined;
-  const answer = /^\d+$/.test(choice) ? choicesOf(call)[Number(choice)] : undefined;
+  const answer = /^\d+$/.test(choice) ? choicesOf(call)[Number(choice)] : typed;
   return answer ? { status: "answered", answer } : undefined;
 }
 
@@ -61,7 +65,7 @@ export async function applyClick(turn: Turn): Promise<Run | string | undefined> 
   const { run, call } = found;
   if (isWithdrawal) return settle(turn, run, call, { status: "cancelled" });
   if (kind === "expiry" || sentAt > call.request.expiresAt) return settle(turn, run, call, { status: "expired" });
-  const decision = decisionOf(call, call.request, click?.choice ?? "");
+  const decision = decisionOf(call, call.request, click ?? {});
   if (!decision) return REFUSALS.closed;
   if (isCancelled) return REFUSALS.stopped;
   // A deploy may have changed who may decide since the card was posted.
@@ -77,7 +81,8 @@ export async function applyClick(turn: Turn): Promise<Run | string | undefined> 
 export async function applyTypedAnswer(turn: Turn, text: string): Promise<Run | undefined> {
   const { author, isForOthers, sentAt, control } = turn.question;
   const words = text.trim().toLowerCase();
-  if (isForOthers || !words || (turn.bot.agents.size > 1 && namedAgent(turn))) return undefined;
+  if (isForOthers || turn.question.proactive || !words || (turn.bot.agents.size > 1 && namedAgent(turn)))
+    return undefined;
   for (const { id, kind, askedAt } of turn.claim.openRequests) {
     // Words written before the question was asked cannot be its answer.
     const found = kind === "question" && askedAt <= sentAt && (await findOpen(turn, id));

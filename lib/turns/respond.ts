@@ -52,6 +52,7 @@ async function byDefault(turn: Turn, ctx: Context): Promise<void> {
   const run = journal.state.run ?? {
     id: claim.turn.reference,
     agent: pickAgent(turn).key,
+    model: question.given?.model,
     requester: named(turn, question.author),
     asked: { id: claim.messages.at(-1)?.id ?? question.id, text: clip(text, MAX_TRACED_QUESTION_CHARS) },
     maySkip: manner === "may-answer",

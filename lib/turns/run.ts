@@ -144,7 +144,10 @@ async function attempt(turn: Turn, host: Host): Promise<Claim | undefined> {
   if (delivery.wasRefused) log.error("The platform refused the reply's text, so a notice was shown instead");
   const ending = endingOf(turn, failure);
   turn.timeline.end(ending.status);
-  return finish(bot, claim, ending, host, log).finally(() => journal.cancel());
+  const next = await finish(bot, claim, ending, host, log).finally(() => journal.cancel());
+  const telling = turn.channel.adapter.ended?.(delivery.place);
+  if (telling) host.waitUntil(telling);
+  return next;
 }
 
 /** Ends a turn that cannot even give a reason. */

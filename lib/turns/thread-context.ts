@@ -15,6 +15,7 @@ const CATCH_UP_WITHIN_MS = 3_600_000;
 /** What was said in a thread before the mention that made the bot follow it. The turn goes on without if need be. */
 export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
   const { bot, channel, claim, question, log } = turn;
+  if (question.given?.earlier) return question.given.earlier;
   const { maxMessages } = bot.threadContext;
   const { earlier } = channel.adapter;
   // Where replies are not stored, each mention finds the thread as unknown as the first did.

@@ -79,7 +79,9 @@ export function contextOf(turn: Turn, memory: Context["memory"], run: Run | unde
   return {
     bot: { id, userName, stores, log, getTools, trace, toolCall },
     platform: channel.name,
-    requestContext: new RequestContext(run?.paused?.requestContext ?? journal.state.handoff?.requestContext),
+    requestContext: new RequestContext(
+      run?.paused?.requestContext ?? journal.state.handoff?.requestContext ?? Object.entries(question.given?.ids ?? {}),
+    ),
     requester: run?.requester ?? named(turn, question.author),
     reference: claim.turn.reference,
     thread: threadOf(turn, "handler"),

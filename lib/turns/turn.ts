@@ -32,6 +32,7 @@ export interface Turn {
   workSignal: AbortSignal;
   stop(): void;
   waitUntil: Host["waitUntil"];
+  wakeIn: Host["wakeIn"];
   /** Lets this turn edit the card that an earlier one posted. */
   adoptCard(request: Request): void;
   /** Hands the turn over here, between two steps, if its host is short of time. */
@@ -103,6 +104,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     workSignal: work.signal,
     stop,
     waitUntil: (task) => host.waitUntil(task),
+    wakeIn: (...args) => host.wakeIn(...args),
     mayGoOn,
     adoptCard,
   };

@@ -8,7 +8,7 @@ import type { Agent } from "../config/bot.ts";
 import type { Context } from "../config/options.ts";
 import { SCOPE } from "../memory/scope.ts";
 import { memoryTools } from "../memory/tools.ts";
-import { clip, wellFormed } from "../support/text.ts";
+import { safeFileName, wellFormed } from "../support/text.ts";
 import { unlessAborted, within } from "../support/time.ts";
 import { knownName } from "./names.ts";
 import { canBeSettled, isAmong } from "./people.ts";
@@ -50,7 +50,8 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
   };
   const hasOwn = agent.tools || agent.agents || agent.askUser || agent.mcpServers.length || ping;
   const scheduling = bot.schedules.toolsFor(turn);
-  if (!(hasOwn || has.memory || has.knowledge || scheduling)) return { notes: [] };
+  const ofPlatform = channel.adapter.tools?.(question);
+  if (!(hasOwn || has.memory || has.knowledge || scheduling || ofPlatform)) return { notes: [] };
 
   const person = `${channel.name}/${context.requester.userId}`;
   const [{ packToolbox }, builtIn, own, remote] = await Promise.all([
@@ -67,7 +68,7 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
     agent,
     agents: bot.agents,
     tools: { ...remote?.tools, ...(ping && { hand_off: builtIn.handOff(notify) }), ...own },
-    builtIn: { ...memoryTools(has), ...scheduling },
+    builtIn: { ...memoryTools(has), ...scheduling, ...ofPlatform },
     channelIds: [claim.conversation.channelId, question.channelId],
     isAmong: (ids) => isAmong(turn, context.requester, ids),
   });
@@ -149,7 +150,7 @@ export function workbenchOf(turn: Turn, run: Run, context: Context, view: RunVie
       const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
       if (!bytes.length || bytes.length > MAX_ARTIFACT_BYTES)
         throw new RangeError(`${given} must have 1 byte to 10 MiB.`);
-      const name = clip(wellFormed(given).replace(/[\p{C}/\\]/gu, "_"), 100) || "file";
+      const name = safeFileName(given);
       // Named after its call, so that a read-only tool that runs again does not upload twice.
       const file = { id: `${call.id}/${name}`, name, mimeType };
       await bot.records.saveArtifact(claim.conversation.id, file, bytes);

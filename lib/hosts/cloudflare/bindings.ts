@@ -1,5 +1,7 @@
 import { ConfigError } from "../../contract/errors.ts";
 import type { Env } from "../../contract/host.ts";
+import type { Drivers } from "../../store/connect.ts";
+import { type Bucket, r2Store } from "../../store/files/r2.ts";
 import type { Bindings, ObjectNamespace } from "./platform.ts";
 
 const CLASSES = { THREADLINE_CONVERSATIONS: "Conversation", THREADLINE_LISTENER: "Listener" };
@@ -10,6 +12,12 @@ type Binding = keyof typeof CLASSES;
 export function variablesOf(env: Bindings): Env {
   const variables = Object.entries(env).filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
   return Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
+}
+
+/** Uploads go to the R2 bucket that is bound as `THREADLINE_FILES`. */
+export function driversOf(env: Bindings): Drivers {
+  const bucket = (env as { THREADLINE_FILES?: Bucket }).THREADLINE_FILES;
+  return { files: () => bucket && r2Store(bucket) };
 }
 
 export function namespaceOf(env: Bindings, binding: Binding): ObjectNamespace {

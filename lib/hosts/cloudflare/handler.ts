@@ -6,7 +6,7 @@ import { listeningChannels } from "../../inbox/listen.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";
 import { within } from "../../support/time.ts";
 import { shareHealth } from "../shared-health.ts";
-import { callObject, namespaceOf, variablesOf } from "./bindings.ts";
+import { callObject, driversOf, namespaceOf, variablesOf } from "./bindings.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
 import type { Bindings, ExecutionContext } from "./platform.ts";
 import { createPool } from "./pool.ts";
@@ -29,7 +29,7 @@ interface Invocation {
 async function open(options: BotOptions, env: Bindings): Promise<Runtime> {
   const send = sendTo(namespaceOf(env, "THREADLINE_CONVERSATIONS"));
   const runtime = shareHealth(
-    await openRuntime(options, { env: variablesOf(env), fetch: (...args) => fetch(...args) }),
+    await openRuntime(options, { env: variablesOf(env), drivers: driversOf(env), fetch: (...args) => fetch(...args) }),
   );
   return { ...runtime, inbox: forwardingInbox(runtime, send) };
 }
@@ -46,6 +46,13 @@ async function nudgeListener({ bot }: Runtime, env: Bindings): Promise<string | 
   }
 }
 
+const hostOf = (env: Bindings, waitUntil: Host["waitUntil"]): Host => ({
+  waitUntil,
+  signal: new AbortController().signal,
+  wakeIn: (_ms, conversationId) =>
+    conversationId ? sendTo(namespaceOf(env, "THREADLINE_CONVERSATIONS"))({ conversationId }) : undefined,
+});
+
 /** The Worker itself, which verifies webhooks and passes their messages on. It runs no turn. */
 export function createHandler(options: BotOptions): Handler {
   const lend = createPool<Runtime>();
@@ -55,8 +62,7 @@ export function createHandler(options: BotOptions): Handler {
     lend(
       () => open(options, env),
       context,
-      (runtime, { waitUntil }) =>
-        use({ env, runtime, host: { waitUntil, wakeIn() {}, signal: new AbortController().signal } }),
+      (runtime, { waitUntil }) => use({ env, runtime, host: hostOf(env, waitUntil) }),
     );
 
   const app = createApp({

@@ -4,7 +4,7 @@ import type { Host } from "../../contract/host.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";
 import { lazily } from "../../support/lazily.ts";
 import { Alarm } from "./alarm.ts";
-import { variablesOf } from "./bindings.ts";
+import { driversOf, variablesOf } from "./bindings.ts";
 import { Budget } from "./budget.ts";
 import { countedFetch, countingGlobalFetch } from "./counted-fetch.ts";
 import type { Bindings, ObjectState } from "./platform.ts";
@@ -30,7 +30,11 @@ export class ObjectHost implements Host {
     this.#state = state;
     this.alarm = new Alarm(state.storage);
     this.runtime = lazily(async () => {
-      const runtime = await openRuntime(options, { env: variablesOf(env), fetch: countedFetch(this.budget) });
+      const runtime = await openRuntime(options, {
+        env: variablesOf(env),
+        drivers: driversOf(env),
+        fetch: countedFetch(this.budget),
+      });
       runtime.bot.names = namesOf.get(options) ?? runtime.bot.names;
       namesOf.set(options, runtime.bot.names);
       return runtime;

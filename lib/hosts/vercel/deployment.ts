@@ -1,10 +1,14 @@
 import type { BotOptions } from "../../config/options.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";
+import type { Drivers } from "../../store/connect.ts";
+import { blobStore, hasBlobStore } from "../../store/files/blob.ts";
 import { tcp } from "../../store/tcp-drivers.ts";
 import { nodeFetch } from "../node/fetch.ts";
 import { shareHealth } from "../shared-health.ts";
 import { createQStash, type QStash } from "./qstash.ts";
 import { readSettings, type Settings } from "./settings.ts";
+
+const drivers: Drivers = { tcp, files: ({ environment: { env } }) => (hasBlobStore(env) ? blobStore(env) : undefined) };
 
 /** What the invocations of one instance share. */
 export interface Deployment extends Runtime {
@@ -15,7 +19,7 @@ export interface Deployment extends Runtime {
 }
 
 export async function openDeployment(options: BotOptions): Promise<Deployment> {
-  const runtime = await openRuntime(options, { env: process.env, fetch: nodeFetch, drivers: { tcp } });
+  const runtime = await openRuntime(options, { env: process.env, fetch: nodeFetch, drivers });
   try {
     const settings = readSettings(runtime.services.environment);
     const shared = runtime.services.environment.usesNeon ? shareHealth(runtime) : runtime;

@@ -1,7 +1,9 @@
 import { Redis, type Requester } from "@upstash/redis";
+import type { Bus } from "../bus.ts";
 
 export interface RedisConnection {
   redis: Redis;
+  bus: Bus;
   close(): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
 import { createClient } from "@redis/client";
 import type { Log } from "../../contract/host.ts";
-import { within } from "../../support/time.ts";
+import { unlessAborted, within } from "../../support/time.ts";
+import type { Bus } from "../bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
@@ -16,5 +17,36 @@ export async function openTcpRedis(url: string, log: Log): Promise<RedisConnecti
     isReported = true;
   });
   await within(COORDINATOR_TIMEOUT_MS, "Connecting to Redis", client.connect()).catch(() => {});
-  return { redis: redisOver((command) => client.sendCommand(command)), close: async () => client.destroy() };
+
+  /** One more connection serves all subscriptions, and they end with it. */
+  let shared: ReturnType<typeof connectForTopics> | undefined;
+  function connectForTopics() {
+    const lost = new AbortController();
+    const connection = client.duplicate({ socket: { reconnectStrategy: false } }).on("error", (error) => {
+      if (shared?.lost === lost.signal) shared = undefined;
+      lost.abort(error);
+    });
+    return { connection, connected: connection.connect(), lost: lost.signal };
+  }
+
+  const bus: Bus = {
+    publish: (topic, message) => client.publish(topic, message),
+    async subscribe(topic, { onReady, onMessage, signal }) {
+      shared ??= connectForTopics();
+      const { connection, connected, lost } = shared;
+      await connected;
+      await connection.subscribe(topic, onMessage);
+      onReady();
+      await unlessAborted(unlessAborted(new Promise(() => {}), signal), lost).catch(() => {});
+      lost.throwIfAborted();
+      await connection.unsubscribe(topic, onMessage);
+    },
+  };
+  return {
+    redis: redisOver((command) => client.sendCommand(command)),
+    bus,
+    async close() {
+      for (const each of [client, shared?.connection]) if (each?.isOpen) each.destroy();
+    },
+  };
 }

@@ -1,6 +1,7 @@
 import type { Fetch } from "../../contract/host.ts";
 import { readJson } from "../../support/parse.ts";
 import { exchange } from "../../support/time.ts";
+import type { Bus } from "../bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
@@ -14,5 +15,9 @@ export function openUpstash(url: string, token: string, fetch: Fetch): RedisConn
     if (status !== 200 || !reply || reply.error) throw new Error(`Upstash: ${reply?.error ?? `HTTP ${status}`}`);
     return reply.result;
   });
-  return { redis, close: async () => {} };
+  const bus: Bus = {
+    publish: (topic, message) => redis.publish(topic, message),
+    subscribe: async (...args) => (await import("./upstash-subscribe.ts")).subscribe(fetch, url, token, ...args),
+  };
+  return { redis, bus, close: async () => {} };
 }

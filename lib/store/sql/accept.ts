@@ -8,7 +8,7 @@ language plpgsql set search_path from current as $$
 declare
   message jsonb := input->'message';
   is_addressed boolean := message->>'kind' <> 'subscribed';
-  follows boolean := message->>'kind' not in ('click', 'reaction');
+  follows boolean := message->>'kind' not in ('click', 'reaction', 'expiry');
   stops jsonb;
   place_in_thread numeric := message->>'position';
   conversation threadline.conversations;
@@ -16,6 +16,10 @@ declare
   opens boolean := false;
   own_key text;
 begin
+  if message ? 'echo' then
+    perform put_entry(message->'echo');
+    message := message - 'echo';
+  end if;
   if message ?| '{isEdit,isDeleted}' then
     perform amend(input);
     if message->>'kind' = 'mention' then own_key := mention_key(input); end if;

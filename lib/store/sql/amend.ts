@@ -56,7 +56,9 @@ begin
         and m.key = any (
           array[input->>'key', (input->>'key') || '/mention', conversation.id || '/context/' || (message->>'id')] || array(
             select conversation.id || '/answer/' || t.id from threadline.turns t
-            where is_deleted and t.conversation_id = conversation.id and t.shown_ids ? (message->>'id')))
+            where is_deleted and t.conversation_id = conversation.id and t.shown_ids ? (message->>'id')) || array(
+            select key from threadline.messages
+            where conversation_id = conversation.id and details->'redo'->'ids' ? (message->>'id')))
       returning m.turn_id)
     select min(turn_id), count(*) into earliest, changed from amended;
 

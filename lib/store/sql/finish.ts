@@ -80,7 +80,8 @@ begin
   update threadline.messages set
     place = place - 'secret',
     hidden = hidden or (input->>'hideQuestion')::boolean or not is_written,
-    details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}' else details end,
+    details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}' else details end
+      #- '{given,earlier}',
     author = coalesce(input->'author', author),
     text = coalesce(input->>'questionText', text)
   where conversation_id = conversation and turn_id = lane.turn_id;

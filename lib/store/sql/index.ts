@@ -6,6 +6,7 @@ import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
 import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
+import { WEB_FUNCTIONS } from "./web.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
@@ -22,6 +23,7 @@ export const FUNCTIONS = [
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,
   ...TALLY_FUNCTIONS,
+  ...WEB_FUNCTIONS,
 ];
 
 export const FUNCTION_SCHEMA_PREFIX = "threadline_fn_";

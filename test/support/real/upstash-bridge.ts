@@ -1,3 +1,5 @@
+import type { ServerResponse } from "node:http";
+import { finished } from "node:stream";
 import { createClient, ErrorReply, RESP_TYPES } from "@redis/client";
 import { redisUrl } from "./redis.ts";
 import { type Reply, serveJson } from "./serve.ts";
@@ -61,15 +63,24 @@ async function answer(redis: Connection, path: string, body: unknown, encoding: 
   return [200, replies.map((reply) => present(reply, encoding))];
 }
 
-/** Speaks the part of Upstash's REST protocol that `@upstash/redis` uses for commands, in front of a real Redis. */
+async function stream(url: string, topic: string, response: ServerResponse): Promise<undefined> {
+  const redis = await connect(url);
+  redis.on("error", () => response.destroy());
+  await redis.subscribe(topic, (message) => response.write(`data: message,${topic},${message}\n\n`));
+  response.writeHead(200, { "content-type": "text/event-stream" }).write(`data: subscribe,${topic},1\n\n`);
+  finished(response, () => redis.isOpen && redis.destroy());
+}
+
+/** Speaks the part of Upstash's REST protocol that `@upstash/redis` uses for commands and subscriptions, in front of a real Redis. */
 export function startUpstashBridge(redisPort: number): Promise<Service> {
   const connections = new Map<number, Promise<Connection>>();
   return serveJson(
-    async ({ url = "/", headers }, body) => {
+    async ({ url = "/", headers }, body, response) => {
       const database = Number(headers.authorization?.match(/\d+$/)?.[0] ?? 0);
       if (database === 0 || headers.authorization !== `Bearer ${upstashToken(database)}`) {
         return [401, { error: "WRONGPASS invalid or missing auth token" }];
       }
+      if (url.startsWith("/subscribe/")) return stream(redisUrl(redisPort, database), url.slice(11), response);
       if (!["/", "/pipeline", "/multi-exec"].includes(url)) return [404, { error: `ERR the bridge has no ${url}` }];
       const connection = connections.get(database) ?? connect(redisUrl(redisPort, database));
       connections.set(database, connection);

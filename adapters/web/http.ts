@@ -1,0 +1,117 @@
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type * as z from "zod";
+import type { Host } from "../../lib/contract/host.ts";
+import { explainIssues, readJson } from "../../lib/support/parse.ts";
+import { wellFormed } from "../../lib/support/text.ts";
+import { onAbort } from "../../lib/support/time.ts";
+import type { Web } from "./context.ts";
+
+export const MAX_JSON_BYTES = 2 ** 20;
+/** Below the minute after which common proxies drop a quiet connection. */
+const KEEP_ALIVE_MS = 20_000;
+
+export const refusal = (status: ContentfulStatusCode, message: string) => new HTTPException(status, { message });
+
+/** The address at which people reach the bot. Behind a proxy that ends TLS, the request's own scheme is wrong. */
+export function originOf({ environment }: Web, { url, headers }: Request): string {
+  const own = new URL(environment.isDevelopment ? url : (environment.PUBLIC_URL ?? url));
+  if (headers.get("x-forwarded-proto")?.startsWith("https")) own.protocol = "https:";
+  return own.origin;
+}
+
+export async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
+  const tooLarge = () => refusal(413, `The request's body is over ${maxBytes.toLocaleString("en")} bytes.`);
+  const declared = request.headers.get("transfer-encoding") ? null : request.headers.get("content-length");
+  if (Number(declared) > maxBytes) throw tooLarge();
+  let bytes = 0;
+  const counter = () =>
+    new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        bytes += chunk.length;
+        controller.enqueue(chunk);
+        if (bytes > maxBytes) controller.error();
+      },
+    });
+  // A stream is slow on Node, and needless when the length is known.
+  const source = declared === null ? new Response(request.body?.pipeThrough(counter())) : request;
+  return source.arrayBuffer().then(
+    (buffer) => new Uint8Array(buffer),
+    () => Promise.reject(bytes > maxBytes ? tooLarge() : refusal(400, "The request was cut off. Send it again.")),
+  );
+}
+
+export function valid<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  throw refusal(400, explainIssues(result.error.issues.slice(0, 5), "The request").join("\n"));
+}
+
+export async function readBody<T>(request: Request, schema: z.ZodType<T>, maxBytes = MAX_JSON_BYTES): Promise<T> {
+  const text = new TextDecoder().decode(await readBytes(request, maxBytes));
+  const json = readJson(text || "{}", (_key, value) => (typeof value === "string" ? wellFormed(value) : value));
+  if (json === undefined) throw refusal(400, "The request's body is not JSON.");
+  return valid(schema, json);
+}
+
+/** A body that is made as it is read. `produce` must end soon after its signal aborts. */
+export function streamOf(
+  host: Host,
+  produce: (signal: AbortSignal) => AsyncGenerator<string>,
+  keepAlive?: string,
+): ReadableStream<Uint8Array> {
+  const ending = new AbortController();
+  const encoder = new TextEncoder();
+  const chunks = produce(ending.signal);
+  const ended = Promise.withResolvers<void>();
+  let timer: ReturnType<typeof setInterval> | undefined;
+  let isCancelled = false;
+  const stopWatching = onAbort(host.signal, () => ending.abort());
+  onAbort(ending.signal, () => {
+    clearInterval(timer);
+    ended.resolve();
+  });
+  // The host counts its time limit, and lends its connections, only while it knows of work.
+  host.waitUntil(ended.promise.then(stopWatching));
+  return new ReadableStream({
+    start(controller) {
+      if (keepAlive && !ending.signal.aborted)
+        timer = setInterval(() => controller.enqueue(encoder.encode(keepAlive)), KEEP_ALIVE_MS);
+    },
+    async pull(controller) {
+      const { done, value } = await chunks.next().catch((error: unknown) => {
+        ending.abort();
+        throw error;
+      });
+      if (done) ending.abort();
+      if (isCancelled) return;
+      if (done) controller.close();
+      else controller.enqueue(encoder.encode(value));
+    },
+    async cancel() {
+      isCancelled = true;
+      ending.abort();
+      await chunks.return(undefined);
+    },
+  });
+}
+
+/** Server-sent events, each of which is one value as JSON. */
+export function eventStream(
+  host: Host,
+  produce: (signal: AbortSignal) => AsyncIterable<object | "[DONE]">,
+  headers?: Record<string, string>,
+): Response {
+  async function* lines(signal: AbortSignal) {
+    for await (const event of produce(signal))
+      yield `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`;
+  }
+  return new Response(streamOf(host, lines, ": \n\n"), {
+    headers: {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store, no-transform",
+      "x-accel-buffering": "no",
+      ...headers,
+    },
+  });
+}

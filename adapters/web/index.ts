@@ -1,0 +1,56 @@
+import type { OwnServices, OwnSite } from "../../lib/config/bot.ts";
+import type { Adapter, AdapterFactory, Style } from "../../lib/contract/adapter.ts";
+import { lazily } from "../../lib/support/lazily.ts";
+import type { WebPlace } from "./context.ts";
+import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "./options.ts";
+import { todoTool } from "./todo-tool.ts";
+
+export type { WebOptions, WebUser } from "./options.ts";
+export type * from "./protocol.ts";
+
+const PATHS = /^\/(api\/web|api\/chat|chat)(\/|$)/;
+
+const style = (plain: boolean): Style => ({
+  plain,
+  maxSize: 2_000_000,
+  measure: (text) => text.length,
+  format: (source) => source,
+  grows: "edit",
+  updateIntervalMs: 100,
+  updateCostMs: 0,
+});
+
+function createAdapter(settings: WebSettings, services: OwnServices): Adapter<WebPlace> {
+  // A bot that is only ever reached through other platforms never loads any of it.
+  const load = lazily(async () => (await import("./platform.ts")).createPlatform(settings, services));
+  const tools = { todo: todoTool(async () => (await load()).web) };
+  return {
+    showsParts: true,
+    isClosed: !settings.authenticate && !services.env.ADMIN_TOKEN,
+    receive: async () => ({
+      response: new Response("Web chat has no webhook. See /api/web/openapi.json.", { status: 404 }),
+    }),
+    style: (_place, { plain }) => style(plain),
+    tools: ({ isDM }) => (isDM ? undefined : tools),
+    route: (request, site: OwnSite) =>
+      PATHS.test(new URL(request.url).pathname) ? load().then(({ serve }) => serve(request, site)) : undefined,
+    inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
+    show: async (...args) => (await load()).show(...args),
+    find: async (...args) => (await load()).find(...args),
+    remove: async (...args) => (await load()).remove(...args),
+    whisper: async (...args) => (await load()).whisper(...args),
+    ended: async (...args) => (await load()).ended(...args),
+    address: async (...args) => (await load()).address(...args),
+    download: async (...args) => (await load()).download(...args),
+    admit: async (...args) => (await load()).admit(...args),
+  };
+}
+
+/** Web chat: the page at `/chat`, its API, and `POST /api/chat`. In production nobody gets in uninvited. */
+export function web(options: WebOptions = {}): AdapterFactory {
+  const checked = checkWebOptions(options);
+  return {
+    platform: "Web chat",
+    create: (services: OwnServices) => createAdapter(webSettings(checked, services.env), services),
+  };
+}

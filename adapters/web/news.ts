@@ -1,0 +1,46 @@
+import type { Log } from "../../lib/contract/host.ts";
+import type { Bus, Subscriber } from "../../lib/store/bus.ts";
+import { COORDINATOR_TIMEOUT_MS } from "../../lib/store/coordinator.ts";
+import { within } from "../../lib/support/time.ts";
+import type { StoredEntry } from "./context.ts";
+import type { ChannelEvent } from "./protocol.ts";
+
+/** Well inside what Upstash takes and what its readers buffer. */
+const MAX_NEWS_CHARS = 200_000;
+const REST_AFTER_FAILURE_MS = 5000;
+
+/** `changed` sends those who watch the channel to Postgres. */
+export type News =
+  { type: "entry"; entry: StoredEntry; cause: string } | Extract<ChannelEvent, { type: "live" }> | { type: "changed" };
+
+export const CHANGED: News = { type: "changed" };
+
+/** The quick way to those who watch a channel. Postgres has all that matters, so a failure costs only time. */
+export function createNews(bus: Bus | undefined, deployment: string, log: Log) {
+  const topicOf = (channelKey: string) =>
+    `threadline:${deployment}:${channelKey.replace(/[^\w-]/g, (other) => `.${other.charCodeAt(0)}.`)}`;
+  let restsUntil = 0;
+
+  return {
+    /** Returns whether anyone heard it. */
+    async tell(channelKey: string, news: News): Promise<boolean> {
+      // A Redis that hangs would hold every write of a reply up.
+      if (!bus || performance.now() < restsUntil) return false;
+      const json = JSON.stringify(news);
+      try {
+        const sending = bus.publish(topicOf(channelKey), json.length > MAX_NEWS_CHARS ? JSON.stringify(CHANGED) : json);
+        return (await within(COORDINATOR_TIMEOUT_MS, "Redis", sending)) > 0;
+      } catch (error) {
+        restsUntil = performance.now() + REST_AFTER_FAILURE_MS;
+        log.warn("Open pages were not told of a change, and will find it in Postgres", { error });
+        return false;
+      }
+    },
+
+    /** Settles when the subscription ends, which without Redis is at once. */
+    hear: async (channelKey: string, subscriber: Subscriber) =>
+      bus?.subscribe(topicOf(channelKey), subscriber).catch((error: unknown) => {
+        if (!subscriber.signal.aborted) log.debug("A page's subscription ended", { error });
+      }),
+  };
+}

@@ -1,0 +1,117 @@
+import * as z from "zod";
+import type { Selection } from "../../../lib/store/web/channels.ts";
+import { MAX_TODOS } from "../../../lib/store/web/todos.ts";
+import { clip } from "../../../lib/support/text.ts";
+import { isWhole, refOf } from "../files.ts";
+import { refusal, valid } from "../http.ts";
+import { CHANGED } from "../news.ts";
+import { channel, channelChange, channelView, draftChange, id, newChannel, todo, todoChange } from "../protocol.ts";
+import { CHANNEL, type InChannel, isAllowed, keptOut, notFound, param, route, WORKSPACE } from "../route.ts";
+import { checkAgent } from "../send.ts";
+import { hashOf, randomId } from "../tokens.ts";
+
+const FIRST_PAGE = 50;
+const GENERAL = { id: "general", name: "general", type: "general" } as const;
+
+export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "viewer">, selection: Selection) {
+  const view = await web.channels.read(viewer, selection);
+  if (!view) throw notFound("channel");
+  return view;
+}
+
+const tellChanged = ({ web, channel }: InChannel) => web.news.tell(channel.key, CHANGED);
+
+export const channelRoutes = [
+  route(
+    { method: "GET", path: `${WORKSPACE}/channels`, summary: "Lists up to 500 channels", response: z.array(channel) },
+    async (call) => {
+      const { web, workspace, caller } = call;
+      const list = () => web.channels.list(workspace.id, caller.userId);
+      let all = await list();
+      if (!all.some(({ type }) => type === "general"))
+        all = await web.channels.create(workspace.id, GENERAL).then(list);
+      const allowed = await Promise.all(all.map(({ id }) => isAllowed(call, id)));
+      return all.filter((_, index) => allowed[index]);
+    },
+  ),
+
+  route(
+    {
+      method: "POST",
+      path: `${WORKSPACE}/channels`,
+      summary: "Makes a channel, or finds the one with that ref",
+      body: newChannel,
+      response: channel,
+    },
+    async (call, { body: { type, ref, name } }) => {
+      const { web, site, workspace, caller } = call;
+      if (type === "agent") checkAgent(call, ref);
+      const id = ref ? `${type}-${(await hashOf(ref)).slice(0, 24)}` : randomId().slice(0, 16);
+      if (!(await isAllowed(call, id))) throw keptOut();
+      const byDefault = (type === "agent" && site.bot.agents.get(ref ?? "")?.name) || clip(ref ?? "", 80);
+      await web.channels.create(workspace.id, { id, type, ref, name: name ?? byDefault });
+      const viewer = { channelKey: web.channels.keyOf(workspace.id, id), userId: caller.userId };
+      return (await readChannel({ web, viewer }, { limit: 0 })).channel;
+    },
+  ),
+
+  route({ method: "GET", path: CHANNEL, summary: "Opens a channel", response: channelView }, async (call) => {
+    const view = await readChannel(call, { limit: FIRST_PAGE, withDraft: true });
+    return { ...view, draft: view.draft ?? { text: "", files: [] } };
+  }),
+
+  route(
+    {
+      method: "PATCH",
+      path: CHANNEL,
+      summary: "Renames a channel, pins an agent or sets the caller's notifications",
+      body: channelChange,
+      response: channel,
+    },
+    async (call, { body: { name, pinnedAgent, notifyOnComplete } }) => {
+      const { web, workspace, channel, viewer } = call;
+      checkAgent(call, pinnedAgent);
+      if (pinnedAgent !== undefined && channel.type === "agent") throw refusal(409, "This channel has its one agent.");
+      await Promise.all([
+        name && web.channels.rename(channel.key, name),
+        pinnedAgent !== undefined && web.channels.pin(workspace.id, channel.id, channel.isPrivate, pinnedAgent ?? ""),
+        notifyOnComplete !== undefined && web.channels.prefer(viewer, { notifyOnComplete }),
+      ]);
+      await tellChanged(call);
+      return (await readChannel(call, { limit: 0 })).channel;
+    },
+  ),
+
+  route(
+    { method: "PUT", path: `${CHANNEL}/draft`, summary: "Saves the caller's draft", body: draftChange },
+    async ({ web, viewer }, { body }) => {
+      // A file that is gone must not cost the text.
+      const found = (await web.uploads.find(viewer, body.fileIds)).filter(isWhole);
+      const files = body.fileIds.flatMap((id) => found.filter((file) => file.id === id).map(refOf));
+      await web.channels.prefer(viewer, { draft: { text: body.text, files } });
+    },
+  ),
+
+  route(
+    {
+      method: "PUT",
+      path: `${CHANNEL}/todos/:todo`,
+      summary: "Adds a to-do under an id of the caller's choice, or changes it",
+      body: todoChange,
+      response: todo,
+    },
+    async (call, { body }) => {
+      const { web, channel, caller } = call;
+      const result = await web.todos.put(channel.key, valid(id, param(call, "todo")), caller.userId, body);
+      if (result === "missing") throw notFound("to-do");
+      if (result === "full") throw refusal(409, `A channel has at most ${MAX_TODOS} to-dos. Remove one first.`);
+      await tellChanged(call);
+      return result;
+    },
+  ),
+
+  route({ method: "DELETE", path: `${CHANNEL}/todos/:todo`, summary: "Removes a to-do" }, async (call) => {
+    await call.web.todos.remove(call.channel.key, param(call, "todo"));
+    await tellChanged(call);
+  }),
+];

@@ -1,0 +1,29 @@
+import { describeRoutes } from "../openapi.ts";
+import { type Route, route } from "../route.ts";
+import { channelRoutes } from "./channels.ts";
+import { chatRoutes } from "./chat.ts";
+import { exportRoute } from "./export.ts";
+import { fileRoutes } from "./files.ts";
+import { messageRoutes } from "./messages.ts";
+import { peopleRoutes } from "./people.ts";
+import { transcriptionRoute } from "./transcription.ts";
+
+export const ROUTES: Route[] = [
+  ...chatRoutes,
+  ...peopleRoutes,
+  ...channelRoutes,
+  ...messageRoutes,
+  ...fileRoutes,
+  transcriptionRoute,
+  exportRoute,
+  route(
+    {
+      method: "GET",
+      path: "/api/web/openapi.json",
+      summary: "This description",
+      gives: "application/json",
+      isPublic: true,
+    },
+    async () => describeRoutes(ROUTES),
+  ),
+];

@@ -1,0 +1,121 @@
+import { deleteCookie, setCookie } from "hono/cookie";
+import * as z from "zod";
+import { makeInvite } from "../admit.ts";
+import { type Caller, COOKIE, sessionHashOf } from "../callers.ts";
+import { originOf, refusal } from "../http.ts";
+import { invite, joining, LIMITS, member, newInvite, type Session, session } from "../protocol.ts";
+import { type Call, type InWorkspace, notFound, param, route, WORKSPACE } from "../route.ts";
+import { hashOf, randomId, randomToken } from "../tokens.ts";
+
+/** The longest that browsers keep a cookie. */
+const SESSION_DAYS = 400;
+
+function sessionOf({ web, site: { bot } }: Call, caller: Caller): Session {
+  const { virtualiseAbove, keepInMemory, notice } = web.settings;
+  return {
+    user: { id: caller.userId, name: caller.author.name },
+    workspaces: caller.workspaces.map(({ id, name, role }) => ({ id, name, role })),
+    signIn: caller.signIn,
+    botName: bot.userName,
+    agents: [...bot.agents.values()].map(({ key, name, description }) => ({ key, name, description })),
+    models: [...bot.models.keys()],
+    canDictate: Boolean(bot.media.transcribe),
+    maxFileBytes: web.files ? bot.media.maxFileBytes : 0,
+    ...{ ...LIMITS, virtualiseAbove, keepInMemory, notice },
+  };
+}
+
+function assertByInvite({ caller }: InWorkspace): void {
+  if (caller.signIn !== "invite") throw refusal(409, "This workspace has no list of members, as it takes no invites.");
+}
+
+export const peopleRoutes = [
+  route(
+    { method: "GET", path: "/api/web/session", summary: "Who is calling, and what the bot offers", response: session },
+    async (call) => sessionOf(call, await call.callers.find(call.c, call.site, {})),
+  ),
+
+  route(
+    {
+      method: "POST",
+      path: "/api/web/join",
+      summary: "Joins a workspace by invite, and sets the cookie",
+      body: joining,
+      response: session,
+      isPublic: true,
+    },
+    async (call, { body }) => {
+      const { c, web, callers } = call;
+      const token = randomToken();
+      const hash = await hashOf(token);
+      const workspaceId = await web.people.join({
+        ...{ hash, invite: await hashOf(body.invite), name: body.name, days: SESSION_DAYS },
+        ...{ userId: `user-${randomId().slice(0, 16)}`, oldHash: await sessionHashOf(c) },
+      });
+      const caller =
+        workspaceId && (await callers.callerOf({ signIn: "invite", credentials: { hash } }, { workspaceId }));
+      if (!caller) throw refusal(404, "This invite has expired, is used up or was withdrawn. Ask for a new one.");
+      const secure = [originOf(web, c.req.raw), c.req.header("origin")].some((origin) => origin?.startsWith("https:"));
+      setCookie(c, COOKIE, token, {
+        httpOnly: true,
+        sameSite: "Lax",
+        secure,
+        path: "/api",
+        maxAge: SESSION_DAYS * 86_400,
+      });
+      // The one that was joined comes first, for the page to open.
+      caller.workspaces.sort((a, b) => Number(b.id === workspaceId) - Number(a.id === workspaceId));
+      return sessionOf(call, caller);
+    },
+  ),
+
+  route(
+    { method: "DELETE", path: "/api/web/session", summary: "Signs out, or revokes the calling key" },
+    async ({ c, web, callers }) => {
+      const hash = await sessionHashOf(c);
+      if (hash) await web.people.signOut(hash);
+      callers.distrust();
+      deleteCookie(c, COOKIE, { path: "/api" });
+    },
+  ),
+
+  route(
+    {
+      method: "POST",
+      path: `${WORKSPACE}/invites`,
+      summary: "Makes an invite link",
+      body: newInvite,
+      response: invite,
+      adminsOnly: true,
+    },
+    async (call, { body }) => {
+      assertByInvite(call);
+      return makeInvite(call.web, call.c.req.raw, call.workspace.id, body, call.caller.userId);
+    },
+  ),
+
+  route(
+    {
+      method: "GET",
+      path: `${WORKSPACE}/members`,
+      summary: "Lists those who joined by invite, and API keys",
+      response: z.array(member),
+    },
+    ({ web, workspace }) => web.people.members(workspace.id),
+  ),
+
+  route(
+    {
+      method: "DELETE",
+      path: `${WORKSPACE}/members/:user`,
+      summary: "Removes a member, and withdraws all open invites",
+      adminsOnly: true,
+    },
+    async (call) => {
+      const { web, workspace, caller, callers } = call;
+      if (param(call, "user") === caller.userId) throw refusal(409, "You cannot remove yourself. Ask another admin.");
+      if (!(await web.people.remove(workspace.id, param(call, "user")))) throw notFound("member");
+      callers.distrust();
+    },
+  ),
+];

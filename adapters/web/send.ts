@@ -1,0 +1,86 @@
+import type { Given, Message } from "../../lib/contract/message.ts";
+import type { WebPlace } from "./context.ts";
+import { refusal } from "./http.ts";
+import { CHANGED } from "./news.ts";
+import type { Decision, FileRef } from "./protocol.ts";
+import type { InChannel } from "./route.ts";
+
+const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
+
+/** In microseconds, so that two messages in one millisecond keep their order. */
+let lastPosition = 0;
+
+export const messageIdOf = ({ caller }: InChannel, clientId: string) => `${caller.userId}~${clientId}`;
+
+/** Stores a message, a click or a stop through the inbox, as a webhook's would be. Returns its id. */
+async function submit(call: InChannel, clientId: string, fields: Partial<Message<WebPlace>>): Promise<string> {
+  const { web, site, caller, workspace, channel } = call;
+  const id = messageIdOf(call, clientId);
+  const sentAt = Date.now();
+  lastPosition = Math.max(lastPosition + 1, sentAt * 1000);
+  const message: Message<WebPlace> = {
+    ...{
+      id,
+      sentAt,
+      position: (lastPosition / 1000).toFixed(3),
+      author: caller.author,
+      text: "",
+      attachments: [],
+      quotes: [],
+    },
+    ...{ workspaceId: workspace.id, channelId: channel.id, threadId: channel.id },
+    kind: channel.isPrivate ? "dm" : "mention",
+    isDM: channel.isPrivate,
+    inThread: false,
+    place: { channelKey: channel.key, cause: id, userId: caller.userId },
+    ...fields,
+  };
+  const { body } = await site.accept({
+    message,
+    decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
+  });
+  if (body) throw body;
+  site.host.waitUntil(web.news.tell(channel.key, CHANGED));
+  return id;
+}
+
+export function checkAgent({ site }: Pick<InChannel, "site">, key: string | null | undefined): void {
+  const { agents } = site.bot;
+  if (key && !agents.has(key))
+    throw refusal(400, `There is no agent called "${key}". There are: ${[...agents.keys()].join(", ")}.`);
+}
+
+/** The first agent that is written as `@key`, outside code. */
+function mentionedAgent({ site }: InChannel, text: string): string | undefined {
+  const keys = new Map([...site.bot.agents.keys()].map((key) => [key.toLowerCase(), key]));
+  const prose = text.replace(/```.*?(```|$)|`[^`\n]*`/gs, " ");
+  for (const [, name = ""] of prose.matchAll(/(?<![\w@/.-])@([\w-]{1,40})/g)) {
+    if (keys.has(name.toLowerCase())) return keys.get(name.toLowerCase());
+  }
+  return undefined;
+}
+
+export function sendMessage(call: InChannel, clientId: string, text: string, files: FileRef[], given: Given) {
+  const { caller, workspace, channel } = call;
+  const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
+  checkAgent(call, agent);
+  const refName = REF_NAMES[channel.type];
+  const ids = {
+    workspaceId: workspace.id,
+    conversationId: channel.id,
+    ...given.ids,
+    ...(refName && { [refName]: channel.ref ?? undefined }),
+  };
+  const author = { id: caller.userId, name: caller.author.name };
+  const body = { kind: "message", clientId, author, text, files };
+  const echo = { channelKey: channel.key, id: messageIdOf(call, clientId), userId: caller.userId, body };
+  return submit(call, clientId, { text, attachments: files, given: { ...given, agent, ids }, echo });
+}
+
+export const sendStop = (call: InChannel, clientId: string) =>
+  submit(call, clientId, { text: "stop", isStopButton: true });
+
+export function sendDecision(call: InChannel, requestId: string, { clientId, approve, choice, answer }: Decision) {
+  const picked = approve === undefined ? String(choice ?? "") : approve ? "yes" : "no";
+  return submit(call, clientId, { kind: "click", click: { requestId, choice: picked, answer } });
+}

@@ -1,0 +1,146 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, index, integer, jsonb, primaryKey, text } from "drizzle-orm/pg-core";
+import { createdAt, moment, threadline } from "./core.ts";
+
+// A scope is `bot/adapter`. A workspace's key is `scope/workspace`, and a channel's key is `scope/workspace/channel`,
+// which is also the id of its conversation.
+
+const role = () => text("role", { enum: ["admin", "member"] }).notNull();
+const counter = (name: string) => bigint(name, { mode: "number" }).notNull();
+
+/** Those that people join by invite. An app that signs people in itself needs no rows here. */
+export const webWorkspaces = threadline.table("web_workspaces", {
+  key: text("key").primaryKey(),
+  scope: text("scope").notNull(),
+  id: text("id").notNull(),
+  name: text("name").notNull(),
+});
+
+export const webMembers = threadline.table(
+  "web_members",
+  {
+    workspaceKey: text("workspace_key").notNull(),
+    userId: text("user_id").notNull(),
+    name: text("name").notNull(),
+    role: role(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.userId, table.workspaceKey] }),
+    index("web_members_of").on(table.workspaceKey),
+  ],
+);
+
+/** Sign-ins and API keys. Like invites, they are stored only as hashes. */
+export const webSessions = threadline.table("web_sessions", {
+  hash: text("hash").primaryKey(),
+  scope: text("scope").notNull(),
+  userId: text("user_id").notNull(),
+  /** Null for an API key. */
+  expiresAt: moment("expires_at"),
+});
+
+export const webInvites = threadline.table("web_invites", {
+  hash: text("hash").primaryKey(),
+  workspaceKey: text("workspace_key").notNull(),
+  role: role(),
+  usesLeft: integer("uses_left").notNull(),
+  /** Who made it. Null for the operator. */
+  userId: text("user_id"),
+  expiresAt: moment("expires_at").notNull(),
+});
+
+export const webChannels = threadline.table(
+  "web_channels",
+  {
+    key: text("key").primaryKey(),
+    workspaceKey: text("workspace_key").notNull(),
+    id: text("id").notNull(),
+    name: text("name").notNull(),
+    type: text("type", { enum: ["general", "issue", "agent", "mini-apps"] }).notNull(),
+    ref: text("ref"),
+    /** Set for a conversation of the chat API, which only this person can reach. */
+    owner: text("owner"),
+    /** Rises by one with each change to an entry. */
+    revision: counter("revision").default(0),
+    createdAt: createdAt(),
+  },
+  (table) => [index("web_channels_shared").on(table.workspaceKey).where(sql`owner is null`)],
+);
+
+export const webPreferences = threadline.table(
+  "web_preferences",
+  {
+    channelKey: text("channel_key").notNull(),
+    userId: text("user_id").notNull(),
+    draft: jsonb("draft"),
+    notifyOnComplete: boolean("notify_on_complete").notNull().default(false),
+  },
+  (table) => [primaryKey({ columns: [table.channelKey, table.userId] })],
+);
+
+export const webTodos = threadline.table(
+  "web_todos",
+  {
+    channelKey: text("channel_key").notNull(),
+    id: text("id").notNull(),
+    text: text("text").notNull(),
+    done: boolean("done").notNull().default(false),
+    /** Who wrote it, or had the agent write it. */
+    userId: text("user_id").notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.channelKey, table.id] })],
+);
+
+/** What a channel shows: people's messages, replies and notices. */
+export const webEntries = threadline.table(
+  "web_entries",
+  {
+    channelKey: text("channel_key").notNull(),
+    id: text("id").notNull(),
+    position: counter("position"),
+    revision: counter("revision"),
+    /** Who wrote it, or the message that it answers. */
+    userId: text("user_id").notNull(),
+    /** Only that person may see it. */
+    isPrivate: boolean("is_private").notNull().default(false),
+    /** The id of the message or click whose turn wrote it last. */
+    cause: text("cause"),
+    reference: text("reference"),
+    /** The writer's fence, and then its count of writes. One that is behind is refused. */
+    fence: integer("fence").notNull().default(0),
+    sequence: counter("sequence").default(0),
+    /** Null once it is removed. */
+    body: jsonb("body"),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.id, table.channelKey] }),
+    index("web_entries_in_order").on(table.channelKey, table.position),
+    index("web_entries_changed").on(table.channelKey, table.revision),
+    index("web_entries_by_cause").on(table.channelKey, table.cause),
+  ],
+);
+
+/** Uploads. Their bytes are in the file store, in parts. */
+export const webFiles = threadline.table(
+  "web_files",
+  {
+    id: text("id").primaryKey(),
+    channelKey: text("channel_key").notNull(),
+    userId: text("user_id").notNull(),
+    name: text("name").notNull(),
+    mimeType: text("mime_type").notNull(),
+    size: counter("size"),
+    /** The numbers of the parts that have arrived. */
+    parts: integer("parts").array().notNull().default(sql`'{}'`),
+    /** It is part of a message. Until then only its owner can reach it. */
+    isSent: boolean("is_sent").notNull().default(false),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    index("web_files_of_person").on(table.userId, table.createdAt),
+    index("web_files_of").on(table.channelKey),
+  ],
+);
