@@ -1,14 +1,18 @@
 import { rm } from "node:fs/promises";
 import { builtinModules } from "node:module";
-import { build } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { shakeZod } from "./shake-zod.ts";
+import { NARROWED_PROVIDERS, trimAiSdk } from "./trim/ai-sdk.ts";
+import { trimNeon } from "./trim/neon.ts";
+import { survey } from "./trim/survey.ts";
+import { trimUpstash } from "./trim/upstash.ts";
 import { discordCardsOnly, oneCopyOfHelpers, providersNamedIn } from "./worker-plugins.ts";
 
 /** Bundles a Worker as `worker.js` and its chunks. Wrangler's own bundler takes no plugins, and triples the size. */
 export async function bundleWorker(entry: string, outdir: string, configuration: string) {
   await rm(outdir, { recursive: true, force: true });
-  return build({
+  const options = {
     entryPoints: { worker: entry },
     outdir,
     bundle: true,
@@ -26,5 +30,7 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     banner: { js: "const require=(name)=>process.getBuiltinModule(name);" },
     plugins: [embedKnowledge, shakeZod, providersNamedIn(configuration), oneCopyOfHelpers, discordCardsOnly],
     logLevel: "warning",
-  });
+  } satisfies BuildOptions;
+  const uses = await survey(options, ["@upstash/redis", ...NARROWED_PROVIDERS]);
+  return build({ ...options, plugins: [trimAiSdk(uses), trimNeon, trimUpstash(uses), ...options.plugins] });
 }
