@@ -7,13 +7,13 @@ import type { AdminEnv } from "./route.ts";
 const MAX_PATH_CHARS = 300;
 const DIGEST_CHARS = 12;
 
-/** Records each change that an operator asks for, and each reading of a person's data. No body is kept. */
+/** Records each change that an operator asks for, and each export. No body is kept. */
 export const audit: MiddlewareHandler<AdminEnv> = async (c, next) => {
   const { method } = c.req;
   const [, area, ...rest] = c.req.path.split("/").slice(2);
   const isPersonal = area === "people";
   await next();
-  if (["GET", "HEAD"].includes(method) && !isPersonal) return;
+  if (["GET", "HEAD"].includes(method) && !isPersonal && rest.at(-1) !== "export") return;
   // The record of an erasure must not be what is left of the person.
   const person = isPersonal && c.req.param("person");
   if (isPersonal) rest[0] = (await sha256(person || (rest[0] ?? "")))?.slice(0, DIGEST_CHARS) ?? "";

@@ -1,6 +1,7 @@
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
 import type { Json, Message } from "../contract/message.ts";
+import { labelOf } from "../observe/label.ts";
 import { readJson } from "../support/parse.ts";
 import { sleep } from "../support/time.ts";
 import { messageKey } from "../turns/arrival.ts";
@@ -9,6 +10,7 @@ import type { Inbox } from "./inbox.ts";
 /** A leader's lock lasts this many of its renewals. */
 const LOCK_ROUNDS = 3;
 const KEEP_MS = 7 * 24 * 3_600_000;
+const ALERT_AGAIN_MS = 24 * 3_600_000;
 const RESTART_AFTER_MS = 5000;
 /** Short, as nobody listens meanwhile. */
 const WAIT_FOR_STATE_MS = 5000;
@@ -27,7 +29,7 @@ export interface ListenOptions {
   isSole?: boolean;
 }
 
-const keyOf = (channel: Channel, what: string) => `listener:${channel.name}:${what}`;
+export const listenerKey = (channel: Channel, what: string) => `listener:${channel.name}:${what}`;
 
 export const listeningChannels = (bot: Bot): Channel[] =>
   [...bot.channels.values()].filter((channel) => channel.gateway && channel.adapter.listen);
@@ -35,7 +37,7 @@ export const listeningChannels = (bot: Bot): Channel[] =>
 /** What the listeners last reported, whichever instance runs them. */
 export async function listenerProblems(bot: Bot): Promise<string[]> {
   const reports = listeningChannels(bot).map((channel) =>
-    bot.coordinator.read(keyOf(channel, "problem")).catch(() => ""),
+    bot.coordinator.read(listenerKey(channel, "problem")).catch(() => ""),
   );
   return (await Promise.all(reports)).flatMap((problems) => (problems ? problems.split("\n") : []));
 }
@@ -45,7 +47,7 @@ async function readSaved({ coordinator, log }: Bot, channel: Channel, signal: Ab
   const givesUpAt = Date.now() + WAIT_FOR_STATE_MS;
   for (;;) {
     try {
-      return await coordinator.read(keyOf(channel, "state"));
+      return await coordinator.read(listenerKey(channel, "state"));
     } catch (error) {
       signal.throwIfAborted();
       if (Date.now() >= givesUpAt) {
@@ -57,15 +59,26 @@ async function readSaved({ coordinator, log }: Bot, channel: Channel, signal: Ab
   }
 }
 
+/** A lasting fault is reported anew by each listener, which on some hosts is every few minutes. */
+async function alertOnce({ coordinator, observer }: Bot, channel: Channel, problem: string, host: Host) {
+  const key = listenerKey(channel, "alerted");
+  if (((await coordinator.read(key).catch(() => undefined)) ?? "") === problem) return;
+  if (problem) observer.alert("gateway", `The ${channel.platform} gateway has a fault. ${problem}`, host);
+  await coordinator.write(key, problem, ALERT_AGAIN_MS).catch(() => {});
+}
+
 async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOptions, signal: AbortSignal) {
   const { coordinator, log } = bot;
   const saved = await readSaved(bot, channel, signal);
   const overdue = new Set<string>();
   let reported: string | undefined;
+  let published: string | undefined;
 
   function publishProblems(): void {
     const problems = [reported, overdue.size && OVERDUE].filter(Boolean).join("\n");
-    host.waitUntil(coordinator.write(keyOf(channel, "problem"), problems, KEEP_MS).catch(() => {}));
+    host.waitUntil(coordinator.write(listenerKey(channel, "problem"), problems, KEEP_MS).catch(() => {}));
+    if (problems !== published) host.waitUntil(alertOnce(bot, channel, problems, host));
+    published = problems;
   }
 
   function track(message: Message, isStored: boolean): void {
@@ -81,7 +94,7 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
   await channel.adapter.listen?.({
     signal,
     saved: saved ? (readJson(saved) as Json) : undefined,
-    save: (state) => coordinator.write(keyOf(channel, "state"), JSON.stringify(state), KEEP_MS),
+    save: (state) => coordinator.write(listenerKey(channel, "state"), JSON.stringify(state), KEEP_MS),
     async deliver(message, mayRepeat) {
       const { status } = await inbox(channel, { message, mayRepeat }, host);
       track(message, status === 200);
@@ -99,7 +112,9 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
 async function keepSocket(bot: Bot, channel: Channel, options: ListenOptions, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await holdSocket(bot, channel, options, signal).catch((error: unknown) => {
-      if (!signal.aborted) bot.log.error("The listener failed and is started again", { adapter: channel.name, error });
+      if (signal.aborted) return;
+      bot.log.error("The listener failed and is started again", { adapter: channel.name, error });
+      return alertOnce(bot, channel, `Its listener failed (${labelOf(error)}) and is started again.`, options.host);
     });
     await sleep(RESTART_AFTER_MS, signal).catch(() => {});
   }
@@ -108,7 +123,7 @@ async function keepSocket(bot: Bot, channel: Channel, options: ListenOptions, si
 /** Two leaders do no harm beyond a second socket, as messages are deduplicated. None at all would leave the bot deaf. */
 async function elect(bot: Bot, channel: Channel, options: ListenOptions): Promise<void> {
   const { coordinator, pollMs } = bot;
-  const [key, owner] = [keyOf(channel, "leader"), crypto.randomUUID()];
+  const [key, owner] = [listenerKey(channel, "leader"), crypto.randomUUID()];
   let term: { end: AbortController; done: Promise<void> } | undefined;
   let unanswered = 0;
   const stepDown = async () => {

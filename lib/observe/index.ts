@@ -20,6 +20,12 @@ export interface Observer {
 }
 
 export async function createObserver(parts: BotParts): Promise<Observer> {
-  const { showsDMs } = readSettings(parts);
-  return { showsDMs, alert() {} };
+  const { showsDMs, alerts } = readSettings(parts);
+  const send = alerts && (await import("./alerts.ts")).createAlerter(parts, alerts);
+  return {
+    showsDMs,
+    alert(kind, text, host) {
+      if (send) host.waitUntil(send(kind, text));
+    },
+  };
 }

@@ -1,34 +1,75 @@
 import type { Env, Log, LogLevel } from "../contract/host.ts";
+import { gist } from "./gist.ts";
 import { clip } from "./text.ts";
+import { TimeoutError } from "./time.ts";
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
-const SECRET_NAME = /TOKEN|SECRET|_KEY|PASSWORD|DATABASE_URL|REDIS_URL/;
+const SECRET_NAME = /TOKEN(?!S_PER_)|SECRET|_KEY|PASSWORD|DATABASE_URL|REDIS_URL/;
 const MIN_SECRET_CHARS = 8;
 
 /** Errors about data that could not be parsed quote that data. */
 export const safeMessage = ({ name, message }: Error): string =>
   /TypeValidation|JSONParse|InvalidToolInput|ZodError|SyntaxError/.test(name) ? name : message;
 
-/** Only name, message and cause: errors of HTTP clients also carry the request, with people's words in it. */
-function describe(error: Error, depth = 0): object {
-  const { name, cause, code, statusCode } = error as Error & { code?: unknown; statusCode?: unknown };
-  const at = error.stack?.split("\n").find((line) => line.startsWith("    at "));
-  const inner = cause instanceof Error && depth < 3 ? describe(cause, depth + 1) : undefined;
-  return { name, message: clip(safeMessage(error), 1000), code, statusCode, at: at?.slice(7), cause: inner };
+/** Tokens that come from options, sign-ins or events, and so are in no variable. */
+const SECRET_SHAPE =
+  /\b(?:xox[a-z]|xapp)[-.][\w.-]{10,}|(?<=\bBearer )[\w.~+/-]{16,}|(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"]+(?=@)/g;
+const MAX_MESSAGE_CHARS = 1000;
+const MAX_CAUSES = 3;
+
+type Blank = (text: string) => string;
+
+interface Failure extends Error {
+  code?: unknown;
+  statusCode?: unknown;
+  severity?: unknown;
 }
 
-/** Writes one JSON object a line, with the values of secret variables blanked. */
+/** A provider may quote the prompt, and Postgres a value that it cannot take. */
+const mayQuote = ({ name, code, severity }: Failure) =>
+  /^(ModelError|AI_|Gateway)/.test(name) || Boolean(severity && String(code).startsWith("22"));
+
+/** The first frame. The stack begins with the message, which may itself hold a stack that someone pasted. */
+function origin({ stack = "", message }: Error): string | undefined {
+  const start = stack.indexOf(message);
+  return start < 0 ? undefined : /\n {4}at (.+)/.exec(stack.slice(start + message.length))?.[1];
+}
+
+/** Only name, message and cause: errors of HTTP clients also carry the request, with people's words in it. */
+function describe(error: unknown, blank: Blank, isPrivate: boolean, depth = 0): unknown {
+  if (!(error instanceof Error))
+    return typeof error === "string" ? gist(clip(blank(error), MAX_MESSAGE_CHARS)) : typeof error;
+  const { name, cause, code, statusCode } = error as Failure;
+  const quotes = isPrivate || mayQuote(error);
+  const safe = safeMessage(error);
+  const message = clip(blank(safe), MAX_MESSAGE_CHARS);
+  return {
+    name,
+    message: quotes && safe !== name && !(error instanceof TimeoutError) ? gist(message) : message,
+    code: typeof code === "object" ? undefined : code,
+    statusCode,
+    at: origin(error),
+    cause: cause instanceof Error && depth < MAX_CAUSES ? describe(cause, blank, quotes, depth + 1) : undefined,
+  };
+}
+
+/**
+ * Writes one JSON object a line, with secrets blanked. In a line that names a `tool`, the error is that tool's output,
+ * so only its gist is written.
+ */
 export function createLog(level: (typeof LOG_LEVELS)[number], env: Env, write: (line: string) => void): Log {
   const secrets = Object.entries(env).flatMap(([name, value = ""]) =>
     SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
+  const forms = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))];
+  const blank: Blank = (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+  const blankAll: Blank = (text) => blank(text).replace(SECRET_SHAPE, "[secret]");
   const at = (own: LogLevel): Log[LogLevel] => {
     if (LOG_LEVELS.indexOf(own) < LOG_LEVELS.indexOf(level)) return () => {};
     return (message, fields) => {
-      const error = fields?.error instanceof Error ? describe(fields.error) : fields?.error;
-      const line = JSON.stringify({ time: new Date().toISOString(), level: own, message, ...fields, error });
-      write(secrets.reduce((text, secret) => text.replaceAll(secret, "[secret]"), line));
+      const error = fields?.error === undefined ? undefined : describe(fields.error, blankAll, "tool" in fields);
+      write(blank(JSON.stringify({ time: new Date().toISOString(), level: own, message, ...fields, error })));
     };
   };
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };

@@ -2,6 +2,7 @@ import { toolsInDoubt, toolsThatRan } from "../agent/state.ts";
 import type { Bot } from "../config/bot.ts";
 import { type Host, type Log, OutOfTime } from "../contract/host.ts";
 import { labelOf } from "../observe/label.ts";
+import { asOriginal } from "../observe/redo-message.ts";
 import { type SavedTimeline, Timeline } from "../observe/timeline.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
@@ -77,8 +78,15 @@ function endingOf(turn: Turn, failure: Undeliverable | Postponed | undefined): R
   };
 }
 
+function alertOf({ conversation, turn }: Claim, { status, reason, timeline }: Report): string {
+  const where = `in ${conversation.adapter}:${conversation.channelId} (Reference: ${turn.reference}).`;
+  if (status === "undeliverable") return `A reply could not be delivered ${where} ${reason}`;
+  const last = timeline.events.findLast(({ kind }) => kind === "model");
+  return `A turn failed ${where}${last?.error ? ` Its last model call gave: ${last.error}.` : ""}`;
+}
+
 async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: Log): Promise<Claim | undefined> {
-  const { status, reason, timeline } = ending;
+  const { status, timeline } = ending;
   const { inputTokens, outputTokens } = timeline;
   const owner = crypto.randomUUID();
   for (let tries = 1; ; tries++) {
@@ -86,12 +94,7 @@ async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: L
       const next = await bot.store.finish(claim, ending, owner);
       const ms = Math.round(performance.now() - claim.askedAt);
       log.info("The turn ended", { status, ms, inputTokens, outputTokens });
-      if (status === "failed" || status === "undeliverable") {
-        const { adapter, channelId } = claim.conversation;
-        const what = status === "failed" ? "A turn failed" : "A reply could not be delivered";
-        const text = `${what} in ${adapter}:${channelId} (Reference: ${claim.turn.reference}). ${reason ?? ""}`;
-        bot.observer.alert(status, text.trim(), host);
-      }
+      if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);
       summariseIfDue(bot, claim, ending, host, log);
       return next;
     } catch (error) {
@@ -198,7 +201,7 @@ export async function runLane(bot: Bot, first: Claim, host: Host, isContested = 
   for (let claim: Claim | undefined = first; claim; ) {
     const log = withFields(bot.log, { reference: claim.turn.reference, conversation: claim.conversation.id });
     try {
-      claim = await runTurn(bot, claim, host, log, isContested && claim === first);
+      claim = await runTurn(bot, asOriginal(claim), host, log, isContested && claim === first);
     } catch (error) {
       log[error instanceof LeaseLost ? "warn" : "error"]("The turn stopped here and goes on elsewhere", { error });
       return;

@@ -20,6 +20,7 @@ export interface Turn {
   claim: Claim;
   /** The turn's first message. All of them have its sender and its place. */
   question: StoredMessage;
+  host: Host;
   log: Log;
   lease: Lease;
   journal: Journal;
@@ -95,7 +96,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
   const adoptCard = ({ id, cardId }: Request) => {
     if (cardId) delivery.adopt(requestKey(id), cardId);
   };
-  const parts = { bot, channel, claim, question, log, lease, journal, delivery, timeline };
+  const parts = { bot, channel, claim, question, host, log, lease, journal, delivery, timeline };
   return {
     ...parts,
     record: timeline.record,

@@ -62,6 +62,8 @@ begin
   select audience, author, details->>'kind' in ('mention', 'dm', 'subscribed'), author @> '{"isBot": true}'
   into its_audience, sender, is_written, is_bot
   from threadline.messages where conversation_id = conversation and turn_id = lane.turn_id limit 1;
+  -- Someone who was refused has not joined the conversation.
+  is_written := is_written and input->>'status' <> 'refused';
 
   if input->'changes' ? 'withdraws' then
     update threadline.messages set not_before = null, details = details || '{"isWithdrawal": true}'
@@ -80,8 +82,10 @@ begin
   update threadline.messages set
     place = place - 'secret',
     hidden = hidden or (input->>'hideQuestion')::boolean or not is_written,
-    details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}' else details end
-      #- '{given,earlier}',
+    details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}'
+      -- A resent answer is stored below, where its deletion finds it.
+      when details @> '{"redo": {"action": "resend"}}' then details #- '{proactive,post}' else details end
+      #- '{given,earlier}' #- '{reserve}',
     author = coalesce(input->'author', author),
     text = coalesce(input->>'questionText', text)
   where conversation_id = conversation and turn_id = lane.turn_id;
@@ -116,8 +120,9 @@ begin
     shown_up_to = greatest(shown_up_to, (
     select max(shown::numeric) from jsonb_array_elements_text(input->'shownIds') shown where shown ~ '^[0-9.]+$'))
   where id = conversation;
-  perform settle_spend(lane, input);
   perform settle_amendments(lane.turn_id);
+  -- Budgets are locked after every lane, of which the amendments may take some.
+  perform settle_spend(lane, input);
   perform tally_turn(lane);
   return claim_next(lane, input);
 end $$`;

@@ -1,0 +1,166 @@
+import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import type { AnyPgColumn } from "drizzle-orm/pg-core";
+import type { Redo } from "../observe/redo-message.ts";
+import type { StoryEvent } from "../observe/story.ts";
+import type { SavedTimeline } from "../observe/timeline.ts";
+import { encode } from "./encode.ts";
+import { type Database, rethrow } from "./postgres/index.ts";
+import type { StoredMessage } from "./records.ts";
+import { conversations, lanes, messages, turns } from "./tables/core.ts";
+
+const MAX_TURNS = 200;
+const MAX_WORKSPACES = 10;
+
+export type Question = Omit<StoredMessage, "opens"> & { storedAt: number; turnId: number | null; redo?: Redo };
+
+export type Stories = ReturnType<typeof createStories>;
+export type TurnRow = NonNullable<Awaited<ReturnType<Stories["turn"]>>>;
+
+const epochMs = <T>(moment: AnyPgColumn | SQL) => sql<T>`floor(extract(epoch from ${moment}) * 1000)::float8`;
+
+/** A row of `messages` that is called `m`. */
+const QUESTION = sql<Question>`m.details || jsonb_build_object('key', m.key, 'author', m.author, 'text', m.text,
+  'place', m.place - 'secret', 'turnId', m.turn_id, 'storedAt', floor(extract(epoch from m.created_at) * 1000))`;
+
+const continued = sql<
+  string | null
+>`coalesce(${turns.continues}, nullif(${turns.checkpoint}->'run'->>'id', ${turns.reference}))`;
+
+/** The reads behind "why no answer?". */
+export function createStories(db: Database, bot: string) {
+  const lane = {
+    fence: lanes.fence,
+    stampedAt: epochMs<number | null>(lanes.stampedAt),
+    wakeAt: epochMs<number | null>(lanes.wakeAt),
+    now: epochMs<number>(sql`now()`),
+  };
+
+  const turnsWhere = (condition: SQL | undefined) =>
+    db
+      .select({
+        id: turns.id,
+        reference: turns.reference,
+        conversationId: turns.conversationId,
+        adapter: conversations.adapter,
+        isDM: conversations.isDM,
+        status: turns.status,
+        reason: turns.reason,
+        attempts: turns.attempts,
+        agent: sql<string | null>`coalesce(${turns.trace}->>'agent', ${turns.checkpoint}->'run'->>'agent')`,
+        continues: continued,
+        sideEffects: sql<string[] | null>`${turns.sideEffects}`,
+        events: sql<StoryEvent[] | null>`${turns.events}`,
+        timeline: sql<SavedTimeline | null>`${turns.checkpoint}->'timeline'`,
+        inputTokens: turns.inputTokens,
+        outputTokens: turns.outputTokens,
+        costUsd: turns.costUsd,
+        firstTextMs: turns.firstTextMs,
+        startedAt: epochMs<number>(turns.createdAt),
+        finishedAt: epochMs<number | null>(turns.finishedAt),
+        answer: messages.text,
+        isAnswerUnseen: messages.hidden,
+        questions: sql<Question[]>`(
+          select coalesce(jsonb_agg(${QUESTION} order by m.position), '[]') from threadline.messages m
+          where m.conversation_id = ${turns.conversationId} and m.turn_id = ${turns.id} and m.role = 'user')`,
+        ...lane,
+      })
+      .from(turns)
+      .innerJoin(conversations, and(eq(conversations.id, turns.conversationId), eq(conversations.bot, bot)))
+      .innerJoin(lanes, eq(lanes.id, conversations.laneId))
+      .leftJoin(messages, eq(messages.key, sql`${turns.conversationId} || '/answer/' || ${turns.id}`))
+      .where(condition)
+      // By an expression, so that the planner does not walk all turns in order to find the first that matches.
+      .orderBy(sql`${turns.id} + 0`)
+      .limit(MAX_TURNS)
+      .catch(rethrow);
+
+  async function questionsWhere(condition: SQL): Promise<Question[]> {
+    const rows = await db
+      .select({ question: QUESTION })
+      .from(sql`threadline.messages m`)
+      .where(condition)
+      .orderBy(sql`m.created_at`)
+      .catch(rethrow);
+    return rows.map(({ question }) => question);
+  }
+
+  return {
+    turn: async (references: string[]) => (await turnsWhere(inArray(turns.reference, references))).at(0),
+
+    turnsById: (ids: number[]) => turnsWhere(inArray(turns.id, ids)),
+
+    /** The turns that went on with the runs of these, after a wait. */
+    continuing: (first: { id: number; conversationId: string }, references: string[]) =>
+      turnsWhere(
+        and(
+          eq(turns.conversationId, first.conversationId),
+          sql`${turns.id} > ${first.id}`,
+          inArray(continued, references),
+        ),
+      ),
+
+    /** The turn that wrote a message of the bot's. A thread may be a channel of its own, named by the conversation. */
+    async turnShowing(adapter: string, channelId: string, id: string) {
+      const isHere = and(
+        eq(conversations.adapter, adapter),
+        or(eq(conversations.channelId, channelId), sql`split_part(${conversations.id}, '/', -1) = ${channelId}`),
+      );
+      const [ended] = await turnsWhere(and(isHere, sql`${turns.shownIds} ? ${id}`));
+      if (ended) return ended;
+      const isRunning = and(eq(lanes.bot, bot), isNotNull(lanes.wakeAt), eq(lanes.turnId, turns.id));
+      const shows = sql`${turns.checkpoint}->'delivery'->'posts' @> ${encode([{ shownIds: [id] }])}::text::jsonb`;
+      return (await turnsWhere(and(isHere, isRunning, shows))).at(0);
+    },
+
+    /** The latest of these. */
+    question: async (keys: string[]) => (await questionsWhere(inArray(sql`m.key`, keys))).at(-1),
+
+    /** What the operator has asked for about a turn, oldest first. */
+    redos: (reference: string) => questionsWhere(sql`m.details ? 'redo' and m.details->'redo'->>'of' = ${reference}`),
+
+    /** It reads all conversations, so it is only for when the platform cannot say. */
+    async workspacesOf(adapter: string, channelId: string): Promise<string[]> {
+      const rows = await db
+        .selectDistinct({ id: conversations.workspaceId })
+        .from(conversations)
+        .where(
+          and(eq(conversations.bot, bot), eq(conversations.adapter, adapter), eq(conversations.channelId, channelId)),
+        )
+        .limit(MAX_WORKSPACES)
+        .catch(rethrow);
+      return rows.map(({ id }) => id);
+    },
+
+    async following(conversationId: string, position: string) {
+      const [row] = await db
+        .select({
+          subscribed: conversations.subscribed,
+          isTooEarly: sql<boolean | null>`${position}::numeric < ${conversations.followedFrom}`,
+        })
+        .from(conversations)
+        .where(eq(conversations.id, conversationId))
+        .catch(rethrow);
+      return row;
+    },
+
+    /** What a waiting message waits for. */
+    async queueOf(key: string) {
+      const [row] = await db
+        .select({
+          notBefore: epochMs<number | null>(messages.notBefore),
+          running: turns.reference,
+          runningSince: epochMs<number | null>(turns.createdAt),
+          ahead: sql<number>`(
+            select count(*)::int from threadline.messages m where m.lane_id = ${messages.laneId} and m.turn_id is null
+              and m.not_before is null and m.position < ${messages.position})`,
+          ...lane,
+        })
+        .from(messages)
+        .innerJoin(lanes, eq(lanes.id, messages.laneId))
+        .leftJoin(turns, eq(turns.id, lanes.turnId))
+        .where(and(eq(messages.key, key), isNull(messages.turnId)))
+        .catch(rethrow);
+      return row;
+    },
+  };
+}
