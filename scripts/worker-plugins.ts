@@ -4,18 +4,22 @@ import type { Plugin } from "esbuild";
 
 /** Each adds 20 to 65 KiB to the gzipped upload. `openai-compatible` is small, and always kept. */
 const LARGE_PROVIDERS = ["anthropic", "gateway", "google", "openai"];
+const MODEL_SETTING = /^[^#\n]*\b((?:OCR_|TRANSCRIPTION_)?MODEL|FALLBACK_MODELS)"?\s*[=:]\s*["']\s*([\w-]+\/[^"']*)/gm;
 /** Marks a plugin's own call to `resolve`, which comes back to it. */
 const OWN_CALL = { isOwnCall: true };
 
 /** Keeps the large providers that the models in wrangler's configuration name, or all of them if it has no `MODEL`. */
 export function providersNamedIn(configuration: string): Plugin {
-  const named = [...configuration.matchAll(/^[^#\n]*\b(OCR_|TRANSCRIPTION_)?MODEL"?\s*[=:]\s*["']([\w-]+)\//gm)];
-  // A provider that is not built in is reached through the gateway.
-  const wanted = named.map(
-    ([, , name = ""]) =>
-      [...LARGE_PROVIDERS, "openai-compatible"].find((each) => each === name.toLowerCase()) ?? "gateway",
+  const settings = [...configuration.matchAll(MODEL_SETTING)];
+  const names = settings.flatMap(([, , models = ""]) =>
+    models.split(",").flatMap((each) => /([\w-]+)\//.exec(each)?.[1] ?? []),
   );
-  const isKept = (provider: string) => named.every(([, prefix]) => prefix) || wanted.includes(provider);
+  // A provider that is not built in is reached through the gateway.
+  const wanted = names.map(
+    (name) => [...LARGE_PROVIDERS, "openai-compatible"].find((each) => each === name.toLowerCase()) ?? "gateway",
+  );
+  const isKept = (provider: string) =>
+    settings.every(([, variable]) => variable !== "MODEL") || wanted.includes(provider);
   return {
     name: "named-providers",
     setup(bundler) {

@@ -12,7 +12,10 @@ const UNWANTED =
 async function bundle(configuration) {
   const folder = await scratchFolder();
   onTestFinished(() => rm(folder, { recursive: true }));
-  const { outputs } = (await bundleWorker("api/_worker.ts", folder, configuration)).metafile;
+  const { metafile, warnings } = await bundleWorker("api/_worker.ts", folder, configuration);
+  // A package that can no longer be trimmed is only a warning to a deploy.
+  expect(warnings.map(({ text }) => text)).toEqual([]);
+  const { outputs } = metafile;
   const scripts = Object.keys(outputs).filter((path) => path.endsWith(".js"));
   const loadedWith = (path) => [
     path,
@@ -50,6 +53,11 @@ test("with no MODEL in the configuration, every provider is bundled, and none is
   expect(providersIn(sources)).toEqual(["anthropic", "gateway", "google", "openai", "openai-compatible"]);
   expect(sourcesAtStart).toContain("lib/http/app.ts");
   expect(providersIn(sourcesAtStart)).toEqual([]);
+});
+
+test("the providers of fallback models are bundled too", async () => {
+  const { sources } = await bundle(SHIPPED.replace("\nMODEL", '\nFALLBACK_MODELS = "openai/a, google/b"\nMODEL'));
+  expect(providersIn(sources)).toEqual(["anthropic", "google", "openai", "openai-compatible"]);
 });
 
 test("embedded stores, TCP drivers, the fakes, React and discord.js stay out", async () => {

@@ -1,0 +1,68 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { bundleWorker } from "../../scripts/bundle-worker.ts";
+import { found, loadTrimmed } from "../../scripts/trim/source.ts";
+import { ANTHROPIC, CHAT, GATEWAY, GOOGLE, OPENAI } from "../support/provider-streams.ts";
+import * as ownImports from "./trim-own-imports.ts";
+import * as whole from "./trim-probe.ts";
+
+// Under node_modules, which the test runner imports as it is.
+const folder = join(process.cwd(), "node_modules/.cache", `trim-${crypto.randomUUID()}`);
+afterAll(() => rm(folder, { recursive: true }));
+await mkdir(folder, { recursive: true });
+await writeFile(join(folder, "package.json"), '{ "type": "module" }');
+
+async function bundled(name) {
+  const { warnings } = await bundleWorker(`test/cloudflare/${name}.ts`, join(folder, name), "");
+  expect(warnings).toEqual([]);
+  return import(join(folder, name, "worker.js"));
+}
+
+const trimmed = await bundled("trim-probe");
+
+async function bothGive(probe, ...args) {
+  const outcome = await trimmed[probe](...args);
+  expect(outcome).toEqual(await { ...whole }[probe](...args));
+  return outcome.result;
+}
+
+test.for([
+  ["anthropic/claude-sonnet-4-5", ANTHROPIC],
+  ["openai/gpt-5", OPENAI],
+  ["google/gemini-2.5-pro", GOOGLE],
+  ["openai-compatible/llama", CHAT],
+  ["gateway/xai/grok", GATEWAY],
+])("trimmed, %s sends and reads what the whole package does", async ([name, events]) => {
+  expect(await bothGive("askModel", name, events)).toContain("Hello");
+});
+
+test("trimmed, Google still transcribes", async () => {
+  const answer = { status: "completed", steps: [{ type: "model_output", content: [{ type: "text", text: "Hello" }] }] };
+  expect(await bothGive("transcribe", "google/gemini-3.5-transcribe", answer)).toBe("Hello");
+});
+
+test("trimmed, Neon's driver writes parameters and reads types as the whole one does", async () => {
+  const types = { flag: 16, bytes: 17, json: 3802, list: 1009, moment: 1184 };
+  const fields = Object.entries(types).map(([name, dataTypeID]) => ({ name, dataTypeID }));
+  const rows = [["t", "\\x01ff", '{"a":1}', "{a,b}", "2026-01-02 03:04:05+00"]];
+  expect(await bothGive("query", { fields, rows })).toEqual([
+    { flag: true, bytes: Buffer.of(1, 255), json: { a: 1 }, list: ["a", "b"], moment: "2026-01-02 03:04:05+00" },
+  ]);
+});
+
+test("a Redis command that a bot's own code names is kept", async () => {
+  expect(await bothGive("command", { result: "2.5" })).toBe("2.5");
+});
+
+test("what a bot's own code imports is kept whole", async () => {
+  const { anthropic, Pool } = await bundled("trim-own-imports");
+  expect(Object.keys(anthropic)).toEqual(Object.keys(ownImports.anthropic));
+  expect(new Pool({ max: 3 }).options.max).toBe(3);
+});
+
+test("a package that has changed its shape is bundled whole, with a warning", async () => {
+  const { contents, warnings } = await loadTrimmed(join(folder, "package.json"), () => found(undefined, "its factory"));
+  expect(contents).toBe('{ "type": "module" }');
+  expect(warnings).toEqual([{ text: expect.stringContaining("is bundled whole, as its factory was not found") }]);
+});
