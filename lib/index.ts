@@ -12,5 +12,6 @@ export { type BotHandler, createHandler, type HandlerOptions } from "./hosts/han
 export type * from "./observe/options.ts";
 export type * from "./policy/options.ts";
 export type { Postable } from "./reply/content.ts";
+export { type PostInput, type Schedule, type ScheduleInput, ScheduleRefusal } from "./schedules/contract.ts";
 export type * from "./schedules/options.ts";
 export { defaultTypingStatus } from "./turns/typing-status.ts";

@@ -81,7 +81,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
   const vault = createVault(stores.db, id);
   const { env } = environment;
-  const channels = await createChannels(settings, { ...services, botId: id, env, userName, vault, locks: coordinator });
+  const channels = await createChannels(options, { ...services, botId: id, env, userName, vault });
   const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services);
   const agents = new Map([[firstKey, defaultAgent]]);
   for (const [key, agent] of others) agents.set(key, await loadAgent(key, agent, Object.keys(servers), services));

@@ -90,8 +90,14 @@ export function createCallers(web: Web) {
     else if (!known) trusted.set(key, { ...access, channel: { ...access.channel, isEmpty: false } });
     if (!access) return undefined;
     const name = (access.workspace ?? access.workspaces[0])?.userName ?? access.userId;
+    const ownRoles = access.workspace ? [access.workspace.role] : undefined;
     const hash = "hash" in credentials ? credentials.hash : undefined;
-    return { ...access, signIn, hash, author: { userId: access.userId, name, roles } } satisfies Caller;
+    return {
+      ...access,
+      signIn,
+      hash,
+      author: { userId: access.userId, name, roles: roles ?? ownRoles },
+    } satisfies Caller;
   }
 
   return {

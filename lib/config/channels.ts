@@ -1,6 +1,7 @@
 import { defaultTypingStatus } from "../turns/typing-status.ts";
 import type { Channel, OwnServices } from "./bot.ts";
-import type { AdapterOptions, ChannelOptions, ToolDisplayFunction } from "./options.ts";
+import { needsOf } from "./needs.ts";
+import type { AdapterOptions, BotOptions, ToolDisplayFunction } from "./options.ts";
 
 const resultsOnly =
   (format: NonNullable<AdapterOptions["formatToolCall"]>): ToolDisplayFunction =>
@@ -20,15 +21,21 @@ function chosenDisplay({ toolDisplay, formatToolCall, cards }: AdapterOptions): 
 
 /** The adapters that have credentials, with their options' defaults filled in. */
 export async function createChannels(
-  { adapters, chatOptions, handlers }: ChannelOptions,
-  services: Omit<OwnServices, "name" | "admits">,
+  bot: BotOptions,
+  services: Omit<OwnServices, "name" | "admits" | "needs">,
 ): Promise<Map<string, Channel>> {
+  const { adapters, chatOptions, handlers } = bot.channels;
   const channels = new Map<string, Channel>();
   for (const [name, entry] of Object.entries(adapters)) {
     const options = "adapter" in entry ? entry : { adapter: entry };
     const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [] } = options;
     const admits = { autoRespond, bots, reactions: Boolean(handlers?.onReaction) };
-    const adapter = await options.adapter.create({ ...services, name, admits });
+    const adapter = await options.adapter.create({
+      ...services,
+      name,
+      admits,
+      needs: needsOf(bot, name, services.env),
+    });
     if (!adapter) continue;
 
     const chosen = chosenDisplay(options);

@@ -64,6 +64,7 @@ const agent = z.strictObject({
   name: z.string().min(1).optional(),
   instructions: orFunction((value) => typeof value === "string", "a string"),
   model: modelWith("doStream").optional(),
+  fallbackModels: z.array(modelWith("doStream")).optional(),
   description: z.string().optional(),
   tools: orFunction(isTools, "AI SDK tools by name"),
   toolRules: z.record(z.string(), z.union([z.boolean(), toolRule], "must be true, false or a rule")).optional(),

@@ -12,6 +12,7 @@ import type { DutyOptions } from "../duties/options.ts";
 import type { ObserveOptions } from "../observe/options.ts";
 import type { PolicyOptions } from "../policy/options.ts";
 import type { Postable } from "../reply/content.ts";
+import type { Proactive } from "../schedules/contract.ts";
 import type { ScheduleOptions } from "../schedules/options.ts";
 import type { Database } from "../store/postgres/index.ts";
 
@@ -63,7 +64,7 @@ export interface RunningBot {
 /** What handlers, instructions and tools are given. */
 // Not an interface, which a tool could not cast the AI SDK's `context` to.
 export type Context = {
-  bot: RunningBot;
+  bot: RunningBot & Proactive;
   /** The adapter's name in the configuration. */
   platform: string;
   requestContext: RequestContext;
@@ -125,6 +126,8 @@ export interface AgentOptions {
   instructions?: string | ((ctx: Context) => MaybePromise<string>);
   /** An AI SDK model, or a string in the form of `MODEL`, which is the default. */
   model?: LanguageModel;
+  /** Tried in order when the model keeps failing. Default: `FALLBACK_MODELS`. */
+  fallbackModels?: LanguageModel[];
   /** Tells people, and agents that may delegate to it, what it is for. */
   description?: string;
   tools?: ToolSet | ((ctx: Context) => MaybePromise<ToolSet>);

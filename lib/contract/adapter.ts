@@ -208,13 +208,6 @@ export interface Vault {
   take(name: string): Promise<string | undefined>;
 }
 
-/** Named locks in Redis, which may be lost at any time. */
-export interface Locks {
-  /** Takes or keeps one. False when another owner has it. */
-  lead(name: string, owner: string, ttlMs: number, wasLeading: boolean): Promise<boolean>;
-  resign(name: string, owner: string): Promise<void>;
-}
-
 export interface Installed {
   id: string;
   name?: string | undefined;
@@ -346,7 +339,6 @@ export interface AdapterServices {
   needs?: Needs;
   /** Removes what is kept for a workspace that has uninstalled the bot. Safe to repeat. */
   forgetWorkspace?(workspaceId: string): Promise<void>;
-  locks: Locks;
 }
 
 /** What `slack()` and `discord()` return. Variables are read at start, as some hosts have none before. */

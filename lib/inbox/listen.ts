@@ -100,6 +100,7 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
       track(message, status === 200);
       if (status !== 200) throw new Error("The message was not stored");
     },
+    accept: (received) => inbox(channel, received, host),
     followed: (limit) => bot.store.followed(channel.name, limit),
     report(problem) {
       if (problem) log.error(problem, { adapter: channel.name });

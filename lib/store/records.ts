@@ -6,7 +6,8 @@ export interface HistoryWindow {
   ttlMs?: number | undefined;
 }
 
-export type Control = "stop" | "help" | "new" | "mute" | "unmute" | "pin" | "unpin" | "memories" | "forget";
+export type Control =
+  "stop" | "help" | "new" | "mute" | "unmute" | "pin" | "unpin" | "memories" | "forget" | "schedules" | "unschedule";
 
 export interface IncomingMessage extends Message {
   /** Replies may have been written, and ignored, before it made the bot follow its thread. */

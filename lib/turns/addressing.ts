@@ -17,9 +17,10 @@ export const agentToPin = (bot: Bot, message: Message) => findAgent(bot, wordsOf
 export function controlOf(bot: Bot, message: Message): Control | undefined {
   const words = wordsOf(message).trim();
   if (message.author.isBot || message.isAutomatic || words.length > 80) return undefined;
-  const word = /^(stop|help|new|mute|unmute|unpin|memories)[.!]*$/i.exec(words)?.[1]?.toLowerCase();
+  const word = /^(stop|help|new|mute|unmute|unpin|memories|schedules)[.!]*$/i.exec(words)?.[1]?.toLowerCase();
   if (word) return word === "unpin" && bot.agents.size < 2 ? undefined : (word as Control);
   if (/^forget (all|\d{1,15})[.!]*$/i.test(words)) return "forget";
+  if (/^unschedule (all|\d{1,15})[.!]*$/i.test(words)) return "unschedule";
   return bot.agents.size > 1 && /^pin /i.test(words) && agentToPin(bot, message) ? "pin" : undefined;
 }
 

@@ -31,7 +31,7 @@ function numberIn({ question }: Turn): number | undefined {
 
 type Effect = [sentence: string | undefined, changes?: ConversationChanges];
 
-const CONTROLS: Record<Control | "schedules" | "unschedule", (turn: Turn) => Effect | Promise<Effect>> = {
+const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
   memories({ claim: { facts } }) {
     const listed = facts.map(({ id, text }) => `- \`${id}\` ${text}`);
     const footer = "\n`forget NUMBER` deletes one, and `forget all` every one.";

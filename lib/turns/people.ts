@@ -3,10 +3,10 @@ import type { Author } from "../contract/message.ts";
 import type { Turn } from "./turn.ts";
 
 /** Whether someone is one of these people, or has one of these roles. When in doubt they are not. */
-export async function isAmong({ channel, log }: Turn, author: Author, ids: string[]): Promise<boolean> {
+export async function isAmong({ channel, question, log }: Turn, author: Author, ids: string[]): Promise<boolean> {
   if (ids.includes(author.userId) || author.roles?.some((role) => ids.includes(role))) return true;
   try {
-    return (await channel.adapter.isInGroup?.(author, ids)) ?? false;
+    return (await channel.adapter.isInGroup?.(author, ids, question.workspaceId)) ?? false;
   } catch (error) {
     log.error("A person's groups could not be read", { error });
     return false;

@@ -201,7 +201,8 @@ export async function runLane(bot: Bot, first: Claim, host: Host, isContested = 
   for (let claim: Claim | undefined = first; claim; ) {
     const log = withFields(bot.log, { reference: claim.turn.reference, conversation: claim.conversation.id });
     try {
-      claim = await runTurn(bot, asOriginal(claim), host, log, isContested && claim === first);
+      const mayClash: boolean = isContested && claim === first;
+      claim = await bot.schedules.around(bot, asOriginal(claim), host, (due) => runTurn(bot, due, host, log, mayClash));
     } catch (error) {
       log[error instanceof LeaseLost ? "warn" : "error"]("The turn stopped here and goes on elsewhere", { error });
       return;

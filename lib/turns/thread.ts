@@ -77,7 +77,7 @@ export function contextOf(turn: Turn, memory: Context["memory"], run: Run | unde
   const { bot, channel, claim, journal, question, log } = turn;
   const { id, userName, stores, getTools, trace, toolCall } = bot;
   return {
-    bot: { id, userName, stores, log, getTools, trace, toolCall },
+    bot: { id, userName, stores, log, getTools, trace, toolCall, ...bot.schedules.proactiveFor(turn, turn.wakeIn) },
     platform: channel.name,
     requestContext: new RequestContext(
       run?.paused?.requestContext ?? journal.state.handoff?.requestContext ?? Object.entries(question.given?.ids ?? {}),
