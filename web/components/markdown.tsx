@@ -1,9 +1,14 @@
-import { memo } from "react";
+import { memo, useState } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import remend from "remend";
+import { Boundary } from "./boundary.tsx";
+import { Code } from "./code.tsx";
 import { highlightMatches } from "./highlight-matches.ts";
+import { hasDefinitions, settle } from "./markdown-blocks.ts";
 
 const SAFE_URL = /^(?:https?:\/\/|mailto:)/i;
+const MENDING = { linkMode: "text-only", htmlTags: false, katex: false } as const;
 
 const components: Components = {
   a: ({ href, children }) =>
@@ -17,34 +22,77 @@ const components: Components = {
   // Loading an image would tell its host whatever a model was tricked into putting in the address.
   img({ src, alt }) {
     const label = alt ? `Image: ${alt}` : "Image";
-    return typeof src === "string" && src ? (
+    const host = typeof src === "string" && URL.parse(src)?.host;
+    return host ? (
       <a href={src} target="_blank" rel="noreferrer">
-        {label}
+        {`${label} (not loaded, on ${host})`}
       </a>
     ) : (
       label
     );
   },
+  pre({ node }) {
+    const code = node?.children[0];
+    if (code?.type !== "element") return null;
+    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+    const language = /^language-(.+)/.exec(String(code.properties.className))?.[1];
+    return <Code text={text.replace(/\n$/, "")} language={language} />;
+  },
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard
+    <table tabIndex={0}>{children}</table>
+  ),
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
 };
 
-interface MarkdownProps {
+/** Without this, the lines of a block of HTML would run together. */
+const htmlAsParagraphs = () => (root: { children: { type: string }[] }) => {
+  root.children = root.children.map((node) => (node.type === "html" ? { type: "paragraph", children: [node] } : node));
+};
+
+interface BlocksProps {
   text: string;
   /** Words to set off, such as mentions. It must have no capturing groups. */
   highlight?: RegExp;
 }
 
-/** Renders text that nobody vouches for: HTML stays text, and only web and mail addresses become links. */
-export const Markdown = memo(function Markdown({ text, highlight }: MarkdownProps) {
+const Blocks = memo(function Blocks({ text, highlight }: BlocksProps) {
   return (
-    <div className="markdown">
-      <ReactMarkdown
-        remarkPlugins={[remarkGfm]}
-        rehypePlugins={highlight ? [[highlightMatches, highlight]] : []}
-        urlTransform={(url) => (SAFE_URL.test(url) ? url : undefined)}
-        components={components}
-      >
-        {text}
-      </ReactMarkdown>
+    <ReactMarkdown
+      remarkPlugins={[remarkGfm, htmlAsParagraphs]}
+      rehypePlugins={highlight ? [[highlightMatches, highlight]] : []}
+      urlTransform={(url) => (SAFE_URL.test(url) ? url : undefined)}
+      components={components}
+    >
+      {text}
+    </ReactMarkdown>
+  );
+});
+
+type MarkdownProps = BlocksProps & {
+  /** The text is still growing. Its open marks are closed for now, and only its end is parsed again. */
+  isStreaming?: boolean;
+};
+
+function Pieces({ text, highlight, isStreaming }: MarkdownProps) {
+  const [known, setKnown] = useState<string[]>([]);
+  const isWhole = !isStreaming && (known.length === 0 || hasDefinitions(text));
+  const settled = isWhole ? [] : settle(known, text);
+  if (!isWhole && settled !== known) setKnown(settled);
+  const rest = text.slice(settled.join("").length);
+  return [...settled, isStreaming ? remend(rest, MENDING) : rest].map((piece, index) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: a piece has no identity but its place
+    <Blocks key={index} text={piece} highlight={highlight} />
+  ));
+}
+
+/** Renders text that nobody vouches for: HTML stays text, and only web and mail addresses become links. */
+export const Markdown = memo(function Markdown(props: MarkdownProps) {
+  return (
+    <div className="markdown" data-streaming={props.isStreaming}>
+      <Boundary fallback={<p>{props.text}</p>}>
+        <Pieces {...props} />
+      </Boundary>
     </div>
   );
 });

@@ -1,37 +1,31 @@
-import { User } from "lucide-react";
 import type { ReactNode } from "react";
-import { Badge } from "./badge.tsx";
+import { Avatar } from "./avatar.tsx";
 import { Logo } from "./logo.tsx";
 
-const clock = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 interface MessageProps {
   author: string;
   isBot: boolean;
-  sentAt: number;
+  /** Left out: no time is shown. */
+  sentAt?: number;
   streaming?: boolean;
-  /** A few quiet words after the time. */
-  note?: string;
+  /** A badge, or a few quiet words, after the time. */
+  note?: ReactNode;
   children: ReactNode;
 }
 
 export function Message({ author, isBot, sentAt, streaming, note, children }: MessageProps) {
-  const time = new Date(sentAt);
   return (
     <article className="message" data-bot={isBot} aria-label={`Message from ${author}`} aria-busy={streaming}>
-      {isBot ? (
-        <Logo />
-      ) : (
-        <span className="avatar">
-          <User />
-        </span>
-      )}
+      {isBot ? <Logo /> : <Avatar name={author} />}
       <div className="message-main">
         <header>
-          <strong>{author}</strong>
-          {isBot && <Badge>App</Badge>}
-          <time dateTime={time.toISOString()}>{clock.format(time)}</time>
-          {note && <span>· {note}</span>}
+          <strong className="truncate" dir="auto">
+            {author}
+          </strong>
+          {sentAt !== undefined && <time dateTime={new Date(sentAt).toISOString()}>{clock.format(sentAt)}</time>}
+          {note && <span>{note}</span>}
         </header>
         {children}
       </div>

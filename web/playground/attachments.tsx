@@ -1,7 +1,6 @@
 import { FileText } from "lucide-react";
 import type { FileView } from "../../testing/playground/protocol.ts";
-
-const sizeOf = (bytes: number) => (bytes < 1000 ? `${bytes} bytes` : `${Math.round(bytes / 1000)} kB`);
+import { sizeOf } from "../components/format.ts";
 
 export function FileLink({ name, bytes, url }: FileView) {
   return (

@@ -68,7 +68,7 @@ function ThreadMessage({ message, onPress, onRedeliver }: { message: MessageView
       note={ephemeral ? "Only visible to you" : undefined}
     >
       {tasks.length > 0 && <Tasks tasks={tasks} />}
-      {markdown && <Markdown text={markdown} highlight={ADDRESSING} />}
+      {markdown && <Markdown text={markdown} highlight={ADDRESSING} isStreaming={streaming} />}
       {card && <Card {...card} onPress={(label) => onPress(id, label)} />}
       {files.map((file) => (
         <FileLink key={file.url} {...file} />
