@@ -8,8 +8,10 @@ export class ApiError extends Error {
   }
 }
 
-/** Fires `signedout` when the server no longer knows the person. */
-export const access = new EventTarget();
+export const SESSION_PATH = "/api/web/session";
+
+/** `renew` gets a new token, and says whether it did. `onLost` hears that the server no longer knows the person. */
+export const access: { renew?(): Promise<boolean>; onLost?(): void } = {};
 
 let token: string | undefined;
 
@@ -26,12 +28,14 @@ export const channelPathOf = (workspaceId: string, channelId: string) =>
 
 /** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
 export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { ...authHeaders(), ...init.headers };
-  const response = await fetch(path, { ...init, headers, mode: "same-origin" }).catch((error: unknown) => {
-    throw init.signal?.aborted ? error : unreachable();
-  });
+  const attempt = () =>
+    fetch(path, { ...init, headers: { ...authHeaders(), ...init.headers }, mode: "same-origin" }).catch((error) => {
+      throw init.signal?.aborted ? error : unreachable();
+    });
+  let response = await attempt();
+  if (response.status === 401 && (await access.renew?.())) response = await attempt();
   if (response.ok) return response;
-  if (response.status === 401) access.dispatchEvent(new Event("signedout"));
+  if (response.status === 401 && path !== SESSION_PATH) access.onLost?.();
   const sentence: unknown = (await response.json().catch(() => undefined))?.error;
   const fallback = `The server could not do that (status ${response.status}). Try again.`;
   throw new ApiError(response.status, typeof sentence === "string" ? sentence : fallback);
@@ -59,3 +63,6 @@ export async function request<Result = void>(
 const unreachable = () => new ApiError(0, "The server cannot be reached.");
 
 export const sentenceOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** `crypto.randomUUID` is missing from a page that is served over plain HTTP. */
+export const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");

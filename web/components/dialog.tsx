@@ -6,7 +6,7 @@ import { Button } from "./button.tsx";
 interface DialogProps {
   title: string;
   description?: string;
-  shape?: "narrow" | "wide";
+  shape?: "narrow" | "wide" | "drawer";
   onClose(): void;
   children: ReactNode;
 }

@@ -1,0 +1,197 @@
+import {
+  Bell,
+  Bot,
+  ChevronDown,
+  Download,
+  Ellipsis,
+  ExternalLink,
+  ListChecks,
+  Pencil,
+  Pin,
+  Settings,
+  Trash2,
+} from "lucide-react";
+import { memo, type ReactNode, useEffect, useState } from "react";
+import { mutate } from "swr";
+import { navigate } from "wouter/use-browser-location";
+import type { Channel, Workspace } from "../../../adapters/web/protocol.ts";
+import { Badge } from "../../components/badge.tsx";
+import { Button, IconButton } from "../../components/button.tsx";
+import { Dialog } from "../../components/dialog.tsx";
+import { Field } from "../../components/field.tsx";
+import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../../components/menu.tsx";
+import { request, workspacePathOf } from "../api.ts";
+import { agentName, useSession, useStore } from "../context.ts";
+import { download } from "../download.ts";
+import { Form } from "../form.tsx";
+import { isPanel } from "../frame.ts";
+import { addressOf, CHANNEL_TYPES } from "../place.ts";
+import { ClosePanel } from "../screen.tsx";
+import { SettingsDialog } from "../settings.tsx";
+import { report } from "../toast.tsx";
+import { allowNotifications } from "./notify.ts";
+
+interface HeaderProps {
+  workspace: Workspace;
+  channel: Channel;
+  leading: ReactNode;
+  openTodos: number;
+  showsTodos: boolean;
+  onTodos(isShown: boolean): void;
+}
+
+export const Header = memo(function Header({
+  workspace,
+  channel,
+  leading,
+  openTodos,
+  showsTodos,
+  onTodos,
+}: HeaderProps) {
+  const { agents } = useSession();
+  const { type, name, ref } = channel;
+  const Icon = CHANNEL_TYPES[type].icon;
+  return (
+    <header className="channel-header">
+      {leading}
+      <div className="channel-title">
+        <Icon />
+        <h1 className="truncate">{name}</h1>
+        {ref && ref !== name && type !== "agent" && (
+          <Badge>
+            <span className="truncate">{ref}</span>
+          </Badge>
+        )}
+      </div>
+      {agents.length > 1 && type !== "agent" && <AgentMenu pinned={channel.pinnedAgent} />}
+      <Button
+        variant="ghost"
+        icon={ListChecks}
+        className="header-button"
+        aria-pressed={showsTodos}
+        onClick={() => onTodos(!showsTodos)}
+      >
+        <span className="wide-only">To-dos</span> {openTodos > 0 && <Badge>{openTodos}</Badge>}
+      </Button>
+      <ChannelMenu workspace={workspace} channel={channel} />
+      <ClosePanel />
+    </header>
+  );
+});
+
+function AgentMenu({ pinned }: { pinned: string | undefined }) {
+  const session = useSession();
+  const store = useStore();
+  const label = pinned ? agentName(session, pinned) : "Default agent";
+  return (
+    <Menu
+      trigger={
+        <Button
+          variant="ghost"
+          icon={pinned ? Pin : Bot}
+          className="header-button"
+          aria-label={`Pinned agent: ${label}`}
+        >
+          <span className="truncate wide-only">{label}</span>
+          <ChevronDown />
+        </Button>
+      }
+    >
+      <MenuChoices
+        label="Who answers in this channel"
+        options={[
+          { value: "", label: "Default agent" },
+          ...session.agents.map(({ key, name, description }) => ({ value: key, label: name, hint: description })),
+        ]}
+        value={pinned ?? ""}
+        onChange={(key) => store.change({ pinnedAgent: key || null }).catch(report)}
+      />
+    </Menu>
+  );
+}
+
+function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "channel">) {
+  const store = useStore();
+  const [dialog, setDialog] = useState<"rename" | "delete" | "settings">();
+  const close = () => setDialog(undefined);
+  const listPath = `${workspacePathOf(workspace.id)}/channels`;
+  const { id, name } = channel;
+
+  // Whoever renamed it, the sidebar follows.
+  useEffect(() => {
+    const rename = (all?: Channel[]) => all?.map((each) => (each.id === id ? { ...each, name } : each));
+    void mutate(listPath, rename, { revalidate: (all) => !all?.some((each) => each.id === id) });
+  }, [listPath, id, name]);
+
+  async function toggleNotifications() {
+    const notifyOnComplete = !channel.notifyOnComplete;
+    if (notifyOnComplete) await allowNotifications();
+    await store.change({ notifyOnComplete });
+  }
+
+  async function remove() {
+    await request("DELETE", store.path);
+    await mutate(listPath);
+    navigate(addressOf(workspace.id), { replace: true });
+  }
+
+  const save = (format: string, extension: string) => () =>
+    download(`${store.path}/export?format=${format}`, `${name}.${extension}`).catch(report);
+
+  return (
+    <>
+      <Menu trigger={<IconButton label="Channel menu" icon={Ellipsis} />}>
+        <MenuItem icon={Bell} checked={channel.notifyOnComplete} onSelect={() => toggleNotifications().catch(report)}>
+          Notify me of replies
+        </MenuItem>
+        <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
+          Rename
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Download} onSelect={save("markdown", "md")}>
+          Export as Markdown
+        </MenuItem>
+        <MenuItem icon={Download} onSelect={save("json", "json")}>
+          Export as JSON
+        </MenuItem>
+        {(isPanel || workspace.role === "admin") && <MenuSeparator />}
+        {isPanel && (
+          <>
+            <MenuItem icon={Settings} onSelect={() => setDialog("settings")}>
+              Settings
+            </MenuItem>
+            <MenuItem icon={ExternalLink} onSelect={() => open(addressOf(workspace.id, id), "_blank", "noopener")}>
+              Open the full page
+            </MenuItem>
+          </>
+        )}
+        {!isPanel && workspace.role === "admin" && (
+          <MenuItem icon={Trash2} isDanger onSelect={() => setDialog("delete")}>
+            Delete channel
+          </MenuItem>
+        )}
+      </Menu>
+      {dialog === "settings" && <SettingsDialog onClose={close} />}
+      {dialog === "rename" && (
+        <Dialog title="Rename channel" onClose={close}>
+          <Form
+            action="Rename"
+            onSubmit={(field) => store.change({ name: field("name") }).then(close)}
+            onCancel={close}
+          >
+            <Field label="Name" name="name" required maxLength={80} defaultValue={name} />
+          </Form>
+        </Dialog>
+      )}
+      {dialog === "delete" && (
+        <Dialog
+          title={`Delete ${name}?`}
+          description="Its messages and files go too, for everyone. This cannot be undone."
+          onClose={close}
+        >
+          <Form action="Delete" isDanger onSubmit={remove} onCancel={close} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { ArrowUp, Square } from "lucide-react";
+import { memo, useLayoutEffect, useRef, useState } from "react";
+import type { Channel, Draft } from "../../../adapters/web/protocol.ts";
+import { Button } from "../../components/button.tsx";
+import { loadedLater } from "../../components/loaded-later.ts";
+import { useSession, useStore } from "../context.ts";
+import { report } from "../toast.tsx";
+
+const useEditor = loadedLater(() => import("../../composer/index.tsx"));
+
+/** On a phone, the focus would raise the keyboard over the conversation. */
+const hasKeyboard = matchMedia("(pointer: fine)").matches;
+
+interface InputProps {
+  workspacePath: string;
+  channel: Channel;
+  draft: Draft;
+  isBusy: boolean;
+  takesFocus: boolean;
+}
+
+/** The composer. A plain box stands in until its code has arrived, and hands over its text and the focus. */
+export const Input = memo(function Input({ workspacePath, channel, draft: saved, isBusy, takesFocus }: InputProps) {
+  const session = useSession();
+  const store = useStore();
+  const editor = useEditor();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [draft, setDraft] = useState(saved);
+  const [hasFocus, setFocus] = useState(takesFocus && hasKeyboard);
+  // A character that is being composed would be lost in the swap, and so would a message whose send then fails.
+  const [isComposing, setComposing] = useState(false);
+  const [sending, setSending] = useState(0);
+  const stop = () => void store.stop().catch(report);
+
+  useLayoutEffect(() => {
+    const end = box.current?.value.length ?? 0;
+    box.current?.setSelectionRange(end, end);
+    if (takesFocus && hasKeyboard) box.current?.focus();
+  }, [takesFocus]);
+
+  if (editor && !isComposing && sending === 0) {
+    const shared = { session, workspacePath, channel, draft, isBusy };
+    return (
+      <editor.default {...shared} channelPath={store.path} autoFocus={hasFocus} onSend={store.send} onStop={stop} />
+    );
+  }
+
+  const isEmpty = !draft.text.trim() && draft.files.length === 0;
+
+  async function send(event: { preventDefault(): void }) {
+    event.preventDefault();
+    if (isEmpty) return;
+    setDraft({ text: "", files: [] });
+    setSending((count) => count + 1);
+    await store.send(draft).catch((error) => {
+      setDraft((since) => ({ ...draft, text: [draft.text, since.text].filter(Boolean).join("\n") }));
+      report(error);
+    });
+    setSending((count) => count - 1);
+  }
+
+  return (
+    <form className="plain-input" onSubmit={send}>
+      <textarea
+        ref={box}
+        rows={1}
+        aria-label="Message"
+        placeholder={`Message ${channel.name}`}
+        value={draft.text}
+        onChange={(event) => setDraft({ ...draft, text: event.target.value })}
+        onFocus={() => setFocus(true)}
+        onBlur={({ target }) => setFocus(document.activeElement === target)}
+        onCompositionStart={() => setComposing(true)}
+        onCompositionEnd={() => setComposing(false)}
+        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && send(event)}
+      />
+      {isBusy && isEmpty ? (
+        <Button icon={Square} aria-label="Stop" data-square onClick={stop} />
+      ) : (
+        <Button type="submit" variant="primary" icon={ArrowUp} aria-label="Send" data-square disabled={isEmpty} />
+      )}
+    </form>
+  );
+});

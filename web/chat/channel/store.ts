@@ -1,0 +1,257 @@
+import type {
+  Channel,
+  ChannelEvent,
+  ChannelView,
+  Draft,
+  Entry,
+  EntryPage,
+  FileRef,
+  Session,
+  Todo,
+} from "../../../adapters/web/protocol.ts";
+import { ApiError, newId, request, sentenceOf } from "../api.ts";
+import { follow } from "./stream.ts";
+import { type Direction, type EntryChange, latestOf, type Timeline, withChange, withPage } from "./timeline.ts";
+
+const PAGE_SIZE = 100;
+const RESEND_AFTER_MS = [500, 1500];
+/** How long a hidden tab waits for the stream to show that a send or a decision has started a turn. */
+const EXPECT_MS = 10_000;
+
+export type MessageEntry = Extract<Entry, { kind: "message" }>;
+export type ReplyEntry = Extract<Entry, { kind: "reply" }>;
+export type Live = Extract<ChannelEvent, { type: "live" }>;
+export type Decision = { approve: boolean } | { choice: number } | { answer: string };
+
+export interface Outgoing {
+  text: string;
+  files: FileRef[];
+  agent?: string;
+}
+
+export interface ChannelState extends Timeline {
+  /** Undefined until the channel has opened. */
+  opened?: { channel: Channel; draft: Draft };
+  /** Why the channel cannot be shown. */
+  problem?: string;
+  todos: Todo[];
+  waiting: string[];
+  live: Record<string, Live | undefined>;
+  /** The person's own messages that the stream has not shown yet. */
+  outbox: MessageEntry[];
+  isOffline: boolean;
+  paging?: { direction: Direction; problem?: string };
+  /** Goes up whenever the list should show its end. */
+  jumps: number;
+}
+
+export type ChannelStore = ReturnType<typeof createChannelStore>;
+
+export const isUnfinished = ({ status }: ReplyEntry) => status === "pending" || status === "streaming";
+
+/** One channel as this tab knows it. `onOutcome` hears of each reply or notice that is ready to be read. */
+export function createChannelStore(
+  path: string,
+  session: Session,
+  onOutcome: (entry: Entry, channel: Channel) => void,
+) {
+  const keep = session.keepInMemory;
+  const pageSize = Math.max(1, Math.min(PAGE_SIZE, Math.floor(keep / 2)));
+  const listeners = new Set<() => void>();
+  let state: ChannelState = {
+    ...{ entries: [], hasOlder: false, hasNewer: false },
+    ...{ todos: [], waiting: [], live: {}, outbox: [], isOffline: false, jumps: 0 },
+  };
+  let revision = 0;
+  let stream: AbortController | undefined;
+  let expected = 0;
+  /** What changed while a page was on its way, which the page may have been read too early to hold. */
+  let sincePaging: EntryChange[] | undefined;
+  /** A send that failed may have arrived all the same, so the same content goes again under the same id. */
+  const unconfirmed = new Map<string, string>();
+
+  function set(change: Partial<ChannelState>) {
+    state = { ...state, ...change };
+    for (const listener of listeners) listener();
+    // Later, so that a chunk's events are all in before it is decided whether any more are due.
+    queueMicrotask(tuneStream);
+  }
+
+  /** Nobody reads a hidden tab or a channel that was left, so it holds a stream only while a reply is due. */
+  function tuneStream() {
+    const isRead = listeners.size > 0 && !document.hidden;
+    const isWanted = state.opened && !state.problem && (isRead || state.waiting.length > 0 || expected > 0);
+    if (isWanted && !stream) {
+      stream = new AbortController();
+      void follow(follower, stream.signal);
+    } else if (!isWanted) dropStream();
+  }
+
+  function dropStream() {
+    stream?.abort();
+    stream = undefined;
+  }
+
+  const follower = {
+    url: () => `${path}/events?after=${revision}`,
+    onOffline: () => set({ isOffline: true }),
+    onRefused: (error: ApiError) => set({ problem: error.message }),
+    onEvent(event: ChannelEvent) {
+      if (event.type === "reset") void open();
+      if (event.type === "live") set({ live: { ...state.live, [event.id]: event } });
+      if (event.type === "entry" || event.type === "removed") applyChange(event);
+      if (event.type === "state") {
+        revision = event.revision;
+        set({ ...withChannel(event.channel), todos: event.todos, waiting: event.waiting, isOffline: false });
+      }
+    },
+  };
+
+  const withChannel = (channel: Channel) => ({ opened: state.opened && { ...state.opened, channel } });
+
+  function applyChange(change: EntryChange) {
+    sincePaging?.push(change);
+    const { id, revision } = change.type === "entry" ? change.entry : change;
+    const before = state.entries.find((entry) => entry.id === id);
+    const { [id]: gained, ...live } = state.live;
+    set({
+      ...withChange(state, change, keep),
+      live: gained && gained.revision >= revision ? state.live : live,
+      outbox: state.outbox.filter((entry) => entry.id !== id),
+    });
+    if (change.type === "entry" && state.opened && isOutcome(change.entry, before))
+      onOutcome(change.entry, state.opened.channel);
+  }
+
+  async function open() {
+    dropStream();
+    // Something other than `undefined` keeps a second stream from starting meanwhile.
+    stream = new AbortController();
+    sincePaging = undefined;
+    try {
+      const view = await request<ChannelView>("GET", path);
+      const { channel, draft, todos, waiting } = view;
+      revision = view.revision;
+      const outbox = state.outbox.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
+      set({ ...latestOf(view, keep), opened: { channel, draft }, todos, waiting, outbox, live: {} });
+      set({ problem: undefined, paging: undefined, jumps: state.jumps + 1 });
+    } catch (error) {
+      set({ problem: sentenceOf(error) });
+    }
+    dropStream();
+  }
+
+  async function turnPage(direction: Direction, query: string, add: (page: EntryPage) => Partial<ChannelState>) {
+    const changes: EntryChange[] = [];
+    sincePaging = changes;
+    set({ paging: { direction } });
+    try {
+      const page = await request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`);
+      if (sincePaging !== changes) return;
+      const paged = { ...state, ...add(page) };
+      const timeline = changes.reduce<Timeline>((each, change) => withChange(each, change, keep), paged);
+      set({ ...timeline, paging: undefined });
+    } catch (error) {
+      if (sincePaging !== changes) return;
+      set({ paging: { direction, problem: sentenceOf(error) } });
+    }
+    sincePaging = undefined;
+  }
+
+  function showLatest() {
+    const jump = () => ({ jumps: state.jumps + 1 });
+    if (state.hasNewer) void turnPage("newer", "", (page) => ({ ...latestOf(page, keep), ...jump() }));
+    else set(jump());
+  }
+
+  /** The server takes a `clientId` once, so a request that got no answer can safely be made again. */
+  async function post(route: string, body: object, clientId = newId()) {
+    expected++;
+    try {
+      for (const waitMs of [...RESEND_AFTER_MS, undefined]) {
+        try {
+          return await request("POST", `${path}/${route}`, { ...body, clientId });
+        } catch (error) {
+          const isPassing = error instanceof ApiError && (error.status === 0 || error.status >= 502);
+          if (!isPassing || waitMs === undefined) throw error;
+          await new Promise((resolve) => setTimeout(resolve, waitMs));
+        }
+      }
+    } finally {
+      setTimeout(() => {
+        expected--;
+        tuneStream();
+      }, EXPECT_MS);
+    }
+  }
+
+  async function send({ text, files, agent }: Outgoing): Promise<void> {
+    const body = { text, fileIds: files.map((file) => file.id), agent };
+    const content = JSON.stringify(body);
+    const clientId = unconfirmed.get(content) ?? newId();
+    unconfirmed.delete(content);
+    const id = `${session.user.id}~${clientId}`;
+    const isShown = () => state.entries.some((entry) => entry.id === id);
+    if (isShown()) return;
+    const unplaced = { position: Infinity, revision: 0, at: Date.now() };
+    set({
+      outbox: [...state.outbox, { kind: "message", id, clientId, author: session.user, text, files, ...unplaced }],
+    });
+    showLatest();
+    try {
+      await post("messages", body, clientId);
+    } catch (error) {
+      if (isShown()) return;
+      unconfirmed.set(content, clientId);
+      set({ outbox: state.outbox.filter((entry) => entry.id !== id) });
+      throw error;
+    }
+  }
+
+  return {
+    path,
+    open,
+    send,
+    showLatest,
+    get: () => state,
+    subscribe(listener: () => void) {
+      listeners.add(listener);
+      document.addEventListener("visibilitychange", tuneStream);
+      tuneStream();
+      return () => {
+        listeners.delete(listener);
+        if (listeners.size === 0) document.removeEventListener("visibilitychange", tuneStream);
+        queueMicrotask(tuneStream);
+      };
+    },
+    load(direction: Direction) {
+      if (sincePaging) return;
+      const [name, edge] = direction === "older" ? ["before", state.entries[0]] : ["after", state.entries.at(-1)];
+      void turnPage(direction, edge ? `&${name}=${edge.position}` : "", (page) =>
+        withPage(state, page, direction, keep),
+      );
+    },
+    stop: () => post("stop", {}),
+    decide: (requestId: string, decision: Decision) => post(`requests/${encodeURIComponent(requestId)}`, decision),
+    async change(change: { name?: string; pinnedAgent?: string | null; notifyOnComplete?: boolean }) {
+      set(withChannel(await request<Channel>("PATCH", path, change)));
+    },
+    /** Shown at once, and taken back if the server refuses. No `change` removes the to-do. */
+    async changeTodo(id: string, change?: Partial<Omit<Todo, "id">>) {
+      const before = state.todos;
+      const all = before.some((todo) => todo.id === id) ? before : [...before, { id, text: "", done: false }];
+      const todos = all.flatMap((todo) => (todo.id !== id ? [todo] : change ? [{ ...todo, ...change }] : []));
+      set({ todos });
+      await request(change ? "PUT" : "DELETE", `${path}/todos/${encodeURIComponent(id)}`, change).catch((error) => {
+        if (state.todos === todos) set({ todos: before });
+        throw error;
+      });
+    },
+  };
+}
+
+function isOutcome(entry: Entry, before: Entry | undefined): boolean {
+  if (entry.kind !== "reply") return entry.kind === "notice" && !before;
+  if (before?.kind !== "reply") return !isUnfinished(entry);
+  return !isUnfinished(entry) && before.revision < entry.revision && before.status !== entry.status;
+}

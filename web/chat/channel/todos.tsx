@@ -1,0 +1,100 @@
+import { Trash2, X } from "lucide-react";
+import { memo, type SubmitEvent, useState } from "react";
+import type { Todo } from "../../../adapters/web/protocol.ts";
+import { IconButton } from "../../components/button.tsx";
+import { Dialog } from "../../components/dialog.tsx";
+import { newId } from "../api.ts";
+import { useStore } from "../context.ts";
+import { report } from "../toast.tsx";
+import { useNarrow } from "../use-narrow.ts";
+
+const MAX_CHARS = 500;
+
+export function Todos({ todos, onClose }: { todos: Todo[]; onClose(): void }) {
+  const list = <List todos={todos} />;
+  if (useNarrow())
+    return (
+      <Dialog title="To-dos" onClose={onClose}>
+        {list}
+      </Dialog>
+    );
+  return (
+    <aside className="todos" aria-label="To-dos">
+      <header>
+        <h2>To-dos</h2>
+        <IconButton label="Close to-dos" icon={X} size="small" onClick={onClose} />
+      </header>
+      {list}
+    </aside>
+  );
+}
+
+const List = memo(function List({ todos }: { todos: Todo[] }) {
+  const store = useStore();
+  const [typed, setTyped] = useState("");
+
+  function add(event: SubmitEvent) {
+    event.preventDefault();
+    const text = typed.trim();
+    if (!text) return;
+    setTyped("");
+    store.changeTodo(newId(), { text }).catch((error) => {
+      setTyped((since) => since || text);
+      report(error);
+    });
+  }
+
+  function reword({ id, text }: Todo, field: HTMLTextAreaElement) {
+    const next = field.value.trim();
+    if (!next) field.value = text;
+    else if (next !== text) store.changeTodo(id, { text: next }).catch(report);
+  }
+
+  return (
+    <>
+      <form onSubmit={add}>
+        <input
+          className="input"
+          aria-label="Add a to-do"
+          placeholder="Add a to-do"
+          enterKeyHint="done"
+          maxLength={MAX_CHARS}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </form>
+      {todos.length === 0 && <p className="muted">Nothing to do yet. The agent can add and tick off items too.</p>}
+      <ul className="todo-list">
+        {todos.map((todo) => (
+          <li key={todo.id} data-done={todo.done}>
+            <input
+              type="checkbox"
+              aria-label={todo.text}
+              checked={todo.done}
+              onChange={(event) => store.changeTodo(todo.id, { done: event.target.checked }).catch(report)}
+            />
+            <textarea
+              key={todo.text}
+              rows={1}
+              aria-label={`Edit ${todo.text}`}
+              defaultValue={todo.text}
+              maxLength={MAX_CHARS}
+              onBlur={(event) => reword(todo, event.target)}
+              onKeyDown={(event) => {
+                if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+                event.preventDefault();
+                event.currentTarget.parentElement?.querySelector("input")?.focus();
+              }}
+            />
+            <IconButton
+              label={`Delete ${todo.text}`}
+              icon={Trash2}
+              size="small"
+              onClick={() => store.changeTodo(todo.id).catch(report)}
+            />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+});

@@ -1,0 +1,79 @@
+import { Lock } from "lucide-react";
+import { memo } from "react";
+import type { Entry } from "../../../adapters/web/protocol.ts";
+import { Badge } from "../../components/badge.tsx";
+import { Boundary } from "../../components/boundary.tsx";
+import { Markdown } from "../../components/markdown.tsx";
+import { Message } from "../../components/message.tsx";
+import { Notice } from "../../components/notice.tsx";
+import type { Live } from "../channel/store.ts";
+import { useSession } from "../context.ts";
+import type { Format } from "../settings.tsx";
+import { Files } from "./files.tsx";
+import { Reply, Working } from "./reply.tsx";
+
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "long" });
+const dayOf = (at: number) => new Date(at).toDateString();
+
+export interface RowProps<Kind extends Entry = Entry> {
+  entry: Kind;
+  previous: Entry | undefined;
+  live: Live | undefined;
+  isLast: boolean;
+  format: Format;
+  showsTime: boolean;
+}
+
+export const EntryRow = memo(function EntryRow(props: RowProps) {
+  const { entry, previous, showsTime } = props;
+  const startsDay = showsTime && dayOf(entry.at) !== dayOf(previous?.at ?? Date.now());
+  return (
+    <>
+      {startsDay && (
+        <p className="day">{dayOf(entry.at) === dayOf(Date.now()) ? "Today" : calendar.format(entry.at)}</p>
+      )}
+      <Boundary fallback={<Notice tone="error">This message cannot be shown.</Notice>}>
+        <Content {...props} />
+      </Boundary>
+    </>
+  );
+});
+
+function Content({ entry, ...rest }: RowProps) {
+  const { botName } = useSession();
+  const sentAt = rest.showsTime ? entry.at : undefined;
+  if (entry.kind === "reply") return <Reply entry={entry} {...rest} />;
+  if (entry.kind === "notice") {
+    const note = entry.isPrivate && (
+      <Badge>
+        <Lock />
+        Only you can see this
+      </Badge>
+    );
+    return (
+      <Message author={botName} isBot sentAt={sentAt} note={note}>
+        {entry.isPlain ? <p className="plain">{entry.text}</p> : <Markdown text={entry.text} />}
+      </Message>
+    );
+  }
+  return (
+    <Message
+      author={entry.author.name}
+      isBot={false}
+      sentAt={sentAt}
+      note={entry.revision === 0 && <span className="sending">Sending…</span>}
+    >
+      {entry.text && <Markdown text={entry.text} />}
+      <Files files={entry.files} folder="files" />
+    </Message>
+  );
+}
+
+/** Stands where the reply will, until the model's first output. */
+export function Thinking() {
+  return (
+    <Message author={useSession().botName} isBot streaming>
+      <Working />
+    </Message>
+  );
+}

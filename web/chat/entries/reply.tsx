@@ -1,0 +1,125 @@
+import { ListTree, RotateCw } from "lucide-react";
+import { memo, useState } from "react";
+import type { ReplyPart, Trace } from "../../../lib/contract/reply.ts";
+import { Badge } from "../../components/badge.tsx";
+import { IconButton } from "../../components/button.tsx";
+import { CopyButton } from "../../components/copy-button.tsx";
+import { Dialog } from "../../components/dialog.tsx";
+import { Markdown } from "../../components/markdown.tsx";
+import { Message } from "../../components/message.tsx";
+import { isUnfinished, type ReplyEntry } from "../channel/store.ts";
+import { agentName, useSession, useStore } from "../context.ts";
+import { Fetched, useFetched } from "../fetched.tsx";
+import { report } from "../toast.tsx";
+import type { RowProps } from "./entry.tsx";
+import { Files } from "./files.tsx";
+import { Parts, Quote, Reasoning, Usage } from "./parts.tsx";
+
+const STATUS_BADGES = {
+  pending: undefined,
+  streaming: undefined,
+  completed: undefined,
+  waiting_for_user: <Badge tone="warning">Waiting for a decision</Badge>,
+  error: <Badge tone="danger">Failed</Badge>,
+};
+
+const partOf = <Type extends ReplyPart["type"]>(parts: ReplyPart[], type: Type) =>
+  parts.find((part): part is Extract<ReplyPart, { type: Type }> => part.type === type);
+
+export const Working = ({ label = "Thinking…" }: { label?: string }) => <p className="working">{label}</p>;
+
+export function Reply({ entry, previous, live, isLast, format, showsTime }: RowProps<ReplyEntry>) {
+  const session = useSession();
+  const { parts, status } = entry;
+  const gained = live?.revision === entry.revision ? live : undefined;
+  const text = entry.text + (gained?.text ?? "");
+  const thinking = entry.thinking + (gained?.thinking ?? "");
+  const isRunning = isUnfinished(entry);
+  const question = partOf(parts, "user_message");
+  const running = partOf(parts, "chain")?.steps.findLast((step) => step.type === "tool" && step.status === "running");
+  const showsActivity = format !== "compact" && (running || thinking);
+
+  return (
+    <Message
+      author={session.agents.length > 1 ? agentName(session, entry.agent) : session.botName}
+      isBot
+      sentAt={showsTime ? entry.at : undefined}
+      streaming={isRunning}
+      note={STATUS_BADGES[status]}
+    >
+      {question && previous && previous.id !== entry.answers && <Quote {...question} />}
+      <Parts parts={parts} format={format} />
+      {thinking && format !== "compact" && (
+        <Reasoning text={thinking} isStreaming={isRunning && !text} format={format} />
+      )}
+      {text && <Markdown text={text} isStreaming={isRunning} />}
+      {isRunning && !text && !showsActivity && (
+        <Working label={running?.type === "tool" ? `${running.displayName}…` : undefined} />
+      )}
+      <Files files={entry.artifacts} folder="artifacts" />
+      {!isRunning && (
+        <Actions
+          entry={entry}
+          isShown={isLast || status === "error" || format === "detailed"}
+          showsUsage={format === "detailed"}
+        />
+      )}
+    </Message>
+  );
+}
+
+const Actions = memo(function Actions({
+  entry,
+  isShown,
+  showsUsage,
+}: {
+  entry: ReplyEntry;
+  isShown: boolean;
+  showsUsage: boolean;
+}) {
+  const { agents } = useSession();
+  const store = useStore();
+  const [showsTrace, setShowsTrace] = useState(false);
+  const usage = partOf(entry.parts, "context");
+
+  async function retry() {
+    const asked = store.get().entries.find(({ id }) => id === entry.answers);
+    const text = asked?.text ?? partOf(entry.parts, "user_message")?.text;
+    if (text === undefined) throw new Error("The question is no longer here. Write it again.");
+    const agent = agents.find(({ key }) => key === entry.agent)?.key;
+    await store.send({ text, files: asked?.kind === "message" ? asked.files : [], agent });
+  }
+
+  return (
+    <div className="actions" data-shown={isShown}>
+      {entry.text && <CopyButton label="Copy reply" text={entry.text} />}
+      {entry.status !== "waiting_for_user" && (
+        <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
+      )}
+      <IconButton label="Show trace" icon={ListTree} size="small" onClick={() => setShowsTrace(true)} />
+      {showsUsage && usage && <Usage {...usage} />}
+      {showsTrace && <TraceDialog reference={entry.reference} onClose={() => setShowsTrace(false)} />}
+    </div>
+  );
+});
+
+function TraceDialog({ reference, onClose }: { reference: string; onClose(): void }) {
+  const trace = useFetched<Trace>(`${useStore().path}/traces/${encodeURIComponent(reference)}`);
+  return (
+    <Dialog title="Trace" description={`Reference ${reference}`} shape="wide" onClose={onClose}>
+      <Fetched from={trace}>
+        {({ parts, artifacts }) => {
+          const [question, usage] = [partOf(parts, "user_message"), partOf(parts, "context")];
+          return (
+            <div className="message-main">
+              {question && <Quote {...question} isWhole />}
+              <Parts parts={parts} format="detailed" />
+              <Files files={artifacts} folder="artifacts" />
+              {usage && <Usage {...usage} />}
+            </div>
+          );
+        }}
+      </Fetched>
+    </Dialog>
+  );
+}

@@ -1,0 +1,37 @@
+import type { FromFrame, ToFrame } from "../embed/messages.ts";
+import { access, setToken } from "./api.ts";
+
+const TOKEN_WAIT_MS = 10_000;
+
+/** embed.js says in the address what the page around the frame will do. */
+const offers = new URLSearchParams(parent === window ? "" : location.search).get("embed");
+
+export const isPanel = location.pathname.replace(/\/$/, "") === "/chat/panel";
+export const canClose = offers !== null;
+
+const tell = (message: FromFrame) => parent.postMessage(message, "*");
+
+export const closePanel = () => tell({ threadline: "close" });
+
+function askForToken(): Promise<boolean> {
+  const signal = AbortSignal.timeout(TOKEN_WAIT_MS);
+  return new Promise((resolve) => {
+    // The frame's policy lets only a listed origin be its parent.
+    function receive({ source, data }: MessageEvent<ToFrame | undefined>) {
+      if (source !== parent || data?.threadline !== "token") return;
+      const token = typeof data.token === "string" ? data.token : undefined;
+      setToken(token);
+      resolve(token !== undefined);
+    }
+    addEventListener("message", receive, { signal });
+    signal.addEventListener("abort", () => resolve(false));
+    tell({ threadline: "token-wanted" });
+  });
+}
+
+/** Takes a token from the embedding page if it offers one: now, and whenever the server refuses the last. */
+export async function receiveToken(): Promise<void> {
+  if (offers !== "token") return;
+  access.renew = askForToken;
+  await askForToken();
+}

@@ -1,0 +1,49 @@
+import { navigate } from "wouter/use-browser-location";
+import type { Session } from "../../../adapters/web/protocol.ts";
+import { Field } from "../../components/field.tsx";
+import { Logo } from "../../components/logo.tsx";
+import { request } from "../api.ts";
+import { Form } from "../form.tsx";
+import { addressOf } from "../place.ts";
+import { Screen } from "../screen.tsx";
+
+interface JoinProps {
+  invite: string;
+  /** Someone who is in another workspace already. */
+  known: Session | undefined;
+  reload(): Promise<Session | undefined>;
+}
+
+export function Join({ invite, known, reload }: JoinProps) {
+  // Replaced, so that the invite does not stay in the browser's history.
+  const leave = (address = "/chat") => navigate(address, { replace: true });
+
+  async function join(field: (name: string) => string) {
+    await request("POST", "/api/web/join", { invite, name: field("name") });
+    const joined = (await reload())?.workspaces.find(({ id }) => !known?.workspaces.some((old) => old.id === id));
+    leave(joined && addressOf(joined.id));
+  }
+
+  return (
+    <Screen>
+      <div className="join stack">
+        <Logo />
+        <div>
+          <h1>You are invited</h1>
+          <p className="muted">Join the workspace to talk with its bot and its people. This browser stays signed in.</p>
+        </div>
+        <Form action="Join" onSubmit={join} onCancel={known && (() => leave())}>
+          <Field
+            label="Your name"
+            name="name"
+            autoComplete="name"
+            required
+            maxLength={80}
+            defaultValue={known?.user.name}
+            autoFocus
+          />
+        </Form>
+      </div>
+    </Screen>
+  );
+}

@@ -1,0 +1,14 @@
+import { Bot, CircleDot, Hash, LayoutGrid } from "lucide-react";
+import { useSearch } from "wouter/use-browser-location";
+
+export const CHANNEL_TYPES = {
+  general: { icon: Hash, label: "General", group: "Channels" },
+  issue: { icon: CircleDot, label: "Issue", group: "Issues" },
+  agent: { icon: Bot, label: "Agent", group: "Agents" },
+  "mini-apps": { icon: LayoutGrid, label: "App", group: "Apps" },
+};
+
+export const useQuery = () => new URLSearchParams(useSearch());
+
+export const addressOf = (workspace: string, channel?: string) =>
+  `/chat?${new URLSearchParams({ workspace, ...(channel && { channel }) })}`;

@@ -1,0 +1,111 @@
+import { Hash, LockKeyhole, PanelLeft } from "lucide-react";
+import { useEffect, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
+import { Button, IconButton } from "../components/button.tsx";
+import { Dialog } from "../components/dialog.tsx";
+import { EmptyState } from "../components/empty-state.tsx";
+import { recall, remember } from "../components/preference.ts";
+import { workspacePathOf } from "./api.ts";
+import { ChannelPage } from "./channel/page.tsx";
+import { useSession } from "./context.ts";
+import { Fetched, useFetched } from "./fetched.tsx";
+import { FindChannelDialog } from "./find-channel.tsx";
+import { NewChannelDialog } from "./new-channel.tsx";
+import { InviteDialog } from "./people/invite.tsx";
+import { MembersDialog } from "./people/members.tsx";
+import { SignOutDialog } from "./people/sign-out.tsx";
+import { addressOf, useQuery } from "./place.ts";
+import { Screen } from "./screen.tsx";
+import { SettingsDialog } from "./settings.tsx";
+import { Sidebar, type WorkspaceDialog } from "./sidebar.tsx";
+import { useNarrow } from "./use-narrow.ts";
+
+export function WorkspacePage() {
+  const { workspaces } = useSession();
+  const wanted = useQuery().get("workspace");
+  const usual = workspaces.find(({ id }) => id === recall("workspace")) ?? workspaces[0];
+  const workspace = wanted ? workspaces.find(({ id }) => id === wanted) : usual;
+  if (workspace) return <Layout key={workspace.id} workspace={workspace} />;
+  return (
+    <Screen>
+      <EmptyState
+        icon={LockKeyhole}
+        title="You are not in this workspace"
+        description="Ask one of its admins to let you in."
+      >
+        {usual && <Button onClick={() => navigate(addressOf(usual.id))}>Go to {usual.name}</Button>}
+      </EmptyState>
+    </Screen>
+  );
+}
+
+function Layout({ workspace }: { workspace: Workspace }) {
+  const list = useFetched<Channel[]>(`${workspacePathOf(workspace.id)}/channels`);
+  const channelId = useQuery().get("channel");
+  const isNarrow = useNarrow();
+  const [dialog, setDialog] = useState<WorkspaceDialog | "drawer">();
+  const close = () => setDialog(undefined);
+  const channels = list.data;
+
+  useEffect(() => {
+    remember("workspace", workspace.id);
+    const memory = `channel.${workspace.id}`;
+    if (channelId) return remember(memory, channelId);
+    const usual = channels?.find(({ id }) => id === recall(memory)) ?? channels?.[0];
+    if (usual) navigate(addressOf(workspace.id, usual.id), { replace: true });
+  }, [workspace.id, channelId, channels]);
+
+  useEffect(() => {
+    function onKey(event: KeyboardEvent) {
+      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      setDialog("find");
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+
+  const sidebar = <Sidebar workspace={workspace} list={list} channelId={channelId} onDialog={setDialog} />;
+  const opener = isNarrow && <IconButton label="Channels" icon={PanelLeft} onClick={() => setDialog("drawer")} />;
+  const shared = { workspace, onClose: close };
+
+  return (
+    <div className="app">
+      {!isNarrow && sidebar}
+      {channelId ? (
+        <ChannelPage key={channelId} workspace={workspace} channelId={channelId} leading={opener} />
+      ) : (
+        <main className="channel">
+          <header className="channel-header">{opener}</header>
+          <Fetched from={list}>
+            {({ length }) =>
+              length === 0 && (
+                <EmptyState
+                  icon={Hash}
+                  title="No channels yet"
+                  description="A channel is one conversation with the bot, which everyone here can join."
+                >
+                  <Button variant="primary" onClick={() => setDialog("new")}>
+                    Create a channel
+                  </Button>
+                </EmptyState>
+              )
+            }
+          </Fetched>
+        </main>
+      )}
+      {dialog === "drawer" && isNarrow && (
+        <Dialog title="Channels" shape="drawer" onClose={close}>
+          {sidebar}
+        </Dialog>
+      )}
+      {dialog === "find" && <FindChannelDialog {...shared} channels={channels ?? []} />}
+      {dialog === "new" && <NewChannelDialog {...shared} onCreated={() => list.mutate()} />}
+      {dialog === "invite" && <InviteDialog {...shared} />}
+      {dialog === "members" && <MembersDialog {...shared} />}
+      {dialog === "settings" && <SettingsDialog onClose={close} />}
+      {dialog === "sign-out" && <SignOutDialog onClose={close} />}
+    </div>
+  );
+}
