@@ -16,21 +16,19 @@ const entryPoints = () =>
 /** Builds every page's files into one folder, which a host serves under `/threadline/`. */
 export async function buildWeb(outdir: string, { precompress = false } = {}) {
   await rm(outdir, { recursive: true, force: true });
+  const shared = { outdir, bundle: true, minify: true, metafile: true, target: "es2024", logLevel: "warning" } as const;
+  // A classic script, as a module would need CORS to load on another site.
+  const embed = await build({ ...shared, entryPoints: { embed: join(WEB, "embed/index.ts") }, format: "iife" });
   const { metafile } = await build({
+    ...shared,
     entryPoints: [...entryPoints(), { in: join(WEB, "icon.svg"), out: "icon" }],
-    outdir,
-    bundle: true,
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
-    minify: true,
-    metafile: true,
     format: "esm",
-    target: "es2024",
     loader: { ".svg": "copy" },
     define: { "process.env.NODE_ENV": '"production"' },
-    logLevel: "warning",
   });
-  for (const path of precompress ? Object.keys(metafile.outputs) : []) {
+  for (const path of precompress ? Object.keys({ ...metafile.outputs, ...embed.metafile.outputs }) : []) {
     await writeFile(`${path}.gz`, gzipSync(await readFile(path)));
   }
   return metafile;

@@ -1,11 +1,11 @@
 import { memo } from "react";
 import { CopyButton } from "./copy-button.tsx";
-import { loadedLater } from "./loaded-later.ts";
+import { useModule } from "./use-module.ts";
 
 /** Colouring more than this would hold the page up. */
 const MAX_HIGHLIGHTED_CHARS = 20_000;
 
-const useHighlighter = loadedLater(() => import("./highlighter.tsx"));
+const loadHighlighter = () => import("./highlighter.tsx");
 
 interface CodeProps {
   text: string;
@@ -17,7 +17,7 @@ interface CodeProps {
 /** Read-only text in a box. It is plain until the highlighter has arrived. */
 export const Code = memo(function Code({ text, language, title = language ?? "text" }: CodeProps) {
   const isColoured = language !== undefined && text.length <= MAX_HIGHLIGHTED_CHARS;
-  const highlighter = useHighlighter(isColoured);
+  const highlighter = useModule(loadHighlighter, isColoured);
   return (
     <div className="code">
       <div className="code-title">

@@ -120,7 +120,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
   // Whoever renamed it, the sidebar follows.
   useEffect(() => {
     const rename = (all?: Channel[]) => all?.map((each) => (each.id === id ? { ...each, name } : each));
-    void mutate(listPath, rename, { revalidate: (all) => !all?.some((each) => each.id === id) });
+    void mutate<Channel[]>(listPath, rename, { revalidate: (all) => !all?.some((each) => each.id === id) });
   }, [listPath, id, name]);
 
   async function toggleNotifications() {

@@ -2,11 +2,11 @@ import { ArrowUp, Square } from "lucide-react";
 import { memo, useLayoutEffect, useRef, useState } from "react";
 import type { Channel, Draft } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
-import { loadedLater } from "../../components/loaded-later.ts";
+import { useModule } from "../../components/use-module.ts";
 import { useSession, useStore } from "../context.ts";
 import { report } from "../toast.tsx";
 
-const useEditor = loadedLater(() => import("../../composer/index.tsx"));
+const loadEditor = () => import("../../composer/index.tsx");
 
 /** On a phone, the focus would raise the keyboard over the conversation. */
 const hasKeyboard = matchMedia("(pointer: fine)").matches;
@@ -23,7 +23,7 @@ interface InputProps {
 export const Input = memo(function Input({ workspacePath, channel, draft: saved, isBusy, takesFocus }: InputProps) {
   const session = useSession();
   const store = useStore();
-  const editor = useEditor();
+  const editor = useModule(loadEditor);
   const box = useRef<HTMLTextAreaElement>(null);
   const [draft, setDraft] = useState(saved);
   const [hasFocus, setFocus] = useState(takesFocus && hasKeyboard);

@@ -66,13 +66,13 @@ export function Log({ state }: { state: ChannelState }) {
   return (
     <div className="log-frame">
       {/* Rows that scroll into being are not news, so the page announces replies itself. */}
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard */}
       <div
         ref={scroller}
         className="log"
         role="log"
         aria-live="off"
         aria-label="Messages"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard
         tabIndex={0}
         data-format={view.format}
       >

@@ -27,7 +27,6 @@ const requestsIn = (parts: ReplyPart[]): ReplyPart[] =>
 /** The question and the token counts frame a reply, so it places those itself. */
 export const Parts = memo(function Parts({ parts, format }: { parts: ReplyPart[]; format: Format }): ReactNode {
   return parts.map((part, index) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: most parts have no identity but their place
     <PartView key={"requestId" in part ? part.requestId : `${part.type}${index}`} part={part} format={format} />
   ));
 });

@@ -2,15 +2,15 @@ import { useMemo, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import type { ToolCallDetail } from "../../../lib/contract/reply.ts";
 import { Code } from "../../components/code.tsx";
-import { loadedLater } from "../../components/loaded-later.ts";
 import { SegmentedControl } from "../../components/segmented-control.tsx";
+import { useModule } from "../../components/use-module.ts";
 import { request } from "../api.ts";
 import { useStore } from "../context.ts";
 import { Fetched } from "../fetched.tsx";
 import { editsIn } from "./edits.ts";
 import { jsonOf, reveal } from "./hidden.ts";
 
-const useDiff = loadedLater(() => import("./diff.tsx"));
+const loadDiff = () => import("./diff.tsx");
 
 export const Json = ({ title, value }: { title: string; value: unknown }) => (
   <Code title={title} language="json" text={reveal(jsonOf(value))} />
@@ -19,7 +19,7 @@ export const Json = ({ title, value }: { title: string; value: unknown }) => (
 /** Nothing, unless the input changes a text. */
 export function Edits({ input }: { input: unknown }) {
   const edits = useMemo(() => editsIn(input), [input]);
-  const loaded = useDiff(edits.length > 0);
+  const loaded = useModule(loadDiff, edits.length > 0);
   // biome-ignore lint/suspicious/noArrayIndexKey: an edit has no identity but its place
   return loaded && edits.map((edit, index) => <loaded.Diff key={index} edit={edit} />);
 }

@@ -11,7 +11,7 @@ interface JoinProps {
   invite: string;
   /** Someone who is in another workspace already. */
   known: Session | undefined;
-  reload(): Promise<Session | undefined>;
+  reload(): Promise<unknown>;
 }
 
 export function Join({ invite, known, reload }: JoinProps) {
@@ -19,8 +19,8 @@ export function Join({ invite, known, reload }: JoinProps) {
   const leave = (address = "/chat") => navigate(address, { replace: true });
 
   async function join(field: (name: string) => string) {
-    await request("POST", "/api/web/join", { invite, name: field("name") });
-    const joined = (await reload())?.workspaces.find(({ id }) => !known?.workspaces.some((old) => old.id === id));
+    const [joined] = (await request<Session>("POST", "/api/web/join", { invite, name: field("name") })).workspaces;
+    await reload();
     leave(joined && addressOf(joined.id));
   }
 

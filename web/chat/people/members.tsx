@@ -42,7 +42,7 @@ export function MembersDialog({ workspace, onClose }: { workspace: Workspace; on
       {leaving && (
         <Dialog
           title={`Remove ${leaving.name}?`}
-          description="They lose access at once. Their messages stay."
+          description="Their messages stay. Every open invite link stops working, so that they cannot come back by one."
           onClose={keep}
         >
           <Form action="Remove" isDanger onSubmit={() => remove(leaving)} onCancel={keep} />
