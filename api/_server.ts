@@ -4,5 +4,8 @@ import { serve } from "../lib/hosts/node/serve.ts";
 await runProgram(async () => {
   // Imported late, so that the configuration can read the variables in .env.
   const { default: bot } = await import("../bot.config.ts");
-  await serve(bot, { playground: async (...args) => (await import("../cli/playground.ts")).startPlayground(...args) });
+  if (process.env.NODE_ENV?.trim() !== "development") return serve(bot);
+  const { serveForDevelopment } = await import("../cli/dev/serve.ts");
+  const { describeAddresses } = await import("../cli/dev/addresses.ts");
+  console.log(describeAddresses((await serveForDevelopment(bot)).addresses));
 });

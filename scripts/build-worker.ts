@@ -1,14 +1,15 @@
 // Wrangler runs this before `deploy` and `dev`, with the Worker's entry as its argument.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { runProgram } from "../lib/hosts/node/process.ts";
 import { bundleWorker } from "./bundle-worker.ts";
 import { checkWorkerDatabase } from "./check-worker-database.ts";
+import { findWranglerConfig } from "./own-files.ts";
 import { placePages } from "./place-pages.ts";
 
 const UPLOADS = ["deploy", "versions upload"];
 
 await runProgram(async () => {
-  const configuration = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"].find((file) => existsSync(file));
+  const configuration = findWranglerConfig();
   await Promise.all([
     bundleWorker(
       process.argv[2] ?? "api/_worker.ts",

@@ -3,7 +3,7 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { ensureDependencies } from "./launch/dependencies.js";
-import { Failure } from "./launch/failure.js";
+import { reportFailure } from "./launch/failure.js";
 import { ensureNode, putFirstOnPath } from "./launch/node.js";
 import { relaySignals, run } from "./launch/run.js";
 import { planTask } from "./launch/tasks.js";
@@ -21,8 +21,4 @@ async function launch([name = "", ...extra]) {
   }
 }
 
-launch(process.argv.slice(2)).catch((error) => {
-  if (!(error instanceof Failure)) console.error(error);
-  else if (error.message) console.error(error.message);
-  process.exitCode = error instanceof Failure ? error.exitCode : 1;
-});
+launch(process.argv.slice(2)).catch(reportFailure);

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** False in the package, where these scripts are compiled and lie under build/. */
@@ -13,3 +14,15 @@ export const ownFile = (path: string): string =>
 
 /** The configuration of the project in the current folder, as a relative import. */
 export const findConfig = (): string | undefined => ["./bot.config.ts", "./bot.config.js"].find(existsSync);
+
+export const ownManifest = (): {
+  name: string;
+  version: string;
+  description: string;
+  exports: Record<string, { default?: string }>;
+  engines: Record<string, string>;
+  devDependencies: Record<string, string>;
+} => JSON.parse(readFileSync(join(OWN_ROOT, "package.json"), "utf8"));
+
+export const findWranglerConfig = (): string | undefined =>
+  ["wrangler.json", "wrangler.jsonc", "wrangler.toml"].find(existsSync);

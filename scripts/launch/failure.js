@@ -6,3 +6,10 @@ export class Failure extends Error {
     this.exitCode = exitCode;
   }
 }
+
+/** @param {unknown} error */
+export function reportFailure(error) {
+  if (!(error instanceof Failure)) console.error(error);
+  else if (error.message) console.error(error.message);
+  process.exitCode = error instanceof Failure ? error.exitCode : 1;
+}

@@ -31,6 +31,9 @@ const vitest = (...projects) => ({
   env: { NODE_ENV: "test" },
 });
 
+/** @type {(command: string) => Step} */
+const threadline = (command) => ({ args: () => ["cli/bin.js", command] });
+
 const SERVER = "dist/server.js";
 const build = script("scripts/build.ts");
 const server = { ...script(SERVER), production: true };
@@ -52,10 +55,10 @@ function isBuilt() {
  */
 export function planTask(name) {
   const tasks = new Map([
-    ["dev", [build, { ...server, env: { NODE_ENV: "development" } }]],
+    ["dev", [threadline("dev")]],
     ["build", [build]],
     ["start", isBuilt() ? [server] : [build, server]],
-    ["db:migrate", [{ ...script("cli/migrate.ts"), production: true }]],
+    ["db:migrate", [{ ...threadline("migrate"), production: true }]],
     ["db:generate", [tool("drizzle-kit", "drizzle-kit", "generate")]],
     ["test", [vitest("unit")]],
     ["test:stores", [vitest("real-tcp", "real-http")]],

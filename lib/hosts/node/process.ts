@@ -1,18 +1,8 @@
-import { existsSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Surroundings } from "../../runtime.ts";
 import { nodeDrivers } from "./drivers.ts";
+import { loadEnvFile } from "./env-file.ts";
 import { nodeFetch } from "./fetch.ts";
-import { readText } from "./text-file.ts";
-
-/** Adds the variables of `.env` that are not set already. */
-function loadEnvFile(path = ".env"): void {
-  if (!existsSync(path)) return;
-  for (const [name, value] of Object.entries(parseEnv(readText(path)))) {
-    process.env[name] ??= value;
-  }
-}
 
 export const nodeSurroundings = (): Surroundings => ({
   env: process.env,

@@ -2,10 +2,9 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
-import type { Services } from "../../config/bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
-import { openRuntime } from "../../runtime.ts";
+import { openRuntime, type Runtime } from "../../runtime.ts";
 import { lazily } from "../../support/lazily.ts";
 import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { type Instance, startInstance } from "./instance.ts";
@@ -16,9 +15,10 @@ const KEEP_ALIVE_MS = 65_000;
 const FIRST_CHECK_MS = 1000;
 const CHECK_CONNECTIONS_MS = 15_000;
 
-export interface ServeOptions {
-  /** Started beside the bot in development only. */
-  playground?(options: BotOptions, services: Services): Promise<Instance>;
+interface Extras {
+  writeLog?: ((line: string) => void) | undefined;
+  /** More routes on the same port, which stop with the bot. */
+  beside?(runtime: Runtime): Promise<Instance>;
 }
 
 async function listen(server: Server, port: number, host: string | undefined): Promise<number> {
@@ -33,9 +33,8 @@ async function listen(server: Server, port: number, host: string | undefined): P
   }
 }
 
-/** Serves the bot until SIGTERM or SIGINT, which hand its running turns over. */
-export async function serve(options: BotOptions, extras: ServeOptions = {}): Promise<void> {
-  const runtime = await openRuntime(options, nodeSurroundings());
+export async function startServer(options: BotOptions, { writeLog, beside }: Extras = {}) {
+  const runtime = await openRuntime(options, { ...nodeSurroundings(), ...(writeLog && { writeLog }) });
   const { environment, log } = runtime.services;
   const { isDevelopment } = environment;
   const running: Instance[] = [];
@@ -47,16 +46,15 @@ export async function serve(options: BotOptions, extras: ServeOptions = {}): Pro
   try {
     const instance = await startInstance(runtime);
     running.push(instance);
-    const playground = isDevelopment ? await extras.playground?.(options, runtime.services) : undefined;
-    if (playground) {
-      running.push(playground);
-      instance.app.route("/", playground.app);
+    const extra = await beside?.(runtime);
+    if (extra) {
+      running.push(extra);
+      instance.app.route("/", extra.app);
     }
     const server = createAdaptorServer({ fetch: instance.app.fetch }) as Server;
     server.keepAliveTimeout = KEEP_ALIVE_MS;
     const port = await listen(server, environment.PORT, environment.HOST ?? (isDevelopment ? "127.0.0.1" : undefined));
     log.info("Threadline is listening", { port, adapters: [...runtime.bot.channels.keys()] });
-    if (playground) console.log(`\nPlayground: http://127.0.0.1:${port}/playground\n`);
 
     // Not at once, so that the first reply has the process to itself.
     setTimeout(runtime.connections.refresh, FIRST_CHECK_MS);
@@ -70,8 +68,14 @@ export async function serve(options: BotOptions, extras: ServeOptions = {}): Pro
     process.on("SIGTERM", stop).on("SIGINT", stop);
     // A stray rejection in a handler or a tool must not cut off every other reply in the process.
     process.on("unhandledRejection", (error) => log.error("A promise was rejected and nobody was waiting", { error }));
+    return { runtime, port, stop };
   } catch (error) {
     await shutDown(0);
     throw error;
   }
+}
+
+/** Serves the bot until SIGTERM or SIGINT, which hand its running turns over. */
+export async function serve(options: BotOptions): Promise<void> {
+  await startServer(options);
 }

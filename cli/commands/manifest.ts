@@ -1,0 +1,64 @@
+import type { SlackOptions } from "../../adapters/slack/options.ts";
+import { ADAPTER_ARG, chooseAdapter } from "../adapters.ts";
+import { botAddress } from "../address.ts";
+import { command } from "../command.ts";
+import { CommandError } from "../failure.ts";
+import { note } from "../terminal.ts";
+import { DOTENV_ARG, loadVariables } from "../variables.ts";
+
+export default command({
+  args: {
+    url: { type: "string", valueHint: "address", description: "Where Slack reaches the bot. Default: PUBLIC_URL" },
+    socket: { type: "boolean", description: "Use Socket Mode. Default: with SLACK_APP_TOKEN, or with no address" },
+    "many-workspaces": {
+      type: "boolean",
+      description: "Let other workspaces install it. Default: with SLACK_CLIENT_ID",
+    },
+    ...ADAPTER_ARG,
+    ...DOTENV_ARG,
+  },
+  examples: ["--socket", "--url https://bot.example.com > manifest.json"],
+  async run(args) {
+    const given = args.url && botAddress(args.url);
+    loadVariables(args);
+    const [{ loadConfig }, { slackManifest, slackScopes }, { appSettings }, { needsOf }, { presentVariables }] =
+      await Promise.all([
+        import("../config.ts"),
+        import("../../adapters/slack/manifest.ts"),
+        import("../../adapters/slack/options.ts"),
+        import("../../lib/config/needs.ts"),
+        import("../../lib/support/parse.ts"),
+      ]);
+    const bot = await loadConfig();
+    const env = presentVariables(process.env);
+    const { name, options } = chooseAdapter<SlackOptions>(bot, "Slack", args.adapter);
+    const app = appSettings(options, env);
+    const publicUrl = given ?? env.PUBLIC_URL;
+    const socketMode = args.socket ?? (!given && (Boolean(app.appToken) || !publicUrl));
+    const manyWorkspaces = args["many-workspaces"] ?? app.isDistributed;
+    if ((manyWorkspaces || !socketMode) && !publicUrl?.startsWith("https://")) {
+      throw new CommandError("Slack needs an https address for this app. Give --url, or set PUBLIC_URL.", "usage");
+    }
+
+    const [[firstKey, first] = ["Threadline", undefined]] = Object.entries(bot.agents ?? {});
+    const userName = bot.channels.userName ?? first?.name ?? firstKey;
+    const setup = {
+      name,
+      userName,
+      env,
+      options,
+      needs: needsOf(bot, name, env),
+      publicUrl,
+      socketMode,
+      manyWorkspaces,
+    };
+    const manifest = slackManifest(setup);
+    const createUrl = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
+    const toWrite = manyWorkspaces
+      ? "SLACK_CLIENT_ID and SLACK_CLIENT_SECRET"
+      : "SLACK_BOT_TOKEN, once it is installed,";
+    const toHear = socketMode ? "SLACK_APP_TOKEN, an app-level token with connections:write" : "SLACK_SIGNING_SECRET";
+    if (!args.json) await note(`Create the app:\n\n${createUrl}\n\nThen set ${toWrite} and ${toHear}.\n`);
+    return { data: { manifest, createUrl, scopes: slackScopes(setup) }, text: JSON.stringify(manifest, undefined, 2) };
+  },
+});

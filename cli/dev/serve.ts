@@ -1,0 +1,44 @@
+import { randomBytes } from "node:crypto";
+import { Hono } from "hono";
+import type { BotOptions } from "../../lib/config/options.ts";
+import { startServer } from "../../lib/hosts/node/serve.ts";
+import { openLocalApi } from "../operator/local-api.ts";
+import type { Addresses } from "./addresses.ts";
+import { startPlayground, withDemo } from "./playground.ts";
+import { recordDevServer } from "./record.ts";
+
+function originOf(host = "127.0.0.1", port: number): string {
+  const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** Serves the bot with the playground beside it, and a way in for the other commands that needs no ADMIN_TOKEN. */
+export async function serveForDevelopment(options: BotOptions, writeLog?: (line: string) => void) {
+  const token = randomBytes(24).toString("hex");
+  const { runtime, port, stop } = await startServer(options?.channels ? withDemo(options) : options, {
+    writeLog,
+    async beside(runtime) {
+      const playground = await startPlayground(runtime);
+      const [ofBot, ofPlayground] = [openLocalApi(runtime, token), openLocalApi(playground.runtime, token)];
+      return {
+        app: new Hono()
+          .route("/", playground.app)
+          .mount("/dev/bot", ofBot.fetch)
+          .mount("/dev/playground", ofPlayground.fetch),
+        stop: async (graceMs) =>
+          void (await Promise.all([playground, ofBot, ofPlayground].map((it) => it.stop(graceMs)))),
+      };
+    },
+  });
+  const { environment } = runtime.services;
+  const url = originOf(environment.HOST, port);
+  recordDevServer(environment, { url, token });
+  const hasChat = [...runtime.bot.channels.values()].some(({ platform }) => /^web/i.test(platform));
+  const addresses: Addresses = {
+    url,
+    playground: `${url}/playground`,
+    chat: hasChat ? `${url}/chat` : undefined,
+    console: environment.ADMIN_TOKEN && `${url}/console`,
+  };
+  return { addresses, stop };
+}

@@ -1,0 +1,11 @@
+import { CommandError } from "../failure.ts";
+import { segment } from "./client.ts";
+
+export const PERSON_ARG = {
+  person: { type: "positional", required: true, description: "adapter:userId, such as slack:U0123ABCD" },
+} as const;
+
+export function personPath(person: string): string {
+  if (/^[^:\s]+:\S+$/.test(person.trim())) return `/people/${segment(person)}`;
+  throw new CommandError("Name the person as adapter:userId, such as slack:U0123ABCD.", "usage");
+}

@@ -1,0 +1,31 @@
+import type { Log } from "../contract/host.ts";
+import { within } from "../support/time.ts";
+
+const HAND_OVER_WITHIN_MS = 4000;
+
+/** The work that goes on in a process after its requests have been answered. */
+export function createBackground(log: Log) {
+  const pending = new Set<Promise<unknown>>();
+  const handover = new AbortController();
+
+  async function drained(): Promise<void> {
+    while (pending.size) await Promise.all(pending);
+  }
+
+  return {
+    signal: handover.signal,
+    waitUntil(work: Promise<unknown>): void {
+      const tracked: Promise<unknown> = work
+        .catch((error: unknown) => log.error("Background work failed", { error }))
+        .then(() => pending.delete(tracked));
+      pending.add(tracked);
+    },
+    drained,
+    /** Lets running turns go on for `graceMs`, then hands the rest over. */
+    async stop(graceMs: number): Promise<void> {
+      await within(graceMs, "Finishing", drained()).catch(() => {});
+      handover.abort();
+      await within(HAND_OVER_WITHIN_MS, "Handing over", drained()).catch(() => {});
+    },
+  };
+}
