@@ -49,7 +49,7 @@ async function run(argv: string[]): Promise<Result | undefined> {
   const chosen = (await load()).default as Command;
   const args = { ...chosen.args, ...COMMON_ARGS };
   if (argv[0] !== "help" && !flagsOf(argv).some((word) => word === "--help" || word === "-h")) {
-    return chosen.run(readArgs(name, words.toSpliced(at, 1), args));
+    return chosen.run(readArgs(name, words.toSpliced(at, 1), args) as Parameters<Command["run"]>[0]);
   }
   const examples = (chosen.examples ?? []).map((example) => `threadline ${name} ${example}`);
   const usage = await usageOf({ meta: { name: `threadline ${name}`, description }, args });

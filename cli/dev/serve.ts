@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { Hono } from "hono";
+import { mount } from "hono/mount";
 import type { BotOptions } from "../../lib/config/options.ts";
 import { startServer } from "../../lib/hosts/node/serve.ts";
 import { openLocalApi } from "../operator/local-api.ts";
@@ -23,8 +24,8 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
       return {
         app: new Hono()
           .route("/", playground.app)
-          .mount("/dev/bot", ofBot.fetch)
-          .mount("/dev/playground", ofPlayground.fetch),
+          .all("/dev/bot/*", mount(ofBot.fetch))
+          .all("/dev/playground/*", mount(ofPlayground.fetch)),
         stop: async (graceMs) =>
           void (await Promise.all([playground, ofBot, ofPlayground].map((it) => it.stop(graceMs)))),
       };

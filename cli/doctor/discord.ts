@@ -1,12 +1,12 @@
 import { createDiscordApi } from "../../adapters/discord/api.ts";
-import { CONTENT_FLAGS } from "../../adapters/discord/gateway/intents.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { webhookUrl } from "../address.ts";
 import { commandsPath, slashCommands } from "../discord-app.ts";
-import { type Check, fail, needed, ok, type Setup, skip, warn } from "./check.ts";
+import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
+const CONTENT_FLAGS = (1 << 18) | (1 << 19);
 const PORTAL = "in the Discord Developer Portal";
 
 interface Application {
@@ -29,7 +29,7 @@ function endpoint(setup: Setup, name: string, { interactions_endpoint_url: actua
     : fail(`Interactions go to ${actual}, and not to this bot.`, fix);
 }
 
-async function* examine(setup: Setup, name: string, options: DiscordOptions) {
+async function* examine(setup: Setup, name: string, options: DiscordOptions): AsyncGenerator<Verdict> {
   const settings = discordSettings(options, setup.env);
   if (!settings) return yield skip("Off, as it has no credentials.");
   const api = createDiscordApi(settings, fetch);

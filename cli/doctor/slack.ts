@@ -6,7 +6,7 @@ import { needsOf } from "../../lib/config/needs.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { isInTheClear, webhookUrl } from "../address.ts";
-import { type Check, fail, needed, ok, type Setup, skip } from "./check.ts";
+import { type Check, fail, needed, ok, type Setup, skip, type Verdict } from "./check.ts";
 
 const SLACK_IS_DOWN = "Check slack-status.com, any SLACK_API_URL, and that this machine can reach Slack.";
 
@@ -24,7 +24,7 @@ async function call<Result>(apiUrl: string, method: string, token: string) {
   }
 }
 
-async function* botToken({ bot, env }: Setup, { name, options }: Slack) {
+async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGenerator<Verdict> {
   const { apiUrl, botToken: token, isDistributed } = appSettings(options, env);
   if (isDistributed) return yield skip("Each workspace that installs the bot has a token of its own.");
   if (!token) return;
@@ -46,7 +46,7 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack) {
     : ok("It has every scope that the configuration needs.");
 }
 
-async function* appToken(setup: Setup, { options }: Slack) {
+async function* appToken(setup: Setup, { options }: Slack): AsyncGenerator<Verdict> {
   const { apiUrl, appToken: token } = appSettings(options, setup.env);
   if (!token) return;
   // This only asks for the socket's address. Connecting would take events from the bot.
@@ -60,7 +60,7 @@ async function* appToken(setup: Setup, { options }: Slack) {
 }
 
 /** Slack cannot be asked about the signing secret, but the deployed bot can. */
-async function* webhook(setup: Setup, { name, options }: Slack) {
+async function* webhook(setup: Setup, { name, options }: Slack): AsyncGenerator<Verdict> {
   const settings = slackSettings(options, setup.env);
   if (!settings) return yield skip("Off, as it has no credentials.");
   if (settings.appToken || !settings.signingSecret) return;

@@ -6,18 +6,20 @@ import type { Env } from "../../lib/contract/host.ts";
  * so finds the others. `attempt` is told whether it is the first.
  */
 export async function findWrongSettings<T>(given: Env, attempt: (env: Env, isFirst: boolean) => T | Promise<T>) {
-  const problems: string[] = [];
-  for (let env = given; ; ) {
+  const problems = new Set<string>();
+  const dropped = new Set<string>();
+  for (let isFirst = true; ; isFirst = false) {
+    const env = Object.fromEntries(Object.entries(given).filter(([name]) => !dropped.has(name)));
     try {
-      return { problems, result: await attempt(env, !problems.length) };
+      const result = await attempt(env, isFirst);
+      return { problems: [...problems], result };
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      const named: string[] = error.message.match(/\b[A-Z][A-Z\d_]+\b/g) ?? [];
-      if (problems.length && !named.some((name) => env[name])) {
-        return { problems: [...new Set([...problems, ...error.message.split("\n")])] };
-      }
-      problems.push(...error.message.split("\n"));
-      env = Object.fromEntries(Object.entries(env).filter(([name]) => !named.includes(name)));
+      const named = (error.message.match(/\b[A-Z][A-Z\d_]+\b/g) ?? []).filter((name) => given[name]);
+      // Missing a variable that was dropped here is no fault of the operator's.
+      if (!named.some((name) => dropped.has(name))) for (const line of error.message.split("\n")) problems.add(line);
+      if (!isFirst && named.every((name) => dropped.has(name))) return { problems: [...problems] };
+      for (const name of named) dropped.add(name);
     }
   }
 }

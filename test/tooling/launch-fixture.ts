@@ -66,6 +66,7 @@ export function createProject(server = "console.log(process.env.NODE_ENV, ...pro
   write("bin/micromamba", MICROMAMBA);
   write("scripts/build.ts", BUILD);
   write("server.js", server);
+  write("cli/bin.js", "console.log(...process.argv.slice(2));");
   write("calls", "");
   // The launcher puts its own Node's folder first on PATH, and the real npm must not be found there.
   write(

@@ -29,11 +29,11 @@ test("every script that uses the launcher names a task it knows", () => {
 });
 
 describePosix("tasks", () => {
-  test("dev installs, builds and serves a fresh clone, even under NODE_ENV=production", async () => {
+  test("dev installs all packages of a fresh clone and runs the command, even under NODE_ENV=production", async () => {
     const project = createProject();
     const result = await project.run(["dev", "--flag", "two words"], { NODE_ENV: "production" });
-    expect(result).toMatchObject({ code: 0, stdout: "development --flag two words\n" });
-    expect(project.calls()).toEqual([INSTALL_ALL, "build"]);
+    expect(result).toMatchObject({ code: 0, stdout: "dev --flag two words\n" });
+    expect(project.calls()).toEqual([INSTALL_ALL]);
   });
 
   test("start builds only when there is no server", async () => {
@@ -47,7 +47,7 @@ describePosix("tasks", () => {
     const project = createProject();
     expect(await project.run(["dev"], { NPM_EXIT: "9" })).toMatchObject({ code: 9, stdout: "" });
     project.write("scripts/build.ts", "process.exit(3);");
-    expect(await project.run(["dev"])).toMatchObject({ code: 3, stdout: "" });
+    expect(await project.run(["start"])).toMatchObject({ code: 3, stdout: "" });
   });
 
   test("an unknown task is answered with the known ones", async () => {
@@ -74,7 +74,6 @@ describePosix("dependencies", () => {
   test("a production install is enough to start and migrate, but not to build", async () => {
     const project = createProject();
     project.write("dist/server.js", "");
-    project.write("cli/migrate.ts", "");
     for (const task of ["start", "db:migrate", "start", "build"]) {
       expect((await project.run([task], { NODE_ENV: "production" })).code).toBe(0);
     }
