@@ -19,9 +19,11 @@ export async function watchConfig(envFile: string, onCompiled: (compiled: Compil
   const watcher: Plugin = {
     name: "watcher",
     setup(bundler) {
-      bundler.onResolve({ filter: /bot\.config/ }, () => {
+      bundler.onResolve({ filter: /^watched:$/ }, ({ path }) => ({ path, namespace: "watched" }));
+      bundler.onLoad({ filter: /./, namespace: "watched" }, () => {
         const [root = "", ...paths] = knowledgePaths();
         return {
+          contents: "",
           watchFiles: [resolve(envFile), ...paths.filter((path) => !isFolder(path))],
           watchDirs: [root, ...paths.filter(isFolder)],
         };
@@ -31,7 +33,9 @@ export async function watchConfig(envFile: string, onCompiled: (compiled: Compil
       );
     },
   };
-  const bundler = await context(configBuild(watcher));
+  const { stdin, ...options } = configBuild(watcher);
+  // An empty module carries the paths that nothing imports.
+  const bundler = await context({ ...options, stdin: { ...stdin, contents: `${stdin.contents} import "watched:";` } });
   await bundler.watch();
   return () => bundler.dispose();
 }
