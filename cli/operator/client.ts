@@ -19,7 +19,7 @@ async function refusalOf(response: Response, url: string): Promise<CommandError>
     return new CommandError(`${url} answered HTTP ${status}, and not as the bot would.`, "unreachable");
   }
   if (status === 401) return new CommandError(`${url} refuses ADMIN_TOKEN. Set it to the value that the bot has.`);
-  if (sideEffects) return new CommandError(`${said} Here, that is --force.`);
+  if (sideEffects) return new CommandError(`${said} To do so, add --force.`);
   // The routes answer 404 too while they are off.
   const isMissing = status === 404 && !said.includes("ADMIN_TOKEN");
   return new CommandError(said, isMissing ? "notFound" : status === 400 ? "usage" : "failed");
