@@ -3,7 +3,8 @@ import { builtinModules } from "node:module";
 import { type BuildOptions, build } from "esbuild";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { shakeZod } from "./shake-zod.ts";
-import { NARROWED_PROVIDERS, trimAiSdk } from "./trim/ai-sdk.ts";
+import { SURVEYED_PACKAGES, trimAiSdk } from "./trim/ai-sdk.ts";
+import { minifyAgain } from "./trim/minify.ts";
 import { trimNeon } from "./trim/neon.ts";
 import { survey } from "./trim/survey.ts";
 import { trimUpstash } from "./trim/upstash.ts";
@@ -18,12 +19,13 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     bundle: true,
     // workerd compiles a chunk only when it is imported, so a provider that is not in use costs nothing at start.
     splitting: true,
+    chunkNames: "[hash]",
     minify: true,
     sourcemap: true,
     metafile: true,
     format: "esm",
     target: "es2024",
-    conditions: ["workerd", "worker", "browser"],
+    conditions: ["workerd", "worker", "browser", "module"],
     external: ["cloudflare:*", "node:*", ...builtinModules],
     define: { "process.env.NODE_ENV": '"production"' },
     // For packages that `require` a module of Node's.
@@ -31,6 +33,10 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     plugins: [embedKnowledge, shakeZod, providersNamedIn(configuration), oneCopyOfHelpers, discordCardsOnly],
     logLevel: "warning",
   } satisfies BuildOptions;
-  const uses = await survey(options, ["@upstash/redis", ...NARROWED_PROVIDERS]);
-  return build({ ...options, plugins: [trimAiSdk(uses), trimNeon, trimUpstash(uses), ...options.plugins] });
+  const uses = await survey(options, ["@upstash/redis", ...SURVEYED_PACKAGES]);
+  const plugins = [trimAiSdk(uses), trimNeon, trimUpstash(uses), ...options.plugins];
+  const result = await build({ ...options, plugins });
+  const scripts = Object.keys(result.metafile.outputs).filter((path) => path.endsWith(".js"));
+  await Promise.all(scripts.map((path) => minifyAgain(path, options.target)));
+  return result;
 }

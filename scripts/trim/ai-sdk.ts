@@ -1,7 +1,7 @@
 import type { Statement } from "acorn";
 import type { Plugin } from "esbuild";
 import { AI_SDK_FILES, withZodAsNamespace } from "../shake-zod.ts";
-import { edited, found, loadTrimmed, removal, shakeable, statementsOf, textOf } from "./source.ts";
+import { bodyOf, edited, found, loadTrimmed, removal, shakeable, textOf, withoutFunction } from "./source.ts";
 import type { Survey } from "./survey.ts";
 
 /** What the SDK's own bundler left of definitions that nothing uses. */
@@ -16,12 +16,13 @@ const USED_MEMBER = "transcription";
 const OWN_PROVIDERS = /lib\/agent\/providers\/[\w-]+\.[jt]s$/;
 const HELPER = /^const (\w+) = (?:(?:async )?\([^)]*\) =>|Object\.assign\(\()/;
 
-export const NARROWED_PROVIDERS = Object.keys(FACTORIES);
+const ZOD_3 = /node_modules\/zod\/(v3|lib)\//;
+
+export const SURVEYED_PACKAGES = [...Object.keys(FACTORIES), "@ai-sdk/mcp"];
 
 /** Takes a provider's other models, such as those for images, video and speech, out of its factory. */
 function narrowed(source: string, name: string): string {
-  const factory = statementsOf(source).find((each) => each.type === "FunctionDeclaration" && each.id.name === name);
-  const all = found(factory?.type === "FunctionDeclaration" ? factory.body.body : undefined, name);
+  const all = bodyOf(source, name).body;
   const text = (statement: Statement) => textOf(source, statement);
   let kept = all.filter((each) => [undefined, USED_MEMBER].includes(/^provider\.(\w+) = /.exec(text(each))?.[1]));
   // From the end, as a helper is declared before those that use it.
@@ -35,19 +36,26 @@ function narrowed(source: string, name: string): string {
   return edited(source, unused.map(removal));
 }
 
-/** Leaves out what no model in use reaches. A provider that a bot's own code imports keeps all of its models. */
-export const trimAiSdk = ({ importersOf }: Survey): Plugin => ({
+function withoutUnused(source: string, path: string, { isImportedOnlyBy, hasFile }: Survey): string {
+  const isEntryOf = (name: string) => path.endsWith(`/${name}/dist/index.js`);
+  const [name, factory] = Object.entries(FACTORIES).find(([each]) => isEntryOf(each)) ?? [];
+  if (name && factory && isImportedOnlyBy(name, OWN_PROVIDERS)) return narrowed(source, factory);
+  // `lib/mcp` brings a transport of its own.
+  if (isEntryOf("@ai-sdk/mcp") && isImportedOnlyBy("@ai-sdk/mcp", /lib\/mcp\//)) {
+    return withoutFunction(source, "createMcpTransport");
+  }
+  return source.includes("function zod3Schema(") && !hasFile(ZOD_3) ? withoutFunction(source, "zod3Schema") : source;
+}
+
+/** Leaves out what the bot cannot reach. A package that a bot's own code imports keeps all that it can do. */
+export const trimAiSdk = (uses: Survey): Plugin => ({
   name: "trim-ai-sdk",
   setup(bundler) {
-    const factories = Object.entries(FACTORIES).filter(([name]) =>
-      importersOf(name).every((file) => OWN_PROVIDERS.test(file)),
+    bundler.onLoad({ filter: AI_SDK_FILES }, ({ path }) =>
+      loadTrimmed(path, (source) =>
+        shakeable(withZodAsNamespace(withoutUnused(source, path.replaceAll("\\", "/"), uses)), LEFTOVER),
+      ),
     );
-    bundler.onLoad({ filter: AI_SDK_FILES }, ({ path }) => {
-      const factory = factories.find(([name]) => path.replaceAll("\\", "/").endsWith(`/${name}/dist/index.js`))?.[1];
-      return loadTrimmed(path, (source) =>
-        shakeable(withZodAsNamespace(factory ? narrowed(source, factory) : source), LEFTOVER),
-      );
-    });
 
     const namespace = "no-vercel-identity";
     bundler.onResolve({ filter: /^@vercel\/oidc$/ }, ({ path, importer }) =>

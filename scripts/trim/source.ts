@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { type Node, parse } from "acorn";
+import { type BlockStatement, type Node, parse } from "acorn";
 import type { OnLoadResult } from "esbuild";
 
 export interface Edit extends Pick<Node, "start" | "end"> {
@@ -7,7 +7,7 @@ export interface Edit extends Pick<Node, "start" | "end"> {
 }
 
 /** A package no longer has the shape that a trim relies on. */
-export class ChangedPackage extends Error {}
+class ChangedPackage extends Error {}
 
 export function found<T>(value: T | undefined | null, what: string): T {
   if (value === undefined || value === null) throw new ChangedPackage(what);
@@ -25,6 +25,17 @@ export function edited(source: string, edits: Edit[]): string {
   const inOrder = edits.toSorted((a, b) => a.start - b.start);
   const pieces = inOrder.map(({ start, text }, n) => source.slice(inOrder[n - 1]?.end ?? 0, start) + text);
   return pieces.join("") + source.slice(inOrder.at(-1)?.end ?? 0);
+}
+
+export function bodyOf(source: string, name: string): BlockStatement {
+  const declaration = statementsOf(source).find((each) => each.type === "FunctionDeclaration" && each.id.name === name);
+  return found(declaration?.type === "FunctionDeclaration" ? declaration.body : undefined, `the function ${name}`);
+}
+
+/** Empties a function that nothing in the Worker can reach. If that was wrong, a call says so. */
+export function withoutFunction(source: string, name: string): string {
+  const { start, end } = bodyOf(source, name);
+  return edited(source, [{ start, end, text: `{ throw new Error("The Worker's build left out ${name}."); }` }]);
 }
 
 /**

@@ -17,9 +17,10 @@ export async function survey(options: BuildOptions, packages: string[]) {
   const names = new Set(outputFiles.flatMap(({ text }) => text.match(PROPERTY) ?? []));
   return {
     isNamed: (property: string) => names.has(property),
-    importersOf: (name: string) =>
-      Object.entries(metafile.inputs).flatMap(([file, { imports }]) =>
-        imports.some(({ path }) => path === name) ? file : [],
+    hasFile: (pattern: RegExp) => Object.keys(metafile.inputs).some((file) => pattern.test(file)),
+    isImportedOnlyBy: (name: string, importers: RegExp) =>
+      Object.entries(metafile.inputs).every(
+        ([file, { imports }]) => importers.test(file) || imports.every(({ path }) => path !== name),
       ),
   };
 }

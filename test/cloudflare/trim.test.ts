@@ -1,4 +1,5 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { SourceMap } from "node:module";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
@@ -56,13 +57,28 @@ test("a Redis command that a bot's own code names is kept", async () => {
 });
 
 test("what a bot's own code imports is kept whole", async () => {
-  const { anthropic, Pool } = await bundled("trim-own-imports");
+  const { anthropic, Pool, createMCPClient, olderSchema } = await bundled("trim-own-imports");
   expect(Object.keys(anthropic)).toEqual(Object.keys(ownImports.anthropic));
   expect(new Pool({ max: 3 }).options.max).toBe(3);
+  expect(await olderSchema()).toMatchObject({ properties: { id: { type: "string" } } });
+  const fetch = () => Promise.reject(new Error("The package's own transport asked"));
+  const connecting = createMCPClient({ transport: { type: "http", url: "http://127.0.0.1:1", fetch } });
+  await expect(connecting).rejects.toThrow("own transport asked");
 });
 
 test("a package that has changed its shape is bundled whole, with a warning", async () => {
   const { contents, warnings } = await loadTrimmed(join(folder, "package.json"), () => found(undefined, "its factory"));
   expect(contents).toBe('{ "type": "module" }');
   expect(warnings).toEqual([{ text: expect.stringContaining("is bundled whole, as its factory was not found") }]);
+});
+
+test("the source map leads back to the bot's own files", async () => {
+  const [script, map] = await Promise.all(
+    ["worker.js", "worker.js.map"].map((file) => readFile(join(folder, "trim-probe", file), "utf8")),
+  );
+  const linesBefore = script.slice(0, script.indexOf("hincrbyfloat(")).split("\n");
+  const entry = new SourceMap(JSON.parse(map)).findEntry(linesBefore.length - 1, linesBefore.at(-1).length);
+  expect(entry.originalSource).toMatch(/trim-probe\.ts$/);
+  const original = await readFile("test/cloudflare/trim-probe.ts", "utf8");
+  expect(original.split("\n")[entry.originalLine]).toContain("hincrbyfloat");
 });

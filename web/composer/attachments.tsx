@@ -1,8 +1,8 @@
 import { CircleAlert, FileText, RotateCw, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { IconButton } from "../components/button.tsx";
+import { sizeOf } from "../components/format.ts";
 import type { Attachment, Composition } from "./composition.ts";
-import { sizeOf } from "./size.ts";
 
 function Thumbnail({ file }: { file: File | undefined }) {
   const [url, setUrl] = useState<string>();

@@ -1,7 +1,7 @@
 import type { Draft, FileRef, Session } from "../../adapters/web/protocol.ts";
 import { request, sentenceOf } from "../chat/api.ts";
+import { sizeOf } from "../components/format.ts";
 import { DraftSaver } from "./draft-saver.ts";
-import { sizeOf } from "./size.ts";
 import { Transfer, uploadPathOf } from "./upload.ts";
 
 /** A channel that is opened again this soon may have been read from the server before its draft got there. */
