@@ -50,12 +50,15 @@ export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
     status === 429 ? { waitMs: 1000 * (Number(headers.get("retry-after")) || 1) } : undefined,
   );
 
-  async function withToken<T>(use: (token: string) => Promise<T>, isRefusal = isDeadToken): Promise<T> {
+  const afterRefusal = (error: unknown, token: string) => (isDeadToken(error) ? tokens.replace?.(token) : undefined);
+
+  /** Tries once more if, after a failure, `findOther` comes up with another token. */
+  async function withToken<T>(use: (token: string) => Promise<T>, findOther = afterRefusal): Promise<T> {
     const token = await tokens.current();
     try {
       return await use(token);
     } catch (error) {
-      const next = isRefusal(error) && (await tokens.replace?.(token));
+      const next = await findOther(error, token);
       if (!next) throw error;
       return use(next);
     }
@@ -71,6 +74,14 @@ export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
     });
   }
 
+  /** For a failure that does not say whether the token was at fault. */
+  async function successorOf(token: string): Promise<string | undefined> {
+    if (!tokens.replace) return undefined;
+    await call("auth.test", {}).catch(() => {});
+    const next = await tokens.current();
+    return next === token ? undefined : next;
+  }
+
   /** The URL comes from a signed request and is its own credential, so the token is not sent. */
   async function respond(responseUrl: string, message: object): Promise<void> {
     const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(message) };
@@ -80,5 +91,5 @@ export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
     throw new PlatformError(`Slack response URL: ${text.slice(0, 100)}`, { kind }, { code: status });
   }
 
-  return { call, withToken, respond, isLimited: client.isLimited };
+  return { call, withToken, successorOf, respond, isLimited: client.isLimited };
 }

@@ -75,7 +75,7 @@ export function createDirectory(api: SlackApi, log: Log) {
   });
 
   /** Rejects when a group that may hold the person cannot be read, so that a list of denied groups fails closed. */
-  async function isInGroup({ userId }: Author, ids: string[], workspaceId = ""): Promise<boolean> {
+  async function isInGroup({ userId }: Author, ids: string[], workspaceId: string): Promise<boolean> {
     let keys = ids.filter(isGroupId);
     if (keys.length && isOrganisationId(workspaceId)) {
       // An organisation's token must name the workspace to look in.

@@ -18,9 +18,6 @@ const signedOut = () =>
     "Add the scope files:read to the Slack app, and reinstall it.",
   );
 
-/** A token that has been replaced gets the same sign-in page as one without the scope. */
-const isSignedOut = (error: unknown) => error instanceof FileUnavailable && Boolean(error.fix);
-
 export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
   const apiOrigin = new URL(apiUrl).origin;
 
@@ -58,6 +55,10 @@ export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
     await lookUp(file, signal);
   }
 
+  // A token that has been replaced gets the same sign-in page as one without the scope.
+  const findOther = (error: unknown, token: string) =>
+    error instanceof FileUnavailable && error.fix ? api.successorOf(token) : undefined;
+
   return async (attachment: Attachment, signal: AbortSignal) => {
     // A file from Slack Connect arrives as an id alone, as does one that is deleted or hidden.
     const file = attachment.url || attachment.isExternal ? attachment : await lookUp(attachment, signal);
@@ -71,6 +72,6 @@ export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
         throw error;
       });
       return response;
-    }, isSignedOut);
+    }, findOther);
   };
 }

@@ -15,13 +15,20 @@ export type { SlackOptions };
 async function createAdapter(settings: SlackSettings, services: AdapterServices): Promise<Adapter<SlackPlace>> {
   const { fetch, log, admits } = services;
   const app = { apiUrl: settings.apiUrl, rules: { agentView: settings.agentView, admits }, fetch, log };
-  const tenancy = oneWorkspace(app, settings.botToken ?? "");
+  const { botToken, appToken, clientSecret } = settings;
+  if (botToken && clientSecret) log.warn("Slack has a bot token, so it serves one workspace and offers no installs");
+  const tenancy = botToken
+    ? oneWorkspace(app, botToken)
+    : (await import("./installs/index.ts")).manyWorkspaces(app, settings, services);
   const of = ({ workspaceId }: { workspaceId: string }) => tenancy.workspace(workspaceId);
   const reader = createPayloadReader(app, tenancy);
 
   return {
     ...tenancy.abilities,
     receive: createReceiver(settings.signingSecret, reader),
+    ...(appToken && {
+      listen: async (listening) => (await import("./socket/listen.ts")).listen(app, appToken, reader, listening),
+    }),
     style: styleFor,
     locate,
     show: (place, ...rest) => of(place).show(place, ...rest),
@@ -40,7 +47,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
       start: (place, text) => of(place).status.set(place, text),
       stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
     },
-    isInGroup: (author, ids, workspaceId = "") => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
+    isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
     userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
     timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
     positionAt,

@@ -1,6 +1,6 @@
 import type { AdapterServices, Needs } from "../../lib/contract/adapter.ts";
 import { isGroupId } from "./directory.ts";
-import { appSettings, type SlackOptions } from "./options.ts";
+import { appSettings, type SlackOptions, type SlackSettings } from "./options.ts";
 
 const MAX_NAME_CHARS = 35;
 const KINDS_OF_CONVERSATION = ["channels", "groups", "im", "mpim"];
@@ -18,8 +18,10 @@ export interface SlackSetup extends Pick<AdapterServices, "name" | "userName" | 
 }
 
 /** The bot's scopes, each with what it is needed for. */
-export function slackScopes({ needs, env, options = {} }: Pick<SlackSetup, "needs" | "env" | "options">) {
-  const { agentView, commands, extraScopes } = appSettings(options, env);
+export const slackScopes = ({ needs, env, options = {} }: Pick<SlackSetup, "needs" | "env" | "options">) =>
+  scopesFor(needs, appSettings(options, env));
+
+export function scopesFor(needs: Needs, { agentView, commands, extraScopes }: SlackSettings) {
   const ofEachKind = (right: string) => KINDS_OF_CONVERSATION.map((kind) => `${kind}:${right}`);
   const reasons: [isNeeded: boolean, scopes: string[], what: string][] = [
     [true, extraScopes, "what extraScopes adds"],

@@ -200,12 +200,21 @@ export interface Site {
   accept(received: Received): Promise<{ status: number; body?: object | undefined }>;
 }
 
+export interface VaultEntry {
+  name: string;
+  value: string;
+}
+
 /** Small named values that outlive Redis. Whoever stores a secret encrypts it first. */
 export interface Vault {
   get(name: string): Promise<string | undefined>;
   set(name: string, value: string, ttlMs?: number): Promise<void>;
   /** Removes a value, and returns it to one caller only. */
   take(name: string): Promise<string | undefined>;
+  /** Writes only if the value is still `before`, and says whether it did. Nothing stands for no value. */
+  swap(name: string, before: string | undefined, after: string | undefined, ttlMs?: number): Promise<boolean>;
+  /** All whose names start with the prefix. */
+  list(prefix: string): Promise<VaultEntry[]>;
 }
 
 export interface Installed {
@@ -255,7 +264,7 @@ export interface Adapter<P extends Place = Place> {
    * Whether a person is in any of these groups, for a platform whose events carry no roles. Other ids may be among them.
    * It rejects when it cannot tell.
    */
-  isInGroup?(author: Author, ids: string[], workspaceId?: string): Promise<boolean>;
+  isInGroup?(author: Author, ids: string[], workspaceId: string): Promise<boolean>;
   /** Who may approve a tool call where nobody is named. Left out: the requester. */
   defaultApprovers?: "requester" | "managers";
   /** The default `toolDisplay`. Left out: cards. */
@@ -336,9 +345,9 @@ export interface AdapterServices {
   fetch: Fetch;
   log: Log;
   vault: Vault;
-  needs?: Needs;
-  /** Removes what is kept for a workspace that has uninstalled the bot. Safe to repeat. */
-  forgetWorkspace?(workspaceId: string): Promise<void>;
+  needs: Needs;
+  /** To be called when a workspace installs or uninstalls the bot. Safe to repeat. */
+  onInstallation?(workspaceId: string, isInstalled: boolean): Promise<void>;
 }
 
 /** What `slack()` and `discord()` return. Variables are read at start, as some hosts have none before. */

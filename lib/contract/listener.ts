@@ -23,7 +23,7 @@ export interface Listening<P extends Place = Place> {
   /** Resolves once the message is stored or needs no storing. After a rejection it must be delivered again. */
   deliver(message: Message<P>, mayRepeat: boolean): Promise<void>;
   /** Stores a message as a webhook's would be, for a platform that waits for an answer and retries by itself. */
-  accept?: Site["accept"];
+  accept: Site["accept"];
   /** The most recently active first. It reads Postgres, so it is for catching up after a gap only. */
   followed(limit: number): Promise<Followed<P>[]>;
   /** Tells the operator what is wrong, in the log and in `/api/health`. Without a problem, it clears the last one. */

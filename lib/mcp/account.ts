@@ -1,4 +1,5 @@
 import type { McpServer } from "../config/options.ts";
+import { digest } from "../support/digest.ts";
 
 /** A server, as seen with one set of credentials. */
 export interface Account {
@@ -27,8 +28,4 @@ export const accountOf = (name: string, server: McpServer, person?: string): Acc
   person: server.oauth?.mode === "user" ? person : undefined,
 });
 
-/** A name for the stores that gives away none of its parts. */
-export async function storeKey(kind: string, ...parts: unknown[]): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(parts)));
-  return `mcp:${kind}:${Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
-}
+export const storeKey = async (kind: string, ...parts: unknown[]) => `mcp:${kind}:${await digest(...parts)}`;

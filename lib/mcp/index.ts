@@ -16,7 +16,7 @@ const REMINDER_MS = 10 * 60_000;
 
 function prepareOAuth(services: McpServices, settings: OAuthSettings) {
   const authority = createAuthority(services.fetch, `${settings.baseUrl}/callback`);
-  return { settings, authority, grants: createGrants(services, settings.encryptionKey, authority) };
+  return { settings, authority, grants: createGrants(services, settings.keyring, authority) };
 }
 
 export function createMcp(services: McpServices): Mcp {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { ToolContext } from "../config/options.ts";
+import { fromBase64 } from "../support/base64.ts";
 import { loose, looseList } from "../support/fields.ts";
 import { readJson } from "../support/parse.ts";
 import { joinLines } from "../support/text.ts";
-import { fromBase64 } from "./bytes.ts";
 import { safeMessage } from "./redact.ts";
 
 const word = loose(z.string());

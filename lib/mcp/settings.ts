@@ -2,19 +2,19 @@ import * as z from "zod";
 import type { McpServer } from "../config/options.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { httpUrl } from "../support/fields.ts";
+import { type Keyring, readKeyring } from "../support/keyring.ts";
 import { parseConfig } from "../support/parse.ts";
 import type { McpServices } from "./contract.ts";
 
 const variables = z.object({
   PUBLIC_URL: httpUrl,
-  ENCRYPTION_KEY: z.string().min(32, "must be at least 32 characters. `openssl rand -base64 32` makes one."),
   ADMIN_TOKEN: z.string().min(16, "must be at least 16 characters").optional(),
 });
 
 export interface OAuthSettings {
   /** Where `/api/oauth` is reached from outside. */
   baseUrl: string;
-  encryptionKey: string;
+  keyring: Keyring;
   adminToken: string | undefined;
 }
 
@@ -40,7 +40,7 @@ export function readSettings({ servers, environment: { env } }: McpServices): OA
     }
   }
   if (!Object.values(servers).some((server) => server.oauth)) return undefined;
-  const { PUBLIC_URL, ENCRYPTION_KEY, ADMIN_TOKEN } = parseConfig(variables, env);
+  const { PUBLIC_URL, ADMIN_TOKEN } = parseConfig(variables, env);
   const baseUrl = `${PUBLIC_URL.replace(/\/+$/, "")}/api/oauth`;
-  return { baseUrl, encryptionKey: ENCRYPTION_KEY, adminToken: ADMIN_TOKEN };
+  return { baseUrl, keyring: readKeyring(env), adminToken: ADMIN_TOKEN };
 }

@@ -1,8 +1,8 @@
 import type { MCPTransport, MCPTransportSendOptions } from "@ai-sdk/mcp";
 import { type JSONRPCMessage, type JSONRPCRequest, type JSONRPCResponse, MCPClientError } from "@ai-sdk/mcp";
+import { toBase64 } from "../support/base64.ts";
 import { readJson } from "../support/parse.ts";
 import { clip } from "../support/text.ts";
-import { toBase64 } from "./bytes.ts";
 import { discard, type Endpoint, NoResponse } from "./endpoint.ts";
 import { messagesOf, textOf } from "./messages.ts";
 

@@ -1,7 +1,10 @@
 import { eq } from "drizzle-orm";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { rotateKeys } from "../../lib/admin/keys.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
+import { signInsOf } from "../../lib/mcp/sign-ins.ts";
 import { vault } from "../../lib/store/tables/core.ts";
+import { readKeyring } from "../../lib/support/keyring.ts";
 import { createFakeMcp, createFakeOAuth } from "../../testing/mcp/index.ts";
 import { deploy, ORIGIN, routeTo } from "./support.ts";
 
@@ -100,7 +103,7 @@ describe("each person's own sign-in", () => {
     const { db, id, oauth, logged, start, servers } = await signedIn();
     const rows = await db.select().from(vault).where(eq(vault.bot, id));
     expect(rows).toHaveLength(1);
-    const seen = JSON.stringify([rows, atob(rows[0].value.split(".")[1]), logged]);
+    const seen = JSON.stringify([rows, atob(rows[0].value.split(".")[3]), logged]);
     for (const token of [...oauth.accessTokens.keys(), ...oauth.refreshTokens.keys()])
       expect(seen).not.toContain(token);
 
@@ -109,6 +112,34 @@ describe("each person's own sign-in", () => {
     const rekeyed = start({ env: { ...env, ENCRYPTION_KEY: "n".repeat(32) } });
     await expect(lookUp(rekeyed)).rejects.toThrow("The person has to sign in to shop again.");
   });
+});
+
+test("a sign-in survives a change of key", async () => {
+  const { start, vault } = await signedIn();
+  const next = { ...env, ENCRYPTION_KEY: "n".repeat(32) };
+  const both = { ...next, ENCRYPTION_KEY_FALLBACKS: env.ENCRYPTION_KEY };
+  const before = await lookUp(start({ env: both }));
+  expect(await rotateKeys(vault, readKeyring(both))).toMatchObject({ reencrypted: 1, canRemoveFallbacks: true });
+  expect(await lookUp(start({ env: next }))).toEqual(before);
+});
+
+test("one person's sign-ins and open links are listed and erased, and nobody else's", async () => {
+  const { vault, signIn, linkFor, begin, visit, instance, oauth } = await setUp();
+  const [used, unused, begun, other] = [await linkFor(), await linkFor(), await linkFor(), await linkFor("U2")];
+  const { address, headers } = await begin(begun);
+  await signIn(used);
+  await signIn(other, "second");
+  const signIns = signInsOf(vault, env, console, "U1");
+  expect(await signIns.list()).toMatchObject([{ server: "shop", signedInAt: expect.any(Number) }]);
+  expect(JSON.stringify(await signIns.list())).not.toContain("token");
+
+  expect(await signIns.erase()).toBe(1);
+  expect(await vault.list("")).toHaveLength(1);
+  expect((await visit(unused)).status).toBe(410);
+  expect((await visit(oauth.approve(address, "first"), { headers })).status).toBe(400);
+  await expect(lookUp(instance)).rejects.toThrow("sign in to shop again");
+  await lookUp(instance, "U2");
+  expect(await signInsOf(vault, {}, console, "U2").erase()).toBe(1);
 });
 
 describe("a link", () => {

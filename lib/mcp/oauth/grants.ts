@@ -1,13 +1,17 @@
+import { digest } from "../../support/digest.ts";
+import type { Keyring } from "../../support/keyring.ts";
+import { createSafe } from "../../support/safe.ts";
 import { backoffMs, sleep } from "../../support/time.ts";
 import { type Account, SignedOut, storeKey } from "../account.ts";
 import type { McpServices } from "../contract.ts";
+import { GRANTS, grantsOf, type SignIn } from "../sign-ins.ts";
 import { type Authority, type Grant, STEP_MS } from "./authority.ts";
-import { createSafe } from "./safe.ts";
 
 const LOCK_MS = STEP_MS + 10_000;
 
 /** With the address in it, a sign-in does not follow a name that is pointed at another server. */
-const idOf = ({ name, server, person }: Account) => JSON.stringify([name, server.url, server.oauth?.mode, person]);
+const idOf = async ({ name, server, person }: Account) =>
+  (await grantsOf(person)) + (await digest(name, server.url, server.oauth?.mode));
 
 function usableToken({ tokens, expiresAt = Number.POSITIVE_INFINITY }: Grant, rejected: string | undefined) {
   const isDue = Date.now() >= expiresAt && tokens?.refresh_token;
@@ -17,12 +21,12 @@ function usableToken({ tokens, expiresAt = Number.POSITIVE_INFINITY }: Grant, re
 export type Grants = ReturnType<typeof createGrants>;
 
 /** Finished sign-ins. They are read for each operation, so that no instance holds on to an old one. */
-export function createGrants({ vault, coordinator, log }: McpServices, encryptionKey: string, authority: Authority) {
-  const safe = createSafe<Grant>("grant", vault, encryptionKey, log);
+export function createGrants({ vault, coordinator, log }: McpServices, keyring: Keyring, authority: Authority) {
+  const safe = createSafe<Grant & { about: SignIn }>(GRANTS, { vault, keyring, log });
   const refreshing = new Map<string, number>();
 
   async function load(account: Account): Promise<Grant> {
-    const grant = await safe.get(idOf(account));
+    const grant = await safe.get(await idOf(account));
     if (!grant) throw new SignedOut(account);
     return grant;
   }
@@ -35,19 +39,20 @@ export function createGrants({ vault, coordinator, log }: McpServices, encryptio
     const next = await authority.refresh(account, grant);
     if (next?.tokens) {
       // The old refresh token may be spent, so a lost write would cost the sign-in.
-      const save = () => safe.set(idOf(account), next);
+      // One that was erased meanwhile is not brought back.
+      const save = async () => safe.update(await idOf(account), ({ about }) => ({ ...next, about }));
       await save().catch(() => sleep(backoffMs(1)).then(save));
       return next.tokens.access_token;
     }
     const latest = await load(account);
     if (latest.tokens && latest.tokens.access_token !== grant.tokens?.access_token) return latest.tokens.access_token;
-    await safe.take(idOf(account));
+    await safe.take(await idOf(account));
     throw new SignedOut(account);
   }
 
   /** Gives nothing while another refresh runs: a refresh token that is used twice can end the whole sign-in. */
   async function refreshAlone(account: Account, rejected: string | undefined): Promise<string | undefined> {
-    const lock = await storeKey("refresh", idOf(account));
+    const lock = await storeKey("refresh", await idOf(account));
     if ((refreshing.get(lock) ?? 0) > Date.now()) return undefined;
     refreshing.set(lock, Date.now() + LOCK_MS);
     const owner = crypto.randomUUID();
@@ -62,7 +67,10 @@ export function createGrants({ vault, coordinator, log }: McpServices, encryptio
   }
 
   return {
-    save: (account: Account, grant: Grant) => safe.set(idOf(account), grant),
+    async save(account: Account, grant: Grant): Promise<void> {
+      const about = { server: account.name, scope: grant.tokens?.scope ?? grant.scope, signedInAt: Date.now() };
+      await safe.set(await idOf(account), { ...grant, about });
+    },
     async get(account: Account, rejected?: string): Promise<string> {
       const deadline = Date.now() + LOCK_MS;
       for (let waits = 0; Date.now() < deadline; waits++) {

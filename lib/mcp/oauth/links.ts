@@ -1,11 +1,14 @@
+import { FLOW_MS } from "../../support/browser-flows.ts";
+import { randomSecret } from "../../support/digest.ts";
+import { createSecretSafe } from "../../support/safe.ts";
 import type { Account } from "../account.ts";
 import type { Catalog } from "../catalog.ts";
 import type { McpServices } from "../contract.ts";
 import type { OAuthSettings } from "../settings.ts";
-import { createSafe } from "./safe.ts";
+import { TICKETS } from "../sign-ins.ts";
 
 export const LINK_MINUTES = 10;
-export const LINK_MS = LINK_MINUTES * 60_000;
+const LINK_MS = LINK_MINUTES * 60_000;
 
 /** What a link allows. */
 export interface Ticket {
@@ -16,14 +19,11 @@ export interface Ticket {
   holder: string;
 }
 
-/** 244 random bits, in characters that no chat platform takes for markup. */
-export const randomSecret = () => (crypto.randomUUID() + crypto.randomUUID()).replaceAll("-", "");
-
 export type Links = ReturnType<typeof createLinks>;
 
 /** Short-lived links that each start one sign-in. */
 export function createLinks({ vault, log }: McpServices, settings: OAuthSettings, catalog: Catalog) {
-  const tickets = createSafe<Ticket>("ticket", vault, settings.encryptionKey, log);
+  const tickets = createSecretSafe<Ticket>(TICKETS, { vault, keyring: settings.keyring, log });
   return {
     peek: tickets.get,
     spend: tickets.take,
@@ -31,7 +31,7 @@ export function createLinks({ vault, log }: McpServices, settings: OAuthSettings
       const { name, server, person } = account;
       const secret = randomSecret();
       await tickets.set(secret, { name, url: server.url, person, holder }, LINK_MS);
-      await catalog.expectSignIn(account, 2 * LINK_MS);
+      await catalog.expectSignIn(account, LINK_MS + FLOW_MS);
       return `${settings.baseUrl}/start?ticket=${secret}`;
     },
   };

@@ -1,3 +1,6 @@
+import { createBrowserFlows } from "../../support/browser-flows.ts";
+import { randomSecret } from "../../support/digest.ts";
+import { page } from "../../support/notice-page.ts";
 import { isSameSecret } from "../../support/secret.ts";
 import { accountOf } from "../account.ts";
 import type { Catalog } from "../catalog.ts";
@@ -5,9 +8,7 @@ import type { McpServices } from "../contract.ts";
 import type { OAuthSettings } from "../settings.ts";
 import type { Authority, Grant } from "./authority.ts";
 import type { Grants } from "./grants.ts";
-import { LINK_MS, type Links, randomSecret, type Ticket } from "./links.ts";
-import { page } from "./page.ts";
-import { createSafe } from "./safe.ts";
+import type { Links, Ticket } from "./links.ts";
 
 interface Parts {
   settings: OAuthSettings;
@@ -30,14 +31,12 @@ const plain = (status: number, text: string) =>
 export function createRoutes({ servers, vault, log }: McpServices, parts: Parts) {
   const { settings, authority, grants, links, catalog } = parts;
   const base = new URL(settings.baseUrl);
-  const flows = createSafe<{ ticket: Ticket; grant: Grant }>("flow", vault, settings.encryptionKey, log);
+  const flows = createBrowserFlows<{ ticket: Ticket; grant: Grant }>("mcp", base.href, {
+    vault,
+    keyring: settings.keyring,
+    log,
+  });
   const serverNamed = (name: string) => (Object.hasOwn(servers, name) ? servers[name] : undefined);
-
-  // A flow is stored under its state and a cookie together, so that only the browser that began it can end it.
-  const isSecure = base.protocol === "https:";
-  const cookieName = (state: string) => `${isSecure ? "__Host-" : ""}mcp-${state.slice(0, 12)}`;
-  const cookie = (state: string, value: string, seconds: number) =>
-    `${cookieName(state)}=${value}; Max-Age=${seconds}; Path=/; HttpOnly; SameSite=Lax${isSecure ? "; Secure" : ""}`;
 
   /** Nothing if the server's configuration has changed since. */
   function accountFor(ticket: Ticket | undefined) {
@@ -72,27 +71,23 @@ export function createRoutes({ servers, vault, log }: McpServices, parts: Parts)
     const ticket = await links.peek(query.get("ticket"));
     const account = accountFor(ticket);
     if (!ticket || !account) return spent();
-    const [state, browser] = [randomSecret(), randomSecret()];
+    const state = randomSecret();
     const { grant, address } = await authority.begin(account, state);
     // Only now, so that the link survives an authorization server that is down.
     if (!(await links.spend(query.get("ticket")))) return spent();
-    await flows.set([state, browser], { ticket, grant }, LINK_MS);
-    const extras = { forwardTo: address, cookie: cookie(state, browser, LINK_MS / 1000) };
+    const extras = { forwardTo: address, cookie: await flows.begin(state, { ticket, grant }) };
     return page(200, `Sign in to ${ticket.name}`, "You are being taken to the sign-in page.", extras);
   };
 
   const finish: Route = async (request, query) => {
-    const state = query.get("state") ?? "";
-    const cookies = (request.headers.get("cookie") ?? "").split(";").map((pair) => pair.trim().split("="));
-    const browser = cookies.find(([name]) => name === cookieName(state))?.[1];
-    const flow = browser ? await flows.take([state, browser]) : undefined;
-    const account = accountFor(flow?.ticket);
-    if (!flow || !account) {
+    const ended = await flows.end(request);
+    const account = accountFor(ended?.flow.ticket);
+    if (!ended || !account) {
       return page(400, "This sign-in cannot be finished", `It is over, or began in another browser. ${ASK_AGAIN}`);
     }
-    const extras = { cookie: cookie(state, "", 0) };
+    const extras = { cookie: ended.cookie };
     if (!query.get("code")) return page(400, "Not signed in", `${account.name} gave no access. ${ASK_AGAIN}`, extras);
-    await grants.save(account, await authority.finish(account, flow.grant, query));
+    await grants.save(account, await authority.finish(account, ended.flow.grant, query));
     log.info("Signed in to an MCP server", { server: account.name, person: account.person });
     await catalog.reload(account);
     return page(200, `Signed in to ${account.name}`, "You can close this page and go back to the chat.", extras);

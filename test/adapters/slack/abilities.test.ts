@@ -41,12 +41,12 @@ test("reacts by name or character, and a repeat is no error", async () => {
 test("reads a user group once, and says so when it cannot", async () => {
   const { slack, adapter, argsOf } = await stage();
   slack.say("Hi", { user: "U2", roles: ["SOPS", "SDEV"] });
-  expect(await adapter.isInGroup({ userId: "U2" }, ["U9", "SOPS"])).toBe(true);
-  expect(await adapter.isInGroup({ userId: "U3" }, ["SOPS"])).toBe(false);
+  expect(await adapter.isInGroup({ userId: "U2" }, ["U9", "SOPS"], slack.teamId)).toBe(true);
+  expect(await adapter.isInGroup({ userId: "U3" }, ["SOPS"], slack.teamId)).toBe(false);
   expect(argsOf("usergroups.users.list")).toEqual([{ usergroup: "SOPS" }]);
   slack.disturb(() => ({ error: "missing_scope" }));
-  await expect(adapter.isInGroup({ userId: "U2" }, ["SDEV"])).rejects.toThrow("missing_scope");
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV", "SOPS"])).toBe(true);
+  await expect(adapter.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).rejects.toThrow("missing_scope");
+  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV", "SOPS"], slack.teamId)).toBe(true);
   slack.disturb();
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV"])).toBe(true);
+  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).toBe(true);
 });

@@ -1,0 +1,147 @@
+import { LRUCache } from "lru-cache";
+import type { AdapterServices, Installed } from "../../../lib/contract/adapter.ts";
+import { ConfigError, codeOf } from "../../../lib/contract/errors.ts";
+import { upTo } from "../../../lib/support/cache.ts";
+import { httpUrl } from "../../../lib/support/fields.ts";
+import { readKeyring } from "../../../lib/support/keyring.ts";
+import { parseConfig } from "../../../lib/support/parse.ts";
+import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
+import { createSlackApi, isDeadToken } from "../api.ts";
+import { isOrganisationId, type Self } from "../directory.ts";
+import { hurry } from "../hurry.ts";
+import type { Link } from "../locate.ts";
+import { scopesFor } from "../manifest.ts";
+import type { SlackSettings } from "../options.ts";
+import type { Tenancy } from "../tenancy.ts";
+import { type App, createWorkspace } from "../workspace.ts";
+import { createCredentials, NOT_INSTALLED, persistently } from "./credentials.ts";
+import { createOAuth, type Installation } from "./oauth.ts";
+import { createInstallRoutes } from "./routes.ts";
+
+const WARM_WORKSPACES = 2000;
+/** Each costs a call to Slack. */
+const MAX_GUESSES = 10;
+
+const isGone = (error: unknown) => isDeadToken(error) || codeOf(error) === NOT_INSTALLED;
+
+function problemOf(installation: Installation | undefined, scopes: string[]): string | undefined {
+  if (!installation) return `Its token ${UNREADABLE}`;
+  if (installation.expiresAt && !installation.refreshToken)
+    return "Slack will not renew its token. It must install the app again.";
+  const missing = scopes.filter((scope) => !installation.scopes.includes(scope));
+  return missing.length ? `It has not granted ${missing.join(", ")}. It must install the app again.` : undefined;
+}
+
+/** Serves each workspace or organisation that installs the app. */
+export function manyWorkspaces(app: App, settings: SlackSettings, services: AdapterServices): Tenancy {
+  const { env, vault, log, fetch, needs, onInstallation } = services;
+  const missing = ["ENCRYPTION_KEY", "PUBLIC_URL"].filter((name) => !env[name]);
+  if (missing.length)
+    throw new ConfigError(`SLACK_CLIENT_ID lets workspaces install the bot. Set ${missing.join(" and ")}.`);
+  const publicUrl = parseConfig(httpUrl, env.PUBLIC_URL, "PUBLIC_URL").replace(/\/+$/, "");
+  const client = { client_id: settings.clientId ?? "", client_secret: settings.clientSecret ?? "" };
+  const isOpen = settings.installs === "open";
+  const scopes = Object.keys(scopesFor(needs, settings));
+  const prefix = `slack:${services.name}`;
+  const keeping = { vault, log, prefix, keyring: readKeyring(env), oauth: createOAuth(app.apiUrl, client, fetch) };
+  // A token that cannot be decrypted must not pass for an uninstall.
+  const safe = createSafe<Installation>(`${prefix}:installation`, keeping, { isStrict: true });
+
+  function warmUp(id: string) {
+    const credentials = createCredentials(id, { ...keeping, safe });
+    return { credentials, ...createWorkspace(app, credentials) };
+  }
+  const warm = new LRUCache<string, ReturnType<typeof warmUp>>({ ...upTo(WARM_WORKSPACES), memoMethod: warmUp });
+  const workspace = (id: string) => warm.memo(id);
+
+  async function save(id: string, installation: Installation): Promise<void> {
+    const self = createSlackApi(app.apiUrl, { current: () => installation.token }, fetch).call<Self>("auth.test", {});
+    const hostname = await hurry(self).then(
+      ({ url = "" }) => URL.parse(url)?.hostname,
+      () => undefined,
+    );
+    await persistently(() => safe.set(id, { ...installation, hostname }));
+    workspace(id).credentials.forget();
+    await onInstallation?.(id, true);
+  }
+
+  async function drop(id: string, seen: Installation | undefined, isUninstalled: boolean): Promise<void> {
+    const kept = await safe.update(id, (stored) => (stored.installedAt === seen?.installedAt ? undefined : stored));
+    workspace(id).credentials.forget();
+    if (kept) return;
+    if (seen) log.info("A Slack workspace's token was deleted", { workspaceId: id, isUninstalled });
+    if (!isUninstalled) return;
+    await onInstallation?.(id, false);
+    if (await safe.get(id)) await onInstallation?.(id, true);
+  }
+
+  /** These events can come late, after the app was installed again. So Slack is asked about the present token. */
+  async function onRevoked(id: string, isUninstalled: boolean): Promise<void> {
+    const { credentials, api } = workspace(id);
+    const seen = await credentials.read();
+    try {
+      if (seen && (await api.call("auth.test", {}))) return;
+    } catch (error) {
+      if (!isGone(error)) throw error;
+    }
+    await drop(id, seen, isUninstalled);
+  }
+
+  async function remove(id: string): Promise<boolean> {
+    const { credentials, api } = workspace(id);
+    const seen = await credentials.read();
+    if (!seen) return false;
+    await api.call("apps.uninstall", client).catch((error: unknown) => {
+      if (!isGone(error)) throw error;
+    });
+    await drop(id, seen, true);
+    return true;
+  }
+
+  async function isInstalled(id: string): Promise<boolean> {
+    // If Postgres does not say, storing the message fails too, or else its turn finds out.
+    const isStranger = await hurry(workspace(id).credentials.read()).then(
+      (found) => !found,
+      () => false,
+    );
+    if (isStranger)
+      log.warn("A message came from a Slack workspace that has not installed the app", { workspaceId: id });
+    return !isStranger;
+  }
+
+  async function candidates(link?: Link): Promise<string[]> {
+    const all = await safe.list();
+    const named = all.filter(({ id, value }) => !link || id === link.team || value?.hostname === link.hostname);
+    // An organisation's links can bear the name of any of its workspaces, and a workspace can change its own.
+    const guesses = all.filter(({ id }) => all.length === 1 || isOrganisationId(id)).slice(0, MAX_GUESSES);
+    return (named.length ? named : guesses).map(({ id }) => id);
+  }
+
+  const list = async (): Promise<Installed[]> =>
+    (await safe.list()).map(({ id, value }) => ({
+      id,
+      name: value?.name,
+      isOrganisation: isOrganisationId(id),
+      installedAt: value?.installedAt,
+      problem: problemOf(value, scopes),
+    }));
+
+  const { route, invite } = createInstallRoutes({ ...keeping, publicUrl, isOpen, scopes, save });
+  return {
+    workspace,
+    candidates,
+    onRevoked,
+    hasOneToken: false,
+    // Where installs are by invitation, a stranger's message must not reach the model even once.
+    serves: (id) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id),
+    abilities: {
+      route,
+      installations: { list, invite, remove },
+      // This runs beside the model's first call, so the token is at hand by the first words.
+      async open(place) {
+        await workspace(place.workspaceId).credentials.current();
+        return place;
+      },
+    },
+  };
+}
