@@ -1,0 +1,116 @@
+// Times each view of the console through its API: node bench/console.ts [turns]
+// DATABASE_URL names a scratch Postgres. An empty database is seeded, and a seeded one is used as it is.
+// "Cold" is a view's first request, on a new bot with new connections. Restart Postgres first to empty its cache too.
+import pg from "pg";
+import { slack } from "../adapters/slack/index.ts";
+import { nodeDrivers } from "../lib/hosts/node/drivers.ts";
+import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
+import { createApp } from "../lib/http/app.ts";
+import { openRuntime } from "../lib/runtime.ts";
+import { functionSchema } from "../lib/store/sql/index.ts";
+import { BOT, QUIET_BOT, seed } from "./console-seed.ts";
+
+const ROUNDS = 20;
+const BUDGET_MS = 300;
+const TALLIES = 2000;
+
+const url = process.env.DATABASE_URL;
+if (!url) throw new Error("Set DATABASE_URL to a scratch Postgres.");
+const env = {
+  DATABASE_URL: url,
+  // The name refuses a database that production has marked as its own.
+  THREADLINE_ENV: "bench",
+  EMBEDDED_STORES: "true",
+  ADMIN_TOKEN: crypto.randomUUID(),
+  SLACK_BOT_TOKEN: "xoxb-unused",
+  SLACK_SIGNING_SECRET: "unused",
+  MODEL: "openai-compatible/unused",
+  OPENAI_COMPATIBLE_BASE_URL: "http://127.0.0.1:1",
+};
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+const round = (ms = Number.NaN) => Number(ms.toFixed(ms < 10 ? 2 : 0));
+const median = (all: number[]) => round(all.toSorted((a, b) => a - b)[Math.floor(all.length / 2)]);
+
+async function timeView(name: string, path: string, id = BOT) {
+  const refuse = () => Promise.reject(new Error("No view may call a platform"));
+  const options = { id, channels: { adapters: { slack: slack() } } };
+  const runtime = await openRuntime(options, { env, fetch: refuse, drivers: nodeDrivers });
+  const host = { waitUntil() {}, wakeIn() {}, signal: new AbortController().signal };
+  const app = createApp({ runtime: () => runtime, host: () => host });
+  let size = 0;
+  const get = async () => {
+    const response = await app.request(`/api/admin/${path}`, {
+      headers: { authorization: `Bearer ${env.ADMIN_TOKEN}` },
+    });
+    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+    const { rows, sum, turns } = await response.json();
+    size = sum?.turns ?? (rows ?? turns)?.length;
+  };
+  const cold = await timed(get);
+  const warm: number[] = [];
+  while (warm.length < ROUNDS) warm.push(await timed(get));
+  await runtime.close();
+  return { name, size, "cold ms": round(cold), "median ms": median(warm), "worst ms": round(Math.max(...warm)) };
+}
+
+/** What the charts add to the end of a turn. Each figure includes a round trip, which a real turn makes anyway. */
+async function timeTallies(client: pg.Client, lastId: number) {
+  const call = `select ${await functionSchema()}.tally_turn(jsonb_populate_record(null::threadline.lanes, $1))`;
+  const [idle, all]: [number[], number[]] = [[], []];
+  await client.query("begin");
+  for (let id = lastId - TALLIES + 1; id <= lastId; id++) {
+    idle.push(await timed(() => client.query("select $1::jsonb", [{ id }])));
+    all.push(await timed(() => client.query(call, [{ bot: BOT, turn_id: id }])));
+  }
+  await client.query("rollback");
+  const counting = all.filter((_, index) => (lastId - TALLIES + 1 + index) % 100 === 0);
+  console.table({
+    "an empty query": median(idle),
+    "noting a turn": median(all),
+    "with a step of counting": median(counting),
+  });
+}
+
+await migrateDatabase(env);
+const client = new pg.Client(url);
+await client.connect();
+const latest = async () =>
+  (await client.query("select id::int, reference from threadline.turns order by turns.id desc limit 1")).rows[0];
+if (!(await latest())) await seed(client, Number(process.argv[2] ?? 1_000_000));
+const { id, reference } = await latest();
+const middle = Math.floor(id / 2);
+const fortnightAgo = `${(Date.now() - 14 * 86_400_000) * 1000}_0`;
+
+const views: Parameters<typeof timeView>[] = [
+  ["overview, month", "console/overview?range=month"],
+  ["overview, week", "console/overview?range=week"],
+  ["overview, day", "console/overview?range=day"],
+  ["turns", "console/turns"],
+  ["turns, halfway back", `console/turns?before=${middle}`],
+  ["turns, rare status", "console/turns?status=undeliverable"],
+  ["turns, status with none", "console/turns?status=stopped&adapter=slack"],
+  ["turns, one conversation", `console/turns?conversation=${BOT}/slack/W/000000010`],
+  ["turns, quiet bot", "console/turns", QUIET_BOT],
+  ["failures", "console/turns?status=failed,undeliverable"],
+  ["one turn", `why?q=${reference}`],
+  ["approvals", "console/approvals"],
+  ["decisions", "console/decisions"],
+  ["decisions, halfway back", `console/decisions?before=${fortnightAgo}`],
+  ["decisions, quiet bot", "console/decisions", QUIET_BOT],
+  ["actions, halfway back", `console/actions?before=${fortnightAgo}`],
+  ["status", "console/status"],
+  ["budgets", "budgets"],
+];
+const results = [];
+for (const view of views) results.push(await timeView(...view));
+console.log(`${id} turns, ${ROUNDS} warm requests each`);
+console.table(results);
+if (results.some((row) => Math.max(row["cold ms"], row["worst ms"]) >= BUDGET_MS)) process.exitCode = 1;
+await timeTallies(client, id);
+await client.end();

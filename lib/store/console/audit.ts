@@ -1,0 +1,78 @@
+import { and, type Column, desc, eq, sql } from "drizzle-orm";
+import { rethrow } from "../postgres/index.ts";
+import { adminActions, conversations, requests } from "../tables/core.ts";
+import { botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
+import type { ActionRow, Page, RequestRow } from "./views.ts";
+
+/** A row's place in its list: a time in microseconds, and its id. */
+export const TIME_KEY = /^(\d{1,16})_([\w.:-]{1,100})$/;
+
+function byTime(time: Column, id: Column, before = "") {
+  const [, micros, lastId] = TIME_KEY.exec(before) ?? [];
+  const until = sql`timestamptz 'epoch' + ${`${micros} microseconds`}::interval`;
+  return {
+    key: sql<string>`(extract(epoch from ${time}) * 1000000)::bigint || '_' || ${id}`,
+    isOnPage: lastId ? sql`${time} <= ${until} and (${time} < ${until} or ${id}::text < ${lastId})` : undefined,
+    order: [desc(time), sql`${id}::text desc`],
+  };
+}
+
+interface RequestFilter extends Paging {
+  isOpen: boolean;
+  inputChars: number;
+}
+
+/** Open ones by when they were asked, and the rest by when they were settled. */
+export async function listRequests(viewer: Viewer, filter: RequestFilter): Promise<Page<RequestRow>> {
+  const { isOpen, inputChars, limit, before } = filter;
+  const { key, isOnPage, order } = byTime(isOpen ? requests.askedAt : requests.decidedAt, requests.id, before);
+  const ids = viewer.db
+    .select({ id: requests.id })
+    .from(requests)
+    .where(
+      and(
+        eq(botIn(requests.conversationId), viewer.bot),
+        isOpen ? sql`${requests.status} = 'open'` : sql`${requests.status} <> 'open'`,
+        isOnPage,
+      ),
+    )
+    .orderBy(...order)
+    .limit(limit + 1);
+  const input = unlessPrivate(viewer, sql`${requests.input}::text`);
+  const found = await viewer.db
+    .select({
+      key,
+      id: requests.id,
+      reference: requests.runId,
+      ...whereabouts,
+      kind: requests.kind,
+      toolName: requests.toolName,
+      input: sql<string | null>`left(${input}, ${inputChars})`,
+      isInputCut: sql<boolean>`coalesce(length(${input}) > ${inputChars}, false)`,
+      requester: requests.requester,
+      status: requests.status,
+      decidedBy: requests.decidedBy,
+      askedAt: millis(requests.askedAt),
+      expiresAt: millis(requests.expiresAt),
+      decidedAt: millis<number | null>(requests.decidedAt),
+    })
+    .from(requests)
+    .innerJoin(conversations, eq(conversations.id, requests.conversationId))
+    .where(sql`${requests.id} = any(array${ids})`)
+    .orderBy(...order)
+    .catch(rethrow);
+  return pageOf(found, limit);
+}
+
+export async function listActions({ db, bot }: Viewer, { before, limit }: Paging): Promise<Page<ActionRow>> {
+  const { id, method, path, status, createdAt } = adminActions;
+  const { key, isOnPage, order } = byTime(createdAt, id, before);
+  const found = await db
+    .select({ key, id, at: millis(createdAt), method, path, status })
+    .from(adminActions)
+    .where(and(eq(adminActions.bot, bot), isOnPage))
+    .orderBy(...order)
+    .limit(limit + 1)
+    .catch(rethrow);
+  return pageOf(found, limit);
+}

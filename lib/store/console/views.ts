@@ -1,0 +1,113 @@
+// What the console's routes answer with. Times are milliseconds since 1970.
+import type { TurnStatus } from "../../observe/story.ts";
+
+/** Newest first. `next` is the `before` of the following page, and is missing on the last. */
+export interface Page<Row> {
+  rows: Row[];
+  next?: string | undefined;
+}
+
+export interface Whereabouts {
+  adapter: string;
+  workspaceId: string;
+  channelId: string;
+  isDM: boolean;
+}
+
+export interface TurnRow extends Whereabouts {
+  reference: string;
+  conversationId: string;
+  status: TurnStatus;
+  reason: string | null;
+  startedAt: number;
+  finishedAt: number | null;
+  tokens: number;
+  costUsd: number | null;
+  /** These describe its first message, and are null once that is gone. */
+  kind: string | null;
+  userId: string | null;
+  userName: string | null;
+  /** Its beginning. Null for a DM, unless the operator has switched that on. */
+  text: string | null;
+}
+
+export interface RequestRow extends Whereabouts {
+  id: string;
+  /** That of the turn which asked. */
+  reference: string;
+  kind: "approval" | "question";
+  toolName: string;
+  /** JSON, which may be cut. Null for a DM, unless the operator has switched that on. */
+  input: string | null;
+  isInputCut: boolean;
+  requester: string;
+  status: "open" | "approved" | "denied" | "answered" | "expired" | "cancelled";
+  decidedBy: string | null;
+  askedAt: number;
+  expiresAt: number;
+  decidedAt: number | null;
+}
+
+export interface ActionRow {
+  id: number;
+  at: number;
+  method: string;
+  path: string;
+  status: number;
+}
+
+export interface Latency {
+  medianMs: number;
+  p95Ms: number;
+}
+
+export interface Figures {
+  turns: number;
+  answered: number;
+  failed: number;
+  /** Turns whose tokens `costUsd` leaves out, as their model has no known price. */
+  unpriced: number;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number;
+  /** Of the answered turns, and missing when there were none. */
+  firstText?: Latency | undefined;
+  total?: Latency | undefined;
+}
+
+export type Range = "day" | "week" | "month";
+
+export interface Overview {
+  stepMs: number;
+  /** Oldest first, with no gaps. The last is still filling. */
+  points: (Figures & { at: number })[];
+  sum: Figures;
+  /** Some finished turns are not counted yet. Each request counts more of them. */
+  isBehind: boolean;
+}
+
+export interface Workload {
+  running: number;
+  queued: number;
+  oldestQueuedAt: number | null;
+  openRequests: number;
+}
+
+export interface AdapterState {
+  name: string;
+  /** Missing for an adapter that holds no socket. */
+  gateway?: { problems: string[]; heardAt?: number | undefined; isUnknown?: boolean } | undefined;
+}
+
+export interface Setup {
+  bot: string;
+  name: string;
+  showsDMs: boolean;
+  adapters: string[];
+  /** Those of the agents' own configuration. */
+  tools: string[];
+}
+
+export interface Status extends Workload {
+  adapters: AdapterState[];
+}
