@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, describe, expect, onTestFailed, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFailed, test } from "vitest";
 import { png } from "../media/support.ts";
 import { serveGateway } from "../support/gateway-server.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
 import { migratedRealStores } from "../support/stores.ts";
 import { AS_APPROVER, openCards, calls as toolCalls } from "../support/tools.ts";
 import { PLATFORMS, until, words } from "../support/world.ts";
+import { ADMIN_TOKEN, eventsOf, joinWeb } from "../web/client.ts";
 import type { HostUnderTest } from "./support/host.ts";
 
 const RECOVERY_MS = 120_000;
@@ -34,7 +35,8 @@ const answerTo = (topic, seconds) => words(wordCount(seconds), `t${topic}w`);
 /** The promise, checked in the same way on every host. */
 export function conformance(host: HostUnderTest) {
   describe(`${host.name}: each message ends in exactly one whole answer`, () => {
-    let [fakes, gateway, deployment] = [];
+    let [fakes, gateway, deployment, ways] = [];
+    const tabs = [];
     let topics = 0;
 
     beforeAll(async () => {
@@ -49,9 +51,17 @@ export function conformance(host: HostUnderTest) {
         ...fakes.mcp.env,
         DISCORD_GATEWAY: "true",
         POLL_MS: "1000",
+        ADMIN_TOKEN,
       });
       expect((await fetch(`${deployment.urls[0]}/api/health`)).status).toBe(200);
       await until(() => fakes.discord.gateway.connections > 0, RECOVERY_MS);
+      const [first, second] = deployment.urls.map((url) => (path, init) => fetch(url + path, init));
+      const member = await joinWeb(first, "Member");
+      ways = [member, member.via(second)];
+    });
+
+    afterEach(() => {
+      for (const tab of tabs.splice(0)) tab.close();
     });
 
     afterAll(async () => {
@@ -68,16 +78,38 @@ export function conformance(host: HostUnderTest) {
       if (!isOnSocket) expect(new Set(await fakes.send(deployment.urls[0], sent))).toEqual(new Set([200]));
       const pages = () =>
         fakes[name].botMessages(sent).filter(({ text }) => !/^t\d+w/.test(text) || text.includes(`t${topic}w`));
-      const calls = () => fakes.model.calls.filter(({ prompt }) => prompt.includes(`topic-${topic} `));
-      return { sent, pages, calls, expected: answerTo(topic, seconds) };
+      return { sent, pages, calls: callsAbout(topic), expected: answerTo(topic, seconds) };
     }
 
+    /** Writes in a web channel through one instance, while a tab follows it through the other. */
+    async function askOnWeb(seconds = 0, { lead = "", files = [], channel = undefined } = {}) {
+      const [member, elsewhere] = ways;
+      const topic = ++topics;
+      const channels = `${member.workspace}/channels`;
+      const path = channel ?? `${channels}/${(await member.call("POST", channels, { name: `c${topic}` })).id}`;
+      const fileIds = [];
+      for (const { name, mimeType, data } of files) fileIds.push(await member.upload(name, mimeType, data, path));
+      const tab = elsewhere.follow(path);
+      tabs.push(tab);
+      const send = (way) =>
+        way.say(`${lead}topic-${topic} seconds-${seconds}`, { clientId: `m${topic}`, fileIds }, path);
+      const { id } = await send(member);
+      const pages = () =>
+        tab
+          .entries()
+          .filter(({ answers }) => answers === id)
+          .map((entry) => ({ ...entry, streaming: entry.status !== "completed" }));
+      return { path, tab, send, fileIds, pages, calls: callsAbout(topic), expected: answerTo(topic, seconds) };
+    }
+
+    const callsAbout = (topic) => () => fakes.model.calls.filter(({ prompt }) => prompt.includes(`topic-${topic} `));
     const mention = (platform, text) => platform.mention(text);
     const shown = ({ pages }) =>
       pages()
         .map(({ text }) => text)
         .join(" ");
-    const mentionBoth = (seconds) => Promise.all(PLATFORMS.map((name) => ask(name, mention, seconds)));
+    const askEverywhere = (seconds) =>
+      Promise.all([...PLATFORMS.map((name) => ask(name, mention, seconds)), askOnWeb(seconds)]);
     const midStream = (questions) =>
       until(() => questions.every((question) => shown(question).length > 100), RECOVERY_MS);
 
@@ -99,10 +131,10 @@ export function conformance(host: HostUnderTest) {
     });
 
     test("a thread reply, which remembers the thread", async () => {
-      const roots = await mentionBoth();
+      const roots = await askEverywhere();
       await expectWhole(...roots);
       const reply = (name, index) => ask(name, (platform, text) => platform.reply(roots[index].sent, text));
-      const replies = await Promise.all(PLATFORMS.map(reply));
+      const replies = await Promise.all([...PLATFORMS.map(reply), askOnWeb(0, { channel: roots[2].path })]);
       await expectWhole(...roots, ...replies);
       for (const [index, { calls }] of replies.entries()) expect(calls()[0].prompt).toContain(roots[index].expected);
     });
@@ -116,29 +148,34 @@ export function conformance(host: HostUnderTest) {
         { name: "a.log", mimeType: "text/plain", data: log },
       ];
       const withFiles = (platform, text) => platform.mention(text, { files });
-      const questions = await Promise.all(PLATFORMS.map((name) => ask(name, withFiles)));
+      const questions = await Promise.all([...PLATFORMS.map((name) => ask(name, withFiles)), askOnWeb(0, { files })]);
       await expectWhole(...questions);
       for (const { calls } of questions) {
         const request = JSON.stringify(calls().at(-1).body);
         for (const text of ["data:image/png", "Москва", "the last line"]) expect(request).toContain(text);
       }
+      const { path, fileIds } = questions[2];
+      const download = await ways[1].fetch("GET", `${path}/files/${fileIds[2]}`);
+      expect(log.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
     });
 
     test("redelivery to two instances", async () => {
-      const questions = await mentionBoth(2);
+      const questions = await askEverywhere(2);
       const again = ({ sent }) =>
         deployment.urls.flatMap((url) => [0, 1].map((retry) => fakes.send(url, sent, { retry })));
-      expect(new Set((await Promise.all(questions.flatMap(again))).flat())).toEqual(new Set([200]));
+      expect(new Set((await Promise.all(questions.slice(0, 2).flatMap(again))).flat())).toEqual(new Set([200]));
+      await Promise.all(ways.map(questions[2].send));
       await expectWhole(...questions);
-      expect(questions.map(({ calls }) => calls().length)).toEqual([1, 1]);
+      expect(questions.map(({ calls }) => calls().length)).toEqual([1, 1, 1]);
+      expect(questions[2].tab.events.some(({ type }) => type === "live")).toBe(true);
     });
 
     test("a turn that is longer than the host's limit", async () => {
-      await expectWhole(...(await mentionBoth(Math.ceil((host.limitMs * 1.3) / 1000))));
+      await expectWhole(...(await askEverywhere(Math.ceil((host.limitMs * 1.3) / 1000))));
     });
 
     test("a kill in mid-stream", async () => {
-      const questions = await mentionBoth(6);
+      const questions = await askEverywhere(6);
       await midStream(questions);
       await deployment.kill();
       await expectWhole(...questions);
@@ -146,7 +183,7 @@ export function conformance(host: HostUnderTest) {
     });
 
     test("a deploy in mid-stream", async () => {
-      const questions = await mentionBoth(6);
+      const questions = await askEverywhere(6);
       await midStream(questions);
       await deployment.redeploy();
       await expectWhole(...questions);
@@ -156,9 +193,11 @@ export function conformance(host: HostUnderTest) {
       const questions = await Promise.all(
         PLATFORMS.map((name) => ask(name, (platform, text) => platform.mention(`refund please ${text}`))),
       );
+      const onWeb = await askOnWeb(0, { lead: "refund please " });
+      const request = () => onWeb.tab.reply()?.parts.find(({ type }) => type === "confirmation");
       const cardOf = (name, index) => openCards(fakes[name], questions[index].sent)[0];
       onTestFailed(() => console.error(deployment.logs().slice(-20_000)));
-      await until(() => PLATFORMS.every(cardOf), RECOVERY_MS);
+      await until(() => PLATFORMS.every(cardOf) && onWeb.tab.reply()?.status === "waiting_for_user", RECOVERY_MS);
       await deployment.redeploy();
       expect(fakes.mcp.calls).toEqual([]);
 
@@ -166,10 +205,32 @@ export function conformance(host: HostUnderTest) {
         deployment.urls.map((url) => [url, fakes[name].click(cardOf(name, index), "Approve", AS_APPROVER[name])]),
       );
       await Promise.all(clicks.map(([url, click]) => fakes.send(url, click)));
-      const answers = () => questions.map((question) => shown(question).split(question.expected).length - 1);
+      const approve = (way, index) =>
+        way.call("POST", `${onWeb.path}/requests/${request().requestId}`, { clientId: `a${index}`, approve: true });
+      await Promise.all(ways.map(approve));
+      const answers = () =>
+        [...questions, onWeb].map((question) => shown(question).split(question.expected).length - 1);
       await until(() => answers().every(Boolean), RECOVERY_MS);
       await sleep(STILL_MS);
-      expect([answers(), fakes.mcp.calls.length, PLATFORMS.filter(cardOf)]).toEqual([[1, 1], 2, []]);
+      expect([answers(), fakes.mcp.calls.length, PLATFORMS.filter(cardOf)]).toEqual([[1, 1, 1], 3, []]);
+    });
+
+    test("POST /api/chat, as JSON and as a stream", async () => {
+      const [asJson, asStream] = [++topics, ++topics];
+      const { reply } = await ways[0].call("POST", "/api/chat", { message: `topic-${asJson} seconds-0` });
+      expect(reply.text).toBe(answerTo(asJson, 0));
+      const response = await ways[1].fetch("POST", "/api/chat", {
+        message: `topic-${asStream} seconds-1`,
+        stream: true,
+      });
+      const deltas = (await Array.fromAsync(eventsOf(response))).flatMap(({ delta }) => delta ?? []);
+      expect([deltas.join(""), deltas.length > 3]).toEqual([answerTo(asStream, 1), true]);
+    });
+
+    test.for(["/chat", "/chat/panel", "/console"])("the page %s, with its files", async (path) => {
+      const html = await (await ways[0].fetch("GET", path)).text();
+      const files = html.match(/\/threadline\/[\w.]+/g).map((file) => ways[0].fetch("HEAD", file));
+      expect((await Promise.all(files)).map(({ status }) => status)).toEqual([200, 200, 200]);
     });
 
     test("a stop that reaches another instance", async () => {

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { lazily } from "../../../lib/support/lazily.ts";
+import { buildWeb } from "../../../scripts/build-web.ts";
 import { bundleWorker } from "../../../scripts/bundle-worker.ts";
 import { freePort, run, scratchFolder } from "../../support/server-process.ts";
 import type { HostUnderTest } from "./host.ts";
@@ -72,6 +73,7 @@ export async function deployWorker(env, { modules = undefined, without = "", isL
     ...(isLimited && { "entry.js": LIMITED_ENTRY, "limits.js": limits }),
     ...(modules ?? (await uploadedModules())),
   };
+  await buildWeb(join(folder, "assets", "threadline"));
   const lines = [];
   const reports = [];
 
@@ -86,6 +88,8 @@ export async function deployWorker(env, { modules = undefined, without = "", isL
           compatibilityDate,
           compatibilityFlags,
           durableObjects: Object.fromEntries(Object.entries(durableObjects).filter(([binding]) => binding !== without)),
+          r2Buckets: ["THREADLINE_FILES"],
+          assets: { directory: join(folder, "assets"), routerConfig: { has_user_worker: true } },
           bindings: { ...env, ...changes },
           modulesRoot: folder,
           modules: Object.entries(sources).map(([name, contents]) => ({

@@ -17,7 +17,7 @@ export const nodeHost: HostUnderTest = {
     const all = [];
     const running = [];
     async function start(index) {
-      running[index] = spawnServer(resolve(OUT, "server.js"), { ...env, PORT: ports[index] }, cwd);
+      running[index] = spawnServer(resolve(OUT, "server.js"), { ...env, FILES_DIR: cwd, PORT: ports[index] }, cwd);
       all.push(running[index]);
       return running[index].ready;
     }

@@ -45,7 +45,10 @@ export function startInstance({ functionFolder, functionConfig }, env, { onOutpu
       headers,
       body,
     });
-    return new Response(await response.arrayBuffer(), response);
+    // The function is not told when its caller leaves, and lives until its response has ended.
+    const [forCaller, own] = response.body?.tee() ?? [];
+    const ended = own?.pipeTo(new WritableStream()).catch(() => {});
+    return { response: new Response(forCaller, response), ended };
   }
 
   return {
@@ -61,15 +64,15 @@ export function startInstance({ functionFolder, functionConfig }, env, { onOutpu
       child.kill("SIGCONT");
       const timer = setTimeout(() => kill() && onTimeout(), limitMs);
       const deadline = new Date(Date.now() + limitMs).toISOString();
-      const response = forward(request, chain, deadline).catch(
-        () => new Response("FUNCTION_INVOCATION_FAILED", { status: 500 }),
-      );
-      void Promise.race([Promise.all([response, settled]), exited]).then(() => {
+      const forwarded = forward(request, chain, deadline).catch(() => ({
+        response: new Response("FUNCTION_INVOCATION_FAILED", { status: 500 }),
+      }));
+      void Promise.race([Promise.all([forwarded.then(({ ended }) => ended), settled]), exited]).then(() => {
         clearTimeout(timer);
         settlers.delete(chain);
         if (!settlers.size) child.kill("SIGSTOP");
       });
-      return response;
+      return forwarded.then(({ response }) => response);
     },
   };
 }

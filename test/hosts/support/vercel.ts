@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { startFakeBlob } from "../../../testing/blob.ts";
 import type { HostUnderTest } from "./host.ts";
 import { buildOutput } from "./vercel-build.ts";
 import { startInstance } from "./vercel-instance.ts";
@@ -10,6 +11,7 @@ export const LIMIT_MS = 20_000;
 /** The real limit is five minutes, and the cron keeps that proportion. */
 const MINUTES_IN_LIMIT = 5;
 export const MINUTE_MS = LIMIT_MS / MINUTES_IN_LIMIT;
+const MAX_BODY_BYTES = 4_500_000;
 const LOOP_AT_HOP = 5;
 
 /** Follows the built routes as far as this project uses them: files first, then the first rewrite that matches. */
@@ -66,6 +68,8 @@ export async function deployToVercel(variables, options = {}) {
     const path = new URL(request.url).pathname;
     const response = isStopped ? new Response(null, { status: 410 }) : route(output, path);
     if (response) return response;
+    if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES)
+      return new Response("FUNCTION_PAYLOAD_TOO_LARGE", { status: 413 });
     const chain = [...(request.headers.get("x-vercel-id")?.split("::") ?? []), randomUUID()];
     seen.longestChain = Math.max(seen.longestChain, chain.length);
     if (chain.length > LOOP_AT_HOP) return new Response("INFINITE_LOOP_DETECTED", { status: 508 });
@@ -123,5 +127,9 @@ export const vercelHost: HostUnderTest = {
   name: "Vercel",
   limitMs: LIMIT_MS,
   build: async () => void (await buildOutput()),
-  deploy: (env) => deployToVercel(env),
+  async deploy(env) {
+    const blob = await startFakeBlob();
+    const deployment = await deployToVercel({ ...env, ...blob.env });
+    return { ...deployment, stop: () => deployment.stop().finally(blob.stop) };
+  },
 };
