@@ -1,38 +1,18 @@
 import { encodeSlackApiBody } from "@chat-adapter/slack/api";
-import { codeOf, PlatformError, type Trouble } from "../../lib/contract/errors.ts";
+import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient } from "../../lib/support/platform-client.ts";
 import type { TextResponse } from "../../lib/support/time.ts";
-import type { SlackPlace } from "./place.ts";
-
-const TRANSIENT =
-  /^(internal_error|unknown_error|accesslimited|fatal_error|service_unavailable|request_timeout|team_added_to_org|org_login_required|unreadable)$/;
-const RATE_LIMITED = /^(rate_?limited|message_limit_exceeded)$/;
-const GONE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
-const DEAD_TOKEN = /^(invalid_auth|account_inactive|token_revoked|token_expired)$/;
-const FORBIDDEN =
-  /^(channel_not_found|not_in_channel|is_archived|thread_not_found|cannot_reply_to_message|restricted_action.*|not_authed|missing_scope|no_permission|access_denied|ekm_access_denied|team_access_not_granted|not_allowed_token_type|messages_tab_disabled)$/;
-
-function troubleFor(code: string): Trouble {
-  if (TRANSIENT.test(code)) return { kind: "uncertain" };
-  if (RATE_LIMITED.test(code)) return { kind: "limited", retryAfterMs: 2000 };
-  if (GONE.test(code)) return { kind: "gone" };
-  return { kind: FORBIDDEN.test(code) || DEAD_TOKEN.test(code) ? "forbidden" : "rejected" };
-}
-
-export const isDeadToken = (error: unknown) => DEAD_TOKEN.test(String(codeOf(error)));
-
-export const moved = (place: SlackPlace, cause: unknown) =>
-  new PlatformError("Slack needs another way to show this reply", { kind: "moved", place }, { cause });
+import { isDeadToken, retryAfterMs, troubleFor } from "./errors.ts";
 
 /** What a method answered, or its refusal as an error. */
-export function resultOf<Result>(method: string, { text }: TextResponse): Result {
+export function resultOf<Result>(method: string, { text, headers }: TextResponse): Result {
   const reply = (readJson(text) ?? {}) as { ok?: boolean; error?: string; needed?: string };
   if (reply.ok) return reply as Result;
-  const code = reply.error ?? "unreadable";
+  const code = String(reply.error ?? "unreadable");
   const scope = reply.needed ? ` (the app needs the scope ${reply.needed})` : "";
-  throw new PlatformError(`Slack ${method}: ${code}${scope}`, troubleFor(code), { code });
+  throw new PlatformError(`Slack ${method}: ${code}${scope}`, troubleFor(code, headers), { code });
 }
 
 /** Where the token of one workspace comes from. */
@@ -47,7 +27,7 @@ export type SlackApi = ReturnType<typeof createSlackApi>;
 /** The package's own caller drops `Retry-After` and has no time-out, so only its encoding is used. */
 export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
   const client = createPlatformClient(fetch, ({ status, headers }) =>
-    status === 429 ? { waitMs: 1000 * (Number(headers.get("retry-after")) || 1) } : undefined,
+    status === 429 ? { waitMs: retryAfterMs(headers) || 1000 } : undefined,
   );
 
   const afterRefusal = (error: unknown, token: string) => (isDeadToken(error) ? tokens.replace?.(token) : undefined);

@@ -67,7 +67,7 @@ export function readable(mrkdwn: string): string {
   const linked = mrkdwn.replace(
     /<((?:https?|mailto|tel):[^<>|]*)(?:\|([^<>]*))?>/g,
     (_, url: string, label?: string) =>
-      !label || [url, url.replace(/^\w+:(\/\/)?/, "")].includes(label) ? (label ?? url) : `[${label}](${url})`,
+      !label || [url, url.replace(/^\w+:(\/\/)?/, "")].includes(label) ? label || url : `[${label}](${url})`,
   );
   return unescapeSlackText(linked);
 }

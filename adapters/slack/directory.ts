@@ -10,6 +10,8 @@ import type { SlackMessage } from "./content.ts";
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
 const RIGHTS_TTL_MS = 60_000;
 const ORIGIN_TTL_MS = 3_600_000;
+/** One configuration names the groups of all workspaces. Some have no groups, and an organisation may close some to the app. */
+const NO_SUCH_GROUP = ["no_such_subteam", "plan_upgrade_required", "team_access_not_granted"];
 
 export const isGroupId = (id: string) => /^S[A-Z\d]+$/.test(id);
 
@@ -67,8 +69,7 @@ export function createDirectory(api: SlackApi, log: Log) {
         (await api.call<{ users?: string[] }>("usergroups.users.list", { usergroup, team_id: team })).users,
       );
     } catch (error) {
-      // One configuration names the groups of all workspaces, and an organisation may keep the app out of some.
-      if (!["no_such_subteam", "team_access_not_granted"].includes(String(codeOf(error)))) throw error;
+      if (!NO_SUCH_GROUP.includes(String(codeOf(error)))) throw error;
       log.debug("A Slack user group is not in this workspace", { usergroup, team });
       return new Set<string>();
     }

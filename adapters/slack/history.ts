@@ -10,7 +10,7 @@ import { normaliseMessage, type Rules } from "./normalise.ts";
 import { isShared, type SlackPlace } from "./place.ts";
 import { shownFile } from "./upload.ts";
 
-const LARGEST_PAGE = 1000;
+const LARGEST_PAGE = 999;
 const MAX_PAGES = 50;
 const WIDENING = 30;
 /** A command has no Slack timestamp, so its position comes from our clock. */

@@ -1,7 +1,7 @@
 import type { Inspection } from "../../lib/contract/adapter.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
-import { isDeadToken } from "./api.ts";
 import type { SlackMessage } from "./content.ts";
+import { isDeadToken } from "./errors.ts";
 import { homeOf, teamOf } from "./external.ts";
 import type { Link } from "./locate.ts";
 import { isHeard, isWritten, normaliseMessage, type Rules, type Setting } from "./normalise.ts";

@@ -1,7 +1,8 @@
 import type { Page, Shown, Stamp } from "../../lib/contract/adapter.ts";
 import { codeOf } from "../../lib/contract/errors.ts";
-import { moved, type SlackApi } from "./api.ts";
+import type { SlackApi } from "./api.ts";
 import { bodyOf, markdownBlock, tag } from "./body.ts";
+import { moved } from "./errors.ts";
 import type { SlackPlace } from "./place.ts";
 import { createStreams, fitsStream, isStreamOver, showing } from "./stream.ts";
 

@@ -1,8 +1,9 @@
 import type { Page, Shown, Stamp } from "../../lib/contract/adapter.ts";
 import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
-import { moved, type SlackApi } from "./api.ts";
+import type { SlackApi } from "./api.ts";
 import { tag } from "./body.ts";
 import { chunksFor } from "./chunks.ts";
+import { moved } from "./errors.ts";
 import type { SlackPlace } from "./place.ts";
 
 const STREAM_OVER = ["message_not_in_streaming_state", "stopped_by_user"];

@@ -1,3 +1,5 @@
+import { escapeSlackText } from "@chat-adapter/slack/format";
+import { troubleOf } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { SlackApi } from "./api.ts";
 import { markdownBlock } from "./body.ts";
@@ -9,12 +11,12 @@ export function createWhisper(api: SlackApi) {
     const text = defusePings(markdown);
     // Slack does not show an ephemeral message in a thread that has no replies yet.
     const thread = { thread_ts: inThread ? place.threadTs : undefined };
+    const post = (content: object) =>
+      api.call("chat.postEphemeral", { channel: place.channel, user: author.userId, ...content, ...thread });
     try {
-      await api.call("chat.postEphemeral", {
-        channel: place.channel,
-        user: author.userId,
-        markdown_text: text,
-        ...thread,
+      await post({ markdown_text: text }).catch((error: unknown) => {
+        if (troubleOf(error).kind !== "rejected") throw error;
+        return post({ text: escapeSlackText(text) });
       });
     } catch (error) {
       if (!place.secret) throw error;

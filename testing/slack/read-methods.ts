@@ -5,6 +5,7 @@ import { ensure } from "./errors.ts";
 import type { SlackMessage, Workspace } from "./workspace.ts";
 
 const MAX_PAGE_SIZE = 1_000;
+const MAX_HISTORY_LIMIT = 999;
 
 /** The methods that read. As in Slack, they do not look at a JSON body. */
 export const readMethods: Record<string, Method> = {
@@ -69,6 +70,7 @@ export const readMethods: Record<string, Method> = {
   },
 
   "conversations.history"(workspace, args) {
+    ensure(Number(args.limit ?? 0) <= MAX_HISTORY_LIMIT, "invalid_arguments");
     const topLevel = workspace
       .history(existingChannel(workspace, args.channel))
       .filter((message) => !message.thread || message.extra?.subtype === "thread_broadcast");

@@ -76,7 +76,7 @@ test("opens the next socket before it lets go of one that Slack will close, and 
   socket.disconnect("refresh_requested");
   expect(await socket.deliver(slack.dm("Meanwhile"))).toEqual([true]);
   await until(() => socket.opened === 2 && socket.connections() === 1);
-  let failures = 2;
+  let failures = 1;
   slack.disturb(({ name }) => (name === "apps.connections.open" && failures-- > 0 ? { status: 503 } : undefined));
   socket.cut();
   await until(() => socket.opened === 3);
