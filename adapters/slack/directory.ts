@@ -26,7 +26,7 @@ export interface Self {
   is_enterprise_install?: boolean;
 }
 
-interface User {
+export interface User {
   name?: string;
   team_id?: string;
   tz?: string;

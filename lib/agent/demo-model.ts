@@ -70,7 +70,7 @@ function introduction(prompt: LanguageModelV4Prompt, cues: typeof CUES): string 
   const words = cues.map(({ word }) => `**${word}**`).join(", ");
   return `I am Threadline's **demo model**. I cannot think, but this reply took the same road as a real one: your message was verified and stored, and the answer is streaming back. I remember ${earlier} earlier ${earlier === 1 ? "answer" : "answers"} in this conversation.
 ${words && `\nI use a make-believe tool when I see one of these: ${words}.\n`}
-For real answers, put a model in \`.env\` and start again:
+For real answers, put a model in \`.env\`:
 
 \`\`\`sh
 MODEL=anthropic/claude-sonnet-4-5

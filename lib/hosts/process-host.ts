@@ -2,13 +2,12 @@ import type { Context } from "hono";
 import type { Host } from "../contract/host.ts";
 import { listen } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
-import { within } from "../support/time.ts";
 import { wake } from "../turns/wake.ts";
+import { createBackground } from "./background.ts";
 import { configuredWaitUntil } from "./wait-until.ts";
 
 /** Finds a turn whose instance died before it had told Redis anything. Rare, so that Neon can sleep between. */
 const SWEEP_ANYWAY_MS = 30 * 60_000;
-const HAND_OVER_WITHIN_MS = 4000;
 /** A short reply is better finished here than generated again elsewhere. */
 export const SHUTDOWN_GRACE_MS = 2000;
 
@@ -22,14 +21,9 @@ export interface ProcessHost extends Host {
 /** Runs turns in this process. It sweeps at start, while anything is open, and when another instance was active. */
 export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
   const stopping = new AbortController();
-  const handover = new AbortController();
-  const pending = new Set<Promise<unknown>>();
+  const background = createBackground(bot.log);
   let alarm: { at: number; timer: ReturnType<typeof setTimeout> } | undefined;
   let sweptAt = 0;
-
-  async function drained(): Promise<void> {
-    while (pending.size) await Promise.all(pending);
-  }
 
   function sweep(): void {
     alarm = undefined;
@@ -49,13 +43,8 @@ export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
       if (!waitUntil) return host;
       return { ...host, waitUntil: (work) => [host.waitUntil, waitUntil].forEach((keep) => void keep(work)) };
     },
-    signal: handover.signal,
-    waitUntil(work) {
-      const tracked: Promise<unknown> = work
-        .catch((error: unknown) => bot.log.error("Background work failed", { error }))
-        .then(() => pending.delete(tracked));
-      pending.add(tracked);
-    },
+    signal: background.signal,
+    waitUntil: background.waitUntil,
     wakeIn(ms) {
       const at = performance.now() + ms;
       if (stopping.signal.aborted || (alarm && alarm.at <= at)) return;
@@ -66,9 +55,7 @@ export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
       stopping.abort();
       clearInterval(watcher);
       clearTimeout(alarm?.timer);
-      await within(graceMs, "Finishing", drained()).catch(() => {});
-      handover.abort();
-      await within(HAND_OVER_WITHIN_MS, "Handing over", drained()).catch(() => {});
+      await background.stop(graceMs);
     },
   };
   sweep();

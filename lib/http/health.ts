@@ -15,7 +15,7 @@ async function checkDatabase({ store }: Bot): Promise<void> {
   });
   if (!isMigrated)
     throw new ConfigError(
-      "The database in DATABASE_URL is not migrated. Run: npm run db:migrate (with the package, call migrateDatabase() from threadline/node)",
+      "The database in DATABASE_URL is not migrated. Run: npm run db:migrate, or npx threadline migrate",
     );
 }
 

@@ -11,7 +11,7 @@ export interface Moment {
   position: string;
 }
 
-interface NewSchedule extends Arrival {
+export interface NewSchedule extends Arrival {
   owner: string;
   /** How many its owner may have. */
   most: number;

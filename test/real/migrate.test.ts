@@ -25,7 +25,7 @@ async function open(env) {
 
 test("a database that is not migrated stops the start, and names the command", async () => {
   await expect(startInstance(await open(await realStoreEnv()))).rejects.toThrow(
-    /npm run db:migrate.*migrateDatabase\(\)/,
+    /npm run db:migrate.*threadline migrate/,
   );
 });
 
