@@ -13,6 +13,7 @@ const anything = z.unknown().optional();
 const slackFields = z.object({
   defaultBotTokenProvider: provider.optional(),
   signingSecret: z.string().optional(),
+  appToken: z.string().optional(),
   slackApiUrl: z.string().optional(),
   agentView: z.boolean(),
   mode: z.string(),
@@ -82,9 +83,8 @@ export async function ownSlack(sdk: object, services: AdapterServices) {
   const fields = read(slackFields, sdk, maker);
   const { defaultBotTokenProvider: provide, signingSecret, slackApiUrl: apiUrl, agentView } = fields;
   refuse(maker, {
-    "socket mode": fields.mode !== "webhook",
     // With a token, the Chat SDK serves one workspace even if SLACK_CLIENT_ID is set.
-    "multi-workspace OAuth (clientId, installationProvider)":
+    "multi-workspace OAuth (clientId, installationProvider) through it. Use slack() from threadline/slack":
       fields.installationProvider || (fields.clientId && !provide),
     "a custom webhookVerifier": fields.webhookVerifier,
   });
@@ -99,7 +99,9 @@ export async function ownSlack(sdk: object, services: AdapterServices) {
   const botToken = await required(maker, "botToken", provide);
   const { slack } = await import("../slack/index.ts");
   const fetch = withCurrentToken(services.fetch, botToken, provide);
-  return slack({ botToken, signingSecret, apiUrl, agentView }).create({ ...services, fetch });
+  const appToken =
+    fields.mode === "socket" ? await required(maker, "appToken", () => fields.appToken ?? "") : undefined;
+  return slack({ botToken, signingSecret, appToken, apiUrl, agentView }).create({ ...services, fetch });
 }
 
 export async function ownDiscord(sdk: object, services: AdapterServices) {

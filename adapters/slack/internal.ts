@@ -1,7 +1,7 @@
 import type { Log } from "../../lib/contract/host.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { SlackApi } from "./api.ts";
-import { briefly, type Directory, teamsOf } from "./directory.ts";
+import { briefly, type Directory, isOrganisationId, teamsOf } from "./directory.ts";
 import type { SlackPlace } from "./place.ts";
 
 interface Conversation {
@@ -15,13 +15,14 @@ interface Conversation {
 }
 
 /** One token can serve several workspaces of an organisation, and then reads the channels of them all. */
-export function createIsInWorkspace(api: SlackApi) {
+export function createIsInWorkspace(api: SlackApi, directory: Directory) {
   const conversation = briefly((channel) => api.call<Conversation>("conversations.info", { channel }));
 
-  return async (channelId: string, workspaceId: string): Promise<boolean> => {
+  return async (channelId: string, { workspaceId, author }: Message): Promise<boolean> => {
     const { channel = {} } = await conversation(channelId);
     const teams = [channel.context_team_id, ...(channel.shared_team_ids ?? [])];
-    return channel.is_global_shared === true || teams.includes(workspaceId);
+    const own = isOrganisationId(workspaceId) ? teamsOf(await directory.profileOf(author.userId)) : [workspaceId];
+    return channel.is_global_shared === true || own.some((id) => teams.includes(id));
   };
 }
 

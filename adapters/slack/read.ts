@@ -27,7 +27,7 @@ export function createRead(
   /** The cursor is only a moment in time, so no value of it leads to another place. */
   return async (question: Message<SlackPlace>, target: Readable, cursor: string | undefined): Promise<ReadPage> => {
     const { channelId: channel, threadId: threadTs, messageId } = target;
-    if (channel !== question.channelId && !(await isInWorkspace(channel, question.workspaceId)))
+    if (channel !== question.channelId && !(await isInWorkspace(channel, question)))
       throw new PlatformError("The channel is in another workspace", { kind: "forbidden" });
     // A link without `thread_ts` may still point at a reply.
     const place = { workspaceId: question.workspaceId, channel, threadTs, needsRoot: messageId === threadTs };

@@ -1,9 +1,11 @@
 import { escapeSlackText } from "@chat-adapter/slack/format";
 import type { Style } from "../../lib/contract/adapter.ts";
+import { closeFence } from "../../lib/support/fences.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import type { SlackPlace } from "./place.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";
+const MAX_MENDED_CHARS = 2000;
 const GROUP_TOKEN = /<(?=!(?:channel|here|everyone|group|subteam)|@S[A-Z0-9])/gi;
 const BARE_GROUP = /(?<![\w/.])@(?=(?:channel|here|everyone)(?![\w/-]))/gi;
 const UNFINISHED_TOKEN = /(?:<[!@]?|@)[a-z]{0,8}$/i;
@@ -21,6 +23,10 @@ function settledPart(text: string): string {
   return text.slice(0, -10) + tail.replace(UNFINISHED_TOKEN, "");
 }
 
+/** Mending a line takes time that grows with its square, so a very long one shows its asterisks for a moment. */
+const mended = (text: string) =>
+  text.length - text.lastIndexOf("\n") > MAX_MENDED_CHARS ? closeFence(text) : mendMarkdown(text);
+
 const encoder = new TextEncoder();
 
 // Costs are a minute shared by four fifths of a tier: 100 appends, or 50 edits.
@@ -35,7 +41,7 @@ const STREAM: Style = {
 };
 const EDIT: Style = {
   ...STREAM,
-  format: (source, live) => defusePings(live ? mendMarkdown(source) : source),
+  format: (source, live) => defusePings(live ? mended(source) : source),
   grows: "edit",
   updateIntervalMs: 1000,
   updateCostMs: 1500,

@@ -47,7 +47,7 @@ export function createWorkspace({ apiUrl, rules, fetch, log }: App, tokens: Toke
     find: rooted(find),
     upload: rooted(createUpload(api, fetch)),
     download: createDownload(apiUrl, api, fetch),
-    read: createRead(rooted(list), directory, createIsInWorkspace(api)),
+    read: createRead(rooted(list), directory, createIsInWorkspace(api, directory)),
     isInternal: createIsInternal(api, directory, log),
     react: createReact(api),
     whisper: createWhisper(api),

@@ -99,7 +99,6 @@ test("createDiscordAdapter() becomes our own adapter, with its key, id, address 
 });
 
 test.for([
-  ["socket mode", () => createSlackAdapter({ ...SLACK, mode: "socket", appToken: "xapp-1" })],
   ["multi-workspace", () => createSlackAdapter({ signingSecret: "s", clientId: "1", clientSecret: "2" })],
   ["installationProvider", () => createSlackAdapter({ ...SLACK, installationProvider: {} })],
   ["webhookVerifier", () => createSlackAdapter({ ...SLACK, webhookVerifier: () => true })],

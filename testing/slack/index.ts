@@ -11,10 +11,13 @@ import { slackId, Workspace } from "./workspace.ts";
 
 export interface FakeSlack extends FakePlatform {
   /** For one workspace, by webhooks. Each of the three sets blanks the variables of the others. */
-  env: Record<"SLACK_BOT_TOKEN" | "SLACK_SIGNING_SECRET" | "SLACK_API_URL" | "SLACK_APP_TOKEN", string>;
+  env: Record<
+    `SLACK_${"BOT_TOKEN" | "SIGNING_SECRET" | "API_URL" | "APP_TOKEN" | "CLIENT_ID" | "CLIENT_SECRET"}`,
+    string
+  >;
   socketEnv: FakeSlack["env"];
   /** For many workspaces, along with `ENCRYPTION_KEY` and `PUBLIC_URL`. */
-  oauthEnv: FakeSlack["env"] & Record<"SLACK_CLIENT_ID" | "SLACK_CLIENT_SECRET", string>;
+  oauthEnv: FakeSlack["env"];
   teamId: string;
   socket: FakeSocket;
   groupDm(text: string, options?: MessageOptions): Sent;
@@ -59,6 +62,8 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     SLACK_SIGNING_SECRET: app.signingSecret,
     SLACK_API_URL: `${app.origin}/api/`,
     SLACK_APP_TOKEN: "",
+    SLACK_CLIENT_ID: "",
+    SLACK_CLIENT_SECRET: "",
   };
   return {
     name: "slack",

@@ -3,6 +3,7 @@ import { codeOf, PlatformError, troubleOf } from "../../../lib/contract/errors.t
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Safe } from "../../../lib/support/safe.ts";
 import { backoffMs, sleep } from "../../../lib/support/time.ts";
+import { takeLease } from "../../../lib/support/vault-lease.ts";
 import { type Access, type Installation, OAUTH_TIMEOUT_MS, type OAuth } from "./oauth.ts";
 
 const TRIES = 3;
@@ -89,17 +90,16 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
     await persistently(sync);
   }
 
-  /** The lease is in Postgres: it holds when Redis is lost, and no token is spent while its successor cannot be stored. */
+  /** It needs Postgres to begin, so no refresh token is spent during an outage. */
   async function renew(refused: string | undefined): Promise<void> {
-    const [lease, owner] = [`${prefix}:refresh:${workspaceId}`, crypto.randomUUID()];
     for (let waits = 0; ; waits++) {
       const stored = await read();
       if (!stored?.refreshToken || (works(stored, refused) && !isDue(stored))) return;
       // A token that is refused as soon as it is made will not be mended by another.
       if (stored.token === lastRefreshed?.token && Date.now() - lastRefreshed.at < REST_MS) return;
-      if (await vault.swap(lease, undefined, owner, LEASE_MS)) {
-        return refresh(stored.token).finally(() => unsaved ?? vault.swap(lease, owner, undefined).catch(() => {}));
-      }
+      const release = await takeLease(vault, `${prefix}:refresh:${workspaceId}`, LEASE_MS);
+      // With a token that is not stored yet, the lease is left to lapse: the next holder would use a spent one.
+      if (release) return refresh(stored.token).finally(() => unsaved ?? release());
       if (works(stored, refused)) return;
       await sleep(Math.min(1000, backoffMs(waits)));
     }

@@ -2,12 +2,13 @@ import { digest } from "../../support/digest.ts";
 import type { Keyring } from "../../support/keyring.ts";
 import { createSafe } from "../../support/safe.ts";
 import { backoffMs, sleep } from "../../support/time.ts";
+import { takeLease } from "../../support/vault-lease.ts";
 import { type Account, SignedOut, storeKey } from "../account.ts";
 import type { McpServices } from "../contract.ts";
 import { GRANTS, grantsOf, type SignIn } from "../sign-ins.ts";
 import { type Authority, type Grant, STEP_MS } from "./authority.ts";
 
-const LOCK_MS = STEP_MS + 10_000;
+const LEASE_MS = STEP_MS + 10_000;
 
 /** With the address in it, a sign-in does not follow a name that is pointed at another server. */
 const idOf = async ({ name, server, person }: Account) =>
@@ -21,9 +22,8 @@ function usableToken({ tokens, expiresAt = Number.POSITIVE_INFINITY }: Grant, re
 export type Grants = ReturnType<typeof createGrants>;
 
 /** Finished sign-ins. They are read for each operation, so that no instance holds on to an old one. */
-export function createGrants({ vault, coordinator, log }: McpServices, keyring: Keyring, authority: Authority) {
+export function createGrants({ vault, log }: McpServices, keyring: Keyring, authority: Authority) {
   const safe = createSafe<Grant & { about: SignIn }>(GRANTS, { vault, keyring, log });
-  const refreshing = new Map<string, number>();
 
   async function load(account: Account): Promise<Grant> {
     const grant = await safe.get(await idOf(account));
@@ -31,7 +31,7 @@ export function createGrants({ vault, coordinator, log }: McpServices, keyring: 
     return grant;
   }
 
-  /** Under the lock. */
+  /** Under the lease. */
   async function refresh(account: Account, rejected: string | undefined): Promise<string> {
     const grant = await load(account);
     const renewedMeanwhile = usableToken(grant, rejected);
@@ -52,18 +52,8 @@ export function createGrants({ vault, coordinator, log }: McpServices, keyring: 
 
   /** Gives nothing while another refresh runs: a refresh token that is used twice can end the whole sign-in. */
   async function refreshAlone(account: Account, rejected: string | undefined): Promise<string | undefined> {
-    const lock = await storeKey("refresh", await idOf(account));
-    if ((refreshing.get(lock) ?? 0) > Date.now()) return undefined;
-    refreshing.set(lock, Date.now() + LOCK_MS);
-    const owner = crypto.randomUUID();
-    // Without Redis, a rare clash between instances is better than no tools at all.
-    const isLeading = await coordinator.lead(lock, owner, LOCK_MS, false).catch(() => true);
-    try {
-      return isLeading ? await refresh(account, rejected) : undefined;
-    } finally {
-      if (isLeading) await coordinator.resign(lock, owner).catch(() => {});
-      refreshing.delete(lock);
-    }
+    const release = await takeLease(vault, await storeKey("refresh", await idOf(account)), LEASE_MS);
+    return release && refresh(account, rejected).finally(release);
   }
 
   return {
@@ -72,7 +62,7 @@ export function createGrants({ vault, coordinator, log }: McpServices, keyring: 
       await safe.set(await idOf(account), { ...grant, about });
     },
     async get(account: Account, rejected?: string): Promise<string> {
-      const deadline = Date.now() + LOCK_MS;
+      const deadline = Date.now() + LEASE_MS;
       for (let waits = 0; Date.now() < deadline; waits++) {
         const grant = await load(account);
         let token = usableToken(grant, rejected);

@@ -86,3 +86,13 @@ test("an organisation's token looks for a group in the person's workspace, and a
   expect(argsOf("usergroups.users.list")).toEqual([{ usergroup: "SOPS", team_id: slack.teamId }]);
   expect(await adapter.isInGroup({ userId: "U2" }, ["SELSEWHERE"], organisation)).toBe(false);
 });
+
+test("an organisation's token reads a linked channel only in a workspace of the person who asks", async () => {
+  const { slack, adapter, hear } = await stage();
+  slack.declareGrid({ orgWide: true });
+  const question = await hear(slack.mention("Hi"));
+  const read = async (sent) => adapter.read(question, await adapter.locate(question, { link: slack.linkTo(sent) }));
+  expect((await read(slack.say("Near", { channel: "CNEAR" }))).messages).toMatchObject([{ text: "Near" }]);
+  const far = slack.say("Far", { channel: "CFAR", workspace: "TFAR", user: "UFAR" });
+  await expect(read(far)).rejects.toThrow("another workspace");
+});

@@ -194,7 +194,7 @@ test("the work is linear in a megabyte of any repeated pattern", () => {
       function work() {
         const attachments = [{ text }];
         const message = normaliseMessage(slackMessage.parse({ ts: "1.1", user: "U2", text, attachments }), setting);
-        return [message.text, STREAM.format(text, true), EDIT.format(text, false), PLAIN.format(text, true)];
+        return [message.text, STREAM.format(text, true), EDIT.format(text, true), PLAIN.format(text, true)];
       }
       for (const result of runInNewContext("work()", { work }, { timeout: 20_000 }))
         expect(result.length).toBeGreaterThan(1000);

@@ -1,7 +1,8 @@
 import { jsonSchema } from "ai";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { serveGateway } from "../../support/gateway-server.ts";
 import { pausing, test, until } from "../../support/world.ts";
+import { stage } from "./stage.ts";
 
 const ANSWER = "This is the fake model's answer.";
 
@@ -107,4 +108,27 @@ test("says in its health what is wrong with the app token or the app", async ({ 
   const disabled = await listening(start);
   disabled.socket.disconnect("link_disabled");
   expect(await until(disabled.warnings)).toEqual([expect.stringContaining("switched off")]);
+});
+
+test("replaces a socket that may have died unnoticed, and acknowledges what it owes before it closes one", async () => {
+  const { slack, adapter } = await stage({ env: "socketEnv" });
+  const { socket } = slack;
+  onTestFinished((await serveGateway({ gateway: socket })).close);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  const [stop, stored, report] = [new AbortController(), Promise.withResolvers(), vi.fn()];
+  const accept = vi.fn(() => stored.promise);
+  const done = adapter.listen({ signal: stop.signal, accept, report });
+  await until(() => report.mock.calls.length);
+  await vi.advanceTimersByTimeAsync(240_000);
+  await until(() => socket.opened === 2 && socket.connections() === 1);
+
+  const acknowledged = socket.deliver(slack.dm("Hi"));
+  await until(() => accept.mock.calls.length);
+  stop.abort();
+  await vi.advanceTimersByTimeAsync(100);
+  stored.resolve({ status: 200 });
+  expect(await acknowledged).toEqual([true]);
+  await done;
+  await until(() => socket.connections() === 0);
 });

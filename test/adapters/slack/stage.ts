@@ -7,9 +7,14 @@ export const page = (fields) => ({ text: "", plain: false, final: true, ...field
 
 /**
  * The adapter alone, against a fake workspace. `admit` gets the fake and says what else is let through.
- * `intercept` sees each request first, and may answer it.
+ * `env` names one of the fake's sets of variables. `intercept` sees each request first, and may answer it.
  */
-export async function stage({ admit = (_slack) => ({}), agentView = false, intercept = (_request) => undefined } = {}) {
+export async function stage({
+  admit = (_slack) => ({}),
+  agentView = false,
+  env = "env",
+  intercept = (_request) => undefined,
+} = {}) {
   const slack = await createFakeSlack({ origin: "http://127.0.0.1:1/slack" });
   const warnings: string[] = [];
   const ignore = () => {};
@@ -17,7 +22,7 @@ export async function stage({ admit = (_slack) => ({}), agentView = false, inter
     name: "slack",
     userName: "Threadline",
     admits: { autoRespond: [], bots: [], reactions: false, ...admit(slack) },
-    env: slack.env,
+    env: slack[env],
     fetch: async (url, init) => {
       const request = new Request(url, init);
       return intercept(request) ?? slack.fetch(request);
