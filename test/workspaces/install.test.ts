@@ -26,7 +26,7 @@ test("with a bot token there is nothing to install", async ({ start }) => {
 });
 
 test("two workspaces install, and each is served with its own token, caches and rate limits", async ({ start }) => {
-  const world = await distributed(start);
+  const world = await distributed(start, { adapter: { approvers: ["SOPS"] } });
   const [one, two] = [await world.install(), await world.install(await world.slack.addWorkspace())];
   expect(await world.installed()).toHaveLength(2);
   expect(await world.installed()).toContainEqual({
