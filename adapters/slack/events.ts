@@ -5,7 +5,7 @@ import { parsePayload } from "../../lib/support/parse.ts";
 import { changeEvent, normaliseChange } from "./changes.ts";
 import { slackId, slackMessage, timestamp } from "./content.ts";
 import { teamOf } from "./external.ts";
-import { hurry } from "./hurry.ts";
+import type { Hurry } from "./hurry.ts";
 import { isWritten, normaliseMessage, type Rules } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
 import { normaliseReaction, reactionEvent } from "./reactions.ts";
@@ -48,14 +48,19 @@ const revocationCallback = z.object({
   event: z.object({ type: z.string(), tokens: loose(z.object({ bot: looseList(z.string()) })) }),
 });
 
-type EventReader = (payload: unknown, isLastTry: boolean) => Promise<Message<SlackPlace> | undefined>;
+interface Attempt {
+  hurry: Hurry;
+  isLastTry: boolean;
+}
+
+type EventReader = (payload: unknown, attempt: Attempt) => Promise<Message<SlackPlace> | undefined>;
 
 export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
   const { admits } = rules;
   const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
 
   /** The envelope's own `team_id` can be the author's, so the installation is read from `authorizations`. */
-  async function open(envelope: z.infer<typeof callback>, isLastTry: boolean) {
+  async function open(envelope: z.infer<typeof callback>, attempt: Attempt) {
     const { authorizations, is_ext_shared_channel: isShared } = envelope;
     const [first] = authorizations;
     const workspaceId = (first?.is_enterprise_install ? first.enterprise_id : first?.team_id) ?? envelope.team_id;
@@ -63,44 +68,44 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
     const botUser = (first?.is_bot && first.user_id) || (await directory.ownUserId());
     const home = { team: first?.team_id, enterprise: first?.enterprise_id };
     const marked = (message: Message<SlackPlace>, team?: string) =>
-      (isShared ?? team) ? markExternal(message, { home, team, hurry, isLastTry }) : message;
+      (isShared ?? team) ? markExternal(message, { home, team, ...attempt }) : message;
     return { directory, status, marked, setting: { ...rules, workspaceId, botUser } };
   }
 
-  const readMessage: EventReader = async (payload, isLastTry) => {
+  const readMessage: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(messageCallback, payload);
     if (!isWritten(event)) return undefined;
-    const { directory, marked, setting } = await open(rest, isLastTry);
+    const { directory, marked, setting } = await open(rest, attempt);
     const message = normaliseMessage(event, { ...setting, channel: event.channel });
     if (!message || (await directory.isOwnUnsigned(event, rest.api_app_id))) return undefined;
     return marked(message, teamOf(event));
   };
 
-  const readChange: EventReader = async (payload, isLastTry) => {
+  const readChange: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(changeCallback, payload);
-    const { directory, marked, setting } = await open(rest, isLastTry);
+    const { directory, marked, setting } = await open(rest, attempt);
     const change = normaliseChange(event, { ...setting, channel: event.channel });
     if (!change || change.isDeleted || !event.message) return change;
     const isOwn = await directory.isOwnUnsigned(event.message, rest.api_app_id);
     return isOwn ? undefined : marked(change, teamOf(event.message));
   };
 
-  const readReaction: EventReader = async (payload, isLastTry) => {
+  const readReaction: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(reactionCallback, payload);
-    const { directory, marked, setting } = await open(rest, isLastTry);
+    const { directory, marked, setting } = await open(rest, attempt);
     const message = normaliseReaction(event, setting);
     // The event says neither whether a bot reacted nor where they are from. One look-up tells both.
-    return message && (await hurry(directory.isPerson(event.user))) ? marked(message) : undefined;
+    return message && (await attempt.hurry(directory.isPerson(event.user))) ? marked(message) : undefined;
   };
 
-  const readStop: EventReader = async (payload, isLastTry) => {
+  const readStop: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(stopCallback, payload);
-    const { status, marked, setting } = await open(rest, isLastTry);
+    const { status, marked, setting } = await open(rest, attempt);
     const asTyped = slackMessage.parse({ ...event, ts: event.event_ts, text: "stop" });
     const message = normaliseMessage(asTyped, { ...setting, channel: event.channel });
     if (!message) return undefined;
     // Slack leaves the button up until the app takes it down, and there may be no turn left to do that.
-    const ended = hurry(status.endSession(message.place)).catch(() => {});
+    const ended = attempt.hurry(status.endSession(message.place)).catch(() => {});
     return (await Promise.all([marked({ ...message, id: `stop-${event.event_ts}`, isStopButton: true }), ended]))[0];
   };
 
@@ -112,18 +117,18 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
     for (const id of new Set([team, enterprise])) if (id) await tenancy.onRevoked?.(id, isUninstalled);
   }
 
-  return async (payload, isLastTry) => {
+  return async (payload, attempt) => {
     const { type, subtype, hidden, bot_id: botId } = parsePayload(outline, payload).event;
     switch (type) {
       case "message":
       case "app_mention":
-        if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload, isLastTry);
-        return hidden || (botId && !hearsBots) ? undefined : readMessage(payload, isLastTry);
+        if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload, attempt);
+        return hidden || (botId && !hearsBots) ? undefined : readMessage(payload, attempt);
       case "reaction_added":
       case "reaction_removed":
-        return admits.reactions ? readReaction(payload, isLastTry) : undefined;
+        return admits.reactions ? readReaction(payload, attempt) : undefined;
       case "agent_session_stopped":
-        return readStop(payload, isLastTry);
+        return readStop(payload, attempt);
       case "app_uninstalled":
       case "tokens_revoked":
         return revoke(payload);

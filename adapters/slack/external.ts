@@ -3,6 +3,7 @@ import type { Log } from "../../lib/contract/host.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { SlackMessage } from "./content.ts";
 import { type Directory, isOrganisationId, type Self } from "./directory.ts";
+import type { Hurry } from "./hurry.ts";
 import type { SlackPlace } from "./place.ts";
 
 /** Where the app is installed. */
@@ -16,7 +17,7 @@ export interface Evidence {
   /** The author's workspace or organisation, if the payload names it. */
   team?: string | undefined;
   /** Bounds a look-up. Without it, the look-up may take its time. */
-  hurry?: (<T>(lookUp: Promise<T>) => Promise<T>) | undefined;
+  hurry?: Hurry | undefined;
   /** A failure will not be followed by another try. */
   isLastTry?: boolean | undefined;
 }

@@ -5,7 +5,7 @@ import { readClick } from "./click.ts";
 import { normaliseCommand, slashCommand } from "./command.ts";
 import { createEventReader } from "./events.ts";
 import { asExternal } from "./external.ts";
-import { hurry } from "./hurry.ts";
+import type { Hurry } from "./hurry.ts";
 import type { SlackPlace } from "./place.ts";
 import type { Tenancy } from "./tenancy.ts";
 import type { App } from "./workspace.ts";
@@ -24,29 +24,29 @@ export function createPayloadReader({ rules }: App, tenancy: Tenancy) {
   const readEvent = createEventReader(rules, tenancy);
 
   /** Slack keeps commands to the workspaces that installed the app, so without its answer they count as the bot's own. */
-  async function isForeign({ team_id: team, enterprise_id: enterprise }: z.infer<typeof slashCommand>) {
+  async function isForeign({ team_id: team, enterprise_id: enterprise }: z.infer<typeof slashCommand>, hurry: Hurry) {
     if (!tenancy.hasOneToken) return false;
     const self = await hurry(tenancy.workspace(team).directory.self()).catch(() => undefined);
     return Boolean(self?.team_id && self.team_id !== team && !(enterprise && enterprise === self.enterprise_id));
   }
 
   return {
-    async event(payload: unknown, retry: number): Promise<Received<SlackPlace>> {
+    async event(payload: unknown, retry: number, hurry: Hurry): Promise<Received<SlackPlace>> {
       const { type, challenge } = parsePayload(envelope, payload);
       if (type === "url_verification") return { ack: { challenge } };
       const isLastTry = retry >= LAST_RETRY;
-      const message = type === "event_callback" ? await readEvent(payload, isLastTry) : undefined;
-      if (!message || !(await tenancy.serves(message.workspaceId))) return {};
+      const message = type === "event_callback" ? await readEvent(payload, { hurry, isLastTry }) : undefined;
+      if (!message || !(await tenancy.serves(message.workspaceId, hurry))) return {};
       // A last try that fails is answered with a notice, which nobody expects for a change.
       return { message, mayRepeat: retry > 0, isLastTry: isLastTry && !message.isEdit && !message.isDeleted };
     },
 
-    async command(fields: unknown): Promise<Received<SlackPlace>> {
+    async command(fields: unknown, hurry: Hurry): Promise<Received<SlackPlace>> {
       const command = parsePayload(slashCommand, fields);
       const message = normaliseCommand(command);
-      if (!(await tenancy.serves(message.workspaceId))) return { ack: privately(NOT_INSTALLED) };
+      if (!(await tenancy.serves(message.workspaceId, hurry))) return { ack: privately(NOT_INSTALLED) };
       return {
-        message: (await isForeign(command)) ? asExternal(message) : message,
+        message: (await isForeign(command, hurry)) ? asExternal(message) : message,
         // Shows the command in the channel, so that the answer does not stand there without its question.
         ack: { response_type: "in_channel" },
         isLastTry: true,
@@ -54,9 +54,9 @@ export function createPayloadReader({ rules }: App, tenancy: Tenancy) {
       };
     },
 
-    async interaction(payload: unknown): Promise<Received<SlackPlace>> {
+    async interaction(payload: unknown, hurry: Hurry): Promise<Received<SlackPlace>> {
       const click = readClick(payload, rules.agentView);
-      if (!click || !(await tenancy.serves(click.message.workspaceId))) return {};
+      if (!click || !(await tenancy.serves(click.message.workspaceId, hurry))) return {};
       const { message, ...evidence } = click;
       const { markExternal } = tenancy.workspace(message.workspaceId);
       // There is no `decline`, because Slack shows nothing of a click's acknowledgement.

@@ -1,5 +1,6 @@
 import type { Adapter } from "../../lib/contract/adapter.ts";
 import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
+import type { Hurry } from "./hurry.ts";
 import type { Link } from "./locate.ts";
 import type { SlackPlace } from "./place.ts";
 import { type App, createWorkspace, type Workspace } from "./workspace.ts";
@@ -8,7 +9,7 @@ import { type App, createWorkspace, type Workspace } from "./workspace.ts";
 export interface Tenancy {
   workspace(id: string): Workspace;
   /** Whether a message from there may start a turn. */
-  serves(id: string): boolean | Promise<boolean>;
+  serves(id: string, hurry: Hurry): boolean | Promise<boolean>;
   /** The workspaces that a link may lead into, or all of them if there is no link. */
   candidates(link?: Link): Promise<string[]>;
   /** Slack says that the app was uninstalled there, or that its token was revoked. */

@@ -10,6 +10,8 @@ export interface Webhook {
   url: string;
   headers: Headers;
   body: string;
+  /** Keeps work alive that may outlast the response. */
+  waitUntil?: Host["waitUntil"];
 }
 
 export interface Received<P extends Place = Place> {

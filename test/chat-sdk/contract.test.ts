@@ -80,6 +80,11 @@ test("createSlackAdapter() becomes our own adapter, with its secret, address, vi
   expect(await adapter.find(message.place, { reference: "ref", after: message.position })).toMatchObject([{ id }]);
 });
 
+test("createSlackAdapter() listens on a socket only in socket mode", async () => {
+  const inMode = (mode) => create(createSlackAdapter({ ...SLACK, mode, appToken: "xapp-1" }));
+  expect([typeof (await inMode("socket")).listen, (await inMode("webhook")).listen]).toEqual(["function", undefined]);
+});
+
 test("createDiscordAdapter() becomes our own adapter, with its key, id, address and token function", async () => {
   const discord = await createFakeDiscord({ origin: "http://127.0.0.1:1/discord" });
   const { env } = discord;

@@ -9,7 +9,7 @@ import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
 import { createSlackApi } from "../api.ts";
 import { isOrganisationId, type Self } from "../directory.ts";
 import { isDeadToken } from "../errors.ts";
-import { hurry } from "../hurry.ts";
+import { type Hurry, hurrying } from "../hurry.ts";
 import type { Link } from "../locate.ts";
 import { scopesFor } from "../manifest.ts";
 import type { SlackSettings } from "../options.ts";
@@ -57,7 +57,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
 
   async function save(id: string, installation: Installation): Promise<void> {
     const self = createSlackApi(app.apiUrl, { current: () => installation.token }, fetch).call<Self>("auth.test", {});
-    const hostname = await hurry(self).then(
+    const hostname = await hurrying()(self).then(
       ({ url = "" }) => URL.parse(url)?.hostname,
       () => undefined,
     );
@@ -99,7 +99,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
     return true;
   }
 
-  async function isInstalled(id: string): Promise<boolean> {
+  async function isInstalled(id: string, hurry: Hurry): Promise<boolean> {
     // If Postgres does not say, storing the message fails too, or else its turn finds out.
     const isStranger = await hurry(workspace(id).credentials.read()).then(
       (found) => !found,
@@ -134,7 +134,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
     onRevoked,
     hasOneToken: false,
     // Where installs are by invitation, a stranger's message must not reach the model even once.
-    serves: (id) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id),
+    serves: (id, hurry) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id, hurry),
     abilities: {
       route,
       installations: { list, invite, remove },

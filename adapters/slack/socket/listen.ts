@@ -3,6 +3,7 @@ import { codeOf, isLasting, troubleOf, WebhookError } from "../../../lib/contrac
 import type { Listening } from "../../../lib/contract/listener.ts";
 import { backoffMs, sleep, within } from "../../../lib/support/time.ts";
 import { createSlackApi } from "../api.ts";
+import { hurrying } from "../hurry.ts";
 import type { PayloadReader } from "../payloads.ts";
 import type { SlackPlace } from "../place.ts";
 import type { App } from "../workspace.ts";
@@ -23,10 +24,12 @@ const UNREACHABLE = "Slack's socket cannot be opened, so the bot hears nothing f
 const refusal = (error: unknown) =>
   `Slack refuses SLACK_APP_TOKEN: ${codeOf(error)}. It must be an app-level token with the scope connections:write.`;
 
+const hurry = hurrying();
+
 function readEnvelope(read: PayloadReader, { type, payload, retry_attempt: retry = 0 }: Envelope) {
-  if (type === "events_api") return read.event(payload, retry);
-  if (type === "slash_commands") return read.command(payload);
-  return type === "interactive" ? read.interaction(payload) : ({} as Received<SlackPlace>);
+  if (type === "events_api") return read.event(payload, retry, hurry);
+  if (type === "slash_commands") return read.command(payload, hurry);
+  return type === "interactive" ? read.interaction(payload, hurry) : ({} as Received<SlackPlace>);
 }
 
 /** Holds a Socket Mode connection until the signal aborts. Slack keeps no session: it retries what is not acknowledged. */

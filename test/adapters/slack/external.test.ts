@@ -96,3 +96,15 @@ test("an organisation's token reads a linked channel only in a workspace of the 
   const far = slack.say("Far", { channel: "CFAR", workspace: "TFAR", user: "UFAR" });
   await expect(read(far)).rejects.toThrow("another workspace");
 });
+
+test("a slow look-up is given up on, but kept alive for Slack's retry", async () => {
+  const { slack, adapter, acts, hear, argsOf } = await scene();
+  slack.disturb(() => ({ delayMs: 1200 }));
+  const sent = acts.file("UIN");
+  const [request] = await sent.webhooks();
+  const kept = [];
+  const webhook = { headers: request.headers, body: await request.text(), waitUntil: (work) => kept.push(work) };
+  await expect(adapter.receive(webhook)).rejects.toThrow("took over");
+  expect(await Promise.all(kept)).toHaveLength(1);
+  expect([(await hear(sent)).author.isExternal, argsOf("users.info").length]).toEqual([undefined, 1]);
+});
