@@ -4,11 +4,13 @@ import { parseConfig } from "../../lib/support/parse.ts";
 import { createAddress } from "./address.ts";
 import { createDiscordApi } from "./api.ts";
 import { NO_GUILD } from "./channels.ts";
+import { firstIdAt } from "./content.ts";
 import { createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
 import { listen } from "./gateway/listen.ts";
 import { createHistory } from "./history.ts";
 import { createLocate, LINK } from "./locate.ts";
+import { createAccessLookups } from "./members.ts";
 import { createNormaliser } from "./normalise.ts";
 import { openThread } from "./open.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
@@ -46,6 +48,8 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     download: createDownload(api, directory, fetch, settings.apiUrl),
     locate: createLocate(directory),
     read: createRead(api, botId),
+    ...createAccessLookups(api, directory),
+    positionAt: (ms) => String(firstIdAt(ms)),
     address: createAddress(directory),
     inspect(link) {
       const [, workspaceId, channelId, messageId] = LINK.exec(link) ?? [];
@@ -79,10 +83,11 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
 }
 
 /** The Discord adapter. It is on when its credentials are present. */
-export function discord(options: DiscordOptions = {}): AdapterFactory {
+export function discord(options: DiscordOptions = {}): AdapterFactory & { options: DiscordOptions } {
   parseConfig(discordOptions, options, "discord()");
   return {
     platform: "Discord",
+    options,
     create(services) {
       const settings = discordSettings(options, services.env);
       return settings && createAdapter(settings, services);

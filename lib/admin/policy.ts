@@ -1,3 +1,41 @@
-import type { AdminApp } from "./route.ts";
+import type { Context } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { prefixOf } from "../policy/limits.ts";
+import { topAccounts } from "../store/budgets.ts";
+import { ALL_TURNS, readPauses, setPaused, TOOL } from "../store/pauses.ts";
+import type { AdminApp, AdminEnv } from "./route.ts";
 
-export function policyRoutes(_app: AdminApp): void {}
+const TOOL_NAME = /^[\w.:*-]{1,128}$/;
+const ACCOUNTS_LISTED = 50;
+
+async function pauses(c: Context<AdminEnv>, change?: string) {
+  const { id, stores } = c.env.runtime.bot;
+  if (change) await setPaused(stores.db, id, change, c.req.method === "PUT");
+  return c.json(await readPauses(stores.db, id));
+}
+
+export function policyRoutes(app: AdminApp): void {
+  app.get("/pauses", (c) => pauses(c));
+  app.on(["PUT", "DELETE"], "/pauses/turns", (c) => pauses(c, ALL_TURNS));
+  app.on(["PUT", "DELETE"], "/pauses/tools/:name", (c) => {
+    const name = c.req.param("name");
+    if (TOOL_NAME.test(name)) return pauses(c, TOOL + name);
+    throw new HTTPException(400, {
+      message: "A tool's name has up to 128 letters, digits and _ . : -, and * matches anything.",
+    });
+  });
+
+  app.get("/budgets", async (c) => {
+    const { id, stores, policy } = c.env.runtime.bot;
+    const limits = policy.limits.map(async (limit) => {
+      const prefix = prefixOf(id, limit);
+      const accounts = (await topAccounts(stores.db, prefix, ACCOUNTS_LISTED)).map(({ key, endsAt, ...amounts }) => ({
+        subject: key.slice(prefix.length),
+        ...amounts,
+        resetsAt: endsAt.getTime(),
+      }));
+      return { ...limit, accounts };
+    });
+    return c.json({ limits: await Promise.all(limits) });
+  });
+}

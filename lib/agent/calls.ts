@@ -14,6 +14,7 @@ const TOLD = {
   unknown: "This call was started, but whether it took effect is not known. Do not repeat it unless asked to.",
   noApprover: "Not run: it needs approval, and nobody who may give it is in this conversation. Say so.",
   denied: "Not run: a person denied it. Do not try it again unless asked to.",
+  paused: "Not run: the people who run this bot have paused this tool. Say so.",
   expired: "Nobody responded in time, so nothing was done.",
 };
 
@@ -92,6 +93,8 @@ async function recorded<Result>(call: Call, bench: Workbench, work: () => Promis
 async function perform(call: Call, entry: Entry | undefined, messages: ModelMessage[], bench: Workbench) {
   if (call.started) throw new UnknownOutcome("The process ended while the tool ran");
   if (!entry) throw new NotRun(`There is no tool called ${call.toolName}.`);
+  // An open request keeps its card until it is settled.
+  if (bench.isPaused(call.toolName) && call.request?.status !== "open") throw new NotRun(TOLD.paused);
   const { tool, rule } = entry;
   const input = await validInput(call, tool, messages);
   if (entry.asksUser) {

@@ -4,7 +4,10 @@ import type { Artifact, Context } from "../config/options.ts";
 import type { Log } from "../contract/host.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
 import type { Recorder } from "../observe/index.ts";
+import type { Fallback } from "../policy/models.ts";
 import { encode } from "../store/encode.ts";
+import type { Meter } from "./meter.ts";
+import { portable } from "./portable.ts";
 import { type Call, hasFailed, type Request, type Run, type ToolStep } from "./state.ts";
 import { generateStep, type Step, type StepOptions } from "./step.ts";
 import { toolCallsIn } from "./step-content.ts";
@@ -24,6 +27,12 @@ export interface Workbench {
   signal: AbortSignal;
   log: Log;
   record: Recorder;
+  meter: Meter;
+  /** By agent. */
+  fallbacks: Map<string, Fallback[]>;
+  isPaused(toolName: string): boolean;
+  /** Brings `isPaused` up to date. It throws if all turns have been paused. */
+  readPauses(): Promise<void>;
   /** Resolves once the run is stored. */
   checkpoint(): Promise<void>;
   /** The frame in which another agent works on a task. */
@@ -84,26 +93,38 @@ function countUsage({ usage }: Run, step: Step): void {
 export async function runAgent(frame: Frame, bench: Workbench): Promise<Closing | undefined> {
   const { agent, steps, toolbox, onText, onReasoning, onRestart } = frame;
   const { maxOutputTokens, temperature, maxSteps } = agent;
-  const options = { signal: bench.signal, log: bench.log, record: bench.record, onText, onReasoning, onRestart };
-  const tools = toolbox?.described.length ? toolbox.described : undefined;
+  const options = {
+    signal: bench.signal,
+    log: bench.log,
+    record: bench.record,
+    meter: bench.meter,
+    onText,
+    onReasoning,
+    onRestart,
+  };
+  const fallbacks = bench.fallbacks.get(agent.key);
   for (let { begun = "" } = frame; ; begun = "") {
     const previous = steps.at(-1);
     const unsettled = previous?.calls.filter((call) => !call.output) ?? [];
     if (unsettled.length) {
       frame.mayGoOn?.();
-      await (await import("./calls.ts")).settleCalls(unsettled, frame, bench);
+      const [{ settleCalls }] = await Promise.all([import("./calls.ts"), bench.readPauses()]);
+      await settleCalls(unsettled, frame, bench);
       if (unsettled.some((call) => !call.output)) return undefined;
       frame.mayGoOn?.();
     }
+    const offered = toolbox?.described.filter(({ name }) => !bench.isPaused(name));
+    const tools = offered?.length ? offered : undefined;
     const isLast = steps.length + 1 >= maxSteps;
     const toolChoice = tools && isLast ? ({ type: "none" } as const) : undefined;
     const mayBeEmpty = Boolean(begun || (previous?.text.trim() && !previous.calls.some(hasFailed)));
-    const prompt = [...frame.prompt, ...transcript(steps), ...(begun ? goOnFrom(begun) : [])];
-    const step = await generateStep(
-      agent,
-      { prompt, tools, toolChoice, maxOutputTokens, temperature },
-      { ...options, mayBeEmpty },
-    );
+    const callFor = (fallback: number | undefined) => {
+      const past = steps.map((step, index) => (step.fallback === fallback ? step : portable(step, index)));
+      const prompt = [...frame.prompt, ...transcript(past), ...(begun ? goOnFrom(begun) : [])];
+      return { prompt, tools, toolChoice, maxOutputTokens, temperature };
+    };
+    // A run stays with the model that last answered it.
+    const step = await generateStep(agent, callFor, { ...options, mayBeEmpty, fallbacks, first: previous?.fallback });
     countUsage(bench.run, step);
     step.text = begun + step.text;
     if (begun) step.content.unshift({ type: "text", text: begun });
@@ -117,7 +138,7 @@ export async function runAgent(frame: Frame, bench: Workbench): Promise<Closing 
     }));
     if (!calls.length || step.cutBy) return step;
     if (isLast) return { ...step, cutBy: "steps" };
-    steps.push({ text: step.text, content: step.content, calls });
+    steps.push({ text: step.text, content: step.content, calls, fallback: step.fallback });
     frame.onToolStep?.();
   }
 }

@@ -3,6 +3,7 @@ import type { Task } from "../contract/adapter.ts";
 import type { Author, Json } from "../contract/message.ts";
 import type { RequestStatus } from "../contract/reply.ts";
 import type { Content } from "../reply/content.ts";
+import type { Payer } from "../store/budgets.ts";
 import type { AssistantContent } from "./step-content.ts";
 
 /** Something that only a person can settle. */
@@ -58,6 +59,8 @@ export interface ToolStep {
   text: string;
   content: AssistantContent;
   calls: Call[];
+  /** Which fallback wrote it, counted from 1. Missing for the agent's own model. */
+  fallback?: number | undefined;
 }
 
 /** An agent's work on one question. It outlasts its turn when it waits for a person. */
@@ -68,6 +71,7 @@ export interface Run {
   /** The name of the model that its caller picked in place of the agent's. */
   model?: string | undefined;
   requester: Author;
+  payer?: Payer | undefined;
   asked: { id: string; text: string };
   /** Several people are talking, so the agent may stay silent. */
   maySkip?: boolean | undefined;

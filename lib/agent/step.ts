@@ -2,12 +2,15 @@ import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart } from "@ai-
 import type { Agent } from "../config/bot.ts";
 import type { Log } from "../contract/host.ts";
 import type { Recorder } from "../observe/index.ts";
+import type { Fallback } from "../policy/models.ts";
 import { safeMessage } from "../support/log.ts";
 import { wellFormed } from "../support/text.ts";
 import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
+import type { Meter, Tab } from "./meter.ts";
 import { type AssistantContent, StepContent, toolCallsIn } from "./step-content.ts";
 
 const TRIES = 3;
+const BRIEF_WAIT_MS = 2000;
 const MAX_RETRY_AFTER_MS = 30_000;
 /** Twice what the largest models can write in one call. Only a runaway stream gets here. */
 export const MAX_STEP_CHARS = 1_000_000;
@@ -18,13 +21,19 @@ export interface Step {
   inputTokens: number;
   outputTokens: number;
   /** Why the text is not whole, if it is not. */
-  cutBy?: "length" | "content-filter";
+  cutBy?: "length" | "content-filter" | "budget";
+  /** Which fallback wrote it, counted from 1. */
+  fallback?: number | undefined;
 }
 
 export interface StepOptions {
   signal: AbortSignal;
   log: Log;
   record?: Recorder;
+  meter: Meter;
+  fallbacks?: Fallback[] | undefined;
+  /** The fallback to begin with, counted from 1. */
+  first?: number | undefined;
   onText(delta: string): void;
   onReasoning?: ((delta: string) => void) | undefined;
   /** The text so far is void, and the step starts again. */
@@ -55,30 +64,40 @@ export class ModelError extends Error {
 
 type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
 
+type Written = Pick<Step, "text" | "content" | "cutBy">;
+
+/** What a try has shown of its cost, also when it fails. */
+interface Heard {
+  isBilled: boolean;
+  usage?: Finish["usage"];
+}
+
 function conclude(
-  text: string,
-  content: AssistantContent,
-  { finishReason: reason, usage }: Partial<Finish>,
+  step: Written,
+  reason: Finish["finishReason"] | undefined,
+  cap: "length" | "budget",
   mayBeEmpty = false,
-): Step {
+): Written {
+  const { text, content } = step;
   const unified = reason?.unified;
   // A connection that closes early ends the stream with no reason from the provider.
   if (!unified || unified === "error" || unified === "interrupted" || (unified === "other" && !reason.raw)) {
     throw new Error("The model's stream ended before its answer did");
   }
-  const step = {
-    text,
-    content,
-    inputTokens: usage?.inputTokens.total ?? 0,
-    outputTokens: usage?.outputTokens.total ?? 0,
-  };
-  if (unified === "content-filter" || (unified === "length" && text.trim())) return { ...step, cutBy: unified };
+  if (unified === "content-filter") return { ...step, cutBy: unified };
+  if (unified === "length" && text.trim()) return { ...step, cutBy: cap };
   if (!text.trim() && !toolCallsIn(content).length && !(mayBeEmpty && unified === "stop"))
     throw new Error(`The model returned nothing (${unified})`);
   return step;
 }
 
-async function streamOnce({ model, timeoutMs }: Agent, call: LanguageModelV4CallOptions, options: StepOptions) {
+async function streamOnce(
+  { model, timeoutMs }: Agent,
+  call: LanguageModelV4CallOptions,
+  options: StepOptions,
+  tab: Tab,
+  heard: Heard,
+) {
   const controller = new AbortController();
   const { signal } = controller;
   let reader: ReadableStreamDefaultReader<LanguageModelV4StreamPart> | undefined;
@@ -100,13 +119,25 @@ async function streamOnce({ model, timeoutMs }: Agent, call: LanguageModelV4Call
   let text = "";
   let halfCharacter = "";
   let unseenChars = 0;
-  let finish: Partial<Finish> = {};
+  let reason: Finish["finishReason"] | undefined;
+  let isInputStreamed = false;
+  const cut = (cap: "length" | "budget") => {
+    abort(new Error("The answer is too long"));
+    return conclude({ text, content: content.parts }, { unified: "length", raw: undefined }, cap);
+  };
   try {
-    reader = (await unlessAborted(model.doStream({ ...call, abortSignal: signal }), signal)).stream.getReader();
+    const maxOutputTokens = tab.outputCap ?? call.maxOutputTokens;
+    reader = (
+      await unlessAborted(model.doStream({ ...call, maxOutputTokens, abortSignal: signal }), signal)
+    ).stream.getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       const part = read.value;
       if (part.type === "error") throw part.error;
-      if (part.type === "finish") finish = part;
+      if (part.type === "finish") [reason, heard.usage] = [part.finishReason, part.usage];
+      isInputStreamed ||= part.type === "tool-input-delta";
+      const output = "delta" in part ? part.delta : part.type === "tool-call" && !isInputStreamed && part.input;
+      const admitted = !output || tab.admit(output);
+      if (admitted !== true && !(await admitted)) return cut("budget");
       if (part.type !== "ping") heardAt = performance.now();
       content.add(part);
       if (part.type === "reasoning-delta" || part.type === "tool-input-delta") unseenChars += part.delta.length;
@@ -119,13 +150,13 @@ async function streamOnce({ model, timeoutMs }: Agent, call: LanguageModelV4Call
       const delta = wellFormed(halfCharacter ? joined.slice(0, -1) : joined);
       text += delta;
       options.onText(delta);
-      if (text.length <= MAX_STEP_CHARS) continue;
-      abort(new Error("The answer is too long"));
-      return conclude(text, content.parts, { finishReason: { unified: "length", raw: undefined } });
+      if (text.length > MAX_STEP_CHARS) return cut("length");
     }
     signal.throwIfAborted();
-    return conclude(text, content.parts, finish, options.mayBeEmpty);
+    return conclude({ text, content: content.parts }, reason, tab.outputCap ? "budget" : "length", options.mayBeEmpty);
   } catch (error) {
+    // A request that was given up may have been served all the same.
+    heard.isBilled = Boolean(reader) || signal.aborted;
     abort(error);
     throw signal.reason;
   } finally {
@@ -134,29 +165,58 @@ async function streamOnce({ model, timeoutMs }: Agent, call: LanguageModelV4Call
   }
 }
 
-/** Runs one model call, and tries again when it fails, hangs or returns nothing. */
-export async function generateStep(
-  agent: Agent,
-  call: LanguageModelV4CallOptions,
-  options: StepOptions,
-): Promise<Step> {
+/** One model's tries at a call. `hasSuccessor`: another model can be asked, which is better than a long wait. */
+async function keepTrying(agent: Agent, call: LanguageModelV4CallOptions, options: StepOptions, hasSuccessor: boolean) {
+  const { model } = agent;
+  const { signal } = options;
   for (let tries = 1; ; tries++) {
-    options.signal.throwIfAborted();
-    const recordEnd = options.record?.("model", agent.model.modelId);
+    signal.throwIfAborted();
+    const tab = await options.meter.open(model, call, signal);
+    const recordEnd = options.record?.("model", `${model.provider}/${model.modelId}`);
+    const heard: Heard = { isBilled: true };
     try {
-      const step = await streamOnce(agent, call, options);
-      recordEnd?.({ inputTokens: step.inputTokens, outputTokens: step.outputTokens });
-      return step;
+      const step = await streamOnce(agent, call, options, tab, heard);
+      const { costUsd, ...tokens } = tab.close(heard.usage);
+      recordEnd?.({ ...tokens, costUsd });
+      return { ...step, ...tokens };
     } catch (cause) {
       const error = new ModelError(cause);
-      recordEnd?.({ error });
-      options.signal.throwIfAborted();
+      if (!heard.isBilled) tab.cancel();
+      recordEnd?.({ ...(heard.isBilled && tab.close(heard.usage)), error });
+      signal.throwIfAborted();
       const { isRetryable, statusCode = 0, responseHeaders } = (cause ?? {}) as CallFailure;
-      if (tries === TRIES || error.refusedPrompt || (isRetryable === false && statusCode >= 400)) throw error;
+      const askedMs = 1000 * Number(responseHeaders?.["retry-after"]) || 0;
+      const isFinal = tries === TRIES || error.refusedPrompt || (isRetryable === false && statusCode >= 400);
+      if (isFinal || (hasSuccessor && (cause instanceof TimeoutError || askedMs > BRIEF_WAIT_MS))) throw error;
       options.log.warn("The model failed and is asked again", { error });
       options.onRestart();
-      const askedMs = 1000 * Number(responseHeaders?.["retry-after"]) || 0;
-      await sleep(Math.max(backoffMs(2 * tries), Math.min(askedMs, MAX_RETRY_AFTER_MS)), options.signal);
+      await sleep(Math.max(backoffMs(2 * tries), Math.min(askedMs, MAX_RETRY_AFTER_MS)), signal);
+    }
+  }
+}
+
+/** Runs one model call. It tries again when that fails, hangs or returns nothing, and then asks each fallback. */
+export async function generateStep(
+  agent: Agent,
+  callFor: (fallback: number | undefined) => LanguageModelV4CallOptions,
+  options: StepOptions,
+): Promise<Step> {
+  const { fallbacks = [], first = 0 } = options;
+  let refusal: ModelError | undefined;
+  for (let passed = 0; ; passed++) {
+    const fallback = (first + passed) % (fallbacks.length + 1) || undefined;
+    const hasSuccessor = passed < fallbacks.length;
+    try {
+      const load = fallback && fallbacks[fallback - 1];
+      const model = load ? await load().catch((cause: unknown) => Promise.reject(new ModelError(cause))) : agent.model;
+      return { ...(await keepTrying({ ...agent, model }, callFor(fallback), options, hasSuccessor)), fallback };
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      // A model that objects to the prompt is at least there, and may take a smaller one.
+      if (error.refusedPrompt) refusal ??= error;
+      if (!hasSuccessor) throw refusal ?? error;
+      options.log.warn("The model failed, so the next one is asked", { error });
+      options.onRestart();
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Needs } from "../contract/adapter.ts";
 import type { Env } from "../contract/host.ts";
+import { rolesInRules } from "../policy/rules.ts";
 import type { BotOptions } from "./options.ts";
 
 /** What a configuration asks of one of its adapters. A function's code cannot be read, so it may do anything. */
@@ -20,6 +21,6 @@ export function needsOf(options: BotOptions, adapterName: string, env: Env): Nee
     reacts: picksTools || toolNames.some(isReaction) || Object.values(handlers).some(Boolean),
     uploads: picksTools || hasServers || !toolNames.every(isReaction),
     sharedChannels: sharedChannels.length > 0,
-    people: [...approvers, ...inRules],
+    people: [...approvers, ...inRules, ...rolesInRules(options, adapterName, env)],
   };
 }

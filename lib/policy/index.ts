@@ -1,19 +1,78 @@
 import type { BotParts, Channel } from "../config/bot.ts";
-import type { Author } from "../contract/message.ts";
+import type { Visit } from "../contract/access.ts";
+import type { Message } from "../contract/message.ts";
+import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
+import { estimateTokens } from "../support/text.ts";
+import { createDoor, type Verdict } from "./access.ts";
+import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
+import { accountsOf, type Limit, readLimits } from "./limits.ts";
+import type { Tariff } from "./meter.ts";
+import { assertPriced, type Fallback, readFallbacks } from "./models.ts";
+import { boundOf, readPrices } from "./prices.ts";
 
-/** Someone, in some place. Without a channel, the question is whether they may use the workspace at all. */
-export interface Visit {
-  workspaceId: string;
-  channelId?: string | undefined;
-  isDM: boolean;
-  author: Author;
-}
+/** For the tools and the bot's own part of the instructions, until a call has shown their size. */
+const ASSUMED_FIXED_TOKENS = 3000;
 
-export interface Policy {
-  /** Why the access policy keeps them out, for the operator. Nothing, if it lets them in. */
+export interface Policy extends Tariff {
+  limits: Limit[];
+  /** Why the access policy keeps them out, for the operator. Nothing, if it lets them in. It rejects if a look-up fails. */
   refusal(channel: Channel, visit: Visit): Promise<string | undefined>;
+  /** The same for a message, with whose limits it counts against. */
+  judge(channel: Channel, message: Message): Promise<Verdict>;
+  /** The accounts that count messages. */
+  rates(payer: Payer): Accounts;
+  /** The accounts that count tokens or money. */
+  budgets(payer: Payer): Accounts;
+  /** What a claim sets aside for a turn's first model call. */
+  reservation(payer: Payer): Reservation | undefined;
+  fallbacks: Map<string, Fallback[]>;
 }
 
-export async function createPolicy(_parts: BotParts): Promise<Policy> {
-  return { refusal: async () => undefined };
+export async function createPolicy(parts: BotParts): Promise<Policy> {
+  const { id, options, channels } = parts;
+  const { env } = parts.environment;
+  const limits = readLimits(options, env);
+  const priceOf = readPrices(options, env);
+  const fallbacks = readFallbacks(parts);
+  assertPriced(parts, limits, priceOf);
+  const doors = new Map([...channels].map(([name, channel]) => [name, createDoor(channel, options, env, limits)]));
+  const doorOf = (channel: Channel) => doors.get(channel.name) ?? createDoor(channel, options, env, limits);
+  const rates = limits.filter(({ unit }) => unit === "messages");
+  const budgets = limits.filter(({ unit }) => unit !== "messages");
+
+  // Which agent will answer is not known at the claim, so it provides for the most demanding.
+  const agents = [...parts.agents.values()];
+  const prices = agents.map(({ model }) => priceOf(model.modelId));
+  const dearest = (input: number, output: number) => ({
+    tokens: input + output,
+    usd: Math.max(...prices.map((price) => boundOf(price, input, output).usd)),
+  });
+  const outputTokens = Math.max(...agents.map(({ maxOutputTokens = OUTPUT_TOKENS }) => maxOutputTokens));
+  const maxInputTokens = MARGIN * Math.max(...agents.map(({ maxPromptTokens }) => maxPromptTokens));
+  const written = agents.map(({ instructions }) =>
+    typeof instructions === "string" ? estimateTokens(instructions) : 0,
+  );
+  let fixedTokens = ASSUMED_FIXED_TOKENS + Math.max(...written);
+
+  return {
+    limits,
+    priceOf,
+    fallbacks,
+    refusal: async (channel, visit) => (await doorOf(channel)(visit)).refusal,
+    judge(channel, { workspaceId, channelId, isDM, inThread, author, proactive }) {
+      const hasOldRoles = Boolean(proactive);
+      const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
+      return doorOf(channel)({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
+    },
+    rates: (payer) => accountsOf(id, rates, payer),
+    budgets: (payer) => accountsOf(id, budgets, payer),
+    reservation(payer) {
+      if (!budgets.length) return undefined;
+      const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
+      return { accounts: accountsOf(id, budgets, payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
+    },
+    noteFixedTokens(tokens) {
+      fixedTokens = Math.max(fixedTokens, tokens);
+    },
+  };
 }

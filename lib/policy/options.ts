@@ -1,4 +1,95 @@
-// biome-ignore lint/suspicious/noEmptyInterface: none yet.
-export interface PolicyOptions {}
+import * as z from "zod";
 
-export const policyShape = {};
+export const SCOPES = ["user", "channel", "workspace"] as const;
+export const UNITS = ["messages", "tokens", "usd"] as const;
+export const PERIODS = ["minute", "hour", "day", "month"] as const;
+
+export type Scope = (typeof SCOPES)[number];
+export type Unit = (typeof UNITS)[number];
+export type Period = (typeof PERIODS)[number];
+
+/** Ids are the platforms' own. `slack:U123` holds for that adapter only, and `slack:*` is everyone there. */
+export interface AccessRules {
+  workspaces?: string[];
+  /** A thread follows its channel. */
+  channels?: string[];
+  users?: string[];
+  /** Discord's roles, Slack's user groups, and the roles of web chat. */
+  roles?: string[];
+}
+
+export interface AccessOptions {
+  /** Each list that is given must match, except that either of `users` and `roles` is enough. Default: `ALLOW_USERS` and so on. */
+  allow?: AccessRules;
+  /** Wins over `allow`. `DENY_USERS` and so on are added to it. */
+  deny?: AccessRules;
+  /** Lets in people from other organisations in shared channels. Default: `ALLOW_EXTERNAL`, or false. */
+  external?: boolean;
+  /** Default: `ALLOW_DMS`, or true. */
+  directMessages?: boolean;
+}
+
+/** Such as `messagesPerMinute`, `tokensPerDay` and `usdPerMonth`. `false` removes a default. */
+export type Limits = { [Name in `${Unit}Per${Capitalize<Period>}`]?: number | false };
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  /** Default: `input`. */
+  cacheRead?: number;
+  /** Default: `input`. */
+  cacheWrite?: number;
+}
+
+export interface PolicyOptions {
+  access?: AccessOptions;
+  /** For each person, channel or workspace. Default: variables such as `USER_TOKENS_PER_DAY`. */
+  limits?: { [Each in Scope]?: Limits };
+  /** By model, named as in `MODEL` or by its id alone. `MODEL_PRICES` adds to it. */
+  prices?: Record<string, Price>;
+}
+
+export const limitName = (unit: Unit, period: Period) =>
+  `${unit}Per${period.charAt(0).toUpperCase()}${period.slice(1)}` as keyof Limits;
+
+export const RULE_LISTS = ["workspaces", "channels", "users", "roles"] as const;
+
+const each = <T extends z.ZodType>(names: readonly string[], schema: T) =>
+  z.strictObject(Object.fromEntries(names.map((name) => [name, schema.optional()]))).optional();
+
+const ids = z.array(z.string().trim().min(1));
+const limit = z.custom(
+  (value) => value === false || (typeof value === "number" && value > 0),
+  "must be above 0, or false",
+);
+const dollars = z.number().min(0);
+
+export const policyShape = {
+  access: z
+    .strictObject({
+      allow: each(RULE_LISTS, ids.min(1, "must name someone. To let everyone in, leave it out.")),
+      deny: each(RULE_LISTS, ids),
+      external: z.boolean().optional(),
+      directMessages: z.boolean().optional(),
+    })
+    .optional(),
+  limits: each(
+    SCOPES,
+    each(
+      UNITS.flatMap((unit) => PERIODS.map((period) => limitName(unit, period))),
+      limit,
+    ),
+  ),
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: dollars,
+        output: dollars,
+        cacheRead: dollars.optional(),
+        cacheWrite: dollars.optional(),
+      }),
+    )
+    .optional(),
+};

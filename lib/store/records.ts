@@ -1,4 +1,5 @@
 import type { Attachment, Author, Message, Quote, Written } from "../contract/message.ts";
+import type { Accounts, Amounts, Reservation, Spend, Standing } from "./budgets.ts";
 import type { Fact } from "./facts.ts";
 
 export interface HistoryWindow {
@@ -13,6 +14,9 @@ export interface IncomingMessage extends Message {
   /** Replies may have been written, and ignored, before it made the bot follow its thread. */
   maybeOvertaken?: boolean;
   control?: Control | undefined;
+  /** Missing if it was put in its lane directly, as a scheduled one is. Its turn then judges it. */
+  standing?: Standing | undefined;
+  reserve?: Reservation | undefined;
 }
 
 export interface StoredMessage extends IncomingMessage {
@@ -81,6 +85,12 @@ export interface Claim extends Fenced {
   openRequests: { id: string; kind: "approval" | "question"; requester: string; askedAt: number }[];
   messages: [StoredMessage, ...StoredMessage[]];
   history: HistoryEntry[];
+  /** For a mention in a thread, which may read that: the messages there that the access policy refused. */
+  refusedIds?: string[] | null;
+  /** The names of what is paused. */
+  pauses: string[];
+  /** What was set aside for its first model call, in the units that have a budget. */
+  reserved?: Partial<Amounts> | undefined;
   /** `performance.now()` before the claim was asked for, from which its lease counts. */
   askedAt: number;
   /** The turn had another owner before. */
@@ -98,6 +108,8 @@ export interface Arrival {
   /** Left out when resolvers will pick it. */
   resourceId?: string | undefined;
   alone: boolean;
+  /** The limits on messages that count it. */
+  rates?: Accounts | undefined;
   message: IncomingMessage;
 }
 
@@ -142,7 +154,7 @@ export interface Ending {
   /** Why it was refused, skipped or failed, for the operator. It never holds what people wrote. */
   reason?: string | undefined;
   /** What the policy settles when the turn ends. */
-  spend?: object | undefined;
+  spend?: Spend | undefined;
   trace?: object | undefined;
   run?: RunEnding | undefined;
   changes?: ConversationChanges | undefined;

@@ -2,7 +2,9 @@ import { and, desc, eq, exists, inArray, isNotNull, isNull, sql } from "drizzle-
 import type { Followed } from "../contract/listener.ts";
 import type { Place } from "../contract/message.ts";
 import { wellFormed } from "../support/text.ts";
+import type { Accounts, Amounts, Ask, Reserved, Standing } from "./budgets.ts";
 import { encode } from "./encode.ts";
+import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
 import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
 import { functionSchema } from "./sql/index.ts";
@@ -30,6 +32,10 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     takeOver: prepare<Claim | null>("take_over"),
     save: prepare<boolean | "stop">("save"),
     finish: prepare<Claim | null>("finish"),
+    reserve: prepare<Reserved | null>("reserve"),
+    settle: prepare<null>("settle"),
+    admit: prepare<{ standing: Standing; opens: boolean } | null>("admit"),
+    tell: prepare<{ isDue: boolean; isFirst: boolean }>("tell"),
   };
 
   const timed = (claim: Claim | null | undefined, askedAt: number) => (claim ? { ...claim, askedAt } : undefined);
@@ -66,6 +72,22 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
       const askedAt = performance.now();
       return timed(await calls.finish({ laneId, fence, ...ending, owner, history }), askedAt);
     },
+
+    /** Null when the lane has another owner. The turn's end settles it. */
+    reserve: ({ laneId, fence }: Fenced, ask: Ask) => calls.reserve({ laneId, fence, ...ask }),
+
+    /** For work outside a turn, which calls `settle` when it is done. */
+    reserveAs: (holder: string, ask: Ask) => calls.reserve({ holder, ...ask }) as Promise<Reserved>,
+
+    settle: (holder: string, spent: Amounts) => calls.settle({ holder, spent }),
+
+    /** Null when the lane has another owner. */
+    admit: ({ laneId, fence }: Fenced, key: string, standing: Standing, rates: Accounts | undefined) =>
+      calls.admit({ laneId, fence, key, standing, rates }),
+
+    tell: (key: string, person: string, reference: string) => calls.tell({ key, person, reference }),
+
+    pauses: () => readPauses(db, bot),
 
     /** Lanes with unfinished work, the most overdue first. With a conversation, only its lane. */
     openLanes(limit: number, conversationId?: string): Promise<OpenLane[]> {

@@ -3,6 +3,7 @@ import type { Message, MessageKind } from "../contract/message.ts";
 import type { Arrival, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 import { controlOf } from "./addressing.ts";
+import { ratesFor, reserveFor, standingOf } from "./standing.ts";
 
 /** Leaves the inbox time to store and acknowledge. */
 const SCOPE_WITHIN_MS = 1000;
@@ -46,9 +47,11 @@ async function lockScopeOf({ lockScope, log }: Bot, channel: Channel, message: M
 
 export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Arrival> {
   const { channelId } = message;
-  const control = controlOf(bot, message);
   const conversationId = scoped(bot, channel, message, message.threadId);
-  const scope = await lockScopeOf(bot, channel, message);
+  const [scope, standing] = await Promise.all([lockScopeOf(bot, channel, message), standingOf(bot, channel, message)]);
+  // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
+  const control = standing.refusal || standing.isUnchecked ? undefined : controlOf(bot, message);
+  const judged = { ...message, control, standing };
   return {
     key: messageKey(bot, channel, message),
     adapter: channel.name,
@@ -65,6 +68,7 @@ export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMes
         message.proactive ||
         "redo" in message,
     ),
-    message: { ...message, control },
+    rates: ratesFor(bot, judged, standing),
+    message: { ...judged, reserve: reserveFor(bot, judged, standing) },
   };
 }

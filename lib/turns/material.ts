@@ -4,6 +4,7 @@ import type { Attachment } from "../contract/message.ts";
 import type { Carrier } from "../media/contract.ts";
 import type { ContextMessage, HistoryEntry } from "../store/records.ts";
 import { unlessAborted } from "../support/time.ts";
+import { spendingOf } from "./spending.ts";
 import { fetchEarlier } from "./thread-context.ts";
 import type { Turn } from "./turn.ts";
 
@@ -27,6 +28,11 @@ const carrier = (entry: HistoryEntry): Carrier => {
 const filesOf = (entries: HistoryEntry[]) => entries.flatMap((entry) => entry.attachments ?? []);
 
 const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && reading.mayPass;
+
+/** The thread's earlier messages, but for those that the access policy refused. */
+async function readThread(turn: Turn): Promise<ContextMessage[]> {
+  return (await fetchEarlier(turn)).filter(({ id }) => !turn.claim.refusedIds?.includes(id));
+}
 
 /** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */
 export class Material {
@@ -61,9 +67,10 @@ export class Material {
   async gather(): Promise<void> {
     const { bot, channel, question, journal, log, workSignal: signal } = this.#turn;
     const { adapter } = channel;
-    journal.state.context ??= await unlessAborted(fetchEarlier(this.#turn), signal);
+    journal.state.context ??= await unlessAborted(readThread(this.#turn), signal);
     this.#wholePast.context = structuredClone(journal.state.context);
     this.#files = await bot.media.prepare({
+      ...{ meter: spendingOf(this.#turn).meter },
       fresh: [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
       earlier: this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
       download: adapter.download?.bind(adapter, question),

@@ -15,6 +15,13 @@ export const REASONS = {
     withReference(`Sorry, this reached ${name} over an hour late. Please ask again if you still need it.`, reference),
   refused: (name: string, reference: string) =>
     withReference(`Sorry, ${name} wrote an answer, but it was not allowed to be posted here.`, reference),
+  noAccess: (name: string, reference: string) =>
+    withReference(
+      `Sorry, you do not have access to ${name} where you asked. The people who run it can change that.`,
+      reference,
+    ),
+  unchecked: (name: string, reference: string) =>
+    withReference(`Sorry, ${name} could not check whether you have access. Please try again later.`, reference),
   unstored: (name: string, reference: string) =>
     withReference(`Sorry, ${name} could not save your message. Please send it again in a moment.`, reference),
 };
@@ -22,6 +29,7 @@ export const REASONS = {
 export const CUT_NOTES = {
   length: "The answer stops here because it reached the model's length limit. Ask for the rest to go on.",
   "content-filter": "The model's content filter stopped this answer.",
+  budget: "The answer stops here because it reached a usage limit.",
   steps: "The answer stops here because it reached the limit on tool steps.",
 };
 
@@ -58,6 +66,11 @@ export const WHY = {
   muted: "The thread is muted, so only mentions are answered there.",
   mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
   forOthers: "It was aimed at someone else, so the bot only listened.",
+  model: (cause: string) =>
+    `The model failed (${cause}). Check its key and its provider's status, or set FALLBACK_MODELS.`,
+  fault: (cause: string) => `The bot's own code failed (${cause}). The log has the error, under the turn's reference.`,
+  interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",
+  stale: () => "The message was over an hour old before its first attempt.",
   closed: "Its request was no longer open.",
   clickRefused: (sentence: string) => `The click was turned down: ${sentence}`,
 };

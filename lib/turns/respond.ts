@@ -1,5 +1,6 @@
 import type { Run } from "../agent/state.ts";
 import type { Context, Handler } from "../config/options.ts";
+import { ALL_TURNS } from "../store/pauses.ts";
 import { clip } from "../support/text.ts";
 import { pickAgent } from "./addressing.ts";
 import { answer } from "./answer.ts";
@@ -10,8 +11,10 @@ import { manners } from "./manners.ts";
 import { resolveMemory } from "./memory-thread.ts";
 import { named } from "./names.ts";
 import { BOT_LIMIT, WHY } from "./notices.ts";
-import { decide, fail, say } from "./outcome.ts";
+import { decide, fail, say, tellPrivately } from "./outcome.ts";
 import { applyClick, applyTypedAnswer } from "./requests.ts";
+import { spendingOf } from "./spending.ts";
+import { isExempt } from "./standing.ts";
 import { contextOf, threadOf } from "./thread.ts";
 import type { Turn } from "./turn.ts";
 
@@ -39,6 +42,21 @@ function whyListening({ bot, claim }: Turn): string {
   return bot.options.channels.threadReplies === "mentions" ? WHY.mentionsOnly : WHY.forOthers;
 }
 
+/** Decides the turn if the budgets have no room for it. A stop that ends the wait is served as any other. */
+async function secure(turn: Turn): Promise<void> {
+  try {
+    await spendingOf(turn).secure();
+  } catch (error) {
+    if (!turn.workSignal.aborted) await fail(turn, "fault", error);
+  }
+}
+
+function needsScreening({ claim, question }: Turn): boolean {
+  const { standing } = question;
+  const isInGoodStanding = standing && !(standing.refusal || standing.isUnchecked || standing.exhausted);
+  return !isExempt(question) && (!isInGoodStanding || claim.pauses.includes(ALL_TURNS));
+}
+
 /** What the bot does with a written message when no handler does otherwise. */
 async function byDefault(turn: Turn, ctx: Context): Promise<void> {
   const { claim, journal, question } = turn;
@@ -49,12 +67,15 @@ async function byDefault(turn: Turn, ctx: Context): Promise<void> {
 
   const manner = manners(turn);
   if (manner === "listen") return decide(turn, { status: "skipped", reason: whyListening(turn), hideQuestion: false });
+  if (!journal.state.run) await secure(turn);
+  if (journal.state.outcome) return;
   const run = journal.state.run ?? {
     id: claim.turn.reference,
     agent: pickAgent(turn).key,
     model: question.given?.model,
     requester: named(turn, question.author),
     asked: { id: claim.messages.at(-1)?.id ?? question.id, text: clip(text, MAX_TRACED_QUESTION_CHARS) },
+    payer: question.standing?.payer,
     maySkip: manner === "may-answer",
     steps: [],
     usage: { inputTokens: 0, outputTokens: 0, lastInputTokens: 0 },
@@ -65,16 +86,7 @@ async function byDefault(turn: Turn, ctx: Context): Promise<void> {
 async function onClick(turn: Turn): Promise<void> {
   const result = await applyClick(turn);
   if (typeof result === "object") return resume(turn, result);
-  const whispered = result && threadOf(turn, "refusal").whisper(result);
-  // These sentences give nothing away, so where they cannot be private they are still better than silence.
-  say(
-    turn,
-    await Promise.resolve(whispered).then(
-      () => undefined,
-      () => result,
-    ),
-    result ? WHY.clickRefused(result) : WHY.closed,
-  );
+  say(turn, result && (await tellPrivately(turn, result)), result ? WHY.clickRefused(result) : WHY.closed);
 }
 
 async function dispatch(turn: Turn): Promise<void> {
@@ -83,6 +95,8 @@ async function dispatch(turn: Turn): Promise<void> {
   const { reaction, author, kind } = question;
   if (run?.paused && run.id !== claim.turn.reference) return resume(turn, run);
   if (question.proactive?.post !== undefined) return bot.schedules.post(turn);
+  if (needsScreening(turn)) await (await import("./refusals.ts")).screen(turn);
+  if (journal.state.outcome) return;
   if (kind === "click" || kind === "expiry") return onClick(turn);
   if (claim.messages.every(({ isCancelled }) => isCancelled)) return say(turn, undefined, WHY.cancelled);
   const { botTurns } = claim.conversation;

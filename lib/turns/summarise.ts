@@ -2,8 +2,10 @@ import { generateStep } from "../agent/step.ts";
 import { asText, inert, tag } from "../agent/tags.ts";
 import type { Bot } from "../config/bot.ts";
 import type { Host, Log } from "../contract/host.ts";
+import { ALL_TURNS } from "../store/pauses.ts";
 import type { Claim, Ending, HistoryEntry, HistoryWindow } from "../store/records.ts";
 import { clip, estimateTokens, joinLines } from "../support/text.ts";
+import { paying } from "./spending.ts";
 
 const MAX_SUMMARY_CHARS = 6000;
 /** A shorter window would need a model call after nearly every turn. */
@@ -48,7 +50,7 @@ function fitted(entries: HistoryEntry[], botName: string, maxTokens: number): st
 async function summarise(
   bot: Bot,
   agent: NonNullable<Bot["summariser"]>,
-  conversationId: string,
+  { conversation: { id: conversationId }, messages: [question] }: Claim,
   upTo: number,
   host: Host,
   log: Log,
@@ -61,8 +63,10 @@ async function summarise(
     { role: "system" as const, content: INSTRUCTIONS },
     { role: "user" as const, content: [{ type: "text" as const, text }] },
   ];
-  const step = await generateStep(agent, { prompt }, { signal: host.signal, log, onText() {}, onRestart() {} });
-  if (step.cutBy === "content-filter" || !step.text.trim()) throw new Error("The model gave no whole summary");
+  const step = await paying(bot, question.standing?.payer ?? {}, (meter) =>
+    generateStep(agent, () => ({ prompt }), { signal: host.signal, log, meter, onText() {}, onRestart() {} }),
+  );
+  if ((step.cutBy && step.cutBy !== "length") || !step.text.trim()) throw new Error("The model gave no whole summary");
   await bot.summaries.save(conversationId, material.version, clip(step.text.trim(), MAX_SUMMARY_CHARS), material.upTo);
 }
 
@@ -70,6 +74,8 @@ async function summarise(
 export function summariseIfDue(bot: Bot, claim: Claim, ending: Ending, host: Host, log: Log): void {
   const upTo = dueUpTo(bot.historyWindow.maxMessages, claim, ending);
   if (!bot.summariser || upTo === undefined) return;
-  const summarising = summarise(bot, bot.summariser, claim.conversation.id, upTo, host, log);
+  // A model call needs someone who pays for it, and a bot that is not paused.
+  if (ending.status === "refused" || claim.pauses.includes(ALL_TURNS) || !claim.messages[0].standing?.payer) return;
+  const summarising = summarise(bot, bot.summariser, claim, upTo, host, log);
   host.waitUntil(summarising.catch((error: unknown) => log.warn("The summary was not brought up to date", { error })));
 }

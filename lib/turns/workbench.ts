@@ -13,6 +13,7 @@ import { unlessAborted, within } from "../support/time.ts";
 import { knownName } from "./names.ts";
 import { canBeSettled, isAmong } from "./people.ts";
 import { scopeFor } from "./scope.ts";
+import { spendingOf } from "./spending.ts";
 import type { Turn } from "./turn.ts";
 import type { RunView } from "./view.ts";
 
@@ -115,8 +116,13 @@ export function workbenchOf(turn: Turn, run: Run, context: Context, view: RunVie
     (most, { request }) => Math.max(most, Number(request.id.split("-")[1])),
     0,
   );
+  const { meter, isPaused, readPauses } = spendingOf(turn);
   return {
     run,
+    meter,
+    isPaused,
+    readPauses,
+    fallbacks: bot.policy.fallbacks,
     context: Object.assign({ [SCOPE]: scopeFor(turn, run) }, context),
     log,
     signal: turn.workSignal,

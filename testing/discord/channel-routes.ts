@@ -19,6 +19,9 @@ const ARCHIVE_MINUTES = [60, 1_440, 4_320, 10_080];
 export const channelRoutes: Record<string, Route> = {
   "GET /users/@me": (guild) => guild.rawUser(guild.botUserId),
 
+  "GET /users/@me/guilds": (guild, { limit = 200 }) =>
+    [...guild.serverIds].slice(0, Number(limit)).map((id) => ({ id })),
+
   "GET /users/:user": (guild, args) => guild.rawUser(String(args.user)),
 
   "POST /users/@me/channels"(guild, { recipient_id: user }) {
@@ -43,6 +46,13 @@ export const channelRoutes: Record<string, Route> = {
       { id: guild.botRoleId, name: "Threadline", managed: true, tags: { bot_id: guild.botUserId } },
       { id: guild.teamRoleId, name: "Team", managed: false },
     ];
+  },
+
+  "GET /guilds/:guild/members/:user"(guild, args) {
+    ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");
+    const roles = guild.members.get(`${args.guild}/${args.user}`);
+    ensure(roles, "unknownMember");
+    return { user: guild.rawUser(String(args.user)), nick: null, roles };
   },
 
   "GET /channels/:channel": existingChannel,

@@ -3,6 +3,7 @@ const ERRORS = {
   unknownRoute: [404, 0, "404: Not Found"],
   unknownChannel: [404, 10003, "Unknown Channel"],
   unknownGuild: [404, 10004, "Unknown Guild"],
+  unknownMember: [404, 10007, "Unknown Member"],
   unknownMessage: [404, 10008, "Unknown Message"],
   unknownEmoji: [400, 10014, "Unknown Emoji"],
   unknownWebhook: [404, 10015, "Unknown Webhook"],

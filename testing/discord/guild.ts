@@ -71,6 +71,8 @@ export class Guild {
   readonly askedDMs = new Map<string, string>();
   readonly token = `fake.${randomHex(40)}`;
   readonly serverIds = new Set([this.id]);
+  /** Roles, by server and person. Whoever writes in a server has joined it. */
+  readonly members = new Map<string, string[]>([[`${this.id}/${this.userId}`, []]]);
   readonly cdn: Cdn;
   readonly channels = new Map<string, Channel>();
   /** By token. */
@@ -87,6 +89,11 @@ export class Guild {
     this.channels.set(this.dmChannelId, { id: this.dmChannelId, type: ChannelType.dm });
     const forum = { id: this.forumChannelId, type: ChannelType.forum, name: "help", guild_id: this.id };
     this.channels.set(forum.id, forum);
+  }
+
+  join(server: string, user: string, roles = this.members.get(`${server}/${user}`) ?? []): void {
+    this.serverIds.add(server);
+    this.members.set(`${server}/${user}`, roles);
   }
 
   openDM(user: string, id = this.#dmChannelIds.get(user) ?? snowflake()): Channel {

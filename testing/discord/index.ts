@@ -26,6 +26,8 @@ export interface FakeDiscord extends FakePlatform {
   forumPost(text: string, options?: ForumPostOptions): Sent;
   /** A person opens a private thread, which hangs under no message, and writes in it. */
   privateThread(text: string, options?: MessageOptions): Sent;
+  /** A person joins a server, or gets these roles there. Writing in one does the same. */
+  join(user: string, options?: Pick<MessageOptions, "workspace" | "roles">): void;
   /** Ends every file URL issued so far. A message that is fetched again has new ones. */
   expireFiles(): void;
   /** A person starts a thread from a message. Returns the thread's id. */
@@ -71,6 +73,7 @@ export async function createFakeDiscord({ origin }: { origin: string }): Promise
     echo: (message) => webhooks.forward(message.channel, message.raw),
     calls: network.calls,
     disturb: network.disturb,
+    join: (user, { workspace = guild.id, roles } = {}) => guild.join(workspace, user, roles),
     expireFiles: () => guild.cdn.expire(),
     expireInteractions() {
       for (const interaction of guild.interactions.values()) interaction.expiresAt = 0;

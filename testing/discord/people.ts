@@ -16,6 +16,7 @@ export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
   function write(channel: Channel, words: string, options: MessageOptions, id = snowflake(options.sentAt)): Sent {
     const content = guild.contentOf(words, options);
     const user = authorOf(options);
+    if (channel.guild_id) guild.join(channel.guild_id, user, options.roles);
     const member = options.roles && channel.guild_id && { member: { nick: null, roles: options.roles } };
     const extra = {
       ...(options.bot && { author: { ...guild.rawUser(user), bot: true } }),

@@ -8,7 +8,7 @@ const INTENT = { guilds: 1 << 0, guildMessages: 1 << 9, directMessages: 1 << 12,
 /** In servers and in DMs. */
 const REACTION_INTENTS = (1 << 10) | (1 << 13);
 /** The application's flags for the intent: one for reviewed apps, and one for those too small to need review. */
-const CONTENT_FLAGS = (1 << 18) | (1 << 19);
+export const CONTENT_FLAGS = (1 << 18) | (1 << 19);
 const ASK_AGAIN_AFTER_MS = 3_600_000;
 const CHECK_SWITCH_EVERY_MS = 5 * 60_000;
 

@@ -8,7 +8,9 @@ language plpgsql set search_path from current as $$
 declare
   message jsonb := input->'message';
   is_addressed boolean := message->>'kind' <> 'subscribed';
-  follows boolean := message->>'kind' not in ('click', 'reaction', 'expiry');
+  is_kept_out boolean := coalesce(message->'standing' ?| '{refusal,isUnchecked}', false);
+  follows boolean := message->>'kind' not in ('click', 'reaction', 'expiry') and not is_kept_out;
+  exhausted jsonb;
   stops jsonb;
   place_in_thread numeric := message->>'position';
   conversation threadline.conversations;
@@ -22,6 +24,11 @@ begin
   end if;
   if message ?| '{isEdit,isDeleted}' then
     perform amend(input);
+    -- Someone who is kept out must not get new words into prompts by changing old ones.
+    if is_kept_out then
+      update threadline.messages set hidden = true where not hidden and key in (
+        input->>'key', (input->>'key') || '/mention', (input->>'conversationId') || '/context/' || (message->>'id'));
+    end if;
     if message->>'kind' = 'mention' then own_key := mention_key(input); end if;
     if own_key is null then return '{"outcome": "ignored"}'; end if;
     input := input || jsonb_build_object('key', own_key);
@@ -53,15 +60,25 @@ begin
   select * into lane from threadline.lanes where id = conversation.lane_id for update;
 
   insert into threadline.messages 
-    (key, conversation_id, lane_id, audience, position, role, author, text, details, place, alone, opens)
+    (key, conversation_id, lane_id, audience, position, role, author, text, details, place, alone, hidden, opens)
   values (
     input->>'key', conversation.id, lane.id, conversation.audience, place_in_thread, 'user', message->'author',
-    message->>'text', message - 'author' - 'text' - 'place', message->'place', (input->>'alone')::boolean,
+    message->>'text', message - 'author' - 'text' - 'place', message->'place',
+    (input->>'alone')::boolean or is_kept_out, is_kept_out,
     follows and (opens or not conversation.subscribed))
   on conflict do nothing;
   if not found then
     return jsonb_build_object('outcome', 'duplicate', 'claim',
       case when lane.owner = input->>'owner' then describe_claim(lane, input->'history') end);
+  end if;
+
+  if input ? 'rates' then exhausted := count_message(input->'rates'); end if;
+  if exhausted is not null then
+    update threadline.messages
+    set alone = true, opens = false, details = jsonb_set(details - 'reserve', '{standing,exhausted}', exhausted)
+    where key = input->>'key';
+    if opens then update threadline.conversations set subscribed = false where id = conversation.id; end if;
+    follows := false;
   end if;
 
   -- A stop that was delayed must not end the answer to a later message.

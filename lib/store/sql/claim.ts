@@ -25,6 +25,13 @@ begin
         'botTurns', c.bot_turns, 'resourceId', c.resource_id, 'shownUpTo', (
           select greatest(c.shown_up_to, min(m.position))::text from threadline.messages m
           where m.conversation_id = c.id and m.turn_id = t.id)),
+      'pauses', array(select name from threadline.pauses where bot = lane.bot),
+      'refusedIds', case when exists (
+        select from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id
+          and m.details @> '{"inThread": true}' and (m.opens or m.details->>'kind' = 'mention')
+      ) then array(
+        select m.details->>'id' from threadline.messages m where m.conversation_id = c.id and m.turn_id < t.id
+          and m.hidden and m.details->'standing' ?| '{refusal,isUnchecked}') end,
       'facts', (
         select coalesce(jsonb_agg(jsonb_build_object('id', f.id, 'text', f.text) order by f.id), '[]')
         from threadline.facts f
@@ -67,6 +74,7 @@ declare
   head threadline.messages;
   waiting threadline.messages;
   turn bigint;
+  claim jsonb;
 begin
   for waiting in
     select * from threadline.messages where lane_id = lane.id and turn_id is null
@@ -93,7 +101,9 @@ begin
   update threadline.lanes
   set fence = fence + 1, turn_id = turn, owner = input->>'owner', stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
   where id = lane.id returning * into lane;
-  return describe_claim(lane, input->'history');
+  claim := describe_claim(lane, input->'history');
+  if not head.details ? 'reserve' then return claim; end if;
+  return claim || jsonb_build_object('reserved', reserve_for_claim(turn, head.details->'reserve', claim));
 end $$`;
 
 /** Claims an idle lane whose time has come, or takes a turn from an owner that is gone. */
@@ -102,17 +112,23 @@ create function take_over(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
   lane threadline.lanes;
+  was_released boolean;
+  saved jsonb;
 begin
-  select * into lane from threadline.lanes
-  where id = input->>'laneId' and fence = (input->>'fence')::int and turn_id is null for update;
-  if found then return claim_next(lane, input); end if;
+  select * into lane from threadline.lanes where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+  if not found then return null; end if;
+  if lane.turn_id is null then return claim_next(lane, input); end if;
+  was_released := lane.stamped_at is null;
 
   update threadline.lanes
   set fence = fence + 1, owner = input->>'owner', stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
-  where id = input->>'laneId' and fence = (input->>'fence')::int and turn_id is not null and (stamped_at is null
+  where id = lane.id and (was_released
     or stamped_at <= clock_timestamp() - (input->>'silentMs')::int * interval '1 millisecond')
   returning * into lane;
   if not found then return null; end if;
-  update threadline.turns set attempts = attempts + 1 where id = lane.turn_id;
+  update threadline.turns set attempts = attempts + 1 where id = lane.turn_id returning checkpoint into saved;
+  -- An owner that died at work may have spent all that it had reserved.
+  perform release_holds(lane.turn_id::text,
+    case when was_released or saved ? 'outcome' then coalesce(saved->'spend', '{}') end);
   return describe_claim(lane, input->'history') || '{"isResumed": true}';
 end $$`;

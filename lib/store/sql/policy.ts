@@ -1,3 +1,255 @@
+/**
+ * Accounts are locked after every lane, those that count messages before those that count spending, and each of the
+ * two kinds all at once, in one order. The locks are advisory, so an account needs no row before its first use.
+ * The helpers here run with the search path of the function that calls them.
+ */
+
+const LAPSES_AT = "now() + interval '30 minutes'";
+/** Text has at most one estimated token for two bytes. This includes the estimate's margin. */
+const TOKENS_PER_BYTE = 0.625;
+
+const unitOf = (key: string) => `split_part(${key}, '/', 3)`;
+const keysOf = (accounts: string) => `array(select jsonb_object_keys(${accounts}))`;
+const millis = (time: string) => `ceil(extract(epoch from ${time}) * 1000)`;
+
+const lockAccounts = `
+create function lock_accounts(keys text[]) returns void
+language plpgsql as $$
+begin
+  perform pg_advisory_xact_lock(id) from (select hashtextextended(key, 0) id from unnest(keys) key order by 1) ordered;
+end $$`;
+
+/** A minute and an hour begin with their first use. Days and months are those of UTC. */
+const windowEnd = `
+create function window_end(key text) returns timestamptz
+language sql stable as $$
+  select case split_part(key, '/', 4)
+    when 'minute' then now() + interval '1 minute'
+    when 'hour' then now() + interval '1 hour'
+    when 'day' then (date_trunc('day', now() at time zone 'UTC') + interval '1 day') at time zone 'UTC'
+    else (date_trunc('month', now() at time zone 'UTC') + interval '1 month') at time zone 'UTC' end
+$$`;
+
+const addUsage = `
+create function add_usage(account text, amount float8) returns void
+language plpgsql as $$
+begin
+  update threadline.budgets set used = greatest(0, used + amount) where key = account and ends_at > now();
+  if found or amount < 0 then return; end if;
+  insert into threadline.budgets (key, used, ends_at) values (account, amount, window_end(account))
+  on conflict (key) do update set used = excluded.used, ends_at = excluded.ends_at, told = '{}';
+end $$`;
+
+/** Counts a message in all its accounts. If any is full it counts in none, and the one that stays full longest is returned. */
+const countMessage = `
+create function count_message(accounts jsonb) returns jsonb
+language plpgsql as $$
+declare
+  keys text[] := ${keysOf("accounts")};
+  account text;
+  full_until timestamptz;
+  latest timestamptz := '-infinity';
+  exhausted jsonb;
+begin
+  perform lock_accounts(keys);
+  foreach account in array keys loop
+    select ends_at into full_until from threadline.budgets
+    where key = account and ends_at > now() and used + 1 > (accounts->>account)::float8;
+    if full_until > latest then
+      latest := full_until;
+      exhausted := jsonb_build_object('key', account, 'until', ${millis("latest")});
+    end if;
+  end loop;
+  if exhausted is not null then return exhausted; end if;
+  foreach account in array keys loop perform add_usage(account, 1); end loop;
+  return null;
+end $$`;
+
+/** Takes an `Ask` and returns what is `Reserved`. */
+const holdBudgets = `
+create function hold_budgets(owner text, ask jsonb) returns jsonb
+language plpgsql as $$
+declare
+  keys text[] := ${keysOf("ask->'accounts'")};
+  account text;
+  unit text;
+  allowance float8;
+  needed float8;
+  held record;
+  budget threadline.budgets;
+  due float8;
+  remaining float8;
+  share float8;
+  latest timestamptz := '-infinity';
+  granted jsonb := '{}';
+  refusal jsonb;
+begin
+  perform lock_accounts(keys);
+  foreach account in array keys loop
+    unit := ${unitOf("account")};
+    allowance := ask->'accounts'->>account;
+    needed := ask->'least'->>unit;
+    select coalesce(sum(amount) filter (where holder <> owner and lapses_at > now()), 0) by_others,
+      sum(amount) filter (where holder <> owner and lapses_at <= now()) lapsed,
+      coalesce(max(charged) filter (where holder = owner), 0) charged
+    into held from threadline.holds where key = account;
+    if held.lapsed is not null then
+      delete from threadline.holds where key = account and holder <> owner and lapses_at <= now();
+    end if;
+    due := greatest(0, (ask->'spent'->>unit)::float8 - held.charged) + coalesce(held.lapsed, 0);
+    if due > 0 then perform add_usage(account, due); end if;
+
+    select * into budget from threadline.budgets where key = account and ends_at > now();
+    remaining := greatest(0, allowance - coalesce(budget.used, 0));
+    share := least((ask->'most'->>unit)::float8, remaining);
+    if share < needed then
+      budget.ends_at := case when allowance < needed then 'infinity' else budget.ends_at end;
+      continue when budget.ends_at <= latest;
+      latest := budget.ends_at;
+      refusal := jsonb_build_object('exhausted', jsonb_build_object('key', account, 'isTooSmall', allowance < needed,
+        'until', case when isfinite(latest) then ${millis("latest")} else 0 end));
+    elsif share > 0 and remaining - held.by_others < share then
+      share := remaining - held.by_others;
+      if share < needed or not ask @> '{"cannotWait": true}' then refusal := coalesce(refusal, '{"isBusy": true}'); end if;
+    end if;
+    granted := granted || jsonb_build_object(unit, least(share, (granted->>unit)::float8));
+  end loop;
+
+  if refusal is not null then granted := coalesce(ask->'keep', '{}'); end if;
+  foreach account in array keys loop
+    unit := ${unitOf("account")};
+    insert into threadline.holds as kept (key, holder, amount, charged, lapses_at)
+    values (account, owner, coalesce((granted->>unit)::float8, 0), coalesce((ask->'spent'->>unit)::float8, 0), ${LAPSES_AT})
+    on conflict (key, holder) do update
+    set amount = excluded.amount, charged = greatest(kept.charged, excluded.charged), lapses_at = excluded.lapses_at;
+  end loop;
+  return coalesce(refusal, '{}') || jsonb_build_object('granted', granted);
+end $$`;
+
+/** Reserves for a turn's first model call. All that a prompt is made of, but for its fixed part, is in the claim. */
+const reserveForClaim = `
+create function reserve_for_claim(turn bigint, reservation jsonb, claim jsonb) returns jsonb
+language plpgsql as $$
+declare
+  input_tokens float8 := ceil(least(pg_column_size(claim) * ${TOKENS_PER_BYTE}, (reservation->>'maxInputTokens')::float8));
+begin
+  return hold_budgets(turn::text, jsonb_build_object(
+    'accounts', reservation->'accounts', 'least', '{"tokens": 1, "usd": 0}'::jsonb, 'most', jsonb_build_object(
+      'tokens', (reservation->'base'->>'tokens')::float8 + input_tokens,
+      'usd', (reservation->'base'->>'usd')::float8 + input_tokens * (reservation->>'usdPerToken')::float8)))->'granted';
+end $$`;
+
+/** For a turn, which names its lane and gets null if it has lost that, or for other work, which names itself. */
+const reserve = `
+create function reserve(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+declare
+  owner text := input->>'holder';
+begin
+  if owner is null then
+    select turn_id into owner from threadline.lanes
+    where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+  end if;
+  return case when owner is not null then hold_budgets(owner, input) end;
+end $$`;
+
+/** Ends a holder's reservations. Where `spent` is null it is not known, and all that was reserved counts as spent. */
+const releaseHolds = `
+create function release_holds(owner text, spent jsonb, also_lock text[] default '{}') returns void
+language plpgsql as $$
+declare
+  keys text[] := array(select key from threadline.holds where holder = owner);
+  hold threadline.holds;
+  due float8;
+begin
+  if cardinality(keys) = 0 then return; end if;
+  perform lock_accounts(keys || also_lock);
+  for hold in delete from threadline.holds where holder = owner returning * loop
+    due := case when spent is null then hold.amount else (spent->>${unitOf("hold.key")})::float8 - hold.charged end;
+    if due > 0 then perform add_usage(hold.key, due); end if;
+  end loop;
+end $$`;
+
+const settle = `
+create function settle(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+begin
+  perform release_holds(input->>'holder', input->'spent');
+  return null;
+end $$`;
+
+/** At a turn's end. The claim that follows reserves for the next message, so its accounts are locked with these. */
+const settleSpend = `
+create function settle_spend(lane threadline.lanes, input jsonb) returns void
+language plpgsql as $$
+declare
+  uncounted jsonb := input->'spend'->'uncounted';
+  next_accounts jsonb;
+begin
+  if uncounted is not null then
+    perform lock_accounts(${keysOf("uncounted->'accounts'")});
+    perform add_usage(key, -(uncounted->>'messages')::float8) from jsonb_object_keys(uncounted->'accounts') key;
+  end if;
+  select details->'reserve'->'accounts' into next_accounts from threadline.messages
+  where lane_id = lane.id and turn_id is null and not_before is null order by position limit 1;
+  perform release_holds(lane.turn_id::text, coalesce(input->'spend', '{}'), ${keysOf("next_accounts")});
+end $$`;
+
+/** Gives its standing to a message that was stored without one. Asking again gives the same. */
+const admit = `
+create function admit(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+declare
+  message threadline.messages;
+  standing jsonb := input->'standing';
+  was_held boolean;
+  is_welcome boolean;
+begin
+  perform from threadline.lanes where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+  if not found then return null; end if;
+  select * into message from threadline.messages where key = input->>'key';
+  if not found then return jsonb_build_object('standing', standing, 'opens', false); end if;
+  was_held := message.details @> '{"standing": {"isUnchecked": true}}';
+  if was_held or not message.details ? 'standing' then
+    standing := jsonb_strip_nulls(standing || jsonb_build_object('exhausted', count_message(input->'rates')));
+    is_welcome := was_held and not standing ?| '{refusal,exhausted}';
+    if is_welcome and message.details->>'kind' not in ('click', 'reaction') then
+      update threadline.conversations set subscribed = true, followed_from = message.position
+      where id = message.conversation_id and not subscribed;
+      message.opens := found;
+    end if;
+    update threadline.messages set details = details || jsonb_build_object('standing', standing), opens = message.opens,
+      hidden = hidden and not (was_held and not standing ? 'refusal' and not details ? 'isDeleted')
+    where key = message.key returning * into message;
+  end if;
+  return jsonb_build_object('standing', message.details->'standing', 'opens', message.opens);
+end $$`;
+
+/** Whether it falls to this turn to tell the person that an account is spent, and whether anyone was told before. */
+const tell = `
+create function tell(input jsonb) returns jsonb
+language plpgsql as $$
+declare
+  so_far jsonb;
+begin
+  update threadline.budgets set told = jsonb_build_object(input->>'person', input->>'reference') || told
+  where key = input->>'key' returning told into so_far;
+  return jsonb_build_object(
+    'isDue', coalesce(so_far->>(input->>'person') = input->>'reference', true),
+    'isFirst', coalesce(so_far = jsonb_build_object(input->>'person', input->>'reference'), false));
+end $$`;
+
 export const POLICY_FUNCTIONS = [
-  `create function settle_spend(lane threadline.lanes, input jsonb) returns void language plpgsql as $$ begin end $$`,
+  lockAccounts,
+  windowEnd,
+  addUsage,
+  countMessage,
+  holdBudgets,
+  reserveForClaim,
+  reserve,
+  releaseHolds,
+  settle,
+  settleSpend,
+  admit,
+  tell,
 ];

@@ -1,0 +1,25 @@
+import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4Usage } from "@ai-sdk/provider";
+
+export interface Charge {
+  inputTokens: number;
+  outputTokens: number;
+  /** Missing when the model has no price. */
+  costUsd?: number | undefined;
+}
+
+/** One try at a model call, for which there is room in the budgets. */
+export interface Tab {
+  /** Set when the budget leaves less than the call would otherwise be allowed. */
+  outputCap: number | undefined;
+  /** Counts output as it arrives. It is a promise only when more has to be reserved, and false ends the call. */
+  admit(output: string): true | Promise<boolean>;
+  /** What the provider does not report is estimated. `rest` is output that did not pass through `admit`. */
+  close(usage: LanguageModelV4Usage | undefined, rest?: string): Charge;
+  /** The provider turned the request down, which costs nothing. */
+  cancel(): void;
+}
+
+export interface Meter {
+  /** Throws a `Halt` if the call may not be made. */
+  open(model: LanguageModelV4, call: LanguageModelV4CallOptions, signal: AbortSignal): Promise<Tab>;
+}

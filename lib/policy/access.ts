@@ -1,0 +1,106 @@
+import { LRUCache } from "lru-cache";
+import type { Channel } from "../config/bot.ts";
+import type { AccessLookups, Membership, Visit } from "../contract/access.ts";
+import type { Adapter } from "../contract/adapter.ts";
+import type { Env } from "../contract/host.ts";
+import type { Payer } from "../store/budgets.ts";
+import { upTo } from "../support/cache.ts";
+import type { Limit } from "./limits.ts";
+import type { AccessRules, PolicyOptions } from "./options.ts";
+import { readRules } from "./rules.ts";
+
+const EVERYONE = "*";
+
+export interface Verdict {
+  /** For the operator. Missing when they are let in. */
+  refusal?: string | undefined;
+  payer: Payer;
+}
+
+export interface Entrant extends Visit {
+  /** The author's roles are those of an earlier day. */
+  hasOldRoles?: boolean;
+  /** No rule keeps the operator out, and only places' limits count. */
+  isOperator?: boolean;
+}
+
+const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
+  list?.some((id) => id === EVERYONE || ids.includes(id)) ?? false;
+
+const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>
+  `access.${kind}.${list} (${`${kind}_${list}`.toUpperCase()})`;
+
+/** Judges the visitors of one adapter. It asks the platform only what a rule or a limit needs, and rejects if that fails. */
+export function createDoor({ name, ...channel }: Channel, options: PolicyOptions, env: Env, limits: Limit[]) {
+  const adapter: Adapter & AccessLookups = channel.adapter;
+  const { allow, deny, external, dms } = readRules(options, name, env);
+  const hasRoleRules = Boolean(allow.roles || deny.roles);
+  const hasWorkspaceRules = Boolean(allow.workspaces || deny.workspaces) || hasRoleRules;
+  const needsWorkspace = hasWorkspaceRules || limits.some(({ scope }) => scope === "workspace");
+  const needsParent = allow.channels || deny.channels || limits.some(({ scope }) => scope === "channel");
+  const lastSeenIn = new LRUCache<string, string>(upTo(10_000));
+
+  function byPerson({ author, isDM }: Visit): string | undefined {
+    if (names(deny.users, author.userId)) return `The person is in ${rule("deny", "users")}.`;
+    if (author.isExternal && !external)
+      return "The person belongs to another organisation. access.external (ALLOW_EXTERNAL) lets such people in.";
+    return isDM && !dms ? "Direct messages are switched off by access.directMessages (ALLOW_DMS)." : undefined;
+  }
+
+  function byWorkspace(workspaceId: string): string | undefined {
+    if (names(deny.workspaces, workspaceId)) return `The workspace is in ${rule("deny", "workspaces")}.`;
+    if (!allow.workspaces || names(allow.workspaces, workspaceId)) return undefined;
+    return `The workspace ${workspaceId} is not in ${rule("allow", "workspaces")}.`;
+  }
+
+  function byChannel({ channelId, isDM }: Visit, parentId: string | undefined): string | undefined {
+    if (!channelId) return undefined;
+    if (names(deny.channels, channelId, parentId)) return `The channel is in ${rule("deny", "channels")}.`;
+    if (isDM || !allow.channels || names(allow.channels, channelId, parentId)) return undefined;
+    return `The channel ${parentId ?? channelId} is not in ${rule("allow", "channels")}.`;
+  }
+
+  async function byRoles({ author, workspaceId }: Visit, memberships: Membership[]): Promise<string | undefined> {
+    const roles = memberships.flatMap((membership) => membership.roles);
+    const hasRoleIn = async (ids: string[] | undefined) =>
+      ids && (names(ids, ...roles) || (await adapter.isInGroup?.(author, ids, workspaceId)));
+    if (await hasRoleIn(deny.roles)) return `The person has a role or group in ${rule("deny", "roles")}.`;
+    if (!(allow.users || allow.roles) || names(allow.users, author.userId) || (await hasRoleIn(allow.roles)))
+      return undefined;
+    const lists = (["users", "roles"] as const).filter((list) => allow[list]).map((list) => rule("allow", list));
+    return `The person is not covered by ${lists.join(" or ")}.`;
+  }
+
+  /** The workspaces whose rules the visit follows, of those that are let in. */
+  async function membershipsOf({ workspaceId, author, hasOldRoles }: Entrant): Promise<Membership[]> {
+    if (!adapter.memberships || !needsWorkspace) return [{ workspaceId, roles: author.roles ?? [] }];
+    if (workspaceId === adapter.noWorkspace) {
+      const among = names(allow.workspaces) ? undefined : allow.workspaces;
+      const shared = await adapter.memberships(author.userId, { among, likely: lastSeenIn.get(author.userId) });
+      return shared.filter((membership) => !byWorkspace(membership.workspaceId));
+    }
+    lastSeenIn.set(author.userId, workspaceId);
+    const isKnown = !hasRoleRules || (author.roles && !hasOldRoles);
+    const [found] = isKnown ? [author] : await adapter.memberships(author.userId, { among: [workspaceId] });
+    return [{ workspaceId, roles: found?.roles ?? [] }];
+  }
+
+  return async (entrant: Entrant): Promise<Verdict> => {
+    const { workspaceId, channelId, isDM, inThread = false, author, isOperator } = entrant;
+    const isOutside = workspaceId === adapter.noWorkspace;
+    const user = isOperator ? undefined : `${name}:${author.userId}`;
+    const atOnce = !isOperator && (byPerson(entrant) ?? (isOutside ? undefined : byWorkspace(workspaceId)));
+    if (atOnce) return { refusal: atOnce, payer: { user } };
+
+    const [parentId, memberships] = await Promise.all([
+      needsParent && channelId && !isDM ? adapter.parentChannel?.(channelId, inThread) : undefined,
+      isOperator ? [] : membershipsOf(entrant),
+    ]);
+    const home = `${name}:${memberships[0]?.workspaceId ?? workspaceId}`;
+    const payer = { user, workspace: home, channel: channelId && `${home}/${parentId ?? channelId}` };
+    if (isOperator) return { payer };
+    if (hasWorkspaceRules && !memberships.length)
+      return { payer, refusal: "The person was found in no workspace that the bot is in and its access rules allow." };
+    return { payer, refusal: byChannel(entrant, parentId) ?? (await byRoles(entrant, memberships)) };
+  };
+}

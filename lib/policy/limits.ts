@@ -1,0 +1,66 @@
+import { ConfigError } from "../contract/errors.ts";
+import type { Env } from "../contract/host.ts";
+import type { Accounts, Payer } from "../store/budgets.ts";
+import {
+  limitName,
+  PERIODS,
+  type Period,
+  type PolicyOptions,
+  SCOPES,
+  type Scope,
+  UNITS,
+  type Unit,
+} from "./options.ts";
+
+const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
+const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)_[A-Z]+_PER_[A-Z]+$/;
+
+export interface Limit {
+  scope: Scope;
+  unit: Unit;
+  period: Period;
+  max: number;
+  /** The option or variable that sets it. */
+  setting: string;
+}
+
+function amountIn(variable: string, value: string | undefined): number | false {
+  if (value === undefined || /^(off|false)$/i.test(value)) return false;
+  // A comma counts only between thousands, as "1,50" may be meant as a fraction.
+  const amount = Number(value.replace(/[,_](?=\d{3}(\D|$))/g, ""));
+  if (amount > 0) return amount;
+  throw new ConfigError(`${variable} must be a number above 0, or off.`);
+}
+
+export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
+  const all = SCOPES.flatMap((scope) =>
+    UNITS.flatMap((unit) =>
+      PERIODS.map((period) => ({ scope, unit, period, variable: `${scope}_${unit}_per_${period}`.toUpperCase() })),
+    ),
+  );
+  const stray = Object.keys(env).find(
+    (name) => LOOKS_LIKE_A_LIMIT.test(name) && !all.some(({ variable }) => variable === name),
+  );
+  if (stray)
+    throw new ConfigError(
+      `${stray} is not a limit. They count MESSAGES, TOKENS or USD per MINUTE, HOUR, DAY or MONTH.`,
+    );
+  return all.flatMap(({ variable, ...kind }) => {
+    const name = limitName(kind.unit, kind.period);
+    const option = limits[kind.scope]?.[name];
+    const max = option ?? amountIn(variable, env[variable] ?? DEFAULTS[variable]);
+    const setting = option === undefined ? variable : `limits.${kind.scope}.${name}`;
+    return max !== false && Number.isFinite(max) ? [{ ...kind, max, setting }] : [];
+  });
+}
+
+/** How the keys of a limit's accounts begin. The store reads the unit and the period from them. */
+export const prefixOf = (bot: string, { scope, unit, period }: Limit) => `${bot}/${scope}/${unit}/${period}/`;
+
+export const accountsOf = (bot: string, limits: Limit[], payer: Payer): Accounts =>
+  Object.fromEntries(
+    limits.flatMap((limit) => {
+      const subject = payer[limit.scope];
+      return subject ? [[prefixOf(bot, limit) + subject, limit.max]] : [];
+    }),
+  );

@@ -1,0 +1,97 @@
+import type { LanguageModelV4Usage } from "@ai-sdk/provider";
+import type { Meter, Tab } from "../agent/meter.ts";
+import type { Amounts } from "../store/budgets.ts";
+import { estimateInput, estimateOutput, MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
+import { Halt } from "./halt.ts";
+import type { Price } from "./options.ts";
+import { boundOf, costOf, type PriceOf } from "./prices.ts";
+import { NOTHING, type Purse, plus } from "./purse.ts";
+
+/** With room for less, a call is not worth its prompt. */
+const LEAST_OUTPUT_TOKENS = 256;
+/** No model's count is this far below the estimate, so a budget does not believe one that is. */
+const LEAST_SHARE_OF_ESTIMATE = 0.1;
+/** Larger than any context window. */
+const MAX_BELIEVED_TOKENS = 50_000_000;
+
+export interface Tariff {
+  priceOf: PriceOf;
+  /** Hears the size of a call's instructions and tools. */
+  noteFixedTokens(tokens: number): void;
+}
+
+const believed = (reported: number | undefined, otherwise: number) =>
+  Math.ceil(reported !== undefined && reported > 0 && reported <= MAX_BELIEVED_TOKENS ? reported : otherwise);
+
+/** How many of `wanted` output tokens fit in what was set aside for them. */
+function outputWithin({ tokens, usd }: Amounts, price: Price | undefined, wanted: number): number {
+  const each = boundOf(price, 0, 1).usd;
+  return Math.max(0, Math.min(wanted, Math.floor(Math.min(tokens, each ? usd / each : tokens) + 0.001)));
+}
+
+function billOf(usage: LanguageModelV4Usage | undefined, input: number, output: number, price: Price | undefined) {
+  const inputTokens = believed(usage?.inputTokens?.total, input);
+  const outputTokens = believed(usage?.outputTokens?.total, output);
+  const read = Math.min(inputTokens, believed(usage?.inputTokens?.cacheRead, 0));
+  const written = Math.min(inputTokens - read, believed(usage?.inputTokens?.cacheWrite, 0));
+  const countedInput = Math.max(inputTokens, Math.floor(input * LEAST_SHARE_OF_ESTIMATE));
+  const countedOutput = Math.max(outputTokens, Math.floor(output * LEAST_SHARE_OF_ESTIMATE));
+  return {
+    charge: { inputTokens, outputTokens, costUsd: price && costOf(price, inputTokens, outputTokens, read, written) },
+    cost: {
+      tokens: countedInput + countedOutput,
+      usd: price ? costOf(price, countedInput, countedOutput, read, written) : 0,
+    },
+  };
+}
+
+/** Pays for model calls from a purse. */
+export function createMeter(purse: Purse, { priceOf, noteFixedTokens }: Tariff): Meter {
+  return {
+    async open({ modelId }, call, signal): Promise<Tab> {
+      const price = priceOf(modelId);
+      const input = estimateInput(call);
+      noteFixedTokens(input.fixed);
+      const forInput = boundOf(price, Math.ceil(input.total * MARGIN), 0);
+      const forOutput = (tokens: number) => boundOf(price, 0, tokens);
+      const wanted = call.maxOutputTokens ?? OUTPUT_TOKENS;
+      const least = plus(forInput, forOutput(Math.min(wanted, LEAST_OUTPUT_TOKENS)));
+      let taken = await purse.take(least, plus(forInput, forOutput(wanted)), signal);
+      let allowed = outputWithin(plus(taken, forInput, -1), price, wanted);
+      let written = 0;
+
+      /** Doubles the allowance, so that a long answer goes to the store only a few times. */
+      async function extend(piece: number): Promise<boolean> {
+        const short = Math.ceil(written + piece - allowed);
+        const more = Math.max(short, allowed);
+        try {
+          const extra = await purse.take(forOutput(short), forOutput(more), signal, true);
+          taken = plus(taken, extra);
+          allowed += outputWithin(extra, price, more);
+          written += piece;
+          return true;
+        } catch (error) {
+          if (!(error instanceof Halt)) throw error;
+          written = allowed;
+          return false;
+        }
+      }
+
+      return {
+        outputCap: allowed < wanted ? allowed : undefined,
+        admit(output) {
+          const piece = estimateOutput(output);
+          if (written + piece > allowed) return extend(piece);
+          written += piece;
+          return true;
+        },
+        close(usage, rest = "") {
+          const { charge, cost } = billOf(usage, input.total, written + estimateOutput(rest), price);
+          purse.pay(taken, cost);
+          return charge;
+        },
+        cancel: () => purse.pay(taken, NOTHING),
+      };
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type { LanguageModel } from "ai";
+import { modelLoader } from "../agent/model.ts";
+import type { Agent, BotParts } from "../config/bot.ts";
+import { ConfigError } from "../contract/errors.ts";
+import { lazily } from "../support/lazily.ts";
+import type { Limit } from "./limits.ts";
+import { type PriceOf, withoutProvider } from "./prices.ts";
+import { listIn } from "./variables.ts";
+
+export type Fallback = () => Promise<LanguageModelV4>;
+
+const fallbacksOf = (agent: Agent & { fallbackModels?: LanguageModel[] }, { environment }: BotParts) =>
+  agent.fallbackModels ?? listIn(environment.env, "FALLBACK_MODELS") ?? [];
+
+/** By agent. Names are checked now, and a provider is loaded when it is first needed. */
+export function readFallbacks(parts: BotParts): Map<string, Fallback[]> {
+  const loaders = (agent: Agent) => {
+    const setting = "fallbackModels" in agent ? `agents.${agent.key}.fallbackModels` : "FALLBACK_MODELS";
+    return fallbacksOf(agent, parts).map((model) =>
+      lazily(modelLoader(setting, model, parts.environment, parts.fetch)),
+    );
+  };
+  return new Map([...parts.agents].map(([key, agent]) => [key, loaders(agent)]));
+}
+
+/** A model without a price would be free. */
+export function assertPriced(parts: BotParts, limits: Limit[], priceOf: PriceOf): void {
+  const inMoney = limits.find(({ unit }) => unit === "usd");
+  if (!inMoney) return;
+  const { options, environment, agents } = parts;
+  const { summaries } = options.memory ?? {};
+  const models = [
+    ...[...agents.values()].flatMap((agent) => [agent.model, ...fallbacksOf(agent, parts)]),
+    ...parts.models.values(),
+    typeof summaries === "object" && summaries.model,
+    options.media?.ocr ?? environment.env.OCR_MODEL,
+  ];
+  const ids = models.flatMap((model) =>
+    !model ? [] : typeof model === "string" ? withoutProvider(model) : model.modelId,
+  );
+  const unpriced = [...new Set(ids)].filter((id) => !priceOf(id));
+  if (!unpriced.length) return;
+  throw new ConfigError(
+    `${inMoney.setting} needs a price for ${unpriced.join(", ")}. Set it in prices, or as MODEL_PRICES=${unpriced[0]}=3/15 (dollars for a million input and output tokens).`,
+  );
+}

@@ -1,0 +1,38 @@
+import type { Bot, Channel } from "../config/bot.ts";
+import type { Accounts, Standing } from "../store/budgets.ts";
+import type { IncomingMessage } from "../store/records.ts";
+import { within } from "../support/time.ts";
+
+/** Leaves the inbox time to store and acknowledge. */
+const JUDGE_WITHIN_MS = 1000;
+
+const isWritten = ({ kind }: IncomingMessage) => kind === "mention" || kind === "dm" || kind === "subscribed";
+
+/** The bot's own notes and posts, and deletions, ask for nothing. */
+export const isExempt = ({ kind, proactive, isDeleted }: IncomingMessage): boolean =>
+  kind === "expiry" || proactive?.post !== undefined || Boolean(isDeleted);
+
+export async function standingOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Standing> {
+  if (isExempt(message)) return {};
+  try {
+    return await within(JUDGE_WITHIN_MS, "Checking access", bot.policy.judge(channel, message));
+  } catch (error) {
+    bot.log.warn("Access could not be checked, so the message's turn tries again", { adapter: channel.name, error });
+    return { isUnchecked: true };
+  }
+}
+
+/** The accounts that count a message. A refused one uses up nobody's but its author's, which bounds their notices. */
+export function ratesFor(
+  { policy }: Bot,
+  message: IncomingMessage,
+  { payer, refusal }: Standing,
+): Accounts | undefined {
+  if (!payer || !isWritten(message)) return undefined;
+  if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user });
+  return message.control === "stop" ? undefined : policy.rates(payer);
+}
+
+/** What the message's claim reserves, if it may lead to a model call. */
+export const reserveFor = ({ policy }: Bot, message: IncomingMessage, { payer, refusal }: Standing) =>
+  payer && !refusal && isWritten(message) && !message.control ? policy.reservation(payer) : undefined;
