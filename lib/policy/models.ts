@@ -36,9 +36,11 @@ export function assertPriced(parts: BotParts, limits: Limit[], priceOf: PriceOf)
     typeof summaries === "object" && summaries.model,
     options.media?.ocr ?? environment.env.OCR_MODEL,
   ];
-  const ids = models.flatMap((model) =>
-    !model ? [] : typeof model === "string" ? withoutProvider(model) : model.modelId,
-  );
+  const ids = models.flatMap((model) => {
+    if (typeof model === "string") return withoutProvider(model);
+    // The demo model and that of the testing kit cost nothing.
+    return model && model.provider !== "threadline" ? model.modelId : [];
+  });
   const unpriced = [...new Set(ids)].filter((id) => !priceOf(id));
   if (!unpriced.length) return;
   throw new ConfigError(

@@ -21,7 +21,7 @@ export function readPrices({ prices = {} }: PolicyOptions, env: Env): PriceOf {
   const named = [...(listIn(env, "MODEL_PRICES") ?? []).map(parsePrice), ...Object.entries(prices)];
   // A model's id holds its provider's name only when it is reached through a gateway.
   const byId = new Map([...named.map(([name, price]) => [withoutProvider(name), price] as const), ...named]);
-  return (modelId) => byId.get(modelId) ?? byId.get(withoutProvider(modelId));
+  return (modelId = "") => byId.get(modelId) ?? byId.get(withoutProvider(modelId));
 }
 
 export function costOf(price: Price, input: number, output: number, read = 0, written = 0): number {

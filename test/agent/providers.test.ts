@@ -24,8 +24,9 @@ test.for([
   };
   const model = await loadModel(name, readEnvironment(env), fetch);
   const prompt = [{ role: "user", content: [{ type: "text", text: "Hi" }] }];
-  const options = { signal: new AbortController().signal, log: console, onText() {}, onRestart() {} };
-  expect((await generateStep({ model, timeoutMs: 5000 }, { prompt }, options)).text).toBe("Hello");
+  const meter = { open: async () => ({ admit: () => true, close: () => ({}) }) };
+  const options = { signal: new AbortController().signal, log: console, meter, onText() {}, onRestart() {} };
+  expect((await generateStep({ model, timeoutMs: 5000 }, () => ({ prompt }), options)).text).toBe("Hello");
   expect(requests).toEqual([{ url: expect.stringContaining(address), headers: expect.stringContaining("the-key") }]);
 });
 

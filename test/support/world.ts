@@ -12,6 +12,9 @@ import { sharedStores } from "./stores.ts";
 const ORIGIN = "http://127.0.0.1:1";
 const DROP_KEYS = "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('DEL', key) end return 1";
 
+/** Tests write faster than people do. */
+const DEFAULT_ENV = { MEMORY_TOOLS: "false", USER_MESSAGES_PER_MINUTE: "100000" };
+
 export const MCP_URL = `${ORIGIN}/mcp/mcp`;
 
 export const PLATFORMS = ["slack", "discord"];
@@ -63,7 +66,7 @@ export async function createWorld({ channels = {}, adapter = {}, agent, bot, env
       world.instance = await startTestInstance(
         { ...options, ...overrides },
         {
-          env: { MEMORY_TOOLS: "false", ...slack.env, ...discord.env, ...model.env, ...env },
+          env: { ...DEFAULT_ENV, ...slack.env, ...discord.env, ...model.env, ...env },
           fetch: (request) => fakes[new URL(request.url).pathname.split("/")[1]].fetch(request),
           stores,
           logs,
