@@ -1,5 +1,4 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
-import type { LanguageModel } from "ai";
 import { modelLoader } from "../agent/model.ts";
 import type { Agent, BotParts } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
@@ -10,13 +9,13 @@ import { listIn } from "./variables.ts";
 
 export type Fallback = () => Promise<LanguageModelV4>;
 
-const fallbacksOf = (agent: Agent & { fallbackModels?: LanguageModel[] }, { environment }: BotParts) =>
+const fallbacksOf = (agent: Agent, { environment }: BotParts) =>
   agent.fallbackModels ?? listIn(environment.env, "FALLBACK_MODELS") ?? [];
 
 /** By agent. Names are checked now, and a provider is loaded when it is first needed. */
 export function readFallbacks(parts: BotParts): Map<string, Fallback[]> {
   const loaders = (agent: Agent) => {
-    const setting = "fallbackModels" in agent ? `agents.${agent.key}.fallbackModels` : "FALLBACK_MODELS";
+    const setting = agent.fallbackModels ? `agents.${agent.key}.fallbackModels` : "FALLBACK_MODELS";
     return fallbacksOf(agent, parts).map((model) =>
       lazily(modelLoader(setting, model, parts.environment, parts.fetch)),
     );

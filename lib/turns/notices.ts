@@ -66,9 +66,9 @@ export const WHY = {
   muted: "The thread is muted, so only mentions are answered there.",
   mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
   forOthers: "It was aimed at someone else, so the bot only listened.",
-  model: (cause: string) =>
-    `The model failed (${cause}). Check its key and its provider's status, or set FALLBACK_MODELS.`,
-  fault: (cause: string) => `The bot's own code failed (${cause}). The log has the error, under the turn's reference.`,
+  model: (cause: string, gist: string) => `The model failed (${cause}): ${gist}`,
+  fault: (cause: string) =>
+    `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
   interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",
   stale: () => "The message was over an hour old before its first attempt.",
   closed: "Its request was no longer open.",

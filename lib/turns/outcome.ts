@@ -6,6 +6,9 @@ import { RequestContext } from "../contract/request-context.ts";
 import { labelOf } from "../observe/label.ts";
 import { Halt } from "../policy/halt.ts";
 import { type Content, toContent } from "../reply/content.ts";
+import { gist } from "../support/gist.ts";
+import { safeMessage } from "../support/log.ts";
+import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import type { Outcome } from "./journal.ts";
 import { doubtNote, REASONS, ranNote, WHY } from "./notices.ts";
@@ -17,6 +20,7 @@ import { type RunView, viewOf } from "./view.ts";
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
 export const CHECKPOINT_ANSWER_WITHIN_MS = 250;
 const FORMAT_ERROR_WITHIN_MS = 5000;
+const MAX_GIST_CHARS = 300;
 
 type Failure = "model" | "fault" | "interrupted" | "stale";
 
@@ -115,5 +119,9 @@ export async function fail(turn: Turn, failure: Failure, cause: unknown): Promis
   // A message that the provider refuses would otherwise fail every later turn of its thread.
   const hideQuestion =
     failure === "stale" || failure === "fault" || (error instanceof ModelError && error.refusedPrompt);
-  endEarly(turn, content, { status: "failed", reason: WHY[failure](labelOf(error)), hideQuestion });
+  endEarly(turn, content, {
+    status: "failed",
+    reason: WHY[failure](labelOf(error), gist(clip(safeMessage(error), MAX_GIST_CHARS))),
+    hideQuestion,
+  });
 }

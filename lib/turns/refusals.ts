@@ -69,12 +69,7 @@ async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mu
     bot.store.tell(key, person, claim.turn.reference),
   );
   // A minute's limit mends itself before anyone could act.
-  if (isFirst && period !== "minute")
-    bot.observer.alert("budget", reason, {
-      waitUntil: turn.waitUntil,
-      wakeIn: turn.wakeIn,
-      signal: new AbortController().signal,
-    });
+  if (isFirst && period !== "minute") bot.observer.alert("budget", reason, turn.host);
   if (isDue || mustTell) return { reason, sentence: `${whose} reached ${what}. Please try again ${whenToTry(until)}.` };
   return { reason: isHeard ? `${reason} The person had been told already.` : reason, sentence: undefined };
 }

@@ -160,7 +160,9 @@ describe.concurrent("limits", () => {
       const { storeCalls } = world.instance;
       const before = [];
       world.model.script = () => {
-        before.push(storeCalls.splice(0).filter((call) => /postgres\.(?!save|openLanes|checkLater|finish|isMigrated)/.test(call)));
+        before.push(
+          storeCalls.splice(0).filter((call) => /postgres\.(?!save|openLanes|checkLater|finish|isMigrated)/.test(call)),
+        );
         return {};
       };
       const mention = platform.mention(words(5000));
