@@ -123,6 +123,10 @@ export function transcriberLoader(
   return () => load(name, connection);
 }
 
+/** As `MODEL` would name it. A provider's own name goes on after a dot, such as `openai.responses`. */
+export const nameOf = ({ provider = "unknown", modelId }: LanguageModelV4): string =>
+  `${provider.replace(/\..*/, "").replace("openaiCompatible", "openai-compatible")}/${modelId}`;
+
 /** Loads only the provider that is in use. */
 export async function loadModel(
   model: LanguageModel | undefined,

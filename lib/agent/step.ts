@@ -7,6 +7,7 @@ import { safeMessage } from "../support/log.ts";
 import { wellFormed } from "../support/text.ts";
 import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
 import type { Meter, Tab } from "./meter.ts";
+import { nameOf } from "./model.ts";
 import { type AssistantContent, StepContent, toolCallsIn } from "./step-content.ts";
 
 const TRIES = 3;
@@ -172,7 +173,7 @@ async function keepTrying(agent: Agent, call: LanguageModelV4CallOptions, option
   for (let tries = 1; ; tries++) {
     signal.throwIfAborted();
     const tab = await options.meter.open(model, call, signal);
-    const recordEnd = options.record?.("model", `${model.provider}/${model.modelId}`);
+    const recordEnd = options.record?.("model", nameOf(model));
     const heard: Heard = { isBilled: true };
     try {
       const step = await streamOnce(agent, call, options, tab, heard);

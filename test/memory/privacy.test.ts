@@ -69,7 +69,7 @@ const read = (what, cursor?) => ["read_conversation", { what, cursor }];
 test.for(SEEDS)("no marker leaves its audience (seed %i)", { timeout: 120_000 }, async (seed, { start }) => {
   const { pick, shuffled } = randomFrom(seed);
   const world = await start({
-    env: WITH_TOOLS,
+    env: { ...WITH_TOOLS, ALLOW_EXTERNAL: "true" },
     adapter: { sharedChannels: Object.values(LOBBY) },
     bot: { memory: { maxSearches: 50 } },
   });

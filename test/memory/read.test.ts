@@ -129,7 +129,10 @@ test("a private thread on Discord is read from itself alone", async ({ start }) 
 });
 
 test("guests and channels shared with outsiders cannot read Slack's shared channels", async ({ start }) => {
-  const world = await start({ env: WITH_TOOLS, adapter: { sharedChannels: [OTHER.slack] } });
+  const world = await start({
+    env: { ...WITH_TOOLS, ALLOW_EXTERNAL: "true" },
+    adapter: { sharedChannels: [OTHER.slack] },
+  });
   const { slack } = world;
   const link = slack.linkTo(slack.say("for members", { channel: OTHER.slack }));
   slack.declareOutsider("U0OUT");

@@ -1,7 +1,7 @@
 import { describe, expect } from "vitest";
 import { recorded } from "../support/tools.ts";
 import { test } from "../support/world.ts";
-import { ends, modelOf, says, turnsOf } from "./support.ts";
+import { ends, modelOf, says, turnsOf, usedOf } from "./support.ts";
 
 const FALLBACK_MODELS = "openai-compatible/second, openai-compatible/third";
 const asked = (world) => world.model.calls.map(({ body }) => body.model);
@@ -30,6 +30,15 @@ describe.concurrent("fallback models", () => {
     ]);
     expect(asked(world)).toEqual(["fake", "fake", "second", "third"]);
     expect((await turnsOf(world)).at(-1).reason).toContain("HTTP 401");
+  });
+
+  test("of an agent replace the variable's, and are paid for at their own price", async ({ start }) => {
+    const spare = modelOf("spare", () => [says("From the spare."), ends(1000, 100)]);
+    const env = { FALLBACK_MODELS, USER_USD_PER_DAY: "5", MODEL_PRICES: "fake=1/1, test/spare=10/100" };
+    const world = await start({ env, agent: { fallbackModels: [spare] } });
+    world.model.script = { status: 401 };
+    expect([await world.ask(world.slack.dm("Hi")), asked(world)]).toEqual([["From the spare."], ["fake"]]);
+    expect(await usedOf(world, "user/usd")).toBeCloseTo(0.02, 9);
   });
 
   test("get earlier steps without what only their provider can read, and keep the run", async ({ start }) => {
