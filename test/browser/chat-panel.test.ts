@@ -1,0 +1,98 @@
+import { createServer } from "node:http";
+import { expect, onTestFinished } from "vitest";
+import { listenOnLoopback } from "../support/serve-fakes.ts";
+import { button, messages, replies, say } from "./chat.ts";
+import { expectAccessible, expectText, test } from "./web.ts";
+
+/** Another page on this machine, which includes the script with the attributes in its address. */
+async function hostPage() {
+  const server = createServer(({ url }, response) => {
+    const query = new URL(url, "http://localhost").searchParams;
+    response.setHeader("content-type", "text/html");
+    response.end(`<!doctype html><html lang="en"><title>Tracker</title><h1>Tracker</h1>
+      <script src="${query.get("bot")}/threadline/embed.js" ${query.get("attributes") ?? ""}></script>`);
+  });
+  const sameSite = await listenOnLoopback(server);
+  onTestFinished(() => server.close().closeAllConnections());
+  const address = (origin, bot, attributes = "") => `${origin}/?${new URLSearchParams({ bot, attributes })}`;
+  return { sameSite, crossSite: sameSite.replace("127.0.0.1", "localhost"), address };
+}
+
+const panelOf = (page) => page.frameLocator("iframe[title=Chat]");
+const idsAgent = { instructions: ({ requestContext }) => `Ids: ${requestContext.get("issueId")} ${requestContext.get("appId")}` };
+
+test("a listed origin frames the panel, opens and closes it, and moves it to another issue", async ({ site }) => {
+  const host = await hostPage();
+  const world = await site({ web: { embedOrigins: [host.sameSite] }, agent: idsAgent });
+  const page = await world.visit(host.address(host.sameSite, world.origin, 'data-issue="ENG-1" data-name="Login fails"'));
+  const panel = panelOf(page);
+  expect(await page.locator("iframe").count()).toBe(0);
+  await button(page, "Chat").click();
+  await expectText(panel.getByRole("heading", { level: 1 }), "Login fails");
+  await say(panel, "What is known?");
+  await expectText(replies(panel), "fake model's answer");
+  expect(world.lastPrompt()).toContain("Ids: ENG-1 undefined");
+  await expectAccessible(page, "embedded");
+
+  await button(panel, "Close panel").click();
+  await page.locator("iframe").waitFor({ state: "hidden" });
+  await page.locator("button:focus").waitFor();
+  await page.evaluate(() => {
+    Threadline.panel.show({ app: "billing" });
+    Threadline.panel.toggle();
+  });
+  await expectText(panel.getByRole("heading", { level: 1 }), "billing");
+  await say(panel, "And here?");
+  await expectText(replies(panel), "fake model's answer");
+  expect(world.lastPrompt()).toContain("Ids: undefined billing");
+  await page.evaluate(() => Threadline.panel.show({ issue: "ENG-1" }));
+  await expectText(messages(panel), "What is known?");
+
+  const alone = await world.visit("/chat/panel?issue=ENG-1", { viewport: { width: 420, height: 700 } });
+  await expectText(messages(alone), "What is known?");
+  await expectAccessible(alone, "panel");
+  await alone.goto("/chat/panel");
+  await expectText(alone.getByRole("main"), "needs either ?issue=ID or ?app=ID");
+});
+
+test("an origin that is not listed cannot frame it", async ({ site }) => {
+  const [listed, other] = [await hostPage(), await hostPage()];
+  const world = await site({ web: { embedOrigins: [listed.sameSite] } });
+  const page = await world.visit(other.address(other.sameSite, world.origin, 'data-issue="ENG-1"'));
+  const refusal = page.waitForEvent("console", (line) => line.text().includes("frame-ancestors"));
+  await button(page, "Chat").click();
+  await refusal;
+  expect(await panelOf(page).locator("#root").count()).toBe(0);
+  expect(await world.admin.call("GET", `${world.admin.workspace}/channels`)).toHaveLength(1);
+  world.faults.length = 0;
+});
+
+test("on another site it signs in by a token from its parent alone, and asks for a new one when that lapses", async ({ site }) => {
+  const host = await hostPage();
+  let valid = "token-1";
+  const offered = new Set();
+  function authenticate({ headers }) {
+    offered.add(headers.get("authorization"));
+    return headers.get("authorization") === `Bearer ${valid}` ? { userId: "u1", name: "Embedded", workspaceId: "app" } : null;
+  }
+  const world = await site({ web: { embedOrigins: [host.crossSite], authenticate } });
+  const page = await world.visit(host.address(host.crossSite, world.origin), { as: null });
+  await page.evaluate(() => {
+    let count = 0;
+    const sibling = document.body.appendChild(document.createElement("iframe"));
+    function token() {
+      // Another frame of the page gets its word in first.
+      sibling.contentWindow.eval('parent[1].postMessage({ threadline: "token", token: "from-a-sibling" }, "*")');
+      return new Promise((resolve) => setTimeout(resolve, 50, `token-${++count}`));
+    }
+    Threadline.createPanel({ issue: "ENG-2", token, open: true, launcher: false });
+  });
+  const panel = panelOf(page);
+  await say(panel, "First");
+  await expectText(replies(panel), "fake model's answer");
+  valid = "token-2";
+  await say(panel, "Second");
+  await expectText(panel.getByRole("log"), /Embedded.*Second.*fake model's answer/s);
+  expect([...offered].filter(Boolean)).not.toContain("Bearer from-a-sibling");
+  expect(offered).toContain("Bearer token-2");
+});
