@@ -26,7 +26,9 @@ const walk = (page, direction, goal) =>
         list.scrollBy(0, direction * list.clientHeight);
         await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
         const rows = [...list.querySelectorAll(".row")];
-        const numbers = rows.map((row) => Number(/No\. (\d+)/.exec(row.textContent)?.[1] ?? Number.NaN)).filter((it) => it >= 0);
+        const numbers = rows
+          .map((row) => Number(/No\. (\d+)/.exec(row.textContent)?.[1] ?? Number.NaN))
+          .filter((it) => it >= 0);
         for (const number of numbers) seen.add(number);
         most.rows = Math.max(most.rows, rows.length);
         most.index = Math.max(most.index, Number(rows.at(-1).dataset.index));
@@ -72,7 +74,9 @@ test("a long channel pages both ways with no gap, and keeps no more than it may"
   await expectCount(button(page, "Jump to latest"), 0);
 });
 
-test("an older page arrives without moving what is being read, and a failed one can be fetched again", async ({ site }) => {
+test("an older page arrives without moving what is being read, and a failed one can be fetched again", async ({
+  site,
+}) => {
   const world = await site({ web: { virtualiseAbove: 20 } });
   await seed(world, numbered(120));
   const page = await world.visit("/chat", { before: (tab) => tab.route("**/entries?*", (route) => route.abort()) });

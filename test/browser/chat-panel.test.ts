@@ -19,12 +19,16 @@ async function hostPage() {
 }
 
 const panelOf = (page) => page.frameLocator("iframe[title=Chat]");
-const idsAgent = { instructions: ({ requestContext }) => `Ids: ${requestContext.get("issueId")} ${requestContext.get("appId")}` };
+const idsAgent = {
+  instructions: ({ requestContext }) => `Ids: ${requestContext.get("issueId")} ${requestContext.get("appId")}`,
+};
 
 test("a listed origin frames the panel, opens and closes it, and moves it to another issue", async ({ site }) => {
   const host = await hostPage();
   const world = await site({ web: { embedOrigins: [host.sameSite] }, agent: idsAgent });
-  const page = await world.visit(host.address(host.sameSite, world.origin, 'data-issue="ENG-1" data-name="Login fails"'));
+  const page = await world.visit(
+    host.address(host.sameSite, world.origin, 'data-issue="ENG-1" data-name="Login fails"'),
+  );
   const panel = panelOf(page);
   expect(await page.locator("iframe").count()).toBe(0);
   await button(page, "Chat").click();
@@ -67,13 +71,17 @@ test("an origin that is not listed cannot frame it", async ({ site }) => {
   world.faults.length = 0;
 });
 
-test("on another site it signs in by a token from its parent alone, and asks for a new one when that lapses", async ({ site }) => {
+test("on another site it signs in by a token from its parent alone, and asks for a new one when that lapses", async ({
+  site,
+}) => {
   const host = await hostPage();
   let valid = "token-1";
   const offered = new Set();
   function authenticate({ headers }) {
     offered.add(headers.get("authorization"));
-    return headers.get("authorization") === `Bearer ${valid}` ? { userId: "u1", name: "Embedded", workspaceId: "app" } : null;
+    return headers.get("authorization") === `Bearer ${valid}`
+      ? { userId: "u1", name: "Embedded", workspaceId: "app" }
+      : null;
   }
   const world = await site({ web: { embedOrigins: [host.crossSite], authenticate } });
   const page = await world.visit(host.address(host.crossSite, world.origin), { as: null });

@@ -16,7 +16,9 @@ const anyTool = (title, execute, more = {}) => tool({ title, inputSchema: z.loos
 const inTurn = (scripts) => (_call, index) => scripts[index];
 const step = (page, name) => page.getByRole("button", { name: new RegExp(`^${name}`) });
 
-test("a reply shows its steps, terminal, delegate, files and tokens, and fetches details only when asked", async ({ site }) => {
+test("a reply shows its steps, terminal, delegate, files and tokens, and fetches details only when asked", async ({
+  site,
+}) => {
   const tests = Promise.withResolvers();
   const tools = {
     edit: anyTool("Edit file", () => ({ changed: true, lines: 1 })),
@@ -28,7 +30,10 @@ test("a reply shows its steps, terminal, delegate, files and tokens, and fetches
       return "Drawn";
     }),
   };
-  const agents = { main: { name: "Main", tools, agents: ["checker"], contextWindow: 1000 }, checker: { name: "Checker" } };
+  const agents = {
+    main: { name: "Main", tools, agents: ["checker"], contextWindow: 1000 },
+    checker: { name: "Checker" },
+  };
   const world = await site({ bot: { agents } });
   const change = { path: "retry.ts", old_string: "const tries = 1;\nrun();", new_string: "const tries = 3;\nrun();" };
   world.model.script = inTurn([
@@ -66,9 +71,14 @@ test("a reply shows its steps, terminal, delegate, files and tokens, and fetches
   await expectText(reply, /Raw result.*"lines"/s);
 
   const picture = reply.getByRole("img", { name: "chart.png" });
-  expect(await picture.evaluate((image) => image.decode().then(() => [image.src.slice(0, 5), image.naturalWidth]))).toEqual(["blob:", 1]);
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download times.csv").click()]);
-  expect([download.suggestedFilename(), await readFile(await download.path(), "utf8")]).toEqual(["times.csv", "run,ms\n1,40\n"]);
+  expect(
+    await picture.evaluate((image) => image.decode().then(() => [image.src.slice(0, 5), image.naturalWidth])),
+  ).toEqual(["blob:", 1]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, /^Download times.csv/).click()]);
+  expect([download.suggestedFilename(), await readFile(await download.path(), "utf8")]).toEqual([
+    "times.csv",
+    "run,ms\n1,40\n",
+  ]);
 
   await button(page, "Show trace").click();
   await expectText(page.getByRole("dialog"), /Admin Fix the flaky test.*Edit file.*It looks right.*Fixed.*tokens in/s);
@@ -111,7 +121,9 @@ test("reasoning is open while it is written, and folded afterwards", async ({ si
   await expectText(replies(page), /Reasoning\s+Six sevens make 42/);
 });
 
-test("an approval shows its whole input, refuses a bystander in private, and is decided by keyboard", async ({ site }) => {
+test("an approval shows its whole input, refuses a bystander in private, and is decided by keyboard", async ({
+  site,
+}) => {
   const refund = recorded({ title: "Refund", needsApproval: true });
   const world = await site({ agent: { tools: { refund: refund.tool } } });
   const order = `42\u202e01\u200b${"x".repeat(600)}END`;
@@ -198,8 +210,16 @@ test("notices, a pending reply and closed requests each have a view", async ({ s
   await seed(world, [
     { kind: "notice", text: "**Marked** up", isPlain: false, answers: "" },
     { kind: "notice", text: "**Left** alone", isPlain: true, answers: "" },
-    { ...reply, status: "completed", parts: ["expired", "cancelled"].map((status) => ({ ...request, status, requestId: status })) },
-    { ...reply, status: "waiting_for_user", parts: [{ ...request, status: "open", isRepeat: true, approvers: ["ops"] }] },
+    {
+      ...reply,
+      status: "completed",
+      parts: ["expired", "cancelled"].map((status) => ({ ...request, status, requestId: status })),
+    },
+    {
+      ...reply,
+      status: "waiting_for_user",
+      parts: [{ ...request, status: "open", isRepeat: true, approvers: ["ops"] }],
+    },
     { ...reply, status: "completed", parts: [{ type: "chain" }] },
     { ...reply, status: "pending", parts: [] },
   ]);
@@ -211,7 +231,9 @@ test("notices, a pending reply and closed requests each have a view", async ({ s
   expect(await button(page, "Approve").count()).toBe(1);
 });
 
-test("markup in names, messages, file names and tool results stays text, and nothing remote is loaded", async ({ site }) => {
+test("markup in names, messages, file names and tool results stays text, and nothing remote is loaded", async ({
+  site,
+}) => {
   const html = "<img src=x onerror=document.title=1><script>document.title=1</script>";
   const drawing = '<svg xmlns="http://www.w3.org/2000/svg"><script>document.title=1</script></svg>';
   const marked = `${html}\n\n[run](javascript:alert(1)) <javascript:alert(1)> ![pixel](http://127.0.0.1:1/p.png?secret)`;
@@ -222,7 +244,10 @@ test("markup in names, messages, file names and tool results stays text, and not
   await author.call("PATCH", author.general, { name: html });
   await author.call("PUT", `${author.general}/todos/one`, { text: html });
   const bytes = new TextEncoder().encode(drawing);
-  const fileIds = [await author.upload("<img src=x>.svg", "image/svg+xml", bytes), await author.upload("fake.png", "image/png", bytes)];
+  const fileIds = [
+    await author.upload("<img src=x>.svg", "image/svg+xml", bytes),
+    await author.upload("fake.png", "image/png", bytes),
+  ];
   await author.say(marked, { fileIds });
 
   const requested = [];
@@ -243,17 +268,25 @@ test("markup in names, messages, file names and tool results stays text, and not
   await expectText(replies(page), /Output\s+<img/);
   await page.getByRole("button", { name: "To-dos" }).click();
   await page.getByRole("checkbox", { name: html }).waitFor();
-  await button(page, "Download fake.png").waitFor();
-  await Promise.all([page.waitForEvent("download"), button(page, "Download <img src=x>.svg").click()]);
+  await button(page, /^Download fake.png/).waitFor();
+  await Promise.all([page.waitForEvent("download"), button(page, /^Download <img src=x>.svg/).click()]);
 
-  for (const scope of [messages(page).locator("header"), messages(page).locator(".markdown"), page.locator("h1"), page.locator(".switcher")]) {
+  for (const scope of [
+    messages(page).locator("header"),
+    messages(page).locator(".markdown"),
+    page.locator("h1"),
+    page.locator(".switcher"),
+  ]) {
     expect(await scope.innerText()).toContain(html);
   }
   await expectCount(page.locator("#root :is(img, script, iframe)"), 0);
   const links = await page.locator("[role=log] a").evaluateAll((all) => all.map((link) => link.href));
   expect(links).toEqual(Array(2).fill("http://127.0.0.1:1/p.png?secret"));
   expect(requested.filter((url) => !url.replace("blob:", "").startsWith(world.origin))).toEqual([]);
-  expect(await page.evaluate(() => [...globalThis.blobTypes].sort())).toEqual(["application/octet-stream", "image/png"]);
+  expect(await page.evaluate(() => [...globalThis.blobTypes].sort())).toEqual([
+    "application/octet-stream",
+    "image/png",
+  ]);
   expect(await page.title()).toContain(html);
   await expectAccessible(page, "hostile");
 });

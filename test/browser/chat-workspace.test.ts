@@ -29,7 +29,10 @@ test("channels of all four types are made, kept in the address, renamed and dele
   await say(page, "Is this binding?");
   await expectText(replies(page), /Lawyer.*fake model's answer/s);
   await create("Issue", () => page.getByLabel("Issue id").fill("ENG-7/a b"), "ENG-7/a b");
-  await expectText(page.getByRole("navigation"), /Channels\s+general\s+releases\s+Issues\s+ENG-7.*Agents\s+Lawyer\s+Apps\s+billing/s);
+  await expectText(
+    page.getByRole("navigation"),
+    /Channels\s+general\s+releases\s+Issues\s+ENG-7.*Agents\s+Lawyer\s+Apps\s+billing/s,
+  );
 
   await page.reload();
   await expectText(title(page), "ENG-7");
@@ -70,7 +73,7 @@ test("people join by invite, switch workspaces, are removed and sign out", async
   await page.keyboard.press("Escape");
 
   const guest = await world.visit("/chat", { as: null });
-  await expectText(guest.getByRole("main"), /signed out.*Ask for an invite link/s);
+  await expectText(guest.getByRole("main"), /private.*Ask for an invite link/s);
   await expectAccessible(guest, "signed-out");
   async function join(address) {
     await guest.goto(address);
@@ -88,7 +91,9 @@ test("people join by invite, switch workspaces, are removed and sign out", async
 
   const other = await world.join("Owner", { workspaceId: "other", workspaceName: "Elsewhere" });
   await other.say("Only in the other one");
-  await join(new URL((await other.call("POST", `${other.workspace}/invites`, {})).url).href.replace(/^.*\/chat/, "/chat"));
+  await join(
+    new URL((await other.call("POST", `${other.workspace}/invites`, {})).url).href.replace(/^.*\/chat/, "/chat"),
+  );
   await expectText(messages(guest), "Only in the other one");
   await button(guest, "Workspace: Elsewhere").click();
   await expectAccessible(guest, "workspaces");
@@ -107,7 +112,7 @@ test("people join by invite, switch workspaces, are removed and sign out", async
   await button(guest, "Go to Elsewhere").click();
   await choose(guest, /^Workspace/, "Sign out");
   await button(guest, "Sign out").click();
-  await guest.getByText("You are signed out").waitFor();
+  await guest.getByText("You are not signed in").waitFor();
 });
 
 test("a page whose session ends says so, and one that cannot reach the server can try again", async ({ site }) => {
@@ -119,7 +124,7 @@ test("a page whose session ends says so, and one that cannot reach the server ca
   await expectText(title(page), "general");
   await world.admin.call("DELETE", "/api/web/session");
   world.server.closeAllConnections();
-  await page.getByText("You are signed out").waitFor();
+  await page.getByText("You are not signed in").waitFor();
 });
 
 test("a pinned agent answers, people and the agent share the to-dos, and the channel is exported", async ({ site }) => {
@@ -140,8 +145,12 @@ test("a pinned agent answers, people and the agent share the to-dos, and the cha
 
   await page.getByLabel("Edit Sign it").fill("Sign it today");
   await page.keyboard.press("Enter");
-  const stored = async () => (await world.admin.call("GET", world.admin.general)).todos.map(({ text, done }) => [text, done]);
-  await expect.poll(stored, PATIENCE).toEqual([["Sign it today", false], ["Read clause 4", true]]);
+  const stored = async () =>
+    (await world.admin.call("GET", world.admin.general)).todos.map(({ text, done }) => [text, done]);
+  await expect.poll(stored, PATIENCE).toEqual([
+    ["Sign it today", false],
+    ["Read clause 4", true],
+  ]);
   await expectAccessible(page, "todos");
 
   await page.route("**/todos/*", (route) => route.abort(), { times: 1 });

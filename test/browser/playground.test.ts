@@ -1,6 +1,8 @@
 import type { Locator } from "playwright-core";
 import { describe, expect, it } from "vitest";
+import { replies, say } from "./chat.ts";
 import { answersIn, openPlayground, PATIENCE, page, pageErrors, paneOf, product, send, threadWith } from "./stage.ts";
+import { expectAccessible, expectText } from "./web.ts";
 
 openPlayground();
 
@@ -16,6 +18,16 @@ it("says that the demo model is answering", async () => {
 it("leads from the root to the playground", async () => {
   await page.goto(new URL("/", product.playgroundUrl).href);
   expect(page.url()).toBe(product.playgroundUrl);
+});
+
+it("links to the web chat, which needs no sign-in here, and back", async () => {
+  await page.getByRole("link", { name: "Web chat" }).click();
+  await say(page, "Hello");
+  await expectText(replies(page), "demo model");
+  await expectAccessible(page, "local");
+  await page.getByRole("link", { name: "Playground" }).click();
+  await paneOf("Slack").getByRole("button", { name: "What can you do?" }).waitFor();
+  await expectAccessible(page, "playground");
 });
 
 describe.each(["Slack", "Discord"])("the %s pane", (name) => {
@@ -78,9 +90,9 @@ describe.each(["Slack", "Discord"])("the %s pane", (name) => {
     const html = '<img src="/playground/missing" onerror="document.title=1">';
     await send(pane, `Markup: **bold** ${html} [run](javascript:alert(1)) ![pixel](http://127.0.0.1:1/pixel.png)`);
     const message = threadWith(pane, "Markup:").locator(".markdown");
-    expect(await message.innerText()).toBe(`Markup: bold ${html} run Image: pixel`);
+    expect(await message.innerText()).toBe(`Markup: bold ${html} run Image: pixel (not loaded, on 127.0.0.1:1)`);
     expect(await message.locator("strong").allInnerTexts()).toEqual(["bold"]);
-    expect(await message.locator("a").allInnerTexts()).toEqual(["Image: pixel"]);
+    expect(await message.locator("a").allInnerTexts()).toEqual(["Image: pixel (not loaded, on 127.0.0.1:1)"]);
     expect(await page.locator("img").count()).toBe(0);
     expect(pageErrors).toEqual([]);
   });
@@ -99,6 +111,7 @@ it("shows one pane at a time on a phone", async () => {
   await page.getByRole("radio", { name: "Discord" }).check();
   expect(await page.getByRole("heading", { level: 2 }).allInnerTexts()).toEqual(["Discord"]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await expectAccessible(page, "playground-phone");
 });
 
 it("says when it is disconnected, and comes back by itself", async () => {

@@ -1,9 +1,9 @@
 import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
-import { launchChromium } from "./chromium.ts";
+import { sharedChromium } from "./chromium.ts";
 import { startProduct } from "./product.ts";
 
-export const PATIENCE = { timeout: 20_000 };
+export { PATIENCE } from "./web.ts";
 
 export let product: Awaited<ReturnType<typeof startProduct>>;
 let browser: Browser;
@@ -14,11 +14,10 @@ export let pageErrors: string[];
 export function openPlayground() {
   beforeAll(async () => {
     product = await startProduct();
-    browser = await launchChromium();
+    browser = await sharedChromium();
   });
 
   afterAll(async () => {
-    await browser?.close();
     await product?.stop();
   });
 

@@ -36,7 +36,7 @@ export function App() {
   if (isSignedOut) {
     return (
       <Screen>
-        <EmptyState icon={LockKeyhole} title="You are signed out" description={error.message}>
+        <EmptyState icon={LockKeyhole} title="This chat is private" description={error.message}>
           {retry}
         </EmptyState>
       </Screen>

@@ -15,3 +15,7 @@ export const useSession = () => useProvided(SessionContext);
 export const useStore = () => useProvided(StoreContext);
 
 export const agentName = ({ agents }: Session, key: string) => agents.find((agent) => agent.key === key)?.name ?? key;
+
+/** A bot with one agent goes by its own name. */
+export const speakerName = (session: Session, agent: string | undefined) =>
+  agent && session.agents.length > 1 ? agentName(session, agent) : session.botName;

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
-import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button.tsx";
+import { useRadix } from "./use-radix.ts";
 
 interface DialogProps {
   title: string;
@@ -14,6 +14,8 @@ interface DialogProps {
 /** Open for as long as it is rendered. Put its buttons in a `.dialog-actions`, and give a form the class `stack`. */
 export function Dialog({ title, description, shape = "narrow", onClose, children }: DialogProps) {
   const [opener] = useState(findOpener);
+  const Radix = useRadix()?.Dialog;
+  if (!Radix) return null;
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -45,9 +47,10 @@ function findOpener(): HTMLElement | null {
   return menuButtonId ? document.getElementById(menuButtonId) : (document.activeElement as HTMLElement | null);
 }
 
+/** Not on a phone, whose keyboard would cover the dialog before it has been read. */
 function focusFirstField(event: Event) {
-  const field = (event.target as HTMLElement).querySelector<HTMLElement>("input.input");
-  if (!field) return;
   event.preventDefault();
-  field.focus();
+  const dialog = event.target as HTMLElement;
+  const field = matchMedia("(pointer: fine)").matches && dialog.querySelector<HTMLElement>("input.input");
+  (field || dialog).focus();
 }

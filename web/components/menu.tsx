@@ -1,18 +1,32 @@
 import { Check, type LucideIcon } from "lucide-react";
-import { DropdownMenu as Radix } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import { cloneElement, type ReactElement, type ReactNode, useState } from "react";
+import { useRadix } from "./use-radix.ts";
 
 interface MenuProps {
   /** A button. */
-  trigger: ReactElement;
+  trigger: ReactElement<object>;
   align?: "start" | "end";
   children: ReactNode;
 }
 
 export function Menu({ trigger, align = "end", children }: MenuProps) {
+  const Radix = useRadix()?.DropdownMenu;
+  const [isOpen, setOpen] = useState(false);
+  const [hadFocus, setHadFocus] = useState(false);
+  // Radix makes the button anew, so what happens to it before then is handed over.
+  if (!Radix) {
+    return cloneElement(trigger, {
+      onPointerDown: () => setOpen(true),
+      onClick: () => setOpen(true),
+      onFocus: () => setHadFocus(true),
+      onBlur: () => setHadFocus(false),
+    });
+  }
   return (
-    <Radix.Root modal={false}>
-      <Radix.Trigger asChild>{trigger}</Radix.Trigger>
+    <Radix.Root modal={false} open={isOpen} onOpenChange={setOpen}>
+      <Radix.Trigger asChild autoFocus={hadFocus}>
+        {trigger}
+      </Radix.Trigger>
       <Radix.Portal>
         <Radix.Content className="menu" align={align} sideOffset={4} collisionPadding={8} loop>
           {children}
@@ -32,6 +46,8 @@ interface MenuItemProps {
 }
 
 export function MenuItem({ icon: Icon, isDanger, checked, onSelect, children }: MenuItemProps) {
+  const Radix = useRadix()?.DropdownMenu;
+  if (!Radix) return null;
   const Item = checked === undefined ? Radix.Item : Radix.CheckboxItem;
   return (
     <Item className="menu-item" data-danger={isDanger} checked={checked} onSelect={onSelect}>
@@ -50,6 +66,8 @@ interface MenuChoicesProps {
 }
 
 export function MenuChoices({ label, options, value, onChange }: MenuChoicesProps) {
+  const Radix = useRadix()?.DropdownMenu;
+  if (!Radix) return null;
   return (
     <Radix.RadioGroup aria-label={label} value={value} onValueChange={onChange}>
       <Radix.Label className="menu-label">{label}</Radix.Label>
@@ -66,4 +84,4 @@ export function MenuChoices({ label, options, value, onChange }: MenuChoicesProp
   );
 }
 
-export const MenuSeparator = Radix.Separator;
+export const MenuSeparator = () => <hr />;

@@ -1,3 +1,4 @@
+import { MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { PLATFORMS, type Platform } from "../../testing/playground/protocol.ts";
 import { Logo } from "../components/logo.tsx";
@@ -29,6 +30,10 @@ export function App() {
         ) : (
           view?.notice && <Notice tone="info">{view.notice}</Notice>
         )}
+        <a className="button" data-variant="secondary" href="/chat">
+          <MessageSquare />
+          <span>Web chat</span>
+        </a>
       </header>
       <main className="panes">
         {PLATFORMS.map((platform) => (

@@ -131,7 +131,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
 
   async function remove() {
     await request("DELETE", store.path);
-    await mutate(listPath);
+    await mutate<Channel[]>(listPath, (all) => all?.filter((each) => each.id !== id));
     navigate(addressOf(workspace.id), { replace: true });
   }
 

@@ -50,6 +50,8 @@ export function Log({ state }: { state: ChannelState }) {
   });
   const isFar = useFollowing(scroller, autoscroll.use() && !hasNewer, state.jumps);
 
+  // This also brings `range` up to date.
+  const items = virtualizer.getVirtualItems();
   const { startIndex = Infinity, endIndex = 0 } = virtualizer.range ?? {};
   // When few are kept, both ends must not be near at once, or each page would push the other out.
   const ahead = Math.min(ROWS_AHEAD, keepInMemory / 10);
@@ -61,7 +63,6 @@ export function Log({ state }: { state: ChannelState }) {
     if (!paging && (wantsOlder || wantsNewer)) store.load(wantsOlder ? "older" : "newer");
   }, [store, paging, wantsOlder, wantsNewer]);
 
-  const items = virtualizer.getVirtualItems();
   const isAtEdge = paging?.direction === "older" ? startIndex === 0 : endIndex === rows.length - 1;
   return (
     <div className="log-frame">
@@ -84,7 +85,7 @@ export function Log({ state }: { state: ChannelState }) {
               return (
                 <div key={key} ref={virtualizer.measureElement} className="row" data-index={index}>
                   {row === THINKING ? (
-                    <Thinking />
+                    <Thinking agent={state.opened?.channel.pinnedAgent} />
                   ) : (
                     row && (
                       <EntryRow

@@ -7,7 +7,7 @@ import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { Notice } from "../../components/notice.tsx";
 import type { Live } from "../channel/store.ts";
-import { useSession } from "../context.ts";
+import { speakerName, useSession } from "../context.ts";
 import type { Format } from "../settings.tsx";
 import { Files } from "./files.tsx";
 import { Reply, Working } from "./reply.tsx";
@@ -70,9 +70,10 @@ function Content({ entry, ...rest }: RowProps) {
 }
 
 /** Stands where the reply will, until the model's first output. */
-export function Thinking() {
+export function Thinking({ agent }: { agent: string | undefined }) {
+  const session = useSession();
   return (
-    <Message author={useSession().botName} isBot streaming>
+    <Message author={speakerName(session, agent)} isBot streaming>
       <Working />
     </Message>
   );

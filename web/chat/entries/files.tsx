@@ -39,7 +39,8 @@ function Chip({ name, size, path }: FileProps) {
   }
 
   return (
-    <button type="button" className="file-chip" aria-label={`Download ${reveal(name)}`} onClick={save}>
+    <button type="button" className="file-chip" onClick={save}>
+      <span className="visually-hidden">Download </span>
       {isFetching ? <LoaderCircle className="spin" /> : <FileText />}
       <span className="truncate">{reveal(name)}</span>
       {size !== undefined && <small>{sizeOf(size)}</small>}

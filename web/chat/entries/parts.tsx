@@ -1,4 +1,4 @@
-import { Bot, Brain, Check, CircleAlert, Clock, CornerDownRight, LoaderCircle, SquareTerminal } from "lucide-react";
+import { Bot, Brain, Check, CircleAlert, CornerDownRight, LoaderCircle, SquareTerminal } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { ChainStep, ReplyPart } from "../../../lib/contract/reply.ts";
 import { Code } from "../../components/code.tsx";
@@ -13,7 +13,6 @@ export type Part<Type extends ReplyPart["type"]> = Extract<ReplyPart, { type: Ty
 
 const STEP_STATES = {
   running: { icon: LoaderCircle, word: "Running" },
-  waiting: { icon: Clock, word: "Waiting" },
   done: { icon: Check, word: "Done" },
   error: { icon: CircleAlert, word: "Failed" },
 };
@@ -57,15 +56,20 @@ function PartView({ part, format }: { part: ReplyPart; format: Format }): ReactN
     case "ask_user_question":
       return <Question {...part} />;
     case "error":
-      return (
-        <p className="notice" data-tone="error">
-          <CircleAlert />
-          <span>
-            This reply could not be finished. Reference: <code>{part.reference}</code>
-          </span>
-        </p>
-      );
+      return <Failed reference={part.reference} />;
   }
+}
+
+export function Failed({ reference, text }: { reference: string; text?: string }) {
+  return (
+    <div className="notice" data-tone="error">
+      <CircleAlert />
+      <div>
+        <Markdown text={text || "This reply could not be finished."} />
+        {!text?.includes(reference) && <p>Reference: {reference}</p>}
+      </div>
+    </div>
+  );
 }
 
 export function Quote({ sender, text, isWhole }: Part<"user_message"> & { isWhole?: boolean }) {
@@ -109,6 +113,8 @@ function Chain({ steps }: { steps: ChainStep[] }) {
   return steps.map((step, index) => {
     // biome-ignore lint/suspicious/noArrayIndexKey: steps are only ever added
     if (step.type === "text") return <Markdown key={index} text={step.text} />;
+    // Its card says it all.
+    if (step.status === "waiting" || (step.toolName === "ask_user" && step.status === "done")) return null;
     const { icon: Icon, word } = STEP_STATES[step.status];
     const summary = (
       <>
@@ -117,10 +123,13 @@ function Chain({ steps }: { steps: ChainStep[] }) {
         <small className={step.status === "done" ? "visually-hidden" : undefined}>{word}</small>
       </>
     );
-    const hasEnded = step.status === "done" || step.status === "error";
     return (
       <Fold key={step.id} summary={summary}>
-        {hasEnded ? <ToolDetail id={step.id} /> : <p className="muted">The details can be read once it has ended.</p>}
+        {step.status !== "running" ? (
+          <ToolDetail id={step.id} />
+        ) : (
+          <p className="muted">The details can be read once it has ended.</p>
+        )}
       </Fold>
     );
   });

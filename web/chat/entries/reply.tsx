@@ -8,12 +8,12 @@ import { Dialog } from "../../components/dialog.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { isUnfinished, type ReplyEntry } from "../channel/store.ts";
-import { agentName, useSession, useStore } from "../context.ts";
+import { speakerName, useSession, useStore } from "../context.ts";
 import { Fetched, useFetched } from "../fetched.tsx";
 import { report } from "../toast.tsx";
 import type { RowProps } from "./entry.tsx";
 import { Files } from "./files.tsx";
-import { Parts, Quote, Reasoning, Usage } from "./parts.tsx";
+import { Failed, Parts, Quote, Reasoning, Usage } from "./parts.tsx";
 
 const STATUS_BADGES = {
   pending: undefined,
@@ -36,28 +36,33 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
   const thinking = entry.thinking + (gained?.thinking ?? "");
   const isRunning = isUnfinished(entry);
   const question = partOf(parts, "user_message");
+  const failure = partOf(parts, "error");
   const running = partOf(parts, "chain")?.steps.findLast((step) => step.type === "tool" && step.status === "running");
   const showsActivity = format !== "compact" && (running || thinking);
 
   return (
     <Message
-      author={session.agents.length > 1 ? agentName(session, entry.agent) : session.botName}
+      author={speakerName(session, entry.agent)}
       isBot
       sentAt={showsTime ? entry.at : undefined}
       streaming={isRunning}
       note={STATUS_BADGES[status]}
     >
       {question && previous && previous.id !== entry.answers && <Quote {...question} />}
-      <Parts parts={parts} format={format} />
+      <Parts parts={failure ? parts.filter((part) => part !== failure) : parts} format={format} />
       {thinking && format !== "compact" && (
         <Reasoning text={thinking} isStreaming={isRunning && !text} format={format} />
       )}
-      {text && <Markdown text={text} isStreaming={isRunning} />}
+      {failure ? (
+        <Failed reference={failure.reference} text={text} />
+      ) : (
+        text && <Markdown text={text} isStreaming={isRunning} />
+      )}
       {isRunning && !text && !showsActivity && (
         <Working label={running?.type === "tool" ? `${running.displayName}…` : undefined} />
       )}
       <Files files={entry.artifacts} folder="artifacts" />
-      {!isRunning && (
+      {!isRunning && status !== "waiting_for_user" && (
         <Actions
           entry={entry}
           isShown={isLast || status === "error" || format === "detailed"}
@@ -93,9 +98,7 @@ const Actions = memo(function Actions({
   return (
     <div className="actions" data-shown={isShown}>
       {entry.text && <CopyButton label="Copy reply" text={entry.text} />}
-      {entry.status !== "waiting_for_user" && (
-        <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
-      )}
+      <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
       <IconButton label="Show trace" icon={ListTree} size="small" onClick={() => setShowsTrace(true)} />
       {showsUsage && usage && <Usage {...usage} />}
       {showsTrace && <TraceDialog reference={entry.reference} onClose={() => setShowsTrace(false)} />}

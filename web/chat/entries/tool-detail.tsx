@@ -40,7 +40,9 @@ function parsed(text: string): unknown {
 
 function Detail({ toolName, input, output, raw, durationMs }: ToolCallDetail) {
   const [view, setView] = useState<"call" | "raw">("call");
-  const result = typeof output === "string" ? parsed(output) : output;
+  // The AI SDK wraps what a model is given.
+  const given = (output as { value?: unknown } | null)?.value ?? output;
+  const result = typeof given === "string" ? parsed(given) : given;
   return (
     <>
       <div className="tool-facts">
