@@ -25,7 +25,7 @@ test("a reply shows its steps, terminal, delegate, files and tokens, and fetches
     shell: anyTool("Run tests", () => tests.promise),
     lint: anyTool("Lint", () => Promise.reject(new Error("The linter is down"))),
     chart: anyTool("Draw chart", async (_input, { context }) => {
-      await context.attach({ name: "chart.png", mimeType: "image/png", data: PIXEL });
+      await context.attach({ name: "chart.png", mimeType: "image/png", data: new Uint8Array(PIXEL) });
       await context.attach({ name: "times.csv", mimeType: "text/csv", data: "run,ms\n1,40\n" });
       return "Drawn";
     }),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { editsIn } from "../../web/chat/entries/edits.ts";
 import { jsonOf, reveal } from "../../web/chat/entries/hidden.ts";

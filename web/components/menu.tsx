@@ -4,7 +4,7 @@ import { useRadix } from "./use-radix.ts";
 
 interface MenuProps {
   /** A button. */
-  trigger: ReactElement<object>;
+  trigger: ReactElement<Record<string, unknown>>;
   align?: "start" | "end";
   children: ReactNode;
 }

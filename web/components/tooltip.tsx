@@ -4,7 +4,7 @@ const DELAY_MS = 500;
 const GAP_PX = 6;
 
 /** Only marks its child. One element serves the whole page, so that a list of many buttons stays cheap to scroll. */
-export const Tooltip = ({ text, children }: { text: string; children: ReactElement<object> }) =>
+export const Tooltip = ({ text, children }: { text: string; children: ReactElement<Record<string, unknown>> }) =>
   cloneElement(children, { "data-tooltip": text });
 
 export function startTooltips(): void {
