@@ -15,6 +15,8 @@ const PRELOADS = ["../testing/loopback-only.ts", "./usage-probe.ts"].flatMap((fi
   import.meta.resolve(file),
 ]);
 
+const NO_LIMITS = { USER_MESSAGES_PER_MINUTE: "1000000000", USER_TOKENS_PER_DAY: "1000000000000" };
+
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
 /** The built server in a process of its own, with fake platforms and a fake model on loopback. */
@@ -31,7 +33,15 @@ export async function openStage(stores: Record<string, string>) {
   };
 
   const cwd = await mkdtemp(join(tmpdir(), "threadline-bench-"));
-  const env = { ...stores, ...fakes.slack.env, ...fakes.discord.env, ...fakes.model.env, HOST: "127.0.0.1", PORT: "0" };
+  const env = {
+    ...NO_LIMITS,
+    ...stores,
+    ...fakes.slack.env,
+    ...fakes.discord.env,
+    ...fakes.model.env,
+    HOST: "127.0.0.1",
+    PORT: "0",
+  };
   const server = spawn(process.execPath, [...PRELOADS, resolve("dist/server.js")], {
     cwd,
     env,
@@ -52,6 +62,7 @@ export async function openStage(stores: Record<string, string>) {
 
   return {
     ...fakes,
+    origin: `http://127.0.0.1:${port}`,
     /** Signs first, and returns the function that sends, so that signing is not timed. */
     async prepare(sent: Sent): Promise<() => Promise<unknown>> {
       const webhooks = (await sent.webhooks()).map(async (request) => {

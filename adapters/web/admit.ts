@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Adapter } from "../../lib/contract/adapter.ts";
+import { digest } from "../../lib/support/digest.ts";
 import type { Web } from "./context.ts";
 import { originOf, readBody } from "./http.ts";
 import { type Invite, id, joining, newInvite } from "./protocol.ts";
-import { hashOf, randomId, randomToken } from "./tokens.ts";
+import { randomId, randomToken } from "./tokens.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -21,7 +22,7 @@ export async function makeInvite(
 ): Promise<Invite> {
   const token = randomToken();
   const expiresAt = new Date(Date.now() + days * DAY_MS);
-  await web.people.invite(workspaceId, { hash: await hashOf(token), role, usesLeft: uses, expiresAt, userId });
+  await web.people.invite(workspaceId, { hash: await digest(token), role, usesLeft: uses, expiresAt, userId });
   // After the #, so that it reaches no server's log.
   return { url: `${originOf(web, request)}/chat#invite=${token}`, expiresAt: expiresAt.getTime() };
 }
@@ -37,6 +38,6 @@ export const createAdmit =
     const { workspaceId, workspaceName, name } = await readBody(request, newKey);
     const [token, userId] = [randomToken(), `key-${randomId().slice(0, 16)}`];
     await web.people.openWorkspace(workspaceId, workspaceName);
-    await web.people.addKey(workspaceId, userId, name, await hashOf(token));
+    await web.people.addKey(workspaceId, userId, name, await digest(token));
     return { token, userId, workspaceId };
   };

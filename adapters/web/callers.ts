@@ -6,6 +6,7 @@ import type { Author } from "../../lib/contract/message.ts";
 import { whyNotLocal } from "../../lib/http/local.ts";
 import type { Access, Credentials, Wanted } from "../../lib/store/web/people.ts";
 import { upTo } from "../../lib/support/cache.ts";
+import { digest } from "../../lib/support/digest.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
 import { clip, wellFormed } from "../../lib/support/text.ts";
 import { within } from "../../lib/support/time.ts";
@@ -13,7 +14,7 @@ import type { Web } from "./context.ts";
 import { refusal } from "./http.ts";
 import { webUser } from "./options.ts";
 import type { Session } from "./protocol.ts";
-import { hashOf, isToken } from "./tokens.ts";
+import { isToken } from "./tokens.ts";
 
 export const COOKIE = "threadline_session";
 
@@ -41,7 +42,7 @@ export const bearerOf = (c: Context) => /^Bearer (\S+)$/i.exec(c.req.header("aut
 
 export async function sessionHashOf(c: Context): Promise<string | undefined> {
   const token = bearerOf(c) ?? getCookie(c, COOKIE) ?? "";
-  return isToken(token) ? hashOf(token) : undefined;
+  return isToken(token) ? digest(token) : undefined;
 }
 
 const signedOut = ({ settings }: Web) =>

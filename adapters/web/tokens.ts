@@ -1,10 +1,7 @@
-import { sha256 } from "hono/utils/crypto";
+import { randomSecret } from "../../lib/support/digest.ts";
 
 export const randomId = () => crypto.randomUUID().replaceAll("-", "");
 
-/** 244 random bits. */
-export const randomToken = () => `tl_${randomId()}${randomId()}`;
+export const randomToken = () => `tl_${randomSecret()}`;
 
 export const isToken = (text: string) => /^tl_[\da-f]{64}$/.test(text);
-
-export const hashOf = async (text: string): Promise<string> => (await sha256(text)) ?? "";

@@ -1,5 +1,6 @@
 import type { ToolSet } from "ai";
 import type { CardElement } from "chat";
+import type { AccessLookups } from "./access.ts";
 import type { Env, Fetch, Host, Log } from "./host.ts";
 import type { Listening } from "./listener.ts";
 import type { Attachment, Author, Message, Place, Written } from "./message.ts";
@@ -238,7 +239,7 @@ export interface Installations {
 }
 
 /** All that is particular to one platform. Calls that reach it fail with a `PlatformError`. */
-export interface Adapter<P extends Place = Place> {
+export interface Adapter<P extends Place = Place> extends AccessLookups {
   /** Verifies and parses a webhook, or throws a `WebhookError`. */
   receive(webhook: Webhook): Promise<Received<P>>;
   style(place: P, wanted: { plain: boolean; streaming: boolean }): Style;

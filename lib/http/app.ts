@@ -104,11 +104,12 @@ export function createApp(hosting: Hosting): Hono {
       const preflight = channel.cors && (await cors(channel.cors)(c, async () => {}));
       if (c.req.method === "OPTIONS") return preflight ?? c.body(null, 405);
       const { method, url, headers } = c.req.raw;
+      const waitUntil: Host["waitUntil"] = (work) => hosting.host(c, runtime).waitUntil(work);
       const {
         more = [],
         response,
         ...received
-      } = await channel.adapter.receive({ method, url, headers, body: await c.req.text() });
+      } = await channel.adapter.receive({ method, url, headers, body: await c.req.text(), waitUntil });
       const host = hosting.host(c, runtime);
       const { status, body } = await runtime.inbox(channel, received, host);
       for (const message of more) {

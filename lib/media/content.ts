@@ -43,7 +43,7 @@ export async function contentOf(item: Item, settings: Settings, request: MediaRe
   if (use === "inline") return { file: { data: { type: "data", data: bytes }, mediaType }, size: bytes.length };
 
   const text = await attempt(MODEL_MS, request.signal, async (signal) =>
-    settings[use]?.(bytes, mediaType, signal),
+    settings[use]?.(bytes, mediaType, signal, request.meter),
   ).catch((error: unknown) => {
     request.signal.throwIfAborted();
     const [why, setting] = use === "ocr" ? ["text recognition", "OCR"] : ["transcription", "TRANSCRIPTION"];

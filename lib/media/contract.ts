@@ -1,4 +1,5 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
+import type { Meter } from "../agent/meter.ts";
 import type { Environment } from "../config/environment.ts";
 import type { ChannelOptions, MediaOptions } from "../config/options.ts";
 import type { Fetch, Log } from "../contract/host.ts";
@@ -25,6 +26,8 @@ export interface MediaRequest {
   earlier: Carrier[];
   /** Missing where the platform cannot give files. */
   download: ((attachment: Attachment, messageId: string, signal: AbortSignal) => Promise<Response>) | undefined;
+  /** Counts text recognition against the budgets. */
+  meter?: Meter | undefined;
   signal: AbortSignal;
   log: Log;
 }

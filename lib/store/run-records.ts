@@ -43,7 +43,7 @@ export function createRecords(db: Database, bot: string) {
       file: { id: string; name: string; mimeType: string },
       bytes: Uint8Array,
     ) {
-      const data = encodeBase64(bytes.slice().buffer as ArrayBuffer);
+      const data = encodeBase64(new Uint8Array(bytes).buffer);
       await db
         .insert(artifacts)
         .values({ ...file, conversationId, data })

@@ -8,7 +8,7 @@ export function isolate(options: BotOptions, modelFor: (agent: string) => Langua
   return {
     ...options,
     ...withoutMcp,
-    agents: mapAgents(options, (agent, key) => ({ ...agent, ...withoutMcp, model: modelFor(key) })),
+    agents: mapAgents(options, (agent, key) => ({ ...agent, ...withoutMcp, model: modelFor(key), fallbackModels: [] })),
     // A summary would take a step of the script that was meant for the next answer.
     memory: { ...options.memory, summaries: false },
     media: { ...options.media, ocr: false, transcription: false },

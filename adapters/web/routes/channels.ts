@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Selection } from "../../../lib/store/web/channels.ts";
 import { MAX_TODOS } from "../../../lib/store/web/todos.ts";
+import { digest } from "../../../lib/support/digest.ts";
 import { clip } from "../../../lib/support/text.ts";
 import { isWhole, refOf } from "../files.ts";
 import { refusal, valid } from "../http.ts";
@@ -8,7 +9,7 @@ import { CHANGED } from "../news.ts";
 import { channel, channelChange, channelView, draftChange, id, newChannel, todo, todoChange } from "../protocol.ts";
 import { CHANNEL, type InChannel, isAllowed, keptOut, notFound, param, route, WORKSPACE } from "../route.ts";
 import { checkAgent } from "../send.ts";
-import { hashOf, randomId } from "../tokens.ts";
+import { randomId } from "../tokens.ts";
 
 const FIRST_PAGE = 50;
 const GENERAL = { id: "general", name: "general", type: "general" } as const;
@@ -46,7 +47,7 @@ export const channelRoutes = [
     async (call, { body: { type, ref, name } }) => {
       const { web, site, workspace, caller } = call;
       if (type === "agent") checkAgent(call, ref);
-      const id = ref ? `${type}-${(await hashOf(ref)).slice(0, 24)}` : randomId().slice(0, 16);
+      const id = ref ? `${type}-${(await digest(ref)).slice(0, 24)}` : randomId().slice(0, 16);
       if (!(await isAllowed(call, id))) throw keptOut();
       const byDefault = (type === "agent" && site.bot.agents.get(ref ?? "")?.name) || clip(ref ?? "", 80);
       await web.channels.create(workspace.id, { id, type, ref, name: name ?? byDefault });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Written } from "../../../lib/contract/message.ts";
 import type { ReplyPart } from "../../../lib/contract/reply.ts";
 import { PART_BYTES, partKeys } from "../../../lib/store/web/uploads.ts";
+import { digest } from "../../../lib/support/digest.ts";
 import { clip } from "../../../lib/support/text.ts";
 import { type Answer, followAnswer } from "../answer.ts";
 import { type ChatRequest, chatRequest, chatResponse, earlierOf, textOf, type UiMessage } from "../chat-request.ts";
@@ -11,7 +12,7 @@ import { eventStream, refusal } from "../http.ts";
 import { type FileRef, id, LIMITS } from "../protocol.ts";
 import { enter, type InChannel, param, route } from "../route.ts";
 import { sendDecision, sendMessage } from "../send.ts";
-import { hashOf, randomId } from "../tokens.ts";
+import { randomId } from "../tokens.ts";
 import { uiChunks } from "../ui-stream.ts";
 import { readChannel } from "./channels.ts";
 
@@ -19,7 +20,7 @@ import { readChannel } from "./channels.ts";
 const MAX_BODY_BYTES = 20_000_000;
 const MAX_EARLIER_CHARS = 12_000;
 
-const shortHash = async (...parts: unknown[]) => (await hashOf(JSON.stringify(parts))).slice(0, 32);
+const shortHash = async (...parts: unknown[]) => (await digest(...parts)).slice(0, 32);
 
 /** Stores the files that a UI message holds as data URLs. */
 async function storeFiles(call: InChannel, { parts }: UiMessage, clientId: string): Promise<FileRef[]> {
@@ -32,7 +33,7 @@ async function storeFiles(call: InChannel, { parts }: UiMessage, clientId: strin
     if (!base64 || !z.base64().safeParse(base64).success)
       throw refusal(400, `${clip(name, 100)} must be a base64 data URL that is not empty.`);
     const bytes = decodeBase64(base64);
-    const id = await shortHash(viewer, clientId, await hashOf(url));
+    const id = await shortHash(viewer, clientId, await digest(url));
     const file = await beginUpload(web, viewer, site.bot.media.maxFileBytes, {
       id,
       name,

@@ -1,11 +1,12 @@
 import { deleteCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
+import { digest } from "../../../lib/support/digest.ts";
 import { makeInvite } from "../admit.ts";
 import { type Caller, COOKIE, sessionHashOf } from "../callers.ts";
 import { originOf, refusal } from "../http.ts";
 import { invite, joining, LIMITS, member, newInvite, type Session, session } from "../protocol.ts";
 import { type Call, type InWorkspace, notFound, param, route, WORKSPACE } from "../route.ts";
-import { hashOf, randomId, randomToken } from "../tokens.ts";
+import { randomId, randomToken } from "../tokens.ts";
 
 /** The longest that browsers keep a cookie. */
 const SESSION_DAYS = 400;
@@ -47,9 +48,9 @@ export const peopleRoutes = [
     async (call, { body }) => {
       const { c, web, callers } = call;
       const token = randomToken();
-      const hash = await hashOf(token);
+      const hash = await digest(token);
       const workspaceId = await web.people.join({
-        ...{ hash, invite: await hashOf(body.invite), name: body.name, days: SESSION_DAYS },
+        ...{ hash, invite: await digest(body.invite), name: body.name, days: SESSION_DAYS },
         ...{ userId: `user-${randomId().slice(0, 16)}`, oldHash: await sessionHashOf(c) },
       });
       const caller =
