@@ -9,7 +9,7 @@ const INPUT_CHARS = 32_000;
 
 const dateOf = (ms: number | null) => (ms === null ? null : new Date(ms));
 
-async function download<Row>(
+async function exportPages<Row>(
   fileName: string,
   read: (paging: Paging) => Promise<Page<Row>>,
   columns: Record<string, (row: Row) => Cell>,
@@ -27,24 +27,28 @@ async function download<Row>(
 }
 
 export const exportDecisions = (viewer: Viewer) =>
-  download("decisions.csv", (paging) => listRequests(viewer, { ...paging, isOpen: false, inputChars: INPUT_CHARS }), {
-    decided_at: (row) => dateOf(row.decidedAt),
-    asked_at: (row) => dateOf(row.askedAt),
-    kind: (row) => row.kind,
-    tool: (row) => row.toolName,
-    status: (row) => row.status,
-    requester: (row) => row.requester,
-    decided_by: (row) => row.decidedBy,
-    adapter: (row) => row.adapter,
-    workspace: (row) => row.workspaceId,
-    channel: (row) => row.channelId,
-    is_dm: (row) => row.isDM,
-    reference: (row) => row.reference,
-    input: (row) => (row.isInputCut ? `${row.input} [cut]` : row.input),
-  });
+  exportPages(
+    "decisions.csv",
+    (paging) => listRequests(viewer, { ...paging, isOpen: false, inputChars: INPUT_CHARS }),
+    {
+      decided_at: (row) => dateOf(row.decidedAt),
+      asked_at: (row) => dateOf(row.askedAt),
+      kind: (row) => row.kind,
+      tool: (row) => row.toolName,
+      status: (row) => row.status,
+      requester: (row) => row.requester,
+      decided_by: (row) => row.decidedBy,
+      adapter: (row) => row.adapter,
+      workspace: (row) => row.workspaceId,
+      channel: (row) => row.channelId,
+      is_dm: (row) => row.isDM,
+      reference: (row) => row.reference,
+      input: (row) => (row.isInputCut ? `${row.input} [cut]` : row.input),
+    },
+  );
 
 export const exportActions = (viewer: Viewer) =>
-  download("actions.csv", (paging) => listActions(viewer, paging), {
+  exportPages("actions.csv", (paging) => listActions(viewer, paging), {
     at: (row) => dateOf(row.at),
     method: (row) => row.method,
     path: (row) => row.path,

@@ -25,17 +25,8 @@ export function csvLines(rows: Cell[][]): string {
   });
 }
 
-/** A download. Each batch is read when the client is ready for it, and one that fails breaks the download off. */
-export function csvResponse(
-  fileName: string,
-  header: string[],
-  batches: AsyncIterable<Cell[][]> | Iterable<Cell[][]>,
-): Response {
-  async function* lines() {
-    yield BYTE_ORDER_MARK + csvLines([header]);
-    for await (const rows of batches) yield csvLines(rows);
-  }
-  const source = lines();
+/** Each piece is read when the client is ready for it, and one that fails breaks the download off. */
+export function download(fileName: string, contentType: string, source: AsyncGenerator<string, void>): Response {
   const encoder = new TextEncoder();
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
@@ -47,10 +38,22 @@ export function csvResponse(
   });
   return new Response(body, {
     headers: {
-      "content-type": "text/csv; charset=utf-8",
+      "content-type": contentType,
       "content-disposition": `attachment; filename="${fileName.replace(/[^\w.-]/g, "_")}"`,
       "x-content-type-options": "nosniff",
       "cache-control": "no-store",
     },
   });
+}
+
+export function csvResponse(
+  fileName: string,
+  header: string[],
+  batches: AsyncIterable<Cell[][]> | Iterable<Cell[][]>,
+): Response {
+  async function* lines() {
+    yield BYTE_ORDER_MARK + csvLines([header]);
+    for await (const rows of batches) yield csvLines(rows);
+  }
+  return download(fileName, "text/csv; charset=utf-8", lines());
 }

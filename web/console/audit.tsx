@@ -1,0 +1,129 @@
+import { Download, ScrollText, ShieldCheck } from "lucide-react";
+import type { ActionRow, RequestRow } from "../../lib/store/console/views.ts";
+import { download } from "../chat/download.ts";
+import { Badge } from "../components/badge.tsx";
+import { Button } from "../components/button.tsx";
+import { Notice } from "../components/notice.tsx";
+import { SegmentedControl } from "../components/segmented-control.tsx";
+import { useAction, useQuery } from "./data.tsx";
+import { Hidden, placeOf, Status, Time, TurnLink } from "./labels.tsx";
+import { type Column, PagedTable } from "./table.tsx";
+import { Empty, View } from "./view.tsx";
+
+function Asked({ request }: { request: RequestRow }) {
+  const { kind, toolName, input, isInputCut, isDM, requester } = request;
+  return (
+    <>
+      <strong className="truncate">{kind === "question" ? "A question" : toolName}</strong>
+      <small className="truncate">
+        {placeOf(request)} · for {requester}
+      </small>
+      {input === null && isDM && <Hidden />}
+      {input && (
+        <details className="tool-input">
+          <summary>
+            <code>{isInputCut ? `${input} [cut]` : input}</code>
+          </summary>
+        </details>
+      )}
+    </>
+  );
+}
+
+const ASKED: Column<RequestRow> = { name: "Request", kind: "main", cell: (request) => <Asked request={request} /> };
+const TURN: Column<RequestRow> = { name: "Turn", cell: ({ reference }) => <TurnLink reference={reference} /> };
+
+const OPEN: Column<RequestRow>[] = [
+  ASKED,
+  TURN,
+  { name: "Asked", cell: ({ askedAt }) => <Time at={askedAt} /> },
+  { name: "Expires", cell: ({ expiresAt }) => <Time at={expiresAt} /> },
+];
+
+const DECIDED: Column<RequestRow>[] = [
+  { name: "Status", cell: ({ status }) => <Status of={status} /> },
+  ASKED,
+  { name: "By", cell: ({ decidedBy }) => decidedBy },
+  TURN,
+  { name: "When", cell: ({ decidedAt }) => decidedAt && <Time at={decidedAt} /> },
+];
+
+const ACTIONS: Column<ActionRow>[] = [
+  {
+    name: "Status",
+    cell: ({ status }) =>
+      status < 400 ? (
+        <Badge tone="success">Done</Badge>
+      ) : (
+        <Badge tone="danger">
+          {status < 500 ? "Refused" : "Failed"}: {status}
+        </Badge>
+      ),
+  },
+  { name: "Action", kind: "main", cell: ({ method, path }) => <code>{`${method} ${path}`}</code> },
+  { name: "When", cell: ({ at }) => <Time at={at} /> },
+];
+
+export function ApprovalsView() {
+  return (
+    <View
+      title="Approvals"
+      description="Tool calls and questions that wait for a person. They are settled in the chat."
+    >
+      <PagedTable
+        label="Open approvals"
+        path="console/approvals"
+        columns={OPEN}
+        keyOf={({ id }) => id}
+        empty={<Empty icon={ShieldCheck} title="Nothing is waiting" description="No approval or question is open." />}
+      />
+    </View>
+  );
+}
+
+export function AuditView() {
+  const [query, setQuery] = useQuery();
+  const list = query.list === "actions" ? "actions" : "decisions";
+  const { run, isBusy, error } = useAction();
+  const empty = (description: string) => <Empty icon={ScrollText} title="Nothing yet" description={description} />;
+  return (
+    <View title="Audit log" description="What people decided, and what operators did.">
+      <div className="filters apart">
+        <SegmentedControl
+          label="Log"
+          options={[
+            { value: "decisions", label: "Decisions" },
+            { value: "actions", label: "Operator actions" },
+          ]}
+          value={list}
+          onChange={(chosen) => setQuery({ list: chosen })}
+        />
+        <Button
+          icon={Download}
+          aria-busy={isBusy}
+          onClick={() => run(() => download(`/api/admin/console/${list}/export`, `${list}.csv`))}
+        >
+          {isBusy ? "Exporting…" : "Export CSV"}
+        </Button>
+      </div>
+      {error && <Notice tone="error">The export failed. {error}</Notice>}
+      {list === "decisions" ? (
+        <PagedTable
+          label="Decisions"
+          path="console/decisions"
+          columns={DECIDED}
+          keyOf={({ id }) => id}
+          empty={empty("Approvals and questions appear here once they are settled.")}
+        />
+      ) : (
+        <PagedTable
+          label="Operator actions"
+          path="console/actions"
+          columns={ACTIONS}
+          keyOf={({ id }) => id}
+          empty={empty("Pauses, resends, exports and other changes by operators appear here.")}
+        />
+      )}
+    </View>
+  );
+}

@@ -1,0 +1,53 @@
+import { EyeOff } from "lucide-react";
+import { Link } from "wouter";
+import type { Story } from "../../lib/observe/story.ts";
+import type { RequestRow, Whereabouts } from "../../lib/store/console/views.ts";
+import { Badge, type Tone } from "../components/badge.tsx";
+import { exactMoment, moment, sentenceCase } from "./format.ts";
+
+type Outcome = Story["outcome"] | RequestRow["status"];
+
+const TONES: Partial<Record<Outcome, Tone>> = {
+  answered: "success",
+  approved: "success",
+  running: "accent",
+  queued: "accent",
+  waiting: "accent",
+  open: "accent",
+  refused: "warning",
+  expired: "warning",
+  denied: "danger",
+  failed: "danger",
+  undeliverable: "danger",
+};
+
+export function Status({ of }: { of: Outcome }) {
+  return <Badge tone={TONES[of]}>{sentenceCase(of)}</Badge>;
+}
+
+export function Time({ at }: { at: number }) {
+  return (
+    <time dateTime={new Date(at).toISOString()} title={exactMoment(at)}>
+      {moment(at)}
+    </time>
+  );
+}
+
+export function Hidden() {
+  return (
+    <span className="hidden-words" title="Set CONSOLE_SHOW_DMS=true to show what is written in DMs.">
+      <EyeOff />
+      Hidden: direct message
+    </span>
+  );
+}
+
+export function TurnLink({ reference }: { reference: string }) {
+  return (
+    <Link href={`/turns/${encodeURIComponent(reference)}`}>
+      <code>{reference}</code>
+    </Link>
+  );
+}
+
+export const placeOf = ({ adapter, channelId, isDM }: Whereabouts) => `${adapter} · ${isDM ? "DM" : channelId}`;

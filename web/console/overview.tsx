@@ -1,0 +1,129 @@
+import { ChartColumn } from "lucide-react";
+import type { Figures, Overview } from "../../lib/store/console/views.ts";
+import { Notice } from "../components/notice.tsx";
+import { SegmentedControl } from "../components/segmented-control.tsx";
+import { Chart, type ChartSpec } from "./chart.tsx";
+import { Loaded, useAdmin, useQuery } from "./data.tsx";
+import { compact, count, duration, money, percent } from "./format.ts";
+import { Trouble } from "./system.tsx";
+import { Empty, Facts, View } from "./view.tsx";
+
+const RANGES = [
+  { value: "day", label: "24 hours" },
+  { value: "week", label: "7 days" },
+  { value: "month", label: "30 days" },
+];
+
+const [MAIN, SOFT] = ["var(--chart-main)", "var(--chart-soft)"];
+const COUNTED = { shape: "bars", format: count, formatShort: compact, isWhole: true } as const;
+
+const latency = (title: string, name: "firstText" | "total"): ChartSpec => ({
+  ...{ title, shape: "lines", format: duration, isWhole: true },
+  series: [
+    { name: "Median", color: MAIN, read: (figures) => figures[name]?.medianMs },
+    { name: "95th percentile", color: "var(--chart-tail)", isDashed: true, read: (figures) => figures[name]?.p95Ms },
+  ],
+});
+
+const CHARTS: ChartSpec[] = [
+  {
+    ...COUNTED,
+    title: "Turns",
+    series: [
+      { name: "Answered", color: MAIN, read: ({ answered }) => answered },
+      { name: "Other", color: SOFT, read: ({ turns, answered, failed }) => turns - answered - failed },
+      { name: "Failed", color: "var(--chart-bad)", read: ({ failed }) => failed },
+    ],
+  },
+  latency("Time to first text", "firstText"),
+  latency("Time in all", "total"),
+  {
+    ...COUNTED,
+    title: "Tokens",
+    series: [
+      { name: "In", color: MAIN, read: ({ inputTokens }) => inputTokens },
+      { name: "Out", color: SOFT, read: ({ outputTokens }) => outputTokens },
+    ],
+  },
+];
+
+const SPEND: ChartSpec = {
+  ...{ title: "Spend", shape: "bars", format: money, isWhole: false },
+  series: [{ name: "Cost", color: MAIN, read: ({ costUsd }) => costUsd }],
+};
+
+const catchingUp = (overview?: Overview) => (overview?.isBehind ? 500 : 0);
+
+function Totals({ sum }: { sum: Figures }) {
+  const { turns, answered, failed, firstText, costUsd, unpriced } = sum;
+  const figure = (value: string, note: string) => (
+    <>
+      {value}
+      <small>{note}</small>
+    </>
+  );
+  const tokens = `${compact(sum.inputTokens + sum.outputTokens)} tokens`;
+  return (
+    <Facts
+      className="totals"
+      facts={{
+        Turns: figure(count(turns), `${count(answered)} answered`),
+        Failed: figure(count(failed), `${percent(failed / turns)} of turns`),
+        "First text": firstText ? figure(duration(firstText.medianMs), "median") : figure("–", "no answers"),
+        Spend:
+          unpriced && !costUsd
+            ? figure(tokens, "no price is known")
+            : figure(money(costUsd), unpriced ? `without ${count(unpriced)} unpriced` : tokens),
+      }}
+    />
+  );
+}
+
+export function OverviewView() {
+  const [query, setQuery] = useQuery();
+  const range = RANGES.find(({ value }) => value === query.range)?.value ?? "day";
+  const utcOffset = Math.round(-new Date().getTimezoneOffset() / 60);
+  const overview = useAdmin<Overview>(`console/overview?range=${range}&utcOffset=${utcOffset}`, {
+    keepPreviousData: true,
+    refreshInterval: catchingUp,
+  });
+  return (
+    <View
+      title="Overview"
+      description="Finished turns, by when they began."
+      actions={
+        <SegmentedControl
+          label="Range"
+          options={RANGES}
+          value={range}
+          onChange={(chosen) => setQuery({ range: chosen })}
+        />
+      }
+    >
+      <Trouble />
+      <Loaded from={overview}>
+        {(data) => (
+          <>
+            {data.isBehind && <Notice tone="info">The latest turns are still being counted.</Notice>}
+            {data.sum.turns ? (
+              <>
+                <Totals sum={data.sum} />
+                <div className="charts">
+                  {[...CHARTS, ...(data.sum.costUsd ? [SPEND] : [])].map((spec) => (
+                    <Chart key={spec.title} spec={spec} overview={data} />
+                  ))}
+                </div>
+              </>
+            ) : (
+              <Empty
+                icon={ChartColumn}
+                title="No turns in this time"
+                description="Charts appear once someone has written to the bot."
+              />
+            )}
+          </>
+        )}
+      </Loaded>
+    </View>
+  );
+}

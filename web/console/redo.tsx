@@ -1,0 +1,46 @@
+import { RotateCw, Send } from "lucide-react";
+import { useState } from "react";
+import type { StoryTurn } from "../../lib/observe/story.ts";
+import { request } from "../chat/api.ts";
+import { Button } from "../components/button.tsx";
+import { Notice } from "../components/notice.tsx";
+import { Confirm } from "./confirm.tsx";
+
+const WAYS = {
+  resend: {
+    label: "Resend",
+    icon: Send,
+    effect: "The stored answer is posted again where it was asked for. No model is called.",
+  },
+  rerun: {
+    label: "Run again",
+    icon: RotateCw,
+    effect: "The agent takes the message up afresh, and its answer is posted in the conversation.",
+  },
+};
+
+export function Redo({ turn, onDone }: { turn: StoryTurn; onDone(summary: string): void }) {
+  const [way, setWay] = useState<keyof typeof WAYS>();
+  const offered = (["resend", "rerun"] as const).filter((each) => (each === "resend" ? turn.canResend : turn.canRerun));
+  const risks = way === "rerun" ? turn.sideEffects?.join(", ") : undefined;
+  async function redo() {
+    const path = `/api/admin/turns/${encodeURIComponent(turn.reference)}/${way}${risks ? "?force=true" : ""}`;
+    onDone((await request<{ summary: string }>("POST", path)).summary);
+  }
+  return (
+    <>
+      {offered.map((each) => (
+        <Button key={each} icon={WAYS[each].icon} onClick={() => setWay(each)}>
+          {WAYS[each].label}
+        </Button>
+      ))}
+      {way && (
+        <Confirm {...WAYS[way]} isRisky={Boolean(risks)} act={redo} onClose={() => setWay(undefined)}>
+          {risks && (
+            <Notice tone="warning">These tools had already run, or may have, and could run again: {risks}.</Notice>
+          )}
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { useState } from "react";
+import type { Story, StoryTurn } from "../../lib/observe/story.ts";
+import { Notice } from "../components/notice.tsx";
+import { Loaded, useAdmin, useSetup, withQuery } from "./data.tsx";
+import { count, duration, exactMoment, money } from "./format.ts";
+import { Hidden, placeOf, Status } from "./labels.tsx";
+import { Redo } from "./redo.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Facts, Panel } from "./view.tsx";
+
+const POLL_MS = 1500;
+
+const CAUSES = { decision: "After a decision", resend: "Sent again", rerun: "Run again" };
+
+const isUnderWay = ({ outcome, turns }: Story) =>
+  outcome === "queued" || turns.some(({ status }) => status === "running");
+const pollingOf = (story?: Story) => (story && isUnderWay(story) ? POLL_MS : 0);
+
+function Message({ message }: { message: NonNullable<Story["message"]> }) {
+  const { author, workspaceId, sentAt, storedAt, text, isDM } = message;
+  const showsDMs = useSetup()?.showsDMs;
+  return (
+    <Panel title="Message">
+      {text ? <Words text={text} /> : isDM && !showsDMs && <Hidden />}
+      <Facts
+        facts={{
+          From: author && <bdi>{author.name ? `${author.name} (${author.userId})` : author.userId}</bdi>,
+          In: placeOf(message),
+          Workspace: workspaceId,
+          Sent: sentAt ? exactMoment(sentAt) : undefined,
+          Stored: storedAt ? exactMoment(storedAt) : undefined,
+        }}
+      />
+    </Panel>
+  );
+}
+
+/** As it was written: Markdown is not rendered, so nothing in it is a link or an image. */
+function Words({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long one scrolls, which the keyboard must be able to do.
+    <blockquote className="words" dir="auto" tabIndex={0}>
+      {text}
+    </blockquote>
+  );
+}
+
+function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): void }) {
+  const { startedAt, finishedAt, firstTextMs, inputTokens, outputTokens, costUsd } = turn;
+  return (
+    <Panel
+      title={`${turn.cause ? CAUSES[turn.cause] : "Turn"} · ${turn.reference}`}
+      description={
+        <>
+          <Status of={turn.status} /> {turn.reason}
+        </>
+      }
+      actions={<Redo turn={turn} onDone={onRedone} />}
+    >
+      <Facts
+        facts={{
+          Started: exactMoment(startedAt),
+          Agent: turn.agent,
+          "First text": firstTextMs !== undefined && duration(firstTextMs),
+          "In all": finishedAt && duration(finishedAt - startedAt),
+          Tokens: inputTokens + outputTokens > 0 && `${count(inputTokens)} in, ${count(outputTokens)} out`,
+          Cost: costUsd ? money(costUsd) : undefined,
+        }}
+      />
+      {turn.events.length > 0 && <Timeline turn={turn} />}
+      {turn.answer && (
+        <div className="answer">
+          <h3>Answer</h3>
+          <Words text={turn.answer} />
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+export function StoryOf({ query }: { query: string }) {
+  const story = useAdmin<Story>(withQuery("why", { q: query }), { refreshInterval: pollingOf });
+  const [news, setNews] = useState<string>();
+  function onRedone(summary: string) {
+    setNews(summary);
+    story.mutate();
+  }
+  return (
+    <Loaded from={story}>
+      {({ outcome, summary, message, turns }) => (
+        <>
+          <div className="panel verdict" role="status">
+            <Status of={outcome} />
+            <p>{summary}</p>
+          </div>
+          {news && <Notice tone="info">{news}</Notice>}
+          {message && <Message message={message} />}
+          {turns.map((turn) => (
+            <Turn key={turn.reference} turn={turn} onRedone={onRedone} />
+          ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
