@@ -1,6 +1,6 @@
 import type { Draft, FileRef, Session } from "../../adapters/web/protocol.ts";
+import { MB } from "../../lib/media/limits.ts";
 import { request, sentenceOf } from "../chat/api.ts";
-import { sizeOf } from "../components/format.ts";
 import { DraftSaver } from "./draft-saver.ts";
 import { Transfer, uploadPathOf } from "./upload.ts";
 
@@ -174,7 +174,8 @@ export class Composition {
     const { maxFileBytes, maxFiles } = this.#limits;
     if (maxFileBytes === 0) return "This bot has no place to keep files, so none can be attached.";
     if (size === 0) return `${name} is empty.`;
-    if (size > maxFileBytes) return `${name} is too large. A file can be at most ${sizeOf(maxFileBytes)}.`;
+    if (size > maxFileBytes)
+      return `${name} is too large. A file can be at most ${+(maxFileBytes / MB).toFixed(1)} MB.`;
     return this.state.attachments.length < maxFiles ? undefined : `A message can have ${maxFiles} files.`;
   }
 

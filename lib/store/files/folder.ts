@@ -1,6 +1,5 @@
-import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { Readable } from "node:stream";
 import type { FileStore } from "../../contract/files.ts";
 import { checkedKey } from "./keys.ts";
 
@@ -24,8 +23,8 @@ export function folderStore(path: string): FileStore {
     },
     async get(key) {
       try {
-        const file = await open(fileOf(key));
-        return Readable.toWeb(file.createReadStream()) as ReadableStream<Uint8Array>;
+        // Read whole, as it is small, so that a stream which nobody finishes holds no file open.
+        return new Blob([await readFile(fileOf(key))]).stream();
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
         throw error;
