@@ -48,6 +48,12 @@ test("runs sweep until one has done so after the time that was asked for", async
   expect(await minutes(4)).toEqual([1, 1, 0, 0]);
 });
 
+test("Postgres sleeps until the earliest of the distant times", async () => {
+  await minutes(1);
+  for (const after of [9, 4.5, 600]) await askCronToSweep(bot, Date.now() + after * MINUTE_MS);
+  expect(await minutes(6)).toEqual([0, 0, 0, 0, 1, 0]);
+});
+
 test("a run sweeps when Redis was emptied, is down, or was down", async () => {
   await minutes(1);
   values.clear();

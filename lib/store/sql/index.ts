@@ -1,6 +1,7 @@
 import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
 import { claimNext, describeClaim, takeOver } from "./claim.ts";
+import { DUTY_FUNCTIONS } from "./duties/index.ts";
 import { finish, save } from "./finish.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
@@ -22,6 +23,7 @@ export const FUNCTIONS = [
   finish,
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,
+  ...DUTY_FUNCTIONS,
   ...TALLY_FUNCTIONS,
   ...WEB_FUNCTIONS,
 ];

@@ -1,0 +1,100 @@
+import { and, eq, inArray, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
+import { callFunction } from "./call-function.ts";
+import { type Database, rethrow } from "./postgres/index.ts";
+import type { Fenced } from "./records.ts";
+import { conversations } from "./tables/core.ts";
+import { erasures } from "./tables/duties.ts";
+import { webFiles } from "./tables/web.ts";
+
+export type Erasure = Pick<typeof erasures.$inferSelect, "kind" | "subject">;
+
+export interface ErasureStep {
+  id: number;
+  /** From 0 to 1, at which all rows are gone. */
+  progress: number;
+  /** The turns that it took from their owners. */
+  halted: Fenced[];
+  isWaiting: boolean;
+}
+
+export interface ExportRecord {
+  kind: string;
+  at: string | null;
+  /** Adapter, workspace, and channel or thread. */
+  place: string | null;
+  id: string | null;
+  text: string | null;
+  details: Record<string, unknown> | null;
+}
+
+export function dutyStore(db: Database, bot: string) {
+  const call = <Result>(name: string, input: object) => callFunction<Result>(db, name, { ...input, bot });
+  return {
+    eraseStep: (erasure: Erasure & { isAsked?: true | undefined }) => call<ErasureStep>("erase_step", erasure),
+
+    async endErasure(id: number): Promise<void> {
+      await db.delete(erasures).where(eq(erasures.id, id)).catch(rethrow);
+    },
+
+    /** One that was left unfinished, or that of a workspace which was uninstalled this long ago. */
+    async dueErasure(afterUninstallDays: number | undefined): Promise<Erasure | undefined> {
+      const isDue =
+        afterUninstallDays === undefined
+          ? undefined
+          : lte(erasures.createdAt, sql`now() - ${afterUninstallDays}::int * interval '1 day'`);
+      const [due] = await db
+        .select({ kind: erasures.kind, subject: erasures.subject })
+        .from(erasures)
+        .where(and(eq(erasures.bot, bot), or(isNotNull(erasures.steppedAt), isDue)))
+        .orderBy(erasures.id)
+        .limit(1)
+        .catch(rethrow);
+      return due;
+    },
+
+    /** Whether anything is stored under an adapter's name, which may no longer be configured. */
+    async knowsAdapter(adapter: string): Promise<boolean> {
+      const isIts = and(eq(conversations.bot, bot), eq(conversations.adapter, adapter));
+      return (
+        (await db.select({ id: conversations.id }).from(conversations).where(isIts).limit(1).catch(rethrow)).length > 0
+      );
+    },
+
+    pruneStep: (days: { retentionDays: number | undefined; toolDetailDays: number | undefined }) =>
+      call<boolean>("prune_step", days),
+
+    exportStep: (subject: string, from: object | undefined) =>
+      call<{ records: ExportRecord[]; next: object | null }>("export_step", { subject, from }),
+
+    /** Uploads whose bytes are still to be deleted. */
+    discardedUploads: (limit: number) =>
+      db
+        .select({ id: webFiles.id, size: webFiles.size })
+        .from(webFiles)
+        .where(eq(webFiles.channelKey, bot))
+        .limit(limit)
+        .catch(rethrow),
+
+    async forgetUploads(ids: string[]): Promise<void> {
+      await db.delete(webFiles).where(inArray(webFiles.id, ids)).catch(rethrow);
+    },
+  };
+}
+
+/** An uninstall starts the time after which pruning erases the workspace's data. An install before then calls that off. */
+export async function setInstalled(
+  db: Database,
+  bot: string,
+  adapter: string,
+  workspaceId: string,
+  isInstalled: boolean,
+) {
+  const row = { bot, kind: "workspace" as const, subject: `${adapter}:${workspaceId}` };
+  const isIt = and(eq(erasures.bot, bot), eq(erasures.kind, row.kind), eq(erasures.subject, row.subject));
+  if (isInstalled)
+    await db
+      .delete(erasures)
+      .where(and(isIt, isNull(erasures.steppedAt)))
+      .catch(rethrow);
+  else await db.insert(erasures).values(row).onConflictDoNothing().catch(rethrow);
+}

@@ -1,0 +1,97 @@
+import { gistOf } from "./remove.ts";
+
+export const ERASED = "erased";
+
+/** Anything shorter may well be an ordinary word or number in someone else's text. */
+const MIN_CHARS = { id: 6, name: 8, gist: 20 };
+
+/** They tell the code what a record is and where it belongs, whatever a person is called. */
+const STRUCTURAL = "{kind,type,status,role,control,toolName,agent,workspaceId,channelId,threadId,channel,channelKey}";
+
+/** Their results are other people's messages. */
+export const READING_TOOLS = "'search_history', 'read_conversation'";
+
+/** A pattern for any of these strings as a whole word, also after a line break in JSON. Null if there are none. */
+const anyWord = String.raw`
+create function any_word(words text[]) returns text
+language sql immutable as $$
+  select '(?:(?<![A-Za-z0-9])|(?<=\\n))(?:' || string_agg(
+    regexp_replace(word, '([][\\.^$*+?(){}|])', '\\\1', 'g'), '|' order by length(word) desc) || ')(?![A-Za-z0-9])'
+  from unnest(words) word
+$$`;
+
+/** What an erasure knows of its person so far. */
+const whoOf = `
+create function who_of(job threadline.erasures) returns jsonb
+language sql stable set search_path from current as $$
+  select jsonb_build_object(
+    'job', job.id, 'userId', user_id, 'scope', job.bot || '/' || split_part(job.subject, ':', 1) || '/', 'names', names,
+    'byId', any_word(ids), 'byAnyName', any_word(ids || names),
+    'byRareName', any_word(ids || array(select n from unnest(names) n where length(n) >= ${MIN_CHARS.name} or n like '_% _%')))
+  from substr(job.subject, strpos(job.subject, ':') + 1) user_id,
+    lateral (select array(select user_id where length(user_id) >= ${MIN_CHARS.id}) ids,
+      array(select value from threadline.erasure_marks where erasure_id = job.id and kind = 'name') names) known
+$$`;
+
+/**
+ * Others may have the same name. So it is taken out of people's own words (`prose`) only in the conversations that the
+ * person was part of, and tells of a copy of theirs (`copy`) only in their workspaces.
+ */
+const whoIn = `
+create function who_in(who jsonb, conversation text) returns jsonb
+language sql stable set search_path from current as $$
+  select who || jsonb_build_object('isNear', is_near, 'isTouched', is_marked(job, 'touched', conversation),
+    'prose', who->(case when is_marked(job, 'conversation', conversation) then 'byRareName' else 'byId' end),
+    'copy', who->(case when is_near then 'byAnyName' else 'byId' end))
+  from cast(who->>'job' as bigint) job, is_marked(job, 'workspace', split_part(conversation, '/', 3)) is_near
+$$`;
+
+const redactText = `
+create function redact_text(words text, who jsonb) returns text
+language sql immutable as $$ select coalesce(regexp_replace(words, who->>'prose', '${ERASED}', 'g'), words) $$`;
+
+/** Whether an item of a list is their message, their file, or a quote of them or of an answer to them. */
+const isTheirs = `
+create function is_theirs(item jsonb, who jsonb) returns boolean
+language sql stable set search_path from current as $$
+  select coalesce(item->'author'->>'userId' = who->>'userId' or (who @> '{"isNear": true}' and (
+    (item ? 'name' and is_marked(job, 'file', item->>'id'))
+    or (item @> '{"author": {"isMe": true}}' and is_marked(job, 'shown', item->>'id'))
+    or (item->>'kind' in ('reply', 'forward', 'embed') and (who->'names' ? (item->>'author')
+      or ((not item ? 'author' or strpos((item->>'text') || chr(10), chr(10)) > ${MIN_CHARS.gist})
+        and is_marked(job, 'gist', ${gistOf("item->>'text'")})))))), false)
+  from cast(who->>'job' as bigint) job
+$$`;
+
+/** Someone else's record, without the person. It keeps its shape, so that the code can still use it. */
+const redact = `
+create function redact(data jsonb, who jsonb) returns jsonb
+language plpgsql stable set search_path from current as $$
+begin
+  case jsonb_typeof(data)
+  when 'string' then return to_jsonb(redact_text(data #>> '{}', who));
+  when 'array' then return (
+    select coalesce(jsonb_agg(redact(item, who) order by number), '[]')
+    from jsonb_array_elements(data) with ordinality items (item, number) where not is_theirs(item, who));
+  when 'object' then null;
+  else return data;
+  end case;
+
+  if data->>'userId' = who->>'userId' then data := data - '{name,roles}'::text[] || '{"userId": "${ERASED}"}'; end if;
+  if data->>'decidedBy' = who->>'userId' then data := data - '{decidedBy,decidedByName}'::text[]; end if;
+  if data ? 'output' and (data->>'output' ~ (who->>'copy')
+    or (who @> '{"isNear": true}' and data->>'toolName' in (${READING_TOOLS}))) then
+    data := jsonb_set(data, '{output}', case jsonb_typeof(data->'output')
+      when 'object' then '{"type": "text", "value": "${ERASED}"}' else '"${ERASED}"' end::jsonb);
+  end if;
+  -- A waiting run's prompt holds the history as plain text. The run goes on with its instructions and its question.
+  if data->'paused' ? 'prompt' and (data->'paused'->>'prompt' ~ (who->>'copy') or who @> '{"isTouched": true}') then
+    data := jsonb_set(data, '{paused,prompt}', jsonb_build_array(data->'paused'->'prompt'->0, jsonb_build_object(
+      'role', 'user', 'content', jsonb_build_array(jsonb_build_object('type', 'text', 'text', data->'asked'->'text')))));
+  end if;
+  return (
+    select coalesce(jsonb_object_agg(key, case when key = any ('${STRUCTURAL}') then value else redact(value, who) end), '{}')
+    from jsonb_each(data));
+end $$`;
+
+export const REDACT_FUNCTIONS = [anyWord, whoOf, whoIn, redactText, isTheirs, redact];
