@@ -6,6 +6,7 @@ import { createChannels } from "./config/channels.ts";
 import type { Environment } from "./config/environment.ts";
 import type { AgentOptions, BotOptions, McpServer } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
+import { createDuties } from "./duties/index.ts";
 import { createMedia } from "./media/index.ts";
 import { createObserver } from "./observe/index.ts";
 import { createPolicy } from "./policy/index.ts";
@@ -115,6 +116,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
     policy: await createPolicy(parts),
     observer: await createObserver(parts),
     schedules: createSchedules(parts),
+    duties: createDuties(parts),
     id,
     log,
     stores,

@@ -4,12 +4,16 @@ import { watch } from "./watch.ts";
 
 export type Reply = Extract<Entry, { kind: "reply" }>;
 
+const TOLD_BEFORE = "You are still over a limit. An earlier notice in the channel says when to try again.";
+
 /** What some messages or clicks have been answered with so far. */
 export interface Answer {
   /** With its live text. */
   reply: Reply | undefined;
   notices: Entry[];
   isOver: boolean;
+  /** Why a limit or a pause kept it from being answered. */
+  refusal?: string | undefined;
 }
 
 /** Gives the answer each time it changes. If it ends before `isOver`, the turn goes on unwatched. */
@@ -30,7 +34,9 @@ export async function* followAnswer({ web, site, viewer }: InChannel, causes: st
     const isOver = hasEnded || (endsWithReply && reply?.status === "completed");
     // Any other event would take back live text.
     if (isOver || event.type !== "state") {
-      yield { reply, notices: all.filter(({ kind }) => kind === "notice"), isOver } satisfies Answer;
+      const notices = all.filter(({ kind }) => kind === "notice");
+      const refusal = hasEnded && event.isRefused ? ((notices.at(-1) ?? reply)?.text ?? TOLD_BEFORE) : undefined;
+      yield { reply, notices: refusal ? [] : notices, isOver, refusal } satisfies Answer;
     }
     if (isOver) return;
   }

@@ -21,6 +21,8 @@ export type StoredEntry = Entry | { kind: "removed"; id: string; revision: numbe
 export type StoredView = Omit<ChannelView, "entries" | "draft"> & {
   entries: StoredEntry[];
   draft: ChannelView["draft"] | null;
+  /** Where causes were asked about: the turn of one was refused. */
+  isRefused: boolean | null;
 };
 
 export type Web = Awaited<ReturnType<typeof openWeb>>;

@@ -170,7 +170,7 @@ export const channelEvent = z.discriminatedUnion("type", [
   /** What a reply has gained since that revision of it. It replaces the last such event, and is void for another revision. */
   z.object({ type: z.literal("live"), id: z.string(), revision: z.number(), text: z.string(), thinking: z.string() }),
   /** Comes once the stream has caught up, and whenever any of it changes. */
-  channelState.extend({ type: z.literal("state") }),
+  channelState.extend({ type: z.literal("state"), isRefused: z.literal(true).optional() }),
   /** Too much was missed. Open the channel afresh. */
   z.object({ type: z.literal("reset") }),
 ]);

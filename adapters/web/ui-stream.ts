@@ -105,9 +105,9 @@ export async function* uiChunks(
   for (const [id, block] of sent)
     if (!Array.isArray(block)) yield { type: `${block.type}-end`, id } satisfies UIMessageChunk;
 
-  const { reply, isOver } = last ?? {};
+  const { reply, isOver, refusal } = last ?? {};
   const errorText = isOver
-    ? reply?.status === "error" && reply.text
+    ? (refusal ?? (reply?.status === "error" && reply.text))
     : "The answer goes on. Connect again to get the rest.";
   const messageMetadata = { reference: reply?.reference, status: reply?.status };
   yield* (

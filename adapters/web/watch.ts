@@ -104,14 +104,14 @@ export async function* watch(
         isBehind = ear.hasMissed = false;
         const view = await web.channels.read(viewer, { ...(causes ? { causes } : { revision }), limit: MAX_MISSED });
         if (!view) return;
-        const { entries, hasMore, draft: _, ...state } = view;
+        const { entries, hasMore, draft: _, isRefused, ...state } = view;
         if (!causes && (hasMore || state.revision < revision)) return yield { type: "reset" };
         for (const entry of entries.filter((each) => each.revision > revision)) {
           if (causes) known.add(entry.id);
           yield eventOf(entry);
         }
         [revision, heardAt, isBusy] = [state.revision, Date.now(), state.waiting.length > 0];
-        yield { type: "state", ...state };
+        yield { type: "state", ...state, isRefused: isRefused || undefined };
       } else {
         await ear.wait(leftMs);
       }

@@ -3,6 +3,7 @@ import type { LRUCache } from "lru-cache";
 import type { Adapter, AdapterServices, Site } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
+import type { Duties } from "../duties/index.ts";
 import type { Mcp } from "../mcp/contract.ts";
 import type { Media } from "../media/contract.ts";
 import type { Observer } from "../observe/index.ts";
@@ -99,6 +100,7 @@ export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId
   policy: Policy;
   observer: Observer;
   schedules: Schedules;
+  duties: Duties;
   handlers: Record<MessageKind, Handler | false | undefined>;
   threadContext: { maxMessages: number; addSystemMessage: boolean };
   lockScope: NonNullable<ChatOptions["lockScope"]>;

@@ -1,3 +1,4 @@
+import { setInstalled } from "../store/duties.ts";
 import { defaultTypingStatus } from "../turns/typing-status.ts";
 import type { Channel, OwnServices } from "./bot.ts";
 import { needsOf } from "./needs.ts";
@@ -34,6 +35,8 @@ export async function createChannels(
       ...services,
       name,
       admits,
+      onInstallation: (workspaceId, isInstalled) =>
+        setInstalled(services.stores.db, services.botId, name, workspaceId, isInstalled),
       needs: needsOf(bot, name, services.env),
     });
     if (!adapter) continue;

@@ -214,3 +214,17 @@ test("useChat resumes an answer that it left, on another instance", async ({ ope
   await world.idle();
   expect((await world.admin.fetch("GET", "/api/chat/one/stream")).status).toBe(204);
 });
+
+test("a caller who is over a limit is told so each time, with the time to try again", async ({ open }) => {
+  const world = await open({ env: { USER_MESSAGES_PER_MINUTE: "1" } });
+  await post(world, { message: "One" });
+  for (const message of ["Two", "Three"])
+    await expect(post(world, { message })).rejects.toThrow(/^429 .*try again in \d+ seconds/);
+  const chat = chatOf(world);
+  await chat.sendMessage({ text: "Four" });
+  expect([chat.error.message, textsOf(chat.lastMessage), world.model.calls.length]).toEqual([
+    expect.stringContaining("limit"),
+    [],
+    1,
+  ]);
+});

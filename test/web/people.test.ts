@@ -277,3 +277,42 @@ test("development needs no sign-in from this machine, and production always does
 test("a bot that nobody could reach does not start", async () => {
   await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow("or for web chat ADMIN_TOKEN");
 });
+
+test("the access policy governs web chat's routes too", async ({ open }) => {
+  const world = await open({ bot: { access: { deny: { roles: ["member"] } } } });
+  await expect(world.join("Second", { role: "member" })).rejects.toThrow("403 You may not use the bot here");
+});
+
+test("an admin deletes a channel, with its files and its running answer", async ({ open }) => {
+  const world = await open();
+  const [{ admin }, member] = [world, await world.join("Second", { role: "member" })];
+  const channel = `${admin.workspace}/channels/${(await admin.call("POST", `${admin.workspace}/channels`, { name: "a" })).id}`;
+  world.model.script = { text: SECRET, hangAfterChunks: 1 };
+  const file = await admin.upload("a.txt", "text/plain", bytes(SECRET), channel);
+  await admin.say(SECRET, { fileIds: [file] }, channel);
+  const tab = world.follow(member, channel);
+  await until(() => tab.reply());
+  await expect(member.call("DELETE", channel)).rejects.toThrow("403");
+  await expect(admin.call("DELETE", admin.general)).rejects.toThrow("409");
+  await admin.call("DELETE", channel);
+  await until(() => tab.status === 404);
+  await until(async () => !(await world.stores.files.get(`uploads/${file}/0`)));
+  await until(
+    async () => !(await world.rows(sql`select from threadline.messages where key like ${`${world.id}/%`}`)).length,
+  );
+});
+
+test("a member who is writing has one store call before the model", async ({ open }) => {
+  const world = await open();
+  const { admin } = world;
+  await admin.call("PUT", `${admin.general}/draft`, { text: "Hel" });
+  // Were the session read again, the message would be refused.
+  await world.rows(sql`delete from threadline.web_sessions where user_id = ${admin.id}`);
+  world.instance.storeCalls.length = 0;
+  await admin.say("Hello");
+  await world.idle();
+  expect(world.instance.storeCalls.filter((call) => /^postgres\.(?!openLanes)/.test(call))).toEqual([
+    "postgres.accept",
+    "postgres.finish",
+  ]);
+});

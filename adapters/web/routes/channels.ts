@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { erase } from "../../../lib/duties/erase.ts";
 import type { Selection } from "../../../lib/store/web/channels.ts";
 import { MAX_TODOS } from "../../../lib/store/web/todos.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { clip } from "../../../lib/support/text.ts";
+import { sleep } from "../../../lib/support/time.ts";
 import { isWhole, refOf } from "../files.ts";
 import { refusal, valid } from "../http.ts";
 import { CHANGED } from "../news.ts";
@@ -57,7 +59,7 @@ export const channelRoutes = [
   ),
 
   route({ method: "GET", path: CHANNEL, summary: "Opens a channel", response: channelView }, async (call) => {
-    const view = await readChannel(call, { limit: FIRST_PAGE, withDraft: true });
+    const { isRefused: _, ...view } = await readChannel(call, { limit: FIRST_PAGE, withDraft: true });
     return { ...view, draft: view.draft ?? { text: "", files: [] } };
   }),
 
@@ -80,6 +82,23 @@ export const channelRoutes = [
       ]);
       await tellChanged(call);
       return (await readChannel(call, { limit: 0 })).channel;
+    },
+  ),
+
+  route(
+    { method: "DELETE", path: CHANNEL, summary: "Erases a channel, with all that was said in it", adminsOnly: true },
+    async (call) => {
+      const { site, channel, callers } = call;
+      if (channel.id === GENERAL.id) throw refusal(409, "A workspace keeps its first channel.");
+      const step = () => erase(site.bot, { kind: "conversation", subject: channel.key });
+      // The first step takes the channel away. What the host has no time for, the daily pruning finishes.
+      let progress = await step();
+      callers.distrust();
+      await tellChanged(call);
+      const finish = async () => {
+        while (!progress.done) progress = await sleep(progress.retryAfterMs, site.host.signal).then(step);
+      };
+      site.host.waitUntil(finish());
     },
   ),
 

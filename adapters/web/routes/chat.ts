@@ -130,6 +130,7 @@ async function wholeAnswer(call: InChannel, causes: string[], conversationId: st
       504,
       "The answer is not finished yet. Send the same request again, with its clientId, to wait for it.",
     );
+  if (last.refusal) throw refusal(429, last.refusal);
 
   const { reply, notices } = last;
   const text = [...notices, ...(reply ? [reply] : [])].sort((a, b) => a.position - b.position).map((each) => each.text);

@@ -1,5 +1,6 @@
 import { deleteCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
+import { storeOf } from "../../../lib/schedules/make.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { makeInvite } from "../admit.ts";
 import { type Caller, COOKIE, sessionHashOf } from "../callers.ts";
@@ -10,6 +11,8 @@ import { randomId, randomToken } from "../tokens.ts";
 
 /** The longest that browsers keep a cookie. */
 const SESSION_DAYS = 400;
+/** More than one person may have. */
+const MAX_SCHEDULES_CANCELLED = 200;
 
 function sessionOf({ web, site: { bot } }: Call, caller: Caller): Session {
   const { virtualiseAbove, keepInMemory, notice } = web.settings;
@@ -109,14 +112,20 @@ export const peopleRoutes = [
     {
       method: "DELETE",
       path: `${WORKSPACE}/members/:user`,
-      summary: "Removes a member, and withdraws all open invites",
+      summary: "Removes a member with their schedules, and withdraws all open invites",
       adminsOnly: true,
     },
     async (call) => {
-      const { web, workspace, caller, callers } = call;
+      const { web, site, workspace, caller, callers } = call;
       if (param(call, "user") === caller.userId) throw refusal(409, "You cannot remove yourself. Ask another admin.");
       if (!(await web.people.remove(workspace.id, param(call, "user")))) throw notFound("member");
       callers.distrust();
+      const schedules = storeOf(site.bot);
+      const made = await schedules.list(
+        { owner: `${site.channel.name}:${param(call, "user")}` },
+        MAX_SCHEDULES_CANCELLED,
+      );
+      for (const { schedule } of made) if (schedule.workspaceId === workspace.id) await schedules.cancel(schedule.id);
     },
   ),
 ];

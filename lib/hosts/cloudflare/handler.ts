@@ -1,6 +1,7 @@
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Host } from "../../contract/host.ts";
+import { pruneIfDue } from "../../duties/index.ts";
 import { createApp } from "../../http/app.ts";
 import { listeningChannels } from "../../inbox/listen.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";
@@ -82,8 +83,9 @@ export function createHandler(options: BotOptions): Handler {
   return {
     fetch: (request, env, context) => invoke(env, context, async (invocation) => app.fetch(request, invocation)),
     scheduled: (_event, env, context) =>
-      invoke(env, context, async ({ runtime }) => {
+      invoke(env, context, async ({ runtime, host }) => {
         const problem = await nudgeListener(await runtime(), env);
+        await pruneIfDue((await runtime()).bot, host, 1);
         if (problem) throw new Error(problem);
       }),
   };

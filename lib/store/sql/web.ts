@@ -149,6 +149,9 @@ begin
   return jsonb_build_object(
     'revision', channel.revision, 'channel', channel_json(channel, viewer), 'hasMore', cardinality(entries) > most,
     'entries', (select coalesce(jsonb_agg(entry_json(e) order by e.position), '[]') from unnest(entries[:most]) e),
+    'isRefused', case when input ? 'causes' then exists (
+      select from unnest(causes) asked join threadline.messages m on m.key = channel.key || '/' || asked
+      join threadline.turns t on t.id = m.turn_id and t.status = 'refused') end,
     'draft', (select draft from threadline.web_preferences
       where channel_key = channel.key and user_id = viewer and input ? 'withDraft'),
     'todos', (select coalesce(jsonb_agg(jsonb_build_object('id', id, 'text', text, 'done', done) order by created_at, id), '[]')
