@@ -66,8 +66,9 @@ async function answer(redis: Connection, path: string, body: unknown, encoding: 
 async function stream(url: string, topic: string, response: ServerResponse): Promise<undefined> {
   const redis = await connect(url);
   redis.on("error", () => response.destroy());
+  response.writeHead(200, { "content-type": "text/event-stream" });
   await redis.subscribe(topic, (message) => response.write(`data: message,${topic},${message}\n\n`));
-  response.writeHead(200, { "content-type": "text/event-stream" }).write(`data: subscribe,${topic},1\n\n`);
+  response.write(`data: subscribe,${topic},1\n\n`);
   finished(response, () => redis.isOpen && redis.destroy());
 }
 
