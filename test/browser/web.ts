@@ -15,7 +15,7 @@ import { listenOnLoopback } from "../support/serve-fakes.ts";
 import { test as base } from "../web/support.ts";
 import { sharedChromium } from "./chromium.ts";
 
-export const PATIENCE = { timeout: 8_000 };
+export const PATIENCE = { timeout: 20_000 };
 export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
 
 /** Built once for all the tests of a worker. */

@@ -10,15 +10,15 @@ const htmlOf = (text) =>
     .replace(/^<div class="markdown">|<\/div>$/g, "")
     .replaceAll(">\n<", "><");
 
-const LINES = ["", "", "", "Words", "- item", "2. item", "  indented", "    code", "```", "  ```", "- ```", "~~~"];
+const LINES = ["", "", "", "Words", "- item", "1. item", "  indented", "    code", "```", "  ```", "- ```", "~~~"];
 const MORE = ["> quote", "# Title", "---", "| a | b |", "| - | - |", "<pre>", "</pre>", "<div>", "**bold**"];
 
-it("cuts a growing text only where the pieces look the same as the whole", () => {
+it("cuts a growing text only where the pieces look the same as the whole", async () => {
   const texts = fc
     .array(fc.constantFrom(...LINES, ...MORE), { minLength: 8, maxLength: 24 })
     .map((all) => all.join("\n"));
   let cuts = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(texts, fc.integer({ min: 1, max: 9 }), (text, step) => {
       let settled = [];
       for (let length = 0; length <= text.length; length += step) settled = settle(settled, text.slice(0, length));
@@ -33,4 +33,14 @@ it("cuts a growing text only where the pieces look the same as the whole", () =>
 
 it("starts again when the text is replaced", () => {
   expect(settle(["Old\n\n"], "New\n\nNext\n")).toEqual(["New\n\n"]);
+});
+
+it.each(["*a_ ", "a]", ">", "*a **a "])("shows a flood of %j as it is, without parsing it", (unit) => {
+  const text = `**First** ${unit.repeat(10_000)}`;
+  expect(htmlOf(text)).toBe(`<p>${text.replaceAll(">", "&gt;")}</p>`);
+});
+
+it("parses a long text of ordinary paragraphs and code", () => {
+  const text = `${"Some **bold** and [linked](https://example.com) words.\n\n".repeat(700)}~~~\n${"a_b = c_d\n".repeat(3000)}~~~`;
+  expect(htmlOf(text).match(/<strong>/g)).toHaveLength(700);
 });

@@ -4,12 +4,12 @@ import { latestOf, withChange, withPage } from "../../web/chat/channel/timeline.
 
 const [KEEP, PAGE] = [8, 4];
 
-it("holds an unbroken, current stretch of the channel, whatever changes and however it is paged", () => {
+it("holds an unbroken, current stretch of the channel, whatever changes and however it is paged", async () => {
   const actions = fc.array(
     fc.tuple(fc.constantFrom("add", "edit", "move", "remove", "repeat", "older", "newer"), fc.nat()),
     { minLength: 20, maxLength: 60 },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(actions, (steps) => {
       let revision = 20;
       let channel = Array.from({ length: revision }, (_, at) => ({ id: `e${at}`, position: at, revision: at }));

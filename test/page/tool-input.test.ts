@@ -19,10 +19,10 @@ it("spells out what cannot be seen, and leaves other letters alone", () => {
   expect(reveal("é 日本\u202e\u00a0\u{e0041}\u3164\n")).toBe("é 日本\\u202e\\u00a0\\udb40\\udc41\\u3164\n");
 });
 
-it("leaves the meaning of JSON as it was", () => {
+it("leaves the meaning of JSON as it was", async () => {
   const texts = fc.string({ unit: fc.constantFrom("\\", '"', "u", "\u200b", "\u2066", "\u{e0041}", "\n", "\u0085") });
   const holds = (text) => expect(JSON.parse(reveal(jsonOf({ [text]: text })))).toEqual({ [text]: text });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => void holds(text)),
     { seed: 6 },
   );

@@ -21,3 +21,12 @@ export function settle(settled: string[], text: string): string[] {
 
 /** Link definitions and footnotes reach across blocks, so such a text has to be read whole. */
 export const hasDefinitions = (text: string) => /\[[^[\]\n]{1,200}\]:/.test(text);
+
+const MARKS = /[*~]+|\b_+|_\b|[\]>]|^ *[-+] /gm;
+const MAX_MARKS = 2500;
+
+/** The parser's time grows with the square of a block's marks, so one message could hold every reader's page for a minute. */
+export function isTooIntricate(text: string): boolean {
+  if (text.length < MAX_MARKS) return false;
+  return text.split("\n\n").reduce((cost, block) => cost + (block.match(MARKS)?.length ?? 0) ** 2, 0) > MAX_MARKS ** 2;
+}

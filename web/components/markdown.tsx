@@ -5,7 +5,7 @@ import remend from "remend";
 import { Boundary } from "./boundary.tsx";
 import { Code } from "./code.tsx";
 import { highlightMatches } from "./highlight-matches.ts";
-import { hasDefinitions, settle } from "./markdown-blocks.ts";
+import { hasDefinitions, isTooIntricate, settle } from "./markdown-blocks.ts";
 
 const SAFE_URL = /^(?:https?:\/\/|mailto:)/i;
 const MENDING = { linkMode: "text-only", htmlTags: false, katex: false } as const;
@@ -36,7 +36,7 @@ const components: Components = {
     if (code?.type !== "element") return null;
     const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
     const language = /^language-(.+)/.exec(String(code.properties.className))?.[1];
-    return <Code text={text.replace(/\n$/, "")} language={language} />;
+    return <Code text={text.trimEnd()} language={language} />;
   },
   table: ({ children }) => (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard
@@ -88,11 +88,16 @@ function Pieces({ text, highlight, isStreaming }: MarkdownProps) {
 
 /** Renders text that nobody vouches for: HTML stays text, and only web and mail addresses become links. */
 export const Markdown = memo(function Markdown(props: MarkdownProps) {
+  const plain = <p>{props.text}</p>;
   return (
     <div className="markdown" data-streaming={props.isStreaming}>
-      <Boundary fallback={<p>{props.text}</p>}>
-        <Pieces {...props} />
-      </Boundary>
+      {isTooIntricate(props.text) ? (
+        plain
+      ) : (
+        <Boundary fallback={plain}>
+          <Pieces {...props} />
+        </Boundary>
+      )}
     </div>
   );
 });

@@ -39,7 +39,7 @@ export const Input = memo(function Input({ workspacePath, channel, draft: saved,
   }, [takesFocus]);
 
   if (editor && !isComposing && sending === 0) {
-    const shared = { session, workspacePath, channel, draft, isBusy };
+    const shared = { session, workspacePath, channel, draft, isDraftEdited: draft !== saved, isBusy };
     return (
       <editor.default {...shared} channelPath={store.path} autoFocus={hasFocus} onSend={store.send} onStop={stop} />
     );

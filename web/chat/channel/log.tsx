@@ -1,6 +1,6 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { useCallback, useEffect, useMemo, useRef } from "react";
+import { useCallback, useDeferredValue, useEffect, useMemo, useRef } from "react";
 import type { Entry } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { Loading } from "../../components/loading.tsx";
@@ -41,7 +41,8 @@ export function Log({ state }: { state: ChannelState }) {
     estimateSize: () => ROW_PX,
     initialOffset: rows.length * ROW_PX,
     rangeExtractor: isWhole ? everyRow : defaultRangeExtractor,
-    overscan: 4,
+    // What is in sight is painted first.
+    overscan: useDeferredValue(4, 0),
     paddingStart: 12,
     paddingEnd: 12,
     // It keeps the reader's place when rows come and go above. Following the end is left to `useFollowing`.

@@ -12,7 +12,6 @@ import type { Format } from "../settings.tsx";
 import { Files } from "./files.tsx";
 import { Reply, Working } from "./reply.tsx";
 
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "long" });
 const dayOf = (at: number) => new Date(at).toDateString();
 
 export interface RowProps<Kind extends Entry = Entry> {
@@ -30,7 +29,11 @@ export const EntryRow = memo(function EntryRow(props: RowProps) {
   return (
     <>
       {startsDay && (
-        <p className="day">{dayOf(entry.at) === dayOf(Date.now()) ? "Today" : calendar.format(entry.at)}</p>
+        <p className="day">
+          {dayOf(entry.at) === dayOf(Date.now())
+            ? "Today"
+            : new Date(entry.at).toLocaleDateString(undefined, { dateStyle: "long" })}
+        </p>
       )}
       <Boundary fallback={<Notice tone="error">This message cannot be shown.</Notice>}>
         <Content {...props} />

@@ -83,13 +83,11 @@ export function Quote({ sender, text, isWhole }: Part<"user_message"> & { isWhol
   );
 }
 
-const count = new Intl.NumberFormat();
-const share = new Intl.NumberFormat(undefined, { style: "percent", maximumSignificantDigits: 2 });
-
 export function Usage({ inputTokens, outputTokens, windowShare }: Part<"context">) {
-  const window = windowShare ? ` · ${share.format(windowShare)} of the context window` : "";
+  const percent = windowShare?.toLocaleString(undefined, { style: "percent", maximumSignificantDigits: 2 });
+  const share = percent ? ` · ${percent} of the context window` : "";
   return (
-    <p className="usage">{`${count.format(inputTokens)} tokens in · ${count.format(outputTokens)} out${window}`}</p>
+    <p className="usage">{`${inputTokens.toLocaleString()} tokens in · ${outputTokens.toLocaleString()} out${share}`}</p>
   );
 }
 
