@@ -1,5 +1,6 @@
 import type { MiddlewareHandler } from "hono";
 import { sha256 } from "hono/utils/crypto";
+import { tryDecodeURIComponent } from "hono/utils/url";
 import { noteAdminAction } from "../store/admin-actions.ts";
 import { clip, wellFormed } from "../support/text.ts";
 import type { AdminEnv } from "./route.ts";
@@ -15,8 +16,7 @@ export const audit: MiddlewareHandler<AdminEnv> = async (c, next) => {
   await next();
   if (["GET", "HEAD"].includes(method) && !isPersonal && rest.at(-1) !== "export") return;
   // The record of an erasure must not be what is left of the person.
-  const person = isPersonal && c.req.param("person");
-  if (isPersonal) rest[0] = (await sha256(person || (rest[0] ?? "")))?.slice(0, DIGEST_CHARS) ?? "";
+  if (isPersonal) rest[0] = (await sha256(tryDecodeURIComponent(rest[0] ?? "")))?.slice(0, DIGEST_CHARS) ?? "";
   const path = clip(wellFormed(["", area, ...rest].join("/")), MAX_PATH_CHARS);
   const action = { method, path, status: c.res.status };
   const { bot } = c.env.runtime;

@@ -4,19 +4,12 @@ import type { Target } from "../contract/adapter.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { flag } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
-
-const MINUTES = "must be a whole number from 1 to 1440";
+import { alertChannel, alertMinutes } from "./options.ts";
 
 const variables = z.object({
   CONSOLE_SHOW_DMS: flag.default(false),
-  ALERT_CHANNEL: z
-    .string()
-    .regex(
-      /^[\w-]+(:[^\s:#]+){1,2}$/,
-      "must be adapter:channelId or adapter:workspaceId:channelId, such as slack:C0123456789",
-    )
-    .optional(),
-  ALERT_EVERY_MINUTES: z.coerce.number({ error: MINUTES }).int(MINUTES).min(1, MINUTES).max(1440, MINUTES).default(15),
+  ALERT_CHANNEL: alertChannel,
+  ALERT_EVERY_MINUTES: z.preprocess(Number, alertMinutes).default(15),
 });
 
 export interface AlertSettings {
@@ -25,9 +18,14 @@ export interface AlertSettings {
   everyMinutes: number;
 }
 
-export function readSettings({ environment, channels, log }: BotParts): { showsDMs: boolean; alerts?: AlertSettings } {
+export function readSettings({ environment, options, channels, log }: BotParts): {
+  showsDMs: boolean;
+  alerts?: AlertSettings;
+} {
   const values = parseConfig(variables, environment.env);
-  const { CONSOLE_SHOW_DMS: showsDMs, ALERT_CHANNEL: where, ALERT_EVERY_MINUTES: everyMinutes } = values;
+  const showsDMs = values.CONSOLE_SHOW_DMS;
+  const { channel: where = values.ALERT_CHANNEL, everyMinutes = values.ALERT_EVERY_MINUTES } = options.alerts ?? {};
+  const setting = options.alerts?.channel ? "alerts.channel" : "ALERT_CHANNEL";
   if (!where) return { showsDMs };
   const [adapter = "", ...ids] = where.split(":");
   if (channels.get(adapter)?.adapter.address) {
@@ -35,8 +33,8 @@ export function readSettings({ environment, channels, log }: BotParts): { showsD
     return { showsDMs, alerts: { adapter, target: { workspaceId, channelId }, everyMinutes } };
   }
   const problem = channels.has(adapter)
-    ? `ALERT_CHANNEL: the adapter "${adapter}" cannot post unasked. Name a channel of another.`
-    : `ALERT_CHANNEL: no adapter called "${adapter}" is on. An adapter is on when its credentials are set.`;
+    ? `${setting}: the adapter "${adapter}" cannot post unasked. Name a channel of another.`
+    : `${setting}: no adapter called "${adapter}" is on. An adapter is on when its credentials are set.`;
   // A developer's copy of production's variables often lacks the credentials.
   if (!environment.isDevelopment) throw new ConfigError(problem);
   log.warn(problem);

@@ -6,7 +6,7 @@ const VOCABULARY = new Set(
   decode denied deprecated details did disabled does duplicate empty end ended error exceed exceeded exceeds exist
   expected expired failed fetch field file filter flagged for forbidden format found from function functionality
   gateway has have image in incorrect input insufficient internal invalid is it its json key large later length limit
-  long low malformed many max_tokens maximum media message messages mime minute missing model model's must network no
+  long low malformed many max_tokens maximum media message messages mime minute missing model model's ms must network no
   not nothing null number of on one only open or organization other out output overloaded parameter pdf per permission
   plan please policy process project prompt properties property provided purchase quota rate reached read reading
   reasoning reduce refused region rejected request requested requests required resource response result retry returned

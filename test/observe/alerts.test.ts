@@ -93,6 +93,17 @@ test("a gateway fault is told, and not again by the next listener", async ({ sta
   expect(alerts()).toHaveLength(1);
 });
 
+test("a spent budget is told, where and as often as the options say", async ({ start }) => {
+  const world = await start({ env: { USER_TOKENS_PER_DAY: "1", ALERT_CHANNEL: "slack:CELSEWHERE" } });
+  const { discord } = world;
+  await world.start({ alerts: { channel: `discord:${discord.channelId}`, everyMinutes: 60 } });
+  for (const text of ["One", "Two"]) await world.ask(world.slack.dm(text));
+  const [{ text }] = await until(
+    () => discord.botMessages(discord.channelId).length && discord.botMessages(discord.channelId),
+  );
+  expect(text).toMatch(/tokens[\s\S]*held back for 60 min/);
+});
+
 test.for([
   [{ ALERT_CHANNEL: "#ops" }, "ALERT_CHANNEL: must be adapter:channelId"],
   [{ ALERT_CHANNEL: "teams:C1" }, 'no adapter called "teams"'],

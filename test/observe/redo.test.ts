@@ -169,6 +169,15 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 });
 
+test("a resend needs no budget, and goes out while turns are paused", async ({ start }) => {
+  const world = await operated(start, { env: { USER_MESSAGES_PER_MINUTE: "1" } });
+  const sent = world.slack.dm("Hi");
+  await world.ask(sent);
+  expect((await world.admin("PUT", "/pauses/turns")).status).toBe(200);
+  await world.redo("resend", lastReference(world));
+  expect(world.texts(sent)).toEqual([ANSWER, ANSWER]);
+});
+
 test("messages that shared a failed turn are run again as one", async ({ start }) => {
   const world = await operated(start);
   const { script, go } = pausing(words(30));

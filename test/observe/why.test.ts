@@ -93,6 +93,26 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(summary).toContain(`/api/webhooks/${name}`);
   });
 
+  test("a refused message has its rule, and is answered by a rerun once that is lifted", async ({ start }) => {
+    const { world, platform, story } = await explaining(start);
+    await world.instance.stop(0);
+    await world.start({ access: { deny: { users: [platform.userId] } } });
+    const sent = platform.mention("Hi");
+    await world.ask(sent);
+    const { outcome, summary, turns } = await story(sent);
+    expect([outcome, summary]).toEqual(["refused", expect.stringMatching(/deny/i)]);
+    expect(turns).toMatchObject([{ canRerun: true, inputTokens: 0 }]);
+    await world.redo("rerun", turns[0].reference);
+    expect(await world.statuses()).toEqual(["refused", "refused"]);
+
+    await world.instance.stop(0);
+    await world.start();
+    await world.age();
+    await world.redo("rerun", turns[0].reference);
+    expect(world.texts(sent).at(-1)).toBe(ANSWER);
+    expect((await story(sent)).outcome).toBe("answered");
+  });
+
   test("a failed message is found by its link, and by the words that the person was shown", async ({ start }) => {
     const { world, platform, story } = await explaining(start);
     world.model.script = { status: 401 };
