@@ -61,9 +61,11 @@ export async function redo(
   { action, reference, force }: { action: Redo["action"]; reference: string; force: boolean },
 ): Promise<Redone> {
   const stories = createStories(bot.stores.db, bot.id);
-  const turn = /^[\da-f]{12}$/.test(reference) && (await stories.turn([reference]));
-  if (!turn) return refuse(404, "No turn has that reference.");
-  const family = await familyOf(stories, turn);
+  const named = /^[\da-f]{12}$/.test(reference) && (await stories.turn([reference]));
+  if (!named) return refuse(404, "No turn has that reference.");
+  const family = await familyOf(stories, named);
+  // The reference of a turn that waited stands for what came of its run.
+  const turn = (named.status === "waiting" && family.turns.findLast(({ continues }) => continues)) || named;
   if (isRepeat(family, action))
     return { status: 200, body: { summary: "That was just asked for, so it is not done twice.", isRepeat: true } };
 

@@ -6,8 +6,6 @@ import { FORBIDDEN, operated } from "./support.ts";
 
 const ANSWER = "This is the fake model's answer.";
 
-const lastReference = (world) => world.logs.findLast(({ message }) => message === "The turn ended").reference;
-
 const rowsHolding = (world, table, text) =>
   world.rows(sql`select from ${sql.raw(`threadline.${table}`)} r
     where conversation_id like ${`${world.id}/%`} and r::text ilike ${`%${text}%`}`);
@@ -19,7 +17,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     const sent = world[name][action]("Which tangerine?");
     await world.ask(sent);
     world.model.script = {};
-    return { world, sent, reference: lastReference(world) };
+    return { world, sent, reference: await world.lastReference() };
   }
 
   test("an undeliverable answer is written to its end, kept from prompts and search, and resent", async ({ start }) => {
@@ -29,7 +27,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     world[name].disturb(() => FORBIDDEN[name]);
     const sent = world[name].dm("One");
     await world.ask(sent);
-    const reference = lastReference(world);
+    const reference = await world.lastReference();
     world[name].disturb();
     await world.ask(world[name].dm("Two"));
     expect(world.lastPrompt()).not.toContain("unseen");
@@ -58,14 +56,14 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     go();
     await world.idle();
     expect(refund.runs).toEqual([]);
-    expect((await world.why(lastReference(world))).turns).toMatchObject([{ canResend: false, canRerun: true }]);
+    expect((await world.why(await world.lastReference())).turns).toMatchObject([{ canResend: false, canRerun: true }]);
   });
 
   test.for(["mention", "command"])("a double click resends a %s's answer once", async (action, { start }) => {
     const world = await operated(start);
     const sent = world[name][action]("Hi");
     await world.ask(sent);
-    const reference = lastReference(world);
+    const reference = await world.lastReference();
     await Promise.all([world.redo("resend", reference), world.redo("resend", reference)]);
     expect(await world.redo("resend", reference)).toMatchObject({ status: 200, body: { isRepeat: true } });
     expect(world.texts(sent)).toEqual([ANSWER, ANSWER]);
@@ -80,7 +78,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     const world = await operated(start);
     const sent = world[name].dm("One");
     await world.ask(sent);
-    const reference = lastReference(world);
+    const reference = await world.lastReference();
     const { script, go } = pausing(words(30));
     world.model.script = (_, index) => (index === 1 ? script : { text: "Third." });
     await world.send(world[name].dm("Two"));
@@ -136,9 +134,9 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     world.model.script = (_, index) => [calls("refund", { order: "A" }), { status: 401 }][index] ?? {};
     const sent = world[name].mention("Please refund");
     await world.ask(sent);
+    const reference = await world.lastReference();
     if (needsApproval)
       await world.ask(world[name].click(openCards(world[name], sent)[0], "Approve", AS_APPROVER[name]));
-    const reference = lastReference(world);
     expect((await world.why(reference)).summary).toContain("refund had already begun");
     expect(await world.redo("rerun", reference)).toMatchObject({ status: 409, body: { sideEffects: ["refund"] } });
     expect(world.model.calls).toHaveLength(2);
@@ -174,7 +172,7 @@ test("a resend needs no budget, and goes out while turns are paused", async ({ s
   const sent = world.slack.dm("Hi");
   await world.ask(sent);
   expect((await world.admin("PUT", "/pauses/turns")).status).toBe(200);
-  await world.redo("resend", lastReference(world));
+  await world.redo("resend", await world.lastReference());
   expect(world.texts(sent)).toEqual([ANSWER, ANSWER]);
 });
 
@@ -185,7 +183,7 @@ test("messages that shared a failed turn are run again as one", async ({ start }
   for (const text of ["One", "Two", "Three"]) await world.send(world.slack.dm(text));
   go();
   await world.idle();
-  await world.redo("rerun", lastReference(world));
+  await world.redo("rerun", await world.lastReference());
   expect(await world.statuses()).toEqual(["answered", "failed", "answered"]);
   expect(world.model.calls.at(-1).body.messages.at(-1).content).toContain("Two\nThree");
 });

@@ -23,6 +23,11 @@ export async function operated(start, options = {}) {
       await world.idle();
       return result;
     },
+    async lastReference() {
+      const rows = await world.rows(sql`select reference from threadline.turns
+        where conversation_id like ${`${world.id}/%`} order by id desc limit 1`);
+      return rows[0].reference;
+    },
     /** Makes the messages a day older. */
     age: () =>
       world.rows(sql`update threadline.messages set created_at = created_at - interval '1 day',

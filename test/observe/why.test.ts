@@ -230,7 +230,7 @@ test("the reference of a message that could not be saved points at the log", asy
 test("another bot's turn is not found, and bad queries are answered plainly", async ({ start }) => {
   const [world, other] = [await operated(start), await operated(start)];
   await other.ask(other.slack.mention("Hi"));
-  const { reference } = other.logs.find(({ status }) => status === "answered");
+  const reference = await other.lastReference();
   expect((await other.why(reference)).outcome).toBe("answered");
   for (const query of [reference, "hello there", "https://example.com/a", "'; --\0\u{1F600}"])
     expect(await world.why(query)).toMatchObject({ outcome: "unknown", turns: [] });
