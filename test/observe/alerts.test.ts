@@ -94,14 +94,14 @@ test("a gateway fault is told, and not again by the next listener", async ({ sta
 });
 
 test("a spent budget is told, where and as often as the options say", async ({ start }) => {
-  const world = await start({ env: { USER_TOKENS_PER_DAY: "1", ALERT_CHANNEL: "slack:CELSEWHERE" } });
+  const world = await start({ env: { USER_MESSAGES_PER_DAY: "1", ALERT_CHANNEL: "slack:CELSEWHERE" } });
   const { discord } = world;
   await world.start({ alerts: { channel: `discord:${discord.channelId}`, everyMinutes: 60 } });
   for (const text of ["One", "Two"]) await world.ask(world.slack.dm(text));
   const [{ text }] = await until(
     () => discord.botMessages(discord.channelId).length && discord.botMessages(discord.channelId),
   );
-  expect(text).toMatch(/tokens[\s\S]*held back for 60 min/);
+  expect(text).toMatch(/USER_MESSAGES_PER_DAY[\s\S]*held back for 60 min/);
 });
 
 test.for([
