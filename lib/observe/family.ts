@@ -31,7 +31,7 @@ export async function familyOf(stories: Stories, turn: TurnRow): Promise<Family>
   return { first, turns, redos };
 }
 
-export const isBusy = ({ turns, redos }: Family): boolean =>
+const isBusy = ({ turns, redos }: Family): boolean =>
   turns.some(({ status }) => status === "running") || redos.some(({ turnId }) => turnId === null);
 
 export const sideEffectsOf = ({ turns }: Family): string[] => [
