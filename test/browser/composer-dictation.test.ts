@@ -26,6 +26,7 @@ function hear(audio) {
   const samples = new Int16Array(Uint8Array.from(file.subarray(44)).buffer);
   const rate = file.readUInt32LE(24);
   const heard = [];
+  let previous = "";
   for (let at = 0; at + rate / 20 <= samples.length; at += rate / 20) {
     const piece = samples.subarray(at, at + rate / 20);
     const strengths = WORDS.map((_, index) => {
@@ -33,8 +34,10 @@ function hear(audio) {
         piece.reduce((all, each, n) => all + each * wave((2 * Math.PI * pitchOf(index) * n) / rate), 0);
       return Math.hypot(sum(Math.sin), sum(Math.cos)) / piece.length;
     });
-    const word = WORDS[strengths.indexOf(Math.max(...strengths))];
-    if (Math.max(...strengths) > 200 && word !== heard.at(-1)) heard.push(word);
+    const word = Math.max(...strengths) > 200 ? WORDS[strengths.indexOf(Math.max(...strengths))] : "";
+    // Twice in a row, as the click at a tone's edge has every pitch.
+    if (word && word === previous && word !== heard.at(-1)) heard.push(word);
+    previous = word;
   }
   return heard.join(" ");
 }
@@ -65,12 +68,17 @@ const isMicrophoneOn = (page) => page.evaluate(() => globalThis.stream.active);
 test("words appear while the person speaks, each once, and a second press stops", async ({ site }) => {
   const { page, root, box, type, button, expectLines, expectSent } = await compose(await site(listening), allowed);
   await type("Count:");
+  const shown = await box.evaluateHandle((element) => {
+    const texts = [];
+    const observer = new MutationObserver(() => texts.push(element.textContent));
+    observer.observe(element, { subtree: true, childList: true, characterData: true });
+    return texts;
+  });
   await button("Dictate").click();
-  const provisional = box.locator(".composer-provisional");
-  await provisional.waitFor();
-  expect(await provisional.textContent()).toMatch(/^ one(?!.*six)/);
   await expectLines([`Count: ${WORDS.join(" ")}`]);
-  await expectCount(provisional, 0);
+  // The fourth word begins a second and a half after the first.
+  expect((await shown.jsonValue())[0]).toMatch(/^Count: one(?!.*four)/);
+  await expectCount(box.locator(".composer-provisional"), 0);
   await expectText(root, "Listening…");
   await expectAccessible(page, "composer-dictating");
   expect(await isMicrophoneOn(page)).toBe(true);

@@ -38,7 +38,7 @@ test("a file of 40 MB shows its progress, holds the send back, and arrives whole
   const bytes = randomBytes(40_000_000);
   await choose(composer, "dump.bin", bytes);
   await type("The dump");
-  await expectText(root, "You can send when the upload has finished.");
+  await expectText(root, "Waiting for the upload…");
   await page.keyboard.press("Enter");
   expect(await button("Send").isDisabled()).toBe(true);
   lastPart.resolve(undefined);

@@ -22,7 +22,7 @@ async function exchange(answer, work) {
   return { requests, result: await work(fetch) };
 }
 
-export const askModel = (name, events) =>
+const askModel = (name, events) =>
   exchange(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""), async (fetch) => {
     const image = { type: "file", mediaType: "image/png", data: { type: "data", data: "AAAA" } };
     const { stream } = await (await loadModel(name, environment, fetch)).doStream({
@@ -34,20 +34,22 @@ export const askModel = (name, events) =>
     return (await Array.fromAsync(stream)).map(({ type, delta }) => delta ?? type);
   });
 
-export const transcribe = (name, answer) =>
+const transcribe = (name, answer) =>
   exchange(answer, async (fetch) => {
     const model = await transcriberLoader("MODEL", name, environment, fetch)();
     return (await model.doGenerate({ audio: Uint8Array.of(1, 2), mediaType: "audio/wav" })).text;
   });
 
-export const query = (answer) =>
+const query = (answer) =>
   exchange(answer, async (fetch) => {
     const { db } = openNeon("postgres://user:secret@host.neon.tech/db", undefined, fetch, 1000);
     return (await db.execute(sql`select ${Uint8Array.of(1, 255)}, ${{ a: [1] }}, ${"text"}`)).rows;
   });
 
 /** The bot itself sends no such command. */
-export const command = (answer) =>
+const command = (answer) =>
   exchange(answer, (fetch) =>
     openUpstash("http://127.0.0.1:1", "token", fetch).redis.hincrbyfloat("key", "field", 1.5),
   );
+
+export const probes = { askModel, transcribe, query, command };

@@ -5,8 +5,8 @@ import { afterAll, expect, test } from "vitest";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { found, loadTrimmed } from "../../scripts/trim/source.ts";
 import { ANTHROPIC, CHAT, GATEWAY, GOOGLE, OPENAI } from "../support/provider-streams.ts";
-import * as ownImports from "./trim-own-imports.ts";
-import * as whole from "./trim-probe.ts";
+import { ownImports } from "./trim-own-imports.ts";
+import { probes as whole } from "./trim-probe.ts";
 
 // Under node_modules, which the test runner imports as it is.
 const folder = join(process.cwd(), "node_modules/.cache", `trim-${crypto.randomUUID()}`);
@@ -20,11 +20,11 @@ async function bundled(name) {
   return import(join(folder, name, "worker.js"));
 }
 
-const trimmed = await bundled("trim-probe");
+const { probes: trimmed } = await bundled("trim-probe");
 
 async function bothGive(probe, ...args) {
   const outcome = await trimmed[probe](...args);
-  expect(outcome).toEqual(await { ...whole }[probe](...args));
+  expect(outcome).toEqual(await whole[probe](...args));
   return outcome.result;
 }
 
@@ -57,7 +57,7 @@ test("a Redis command that a bot's own code names is kept", async () => {
 });
 
 test("what a bot's own code imports is kept whole", async () => {
-  const { anthropic, Pool, createMCPClient, olderSchema } = await bundled("trim-own-imports");
+  const { anthropic, Pool, createMCPClient, olderSchema } = (await bundled("trim-own-imports")).ownImports;
   expect(Object.keys(anthropic)).toEqual(Object.keys(ownImports.anthropic));
   expect(new Pool({ max: 3 }).options.max).toBe(3);
   expect(await olderSchema()).toMatchObject({ properties: { id: { type: "string" } } });

@@ -43,7 +43,7 @@ export class Composition {
   /** Files go one after another. */
   #uploads: Promise<void> = Promise.resolve();
 
-  constructor(channelPath: string, limits: Limits, { text, files }: Draft) {
+  constructor(channelPath: string, limits: Limits, { text, files }: Draft, isEdited: boolean) {
     this.#channelPath = channelPath;
     this.#limits = limits;
     this.#saver = new DraftSaver(channelPath, (isSaved) => this.#update({ isUnsaved: !isSaved }));
@@ -55,8 +55,7 @@ export class Composition {
       stored,
     }));
     this.state = { text, attachments, error: undefined, isUnsaved: false };
-    // It may have been typed while the editor was loading.
-    if (text) this.#keep();
+    if (isEdited) this.#keep();
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -87,7 +86,7 @@ export class Composition {
     }
     if (attachments.length > maxFiles) return `A message can have ${maxFiles} files.`;
     if (attachments.some(({ failure }) => failure)) return "Retry or remove the failed upload to send.";
-    return this.isUploading ? "You can send when the upload has finished." : undefined;
+    return this.isUploading ? "Waiting for the upload…" : undefined;
   }
 
   setText(text: string): void {

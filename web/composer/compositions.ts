@@ -4,10 +4,10 @@ import { Composition } from "./composition.ts";
 const opened = new Map<string, Composition>();
 
 /** Goes on with what this page has for the channel if that is newer, and otherwise with the server's draft. */
-export function openComposition(session: Session, channelPath: string, draft: Draft): Composition {
+export function openComposition(session: Session, channelPath: string, draft: Draft, isEdited: boolean): Composition {
   const key = `${session.user.id} ${channelPath}`;
   const known = opened.get(key);
-  const composition = known?.isAhead ? known : new Composition(channelPath, session, draft);
+  const composition = known?.isAhead ? known : new Composition(channelPath, session, draft, isEdited);
   opened.set(key, composition);
   return composition;
 }
