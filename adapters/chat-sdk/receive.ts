@@ -1,14 +1,12 @@
 import type { Admits, Received, Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import { digest } from "../../lib/support/digest.ts";
 import { capture } from "./capture.ts";
 import type { BridgePlace, Link } from "./link.ts";
 import { normalise } from "./normalise.ts";
 
 /** The Chat SDK gives clicks, reactions and commands no id. A redelivery has the same body, so that names them. */
-async function digestOf(body: string): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(body));
-  return new DataView(hash).getBigUint64(0).toString(36);
-}
+const digestOf = async (body: string) => (await digest(body)).slice(0, 16);
 
 export function createReceiver(link: Link, admits: Admits) {
   return async ({ url, method, headers, body }: Webhook): Promise<Received<BridgePlace>> => {
@@ -20,8 +18,8 @@ export function createReceiver(link: Link, admits: Admits) {
       throw new WebhookError(response.status === 400 ? 400 : 401, reason || "The adapter refused the webhook.");
     }
     if (!response.ok) return { response };
-    const digest = handed.every((event) => "message" in event) ? "" : await digestOf(body);
-    const [message, ...more] = handed.flatMap((event, index) => normalise(link, admits, event, digest, index) ?? []);
+    const id = handed.every((event) => "message" in event) ? "" : await digestOf(body);
+    const [message, ...more] = handed.flatMap((event, index) => normalise(link, admits, event, id, index) ?? []);
     return { message, more, response };
   };
 }

@@ -2,8 +2,6 @@ import type { Log } from "../../lib/contract/host.ts";
 import type { SlackApi } from "./api.ts";
 import type { SlackPlace } from "./place.ts";
 
-export type Status = ReturnType<typeof createStatus>;
-
 /** What Slack shows in a thread while the bot works: a line of text and, for an agent, the stop button. */
 export function createStatus(api: SlackApi, isAgent: boolean, log: Log) {
   /** Never fails, as an app with the older assistant view has no sessions. */
