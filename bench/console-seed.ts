@@ -8,6 +8,7 @@ export const QUIET_BOT = "quiet";
 const QUIET_TURNS = 100;
 const THREAD_LENGTH = 10;
 const TURNS_PER_REQUEST = 10;
+const PEOPLE = 10_000;
 
 const EVENTS = JSON.stringify([
   { kind: "attempt", name: "1", at: 0, ms: 4200 },
@@ -42,6 +43,9 @@ export async function seed(client: pg.Client, count: number): Promise<void> {
     select conversation_id, conversation_id, split_part(conversation_id, '/', 1), split_part(conversation_id, '/', 2),
       'W', 'C' || id % 97, conversation_id, id % 7 = 0
     from threadline.turns where id % ${THREAD_LENGTH} = 0;
+    insert into threadline.lanes (id, bot) select id, bot from threadline.conversations;
+    insert into threadline.budgets (key, used, ends_at)
+    select '${BOT}/user/tokens/day/slack:U' || n, n, now() + interval '1 year' from generate_series(1, ${PEOPLE}) n;
 
     insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, author, text, details)
     select conversation_id || '/' || lpad(id::text, 9, '0'), conversation_id, conversation_id, conversation_id, id, id, 'user',

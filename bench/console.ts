@@ -49,8 +49,8 @@ async function timeView(name: string, path: string, id = BOT) {
       headers: { authorization: `Bearer ${env.ADMIN_TOKEN}` },
     });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
-    const { rows, sum, turns } = await response.json();
-    size = sum?.turns ?? (rows ?? turns)?.length;
+    const { rows, sum, turns, limits } = await response.json();
+    size = sum?.turns ?? (rows ?? turns ?? limits?.at(-1).accounts)?.length;
   };
   const cold = await timed(get);
   const warm: number[] = [];

@@ -67,7 +67,7 @@ test("a pasted link gives the story, and an answer is sent again with no model c
   await expectText(page.getByRole("region", { name: "Message" }), "What is the plan?");
   await expectText(
     page.getByRole("list", { name: "Timeline" }),
-    /Attempt 1[\s\S]*Model fake[\s\S]* out[\s\S]*Delivery/,
+    /Attempt 1[\s\S]*Model .*fake[\s\S]* out[\s\S]*Delivery/,
   );
 
   await page.reload();

@@ -64,7 +64,7 @@ export function plot(host: HTMLElement, { shape, series, ticks, format, isWhole,
         {
           ...axis,
           size: 58,
-          space: 36,
+          space: 26,
           ...(isWhole && { incrs: WHOLE_STEPS }),
           grid: { stroke: resolve(host, "var(--line)"), width: 1 },
           values: (_chart, at) => at.map((value) => (value ? format(value) : "0")),

@@ -50,11 +50,8 @@ function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): 
   return (
     <Panel
       title={`${turn.cause ? CAUSES[turn.cause] : "Turn"} · ${turn.reference}`}
-      description={
-        <>
-          <Status of={turn.status} /> {turn.reason}
-        </>
-      }
+      badge={<Status of={turn.status} />}
+      description={turn.reason}
       actions={<Redo turn={turn} onDone={onRedone} />}
     >
       <Facts
@@ -62,7 +59,8 @@ function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): 
           Started: exactMoment(startedAt),
           Agent: turn.agent,
           "First text": firstTextMs !== undefined && duration(firstTextMs),
-          "In all": finishedAt && duration(finishedAt - startedAt),
+          // The two come from different clocks.
+"In all": finishedAt && duration(Math.max(finishedAt - startedAt, firstTextMs ?? 0)),
           Tokens: inputTokens + outputTokens > 0 && `${count(inputTokens)} in, ${count(outputTokens)} out`,
           Cost: costUsd ? money(costUsd) : undefined,
         }}

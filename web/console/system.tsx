@@ -67,7 +67,7 @@ function Gateway({ gateway }: Pick<AdapterState, "gateway">) {
     <div>
       {problems.length > 0 && <Badge tone="danger">Problem</Badge>}
       {!problems.length && heardAt && <Badge tone="success">No problem reported</Badge>}
-      {!problems.length && !heardAt && <Badge tone="warning">{isUnknown ? "Unknown" : "No session saved"}</Badge>}
+      {!problems.length && !heardAt && <Badge>{isUnknown ? "Unknown" : "Nothing reported yet"}</Badge>}
       {isUnknown && <small>Redis cannot be reached.</small>}
       {problems.map((problem) => (
         <small key={problem}>{problem}</small>

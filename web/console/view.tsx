@@ -7,7 +7,7 @@ import { useAction } from "./data.tsx";
 
 interface Titled {
   title: string;
-  description?: ReactNode;
+  description?: string;
   actions?: ReactNode;
   children: ReactNode;
 }
@@ -46,13 +46,13 @@ export function View({ title, description, actions, children }: Titled) {
   );
 }
 
-export function Panel({ title, description, actions, children }: Titled) {
+export function Panel({ title, badge, description, actions, children }: Titled & { badge?: ReactNode }) {
   const id = useId();
   return (
     <section className="panel stack" aria-labelledby={id}>
       <header>
         <div>
-          <h2 id={id}>{title}</h2>
+          <h2 id={id}>{title} {badge}</h2>
           {description && <p className="muted">{description}</p>}
         </div>
         {actions && <div className="actions">{actions}</div>}
