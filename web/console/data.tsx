@@ -10,6 +10,8 @@ import { EmptyState } from "../components/empty-state.tsx";
 import { Loading } from "../components/loading.tsx";
 import { Notice } from "../components/notice.tsx";
 
+const POLL_MS = 1500;
+
 type Query = Record<string, string | undefined>;
 
 export function withQuery(path: string, query: Query): string {
@@ -24,8 +26,16 @@ export function useQuery(): [Query, (next: Query) => void] {
   return [Object.fromEntries(new URLSearchParams(useSearch())), (next) => navigate(withQuery(path, next))];
 }
 
-export const useAdmin = <Data,>(path: string, options?: SWRConfiguration<Data>) =>
-  useSWR(`/api/admin/${path}`, (url: string) => request<Data>("GET", url), options);
+export function useAdmin<Data>(
+  path: string,
+  { followsWhile, ...options }: SWRConfiguration<Data> & { followsWhile?(data: Data): boolean } = {},
+) {
+  return useSWR(`/api/admin/${path}`, (url: string) => request<Data>("GET", url), {
+    ...options,
+    // A new function on each render, as SWR does not ask one again once it has returned 0.
+    refreshInterval: (data) => (data && followsWhile?.(data) ? POLL_MS : 0),
+  });
+}
 
 export const useSetup = () => useAdmin<Setup>("console/setup", { revalidateIfStale: false }).data;
 

@@ -52,8 +52,6 @@ const SPEND: ChartSpec = {
   series: [{ name: "Cost", color: MAIN, read: ({ costUsd }) => costUsd }],
 };
 
-const catchingUp = (overview?: Overview) => (overview?.isBehind ? 500 : 0);
-
 function Totals({ sum }: { sum: Figures }) {
   const { turns, answered, failed, firstText, costUsd, unpriced } = sum;
   const figure = (value: string, note: string) => (
@@ -85,7 +83,7 @@ export function OverviewView() {
   const utcOffset = Math.round(-new Date().getTimezoneOffset() / 60);
   const overview = useAdmin<Overview>(`console/overview?range=${range}&utcOffset=${utcOffset}`, {
     keepPreviousData: true,
-    refreshInterval: catchingUp,
+    followsWhile: ({ isBehind }) => isBehind,
   });
   return (
     <View

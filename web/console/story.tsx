@@ -8,13 +8,10 @@ import { Redo } from "./redo.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Facts, Panel } from "./view.tsx";
 
-const POLL_MS = 1500;
-
 const CAUSES = { decision: "After a decision", resend: "Sent again", rerun: "Run again" };
 
 const isUnderWay = ({ outcome, turns }: Story) =>
   outcome === "queued" || turns.some(({ status }) => status === "running");
-const pollingOf = (story?: Story) => (story && isUnderWay(story) ? POLL_MS : 0);
 
 function Message({ message }: { message: NonNullable<Story["message"]> }) {
   const { author, workspaceId, sentAt, storedAt, text, isDM } = message;
@@ -60,7 +57,7 @@ function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): 
           Agent: turn.agent,
           "First text": firstTextMs !== undefined && duration(firstTextMs),
           // The two come from different clocks.
-"In all": finishedAt && duration(Math.max(finishedAt - startedAt, firstTextMs ?? 0)),
+          "In all": finishedAt && duration(Math.max(finishedAt - startedAt, firstTextMs ?? 0)),
           Tokens: inputTokens + outputTokens > 0 && `${count(inputTokens)} in, ${count(outputTokens)} out`,
           Cost: costUsd ? money(costUsd) : undefined,
         }}
@@ -77,7 +74,7 @@ function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): 
 }
 
 export function StoryOf({ query }: { query: string }) {
-  const story = useAdmin<Story>(withQuery("why", { q: query }), { refreshInterval: pollingOf });
+  const story = useAdmin<Story>(withQuery("why", { q: query }), { followsWhile: isUnderWay });
   const [news, setNews] = useState<string>();
   function onRedone(summary: string) {
     setNews(summary);

@@ -52,7 +52,9 @@ export function Panel({ title, badge, description, actions, children }: Titled &
     <section className="panel stack" aria-labelledby={id}>
       <header>
         <div>
-          <h2 id={id}>{title} {badge}</h2>
+          <h2 id={id}>
+            {title} {badge}
+          </h2>
           {description && <p className="muted">{description}</p>}
         </div>
         {actions && <div className="actions">{actions}</div>}
