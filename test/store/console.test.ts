@@ -112,6 +112,13 @@ describe("the overview", () => {
     expect((await view(world, "overview")).sum.turns).toBe(450);
   });
 
+  test("turns that end while others read and count are each counted once", async ({ start }) => {
+    const world = await start(withConsole());
+    const batch = times(40, (index) => ({ agoMs: (index % 5) * HOUR_MS, input: 1 }));
+    await Promise.all(times(8, () => [plantTurns(world, batch), view(world, "overview")]).flat());
+    expect((await view(world, "overview")).sum).toMatchObject({ turns: 320, inputTokens: 320 });
+  });
+
   test("a backlog is counted in steps, and the answer says so", async ({ start }) => {
     const world = await start(withConsole());
     await world.rows(sql`insert into threadline.uncounted_turns (turn_id, bot, started_at, status, input_tokens, output_tokens, total_ms)

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Story } from "../../lib/observe/story.ts";
 import type { RequestRow, Whereabouts } from "../../lib/store/console/views.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
+import { useSetup } from "./data.tsx";
 import { exactMoment, moment, sentenceCase } from "./format.ts";
 
 type Outcome = Story["outcome"] | RequestRow["status"];
@@ -33,7 +34,9 @@ export function Time({ at }: { at: number }) {
   );
 }
 
+/** Stands where a DM's words are missing. If they may be shown, they are missing for another reason. */
 export function Hidden() {
+  if (useSetup()?.showsDMs) return null;
   return (
     <span className="hidden-words" title="Set CONSOLE_SHOW_DMS=true to show what is written in DMs.">
       <EyeOff />

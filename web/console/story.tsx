@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Story, StoryTurn } from "../../lib/observe/story.ts";
 import { Notice } from "../components/notice.tsx";
-import { Loaded, useAdmin, useSetup, withQuery } from "./data.tsx";
+import { Loaded, useAdmin, withQuery } from "./data.tsx";
 import { count, duration, exactMoment, money } from "./format.ts";
 import { Hidden, placeOf, Status } from "./labels.tsx";
 import { Redo } from "./redo.tsx";
@@ -15,10 +15,9 @@ const isUnderWay = ({ outcome, turns }: Story) =>
 
 function Message({ message }: { message: NonNullable<Story["message"]> }) {
   const { author, workspaceId, sentAt, storedAt, text, isDM } = message;
-  const showsDMs = useSetup()?.showsDMs;
   return (
     <Panel title="Message">
-      {text ? <Words text={text} /> : isDM && !showsDMs && <Hidden />}
+      {text ? <Words text={text} /> : isDM && <Hidden />}
       <Facts
         facts={{
           From: author && <bdi>{author.name ? `${author.name} (${author.userId})` : author.userId}</bdi>,
