@@ -29,7 +29,7 @@ export function useQuery(): [Query, (next: Query) => void] {
 export function useAdmin<Data>(
   path: string,
   { followsWhile, ...options }: SWRConfiguration<Data> & { followsWhile?(data: Data): boolean } = {},
-) {
+): SWRResponse<Data> {
   return useSWR(`/api/admin/${path}`, (url: string) => request<Data>("GET", url), {
     ...options,
     // A new function on each render, as SWR does not ask one again once it has returned 0.

@@ -1,4 +1,5 @@
 import { useId, useState } from "react";
+import type { SWRResponse } from "swr";
 import type { Pauses } from "../../lib/store/pauses.ts";
 import { request } from "../chat/api.ts";
 import { Badge } from "../components/badge.tsx";
@@ -11,7 +12,7 @@ import { Panel } from "./view.tsx";
 
 const PAUSE_ALL = "Until you resume, people who write to the bot are told that it is paused.";
 
-export const usePauses = () => useAdmin<Pauses>("pauses");
+export const usePauses = (): SWRResponse<Pauses> => useAdmin<Pauses>("pauses");
 
 export function PauseControls() {
   const pauses = usePauses();
