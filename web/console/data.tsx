@@ -33,7 +33,7 @@ export function useAdmin<Data>(
   return useSWR(`/api/admin/${path}`, (url: string) => request<Data>("GET", url), {
     ...options,
     // A new function on each render, as SWR does not ask one again once it has returned 0.
-    refreshInterval: (data) => (data && followsWhile?.(data) ? POLL_MS : 0),
+    refreshInterval: (data?: Data) => (data && followsWhile?.(data) ? POLL_MS : 0),
   });
 }
 
