@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Channel } from "../config/bot.ts";
-import type { AccessLookups, Membership, Visit } from "../contract/access.ts";
-import type { Adapter } from "../contract/adapter.ts";
+import type { Membership, Visit } from "../contract/access.ts";
 import type { Env } from "../contract/host.ts";
 import type { Payer } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";
@@ -31,8 +30,7 @@ const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>
   `access.${kind}.${list} (${`${kind}_${list}`.toUpperCase()})`;
 
 /** Judges the visitors of one adapter. It asks the platform only what a rule or a limit needs, and rejects if that fails. */
-export function createDoor({ name, ...channel }: Channel, options: PolicyOptions, env: Env, limits: Limit[]) {
-  const adapter: Adapter & AccessLookups = channel.adapter;
+export function createDoor({ name, adapter }: Channel, options: PolicyOptions, env: Env, limits: Limit[]) {
   const { allow, deny, external, dms } = readRules(options, name, env);
   const hasRoleRules = Boolean(allow.roles || deny.roles);
   const hasWorkspaceRules = Boolean(allow.workspaces || deny.workspaces) || hasRoleRules;

@@ -13,7 +13,7 @@ import {
 } from "./options.ts";
 
 const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
-const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)_[A-Z]+_PER_[A-Z]+$/;
+const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)_(MESSAGES?|TOKENS?|USD)_PER_/;
 
 export interface Limit {
   scope: Scope;

@@ -50,7 +50,7 @@ export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMes
   const conversationId = scoped(bot, channel, message, message.threadId);
   const [scope, standing] = await Promise.all([lockScopeOf(bot, channel, message), standingOf(bot, channel, message)]);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
-  const control = standing.refusal || standing.isUnchecked ? undefined : controlOf(bot, message);
+  const control = standing?.refusal || standing?.isUnchecked ? undefined : controlOf(bot, message);
   const judged = { ...message, control, standing };
   return {
     key: messageKey(bot, channel, message),

@@ -70,7 +70,7 @@ export class Material {
     journal.state.context ??= await unlessAborted(readThread(this.#turn), signal);
     this.#wholePast.context = structuredClone(journal.state.context);
     this.#files = await bot.media.prepare({
-      ...{ meter: spendingOf(this.#turn).meter },
+      meter: spendingOf(this.#turn).meter,
       fresh: [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
       earlier: this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
       download: adapter.download?.bind(adapter, question),

@@ -69,7 +69,8 @@ async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mu
     bot.store.tell(key, person, claim.turn.reference),
   );
   // A minute's limit mends itself before anyone could act.
-  if (isFirst && period !== "minute") bot.observer.alert("budget", reason, turn.host);
+  if (isFirst && period !== "minute")
+    bot.observer.alert("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
   // The caller of an API waits for a response to each message.
   const isCall = question.isDM && Boolean(question.given);
   if (isDue || mustTell || isCall)
@@ -122,7 +123,7 @@ async function refuse(turn: Turn, { reason, sentence }: Refusal, isHeard: boolea
 }
 
 /** Ends a turn that a limit or a pause keeps from starting. Chatter stays part of its conversation. */
-export async function turnAway(turn: Turn, obstacle: Obstacle): Promise<void> {
+async function turnAway(turn: Turn, obstacle: Obstacle): Promise<void> {
   const { bot, question, journal } = turn;
   const isHeard = isPersonAsking(turn);
   const refusal = await refusalFor(turn, obstacle, isHeard);

@@ -12,8 +12,10 @@ const isWritten = ({ kind }: IncomingMessage) => kind === "mention" || kind === 
 export const isExempt = ({ kind, proactive, isDeleted }: IncomingMessage): boolean =>
   kind === "expiry" || proactive?.post !== undefined || Boolean(isDeleted);
 
-export async function standingOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Standing> {
+/** A scheduled prompt has none until its turn comes, as its author's rights may change before then. */
+export async function standingOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Standing | undefined> {
   if (isExempt(message)) return {};
+  if (message.proactive) return undefined;
   try {
     return await within(JUDGE_WITHIN_MS, "Checking access", bot.policy.judge(channel, message));
   } catch (error) {
@@ -26,7 +28,7 @@ export async function standingOf(bot: Bot, channel: Channel, message: IncomingMe
 export function ratesFor(
   { policy }: Bot,
   message: IncomingMessage,
-  { payer, refusal }: Standing,
+  { payer, refusal }: Standing = {},
 ): Accounts | undefined {
   if (!payer || !isWritten(message)) return undefined;
   if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user });
@@ -34,5 +36,5 @@ export function ratesFor(
 }
 
 /** What the message's claim reserves, if it may lead to a model call. */
-export const reserveFor = ({ policy }: Bot, message: IncomingMessage, { payer, refusal }: Standing) =>
+export const reserveFor = ({ policy }: Bot, message: IncomingMessage, { payer, refusal }: Standing = {}) =>
   payer && !refusal && isWritten(message) && !message.control ? policy.reservation(payer) : undefined;

@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { png } from "../media/support.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test, until, words } from "../support/world.ts";
 import {
@@ -152,6 +153,20 @@ describe.concurrent("a budget", () => {
     for (let count = 0; count < 6; count++) await world.ask(world.slack.dm("Hi"));
     await until(async () => summariser.calls.length && !(await holdsOf(world)).length);
     expect(await usedOf(world, "user/tokens")).toBe(6 * 110 + 5100);
+  });
+
+  test("pays for text recognition, and once it is spent no image is read", async ({ start }) => {
+    let readings = 0;
+    const doGenerate = async () => ({ content: [{ type: "text", text: `Sign ${++readings}` }], ...ends(6000, 1900) });
+    const media = { ocr: { ...modelOf("eyes", () => []), doGenerate } };
+    const world = await start({ env: perDay(12_000), agent: { model: spending(4000, 100) }, bot: { media } });
+    const files = [{ name: "sign.png", mimeType: "image/png", data: png(100) }];
+    for (let twice = 0; twice < 2; twice++) await world.ask(world.slack.dm("Read it", { files }));
+    expect([readings, await usedOf(world, "user/tokens"), await world.statuses()]).toEqual([
+      1,
+      12_000,
+      ["answered", "refused"],
+    ]);
   });
 
   test("that is spent leaves the bot's own words working", async ({ start }) => {

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
+import { ADMIN_TOKEN } from "../web/client.ts";
 
-export const ADMIN_TOKEN = "an-admin-token-for-tests";
+export { ADMIN_TOKEN };
 
 export const turnsOf = (world) =>
   world.rows(

@@ -48,26 +48,28 @@ test("turns that find a budget only reserved wait, and are all answered", { time
   expect([await countOf(world, "answered"), await usedOf(world, "user/tokens")]).toEqual([20, 20 * 110]);
 });
 
-test("people who take turns in several threads under shared limits never deadlock", { timeout: 90_000 }, async ({
-  start,
-}) => {
-  const model = billing(10);
-  const limit = { messagesPerDay: 1000, tokensPerDay: 1e9 };
-  const world = await start({ agent: { model }, bot: { limits: { user: limit, channel: limit, workspace: limit } } });
-  const { slack } = world;
-  const roots = times(8, (index) => slack.say("Root", { channel: `C${index % 3}` }));
-  await onTwoInstances(
-    world,
-    times(40, (index) => slack.reply(roots[index % 8], "Hi", { mention: true, user: `U${index % 5}` })),
-  );
-  expect(JSON.stringify(world.logs)).not.toContain("deadlock");
-  for (const scope of ["user", "channel", "workspace"]) {
-    expect([await usedOf(world, `${scope}/messages/day`), await usedOf(world, `${scope}/tokens`)]).toEqual([
-      40,
-      model.billed,
-    ]);
-  }
-});
+test.for([5e6, 1e12])(
+  "people who take turns in several threads under shared limits of %d tokens never deadlock",
+  { timeout: 90_000 },
+  async (tokensPerDay, { start }) => {
+    const model = billing(10);
+    const limit = { messagesPerDay: 1000, tokensPerDay };
+    const world = await start({ agent: { model }, bot: { limits: { user: limit, channel: limit, workspace: limit } } });
+    const { slack } = world;
+    const roots = times(8, (index) => slack.say("Root", { channel: `C${index % 3}` }));
+    await onTwoInstances(
+      world,
+      times(40, (index) => slack.reply(roots[index % 8], "Hi", { mention: true, user: `U${index % 5}` })),
+    );
+    expect(JSON.stringify(world.logs)).not.toContain("deadlock");
+    for (const scope of ["user", "channel", "workspace"]) {
+      expect([await usedOf(world, `${scope}/messages/day`), await usedOf(world, `${scope}/tokens`)]).toEqual([
+        40,
+        model.billed,
+      ]);
+    }
+  },
+);
 
 test("a burst on two instances gets exactly its limit of messages", async ({ start }) => {
   const world = await start({ env: { USER_MESSAGES_PER_MINUTE: "7" } });

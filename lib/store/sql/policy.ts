@@ -7,6 +7,8 @@
 const LAPSES_AT = "now() + interval '30 minutes'";
 /** Text has at most one estimated token for two bytes. This includes the estimate's margin. */
 const TOKENS_PER_BYTE = 0.625;
+/** More transactions than a Postgres runs at one moment. */
+const MAX_AT_ONCE = 1000;
 
 const unitOf = (key: string) => `split_part(${key}, '/', 3)`;
 const keysOf = (accounts: string) => `array(select jsonb_object_keys(${accounts}))`;
@@ -132,11 +134,27 @@ create function reserve_for_claim(turn bigint, reservation jsonb, claim jsonb) r
 language plpgsql as $$
 declare
   input_tokens float8 := ceil(least(pg_column_size(claim) * ${TOKENS_PER_BYTE}, (reservation->>'maxInputTokens')::float8));
+  wanted jsonb := jsonb_build_object(
+    'tokens', (reservation->'base'->>'tokens')::float8 + input_tokens,
+    'usd', (reservation->'base'->>'usd')::float8 + input_tokens * (reservation->>'usdPerToken')::float8);
+  account text;
+  spare float8;
 begin
-  return hold_budgets(turn::text, jsonb_build_object(
-    'accounts', reservation->'accounts', 'least', '{"tokens": 1, "usd": 0}'::jsonb, 'most', jsonb_build_object(
-      'tokens', (reservation->'base'->>'tokens')::float8 + input_tokens,
-      'usd', (reservation->'base'->>'usd')::float8 + input_tokens * (reservation->>'usdPerToken')::float8)))->'granted';
+  foreach account in array ${keysOf("reservation->'accounts'")} loop
+    spare := (reservation->'accounts'->>account)::float8 - ${MAX_AT_ONCE} * (wanted->>${unitOf("account")})::float8;
+    if spare > 0 then
+      spare := spare - (select coalesce(sum(amount), 0) from threadline.holds where key = account)
+        - coalesce((select used from threadline.budgets where key = account and ends_at > now()), 0);
+    end if;
+    continue when spare > 0;
+    return hold_budgets(turn::text, jsonb_build_object(
+      'accounts', reservation->'accounts', 'least', '{"tokens": 1, "usd": 0}'::jsonb, 'most', wanted))->'granted';
+  end loop;
+  -- There is room whatever others are reserving now, so claims need not wait for each other's commits.
+  insert into threadline.holds (key, holder, amount, charged, lapses_at)
+  select key, turn::text, (wanted->>${unitOf("key")})::float8, 0, ${LAPSES_AT}
+  from jsonb_object_keys(reservation->'accounts') key;
+  return wanted;
 end $$`;
 
 /** For a turn, which names its lane and gets null if it has lost that, or for other work, which names itself. */
