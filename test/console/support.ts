@@ -1,12 +1,11 @@
 import { sql } from "drizzle-orm";
+import { ADMIN_TOKEN } from "../web/client.ts";
 
-export const TOKEN = "the-operators-token-of-some-length";
-
-export const withConsole = (options = {}) => ({ ...options, env: { ADMIN_TOKEN: TOKEN, ...options.env } });
+export const withConsole = (options = {}) => ({ ...options, env: { ADMIN_TOKEN, ...options.env } });
 
 export const callAdmin = (world, path, method = "GET") =>
   world.post(
-    new Request(`http://127.0.0.1/api/admin/${path}`, { method, headers: { authorization: `Bearer ${TOKEN}` } }),
+    new Request(`http://127.0.0.1/api/admin/${path}`, { method, headers: { authorization: `Bearer ${ADMIN_TOKEN}` } }),
   );
 
 export async function view(world, path) {
