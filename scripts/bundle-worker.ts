@@ -6,6 +6,7 @@ import { shakeZod } from "./shake-zod.ts";
 import { SURVEYED_PACKAGES, trimAiSdk } from "./trim/ai-sdk.ts";
 import { minifyAgain } from "./trim/minify.ts";
 import { trimNeon } from "./trim/neon.ts";
+import { trimSql } from "./trim/sql.ts";
 import { survey } from "./trim/survey.ts";
 import { trimUpstash } from "./trim/upstash.ts";
 import { discordCardsOnly, oneCopyOfHelpers, providersNamedIn } from "./worker-plugins.ts";
@@ -34,9 +35,7 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     logLevel: "warning",
   } satisfies BuildOptions;
   const uses = await survey(options, ["@upstash/redis", ...SURVEYED_PACKAGES]);
-  const plugins = [trimAiSdk(uses), trimNeon, trimUpstash(uses), ...options.plugins];
+  const plugins = [trimAiSdk(uses), trimNeon, trimSql, trimUpstash(uses), ...options.plugins];
   const result = await build({ ...options, plugins });
-  const scripts = Object.keys(result.metafile.outputs).filter((path) => path.endsWith(".js"));
-  await Promise.all(scripts.map((path) => minifyAgain(path, options.target)));
-  return result;
+  return { ...result, metafile: await minifyAgain(result.metafile, options.target) };
 }

@@ -13,7 +13,6 @@ const FACTORIES = {
 };
 /** Apart from calling a provider, `lib/agent/model.ts` uses only this. */
 const USED_MEMBER = "transcription";
-const OWN_PROVIDERS = /lib\/agent\/providers\/[\w-]+\.[jt]s$/;
 const HELPER = /^const (\w+) = (?:(?:async )?\([^)]*\) =>|Object\.assign\(\()/;
 
 const ZOD_3 = /node_modules\/zod\/(v3|lib)\//;
@@ -36,15 +35,16 @@ function narrowed(source: string, name: string): string {
   return edited(source, unused.map(removal));
 }
 
-function withoutUnused(source: string, path: string, { isImportedOnlyBy, hasFile }: Survey): string {
+function withoutUnused(source: string, path: string, { isOursAlone, files }: Survey): string {
   const isEntryOf = (name: string) => path.endsWith(`/${name}/dist/index.js`);
   const [name, factory] = Object.entries(FACTORIES).find(([each]) => isEntryOf(each)) ?? [];
-  if (name && factory && isImportedOnlyBy(name, OWN_PROVIDERS)) return narrowed(source, factory);
+  if (name && factory && isOursAlone(name)) return narrowed(source, factory);
   // `lib/mcp` brings a transport of its own.
-  if (isEntryOf("@ai-sdk/mcp") && isImportedOnlyBy("@ai-sdk/mcp", /lib\/mcp\//)) {
+  if (isEntryOf("@ai-sdk/mcp") && isOursAlone("@ai-sdk/mcp")) {
     return withoutFunction(source, "createMcpTransport");
   }
-  return source.includes("function zod3Schema(") && !hasFile(ZOD_3) ? withoutFunction(source, "zod3Schema") : source;
+  const hasZod3 = files.some((file) => ZOD_3.test(file.path));
+  return source.includes("function zod3Schema(") && !hasZod3 ? withoutFunction(source, "zod3Schema") : source;
 }
 
 /** Leaves out what the bot cannot reach. A package that a bot's own code imports keeps all that it can do. */

@@ -1,26 +1,28 @@
+import { readFile } from "node:fs/promises";
+import { join, relative, resolve } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
-/** In minified code: `.name`, `name:` as in destructuring, and `"name"`. */
-const PROPERTY = /(?<=\.)\w+|\b\w+(?=[:"'`])/g;
+const ROOT = join(import.meta.dirname, "../..");
 
 export type Survey = Awaited<ReturnType<typeof survey>>;
 
 /** Builds a Worker once without the given packages, to learn what the rest, a bot's own code included, asks of them. */
 export async function survey(options: BuildOptions, packages: string[]) {
-  const { outputFiles, metafile } = await build({
-    ...options,
-    external: [...(options.external ?? []), ...packages],
-    write: false,
-    metafile: true,
-    sourcemap: false,
-  });
-  const names = new Set(outputFiles.flatMap(({ text }) => text.match(PROPERTY) ?? []));
+  const external = [...(options.external ?? []), ...packages];
+  const { metafile } = await build({ ...options, external, write: false, metafile: true, sourcemap: false });
+  const files = await Promise.all(
+    Object.entries(metafile.inputs).map(async ([path, { imports }]) => ({
+      path,
+      imports: imports.map((each) => each.path),
+      /** Threadline's, as against a bot's or another package's. */
+      isOurs: /^(lib|adapters)[\\/]/.test(relative(ROOT, resolve(path))),
+      // What a plugin makes up has no file.
+      text: await readFile(path, "utf8").catch(() => ""),
+    })),
+  );
   return {
-    isNamed: (property: string) => names.has(property),
-    hasFile: (pattern: RegExp) => Object.keys(metafile.inputs).some((file) => pattern.test(file)),
-    isImportedOnlyBy: (name: string, importers: RegExp) =>
-      Object.entries(metafile.inputs).every(
-        ([file, { imports }]) => importers.test(file) || imports.every(({ path }) => path !== name),
-      ),
+    files,
+    isOursAlone: (name: string) =>
+      files.every(({ isOurs, imports }) => isOurs || !imports.some((path) => `${path}/`.startsWith(`${name}/`))),
   };
 }

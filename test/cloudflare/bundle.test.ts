@@ -63,6 +63,7 @@ test("the providers of fallback models are bundled too", async () => {
 test("embedded stores, TCP drivers, the fakes, React and discord.js stay out", async () => {
   const { sources, externals } = await bundle(SHIPPED);
   expect(sources).toContain("node_modules/@chat-adapter/discord/dist/index.js");
+  expect(sources).not.toContain("lib/store/sql/accept.ts");
   expect(sources.filter((path) => UNWANTED.test(path))).toEqual([]);
   expect([...externals]).toEqual(["node:async_hooks"]);
 });

@@ -3,7 +3,9 @@ import { sql } from "drizzle-orm";
 import { loadModel, transcriberLoader } from "../../lib/agent/model.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
 import { openNeon } from "../../lib/store/postgres/neon.ts";
+import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { openUpstash } from "../../lib/store/redis/upstash.ts";
+import { functionSchema } from "../../lib/store/sql/index.ts";
 
 const environment = readEnvironment({
   ANTHROPIC_API_KEY: "key",
@@ -46,10 +48,11 @@ const query = (answer) =>
     return (await db.execute(sql`select ${Uint8Array.of(1, 255)}, ${{ a: [1] }}, ${"text"}`)).rows;
   });
 
-/** The bot itself sends no such command. */
-const command = (answer) =>
-  exchange(answer, (fetch) =>
-    openUpstash("http://127.0.0.1:1", "token", fetch).redis.hincrbyfloat("key", "field", 1.5),
-  );
+// Not taken by its name, as naming it here would keep the package whole.
+const clientOver = (fetch) =>
+  Object.values(openUpstash("http://127.0.0.1:1", "token", fetch)).find((each) => each.eval);
 
-export const probes = { askModel, transcribe, query, command };
+const coordinate = (answer) =>
+  exchange(answer, (fetch) => createRedisCoordinator(clientOver(fetch), "bot", 1000).lead("socket", "me", 5000, true));
+
+export const probes = { askModel, transcribe, query, coordinate, functionSchema, client: clientOver(fetch) };

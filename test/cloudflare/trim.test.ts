@@ -52,14 +52,27 @@ test("trimmed, Neon's driver writes parameters and reads types as the whole one 
   ]);
 });
 
-test("a Redis command that a bot's own code names is kept", async () => {
-  expect(await bothGive("command", { result: "2.5" })).toBe("2.5");
+test("trimmed, the Redis client has the commands that the bot calls, and few others", async () => {
+  expect(await bothGive("coordinate", { result: "me" })).toBe(true);
+  const store = await Promise.all(["coordinator.ts", "upstash.ts"].map((file) => readFile(`lib/store/redis/${file}`)));
+  const called = store
+    .join()
+    .match(/(?<=redis\.)\w+(?=[(<])/g)
+    .filter((name) => name in whole.client);
+  expect(called).toContain("publish");
+  expect(called.filter((name) => !(name in trimmed.client))).toEqual([]);
+  expect("geoadd" in trimmed.client).toBe(false);
+});
+
+test("the schema of the database's functions has the same name without their text", async () => {
+  expect(await trimmed.functionSchema()).toBe(await whole.functionSchema());
 });
 
 test("what a bot's own code imports is kept whole", async () => {
-  const { anthropic, Pool, createMCPClient, olderSchema } = (await bundled("trim-own-imports")).ownImports;
+  const { anthropic, Pool, createMCPClient, olderSchema, redis } = (await bundled("trim-own-imports")).ownImports;
   expect(Object.keys(anthropic)).toEqual(Object.keys(ownImports.anthropic));
   expect(new Pool({ max: 3 }).options.max).toBe(3);
+  expect(await redis.hincrbyfloat("key", "field", 1.5)).toBe("2.5");
   expect(await olderSchema()).toMatchObject({ properties: { id: { type: "string" } } });
   const fetch = () => Promise.reject(new Error("The package's own transport asked"));
   const connecting = createMCPClient({ transport: { type: "http", url: "http://127.0.0.1:1", fetch } });
@@ -76,9 +89,9 @@ test("the source map leads back to the bot's own files", async () => {
   const [script, map] = await Promise.all(
     ["worker.js", "worker.js.map"].map((file) => readFile(join(folder, "trim-probe", file), "utf8")),
   );
-  const linesBefore = script.slice(0, script.indexOf("hincrbyfloat(")).split("\n");
+  const linesBefore = script.slice(0, script.indexOf(".lead(")).split("\n");
   const entry = new SourceMap(JSON.parse(map)).findEntry(linesBefore.length - 1, linesBefore.at(-1).length);
   expect(entry.originalSource).toMatch(/trim-probe\.ts$/);
   const original = await readFile("test/cloudflare/trim-probe.ts", "utf8");
-  expect(original.split("\n")[entry.originalLine]).toContain("hincrbyfloat");
+  expect(original.split("\n")[entry.originalLine]).toContain(".lead(");
 });
