@@ -1,3 +1,4 @@
+import { isLoopback } from "../address.ts";
 import { command, wholeNumber } from "../command.ts";
 import { CommandError } from "../failure.ts";
 import { withApi } from "../operator/client.ts";
@@ -8,15 +9,15 @@ const LINK_FLAGS = ["name", "role", "days", "uses"] as const;
 
 export default command({
   args: {
-    workspace: { type: "string", valueHint: "id", description: "Default: the bot's first workspace" },
+    workspace: { type: "string", valueHint: "id", description: "Default: main. It is made if it is new" },
     name: { type: "string", description: "The workspace's name, if it is new" },
-    role: { type: "enum", options: ["admin", "member"], description: "What people join as" },
-    days: { type: "string", valueHint: "number", description: "How long the link lasts" },
-    uses: { type: "string", valueHint: "number", description: "How many people may join with it" },
+    role: { type: "enum", options: ["admin", "member"], description: "What people join as. Default: admin" },
+    days: { type: "string", valueHint: "number", description: "How long the link lasts. Default: 7" },
+    uses: { type: "string", valueHint: "number", description: "How many people may join with it. Default: 25" },
     key: { type: "string", valueHint: "name", description: "Make an API key of this name, in place of a link" },
     ...OPERATOR_ARGS,
   },
-  examples: ["--role admin --uses 1 --url https://bot.example.com", '--key "Release script"'],
+  examples: ["--role member --uses 1 --url https://bot.example.com", '--key "Release script"'],
   async run(args) {
     const { workspace: workspaceId, key, days, uses } = args;
     if (key) {
@@ -38,6 +39,8 @@ export default command({
       api.json<{ url: string; expiresAt: number }>("POST", "/web/invites", body),
     );
     await note(`Anyone who has this link can join until ${new Date(data.expiresAt).toUTCString()}.`);
+    if (isLoopback(data.url))
+      await note("It opens on this machine only. Set PUBLIC_URL for a link that others can use.");
     return { data, text: data.url };
   },
 });

@@ -7,7 +7,11 @@ import { tellStory } from "../operator/tell-story.ts";
 
 export default command({
   args: {
-    message: { type: "positional", required: true, description: "A message's link, or an error's reference" },
+    message: {
+      type: "positional",
+      required: true,
+      description: "A message's link, a web chat message's id, or an error's reference",
+    },
     ...OPERATOR_ARGS,
   },
   examples: ['"https://acme.slack.com/archives/C0123ABCD/p1700000000000100" --url https://bot.example.com'],

@@ -7,20 +7,19 @@ import { onTestFinished } from "vitest";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
 import { LOOPBACK_ONLY, scratchFolder } from "../support/server-process.ts";
 
-export const ADMIN_TOKEN = "the-operators-own-token";
-
 /** `top` goes before the bot, `options` and `channels` into it. */
 export const config = ({ top = "", options = "", channels = "" } = {}) => `
   import { defineBot } from "threadline";
   import { discord } from "threadline/discord";
   import { slack } from "threadline/slack";
+  import { web } from "threadline/web";
   ${top}
-  export default defineBot({ channels: { adapters: { slack: slack(), discord: discord() }, ${channels} }, ${options} });`;
+  export default defineBot({ channels: { adapters: { slack: slack(), discord: discord(), web: web() }, ${channels} }, ${options} });`;
 
 export const envFile = (env) => Object.entries(env).reduce((text, [name, value]) => `${text}${name}=${value}\n`, "");
 
 /** A scratch folder, in which the command runs as a process that has only the variables it is given. */
-export async function createProject(files = { "bot.config.ts": config() }, bin = resolve("cli/bin.js")) {
+export async function createProject(files = { "bot.config.ts": config() }) {
   const folder = await scratchFolder();
   const children = [];
   onTestFinished(async () => {
@@ -34,7 +33,7 @@ export async function createProject(files = { "bot.config.ts": config() }, bin =
   }
 
   function start(args, env = {}, wrap = (words) => words) {
-    const [program, ...rest] = wrap([process.execPath, ...LOOPBACK_ONLY, bin, ...args]);
+    const [program, ...rest] = wrap([process.execPath, ...LOOPBACK_ONLY, resolve("cli/bin.js"), ...args]);
     const child = spawn(program, rest, { cwd: folder, env });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (it) => (output[name] += it));

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -7,9 +8,12 @@ import manifest from "../../package.json" with { type: "json" };
 import { serveFakes } from "../support/serve-fakes.ts";
 import { run, scratchFolder, spawnServer } from "../support/server-process.ts";
 import { until } from "../support/world.ts";
+import { webClient } from "../web/client.ts";
 
 const COMPILER_OPTIONS = { module: "nodenext", target: "es2024", strict: true, skipLibCheck: true, types: ["node"] };
 const TOOLS = ["typescript", "@types/node"].map((name) => `${name}@${manifest.devDependencies[name]}`);
+
+const QUIET_WRANGLER = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
 
 let [scratch, source, tarball] = [];
 
@@ -17,7 +21,7 @@ const examplesIn = async (page) =>
   [...(await readFile(page, "utf8")).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
 
 async function sh(cwd, command, ...args) {
-  const env = { ...process.env, NODE_ENV: "" };
+  const env = { ...process.env, NODE_ENV: "", DATABASE_URL: "", npm_config_prefer_offline: "true", ...QUIET_WRANGLER };
   return (await run(command, args, { cwd, env }).catch((error) => expect.fail(`${error.message}\n${error.stdout}`)))
     .stdout;
 }
@@ -87,6 +91,9 @@ test.for([
   await fakes.send(await server.ready, mention);
   await until(() => fakes.slack.botMessages(mention)[0]?.text === "From the package.");
   expect(fakes.model.calls[0].prompt).toContain("Help with our product.");
+
+  const made = await sh(project, "npx", "--no", "--", "threadline", "init", "inner", "--no-install", "--json");
+  expect(JSON.parse(made).dependency).toMatch(name === "git" ? /^git\+file:.*#[\da-f]{40}$/ : /^file:vendor\//);
 });
 
 test("every entry point has types, and every example in the docs compiles", async () => {
@@ -105,4 +112,57 @@ test("every entry point has types, and every example in the docs compiles", asyn
     }
   }
   expect(await compile(project, "--noEmit")).toBe("");
+});
+
+/** As a newcomer makes one, with nothing installed before. */
+async function init(host) {
+  await sh(scratch, "npx", "--yes", "--package", tarball, "threadline", "init", `on-${host}`, "--host", host);
+  return join(scratch, `on-${host}`);
+}
+
+async function askInChat(url, headers, workspace) {
+  const chat = webClient((path, options) => fetch(url + path, options), headers, workspace);
+  await chat.call("GET", `${chat.workspace}/channels`);
+  await chat.say("Hi");
+  await until(async () => (await chat.entries()).at(-1).status === "completed");
+  expect((await fetch(`${url}/chat`)).status).toBe(200);
+  expect((await fetch(`${url}/threadline/chat.js`)).status).toBe(200);
+  return (await chat.entries()).at(-1).text;
+}
+
+test("init and dev give a first answer, and the same project builds and serves on Node", async () => {
+  const folder = await init("node");
+  const dev = spawnServer(["node_modules/.bin/threadline", "dev", "--json"], {}, folder);
+  onTestFinished(() => dev.signal("SIGTERM"));
+  expect(await askInChat(await dev.ready, {}, "local")).toContain("demo model");
+  expect((await fetch(`${await dev.ready}/threadline/playground.js`)).status).toBe(200);
+  expect(await dev.signal("SIGTERM")).toBe(0);
+
+  await mkdir(join(folder, "knowledge"));
+  await writeFile(join(folder, "knowledge/returns.md"), "# Returns\n\nWithin 30 days.");
+  await sh(folder, "npm", "run", "build");
+  const fakes = await serveFakes();
+  fakes.model.script = { text: "From the build." };
+  const server = spawnServer("dist/server.js", { ...fakes.model.env, EMBEDDED_STORES: "true" }, folder);
+  onTestFinished(() => server.signal("SIGKILL").then(fakes.close));
+  const url = await server.ready;
+  const key = (await sh(folder, "npx", "--no", "--", "threadline", "invite", "--key", "Test", "--url", url)).trim();
+  expect(await askInChat(url, { authorization: `Bearer ${key}` }, "main")).toBe("From the build.");
+  expect(JSON.stringify(fakes.model.calls[0].body.tools)).toContain("search_knowledge");
+});
+
+test("a project for Vercel builds its pages, and a function that starts", async () => {
+  const folder = await init("vercel");
+  const { buildCommand, outputDirectory, functions } = JSON.parse(await readFile(join(folder, "vercel.json"), "utf8"));
+  await sh(folder, ...buildCommand.split(" "));
+  expect(existsSync(join(folder, outputDirectory, "threadline/chat.js"))).toBe(true);
+  const probe = `const { default: bot } = await import("./${Object.keys(functions)[0]}");
+    console.log(await (await bot.fetch(new Request("http://localhost/api/health"))).text());`;
+  expect(await sh(folder, process.execPath, "--input-type=module", "-e", probe)).toContain("Set DATABASE_URL");
+});
+
+test("a project for Cloudflare passes wrangler's dry run, with its pages", async () => {
+  const folder = await init("cloudflare");
+  expect(await sh(folder, "npm", "run", "build")).toContain("THREADLINE_CONVERSATIONS");
+  expect(existsSync(join(folder, ".wrangler/assets/threadline/chat.js"))).toBe(true);
 });

@@ -23,7 +23,7 @@ export async function freePort() {
 
 /** Runs a server's script in `cwd`, which should be a scratch folder so that no `.env` of a developer is read. */
 export function spawnServer(script, env, cwd) {
-  const child = spawn(process.execPath, [...LOOPBACK_ONLY, script], {
+  const child = spawn(process.execPath, [...LOOPBACK_ONLY, script].flat(), {
     cwd,
     env: { HOST: "127.0.0.1", PORT: "0", ...env },
   });
