@@ -4,8 +4,7 @@ import { readSurroundings } from "../lib/runtime.ts";
 import { openPostgres } from "../lib/store/connect.ts";
 import { createStore } from "../lib/store/store.ts";
 
-const REMINDER =
-  "Run `npm run db:migrate`, or the package's migrateDatabase(), against the Worker's database before each deploy.";
+const REMINDER = "Run `npm run db:migrate` against the Worker's database before each deploy.";
 
 /** Stops a deploy that its database is not ready for. It only reads, because a dry run comes here too. */
 export async function checkWorkerDatabase(): Promise<void> {
@@ -18,7 +17,7 @@ export async function checkWorkerDatabase(): Promise<void> {
   if (isMigrated === undefined) console.warn(`The database in DATABASE_URL could not be checked. ${REMINDER}`);
   if (isMigrated === false) {
     throw new ConfigError(
-      "The database in DATABASE_URL is not migrated for this release. Run: npm run db:migrate (with the package, call migrateDatabase() from threadline/node)",
+      "The database in DATABASE_URL is not migrated for this release. Run: npm run db:migrate (which is `threadline migrate`)",
     );
   }
 }

@@ -1,15 +1,31 @@
+import { sleep } from "../../lib/support/time.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
-import { withApi } from "../operator/client.ts";
+import { type Api, withApi } from "../operator/client.ts";
 import { OPERATOR_ARGS } from "../operator/connect.ts";
 import { PERSON_ARG, personPath } from "../operator/person.ts";
 import { ask, canAsk } from "../prompts.ts";
-import { printable } from "../terminal.ts";
+import { printable, withProgress } from "../terminal.ts";
 
 async function confirm(person: string): Promise<void> {
   const message = `Erase all that is stored about ${printable(person)}? It cannot be undone.`;
   const isSure = await ask((prompts, where) => prompts.confirm({ message, initialValue: false, ...where }));
   if (!isSure) throw new CommandError("Nothing was erased.", "cancelled");
+}
+
+/** One request does as much as fits a host's limits, and says whether there is more. */
+async function eraseAll(api: Api, path: string): Promise<void> {
+  let step = { done: false, progress: 0, retryAfterMs: 0 };
+  async function repeat(): Promise<void> {
+    while (!step.done) {
+      await sleep(step.retryAfterMs);
+      step = await api.json("DELETE", path);
+      if (typeof step?.done !== "boolean") throw new CommandError("That was not the bot's answer.", "unreachable");
+    }
+  }
+  const doing = () =>
+    step.retryAfterMs ? "Waiting for a running turn" : `Erasing, ${Math.floor(step.progress * 100)}%`;
+  await withProgress(doing, repeat());
 }
 
 export default command({
@@ -22,10 +38,10 @@ export default command({
   async run(args) {
     const path = personPath(args.person);
     if (!args.yes && !canAsk()) throw new CommandError("There is no terminal to ask on. To erase, add --yes.", "usage");
-    const data = await withApi(args, async (api) => {
+    await withApi(args, async (api) => {
       if (!args.yes) await confirm(args.person);
-      return api.json<object>("DELETE", path);
+      await eraseAll(api, path);
     });
-    return { data, text: `Erased ${args.person}.` };
+    return { data: { person: args.person, erased: true }, text: `Erased ${args.person}.` };
   },
 });

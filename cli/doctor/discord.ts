@@ -1,4 +1,5 @@
 import { createDiscordApi } from "../../adapters/discord/api.ts";
+import { CONTENT_FLAGS } from "../../adapters/discord/gateway/intents.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
@@ -6,7 +7,6 @@ import { webhookUrl } from "../address.ts";
 import { commandsPath, slashCommands } from "../discord-app.ts";
 import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
-const CONTENT_FLAGS = (1 << 18) | (1 << 19);
 const PORTAL = "in the Discord Developer Portal";
 
 interface Application {

@@ -47,9 +47,15 @@ function modelCheck(model: LanguageModel | undefined, setup: Setup): Check {
   };
 }
 
-/** One short request to each model that an agent uses. */
+/** One short request to each model that an agent uses or falls back on. */
 export function modelChecks(setup: Setup): Check[] {
+  const { MODEL, env } = setup.environment;
   const agents = Object.values(setup.bot.agents ?? {});
-  const models = (agents.length ? agents : [{}]).map(({ model }) => model ?? setup.environment.MODEL);
+  // Unlike the bot's own reader this never throws, as the check of the settings reports what is wrong with it.
+  const fallbacks = env.FALLBACK_MODELS?.match(/[^\s,]+/g) ?? [];
+  const models = (agents.length ? agents : [{}]).flatMap(({ model = MODEL, fallbackModels = fallbacks }) => [
+    model,
+    ...fallbackModels,
+  ]);
   return [...new Set(models)].map((model) => modelCheck(model, setup));
 }

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { lazily } from "../../lib/support/lazily.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { serveFakes } from "../support/serve-fakes.ts";
 import { run, scratchFolder, spawnServer } from "../support/server-process.ts";
@@ -114,10 +115,12 @@ test("every entry point has types, and every example in the docs compiles", asyn
   expect(await compile(project, "--noEmit")).toBe("");
 });
 
-/** As a newcomer makes one, with nothing installed before. */
+const installed = lazily(() => install("installed", tarball));
+
 async function init(host) {
-  await sh(scratch, "npx", "--yes", "--package", tarball, "threadline", "init", `on-${host}`, "--host", host);
-  return join(scratch, `on-${host}`);
+  const folder = join(scratch, `on-${host}`);
+  await sh(await installed(), "npx", "--no", "--", "threadline", "init", folder, "--host", host);
+  return folder;
 }
 
 async function askInChat(url, headers, workspace) {
