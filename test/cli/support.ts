@@ -67,7 +67,15 @@ export async function createProject(files = { "bot.config.ts": config() }) {
 }
 
 export async function serveOnLoopback(fetch) {
-  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false });
+  // The server's own kind of request can be copied only where it has replaced the global one.
+  const whole = async (request) => {
+    const { url, method, headers } = request;
+    return new Request(url, { method, headers, body: (await request.text()) || undefined });
+  };
+  const server = createAdaptorServer({
+    fetch: async (request, bindings) => fetch(await whole(request), bindings),
+    overrideGlobalObjects: false,
+  });
   onTestFinished(() => server.close().closeAllConnections());
   return listenOnLoopback(server);
 }
