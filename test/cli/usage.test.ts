@@ -72,3 +72,8 @@ test.for([
   ["http://localhost.example.com", true],
   ["http://192.0.2.1", true],
 ])("%s is in the clear: %s", ([url, expected]) => expect(isInTheClear(url)).toBe(expected));
+
+test("a line of PowerShell in .env is refused rather than passed over", async () => {
+  const project = await createProject({ ".env": '$env:DATABASE_URL="postgres://localhost/bot"' });
+  expect((await project.run(["migrate"])).stderr).toBe("In .env, write DATABASE_URL=… and not $env:DATABASE_URL=…\n");
+});
