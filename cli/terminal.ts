@@ -15,7 +15,7 @@ export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim(
 export const indent = (text: string, prefix: string): string =>
   text
     .split("\n")
-    .map((line) => prefix + line)
+    .map((line) => (prefix + line).trimEnd())
     .join("\n");
 
 /** Sends all else that would go to stdout, such as a configuration's `console.log`, to stderr. */
