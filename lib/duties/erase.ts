@@ -1,8 +1,8 @@
+import type { Bot } from "../config/bot.ts";
 import { eraseBudgets } from "../store/budgets.ts";
 import { dutyStore, type Erasure } from "../store/duties.ts";
 import { eraseKeys } from "../store/redis/erase.ts";
 import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
-import type { DutyBot as Bot } from "./index.ts";
 import { partsOf, signInsOfPerson } from "./person.ts";
 import { deleteDiscarded } from "./uploads.ts";
 

@@ -1,7 +1,7 @@
 import { encodeBase64 } from "hono/utils/encode";
+import type { Bot } from "../config/bot.ts";
 import { dutyStore, type ExportRecord } from "../store/duties.ts";
 import { partKeys } from "../store/web/uploads.ts";
-import type { DutyBot as Bot } from "./index.ts";
 import { signInsOfPerson } from "./person.ts";
 
 export const COLUMNS = ["kind", "at", "place", "id", "text", "details"] as const;

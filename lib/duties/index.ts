@@ -18,8 +18,6 @@ export interface Duties {
   asksAt: number;
 }
 
-export type DutyBot = Bot & { duties: Duties };
-
 export const createDuties = (parts: BotParts): Duties => ({
   services: parts,
   retention: readRetention(parts.options, parts.environment.env),
@@ -30,7 +28,7 @@ export const createDuties = (parts: BotParts): Duties => ({
  * Prunes, unless an instance has done so within about a day. Work that is left goes on at the next wake-up. A host that
  * counts requests does one round only. It never rejects.
  */
-export async function pruneIfDue(bot: DutyBot, host: Host, maxRounds = Number.POSITIVE_INFINITY): Promise<void> {
+export async function pruneIfDue(bot: Bot, host: Host, maxRounds = Number.POSITIVE_INFINITY): Promise<void> {
   const { coordinator, duties } = bot;
   if (Date.now() < duties.asksAt) return;
   duties.asksAt = Date.now() + ASK_EVERY_MS;

@@ -1,6 +1,6 @@
+import type { Bot } from "../config/bot.ts";
 import { signInsOf } from "../mcp/sign-ins.ts";
 import { createVault } from "../store/vault.ts";
-import type { DutyBot as Bot } from "./index.ts";
 
 /** The two halves of `adapter:id`. An id may hold colons of its own. */
 export function partsOf(subject: string): { adapter: string; id: string } {

@@ -1,8 +1,8 @@
+import type { Bot } from "../config/bot.ts";
 import { pruneBudgets } from "../store/budgets.ts";
 import { dutyStore } from "../store/duties.ts";
 import { type Allowance, DONE, type Progress, unfinished } from "./allowance.ts";
 import { goOnErasing } from "./erase.ts";
-import type { DutyBot as Bot } from "./index.ts";
 import { deleteDiscarded } from "./uploads.ts";
 
 /** Removes what has expired, and carries out the erasures that are due. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Bot } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
+import { pruneIfDue } from "../duties/index.ts";
 import { readJson } from "../support/parse.ts";
 import { wake } from "../turns/wake.ts";
 
@@ -54,7 +55,10 @@ export async function runCron(bot: Bot, host: Host, schedule?: string): Promise<
   const gapMs = at - (last?.at ?? 0);
   const isUnbroken = last !== undefined && gapMs < LONGEST_GAP_MS;
   const mayRest = isUnbroken && wantedAt < last.sweptAt && at - last.sweptAt < SWEEP_ANYWAY_MS;
-  if (!mayRest) await wake(bot, host);
+  if (!mayRest) {
+    await wake(bot, host);
+    host.waitUntil(pruneIfDue(bot, host));
+  }
 
   // Vercel names the schedule. Any other scheduler is known by its pace.
   const keepsPace = isUnbroken && (last.isPerMinute || gapMs > LEAST_GAP_MS);

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Host } from "../contract/host.ts";
+import { pruneIfDue } from "../duties/index.ts";
 import { listen } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
 import { wake } from "../turns/wake.ts";
@@ -8,6 +9,8 @@ import { configuredWaitUntil } from "./wait-until.ts";
 
 /** Finds a turn whose instance died before it had told Redis anything. Rare, so that Neon can sleep between. */
 const SWEEP_ANYWAY_MS = 30 * 60_000;
+/** Keeps pruning out of the way of a start. */
+const PRUNE_AFTER_MS = 60_000;
 /** A short reply is better finished here than generated again elsewhere. */
 export const SHUTDOWN_GRACE_MS = 2000;
 
@@ -24,11 +27,13 @@ export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
   const background = createBackground(bot.log);
   let alarm: { at: number; timer: ReturnType<typeof setTimeout> } | undefined;
   let sweptAt = 0;
+  const startedAt = performance.now();
 
   function sweep(): void {
     alarm = undefined;
     sweptAt = performance.now();
     host.waitUntil(wake(bot, host));
+    if (sweptAt - startedAt > PRUNE_AFTER_MS) host.waitUntil(pruneIfDue(bot, host));
   }
 
   const watcher = setInterval(async () => {

@@ -1,5 +1,6 @@
 import type { Bot } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
+import type { Author } from "../contract/message.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
 import { momentOf, storeOf } from "./make.ts";
 import { nextAfter } from "./when.ts";
@@ -18,6 +19,17 @@ async function queueNext(bot: Bot, { turn, conversation, messages }: Claim, sche
   await storeOf(bot).advance(scheduleId, sentAt, next);
 }
 
+/** Its maker may have lost a role since. When in doubt they have none. */
+async function makerToday(bot: Bot, { conversation, messages: [{ author, workspaceId }] }: Claim): Promise<Author> {
+  const adapter = bot.channels.get(conversation.adapter)?.adapter;
+  if (!author.roles || !adapter?.memberships) return author;
+  const [found] = await adapter.memberships(author.userId, { among: [workspaceId] }).catch((error: unknown) => {
+    bot.log.warn("The roles of a schedule's maker could not be read", { error });
+    return [];
+  });
+  return { ...author, roles: found?.roles ?? [] };
+}
+
 async function judge(bot: Bot, { turn }: Claim, scheduleId: string, host: Host): Promise<void> {
   const status = await storeOf(bot).judge(scheduleId, turn.reference);
   if (!status) return;
@@ -31,12 +43,13 @@ export async function runProactive<T>(bot: Bot, claim: Claim, host: Host, run: (
   const question: Occurrence = claim.messages[0];
   const scheduleId = question.proactive?.scheduleId;
   if (scheduleId) await queueNext(bot, claim, scheduleId);
+  const author = scheduleId && question.proactive?.post === undefined ? await makerToday(bot, claim) : question.author;
   // Unlike a question, it is not too old after an outage, nor meant by a `stop`, nor part of an exchange between bots.
   const result = await run({
     ...claim,
     conversation: { ...claim.conversation, botTurns: 0 },
     messages: [
-      { ...question, sentAt: claim.turn.startedAt, isCancelled: !scheduleId && Boolean(question.isCancelled) },
+      { ...question, author, sentAt: claim.turn.startedAt, isCancelled: !scheduleId && Boolean(question.isCancelled) },
     ],
   });
   if (scheduleId && question.cron) host.waitUntil(judge(bot, claim, scheduleId, host));

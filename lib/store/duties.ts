@@ -81,7 +81,7 @@ export function dutyStore(db: Database, bot: string) {
   };
 }
 
-/** An uninstall starts the time after which pruning erases the workspace's data. An install before then calls that off. */
+/** An uninstall stops the workspace's schedules, and starts the time until its erasure. An install calls the erasure off. */
 export async function setInstalled(
   db: Database,
   bot: string,
@@ -91,10 +91,13 @@ export async function setInstalled(
 ) {
   const row = { bot, kind: "workspace" as const, subject: `${adapter}:${workspaceId}` };
   const isIt = and(eq(erasures.bot, bot), eq(erasures.kind, row.kind), eq(erasures.subject, row.subject));
-  if (isInstalled)
+  if (isInstalled) {
     await db
       .delete(erasures)
       .where(and(isIt, isNull(erasures.steppedAt)))
       .catch(rethrow);
-  else await db.insert(erasures).values(row).onConflictDoNothing().catch(rethrow);
+    return;
+  }
+  await db.insert(erasures).values(row).onConflictDoNothing().catch(rethrow);
+  await callFunction(db, "stop_workspace_schedules", { bot, adapter, workspaceId });
 }

@@ -1,5 +1,6 @@
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { AS_APPROVER, calls, offered, openCards, recorded, STRANGER } from "../support/tools.ts";
+import { AS_APPROVER, calls, offered, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 import { fire, listed, SCHEDULING, schedule } from "./support.ts";
 
@@ -87,6 +88,34 @@ describe.concurrent("the tool", () => {
     expect(await ask({}, { user: STRANGER.slack })).toMatch(/^Scheduled/);
     await world.ask(world.slack.mention("unschedule all"));
     expect(await listed(world)).toMatchObject([{ owner: `slack:${STRANGER.slack}` }]);
+  });
+
+  test("a task has the tools of the roles that its maker has when it is due", async ({ start }) => {
+    const agent = { tools: { refund: recorded().tool }, toolRules: { refund: { roles: [ROLE.discord] } } };
+    const world = await start({ env: SCHEDULING, agent });
+    await schedule(world, world.discord.mention("Daily", { roles: [ROLE.discord] }), WEEKDAYS);
+    await fire(world);
+    expect(offered(world)).toContain("refund");
+    world.discord.say("I have changed teams", { roles: [] });
+    await world.start();
+    await fire(world);
+    expect(world.model.calls).toHaveLength(4);
+    expect(offered(world)).toBeUndefined();
+  });
+
+  test("a task is held to its maker's budget and to the access rules of the day", async ({ start }) => {
+    const world = await start({ env: SCHEDULING });
+    await schedule(world, world.slack.mention("Daily"), WEEKDAYS);
+    const used = async () =>
+      (await world.rows(sql`select used from threadline.budgets where key = ${account}`))[0].used;
+    const account = `${world.id}/user/tokens/day/slack:${world.slack.userId}`;
+    const before = await used();
+    await fire(world);
+    expect(await used()).toBeGreaterThan(before);
+    await world.instance.kill();
+    await world.start({ access: { deny: { users: [world.slack.userId] } } });
+    await fire(world);
+    expect(await world.statuses()).toEqual(["answered", "answered", "refused"]);
   });
 
   test("a due task is not taken for the answer to an open question", async ({ start }) => {

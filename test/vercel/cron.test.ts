@@ -10,6 +10,7 @@ const redis = (command) => async (name, value) => {
   return command(name, value);
 };
 const bot = {
+  duties: { asksAt: Number.POSITIVE_INFINITY },
   coordinator: { read: redis((name) => values.get(name)), write: redis((name, value) => values.set(name, value)) },
   store: {
     async openLanes() {
@@ -25,7 +26,7 @@ async function runsAfter(gapsMs, schedule) {
   for (const gapMs of gapsMs) {
     vi.advanceTimersByTime(gapMs);
     sweeps = 0;
-    await runCron(bot, {}, schedule);
+    await runCron(bot, { waitUntil() {} }, schedule);
     asked.push(sweeps);
   }
   return asked;

@@ -152,6 +152,16 @@ begin
   return 'true';
 end $$`;
 
+const stopWorkspaceSchedules = `
+create function stop_workspace_schedules(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+begin
+  perform end_schedule(s.id, 'undeliverable')
+  from threadline.schedules s join threadline.conversations c on c.id = s.conversation_id
+  where (s.bot, c.adapter, c.workspace_id) = (input->>'bot', input->>'adapter', input->>'workspaceId') and s.next_at is not null;
+  return null;
+end $$`;
+
 /** Counts how an occurrence's turn ended. Returns its status if that stopped the schedule. */
 const judgeOccurrence = `
 create function judge_occurrence(input jsonb) returns jsonb
@@ -184,5 +194,6 @@ export const SCHEDULE_FUNCTIONS = [
   advanceSchedule,
   endSchedule,
   cancelSchedule,
+  stopWorkspaceSchedules,
   judgeOccurrence,
 ];

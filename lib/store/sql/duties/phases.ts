@@ -42,6 +42,9 @@ export const PHASES = {
     delete from threadline.web_preferences where user_id = person and ${inScope("channel_key")};
     delete from threadline.web_todos where user_id = person and ${inScope("channel_key")};
     ${discardUploads("job.bot", `user_id = person and ${inScope("channel_key")}`)}
+    -- Pruning may have taken the messages that would lead to these.
+    perform mark(job.id, 'conversation', id) from threadline.conversations
+    where ${inScope("id")} and (resource_id = job.subject or speaker = person);
     perform mark(job.id, 'drop', key) from threadline.web_channels where owner = person and ${inScope("key")};`,
 
   messages: scan({

@@ -52,7 +52,7 @@ begin
     ${purge("tool_calls", `created_at < details_until and ${own("conversation_id")} and not ${isWaiting("split_part(old.id, '-', 1)")}`)}
     update threadline.requests set input = null where ${some(
       "requests",
-      `status <> 'open' and input is not null and decided_at < details_until and ${own("conversation_id")}`,
+      `status <> 'open' and old.input is not null and decided_at < details_until and ${own("conversation_id")}`,
     )}; ${orMore}
   end if;
   if kept_from is null then return 'true'; end if;

@@ -43,10 +43,10 @@ language plpgsql set search_path from current as $$
 declare
   m threadline.messages;
 begin
-  delete from threadline.messages where key = its_key returning * into m;
+  delete from threadline.messages where key = its_key and conversation_id <> '' returning * into m;
   if not found then return; end if;
   if m.turn_id is null then perform rearm_lane(m.lane_id); else perform void_summary(m.conversation_id, m.turn_id); end if;
-  if m.text <> '' then perform mark(job, 'gist', ${gistOf("m.text")}); end if;
+  perform mark(job, 'gist', ${gistOf("words")}) from unnest(array[m.text, m.details->>'bareText']) words where words <> '';
   perform mark(job, 'file', file->>'id') from jsonb_path_query(m.details, '$.attachments[*]') file;
   if m.role = 'user' and m.details->>'kind' <> 'expiry' and m.details->'proactive'->'scheduleId' is null
     and strpos(m.key, '/' || (m.author->>'userId')) = 0 then

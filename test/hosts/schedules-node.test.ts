@@ -1,0 +1,4 @@
+import { firesSchedules } from "./schedules.ts";
+import { nodeHost } from "./support/node.ts";
+
+firesSchedules(nodeHost);
