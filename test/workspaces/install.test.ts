@@ -66,6 +66,18 @@ test("neither the database nor the log holds a token or a link's secret", async 
   expect(seen).not.toMatch(new RegExp(`xox[be]-|${secret}|${world.env.SLACK_CLIENT_SECRET}`));
 });
 
+test("the access policy refuses outsiders and a denied group, each by its own workspace's word", async ({ start }) => {
+  const world = await distributed(start, { bot: { access: { deny: { roles: ["SBANNED"] } } } });
+  const [one, two] = [await world.install(), await world.install(await world.slack.addWorkspace())];
+  two.declareOutsider("UOUT");
+  await world.ask(two.mention("Hi", { user: "UOUT" }));
+  await world.ask(one.mention("Hi", { user: "U2", roles: ["SBANNED"] }));
+  expect(world.model.calls).toEqual([]);
+  const sent = two.mention("Hi", { user: "U2" });
+  await world.ask(sent);
+  expect(two.botMessages(sent)).toMatchObject([{ text: ANSWER }]);
+});
+
 test("an organisation installs once for all its workspaces", async ({ start }) => {
   const world = await distributed(start);
   const { slack } = world;
@@ -182,6 +194,22 @@ describe("an uninstall", () => {
     for (const sent of [...late, slack.revokeTokens("oauth")])
       expect(await world.send(sent, { retry: 3, to: warm })).toEqual([200]);
     expect(await world.answers(slack, { to: warm })).toEqual([ANSWER]);
+  });
+
+  test("has the workspace's conversations erased a month later, and no other's", async ({ start }) => {
+    const world = await distributed(start);
+    const [gone, back] = [await world.install(), await world.install(await world.slack.addWorkspace())];
+    for (const workspace of [gone, back]) {
+      await world.answers(workspace);
+      await world.send(workspace.uninstall());
+    }
+    await world.install(back);
+    await world.rows(
+      sql`update threadline.erasures set created_at = now() - interval '31 days' where bot = ${world.id}`,
+    );
+    expect((await world.admin("POST", "/prune")).status).toBe(200);
+    const left = await world.rows(sql`select id from threadline.conversations where id like ${`${world.id}/%`}`);
+    expect(left).toEqual([{ id: expect.stringContaining(back.teamId) }]);
   });
 
   test("is left to Slack's retry while Slack cannot confirm it", async ({ start }) => {
