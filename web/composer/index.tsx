@@ -19,8 +19,8 @@ interface ComposerProps {
   channel: Channel;
   /** Read once, so the composer must be keyed by its channel. */
   draft: Draft;
-  /** The draft was changed while the editor was loading, so the server has another. Default: if it has text. */
-  isDraftEdited?: boolean;
+  /** The draft was changed while the editor was loading, so the server has another. */
+  isDraftEdited: boolean;
   isBusy: boolean;
   autoFocus?: boolean;
   onSend: Send;
@@ -35,8 +35,7 @@ const DICTATION_HINTS = {
 };
 
 export default function Composer(props: ComposerProps) {
-  const { session, workspacePath, channelPath, channel, isBusy, onSend, onStop } = props;
-  const { draft, isDraftEdited = draft.text !== "" } = props;
+  const { session, workspacePath, channelPath, channel, draft, isDraftEdited, isBusy, onSend, onStop } = props;
   const [composition] = useState(() => openComposition(session, channelPath, draft, isDraftEdited));
   const { attachments, error, isUnsaved } = useSyncExternalStore(composition.subscribe, () => composition.state);
   const [editor, setEditor] = useState<Editor>();
