@@ -1,50 +1,23 @@
-import type { Script, Sent } from "../testing/index.ts";
-import type { Stage } from "./stage.ts";
-
 export type Figures = Record<string, number>;
 
 const SENTENCE = "The **build** failed because `npm ci` could not reach the registry, so retry it.\n\n";
 
 export const prose = (chars: number): string => SENTENCE.repeat(Math.ceil(chars / SENTENCE.length)).slice(0, chars);
 
-/** Sends the messages at once, and waits until all are answered. */
-export async function measure(stage: Stage, all: Sent[], script: Script): Promise<Figures> {
-  const sends = await Promise.all(all.map(stage.prepare));
-  let askedAt = Number.NaN;
-  stage.model.script = () => {
-    askedAt = performance.now();
-    return script;
-  };
-  const before = await stage.usage();
-  const answered = stage.answered(all.length);
-  const sentAt = performance.now();
-  await Promise.all(sends.map((send) => send()));
-  const ackMs = performance.now() - sentAt;
-  await answered;
-  const wholeMs = performance.now() - sentAt;
-  const { cpuMs, rssMb } = await stage.usage();
-  // The fakes keep every call, which over thousands of turns would slow the benchmark itself.
-  for (const fake of [stage.model, stage.slack, stage.discord]) fake.calls.length = 0;
-  return {
-    "ack ms": ackMs,
-    "to model ms": askedAt - sentAt,
-    "to end ms": wholeMs,
-    "CPU ms a turn": (cpuMs - before.cpuMs) / all.length,
-    "RSS MB": rssMb,
-  };
-}
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-/** Runs the cases in turn, round after round, so that drift falls on all alike. Prints the medians. */
-export async function compare(title: string, rounds: number, cases: Record<string, () => Promise<Figures>>) {
-  const samples = new Map<string, Figures[]>(Object.keys(cases).map((name) => [name, []]));
-  for (let round = 0; round < rounds; round++) {
-    for (const [name, run] of Object.entries(cases)) samples.get(name)?.push(await run());
-  }
-  const median = (values: number[]) => Number(values.sort((a, b) => a - b)[values.length >> 1]?.toFixed(1));
-  const medians = (all: Figures[]) =>
-    Object.fromEntries(
-      Object.keys(all[0] ?? {}).map((figure) => [figure, median(all.map((each) => each[figure] ?? 0))]),
-    );
-  console.log(`\n${title} (medians of ${rounds})`);
-  console.table(Object.fromEntries([...samples].map(([name, all]) => [name, medians(all)])));
+const format = (value = Number.NaN) =>
+  Number.isFinite(value) ? value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 }) : "";
+
+/** In Markdown, with its columns lined up. */
+export function printTable(title: string, rows: Record<string, Figures>): void {
+  const columns = [...new Set(Object.values(rows).flatMap(Object.keys))];
+  const lines = [
+    [title, ...columns],
+    ["---", ...columns.map(() => "--:")],
+    ...Object.entries(rows).map(([name, row]) => [name, ...columns.map((column) => format(row[column]))]),
+  ];
+  const widthOf = (at: number) => Math.max(...lines.map((cells) => cells[at]?.length ?? 0));
+  const pad = (cell: string, at: number) => (at ? cell.padStart(widthOf(at)) : cell.padEnd(widthOf(at)));
+  console.log(`\n${lines.map((cells) => `| ${cells.map(pad).join(" | ")} |`).join("\n")}`);
 }

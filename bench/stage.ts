@@ -1,100 +1,96 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { mkdtempSync, rmSync } from "node:fs";
+import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { createAdaptorServer } from "@hono/node-server";
-import { nodeFetch } from "../lib/hosts/node/fetch.ts";
-import { createFakeDiscord, createFakeModel, createFakeSlack, type Sent } from "../testing/index.ts";
+import { lazily } from "../lib/support/lazily.ts";
+import { bundleServer } from "../scripts/bundle-server.ts";
+import { placePages } from "../scripts/place-pages.ts";
+import { openFakes } from "./fakes.ts";
+import type { Usage } from "./probe.ts";
 
-const PRELOADS = ["../testing/loopback-only.ts", "./usage-probe.ts"].flatMap((file) => [
+const PRELOADS = ["../testing/loopback-only.ts", "./probe.ts"].flatMap((file) => [
   "--import",
   import.meta.resolve(file),
 ]);
 
-const NO_LIMITS = { USER_MESSAGES_PER_MINUTE: "1000000000", USER_TOKENS_PER_DAY: "1000000000000" };
+const ENTRY = `
+  import { serve } from "./lib/hosts/node/serve.ts";
+  import bot from "./bench/bot.ts";
+  await serve(bot);`;
+
+/** Builds bot.ts as `npm run build` would. The folder is one from which the drivers can be imported. */
+const build = lazily(async () => {
+  await mkdir("node_modules/.cache", { recursive: true });
+  const folder = mkdtempSync(resolve("node_modules/.cache/threadline-bench-"));
+  process.once("exit", () => rmSync(folder, { recursive: true }));
+  await Promise.all([
+    bundleServer(folder, {
+      entryNames: "server",
+      stdin: { contents: ENTRY, resolveDir: process.cwd() },
+      external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
+      minify: !process.env.BENCH_PROFILE,
+    }),
+    cp("lib/store/migrations", `${folder}/migrations`, { recursive: true }),
+    placePages(`${folder}/pages`, { precompress: true }),
+  ]);
+  return join(folder, "server.js");
+});
 
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
-/** The built server in a process of its own, with fake platforms and a fake model on loopback. */
-export async function openStage(stores: Record<string, string>) {
-  const route = (request: Request): Promise<Response> =>
-    fakes[new URL(request.url).pathname.split("/")[1] as keyof typeof fakes].fetch(request);
-  const listener = createAdaptorServer({ fetch: route }) as Server;
-  await once(listener.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
-  const origin = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
-  const fakes = {
-    slack: await createFakeSlack({ origin: `${origin}/slack` }),
-    discord: await createFakeDiscord({ origin: `${origin}/discord` }),
-    model: createFakeModel({ origin: `${origin}/model` }),
-  };
-
-  const cwd = await mkdtemp(join(tmpdir(), "threadline-bench-"));
-  const env = {
-    ...NO_LIMITS,
-    ...stores,
-    ...fakes.slack.env,
-    ...fakes.discord.env,
-    ...fakes.model.env,
-    HOST: "127.0.0.1",
-    PORT: "0",
-  };
-  const server = spawn(process.execPath, [...PRELOADS, resolve("dist/server.js")], {
+/** The built server in a process of its own, among the fakes. `BENCH_PROFILE` names a folder for its CPU profile. */
+export async function openStage(variables: Record<string, string>) {
+  const [fakes, script, cwd] = await Promise.all([openFakes(), build(), mkdtemp(join(tmpdir(), "threadline-bench-"))]);
+  const env = { ...fakes.env, ...variables, FILES_DIR: cwd, HOST: "127.0.0.1", PORT: "0" };
+  const { BENCH_PROFILE } = process.env;
+  const profiling = BENCH_PROFILE ? ["--cpu-prof", `--cpu-prof-dir=${resolve(BENCH_PROFILE)}`] : [];
+  const server = spawn(process.execPath, ["--expose-gc", ...profiling, ...PRELOADS, script], {
     cwd,
     env,
     stdio: [0, "pipe", 2, "ipc"],
   });
+  const ended = { count: 0, lastReference: "" };
   const log = createInterface(server.stdout as NodeJS.ReadableStream);
   log.on("line", (line) => {
     const entry = JSON.parse(line);
     if (entry.port) log.emit("listening", entry.port);
-    else if (entry.status === "answered") log.emit("answered");
-    else console.error(line);
+    else if (entry.message === "The turn ended") {
+      Object.assign(ended, { count: ended.count + 1, lastReference: entry.reference });
+      log.emit("ended");
+    } else if (entry.level !== "info") console.error(line);
   });
   const exited = once(server, "exit");
-  const [port] = await Promise.race([
-    once(log, "listening"),
-    exited.then(() => Promise.reject(new Error("The server ended"))),
-  ]);
+  const whileAlive = <Value>(work: Promise<Value>) =>
+    new Promise<Value>((done, fail) => {
+      const onExit = () => fail(new Error("The server ended"));
+      if (server.exitCode !== null || server.signalCode) onExit();
+      server.once("exit", onExit);
+      work.then(done, fail).finally(() => server.off("exit", onExit));
+    });
+  const [port] = await whileAlive(once(log, "listening"));
 
   return {
     ...fakes,
+    env,
     origin: `http://127.0.0.1:${port}`,
-    /** Signs first, and returns the function that sends, so that signing is not timed. */
-    async prepare(sent: Sent): Promise<() => Promise<unknown>> {
-      const webhooks = (await sent.webhooks()).map(async (request) => {
-        const init = { method: "POST", headers: request.headers, body: await request.text() };
-        return async () => {
-          const response = await nodeFetch(`http://127.0.0.1:${port}${new URL(request.url).pathname}`, init);
-          if (!response.ok) console.error(`A webhook got ${response.status}`);
-          await response.text();
-        };
-      });
-      const posts = await Promise.all(webhooks);
-      return () => Promise.all(posts.map((post) => post()));
+    ended,
+    /** Resolves when that many more turns have ended. */
+    async answered(count: number): Promise<void> {
+      const signal = AbortSignal.timeout(300_000);
+      for (const goal = ended.count + count; ended.count < goal; ) await whileAlive(once(log, "ended", { signal }));
     },
-    /** Resolves when that many more turns have been answered. */
-    answered(count: number): Promise<void> {
-      return new Promise((done) => {
-        let left = count;
-        log.on("answered", function tick() {
-          if (--left > 0) return;
-          log.off("answered", tick);
-          done();
-        });
-      });
-    },
-    async usage(): Promise<{ cpuMs: number; rssMb: number }> {
-      server.send("usage");
-      return (await once(server, "message"))[0];
+    /** With "collect", garbage is collected first. */
+    async usage(how: "as it is" | "collect" = "as it is"): Promise<Usage> {
+      server.send(how);
+      return (await whileAlive(once(server, "message")))[0];
     },
     async close() {
       server.kill();
       await exited;
-      listener.close().closeAllConnections();
+      fakes.close();
       await rm(cwd, { recursive: true });
     },
   };
