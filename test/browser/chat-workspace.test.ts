@@ -59,6 +59,7 @@ test("channels of all four types are made, kept in the address, renamed and dele
   await button(page, "Delete").click();
   await expectText(title(page), "general");
   await expectText(other.getByRole("main"), /did not open.*no such channel/s);
+  await expectCount(other.getByRole("link", { name: "launches" }), 0);
   await expectAccessible(other, "no-channel");
 });
 
@@ -176,6 +177,8 @@ test("settings start at their defaults, take effect and outlast a reload, as doe
   const isDark = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor === "rgb(12, 13, 16)");
   await expectCount(page.locator("time"), 2);
   expect(await isDark()).toBe(true);
+  await button(page, "Settings").hover();
+  await expectText(page.locator(".tooltip:visible"), "Settings");
   await changeSettings(page, async (dialog) => {
     await expectText(dialog.locator("label:has(:checked)"), /^System\nStandard\nAutoscroll.*\nTimestamps/s);
     await expectAccessible(page, "settings");

@@ -7,7 +7,7 @@ afterEach(() => expect(pageErrors).toEqual([]));
 
 const expectText = (scope, text) => expect.poll(() => scope.innerText(), PATIENCE).toMatch(text);
 const expectAnswer = (thread, text) => expectText(answersIn(thread).last(), text);
-const buttonsOn = (card) => card.getByRole("button").allInnerTexts();
+const buttonsOn = (card) => card.locator(".card-buttons button").allInnerTexts();
 
 describe.each(["Slack", "Discord"])("the %s pane", (name) => {
   async function ask(text) {

@@ -23,8 +23,9 @@ export function setToken(next: string | undefined): void {
 export const authHeaders = (): Record<string, string> => (token ? { authorization: `Bearer ${token}` } : {});
 
 export const workspacePathOf = (workspaceId: string) => `/api/web/workspaces/${encodeURIComponent(workspaceId)}`;
+export const channelsPathOf = (workspaceId: string) => `${workspacePathOf(workspaceId)}/channels`;
 export const channelPathOf = (workspaceId: string, channelId: string) =>
-  `${workspacePathOf(workspaceId)}/channels/${encodeURIComponent(channelId)}`;
+  `${channelsPathOf(workspaceId)}/${encodeURIComponent(channelId)}`;
 
 /** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
 export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {

@@ -4,7 +4,7 @@ import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
 import { Dialog } from "../components/dialog.tsx";
 import { Field, SelectField } from "../components/field.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
-import { request, workspacePathOf } from "./api.ts";
+import { channelsPathOf, request } from "./api.ts";
 import { useSession } from "./context.ts";
 import { Form } from "./form.tsx";
 import { addressOf, CHANNEL_TYPES } from "./place.ts";
@@ -25,7 +25,7 @@ export function NewChannelDialog({
 
   async function create(field: (name: string) => string) {
     const wanted = { type, name: field("name") || undefined, ref: field("ref") || undefined };
-    const channel = await request<Channel>("POST", `${workspacePathOf(workspace.id)}/channels`, wanted);
+    const channel = await request<Channel>("POST", channelsPathOf(workspace.id), wanted);
     onCreated();
     navigate(addressOf(workspace.id, channel.id));
     onClose();

@@ -4,7 +4,7 @@ import type { Channel } from "../../adapters/web/protocol.ts";
 import { Button } from "../components/button.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { Loading } from "../components/loading.tsx";
-import { request, workspacePathOf } from "./api.ts";
+import { channelsPathOf, request } from "./api.ts";
 import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";
 import { useQuery } from "./place.ts";
@@ -25,7 +25,7 @@ export function Panel() {
     // An issue's title is often longer than a channel's name may be.
     const name = query.get("name")?.slice(0, MAX_NAME_CHARS).toWellFormed().trim() || undefined;
     const wanted = { type: issue ? "issue" : "mini-apps", ref: issue || app, name };
-    return request<Channel>("POST", `${workspacePathOf(workspace.id)}/channels`, wanted);
+    return request<Channel>("POST", channelsPathOf(workspace.id), wanted);
   }
   const { data, error, mutate } = useSWRImmutable(["panel", workspace?.id, `${query}`], findChannel, {
     shouldRetryOnError: false,

@@ -6,7 +6,7 @@ import { Button, IconButton } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { recall, remember } from "../components/preference.ts";
-import { workspacePathOf } from "./api.ts";
+import { channelsPathOf } from "./api.ts";
 import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";
 import { Fetched, useFetched } from "./fetched.tsx";
@@ -41,7 +41,7 @@ export function WorkspacePage() {
 }
 
 function Layout({ workspace }: { workspace: Workspace }) {
-  const list = useFetched<Channel[]>(`${workspacePathOf(workspace.id)}/channels`);
+  const list = useFetched<Channel[]>(channelsPathOf(workspace.id));
   const channelId = useQuery().get("channel");
   const isNarrow = useNarrow();
   const [dialog, setDialog] = useState<WorkspaceDialog | "drawer">();

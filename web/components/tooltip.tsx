@@ -26,13 +26,18 @@ export function startTooltips(): void {
     const next = target instanceof Element ? target.closest<HTMLElement>("[data-tooltip]") : null;
     if (next === owner) return;
     owner = next;
-    tip.hidden = true;
-    clearTimeout(timer);
+    hide();
     if (owner) timer = window.setTimeout(show, DELAY_MS);
   }
 
-  addEventListener("pointerover", ({ target, pointerType }) => pointAt(pointerType === "touch" ? null : target));
-  addEventListener("focusin", ({ target }) => pointAt((target as Element).matches(":focus-visible") ? target : null));
-  for (const type of ["pointerdown", "keydown", "focusout", "scroll"])
-    addEventListener(type, () => pointAt(null), true);
+  function hide() {
+    tip.hidden = true;
+    clearTimeout(timer);
+  }
+
+  addEventListener("pointermove", ({ target, pointerType }) => pointAt(pointerType === "touch" ? null : target));
+  addEventListener("focusin", ({ target }) => (target as Element).matches(":focus-visible") && pointAt(target));
+  addEventListener("focusout", ({ target }) => target === owner && pointAt(null));
+  document.documentElement.addEventListener("pointerleave", () => pointAt(null));
+  for (const type of ["pointerdown", "keydown", "scroll"]) addEventListener(type, hide, true);
 }

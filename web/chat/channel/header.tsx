@@ -20,7 +20,7 @@ import { Button, IconButton } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Field } from "../../components/field.tsx";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../../components/menu.tsx";
-import { request, workspacePathOf } from "../api.ts";
+import { channelsPathOf, request } from "../api.ts";
 import { agentName, useSession, useStore } from "../context.ts";
 import { download } from "../download.ts";
 import { Form } from "../form.tsx";
@@ -114,7 +114,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
   const store = useStore();
   const [dialog, setDialog] = useState<"rename" | "delete" | "settings">();
   const close = () => setDialog(undefined);
-  const listPath = `${workspacePathOf(workspace.id)}/channels`;
+  const listPath = channelsPathOf(workspace.id);
   const { id, name } = channel;
 
   // Whoever renamed it, the sidebar follows.

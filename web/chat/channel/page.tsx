@@ -1,12 +1,13 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
+import { mutate } from "swr";
 import { navigate } from "wouter/use-browser-location";
 import type { Workspace } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { EmptyState } from "../../components/empty-state.tsx";
 import { Loading } from "../../components/loading.tsx";
 import { Notice } from "../../components/notice.tsx";
-import { channelPathOf, workspacePathOf } from "../api.ts";
+import { channelPathOf, channelsPathOf, workspacePathOf } from "../api.ts";
 import { StoreContext, useSession } from "../context.ts";
 import { isPanel } from "../frame.ts";
 import { addressOf } from "../place.ts";
@@ -53,6 +54,11 @@ export function ChannelPage({ workspace, channelId, leading }: ChannelPageProps)
       pathOnScreen = undefined;
     };
   }, [store]);
+
+  // It may have been deleted, and should then leave the sidebar.
+  useEffect(() => {
+    if (problem) void mutate(channelsPathOf(workspace.id));
+  }, [problem, workspace.id]);
 
   useEffect(() => {
     document.title = name ? `${name} · ${session.botName}` : session.botName;

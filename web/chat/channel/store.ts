@@ -192,6 +192,7 @@ export function createChannelStore(
     unconfirmed.delete(content);
     const id = `${session.user.id}~${clientId}`;
     const isShown = () => state.entries.some((entry) => entry.id === id);
+    const withdraw = () => set({ outbox: state.outbox.filter((entry) => entry.id !== id) });
     if (isShown()) return;
     const unplaced = { position: Infinity, revision: 0, at: Date.now() };
     set({
@@ -200,10 +201,12 @@ export function createChannelStore(
     showLatest();
     try {
       await post("messages", body, clientId);
+      // A message that the server had already is not streamed again.
+      setTimeout(() => state.isOffline || withdraw(), EXPECT_MS);
     } catch (error) {
       if (isShown()) return;
       unconfirmed.set(content, clientId);
-      set({ outbox: state.outbox.filter((entry) => entry.id !== id) });
+      withdraw();
       throw error;
     }
   }

@@ -56,7 +56,7 @@ export async function follow(follower: Follower, stop: AbortSignal): Promise<voi
         follower.onEvent(event);
       });
     } catch (error) {
-      if (error instanceof ApiError && [403, 404].includes(error.status)) return follower.onRefused(error);
+      if (error instanceof ApiError && [401, 403, 404].includes(error.status)) return follower.onRefused(error);
     }
     if (stop.aborted) return;
     if (failures > 0) follower.onOffline();
