@@ -116,6 +116,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
   const close = () => setDialog(undefined);
   const listPath = channelsPathOf(workspace.id);
   const { id, name } = channel;
+  const mayDelete = workspace.role === "admin" && id !== "general";
 
   // Whoever renamed it, the sidebar follows.
   useEffect(() => {
@@ -154,7 +155,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
         <MenuItem icon={Download} onSelect={save("json", "json")}>
           Export as JSON
         </MenuItem>
-        {(isPanel || workspace.role === "admin") && <MenuSeparator />}
+        {(isPanel || mayDelete) && <MenuSeparator />}
         {isPanel && (
           <>
             <MenuItem icon={Settings} onSelect={() => setDialog("settings")}>
@@ -165,7 +166,7 @@ function ChannelMenu({ workspace, channel }: Pick<HeaderProps, "workspace" | "ch
             </MenuItem>
           </>
         )}
-        {!isPanel && workspace.role === "admin" && (
+        {!isPanel && mayDelete && (
           <MenuItem icon={Trash2} isDanger onSelect={() => setDialog("delete")}>
             Delete channel
           </MenuItem>
