@@ -1,18 +1,25 @@
-import { createParser } from "eventsource-parser";
 import type { Fetch } from "../../contract/host.ts";
 import type { Subscriber } from "../bus.ts";
 
-/** Upstash streams `subscribe,TOPIC,1` and then `message,TOPIC,PAYLOAD`. The topic must need no escaping. */
+/**
+ * Upstash streams `data: subscribe,TOPIC,1` and then `data: message,TOPIC,PAYLOAD`. Its documentation shows no blank
+ * line between them, which a parser of server-sent events would wait for, so each line counts, as in its own client.
+ * The topic must need no escaping, and a payload must hold no line break.
+ */
 export async function subscribe(fetch: Fetch, url: string, token: string, topic: string, subscriber: Subscriber) {
   const { onReady, onMessage, signal } = subscriber;
   const headers = { authorization: `Bearer ${token}`, accept: "text/event-stream" };
   const response = await fetch(`${url.replace(/\/+$/, "")}/subscribe/${topic}`, { method: "POST", headers, signal });
   if (!response.ok || !response.body) throw new Error(`Upstash: HTTP ${response.status} ${await response.text()}`);
-  const parser = createParser({
-    onEvent({ data }) {
-      if (data.startsWith("subscribe,")) onReady();
-      if (data.startsWith(`message,${topic},`)) onMessage(data.slice(`message,${topic},`.length));
-    },
-  });
-  for await (const text of response.body.pipeThrough(new TextDecoderStream())) parser.feed(text);
+  const prefix = `data: message,${topic},`;
+  let unfinished = "";
+  for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      if (line.startsWith("data: subscribe,")) onReady();
+      if (line.startsWith(prefix)) onMessage(line.slice(prefix.length));
+    }
+  }
 }

@@ -63,12 +63,13 @@ async function answer(redis: Connection, path: string, body: unknown, encoding: 
   return [200, replies.map((reply) => present(reply, encoding))];
 }
 
+/** With no blank line between events, as Upstash's documentation shows them. */
 async function stream(url: string, topic: string, response: ServerResponse): Promise<undefined> {
   const redis = await connect(url);
   redis.on("error", () => response.destroy());
   response.writeHead(200, { "content-type": "text/event-stream" });
-  await redis.subscribe(topic, (message) => response.write(`data: message,${topic},${message}\n\n`));
-  response.write(`data: subscribe,${topic},1\n\n`);
+  await redis.subscribe(topic, (message) => response.write(`data: message,${topic},${message}\n`));
+  response.write(`data: subscribe,${topic},1\n`);
   finished(response, () => redis.isOpen && redis.destroy());
 }
 
