@@ -11,6 +11,7 @@ import { callObject, driversOf, namespaceOf, variablesOf } from "./bindings.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
 import type { Bindings, ExecutionContext } from "./platform.ts";
 import { createPool } from "./pool.ts";
+import { createRelayingFetch } from "./relay.ts";
 
 const NUDGE_EVERY_MS = 60_000;
 const NUDGE_WITHIN_MS = 5000;
@@ -27,12 +28,15 @@ interface Invocation {
   runtime(): Promise<Runtime>;
 }
 
-async function open(options: BotOptions, env: Bindings): Promise<Runtime> {
-  const send = sendTo(namespaceOf(env, "THREADLINE_CONVERSATIONS"));
+type Lent = Runtime & { topUp(): void };
+
+async function open(options: BotOptions, env: Bindings): Promise<Lent> {
+  const objects = namespaceOf(env, "THREADLINE_CONVERSATIONS");
+  const { fetch: send, topUp } = createRelayingFetch(objects, (...args) => fetch(...args));
   const runtime = shareHealth(
-    await openRuntime(options, { env: variablesOf(env), drivers: driversOf(env), fetch: (...args) => fetch(...args) }),
+    await openRuntime(options, { env: variablesOf(env), drivers: driversOf(env), fetch: send }),
   );
-  return { ...runtime, inbox: forwardingInbox(runtime, send) };
+  return { ...runtime, inbox: forwardingInbox(runtime, sendTo(objects)), topUp };
 }
 
 /** Starts the object that holds the sockets, if it is not running. Returns what is wrong with it. */
@@ -56,7 +60,7 @@ const hostOf = (env: Bindings, waitUntil: Host["waitUntil"]): Host => ({
 
 /** The Worker itself, which verifies webhooks and passes their messages on. It runs no turn. */
 export function createHandler(options: BotOptions): Handler {
-  const lend = createPool<Runtime>();
+  const lend = createPool<Lent>((runtime) => runtime.topUp());
   let nudgedAt = 0;
 
   const invoke = <T>(env: Bindings, context: ExecutionContext, use: (invocation: Invocation) => Promise<T>) =>

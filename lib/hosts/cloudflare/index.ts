@@ -3,6 +3,7 @@ import { Conversation } from "./conversation.ts";
 import { createHandler, type Handler } from "./handler.ts";
 import { Listener } from "./listener.ts";
 import type { Bindings, ObjectClass, ObjectState } from "./platform.ts";
+import { relay } from "./relay.ts";
 
 export interface CloudflareWorker {
   /** The Worker's default export. */
@@ -20,6 +21,10 @@ export function createWorker(bot: BotOptions): CloudflareWorker {
     Conversation: class extends Conversation {
       constructor(state: ObjectState, env: Bindings) {
         super(bot, state, env);
+      }
+
+      override fetch(request: Request): Promise<Response> {
+        return relay(request) ?? super.fetch(request);
       }
     },
     Listener: class extends Listener {

@@ -19,7 +19,7 @@ export interface ObjectState extends ExecutionContext {
 }
 
 export interface ObjectNamespace {
-  getByName(name: string): { fetch(url: string, init: RequestInit): Promise<Response> };
+  getByName(name: string): { fetch(input: string | Request, init?: RequestInit): Promise<Response> };
 }
 
 export interface DurableObject {

@@ -9,7 +9,7 @@ const SETTLE_MS = 5;
  * Lends each request a value that no other running request has, and takes it back once all the request's work has
  * settled. A Worker may not wait for another request's I/O, which a shared cache would make it do.
  */
-export function createPool<T>() {
+export function createPool<T>(refresh: (value: T) => void) {
   const idle: T[] = [];
 
   return async function lend<Result>(
@@ -21,6 +21,7 @@ export function createPool<T>() {
     let borrowed: Promise<T> | undefined;
     const borrow = () => {
       const spare = borrowed ? undefined : idle.pop();
+      if (spare) refresh(spare);
       borrowed ??= spare ? Promise.resolve(spare) : open();
       return borrowed;
     };
