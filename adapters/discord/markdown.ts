@@ -13,6 +13,9 @@ const cellsOf = (row: string) =>
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim().replaceAll("\\|", "|"));
 
+/** Bold cannot nest, so pairs inside it go. Stars in code, or without a partner, are text. */
+const bold = (text: string) => `**${text.replace(/(`[^`]*`)|\*\*([^*]+)\*\*/g, "$1$2")}**`;
+
 function table(lines: string[]): string {
   const hasHeader = isDivider(lines[1]);
   const rows = lines.filter((_, index) => !(hasHeader && index === 1)).map(cellsOf);
@@ -38,15 +41,13 @@ function table(lines: string[]): string {
     return ["```", ...aligned, "```"].join("\n");
   }
   const joined = rows.map((row) => row.map((cell) => cell || "–").join(" · "));
-  return joined
-    .map((row, index) => (hasHeader && index === 0 ? `**${row.replaceAll("**", "")}**` : `- ${row}`))
-    .join("\n");
+  return joined.map((row, index) => (hasHeader && index === 0 ? bold(row) : `- ${row}`)).join("\n");
 }
 
 function prose(line: string): string {
   if (/^ {0,3}([-*_])(?: {0,2}\1){2,80} {0,9}$/.test(line)) return "─".repeat(20);
   return line
-    .replace(/^#{4,6} +(\S.*)$/, (_, title: string) => `**${title.replaceAll("**", "").trimEnd()}**`)
+    .replace(/^#{4,6} +(\S.*)$/, (_, title: string) => bold(title.trimEnd()))
     .replace(
       /^(\s{0,40}[-*+] )\[([ xX])\] /,
       (_, bullet: string, mark: string) => bullet + (mark === " " ? "☐ " : "☑ "),

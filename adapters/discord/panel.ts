@@ -9,7 +9,7 @@ const MAX_TITLE_CHARS = 256;
 const MAX_DESCRIPTION_CHARS = 4096;
 
 /** Inline marks, the colon of a link or an emoji's name, and what opens a heading, a quote or a list. */
-const MARKUP = /[\\*_~`|[<]|:(?=\S)|(?<=^ *)[#>-]|(?<=^ *\d+)\.(?= )/gm;
+const MARKUP = /[\\*_~`|[<]|:(?=\S)|[#>-](?<=^ *.)|\.(?= )(?<=^ *\d+\.)/gm;
 
 const literal = (text: string) => text.replace(MARKUP, "\\$&");
 

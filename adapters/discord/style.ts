@@ -2,10 +2,13 @@ import type { Style } from "../../lib/contract/adapter.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import { toDiscordMarkdown } from "./markdown.ts";
 
+/** A reminder's first page gets a mention put before it. */
+const ROOM_FOR_A_PING = 25;
+
 // Discord trims what it is sent. Trimming first lets a message that is read back be recognised.
 const MARKDOWN: Style = {
   plain: false,
-  maxSize: 2000,
+  maxSize: 2000 - ROOM_FOR_A_PING,
   measure: (text) => text.length,
   format: (source, live) => toDiscordMarkdown(live ? mendMarkdown(source) : source).trim(),
   grows: "edit",
