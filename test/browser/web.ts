@@ -1,11 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import type { Server } from "node:http";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createAdaptorServer } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
+import axe from "axe-core";
 import { Hono } from "hono";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
@@ -77,11 +76,9 @@ export const expectText = (scope: Locator, text: string | RegExp) =>
 
 export const expectCount = (scope: Locator, count: number) => expect.poll(() => scope.count(), PATIENCE).toBe(count);
 
-const axeSource = lazily(() => readFile(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
-
 /** Checks what the page shows now with axe, in both themes. With SCREENSHOTS set to a folder, it also saves each. */
 export async function expectAccessible(page: Page, name = "page") {
-  await page.evaluate(`globalThis.axe ? 0 : void (0, eval)(${JSON.stringify(await axeSource())})`);
+  await page.evaluate(`globalThis.axe ? 0 : void (0, eval)(${JSON.stringify(axe.source)})`);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
