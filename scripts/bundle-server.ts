@@ -5,6 +5,8 @@ import { ConfigError } from "../lib/contract/errors.ts";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { findConfig, ownFile } from "./own-files.ts";
 import { shakeZod } from "./shake-zod.ts";
+import { trimmed } from "./trim/index.ts";
+import { oneCopyOfHelpers } from "./worker-plugins.ts";
 
 export const ownImport = (path: string): string => JSON.stringify(ownFile(path));
 
@@ -17,7 +19,7 @@ export function writtenEntry(entryNames: string, write: (config: string) => stri
 
 /** Bundles the bot for a host that runs Node. */
 export async function bundleServer(outdir: string, options: BuildOptions): Promise<void> {
-  await build({
+  const whole: BuildOptions = {
     outdir,
     platform: "node",
     target: "node22",
@@ -27,10 +29,11 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     // Providers and drivers become chunks of their own, which are evaluated only if they are used.
     splitting: true,
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [embedKnowledge, shakeZod],
+    plugins: [embedKnowledge, shakeZod, oneCopyOfHelpers],
     logLevel: "warning",
     ...options,
-  }).catch((error) => {
+  };
+  await trimmed(whole).then(build).catch((error) => {
     // esbuild has printed its errors already, with the lines that caused them.
     throw error.errors ? new ConfigError("The build failed.") : error;
   });

@@ -3,12 +3,9 @@ import { builtinModules } from "node:module";
 import { type BuildOptions, build } from "esbuild";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { shakeZod } from "./shake-zod.ts";
-import { SURVEYED_PACKAGES, trimAiSdk } from "./trim/ai-sdk.ts";
+import { withoutVercelIdentity } from "./trim/ai-sdk.ts";
+import { trimmed } from "./trim/index.ts";
 import { minifyAgain } from "./trim/minify.ts";
-import { trimNeon } from "./trim/neon.ts";
-import { trimSql } from "./trim/sql.ts";
-import { survey } from "./trim/survey.ts";
-import { trimUpstash } from "./trim/upstash.ts";
 import { discordCardsOnly, oneCopyOfHelpers, providersNamedIn } from "./worker-plugins.ts";
 
 /** Bundles a Worker as `worker.js` and its chunks. Wrangler's own bundler takes no plugins, and triples the size. */
@@ -31,11 +28,9 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     define: { "process.env.NODE_ENV": '"production"' },
     // For packages that `require` a module of Node's.
     banner: { js: "const require=(name)=>process.getBuiltinModule(name);" },
-    plugins: [embedKnowledge, shakeZod, providersNamedIn(configuration), oneCopyOfHelpers, discordCardsOnly],
+    plugins: [embedKnowledge, shakeZod, providersNamedIn(configuration), oneCopyOfHelpers, discordCardsOnly, withoutVercelIdentity],
     logLevel: "warning",
   } satisfies BuildOptions;
-  const uses = await survey(options, ["@upstash/redis", ...SURVEYED_PACKAGES]);
-  const plugins = [trimAiSdk(uses), trimNeon, trimSql, trimUpstash(uses), ...options.plugins];
-  const result = await build({ ...options, plugins });
+  const result = await build(await trimmed(options));
   return { ...result, metafile: await minifyAgain(result.metafile, options.target) };
 }

@@ -1,4 +1,3 @@
-import { waitUntil as vercelWaitUntil } from "@vercel/functions";
 import type { Context } from "hono";
 import type { ChannelOptions, WaitUntil } from "../config/options.ts";
 
@@ -16,9 +15,10 @@ function executionContext(c: Context): WithWaitUntil {
   }
 }
 
+/** What `@vercel/functions` does, which would cost every other host 20 ms at its start. */
 function onVercel(): WaitUntil | undefined {
   const current = (globalThis as Record<symbol, { get?(): WithWaitUntil }>)[Symbol.for("@vercel/request-context")];
-  return current?.get?.()?.waitUntil && vercelWaitUntil;
+  return bound(current?.get?.());
 }
 
 const onNetlify = (c: Context) =>

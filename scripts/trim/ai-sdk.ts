@@ -56,7 +56,12 @@ export const trimAiSdk = (uses: Survey): Plugin => ({
         shakeable(withZodAsNamespace(withoutUnused(source, path.replaceAll("\\", "/"), uses)), LEFTOVER),
       ),
     );
+  },
+});
 
+export const withoutVercelIdentity: Plugin = {
+  name: "without-vercel-identity",
+  setup(bundler) {
     const namespace = "no-vercel-identity";
     bundler.onResolve({ filter: /^@vercel\/oidc$/ }, ({ path, importer }) =>
       /@ai-sdk[\\/]gateway/.test(importer) ? { path, namespace } : undefined,
@@ -67,4 +72,4 @@ export const trimAiSdk = (uses: Survey): Plugin => ({
       }`,
     }));
   },
-});
+};

@@ -32,10 +32,10 @@ export function bodyOf(source: string, name: string): BlockStatement {
   return found(declaration?.type === "FunctionDeclaration" ? declaration.body : undefined, `the function ${name}`);
 }
 
-/** Empties a function that nothing in the Worker can reach. If that was wrong, a call says so. */
+/** Empties a function that nothing in the bundle can reach. If that was wrong, a call says so. */
 export function withoutFunction(source: string, name: string): string {
   const { start, end } = bodyOf(source, name);
-  return edited(source, [{ start, end, text: `{ throw new Error("The Worker's build left out ${name}."); }` }]);
+  return edited(source, [{ start, end, text: `{ throw new Error("The build left out ${name}."); }` }]);
 }
 
 /**

@@ -6,7 +6,7 @@ const ROOT = join(import.meta.dirname, "../..");
 
 export type Survey = Awaited<ReturnType<typeof survey>>;
 
-/** Builds a Worker once without the given packages, to learn what the rest, a bot's own code included, asks of them. */
+/** Builds once without the given packages, to learn what the rest, a bot's own code included, asks of them. */
 export async function survey(options: BuildOptions, packages: string[]) {
   const external = [...(options.external ?? []), ...packages];
   const { metafile } = await build({ ...options, external, write: false, metafile: true, sourcemap: false });
