@@ -91,7 +91,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
     models.set(name, await loadModel(model, environment, fetch));
   if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
     throw new ConfigError(
-      "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET, or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
+      "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
     );
   }
   const { maxMessages = 20, ttlMs } = chatOptions.threadHistory ?? chatOptions.messageHistory ?? {};

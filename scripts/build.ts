@@ -4,6 +4,7 @@ import { runProgram } from "../lib/hosts/node/process.ts";
 import { bundleServer, ownImport, writtenEntry } from "./bundle-server.ts";
 import { IS_SOURCE, ownFile } from "./own-files.ts";
 import { placePages } from "./place-pages.ts";
+import { writeStarter } from "./write-starter.ts";
 
 const outdir = process.argv[2] ?? "dist";
 
@@ -13,7 +14,7 @@ const projectServer = (config: string) => `
   await runProgram(async () => serve((await import(${config})).default));`;
 
 await runProgram(async () => {
-  const entry = IS_SOURCE ? { entryPoints: { server: "api/_server.ts" } } : writtenEntry("server", projectServer);
+  const entry = IS_SOURCE ? { entryPoints: { main: "api/_server.ts" } } : writtenEntry("main", projectServer);
   await rm(outdir, { recursive: true, force: true });
   await Promise.all([
     bundleServer(outdir, {
@@ -25,4 +26,5 @@ await runProgram(async () => {
     cp(ownFile("lib/store/migrations"), `${outdir}/migrations`, { recursive: true }),
     placePages(`${outdir}/pages`, { precompress: true }),
   ]);
+  await writeStarter(outdir);
 });

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ConfigError } from "../lib/contract/errors.ts";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { findConfig, ownFile } from "./own-files.ts";
@@ -17,6 +18,20 @@ export function writtenEntry(entryNames: string, write: (config: string) => stri
   return { entryNames, stdin: { contents: write(JSON.stringify(config)), resolveDir: process.cwd() } };
 }
 
+/** An import from outside would move to the top of the bundle and load at every start. A `require` stays where it is. */
+const requiredOnUse = (packages: string[] = []): Plugin => ({
+  name: "required-on-use",
+  setup(bundler) {
+    const namespace = "required";
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path, kind }) =>
+      kind === "import-statement" && (isBuiltin(path) || packages.includes(path)) ? { path, namespace } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+});
+
 /** Bundles the bot for a host that runs Node. */
 export async function bundleServer(outdir: string, options: BuildOptions): Promise<void> {
   const whole: BuildOptions = {
@@ -26,17 +41,18 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     format: "esm",
     bundle: true,
     minify: true,
-    // Providers and drivers become chunks of their own, which are evaluated only if they are used.
-    splitting: true,
+    // One file, as Node loads a hundred chunks slowly. What is imported dynamically is still evaluated only then.
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [embedKnowledge, shakeZod, oneCopyOfHelpers],
+    plugins: [requiredOnUse(options.external), embedKnowledge, shakeZod, oneCopyOfHelpers],
     logLevel: "warning",
     ...options,
   };
-  await trimmed(whole).then(build).catch((error) => {
-    // esbuild has printed its errors already, with the lines that caused them.
-    throw error.errors ? new ConfigError("The build failed.") : error;
-  });
+  await trimmed(whole)
+    .then(build)
+    .catch((error) => {
+      // esbuild has printed its errors already, with the lines that caused them.
+      throw error.errors ? new ConfigError("The build failed.") : error;
+    });
   // The project around it may be CommonJS.
   await writeFile(join(outdir, "package.json"), '{ "type": "module" }\n');
 }

@@ -28,7 +28,14 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     define: { "process.env.NODE_ENV": '"production"' },
     // For packages that `require` a module of Node's.
     banner: { js: "const require=(name)=>process.getBuiltinModule(name);" },
-    plugins: [embedKnowledge, shakeZod, providersNamedIn(configuration), oneCopyOfHelpers, discordCardsOnly, withoutVercelIdentity],
+    plugins: [
+      embedKnowledge,
+      shakeZod,
+      providersNamedIn(configuration),
+      oneCopyOfHelpers,
+      discordCardsOnly,
+      withoutVercelIdentity,
+    ],
     logLevel: "warning",
   } satisfies BuildOptions;
   const result = await build(await trimmed(options));

@@ -4,7 +4,7 @@ import type * as z from "zod";
 import type { Host } from "../../lib/contract/host.ts";
 import { explainIssues, readJson } from "../../lib/support/parse.ts";
 import { wellFormed } from "../../lib/support/text.ts";
-import { onAbort } from "../../lib/support/time.ts";
+import { onAbort, unlessAborted } from "../../lib/support/time.ts";
 import type { Web } from "./context.ts";
 
 export const MAX_JSON_BYTES = 2 ** 20;
@@ -54,7 +54,7 @@ export async function readBody<T>(request: Request, schema: z.ZodType<T>, maxByt
   return valid(schema, json);
 }
 
-/** A body that is made as it is read. `produce` must end soon after its signal aborts. */
+/** A body that is made no faster than it is read. `produce` must end soon after its signal aborts. */
 export function streamOf(
   host: Host,
   produce: (signal: AbortSignal) => AsyncGenerator<string>,
@@ -62,38 +62,31 @@ export function streamOf(
 ): ReadableStream<Uint8Array> {
   const ending = new AbortController();
   const encoder = new TextEncoder();
-  const chunks = produce(ending.signal);
-  const ended = Promise.withResolvers<void>();
-  let timer: ReturnType<typeof setInterval> | undefined;
-  let isCancelled = false;
-  const stopWatching = onAbort(host.signal, () => ending.abort());
-  onAbort(ending.signal, () => {
-    clearInterval(timer);
-    ended.resolve();
-  });
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const writer = writable.getWriter();
+  const write = (text: string) => writer.write(encoder.encode(text));
+  // Also how a reader's leaving shows.
+  writer.closed.catch(() => ending.abort());
+
+  async function pump(): Promise<void> {
+    const stopWatching = onAbort(host.signal, () => ending.abort());
+    const timer = keepAlive ? setInterval(() => write(keepAlive).catch(() => {}), KEEP_ALIVE_MS) : undefined;
+    try {
+      for await (const text of produce(ending.signal)) {
+        // A reader that has stalled must not hold up a host that is stopping.
+        await unlessAborted(write(text), ending.signal).catch(() => {});
+      }
+      writer.close().catch(() => {});
+    } catch (error) {
+      writer.abort(error).catch(() => {});
+    } finally {
+      clearInterval(timer);
+      stopWatching();
+    }
+  }
   // The host counts its time limit, and lends its connections, only while it knows of work.
-  host.waitUntil(ended.promise.then(stopWatching));
-  return new ReadableStream({
-    start(controller) {
-      if (keepAlive && !ending.signal.aborted)
-        timer = setInterval(() => controller.enqueue(encoder.encode(keepAlive)), KEEP_ALIVE_MS);
-    },
-    async pull(controller) {
-      const { done, value } = await chunks.next().catch((error: unknown) => {
-        ending.abort();
-        throw error;
-      });
-      if (done) ending.abort();
-      if (isCancelled) return;
-      if (done) controller.close();
-      else controller.enqueue(encoder.encode(value));
-    },
-    async cancel() {
-      isCancelled = true;
-      ending.abort();
-      await chunks.return(undefined);
-    },
-  });
+  host.waitUntil(pump());
+  return readable;
 }
 
 /** Server-sent events, each of which is one value as JSON. */

@@ -38,7 +38,9 @@ const tooLarge = (c: Context) => c.text("The body is over 1 MB.", 413);
 const limitStreamedBody = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
 
 // The middleware opens the body as a stream, which is slow on Node and needless when the length is known.
+// No route reads the body of a DELETE.
 const limitBody: MiddlewareHandler = async (c, next) => {
+  if (c.req.method === "DELETE") return next();
   const length = c.req.header("content-length");
   if (length === undefined || c.req.header("transfer-encoding")) return limitStreamedBody(c, next);
   return Number(length) <= MAX_BODY_BYTES ? next() : tooLarge(c);

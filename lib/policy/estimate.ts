@@ -24,10 +24,18 @@ function ofPart(part: Part): number {
 const ofMessage = ({ content }: LanguageModelV4Message): number =>
   typeof content === "string" ? estimateTokens(content) : content.reduce((sum, part) => sum + ofPart(part), 0);
 
+const sizes = new WeakMap<object, number>();
+
+function ofTool(tool: object): number {
+  const tokens = sizes.get(tool) ?? ofJson(tool);
+  sizes.set(tool, tokens);
+  return tokens;
+}
+
 /** A call's input tokens, and those of them that every call of its agent has. */
 export function estimateInput({ prompt, tools }: LanguageModelV4CallOptions) {
   const [first, ...rest] = prompt.map(ofMessage);
-  const ofTools = tools ? ofJson(tools) : 0;
+  const ofTools = tools?.reduce((sum, tool) => sum + ofTool(tool), 0) ?? 0;
   const total = rest.reduce((sum, tokens) => sum + tokens, ofTools + (first ?? 0));
   return { total, fixed: ofTools + (prompt[0]?.role === "system" ? (first ?? 0) : 0) };
 }

@@ -7,3 +7,14 @@ export const digest = async (...parts: unknown[]): Promise<string> =>
 
 /** 256 random bits, in characters that no chat platform takes for markup. */
 export const randomSecret = () => toHex(crypto.getRandomValues(new Uint8Array(32)).buffer);
+
+/** HMAC-SHA256 in hex. On Node, Web Crypto hands each call to another thread, which costs many times the work. */
+export async function hmac(secret: string, text: string): Promise<string> {
+  const node = globalThis.process?.getBuiltinModule?.("node:crypto");
+  if (node) return node.createHmac("sha256", secret).update(text).digest("hex");
+  const encoder = new TextEncoder();
+  const key = await crypto.subtle.importKey("raw", encoder.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
+  return toHex(await crypto.subtle.sign("HMAC", key, encoder.encode(text)));
+}

@@ -1,9 +1,10 @@
 import type { LanguageModelV4Prompt } from "@ai-sdk/provider";
 import type { ToolSet } from "ai";
+import { handOff } from "../agent/built-in-tools.ts";
 import { buildPrompt, type PromptInput } from "../agent/prompt.ts";
 import type { Workbench } from "../agent/run.ts";
 import { callsWithRequests, type Run } from "../agent/state.ts";
-import type { Toolbox } from "../agent/toolbox.ts";
+import { packToolbox, type Toolbox } from "../agent/toolbox.ts";
 import type { Agent } from "../config/bot.ts";
 import type { Context } from "../config/options.ts";
 import { SCOPE } from "../memory/scope.ts";
@@ -55,9 +56,7 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
   if (!(hasOwn || has.memory || has.knowledge || scheduling || ofPlatform)) return { notes: [] };
 
   const person = `${channel.name}/${context.requester.userId}`;
-  const [{ packToolbox }, builtIn, own, remote] = await Promise.all([
-    import("../agent/toolbox.ts"),
-    import("../agent/built-in-tools.ts"),
+  const [own, remote] = await Promise.all([
     configured<ToolSet | undefined>(turn, agent, "tools", agent.tools, context),
     bot.mcp?.tools({ names: agent.mcpServers, context, person, waitUntil: turn.waitUntil }),
   ]);
@@ -68,7 +67,7 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
   const toolbox = await packToolbox({
     agent,
     agents: bot.agents,
-    tools: { ...remote?.tools, ...(ping && { hand_off: builtIn.handOff(notify) }), ...own },
+    tools: { ...remote?.tools, ...(ping && { hand_off: handOff(notify) }), ...own },
     builtIn: { ...memoryTools(has), ...scheduling, ...ofPlatform },
     channelIds: [claim.conversation.channelId, question.channelId],
     isAmong: (ids) => isAmong(turn, context.requester, ids),

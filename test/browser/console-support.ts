@@ -16,12 +16,6 @@ export const test = base.extend({
         agent: { name: "Threadline", tools: { refund: refund.tool, note: note.tool } },
         channels: { adapters: { slack: slack(), discord: { adapter: discord(), gateway: false }, web: web() } },
       });
-      // This server leaves the global `Request` alone, and `bodyLimit` then cannot copy a request of unknown length.
-      world.server.prependListener("request", ({ method, headers, rawHeaders }) => {
-        if (method !== "DELETE") return;
-        headers["content-length"] = "0";
-        rawHeaders.push("content-length", "0");
-      });
       const before = (page) =>
         page.addInitScript((token) => sessionStorage.setItem("threadline.admin-token", token), ADMIN_TOKEN);
       return Object.assign(world, {

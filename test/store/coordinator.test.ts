@@ -24,6 +24,19 @@ describe.each([
     expect((await coordinator.lockedForMs([lane(1), lane(1, "free")])).map(Boolean)).toEqual([true, false]);
   });
 
+  test("calls at the same time each get their own answer and their own marks", async () => {
+    const { take, renew, isStored } = await open();
+    const beats = await Promise.all([
+      take(lane(1, "a"), "team", []),
+      take(lane(1, "b"), "team", ["m1", "m2"]),
+      renew(lane(1, "missing"), "team"),
+      take(lane(1, "c"), "other team", ["m3"]),
+    ]);
+    expect(beats.map(({ held }) => held)).toEqual([true, true, false, true]);
+    expect(beats[3].liveReplies).toBe(1);
+    expect(await Promise.all(["m1", "m2", "m3", "m4"].map(isStored))).toEqual([true, true, true, false]);
+  });
+
   test("a renewal never brings a missing lock back", async () => {
     expect((await (await open()).renew(lane(1), "team")).held).toBe(false);
   });

@@ -1,9 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { finished } from "node:stream";
 
-/** Beyond this much unread, the socket waits, so that a large file never piles up in memory. */
-const UNREAD = { highWaterMark: 2 ** 18, size: (chunk: Uint8Array) => chunk.length };
-
 /** The part of `Response` that API clients read, without a web stream unless one is asked for. */
 export class IncomingResponse {
   readonly status: number;
@@ -34,31 +31,29 @@ export class IncomingResponse {
 
   get body(): ReadableStream<Uint8Array> {
     const incoming = this.#incoming;
-    let stopWatching: () => void;
-    this.#body ??= new ReadableStream<Uint8Array>(
-      {
-        start(controller) {
-          const push = (chunk: Buffer) => {
-            controller.enqueue(chunk);
-            if ((controller.desiredSize ?? 0) <= 0) incoming.pause();
-          };
-          incoming.on("data", push);
-          const unwatch = finished(incoming, (error) => (error ? controller.error(error) : controller.close()));
-          stopWatching = () => {
-            unwatch();
-            incoming.off("data", push).on("error", () => {});
-          };
-        },
-        pull() {
-          incoming.resume();
-        },
-        cancel() {
-          stopWatching();
-          incoming.destroy();
-        },
+    let wake = () => {};
+    let ending: { error: unknown } | undefined;
+    this.#body ??= new ReadableStream<Uint8Array>({
+      start() {
+        incoming.on("readable", () => wake());
+        finished(incoming, (error) => {
+          ending = { error };
+          wake();
+        });
       },
-      UNREAD,
-    );
+      // All that has arrived goes as one chunk, as each chunk is costly in the streams that follow.
+      async pull(controller) {
+        for (;;) {
+          const chunk = incoming.read();
+          if (chunk) return controller.enqueue(chunk);
+          if (ending) return ending.error ? controller.error(ending.error) : controller.close();
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+        }
+      },
+      cancel: () => void incoming.destroy(),
+    });
     return this.#body;
   }
 

@@ -1,20 +1,40 @@
 import type { Redis } from "@upstash/redis";
+import { batched } from "../../support/batched.ts";
 import { within } from "../../support/time.ts";
 import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator } from "../coordinator.ts";
 import type { Fenced } from "../records.ts";
 import { LOCK_MS } from "../timing.ts";
 
-// KEYS: lock, live replies, activity flag, then marks. ARGV: fence, time, "take" or "renew", mark lifetime.
+const MAX_HOLDS_AT_ONCE = 200;
+
+// KEYS: the activity flag, then for each lane its lock, its workspace's live replies and its marks.
+// ARGV: the time and the marks' lifetime, then for each lane its fence, "take" or "renew", and its number of marks.
 const HOLD = `
-local holder, fence, now = tonumber(redis.call('GET', KEYS[1]) or '0'), tonumber(ARGV[1]), tonumber(ARGV[2])
-if holder > fence or (holder < fence and ARGV[3] == 'renew') then return 0 end
-redis.call('SET', KEYS[1], ARGV[1], 'PX', ${LOCK_MS})
-redis.call('SET', KEYS[3], '1', 'PX', ${ACTIVE_MS})
-for i = 4, #KEYS do redis.call('SET', KEYS[i], '1', 'PX', ARGV[4]) end
-redis.call('ZADD', KEYS[2], ARGV[2], KEYS[1])
-redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, now - ${LOCK_MS / 2})
-redis.call('PEXPIRE', KEYS[2], ${LOCK_MS})
-return redis.call('ZCARD', KEYS[2])`;
+local now, key, results, counts = tonumber(ARGV[1]), 2, {}, {}
+for arg = 3, #ARGV, 3 do
+  local lock, live, fence, marks = KEYS[key], KEYS[key + 1], tonumber(ARGV[arg]), tonumber(ARGV[arg + 2])
+  local holder = tonumber(redis.call('GET', lock) or '0')
+  local holds = holder == fence or (holder < fence and ARGV[arg + 1] == 'take')
+  if holds then
+    redis.call('SET', lock, ARGV[arg], 'PX', ${LOCK_MS})
+    for mark = key + 2, key + 1 + marks do redis.call('SET', KEYS[mark], '1', 'PX', ARGV[2]) end
+    redis.call('ZADD', live, ARGV[1], lock)
+  end
+  results[#results + 1] = holds and live
+  key = key + 2 + marks
+end
+for i, live in ipairs(results) do
+  if live and not counts[live] then
+    redis.call('SET', KEYS[1], '1', 'PX', ${ACTIVE_MS})
+    redis.call('ZREMRANGEBYSCORE', live, 0, now - ${LOCK_MS / 2})
+    redis.call('PEXPIRE', live, ${LOCK_MS})
+    counts[live] = redis.call('ZCARD', live)
+  end
+  results[i] = live and counts[live] or 0
+end
+return results`;
+
+type Hold = [mode: "take" | "renew", lane: Fenced, workspace: string, messageKeys?: string[]];
 
 const TIME_LEFT = `
 local left = {}
@@ -29,15 +49,22 @@ export function createRedisCoordinator(redis: Redis, prefix: string, dedupeTtlMs
   const markKey = (messageKey: string) => `${prefix}:stored:${messageKey}`;
   const activeKey = `${prefix}:active`;
 
-  async function hold(mode: "take" | "renew", lane: Fenced, workspace: string, messageKeys: string[] = []) {
-    const keys = [lockKey(lane), `${prefix}:live:${workspace}`, activeKey, ...messageKeys.map(markKey)];
-    const liveReplies = Number(await quick(redis.eval(HOLD, keys, [lane.fence, Date.now(), mode, dedupeTtlMs])));
-    return { held: liveReplies > 0, liveReplies };
-  }
+  const hold = batched(MAX_HOLDS_AT_ONCE, async (holds: Hold[]) => {
+    const keys = holds.flatMap(([, lane, workspace, messageKeys = []]) => [
+      lockKey(lane),
+      `${prefix}:live:${workspace}`,
+      ...messageKeys.map(markKey),
+    ]);
+    const args = holds.flatMap(([mode, { fence }, , messageKeys = []]) => [fence, mode, messageKeys.length]);
+    const counts = await quick(
+      redis.eval<unknown[], number[]>(HOLD, [activeKey, ...keys], [Date.now(), dedupeTtlMs, ...args]),
+    );
+    return counts.map((count) => ({ held: Number(count) > 0, liveReplies: Number(count) }));
+  });
 
   return {
-    take: (...args) => hold("take", ...args),
-    renew: (...args) => hold("renew", ...args),
+    take: (...args) => hold(["take", ...args]),
+    renew: (...args) => hold(["renew", ...args]),
     nudge: (lane) => quick(redis.del(lockKey(lane))).then(() => {}),
     lockedForMs: (lanes) => quick(redis.eval<[], number[]>(TIME_LEFT, lanes.map(lockKey), [])),
     isStored: async (messageKey) => (await quick(redis.exists(markKey(messageKey)))) === 1,

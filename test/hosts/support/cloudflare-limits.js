@@ -56,11 +56,18 @@ async function invokeWorker(type, context, handle) {
   const meter = newMeter("worker");
   const work = [];
   report("event", { owner: "worker", type });
+  let sending = Promise.resolve();
   try {
-    return await current.run(meter, handle, { waitUntil: (more) => work.push(more) });
+    const response = await current.run(meter, handle, { waitUntil: (more) => work.push(more) });
+    if (!response?.body) return response;
+    const { readable, writable } = new TransformStream();
+    sending = response.body.pipeTo(writable).catch(() => {});
+    return new Response(readable, response);
   } finally {
-    const timer = setTimeout(() => meter.ended.abort(violation(meter, "waitUntil was cut off.")), WAIT_UNTIL_MS);
     const drain = async () => {
+      // The time for `waitUntil` counts from the end of the response.
+      await sending;
+      const timer = setTimeout(() => meter.ended.abort(violation(meter, "waitUntil was cut off.")), WAIT_UNTIL_MS);
       while (work.length) await Promise.allSettled(work.splice(0));
       clearTimeout(timer);
     };

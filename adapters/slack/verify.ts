@@ -1,0 +1,15 @@
+import type { Webhook } from "../../lib/contract/adapter.ts";
+import { WebhookError } from "../../lib/contract/errors.ts";
+import { hmac } from "../../lib/support/digest.ts";
+import { isSameSecret } from "../../lib/support/secret.ts";
+
+const MAX_SKEW_SECONDS = 300;
+
+export async function verify({ headers, body }: Webhook, signingSecret: string): Promise<void> {
+  const [timestamp, signature] = [headers.get("x-slack-request-timestamp"), headers.get("x-slack-signature")];
+  if (!timestamp || !signature) throw new WebhookError(401, "Slack's signature headers are missing.");
+  if (!(Math.abs(Math.floor(Date.now() / 1000) - Number(timestamp)) <= MAX_SKEW_SECONDS))
+    throw new WebhookError(401, "Slack's timestamp is too old, or this machine's clock is wrong.");
+  if (!isSameSecret(signature, `v0=${await hmac(signingSecret, `v0:${timestamp}:${body}`)}`))
+    throw new WebhookError(401, "Slack's signature is invalid. Check SLACK_SIGNING_SECRET.");
+}
