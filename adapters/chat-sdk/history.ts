@@ -26,7 +26,7 @@ export function createLedger() {
 /** A platform gives text back in its own markup, so only the first letters and digits are compared. */
 const gist = (text: string) =>
   text
-    .replace(/\]\([^)]*\)|```\w+/g, "")
+    .replace(/\]\([^)\]]*\)|```\w+/g, "")
     .replace(/[^\p{L}\p{N}]/gu, "")
     .slice(0, 40);
 

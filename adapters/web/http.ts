@@ -8,6 +8,8 @@ import { onAbort, unlessAborted } from "../../lib/support/time.ts";
 import type { Web } from "./context.ts";
 
 export const MAX_JSON_BYTES = 2 ** 20;
+/** Each wrong value makes an issue of about a kilobyte, and a Worker has 128 MB. */
+const MAX_JSON_VALUES = 30_000;
 /** Below the minute after which common proxies drop a quiet connection. */
 const KEEP_ALIVE_MS = 20_000;
 
@@ -49,7 +51,13 @@ export function valid<T>(schema: z.ZodType<T>, input: unknown): T {
 
 export async function readBody<T>(request: Request, schema: z.ZodType<T>, maxBytes = MAX_JSON_BYTES): Promise<T> {
   const text = new TextDecoder().decode(await readBytes(request, maxBytes));
-  const json = readJson(text || "{}", (_key, value) => (typeof value === "string" ? wellFormed(value) : value));
+  let values = 0;
+  const json = readJson(text || "{}", (_key, value) => {
+    if (++values > MAX_JSON_VALUES) throw new RangeError();
+    return typeof value === "string" ? wellFormed(value) : value;
+  });
+  if (values > MAX_JSON_VALUES)
+    throw refusal(413, `The request's body holds over ${MAX_JSON_VALUES.toLocaleString("en")} values.`);
   if (json === undefined) throw refusal(400, "The request's body is not JSON.");
   return valid(schema, json);
 }

@@ -50,16 +50,24 @@ interface CallFailure {
   responseHeaders?: Record<string, string>;
 }
 
+/** Anthropic answers 400 when credit or a spending limit runs out, and Google for a wrong key. */
+const ACCOUNT_IN_A_400 =
+  /credit balance is too low|specified (workspace )?API usage limits|API key (not valid|expired)/i;
+
 export class ModelError extends Error {
   override name = "ModelError";
   /** The provider objects to the prompt itself, so sending it again will not help. */
   readonly refusedPrompt: boolean;
+  /** No other prompt would have fared better. */
+  readonly isAboutAccount: boolean;
 
   constructor(cause: unknown) {
     const message = cause instanceof Error ? safeMessage(cause) : (cause as { message?: unknown } | undefined)?.message;
     super(typeof message === "string" ? message : String(cause), { cause: cause instanceof Error ? cause : undefined });
     const { statusCode = 0, name } = (cause ?? {}) as CallFailure;
-    this.refusedPrompt = [400, 413, 415, 422].includes(statusCode) || name === "AI_UnsupportedFunctionalityError";
+    this.isAboutAccount = [401, 402, 429].includes(statusCode) || ACCOUNT_IN_A_400.test(this.message);
+    const isRefusal = [400, 413, 415, 422].includes(statusCode) || name === "AI_UnsupportedFunctionalityError";
+    this.refusedPrompt = isRefusal && !this.isAboutAccount;
   }
 }
 

@@ -41,7 +41,8 @@ export const explainIssues = (issues: z.core.$ZodIssue[], whole: string, prefix?
 
 /** Validates options or variables, and names every one that is wrong. */
 export function parseConfig<T>(schema: z.ZodType<T>, input: unknown, prefix?: string): T {
-  const result = schema.safeParse(input);
+  // It runs once, so compiling the schema would only slow the start.
+  const result = schema.safeParse(input, { jitless: true });
   if (result.success) return result.data;
   throw new ConfigError(explainIssues(result.error.issues, "The configuration", prefix).join("\n"));
 }

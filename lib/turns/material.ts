@@ -10,7 +10,6 @@ import type { Turn } from "./turn.ts";
 
 const TOO_LONG = /context|too long|too many tokens|token (limit|count)|maximum.{0,40}tokens/i;
 const REFUSED = "the model did not accept it";
-const ABOUT_THE_ACCOUNT = [401, 402, 429];
 /** Messages that were only listened to have files that nobody has opened yet. */
 const MAX_UNOPENED = 3;
 
@@ -115,7 +114,7 @@ export class Material {
 
   /** Gives up the likeliest cause of a failure. False when there is nothing left to give up. */
   shed(error: ModelError): boolean {
-    if (ABOUT_THE_ACCOUNT.includes(Object(error.cause).statusCode)) return false;
+    if (error.isAboutAccount) return false;
     const own = filesOf(this.#own);
     const others = filesOf([...this.#context, ...this.#unopened]);
     // The person's own files matter most, and those that the model has taken before are the least suspect.

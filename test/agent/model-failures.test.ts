@@ -64,6 +64,18 @@ test("a prompt that the provider refuses is left out of later ones, and one that
   expect(world.lastPrompt()).toContain("unlucky");
 });
 
+test.for([
+  "Your credit balance is too low to access the Anthropic API.",
+  "You have reached your specified API usage limits.",
+  "API key not valid. Please pass a valid API key.",
+])("a 400 that says %j is not held against the message or its history", async (errorMessage, { start }) => {
+  const world = await start();
+  world.model.script = (_, index) => (index === 1 ? { status: 400, errorMessage } : {});
+  for (const text of ["earlier", "unlucky", "again"]) await world.ask(world.slack.dm(text));
+  expect(await world.statuses()).toEqual(["answered", "failed", "answered"]);
+  expect(world.lastPrompt()).toMatch(/earlier.*unlucky/s);
+});
+
 test("history that the provider refuses is shortened, so the conversation goes on", async ({ start }) => {
   const world = await start();
   world.model.script = ({ prompt }) =>

@@ -59,3 +59,9 @@ test("a body that is nested without end is refused", async ({ open }) => {
   const body = new TextEncoder().encode(`{"message":${"[".repeat(400_000)}${"]".repeat(400_000)}}`);
   expect((await admin.fetch("POST", "/api/chat", body)).status).toBe(400);
 });
+
+test("a body of very many values is refused before each is judged", async ({ open }) => {
+  const { admin } = await open();
+  const sending = admin.call("POST", "/api/chat", { messages: Array(400_000).fill(0) });
+  await expect(sending).rejects.toThrow("413 The request's body holds over 30,000 values.");
+});

@@ -12,7 +12,7 @@ export function settle(settled: string[], text: string): string[] {
   const rest = text.slice(prefix.length);
   // An unfinished line may yet turn out to go on with the block before it, as "2" does when it becomes "2. ".
   const wholeLines = rest.slice(0, rest.lastIndexOf("\n") + 1);
-  if (!/\n\s*\n\S/.test(wholeLines)) return settled;
+  if (!/\n[^\S\n]*\n\S/.test(wholeLines)) return settled;
   const cut = fromMarkdown(wholeLines)
     .children.map(({ position }) => (position?.start.column === 1 ? (position.start.offset ?? 0) : 0))
     .findLast((start) => AFTER_BLANK_LINE.test(rest.slice(0, start)));

@@ -5,6 +5,7 @@ import { readable, slackMessage } from "../../../adapters/slack/content.ts";
 import { normaliseMessage } from "../../../adapters/slack/normalise.ts";
 import { styleFor } from "../../../adapters/slack/style.ts";
 import { WebhookError } from "../../../lib/contract/errors.ts";
+import { paths, replaced } from "../../properties/support.ts";
 import { page, stage, stamp } from "./stage.ts";
 
 const RUNS = { seed: 11, numRuns: 400 };
@@ -52,15 +53,6 @@ const visible = (text) => text.replaceAll("\u200b", "");
 
 const place = { channel: "C1", recipient: {} };
 const [STREAM, EDIT, PLAIN] = [{ streaming: true }, {}, { plain: true }].map((wanted) => styleFor(place, wanted));
-
-function* paths(value, path = []) {
-  yield path;
-  if (value && typeof value === "object")
-    for (const key of Object.keys(value)) yield* paths(value[key], [...path, key]);
-}
-
-const replaced = (value, [key, ...rest], by) =>
-  key === undefined ? by : Object.assign(structuredClone(value), { [key]: replaced(value[key], rest, by) });
 
 describe("the event parser", () => {
   test("gives a message, nothing or a 400, whatever takes the place of any part of any payload", async () => {
