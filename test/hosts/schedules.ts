@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFailed, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { adminRequest, SCHEDULING } from "../schedules/support.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
 import { migratedRealStores } from "../support/stores.ts";
@@ -14,8 +14,9 @@ const LATE_BY_MS = 10_000;
 
 /** A Worker reports its own requests, as no meter can forward them in a process that has loaded wrangler. */
 export function firesSchedules(host: HostUnderTest, { reportsRequests = false } = {}) {
+  beforeAll(host.build);
+
   test(`${host.name}: an idle bot fires schedules on time after a crash, and lets Postgres sleep until then`, async () => {
-    await host.build();
     const fakes = await serveFakes();
     const { slack } = fakes;
     const stores = await migratedRealStores();
