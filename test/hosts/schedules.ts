@@ -62,7 +62,7 @@ export function firesSchedules(host: HostUnderTest, { reportsRequests = false } 
     expect(await admin("GET", `/people/slack:${slack.userId}/export`)).toMatchObject({
       records: expect.arrayContaining([expect.objectContaining({ kind: "schedule", text: "By tool!" })]),
     });
-    await until(async () => (await admin("DELETE", `/people/slack:${slack.userId}`)).done);
+    await until(async () => (await admin("DELETE", `/people/slack:${slack.userId}`, {})).done);
     expect(await admin("GET", `/people/slack:${slack.userId}/export`)).toMatchObject({ records: [] });
   });
 }

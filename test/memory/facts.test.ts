@@ -187,8 +187,8 @@ test("facts come with the history, in the one store call before the model", asyn
 });
 
 test.for([
-  [{ env }, ["remember", "forget", "search_history", "read_conversation"]],
-  [{ env, agent: { toolRules: { remember: false, "*_*": false } } }, ["forget"]],
+  [{ env }, ["remember", "forget", "search_history", "read_conversation", "schedule"]],
+  [{ env, agent: { toolRules: { remember: false, "*_*": false } } }, ["forget", "schedule"]],
   [{ env, bot: { memory: { tools: false } } }, undefined],
   [{}, undefined],
 ])("%j offers %j", async ([options, names], { start }) => {
