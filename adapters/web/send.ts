@@ -10,7 +10,7 @@ const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appI
 /** In microseconds, so that two messages in one millisecond keep their order. */
 let lastPosition = 0;
 
-export const messageIdOf = ({ caller }: InChannel, clientId: string) => `${caller.userId}~${clientId}`;
+const messageIdOf = ({ caller }: InChannel, clientId: string) => `${caller.userId}~${clientId}`;
 
 /** Stores a message, a click or a stop through the inbox, as a webhook's would be. Returns its id. */
 async function submit(call: InChannel, clientId: string, fields: Partial<Message<WebPlace>>): Promise<string> {

@@ -52,6 +52,14 @@ globalThis.WebSocket = class extends WebSocket {
   }
 };
 
+// The runtime pulls a response's body outside any async context, but its requests count against its invocation.
+globalThis.ReadableStream = new Proxy(ReadableStream, {
+  construct(target, [source, strategy], newTarget) {
+    const bound = source?.pull ? { ...source, pull: AsyncLocalStorage.bind(source.pull) } : source;
+    return Reflect.construct(target, [bound, strategy], newTarget);
+  },
+});
+
 async function invokeWorker(type, context, handle) {
   const meter = newMeter("worker");
   const work = [];
