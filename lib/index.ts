@@ -1,4 +1,5 @@
 export type * from "./config/options.ts";
+export { defaultTypingStatus } from "./config/typing-status.ts";
 export type * from "./contract/adapter.ts";
 export { ConfigError, PlatformError, type Trouble, UnknownOutcome, WebhookError } from "./contract/errors.ts";
 export type * from "./contract/files.ts";
@@ -14,4 +15,3 @@ export type * from "./policy/options.ts";
 export type { Postable } from "./reply/content.ts";
 export { type PostInput, type Schedule, type ScheduleInput, ScheduleRefusal } from "./schedules/contract.ts";
 export type * from "./schedules/options.ts";
-export { defaultTypingStatus } from "./turns/typing-status.ts";

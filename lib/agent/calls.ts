@@ -4,6 +4,7 @@ import { UnknownOutcome } from "../contract/errors.ts";
 import { clip } from "../support/text.ts";
 import { unlessAborted, within } from "../support/time.ts";
 import { cutForModel, execute, type Invocation, toOutput, validInput } from "./execute.ts";
+// biome-ignore lint/suspicious/noImportCycles: a call may run another agent, whose calls come back here.
 import { type Frame, runAgent, transcript, type Workbench } from "./run.ts";
 import { allCalls, type Call, outputText, type Request, toolsInDoubt, toolsThatRan, toolsUnreported } from "./state.ts";
 import type { Entry } from "./toolbox.ts";

@@ -108,6 +108,7 @@ export async function runAgent(frame: Frame, bench: Workbench): Promise<Closing 
     const unsettled = previous?.calls.filter((call) => !call.output) ?? [];
     if (unsettled.length) {
       frame.mayGoOn?.();
+      // biome-ignore lint/suspicious/noImportCycles: see calls.ts.
       const [{ settleCalls }] = await Promise.all([import("./calls.ts"), bench.readPauses()]);
       await settleCalls(unsettled, frame, bench);
       if (unsettled.some((call) => !call.output)) return undefined;

@@ -1,8 +1,8 @@
 import { setInstalled } from "../store/duties.ts";
-import { defaultTypingStatus } from "../turns/typing-status.ts";
 import type { Channel, OwnServices } from "./bot.ts";
 import { needsOf } from "./needs.ts";
 import type { AdapterOptions, BotOptions, ToolDisplayFunction } from "./options.ts";
+import { defaultTypingStatus } from "./typing-status.ts";
 
 const resultsOnly =
   (format: NonNullable<AdapterOptions["formatToolCall"]>): ToolDisplayFunction =>

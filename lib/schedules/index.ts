@@ -2,7 +2,6 @@ import type { ToolSet } from "ai";
 import * as z from "zod";
 import type { Bot, BotParts } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
-import type { Author } from "../contract/message.ts";
 import type { Claim } from "../store/records.ts";
 import { flag } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
@@ -11,10 +10,6 @@ import type { Turn } from "../turns/turn.ts";
 import { type Proactive, ScheduleRefusal } from "./contract.ts";
 import { zoneName } from "./options.ts";
 import { scheduleTool } from "./tool.ts";
-
-/** As a bot it approves nothing, and does not count as one more person in a thread. */
-export const OPERATOR: Author = { userId: "operator", name: "Operator", isBot: true };
-export const POST_ID_PREFIX = "post-";
 
 const TOOLS = { schedule: scheduleTool };
 

@@ -1,13 +1,17 @@
 import { sha256 } from "hono/utils/crypto";
 import * as z from "zod";
 import type { Bot } from "../config/bot.ts";
+import type { Author } from "../contract/message.ts";
 import { ACTIVE_MS } from "../store/coordinator.ts";
 import { wellFormed } from "../support/text.ts";
 import { type Proactive, ScheduleRefusal } from "./contract.ts";
-import { OPERATOR, POST_ID_PREFIX } from "./index.ts";
 import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
 import { zoneName } from "./options.ts";
 import { readWhen } from "./when.ts";
+
+/** As a bot it approves nothing, and does not count as one more person in a thread. */
+const OPERATOR: Author = { userId: "operator", name: "Operator", isBot: true };
+const POST_ID_PREFIX = "post-";
 
 const MAX_TEXT_CHARS = 40_000;
 const MAX_SCHEDULES = 10_000;

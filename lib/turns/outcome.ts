@@ -1,17 +1,9 @@
 import { partsOf } from "../agent/parts.ts";
 import { allCalls, callsWithRequests, type Run, toolsInDoubt, toolsThatRan } from "../agent/state.ts";
-import { ModelError } from "../agent/step.ts";
 import type { AssistantContent } from "../agent/step-content.ts";
-import { RequestContext } from "../contract/request-context.ts";
-import { labelOf } from "../observe/label.ts";
-import { Halt } from "../policy/halt.ts";
-import { type Content, toContent } from "../reply/content.ts";
-import { gist } from "../support/gist.ts";
-import { safeMessage } from "../support/log.ts";
-import { clip } from "../support/text.ts";
-import { within } from "../support/time.ts";
+import type { Content } from "../reply/content.ts";
 import type { Outcome } from "./journal.ts";
-import { doubtNote, REASONS, ranNote, WHY } from "./notices.ts";
+import { doubtNote, ranNote, WHY } from "./notices.ts";
 import { uncountChatter } from "./spending.ts";
 import { threadOf } from "./thread.ts";
 import type { Turn } from "./turn.ts";
@@ -19,10 +11,6 @@ import { type RunView, viewOf } from "./view.ts";
 
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
 export const CHECKPOINT_ANSWER_WITHIN_MS = 250;
-const FORMAT_ERROR_WITHIN_MS = 5000;
-const MAX_GIST_CHARS = 300;
-
-type Failure = "model" | "fault" | "interrupted" | "stale";
 
 export function doubts(run: Run | undefined): string[] {
   const tools = run ? toolsInDoubt(run) : [];
@@ -76,23 +64,6 @@ export function sideEffects(run: Run | undefined): string[] {
   return [...(tools.length ? [ranNote(tools)] : []), ...doubts(run)];
 }
 
-async function reasonFor(turn: Turn, reason: Failure, error: Error): Promise<Content> {
-  const { bot, channel, claim, journal, log } = turn;
-  const { reference } = claim.turn;
-  const { handoff, run } = journal.state;
-  if (channel.formatError) {
-    try {
-      const requestContext = new RequestContext(run?.paused?.requestContext ?? handoff?.requestContext);
-      const formatting = Promise.resolve(channel.formatError(Object.assign(error, { reference }), { requestContext }));
-      const content = toContent(await within(FORMAT_ERROR_WITHIN_MS, "formatError", formatting));
-      if (content.text.trim()) return content;
-    } catch (failure) {
-      log.error("formatError failed, so the default sentence is used", { error: failure });
-    }
-  }
-  return { text: REASONS[reason](bot.userName, reference) };
-}
-
 /** Ends the turn with content that replaces any part of an answer that was shown, and says which tools have run. */
 export function endEarly(turn: Turn, content: Content, outcome: Outcome): void {
   const { run } = turn.journal.state;
@@ -107,21 +78,4 @@ export function endEarly(turn: Turn, content: Content, outcome: Outcome): void {
   if (warning) turn.delivery.set("side-effects", { text: warning }, true);
   const answer = warning ? `I could not finish my answer. ${warning}` : undefined;
   decide(turn, { ...outcome, answer, hideQuestion: outcome.hideQuestion && !warning });
-}
-
-/** Ends the turn with a visible reason. */
-export async function fail(turn: Turn, failure: Failure, cause: unknown): Promise<void> {
-  turn.signal.throwIfAborted();
-  if (cause instanceof Halt) return (await import("./refusals.ts")).halt(turn, cause.obstacle);
-  const error = cause instanceof Error ? cause : new Error(String(cause));
-  turn.log.error("The turn failed", { reason: failure, error });
-  const content = await reasonFor(turn, failure, error);
-  // A message that the provider refuses would otherwise fail every later turn of its thread.
-  const hideQuestion =
-    failure === "stale" || failure === "fault" || (error instanceof ModelError && error.refusedPrompt);
-  endEarly(turn, content, {
-    status: "failed",
-    reason: WHY[failure](labelOf(error), gist(clip(safeMessage(error), MAX_GIST_CHARS))),
-    hideQuestion,
-  });
 }

@@ -1,6 +1,7 @@
 import type { CallEvent } from "../agent/run.ts";
 import { allCalls, type Call, type CallDisplay, type Run } from "../agent/state.ts";
 import type { TypingChunk } from "../config/options.ts";
+import { defaultTypingStatus } from "../config/typing-status.ts";
 import type { Progress, Task } from "../contract/adapter.ts";
 import type { Content } from "../reply/content.ts";
 import { threadIdOf } from "./arrival.ts";
@@ -8,7 +9,6 @@ import { requestCards, requestKey } from "./cards.ts";
 import { SILENCE_WITHIN_CHARS } from "./silence.ts";
 import { displayChange } from "./tool-display.ts";
 import type { Turn } from "./turn.ts";
-import { defaultTypingStatus } from "./typing-status.ts";
 import type { RunView } from "./view.ts";
 
 const CHUNK_TYPES = { running: "tool-call", result: "tool-result", error: "tool-error" } as const;

@@ -1,4 +1,4 @@
-import type { TypingChunk, TypingStatusFunction } from "../config/options.ts";
+import type { TypingChunk, TypingStatusFunction } from "./options.ts";
 
 export const defaultTypingStatus = ({ type, payload }: TypingChunk, _ctx?: Parameters<TypingStatusFunction>[1]) => {
   if (type === "tool-call") return `is calling ${payload.toolName}…`;

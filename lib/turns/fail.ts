@@ -1,0 +1,52 @@
+import { ModelError } from "../agent/step.ts";
+import { RequestContext } from "../contract/request-context.ts";
+import { labelOf } from "../observe/label.ts";
+import { Halt } from "../policy/halt.ts";
+import { type Content, toContent } from "../reply/content.ts";
+import { gist } from "../support/gist.ts";
+import { safeMessage } from "../support/log.ts";
+import { clip } from "../support/text.ts";
+import { within } from "../support/time.ts";
+import { REASONS, WHY } from "./notices.ts";
+import { endEarly } from "./outcome.ts";
+import { halt } from "./refusals.ts";
+import type { Turn } from "./turn.ts";
+
+const FORMAT_ERROR_WITHIN_MS = 5000;
+const MAX_GIST_CHARS = 300;
+
+type Failure = "model" | "fault" | "interrupted" | "stale";
+
+async function reasonFor(turn: Turn, reason: Failure, error: Error): Promise<Content> {
+  const { bot, channel, claim, journal, log } = turn;
+  const { reference } = claim.turn;
+  const { handoff, run } = journal.state;
+  if (channel.formatError) {
+    try {
+      const requestContext = new RequestContext(run?.paused?.requestContext ?? handoff?.requestContext);
+      const formatting = Promise.resolve(channel.formatError(Object.assign(error, { reference }), { requestContext }));
+      const content = toContent(await within(FORMAT_ERROR_WITHIN_MS, "formatError", formatting));
+      if (content.text.trim()) return content;
+    } catch (failure) {
+      log.error("formatError failed, so the default sentence is used", { error: failure });
+    }
+  }
+  return { text: REASONS[reason](bot.userName, reference) };
+}
+
+/** Ends the turn with a visible reason. */
+export async function fail(turn: Turn, failure: Failure, cause: unknown): Promise<void> {
+  turn.signal.throwIfAborted();
+  if (cause instanceof Halt) return halt(turn, cause.obstacle);
+  const error = cause instanceof Error ? cause : new Error(String(cause));
+  turn.log.error("The turn failed", { reason: failure, error });
+  const content = await reasonFor(turn, failure, error);
+  // A message that the provider refuses would otherwise fail every later turn of its thread.
+  const hideQuestion =
+    failure === "stale" || failure === "fault" || (error instanceof ModelError && error.refusedPrompt);
+  endEarly(turn, content, {
+    status: "failed",
+    reason: WHY[failure](labelOf(error), gist(clip(safeMessage(error), MAX_GIST_CHARS))),
+    hideQuestion,
+  });
+}
