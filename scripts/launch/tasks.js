@@ -69,6 +69,7 @@ export function planTask(name) {
     ["typecheck", [tool("typescript", "tsc")]],
     ["unused", [tool("knip", "knip")]],
     ["bench", [script("bench/index.ts")]],
+    ["simulate", [script("test/simulation/main.ts")]],
   ]);
   const steps = tasks.get(name);
   if (!steps) throw new Failure(`Name one of these tasks: ${[...tasks.keys()].join(", ")}.`, 2);
