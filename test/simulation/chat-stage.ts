@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from "node:util";
+import { discord } from "../../adapters/discord/index.ts";
+import { slack } from "../../adapters/slack/index.ts";
+import { createFakeDiscord } from "../../testing/discord/index.ts";
+import { createFakeSlack } from "../../testing/slack/index.ts";
+import { current } from "./globals.ts";
+import { openSocket } from "./socket.ts";
+import type { Seen, Stage } from "./stage.ts";
+import { ORIGIN } from "./wire.ts";
+
+const ACKNOWLEDGE_WITHIN_MS = 3000;
+
+const PLATFORMS = {
+  slack: { adapter: slack, createFake: createFakeSlack, pageChars: 12_000, retriesMs: [100, 60_000, 300_000] },
+  // A forwarder's retries.
+  discord: { adapter: discord, createFake: createFakeDiscord, pageChars: 2000, retriesMs: [500, 2000, 8000, 30_000] },
+};
+
+/** Nothing tells the bot if the network makes one of these twice, so they are repeated only by the bot itself. */
+const ADDS_TEXT = /postMessage|postEphemeral|Stream$|^POST \/(webhooks|commands)/;
+/** In a channel of its own, as the answer goes to the channel when no thread can be started. */
+const DISCORD_THREADS = { channel: "1200000000000000042" };
+
+/** Slack or Discord, by its fake. */
+export async function createChatStage(run, name: "slack" | "discord"): Promise<Stage> {
+  const { random, faults } = run;
+  const { adapter, createFake, pageChars, retriesMs } = PLATFORMS[name];
+  const fake = await createFake({ origin: `${ORIGIN}/${name}` });
+  const isSocket = name === "discord" && random.chance(0.25);
+  current.openSocket = (url) => openSocket(run, fake.gateway, url);
+  const firsts = new Map();
+  const lateWrites = [];
+
+  const firstSeen = new Map();
+  const cards = new Set();
+  let tellOfCard: Parameters<Stage["onCard"]>[0];
+
+  // Discord keeps a place for a command's answer from the start, so the order there is that in which words appeared.
+  function look(): void {
+    for (const message of fake.messages()) {
+      const { id, text, buttons } = message;
+      if (!firstSeen.has(id)) firstSeen.set(id, firstSeen.size);
+      if (!buttons.length || cards.has(id)) continue;
+      cards.add(id);
+      tellOfCard(text, ({ approves }) =>
+        announce(fake.click(message, approves ? "Approve" : "Deny", { manager: true }), false),
+      );
+    }
+  }
+  fake.onChange(() => queueMicrotask(look));
+
+  const seen = ({ id, text, streaming, buttons }): Seen => ({
+    id,
+    text,
+    isOpen: streaming,
+    hasButtons: buttons.length > 0,
+    order: firstSeen.get(id),
+  });
+
+  function shownIn(conversation): Map<string, Seen> {
+    const { room, channel } = firsts.get(conversation);
+    const rooms = name === "discord" ? [room, channel] : [room];
+    return new Map(rooms.flatMap(fake.botMessages).map((each) => [each.id, seen(each)]));
+  }
+
+  async function watching(why: string, call: () => Promise<Response>): Promise<Response> {
+    const earlier = [...firsts.keys()].map((conversation) => [conversation, shownIn(conversation)]);
+    const response = await call();
+    for (const [conversation, before] of earlier) {
+      const after = shownIn(conversation);
+      for (const id of new Set([...before.keys(), ...after.keys()])) {
+        const change = { why, conversation, id, before: before.get(id), after: after.get(id) };
+        if (!isDeepStrictEqual(change.before, change.after)) lateWrites.push(change);
+      }
+    }
+    return response;
+  }
+
+  async function serve(request: Request, method: string): Promise<Response> {
+    const isLimited = faults.strikes("429", method);
+    const fails = !isLimited && faults.strikes("500", method);
+    if (isLimited) fake.disturb(() => ({ retryAfterMs: random.span(1000, 70_000) }));
+    if (fails && random.chance(0.5)) fake.disturb(() => ({ status: 500 }));
+    const response = await fake.fetch(request);
+    fake.disturb();
+    // A server can also fail after it has done the work.
+    return fails ? new Response("Internal Server Error", { status: 500 }) : response;
+  }
+
+  function callOf(path: string, init: RequestInit, request: () => Request) {
+    const route = path.replace(/^\/\w+(\/api(\/v10)?)?|\?.*/g, "").replace(/[\w.]{40,}|\d{15,}/g, (id) => id.slice(-4));
+    const method = `${init.method} ${route}`;
+    const call = () => serve(request(), method);
+    const perform = (lateness?: string) => (lateness ? watching(lateness, call) : call());
+    return { service: "platform", name: method, perform, mayRepeat: !ADDS_TEXT.test(method) };
+  }
+
+  const announce = (sent, isRetried: boolean) => ({
+    id: sent.id,
+    requests: async (retry: number) => (isRetried && isSocket ? [] : sent.webhooks({ retry })),
+    acknowledge: sent.acknowledge,
+    retriesMs: isRetried ? retriesMs : [],
+    withinMs: ACKNOWLEDGE_WITHIN_MS,
+  });
+
+  function write(act, text: string) {
+    const { conversation } = act;
+    const first = firsts.get(conversation);
+    act.isPlainReply = conversation.kind === "thread" && Boolean(first) && random.chance(0.7);
+    const sent = {
+      dm: () => fake.dm(text),
+      command: () => fake.command(text),
+      thread: () =>
+        first
+          ? fake.reply(first, text, { mention: !act.isPlainReply })
+          : fake.mention(text, name === "discord" ? DISCORD_THREADS : {}),
+    }[conversation.kind]();
+    if (!first) firsts.set(conversation, sent);
+    return announce(sent, conversation.kind !== "command");
+  }
+
+  function onCard(listener): void {
+    tellOfCard = listener;
+  }
+
+  const read = async (conversation) => [...shownIn(conversation).values()];
+
+  /** A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres. */
+  function onQuery(query: string, [input]): void {
+    const act = isSocket && query === "accept" && run.acts.find(({ id }) => id === JSON.parse(input).message.id);
+    if (act && act.kind !== "click" && act.conversation.kind !== "command") act.acknowledgedAt ??= run.clock.now;
+  }
+
+  const env = { ...fake.env, ...(isSocket && { DISCORD_GATEWAY: "true" }) };
+  const kinds = ["thread", "thread", "dm", "command"];
+  return { name, env, adapter, kinds, pageChars, lateWrites, onQuery, callOf, write, onCard, read };
+}

@@ -1,0 +1,121 @@
+import { STOPPED } from "../../lib/turns/notices.ts";
+import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
+import { type Generation, WORD } from "./model.ts";
+import type { Act, Conversation, Seen } from "./stage.ts";
+
+const REFERENCE = /\(Reference: (\w+)\)/;
+const CARD = /"step": ?"(g\d+)"/;
+const NOTHING_TO_STOP = "There is nothing to stop.";
+const TELLS_OF_TOOL = /had already run|has already run|not known whether/;
+
+export interface Evidence {
+  generations: Map<string, Generation>;
+  /** The tag of each side effect, each time that it happened. */
+  effects: string[];
+  /** What the operator finds under a reference that a person was shown. */
+  lookUp(reference: string): { acts: Act[]; isUnstored: boolean };
+}
+
+/** What a conversation shows, sorted by what it is. Each thing is `at` the index of its first message. */
+function survey(seen: Seen[], { generations, lookUp }: Evidence) {
+  const texts = new Map<string, { generation: Generation; words: string[]; at: number; last: number }>();
+  const cards = [];
+  const reasons = [];
+  for (const [at, { text, hasButtons }] of seen.entries()) {
+    for (const [word, id] of text.matchAll(WORD)) {
+      if (!texts.has(id)) texts.set(id, { generation: generations.get(id), words: [], at, last: at });
+      Object.assign(texts.get(id), { last: at }).words.push(word);
+    }
+    const step = generations.get(CARD.exec(text)?.[1]);
+    if (step && (hasButtons || /Approved|Denied|Expired|Withdrawn/.test(text)))
+      cards.push({ at, text, hasButtons, covers: step.covers });
+    const reference = REFERENCE.exec(text)?.[1];
+    if (reference) reasons.push({ at, reference, ...lookUp(reference) });
+  }
+  const stops = seen.flatMap(({ text }, at) => (text.includes(STOPPED) ? at : []));
+  return { texts: [...texts.values()], cards, reasons, stops };
+}
+
+const isWhole = ({ generation, words }) => words.join() === generation.words.join();
+
+/** Judges one conversation by what its platform shows. Returns what is wrong, and the stated limits that it met. */
+export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: Evidence) {
+  const seen = messages.toSorted((a, b) => a.order - b.order);
+  const { texts, cards, reasons, stops } = survey(seen, evidence);
+  const problems: string[] = [];
+  const limits: string[] = [];
+  const outcomes: string[] = [];
+  const questions = acts.filter(({ kind }) => kind === "question");
+  const stop = acts.find(({ kind }) => kind === "stop");
+  const shows = (pattern: RegExp) => seen.some(({ text }) => pattern.test(text));
+  const isToldToResend = (act: Act) => reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
+  const takenAt = (act: Act) => (isToldToResend(act) ? Infinity : (act.acknowledgedAt ?? Infinity));
+  const [first] = questions;
+  const wasCut = ({ generation, words, last }) =>
+    stops.some((at) => at === last || at === last + 1) && generation.words.join().startsWith(words.join());
+
+  for (const text of texts) {
+    const { id, covers, words } = text.generation;
+    if (!questions.some(({ tag }) => tag === covers.at(-1))) problems.push(`misplaced: ${id} is for ${covers}`);
+    if (!isWhole(text) && !wasCut(text))
+      problems.push(`broken: ${id} for ${covers} shows ${text.words.length} words, and has ${words.length}`);
+  }
+  if (seen.some(({ isOpen }) => isOpen)) problems.push("stuck: a reply is still streaming");
+  if (cards.some(({ hasButtons }) => hasButtons)) problems.push("stuck: a card still has its buttons");
+  if (new Set(reasons.map(({ reference }) => reference)).size < reasons.length)
+    problems.push("repeated: a reason is shown twice");
+
+  /** Where the bot's response to a question begins. */
+  function judgeQuestion(question: Act): number | undefined {
+    const { tag } = question;
+    const clicks = acts.filter((act) => act.kind === "click" && act.tag === tag);
+    const ownCards = cards.filter(({ covers }) => covers.includes(tag));
+    const asked = ownCards.filter(({ covers }) => covers.at(-1) === tag);
+    const failures = reasons.filter(({ acts, isUnstored }) => !isUnstored && acts.includes(question));
+    // A question whose turn failed is still in the next prompt, so the next answer seems to cover it too.
+    const answers = texts.filter(
+      (text) =>
+        !text.generation.isStep &&
+        isWhole(text) &&
+        (failures.length ? text.generation.covers.slice(-1) : text.generation.covers).includes(tag),
+    );
+    const count = answers.length + failures.length;
+    const isStopped = stops.length > 0 && question.writtenAt <= (stop?.acknowledgedAt ?? Infinity);
+    const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn"));
+    if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
+    if (asked.length > 1) problems.push(`repeated: ${tag} has ${asked.length} cards`);
+    if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
+
+    const isOwed = question.acknowledgedAt !== undefined && (!question.isPlainReply || takenAt(first) < Infinity);
+    const isServed = count || isStopped || isWithdrawn || isToldToResend(question);
+    if (isOwed && !isServed) problems.push(`lost: ${tag} has neither an answer nor a reason`);
+    outcomes.push(answers.length ? "answered" : isServed ? "given a reason" : "never acknowledged or addressed");
+
+    const effects = evidence.effects.filter((each) => each === tag).length;
+    const answer = answers.find(({ generation }) => generation.covers.at(-1) === tag);
+    if (effects > 1) problems.push(`side effect: that of ${tag} ran ${effects} times`);
+    if (effects && question.tool === "ship" && !clicks.some(({ approves }) => approves))
+      problems.push(`side effect: that of ${tag} ran without approval`);
+    if (!effects && answer?.generation.saysDone) problems.push(`side effect: that of ${tag} never ran`);
+    if (effects && !answer?.generation.saysDone && !shows(TELLS_OF_TOOL))
+      problems.push(`side effect: that of ${tag} ran, and nobody was told`);
+
+    const isHeard = (click: Act) => takenAt(click) < question.writtenAt + REQUEST_TTL_MS - 2 * MAX_SKEW_MS;
+    if (clicks.some(isHeard) && asked.some(({ text }) => text.includes("Expired")) && !shows(/click was dropped/))
+      problems.push(`lost: a click for ${tag} did nothing`);
+    // In web chat, a reply that has waited for a person moves to the end.
+    if (kind === "channel" && ownCards.length) return undefined;
+    return (ownCards[0] && !failures.length ? ownCards : asked.concat(failures, answers))[0]?.at;
+  }
+
+  // The bot cannot know of a message that is still on its way, nor of a reply that overtook its mention.
+  const knownAt = (act: Act) => (act.isPlainReply && takenAt(first) > act.writtenAt ? Infinity : takenAt(act));
+  const places = questions.map(judgeQuestion);
+  for (const [index, later] of questions.entries()) {
+    const overtaken = questions.find(
+      (earlier, at) => knownAt(earlier) < later.writtenAt && places[at] > places[index],
+    );
+    if (overtaken) problems.push(`order: ${later.tag} was answered before ${overtaken.tag}`);
+  }
+  return { problems, limits, outcomes };
+}

@@ -1,0 +1,62 @@
+import type { AdapterFactory } from "../../lib/contract/adapter.ts";
+import type { Call } from "./wire.ts";
+
+/** One of the bot's messages, as people see it. */
+export interface Seen {
+  id: string;
+  text: string;
+  /** Still streaming. */
+  isOpen: boolean;
+  hasButtons: boolean;
+  /** Where the platform puts it among the others. */
+  order: number;
+}
+
+export interface Conversation {
+  kind: "thread" | "dm" | "command" | "channel";
+  acts: Act[];
+}
+
+/** What a person did. */
+export interface Act {
+  kind: "question" | "stop" | "click";
+  conversation: Conversation;
+  /** For a click, that of the question whose card it is on. */
+  tag: string;
+  /** The platform's id. */
+  id?: string;
+  isLong?: boolean;
+  tool?: "refund" | "ship";
+  approves?: boolean;
+  /** A reply without a mention, which is the bot's to answer only in a thread that it follows. */
+  isPlainReply?: boolean;
+  writtenAt: number;
+  acknowledgedAt?: number;
+}
+
+/** The requests that announce an act, and when the platform tries them again. */
+export interface Announcement {
+  id: string;
+  requests(retry: number): Promise<Request[]>;
+  acknowledge?(response: Response): Promise<void>;
+  retriesMs: number[];
+  withinMs: number;
+}
+
+/** A platform, as the simulation uses it. */
+export interface Stage {
+  name: string;
+  env: Record<string, string>;
+  adapter(): AdapterFactory;
+  kinds: Conversation["kind"][];
+  pageChars: number;
+  prepare?(): Promise<void>;
+  callOf?(path: string, init: RequestInit, request: () => Request): Call;
+  onQuery?(name: string, parameters: unknown[]): void;
+  write(act: Act, text: string): Announcement;
+  /** Tells of each card with buttons, once. */
+  onCard(listener: (text: string, click: (act: Act) => Announcement) => void): void;
+  read(conversation: Conversation): Promise<Seen[]>;
+  /** What a write that came too late did to a message. */
+  lateWrites: { why: string; conversation: Conversation; id: string; before: Seen | undefined; after: Seen | undefined }[];
+}
