@@ -54,6 +54,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     text,
     isOpen: streaming,
     hasButtons: buttons.length > 0,
+    hadButtons: cards.has(id),
     order: firstSeen.get(id),
   });
 

@@ -62,12 +62,11 @@ export function createFaults({ random, clock, note }) {
       endsAt = 0;
       Object.assign(downUntil, { Redis: 0, Postgres: 0, platform: 0 });
     },
-    isOver: () => clock.now >= Math.max(endsAt, ...Object.values(downUntil)),
     isDown(service: string, weight: number): boolean {
       if (!(service in downUntil)) return false;
       if (clock.now >= downUntil[service] && strikes(`${service} outage`, "begins", weight)) {
         // A few outlast all of Slack's retries.
-        const ms = random.chance(0.04) ? 400_000 : random.span(500, 80_000);
+        const ms = random.chance(0.08) ? 400_000 : random.span(500, 80_000);
         downUntil[service] = clock.now + ms;
         endsAt = Math.max(endsAt, clock.now + ms + 5000);
         note(`${service} is away for ${ms} ms`, WORLD);

@@ -27,6 +27,8 @@ export function createFleet(run) {
     defineBot({
       agents: { helper: { tools: model.toolsFor(wire) } },
       ...(hasBudget && { limits: { workspace: { tokensPerDay: 100_000_000 } } }),
+      // Tells the model which messages are the turn's own.
+      media: { mergeStrategy: "merge_all" },
       channels: {
         adapters: { [stage.name]: { adapter: stage.adapter(), ...adapterOptions } },
         requestTtlMs: REQUEST_TTL_MS,
@@ -80,15 +82,9 @@ export function createFleet(run) {
     starting++;
     clock.after(inMs, instance, async () => {
       const wire = createWire(run, instance);
-      try {
-        const runtime = await createRuntime(optionsFor(wire), { ...wire, environment, log });
-        Object.assign(instance, await startInstance(runtime), { isServing: true, isStarting: false });
-        starting--;
-      } catch (error) {
-        note(`did not start: ${error.message}`);
-        if (faults.isOver()) run.problems.push(`An instance did not start: ${error.stack}`);
-        end(instance, 5000);
-      }
+      const runtime = await createRuntime(optionsFor(wire), { ...wire, environment, log });
+      Object.assign(instance, await startInstance(runtime), { isServing: true, isStarting: false });
+      starting--;
     });
   }
 
@@ -100,7 +96,7 @@ export function createFleet(run) {
     isSteady: () => !starting && instances.every(({ isDead, frozenUntil }) => isDead || frozenUntil <= clock.now),
     async start() {
       for (let count = random.pick([1, 2, 2, 2, 3]); count > 0; count--) start(0);
-      while (!serving().length) await sleep(50);
+      while (!serving().length && !run.problems.length) await sleep(50);
     },
     /** Never settles if the instance dies first, and gives nothing if there is none. */
     async send(request: Request): Promise<Response | undefined> {

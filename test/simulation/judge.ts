@@ -21,14 +21,14 @@ function survey(seen: Seen[], { generations, lookUp }: Evidence) {
   const texts = new Map<string, { generation: Generation; words: string[]; at: number; last: number }>();
   const cards = [];
   const reasons = [];
-  for (const [at, { text, hasButtons }] of seen.entries()) {
+  for (const [at, { text, hasButtons, hadButtons }] of seen.entries()) {
     for (const [word, id] of text.matchAll(WORD)) {
       if (!texts.has(id)) texts.set(id, { generation: generations.get(id), words: [], at, last: at });
       Object.assign(texts.get(id), { last: at }).words.push(word);
     }
     const step = generations.get(CARD.exec(text)?.[1]);
     if (step && (hasButtons || /Approved|Denied|Expired|Withdrawn/.test(text)))
-      cards.push({ at, text, hasButtons, covers: step.covers });
+      cards.push({ at, text, hasButtons, hadButtons, covers: step.covers });
     const reference = REFERENCE.exec(text)?.[1];
     if (reference) reasons.push({ at, reference, ...lookUp(reference) });
   }
@@ -57,6 +57,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   for (const text of texts) {
     const { id, covers, words } = text.generation;
     if (!questions.some(({ tag }) => tag === covers.at(-1))) problems.push(`misplaced: ${id} is for ${covers}`);
+    if (new Set(covers).size < covers.length) problems.push(`repeated: ${id} was asked ${covers}`);
     if (!isWhole(text) && !wasCut(text))
       problems.push(`broken: ${id} for ${covers} shows ${text.words.length} words, and has ${words.length}`);
   }
@@ -70,20 +71,15 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     const { tag } = question;
     const clicks = acts.filter((act) => act.kind === "click" && act.tag === tag);
     const ownCards = cards.filter(({ covers }) => covers.includes(tag));
-    const asked = ownCards.filter(({ covers }) => covers.at(-1) === tag);
     const failures = reasons.filter(({ acts, isUnstored }) => !isUnstored && acts.includes(question));
-    // A question whose turn failed is still in the next prompt, so the next answer seems to cover it too.
-    const answers = texts.filter(
-      (text) =>
-        !text.generation.isStep &&
-        isWhole(text) &&
-        (failures.length ? text.generation.covers.slice(-1) : text.generation.covers).includes(tag),
-    );
+    const answers = texts.filter((text) => !text.generation.isStep && isWhole(text) && text.generation.covers.includes(tag));
     const count = answers.length + failures.length;
     const isStopped = stops.length > 0 && question.writtenAt <= (stop?.acknowledgedAt ?? Infinity);
     const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn"));
     if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
-    if (asked.length > 1) problems.push(`repeated: ${tag} has ${asked.length} cards`);
+    if (ownCards.length > 1) problems.push(`repeated: ${tag} has ${ownCards.length} cards`);
+    if (ownCards.some(({ text, hadButtons }) => text.includes("Expired") && !hadButtons))
+      problems.push(`lost: the card of ${tag} was not there to be clicked`);
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
 
     const isOwed = question.acknowledgedAt !== undefined && (!question.isPlainReply || takenAt(first) < Infinity);
@@ -101,11 +97,14 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       problems.push(`side effect: that of ${tag} ran, and nobody was told`);
 
     const isHeard = (click: Act) => takenAt(click) < question.writtenAt + REQUEST_TTL_MS - 2 * MAX_SKEW_MS;
-    if (clicks.some(isHeard) && asked.some(({ text }) => text.includes("Expired")) && !shows(/click was dropped/))
+    if (clicks.some(isHeard) && ownCards.some(({ text }) => text.includes("Expired")) && !shows(/click was dropped/))
       problems.push(`lost: a click for ${tag} did nothing`);
     // In web chat, a reply that has waited for a person moves to the end.
     if (kind === "channel" && ownCards.length) return undefined;
-    return (ownCards[0] && !failures.length ? ownCards : asked.concat(failures, answers))[0]?.at;
+    const [response] = [...ownCards, ...failures, ...answers];
+    // Questions that share an answer must have reached the model in their order.
+    const covers = response?.covers ?? response?.generation?.covers ?? [tag];
+    return response && response.at + covers.indexOf(tag) / covers.length;
   }
 
   // The bot cannot know of a message that is still on its way, nor of a reply that overtook its mention.

@@ -13,7 +13,7 @@ const inputSchema = jsonSchema({ type: "object", properties: { order: { type: "s
 export interface Generation {
   id: string;
   words: string[];
-  /** The tags of the questions since the last answer in its prompt. The last is the one that it was asked. */
+  /** The tags of the questions that it was asked together. The last decides which tool it calls. */
   covers: string[];
   /** It calls a tool, so it is not yet the answer. */
   isStep: boolean;
@@ -33,9 +33,7 @@ export function createModel(run) {
   fake.script = ({ body: { messages } }) => {
     if (faults.strikes("429", "model")) return { status: 429, headers: { "retry-after": `${random.between(1, 5)}` } };
     if (faults.strikes("500", "model")) return { status: 500 };
-    const asked = messages.slice(0, messages.findLastIndex(({ role }) => role === "user") + 1);
-    const unanswered = asked.slice(asked.findLastIndex(({ role }) => role !== "user") + 1);
-    const covers = [...new Set(JSON.stringify(unanswered).match(QUESTION))];
+    const covers = JSON.stringify(messages.findLast(({ role }) => role === "user")).match(QUESTION);
     const question = run.acts.find(({ tag }) => tag === covers.at(-1));
     const result = messages.findLast(({ role }) => role === "tool")?.content;
     const isStep = Boolean(question?.tool) && !result;

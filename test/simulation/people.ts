@@ -59,7 +59,7 @@ export function createPeople(run) {
       const asking = { tool: random.pick([undefined, undefined, undefined, "refund", "refund", "ship"]) };
       const fields = isStop ? { kind: "stop" } : { kind: "question", isLong: random.chance(0.25), ...asking };
       begin(perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : `Please see ${tag}`)));
-      await sleep(random.span(index === 0 && conversation.kind === "thread" ? REPLY_AFTER_MS : 50, 9000));
+      await sleep(random.span(index === 0 && conversation.kind === "thread" ? REPLY_AFTER_MS : 50, 7000));
     }
   }
 
@@ -80,7 +80,7 @@ export function createPeople(run) {
       const kinds = new Set([random.pick(stage.kinds), ...(random.chance(0.3) ? [random.pick(stage.kinds)] : [])]);
       for (const kind of kinds) {
         conversations.push({ kind, acts: [] });
-        begin(converse(conversations.at(-1), random.between(1, kinds.size > 1 ? 2 : 3)));
+        begin(converse(conversations.at(-1), random.pick(kinds.size > 1 ? [1, 2] : [1, 2, 3, 3, 4])));
       }
     },
   };

@@ -30,11 +30,11 @@ async function settle(run, people): Promise<void> {
   const { clock, faults, fleet } = run;
   const isOpen = async () => (await ask(run, "select from threadline.lanes where wake_at is not null")).length > 0;
   const isCalm = () => people.isDone() && fleet.isSteady() && !run.callsUnderWay;
-  for (let waitMs = 1000; clock.now < SETTLE_WITHIN_MS; waitMs = Math.min(60_000, waitMs * 1.3)) {
+  for (let waitMs = 1000; !run.problems.length; waitMs = Math.min(60_000, waitMs * 1.3)) {
     await sleep(waitMs);
     if (isCalm() && !(await isOpen()) && isCalm()) return faults.end();
+    if (clock.now > SETTLE_WITHIN_MS) run.problems.push("stuck: a lane is still open");
   }
-  run.problems.push("stuck: a lane is still open");
 }
 
 async function checkNothingIsLeft(run): Promise<void> {
@@ -114,6 +114,7 @@ async function play(run): Promise<void> {
   const people = createPeople(run);
   people.start();
   await settle(run, people);
+  if (run.problems.length) return;
   const evidence = await evidenceOf(run);
   for (const conversation of people.conversations) await check(run, conversation, evidence);
   await checkNothingIsLeft(run);

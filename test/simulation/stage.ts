@@ -8,6 +8,7 @@ export interface Seen {
   /** Still streaming. */
   isOpen: boolean;
   hasButtons: boolean;
+  hadButtons: boolean;
   /** Where the platform puts it among the others. */
   order: number;
 }
