@@ -70,9 +70,10 @@ async function consent(
     call.request = { ...request, ...details };
     // Stored before it is shown, so that no crash leaves a card whose call the model might word differently.
     await bench.checkpoint();
-    bench.onCall(call, { kind: "request" });
   }
   const { status } = call.request;
+  // Also after a crash that came between storing it and showing it.
+  if (status === "open" && !call.display) bench.onCall(call, { kind: "request" });
   if (status === "open") return undefined;
   if (status === "approved" || status === "answered") return call.request;
   throw new NotRun(status === "denied" ? TOLD.denied : TOLD.expired);
