@@ -16,8 +16,6 @@ import { tellUnstored } from "./tell.ts";
 /** Both platforms give up on an acknowledgement after three seconds. */
 const STORE_WITHIN_MS = 2500;
 const RETRY_AFTER_MS = 100;
-/** A person needs about this long to read their own message and reply to it. */
-const OVERTAKEN_AFTER_MS = 2000;
 
 export interface Answer {
   status: 200 | 503;
@@ -49,7 +47,7 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
   }
 
   async function store(channel: Channel, message: Message, mayRepeat: boolean, host: Host) {
-    const maybeOvertaken = mayRepeat || message.inThread || Date.now() - message.sentAt > OVERTAKEN_AFTER_MS;
+    const maybeOvertaken = mayRepeat || message.inThread;
     const arrival = await arrivalOf(bot, channel, { ...message, maybeOvertaken });
     if (mayRepeat && !amends(message) && (await bot.coordinator.isStored(arrival.key).catch(() => false)))
       return "duplicate";

@@ -1,4 +1,5 @@
 import { isLasting } from "../contract/errors.ts";
+import { persist } from "../reply/persist.ts";
 import type { ContextMessage } from "../store/records.ts";
 import { clip } from "../support/text.ts";
 import { backoffMs, sleep, within } from "../support/time.ts";
@@ -9,7 +10,8 @@ import type { Turn } from "./turn.ts";
 const FETCH_WITHIN_MS = 5000;
 const NAMES_WITHIN_MS = 1000;
 const MAX_MESSAGE_CHARS = 12_000;
-const CATCH_UP_TRIES = 5;
+/** A person needs about this long to read their own message and reply to it. */
+const OVERTAKEN_AFTER_MS = 2000;
 const CATCH_UP_WITHIN_MS = 3_600_000;
 
 /** What was said in a thread before the mention that made the bot follow it. The turn goes on without if need be. */
@@ -46,21 +48,20 @@ export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
 }
 
 /** Stores replies that were ignored because they arrived before the mention that they follow. */
-export async function catchUp({ bot, channel, question, log, signal }: Turn): Promise<void> {
+export async function catchUp({ bot, channel, claim, question, log, signal }: Turn): Promise<void> {
+  // By Postgres's clock, which also counts the time that storing took.
+  const lateMs = claim.turn.startedAt - question.sentAt;
+  const mayBeOvertaken = question.maybeOvertaken || lateMs > OVERTAKEN_AFTER_MS;
   // What followed an old or edited message was not written to the bot.
-  const isRecent = !question.isEdit && Date.now() - question.sentAt < CATCH_UP_WITHIN_MS;
-  if (!question.opens || !question.maybeOvertaken || question.isDM || !isRecent) return;
-  for (let tries = 1; tries <= CATCH_UP_TRIES && !signal.aborted; tries++) {
-    try {
-      for (const message of (await channel.adapter.later?.(question)) ?? []) {
-        if (handlerFor(bot, message) === false) continue;
-        await bot.store.accept(await arrivalOf(bot, channel, { ...message, isEdit: undefined }), crypto.randomUUID());
-      }
-      return;
-    } catch (error) {
-      log.warn("Replies to a late mention could not be fetched", { error });
-      if (isLasting(error)) return;
-      await sleep(backoffMs(tries), signal).catch(() => {});
+  const isRecent = !question.isEdit && lateMs < CATCH_UP_WITHIN_MS;
+  if (!question.opens || !mayBeOvertaken || question.isDM || !isRecent) return;
+  async function storeReplies(): Promise<void> {
+    for (const message of (await channel.adapter.later?.(question)) ?? []) {
+      if (handlerFor(bot, message) === false) continue;
+      await bot.store.accept(await arrivalOf(bot, channel, { ...message, isEdit: undefined }), crypto.randomUUID());
     }
   }
+  await persist(storeReplies, signal).catch((error: unknown) => {
+    if (!signal.aborted) log.error("Replies to a late mention could not be fetched", { error });
+  });
 }
