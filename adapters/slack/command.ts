@@ -23,6 +23,7 @@ export function normaliseCommand(command: z.infer<typeof slashCommand>): Message
   const workspaceId = (command.is_enterprise_install === "true" && enterprise) || command.team_id;
   return {
     ...wordless(command.trigger_id, undefined, userId),
+    isTimedHere: true,
     author: { userId, name: command.user_name },
     text: readable(command.text),
     kind: isDM ? "dm" : "mention",

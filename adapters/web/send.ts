@@ -7,9 +7,6 @@ import type { InChannel } from "./route.ts";
 
 const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
 
-/** In microseconds, so that two messages in one millisecond keep their order. */
-let lastPosition = 0;
-
 const messageIdOf = ({ caller }: InChannel, clientId: string) => `${caller.userId}~${clientId}`;
 
 /** Stores a message, a click or a stop through the inbox, as a webhook's would be. Returns its id. */
@@ -17,12 +14,12 @@ async function submit(call: InChannel, clientId: string, fields: Partial<Message
   const { web, site, caller, workspace, channel } = call;
   const id = messageIdOf(call, clientId);
   const sentAt = Date.now();
-  lastPosition = Math.max(lastPosition + 1, sentAt * 1000);
   const message: Message<WebPlace> = {
     ...{
       id,
       sentAt,
-      position: (lastPosition / 1000).toFixed(3),
+      position: String(sentAt),
+      isTimedHere: true,
       author: caller.author,
       text: "",
       attachments: [],

@@ -123,6 +123,8 @@ export interface Message<P extends Place = Place> extends Written {
   isDeleted?: boolean | undefined;
   /** It stands for a press of the platform's stop button, and its text is "stop". */
   isStopButton?: boolean | undefined;
+  /** Its `position` comes from this instance's clock, so the store puts it behind the messages that came before it. */
+  isTimedHere?: boolean | undefined;
   given?: Given | undefined;
   /** For a platform that is the bot's own store: the entry that shows the message, which is stored in one step with it. */
   echo?: object | undefined;

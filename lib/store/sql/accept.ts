@@ -59,7 +59,14 @@ begin
 
   select * into lane from threadline.lanes where id = conversation.lane_id for update;
 
-  insert into threadline.messages 
+  -- Instances' clocks differ.
+  if message ? 'isTimedHere' and lane.turn_id is not null then
+    place_in_thread := greatest(place_in_thread,
+      (select max(position) + 0.001 from threadline.messages where lane_id = lane.id and turn_id is null),
+      (select max(position) + 0.001 from threadline.messages where conversation_id = conversation.id and turn_id = lane.turn_id));
+  end if;
+
+  insert into threadline.messages
     (key, conversation_id, lane_id, audience, position, role, author, text, details, place, alone, hidden, opens)
   values (
     input->>'key', conversation.id, lane.id, conversation.audience, place_in_thread, 'user', message->'author',

@@ -3,7 +3,7 @@ import { ofRun, scan } from "./scan.ts";
 
 const BYTES_IN_STEP = 2 ** 21;
 /** The bot's own notes on a message. */
-const INTERNAL = "{id,position,bareText,maybeOvertaken,standing,reserve,attempt,fingerprint}";
+const INTERNAL = "{id,position,bareText,maybeOvertaken,isTimedHere,standing,reserve,attempt,fingerprint}";
 
 /** Adds a record for each row. `fields` are its time, place, id, text and details. */
 const add = (kind: string, fields: string, from = "") =>
