@@ -78,6 +78,8 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   }
 
   async function serve(request: Request, method: string): Promise<Response> {
+    if (/(append|stop)Stream/.test(method) && faults.strikes("expired stream", method)) fake.expireStreams();
+    if (method.includes("/webhooks/") && faults.strikes("expired interaction", method)) fake.expireInteractions();
     const isLimited = faults.strikes("429", method);
     const fails = !isLimited && faults.strikes("500", method);
     if (isLimited) fake.disturb(() => ({ retryAfterMs: random.span(1000, 70_000) }));

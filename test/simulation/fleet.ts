@@ -19,9 +19,12 @@ export function createFleet(run) {
     ...model.env,
   });
   const hasBudget = random.chance(0.25);
-  const adapterOptions = { streaming: random.chance(0.85) };
+  const adapterOptions = {
+    streaming: random.chance(0.85),
+    toolDisplay: random.pick([undefined, undefined, "cards", "text", "timeline", "hidden"]),
+  };
+  const lockScope = random.pick(["thread", "thread", "channel"]);
   const instances = [];
-  let starting = 0;
 
   const optionsFor = (wire) =>
     defineBot({
@@ -31,6 +34,7 @@ export function createFleet(run) {
       media: { mergeStrategy: "merge_all" },
       channels: {
         adapters: { [stage.name]: { adapter: stage.adapter(), ...adapterOptions } },
+        chatOptions: { lockScope },
         requestTtlMs: REQUEST_TTL_MS,
       },
     });
@@ -45,7 +49,6 @@ export function createFleet(run) {
     if (instance.isDead) return;
     instance.isDead = true;
     instance.onDeath?.();
-    if (instance.isStarting) starting--;
     if (restartInMs !== undefined && !instance.isReplaced) start(restartInMs);
   }
 
@@ -74,17 +77,14 @@ export function createFleet(run) {
     const offset = random.pick([-1, 1]) * random.span(100, MAX_SKEW_MS);
     const skewMs = faults.strikesAnyway("skewed clock", `${name}, by ${offset} ms`) ? offset : 0;
     const instance = Object.assign(createActor(name, clock.now - 1, skewMs), {
-      isStarting: true,
       mayFail: (where: string, weight = 1) => mayFail(instance, where, weight),
       beforeTimer: () => mayFail(instance, `at a timer of ${name}`, 0.3),
     });
     instances.push(instance);
-    starting++;
     clock.after(inMs, instance, async () => {
       const wire = createWire(run, instance);
       const runtime = await createRuntime(optionsFor(wire), { ...wire, environment, log });
-      Object.assign(instance, await startInstance(runtime), { isServing: true, isStarting: false });
-      starting--;
+      Object.assign(instance, await startInstance(runtime), { isServing: true });
     });
   }
 
@@ -93,7 +93,8 @@ export function createFleet(run) {
   return {
     serving,
     stop,
-    isSteady: () => !starting && instances.every(({ isDead, frozenUntil }) => isDead || frozenUntil <= clock.now),
+    isSteady: () =>
+      instances.every((each) => each.isDead || (each.isServing && !each.isReplaced && each.frozenUntil <= clock.now)),
     async start() {
       for (let count = random.pick([1, 2, 2, 2, 3]); count > 0; count--) start(0);
       while (!serving().length && !run.problems.length) await sleep(50);

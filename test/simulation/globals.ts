@@ -1,12 +1,11 @@
-import { type Actor, Clock, EPOCH, type Event, STORES } from "./clock.ts";
+import { Clock, EPOCH, type Event, STORES } from "./clock.ts";
 import { createRandom } from "./random.ts";
 
 /** What the process's clocks, timers and random numbers follow. Each run puts its own here. */
-export const current = { clock: new Clock(), random: createRandom(0), openSocket: undefined };
+export const current = { clock: new Clock(), random: createRandom(0), variables: {}, openSocket: undefined };
 
 const RealDate = Date;
 const storesRandom = createRandom(0);
-const locals = new WeakMap<object, Record<string, unknown>>();
 
 /** A store's own use of chance, such as in planning a query, depends on the runs before this one. */
 const random = () => (current.clock.actor === STORES ? storesRandom : current.random).next();
@@ -51,11 +50,6 @@ function randomUUID() {
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-");
 }
 
-function localsOf(owner: Actor | Clock) {
-  if (!locals.has(owner)) locals.set(owner, {});
-  return locals.get(owner);
-}
-
 /** Puts all that could differ between two runs under `current`, for the rest of the process's life. */
 export function takeOverGlobals(): void {
   const timer =
@@ -68,7 +62,9 @@ export function takeOverGlobals(): void {
   Math.random = random;
   Object.assign(crypto, { getRandomValues, randomUUID });
   Object.assign(globalThis, {
-    Date: new Proxy(RealDate, { construct: (_, args, as) => Reflect.construct(RealDate, args.length ? args : [now()], as) }),
+    Date: new Proxy(RealDate, {
+      construct: (_, args, as) => Reflect.construct(RealDate, args.length ? args : [now()], as),
+    }),
     setTimeout: timer(false),
     setInterval: timer(true),
     clearTimeout: clear,
@@ -77,8 +73,7 @@ export function takeOverGlobals(): void {
     // For the sources as source.ts rewrites them.
     simulation: {
       load: (load) => current.clock.outside(load),
-      ofInstance: () => localsOf(current.clock.actor),
-      ofRun: () => localsOf(current.clock),
+      ofRun: () => current.variables,
     },
   });
   for (const name of ["digest", "importKey", "exportKey", "generateKey", "sign", "verify"]) {

@@ -5,7 +5,7 @@ import type { Act, Conversation, Seen } from "./stage.ts";
 
 const REFERENCE = /\(Reference: (\w+)\)/;
 const CARD = /"step": ?"(g\d+)"/;
-const NOTHING_TO_STOP = "There is nothing to stop.";
+const ANSWERS_STOP = /_Stopped\._|There is nothing to stop|Withdrawn/;
 const TELLS_OF_TOOL = /had already run|has already run|not known whether/;
 
 export interface Evidence {
@@ -51,6 +51,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const isToldToResend = (act: Act) => reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
   const takenAt = (act: Act) => (isToldToResend(act) ? Infinity : (act.acknowledgedAt ?? Infinity));
   const [first] = questions;
+  const isOwed = (act: Act) => takenAt(act) < Infinity && (!act.isPlainReply || takenAt(first) < Infinity);
   const wasCut = ({ generation, words, last }) =>
     stops.some((at) => at === last || at === last + 1) && generation.words.join().startsWith(words.join());
 
@@ -66,13 +67,18 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   if (new Set(reasons.map(({ reference }) => reference)).size < reasons.length)
     problems.push("repeated: a reason is shown twice");
 
+  // Web chat's stop is a button, which needs no answer.
+  if (stop && kind !== "channel" && isOwed(stop) && !shows(ANSWERS_STOP)) problems.push("lost: the stop did nothing");
+
   /** Where the bot's response to a question begins. */
   function judgeQuestion(question: Act): number | undefined {
     const { tag } = question;
     const clicks = acts.filter((act) => act.kind === "click" && act.tag === tag);
     const ownCards = cards.filter(({ covers }) => covers.includes(tag));
     const failures = reasons.filter(({ acts, isUnstored }) => !isUnstored && acts.includes(question));
-    const answers = texts.filter((text) => !text.generation.isStep && isWhole(text) && text.generation.covers.includes(tag));
+    const answers = texts.filter(
+      (text) => !text.generation.isStep && isWhole(text) && text.generation.covers.includes(tag),
+    );
     const count = answers.length + failures.length;
     const isStopped = stops.length > 0 && question.writtenAt <= (stop?.acknowledgedAt ?? Infinity);
     const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn"));
@@ -82,9 +88,8 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       problems.push(`lost: the card of ${tag} was not there to be clicked`);
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
 
-    const isOwed = question.acknowledgedAt !== undefined && (!question.isPlainReply || takenAt(first) < Infinity);
     const isServed = count || isStopped || isWithdrawn || isToldToResend(question);
-    if (isOwed && !isServed) problems.push(`lost: ${tag} has neither an answer nor a reason`);
+    if (isOwed(question) && !isServed) problems.push(`lost: ${tag} has neither an answer nor a reason`);
     outcomes.push(answers.length ? "answered" : isServed ? "given a reason" : "never acknowledged or addressed");
 
     const effects = evidence.effects.filter((each) => each === tag).length;
@@ -111,9 +116,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const knownAt = (act: Act) => (act.isPlainReply && takenAt(first) > act.writtenAt ? Infinity : takenAt(act));
   const places = questions.map(judgeQuestion);
   for (const [index, later] of questions.entries()) {
-    const overtaken = questions.find(
-      (earlier, at) => knownAt(earlier) < later.writtenAt && places[at] > places[index],
-    );
+    const overtaken = questions.find((earlier, at) => knownAt(earlier) < later.writtenAt && places[at] > places[index]);
     if (overtaken) problems.push(`order: ${later.tag} was answered before ${overtaken.tag}`);
   }
   return { problems, limits, outcomes };

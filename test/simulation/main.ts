@@ -44,7 +44,8 @@ function printCounts(title: string, counts: Map<string, number>): void {
 
 async function main(options: ReturnType<typeof readOptions>): Promise<number> {
   const [faults, outcomes, limits] = [new Map(), new Map(), new Map()];
-  const add = (counts: Map<string, number>, name: string, count = 1) => counts.set(name, (counts.get(name) ?? 0) + count);
+  const add = (counts: Map<string, number>, name: string, count = 1) =>
+    counts.set(name, (counts.get(name) ?? 0) + count);
   let [passed, failed] = [0, 0];
 
   function take({ seed, story, problems, ...result }: Result): boolean {

@@ -58,7 +58,9 @@ export function createPeople(run) {
       const tag = `${isStop ? "s" : "q"}${acts.length + 1}`;
       const asking = { tool: random.pick([undefined, undefined, undefined, "refund", "refund", "ship"]) };
       const fields = isStop ? { kind: "stop" } : { kind: "question", isLong: random.chance(0.25), ...asking };
-      begin(perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : `Please see ${tag}`)));
+      begin(
+        perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : `Please see ${tag}`)),
+      );
       await sleep(random.span(index === 0 && conversation.kind === "thread" ? REPLY_AFTER_MS : 50, 7000));
     }
   }

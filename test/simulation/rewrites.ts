@@ -24,15 +24,12 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
   "started-tool-record": { rewrites: [["lib/agent/calls.ts", "call.started = true;", ""]] },
 };
 
-/** A module's variable would be shared by all instances, and would carry one run into the next. */
+/** A module's variable would carry one run into the next. */
 const ISOLATION: Rewrite[] = [
-  ["adapters/web/send.ts", "let lastPosition = 0;", ""],
-  ["adapters/web/send.ts", "(lastPosition + 1,", "((lastPosition ?? 0) + 1,"],
-  ["adapters/web/send.ts", "lastPosition", "simulation.ofInstance().lastPosition"],
   ["testing/discord/snowflake.ts", "let sequence =", "void"],
   ["testing/discord/snowflake.ts", "(sequence + 1)", "((sequence ?? 0) + 1)"],
   ["testing/discord/snowflake.ts", "sequence", "simulation.ofRun().sequence"],
-  ["lib/store/call-function.ts", "await schema()", "await (simulation.ofInstance().schema ??= functionSchema())"],
+  ["lib/store/call-function.ts", "await schema()", "await (simulation.ofRun().schema ??= functionSchema())"],
 ];
 
 function rewritten(file: string, rewrites: Rewrite[]): string {

@@ -124,7 +124,7 @@ async function play(run): Promise<void> {
 export async function simulate(seed: number, stores) {
   const clock = new Clock();
   const random = createRandom(seed);
-  Object.assign(current, { clock, random });
+  Object.assign(current, { clock, random, variables: {} });
   const story: string[] = [];
   const note = (line: string, actor = clock.actor) =>
     story.push(`${(clock.now / 1000).toFixed(3).padStart(9)}  ${actor === WORLD ? "" : `${actor.name}: `}${line}`);

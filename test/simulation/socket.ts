@@ -19,6 +19,7 @@ export function openSocket({ clock, random, faults }, gateway, url: string) {
     if (!isCut && faults.strikes("cut socket", instance.name)) {
       isCut = true;
       clock.after(0, WORLD, () => connection.closed(1006));
+      if (faults.strikes("forgotten session", instance.name)) clock.after(0, WORLD, () => gateway.forgetSessions());
       emit("close", { code: 1006 });
     }
     if (isCut) return;

@@ -59,5 +59,11 @@ export interface Stage {
   onCard(listener: (text: string, click: (act: Act) => Announcement) => void): void;
   read(conversation: Conversation): Promise<Seen[]>;
   /** What a write that came too late did to a message. */
-  lateWrites: { why: string; conversation: Conversation; id: string; before: Seen | undefined; after: Seen | undefined }[];
+  lateWrites: {
+    why: string;
+    conversation: Conversation;
+    id: string;
+    before: Seen | undefined;
+    after: Seen | undefined;
+  }[];
 }

@@ -15,7 +15,8 @@ const SEEDED_UUID = `
 export async function openStores(alteration = "") {
   const postgres = await PGlite.create();
   await postgres.exec(SEEDED_UUID);
-  const query = (text, ...rest) => postgres.query(text.replaceAll("gen_random_uuid()", "public.seeded_uuid()"), ...rest);
+  const query = (text, ...rest) =>
+    postgres.query(text.replaceAll("gen_random_uuid()", "public.seeded_uuid()"), ...rest);
   await migrate(drizzle({ client: { query } }));
   // The tables are tiny, so plans would otherwise depend on how many dead rows earlier runs have left.
   await postgres.exec(`set enable_seqscan = off; set plan_cache_mode = force_generic_plan; ${alteration}`);

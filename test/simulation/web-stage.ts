@@ -12,11 +12,19 @@ const cardText = ({ input, status }) => `${JSON.stringify(input)} ${VERDICTS[sta
 /** A reply is one entry, which the page shows as its steps, its cards and its closing text. */
 function seen({ id, position, text, status, parts = [] }, offered: Set<string>): Seen[] {
   const pieces = parts.flatMap((part) => {
-    if (part.type === "confirmation") return { text: cardText(part), hasButtons: part.status === "open", hadButtons: offered.has(part.requestId) };
+    if (part.type === "confirmation")
+      return { text: cardText(part), hasButtons: part.status === "open", hadButtons: offered.has(part.requestId) };
     return part.type === "chain" ? part.steps.filter(({ type }) => type === "text") : [];
   });
   const isOpen = status === "pending" || status === "streaming";
-  return [...pieces, { text }].map((piece) => ({ id, order: position, isOpen, hasButtons: false, hadButtons: false, ...piece }));
+  return [...pieces, { text }].map((piece) => ({
+    id,
+    order: position,
+    isOpen,
+    hasButtons: false,
+    hadButtons: false,
+    ...piece,
+  }));
 }
 
 /** Web chat, through its API. The client sends a message again, under the same id, until it is taken. */
@@ -57,6 +65,7 @@ export function createWebStage(run): Stage {
         tellOfCard(cardText(part), ({ approves }) => post(`requests/${part.requestId}`, { approve: approves }));
       }
     },
-    read: async () => (await get(GENERAL)).entries.filter(({ kind }) => kind !== "message").flatMap((entry) => seen(entry, known)),
+    read: async () =>
+      (await get(GENERAL)).entries.filter(({ kind }) => kind !== "message").flatMap((entry) => seen(entry, known)),
   };
 }
