@@ -33,7 +33,10 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
 
   async function accept(arrival: Arrival): Promise<Accepted> {
     const owner = crypto.randomUUID();
-    return bot.store.accept(arrival, owner).catch(async () => {
+    const retriesUntil = performance.now() + STORE_WITHIN_MS - RETRY_AFTER_MS;
+    return bot.store.accept(arrival, owner).catch(async (error: unknown) => {
+      // By then the person may have been told to send it again.
+      if (performance.now() > retriesUntil) throw error;
       await sleep(RETRY_AFTER_MS);
       return bot.store.accept(arrival, owner);
     });
