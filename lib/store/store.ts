@@ -59,9 +59,9 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     },
 
     /** Succeeds only if the fence is unchanged and the owner has been silent for `silentMs`. */
-    async takeOver({ laneId, fence }: Fenced, silentMs: number): Promise<Claim | undefined> {
+    async takeOver({ laneId, fence }: Fenced, silentMs: number, owner?: string): Promise<Claim | undefined> {
       const askedAt = performance.now();
-      return timed(await calls.takeOver({ laneId, fence, silentMs, history }), askedAt);
+      return timed(await calls.takeOver({ laneId, fence, silentMs, owner, history }), askedAt);
     },
 
     /** False when the lane has another owner, and "stop" when someone has asked for that. */

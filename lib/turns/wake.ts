@@ -47,7 +47,10 @@ async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<voi
   // Armed first, so that the work is resumed even if this process dies on it.
   await host.wakeIn(Math.max(LEAST_WAIT_MS, Math.min(nextDueMs, verdicts.length ? recheckMs : nextDueMs)));
   const takeovers = abandoned.map(async ({ lane, silentMs }) => {
-    const claim = await bot.store.takeOver(lane, silentMs);
+    const owner = crypto.randomUUID();
+    const takeOver = () => bot.store.takeOver(lane, silentMs, owner);
+    // A claim whose response is lost would cost the turn one of its attempts.
+    const claim = await takeOver().catch(takeOver);
     if (!claim) return;
     bot.log.info("A turn is resumed", { reference: claim.turn.reference, attempt: claim.turn.attempts });
     host.waitUntil(runLane(bot, claim, host, lane.silentMs !== null));

@@ -31,6 +31,16 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(limits).toEqual([]);
   });
 
+  test("a reply is fetched when a later mention overtook both it and its own", async ({ start }) => {
+    const world = await start();
+    world.model.script = numbered;
+    const mention = world[name].mention("Delayed", { sentAt: Date.now() - 60_000 });
+    await world.send(world[name].reply(mention, "Overtaking"));
+    await world.ask(world[name].reply(mention, "Are you there?", { mention: true }));
+    expect(await world.ask(mention)).toEqual(["Answer 0", "Answer 1", "Answer 2"]);
+    expect(world.model.calls.at(-1).body.messages.at(-1).content).toContain("Overtaking");
+  });
+
   test("a reply that came while its mention was being stored is fetched", async ({ start }) => {
     const world = await start();
     world.model.script = numbered;
@@ -46,6 +56,34 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await world.idle();
     expect(world.texts(mention)).toEqual(["Answer 0", "Answer 1"]);
   });
+});
+
+test.concurrent("a takeover whose response is lost costs no attempt", async ({ start }) => {
+  const world = await start();
+  world.model.script = (_, index) => (index ? { text: "Resumed" } : { hangAfterChunks: 0 });
+  const sent = world.slack.dm("Hi");
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  await world.instance.kill();
+  const faults = ["lost"];
+  (await world.start()).disturbStores((_, method) => (method === "takeOver" ? faults.pop() : undefined));
+  await world.idle();
+  expect(faults).toEqual([]);
+  expect(world.texts(sent)).toEqual(["Resumed"]);
+  expect(world.logs.filter(({ message }) => message === "A turn is resumed")).toMatchObject([{ attempt: 2 }]);
+});
+
+test.concurrent("a command is not stored after its sender was told that it could not be", async ({ start }) => {
+  const world = await start();
+  const faults = ["down"];
+  world.instance.disturbStores((_, method) => (method === "accept" ? faults.pop() : undefined));
+  const thaw = world.instance.freeze();
+  const [request] = await world.slack.command("Hi").webhooks();
+  expect(await (await world.post(request)).text()).toContain("could not save");
+  thaw();
+  await world.instance.stop(10_000);
+  expect(faults).toEqual([]);
+  expect(await world.statuses()).toEqual([]);
 });
 
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {

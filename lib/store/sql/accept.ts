@@ -16,6 +16,7 @@ declare
   conversation threadline.conversations;
   lane threadline.lanes;
   opens boolean := false;
+  starts_following boolean;
   own_key text;
 begin
   if message ? 'echo' then
@@ -59,6 +60,10 @@ begin
 
   select * into lane from threadline.lanes where id = conversation.lane_id for update;
 
+  -- A mention that a later one overtook is where the following begins all the same.
+  starts_following := not conversation.subscribed or coalesce(
+    message->>'kind' = 'mention' and not message ?| '{isEdit,isTimedHere}' and place_in_thread < conversation.followed_from, false);
+
   -- Instances' clocks differ.
   if message ? 'isTimedHere' and lane.turn_id is not null then
     place_in_thread := greatest(place_in_thread,
@@ -72,11 +77,10 @@ begin
     input->>'key', conversation.id, lane.id, conversation.audience, place_in_thread, 'user', message->'author',
     message->>'text', message - 'author' - 'text' - 'place', message->'place',
     (input->>'alone')::boolean or is_kept_out, is_kept_out,
-    follows and (opens or not conversation.subscribed))
+    follows and (opens or starts_following))
   on conflict do nothing;
   if not found then
-    return jsonb_build_object('outcome', 'duplicate', 'claim',
-      case when lane.owner = input->>'owner' then describe_claim(lane, input->'history') end);
+    return jsonb_build_object('outcome', 'duplicate', 'claim', claim_again(lane, input));
   end if;
 
   if input ? 'rates' then exhausted := count_message(input->'rates'); end if;
@@ -99,7 +103,7 @@ begin
     stops := jsonb_build_object('laneId', lane.id, 'fence', lane.fence);
   end if;
 
-  if follows and not conversation.subscribed then
+  if follows and starts_following then
     update threadline.conversations set subscribed = true, followed_from = place_in_thread where id = conversation.id;
   end if;
   return jsonb_build_object('outcome', 'stored', 'stops', stops,

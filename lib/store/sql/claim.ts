@@ -106,6 +106,19 @@ begin
   return claim || jsonb_build_object('reserved', reserve_for_claim(turn, head.details->'reserve', claim));
 end $$`;
 
+/**
+ * With the lane's row locked: the claim that an earlier try of this call won, if it still holds. Its owner counts the
+ * stamp's age from this try, so the lane is stamped anew.
+ */
+export const claimAgain = `
+create function claim_again(lane threadline.lanes, input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+begin
+  update threadline.lanes set stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
+  where id = lane.id and owner = input->>'owner';
+  return case when found then describe_claim(lane, input->'history') end;
+end $$`;
+
 /** Claims an idle lane whose time has come, or takes a turn from an owner that is gone. */
 export const takeOver = `
 create function take_over(input jsonb) returns jsonb
@@ -115,8 +128,9 @@ declare
   was_released boolean;
   saved jsonb;
 begin
-  select * into lane from threadline.lanes where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+  select * into lane from threadline.lanes where id = input->>'laneId' for update;
   if not found then return null; end if;
+  if lane.fence <> (input->>'fence')::int then return claim_again(lane, input) || '{"isResumed": true}'; end if;
   if lane.turn_id is null then return claim_next(lane, input); end if;
   was_released := lane.stamped_at is null;
 

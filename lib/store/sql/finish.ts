@@ -44,7 +44,7 @@ declare
 begin
   select * into lane from threadline.lanes where id = input->>'laneId' for update;
   if lane.fence <> (input->>'fence')::int then
-    return case when lane.owner = input->>'owner' then describe_claim(lane, input->'history') end;
+    return claim_again(lane, input);
   end if;
 
   select conversation_id, case when checkpoint->'run' ? 'paused' then checkpoint->'run'->>'id' end

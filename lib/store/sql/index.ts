@@ -1,6 +1,6 @@
 import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
-import { claimNext, describeClaim, takeOver } from "./claim.ts";
+import { claimAgain, claimNext, describeClaim, takeOver } from "./claim.ts";
 import { DUTY_FUNCTIONS } from "./duties/index.ts";
 import { finish, save } from "./finish.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
@@ -13,6 +13,7 @@ import { WEB_FUNCTIONS } from "./web.ts";
 export const FUNCTIONS = [
   describeClaim,
   claimNext,
+  claimAgain,
   takeOver,
   amend,
   mentionKey,
