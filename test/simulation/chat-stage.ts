@@ -5,7 +5,7 @@ import { createFakeDiscord } from "../../testing/discord/index.ts";
 import { createFakeSlack } from "../../testing/slack/index.ts";
 import { current } from "./globals.ts";
 import { openSocket } from "./socket.ts";
-import type { Seen, Stage } from "./stage.ts";
+import { type Seen, type Stage, UNSTORED } from "./stage.ts";
 import { ORIGIN } from "./wire.ts";
 
 const ACKNOWLEDGE_WITHIN_MS = 3000;
@@ -39,7 +39,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   function look(): void {
     for (const message of fake.messages()) {
       const { id, text, buttons } = message;
-      if (!firstSeen.has(id)) firstSeen.set(id, firstSeen.size);
+      if (!firstSeen.has(id) && !text.includes(UNSTORED)) firstSeen.set(id, firstSeen.size);
       if (!buttons.length || cards.has(id)) continue;
       cards.add(id);
       tellOfCard(text, ({ approves }) =>
@@ -55,7 +55,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     isOpen: streaming,
     hasButtons: buttons.length > 0,
     hadButtons: cards.has(id),
-    order: firstSeen.get(id),
+    order: firstSeen.get(id) ?? -1,
   });
 
   function shownIn(conversation): Map<string, Seen> {

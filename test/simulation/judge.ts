@@ -48,7 +48,8 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const questions = acts.filter(({ kind }) => kind === "question");
   const stop = acts.find(({ kind }) => kind === "stop");
   const shows = (pattern: RegExp) => seen.some(({ text }) => pattern.test(text));
-  const isToldToResend = (act: Act) => reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
+  const isToldToResend = (act: Act) =>
+    act.isDeclined || reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
   const takenAt = (act: Act) => (isToldToResend(act) ? Infinity : (act.acknowledgedAt ?? Infinity));
   const [first] = questions;
   const isOwed = (act: Act) => takenAt(act) < Infinity && (!act.isPlainReply || takenAt(first) < Infinity);

@@ -1,5 +1,5 @@
 import { sleep, within } from "../../lib/support/time.ts";
-import type { Act, Announcement, Conversation } from "./stage.ts";
+import { type Act, type Announcement, type Conversation, UNSTORED } from "./stage.ts";
 
 /** Nobody reads a message and replies in its thread sooner. */
 const REPLY_AFTER_MS = 2100;
@@ -23,6 +23,7 @@ export function createPeople(run) {
     if (!response?.ok || faults.strikes("lost acknowledgement", what)) return false;
     act.acknowledgedAt ??= clock.now;
     note(`${what} is acknowledged`);
+    act.isDeclined = (await response.clone().text()).includes(UNSTORED);
     await acknowledge?.(response);
     return true;
   }

@@ -1,6 +1,9 @@
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Call } from "./wire.ts";
 
+/** From the notice that asks a person to send their message again. */
+export const UNSTORED = "could not save your message";
+
 /** One of the bot's messages, as people see it. */
 export interface Seen {
   id: string;
@@ -33,6 +36,8 @@ export interface Act {
   isPlainReply?: boolean;
   writtenAt: number;
   acknowledgedAt?: number;
+  /** The acknowledgement itself said that it was not stored. */
+  isDeclined?: boolean;
 }
 
 /** The requests that announce an act, and when the platform tries them again. */
