@@ -13,20 +13,22 @@ export interface Errand {
   /** What its last prompt must hold. */
   evidence: string[];
   /** Filled in as the model is asked. */
-  asked: { times: number; firstAt?: number; last?: ModelCall };
+  asked: { at: number[]; bytes: number; last?: ModelCall };
 }
 
 const TICKET = /ticket-\d+-[\da-f]{8}/g;
 const open = new Map<string, Errand>();
 let count = 0;
 
-/** Has the model follow the errand whose ticket comes last in its prompt, so that many can run at once. */
+/** Has the model follow the open errand whose ticket comes last in its prompt, so that many can run at once. */
 export function runErrands(model: FakeModel): void {
   model.script = (call) => {
-    const errand = open.get(call.prompt.match(TICKET)?.at(-1) ?? "");
-    const step = errand?.steps[errand.asked.times];
+    const errand = open.get(call.prompt.match(TICKET)?.findLast((ticket) => open.has(ticket)) ?? "");
+    const step = errand?.steps[errand.asked.at.length];
     if (!errand || !step) return { text: "A summary of the conversation." };
-    errand.asked = { times: errand.asked.times + 1, firstAt: errand.asked.firstAt ?? performance.now(), last: call };
+    errand.asked.at.push(performance.now());
+    errand.asked.bytes += JSON.stringify(call.body).length;
+    errand.asked.last = call;
     return step;
   };
 }
@@ -40,7 +42,7 @@ export function answerOf(chars: number, pace: Script = {}): Script {
 export function errand(steps: Script[] = [answerOf(300)], more: Partial<Errand> = {}): Errand {
   const ticket = `ticket-${++count}-${crypto.randomUUID().slice(0, 8)}`;
   const question = `${more.question ?? "Why did the build fail?"} See ${ticket}.`;
-  const made = { steps, evidence: [], asked: { times: 0 }, ...more, question };
+  const made = { steps, evidence: [], asked: { at: [], bytes: 0 }, ...more, question };
   open.set(ticket, made);
   return made;
 }
@@ -76,6 +78,6 @@ export async function confirm(room: Room, done: Errand, pollMs?: number): Promis
   forget(done);
   const numbers = (text = "") => text.match(/\bn\d+\b/g)?.join();
   assert.equal(numbers(room.shown()), numbers(done.steps.at(-1)?.text), "The answer is not whole.");
-  assert.equal(done.asked.times, done.steps.length, "The model was not asked once for each step.");
+  assert.equal(done.asked.at.length, done.steps.length, "The model was not asked once for each step.");
   for (const text of done.evidence) assert(done.asked.last?.prompt.includes(text), `The model never saw "${text}".`);
 }

@@ -1,9 +1,65 @@
+// npm run bench -- [suite...] [--large] [--minutes 30]
 import "../testing/loopback-only.ts";
+import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import type { Setting } from "./session.ts";
 import { soak } from "./soak/index.ts";
 import { openStores } from "./stores.ts";
+import { cli } from "./suites/cli.ts";
+import { files } from "./suites/files.ts";
+import { growth } from "./suites/growth.ts";
+import { discord, slack } from "./suites/platforms.ts";
+import { onHosts, operatorConsole, page, Skipped, search } from "./suites/scripts.ts";
+import { approvals, tools } from "./suites/tools.ts";
+import { web } from "./suites/web.ts";
 
-const { values } = parseArgs({ allowPositionals: true, options: { minutes: { type: "string", default: "30" } } });
+const BY_DEFAULT = {
+  ...{ slack, discord, web, page, tools, approvals, files, search, console: operatorConsole, cli },
+  ...{ hosts: onHosts("latency.js"), growth },
+};
+const SUITES: Record<string, (setting: Setting) => Promise<void>> = {
+  ...BY_DEFAULT,
+  "worker-load": onHosts("worker-load.js"),
+  "worker-usage": onHosts("worker-usage.js"),
+  soak: ({ stores }) => soak(stores, minutes),
+};
+
+function refuse(problem: string): never {
+  console.error(`${problem}\nUsage: npm run bench -- [${Object.keys(SUITES).join("|")}]... [--large] [--minutes 30]`);
+  process.exit(2);
+}
+
+function readArguments() {
+  const options = { large: { type: "boolean", default: false }, minutes: { type: "string", default: "30" } } as const;
+  try {
+    return parseArgs({ allowPositionals: true, options });
+  } catch (error) {
+    return refuse((error as Error).message);
+  }
+}
+
+const { values, positionals } = readArguments();
+const minutes = Number(values.minutes);
+if (!(minutes >= 1 && minutes <= 1440)) refuse("--minutes must be from 1 to 1440.");
+for (const name of positionals) if (!Object.hasOwn(SUITES, name)) refuse(`There is no suite called "${name}".`);
+
+// Without a handler, a signal would skip the clean-up that stops the stores.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
+
 const stores = await openStores();
-console.log(`Stores: ${stores.description}.`);
-await soak(stores, Number(values.minutes)).finally(stores.close);
+console.log(`Node ${process.versions.node} on ${cpus().length} x ${cpus()[0]?.model}. Stores: ${stores.description}.`);
+for (const name of positionals.length ? positionals : Object.keys(BY_DEFAULT)) {
+  try {
+    await SUITES[name]?.({ stores, isLarge: values.large });
+  } catch (error) {
+    if (error instanceof Skipped) console.log(`\nSkipped ${name}: ${error.message}`);
+    else {
+      console.error(`\n${name} failed:`, error);
+      process.exitCode = 1;
+    }
+  }
+}
+await stores.close();
+console.log(`\nIt took ${Math.round(process.uptime())} s.`);
+// A suite that failed may have left a request waiting.
+process.exit();

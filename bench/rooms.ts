@@ -23,7 +23,7 @@ export interface InteractiveRoom extends Room {
 
 const FILE_NAME = "build.log";
 
-async function signed(origin: string, sent: Sent): Promise<Send> {
+export async function signed(origin: string, sent: Sent): Promise<Send> {
   const posts = (await sent.webhooks()).map(async (request) => {
     const init = { method: "POST", headers: request.headers, body: await request.text() };
     return async () => {

@@ -1,5 +1,6 @@
 // Times history search and the accept query: node bench/search.ts [messages]
 // DATABASE_URL names a scratch Postgres. An empty database is seeded, and a seeded one is used as it is.
+import assert from "node:assert/strict";
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
@@ -7,8 +8,9 @@ import { SCOPE } from "../lib/memory/scope.ts";
 import { searchHistory } from "../lib/memory/search-tool.ts";
 import type { Arrival, Ending } from "../lib/store/records.ts";
 import { createStore } from "../lib/store/store.ts";
-import { prose } from "./measure.ts";
+import { printTable, prose } from "./measure.ts";
 import { anyOf, LARGE_AUDIENCE, SMALL_AUDIENCES, seed, smallAudience } from "./search-seed.ts";
+import { databaseBeside } from "./stores.ts";
 
 const ROUNDS = 200;
 const BUDGET_MS = 50;
@@ -34,13 +36,12 @@ async function time<T>(name: string, work: () => T): Promise<Awaited<T>> {
 }
 
 /** Prints what was timed since the last call, and returns the worst 95th percentile. */
-function report(): number {
-  const at = (all: number[], share: number) =>
-    Number(all.sort((a, b) => a - b)[Math.ceil(all.length * share) - 1]?.toFixed(1));
-  const rows = [...samples].map(([name, all]) => ({ name, "p50 ms": at(all, 0.5), "p95 ms": at(all, 0.95) }));
-  console.table(rows);
+function report(title: string): number {
+  const at = (all: number[], share: number) => Number(all.sort((a, b) => a - b)[Math.ceil(all.length * share) - 1]);
+  const rows = [...samples].map(([name, all]) => [name, { "p50 ms": at(all, 0.5), "p95 ms": at(all, 0.95) }] as const);
+  printTable(title, Object.fromEntries(rows));
   samples.clear();
-  return Math.max(...rows.map((row) => row["p95 ms"]));
+  return Math.max(...rows.map(([, row]) => row["p95 ms"]));
 }
 
 /** Words by how many of a sample of the stored messages have them. */
@@ -68,17 +69,17 @@ if (!url) throw new Error("Set DATABASE_URL to a scratch Postgres.");
 const large = await open(url, Number(process.argv[2] ?? 1_000_000));
 
 // The accept query is compared with that on a second database, beside the first.
-const smallName = `${large.client.database}_small`;
-const { rowCount } = await large.client.query("select from pg_database where datname = $1", [smallName]);
-if (!rowCount) await large.client.query(`create database ${pg.escapeIdentifier(smallName)}`);
-const small = await open(Object.assign(new URL(url), { pathname: smallName }).href, 1000);
+const small = await open(await databaseBeside(url, "small"), 1000);
 
-function search(audience: string, input: object) {
+const found = new Set<unknown>();
+
+async function search(audience: string, input: Record<string, string>) {
   const scope = { db: large.db, audiences: async () => [audience], callsBefore: () => 0, maxSearches: 1 };
-  return searchHistory.execute?.(input, { toolCallId: "bench", messages: [], context: { [SCOPE]: scope } });
+  const invocation = { toolCallId: "bench", messages: [], context: { [SCOPE]: scope } };
+  const outcome = await searchHistory.execute?.(input, invocation);
+  if (outcome?.results.length) found.add(input.query);
 }
 
-console.log(`Search in ${large.size} messages, ${ROUNDS} times each`);
 const queries = await chooseQueries(large.client);
 const smallAudiences = Array.from({ length: SMALL_AUDIENCES }, (_, number) => smallAudience(number));
 for (let round = 0; round < ROUNDS; round++) {
@@ -91,7 +92,13 @@ for (let round = 0; round < ROUNDS; round++) {
     await time(`${time_range}, list`, () => search(LARGE_AUDIENCE, { action: "list_conversations", time_range }));
   }
 }
-if (report() >= BUDGET_MS) process.exitCode = 1;
+for (const [kind, words] of Object.entries(queries)) {
+  assert(
+    words.some((word) => found.has(word)),
+    `No search for a ${kind} found anything.`,
+  );
+}
+if (report(`Search in ${large.size} messages, ${ROUNDS} times each`) >= BUDGET_MS) process.exitCode = 1;
 
 const ending: Ending = { status: "answered", answer: prose(300), hideQuestion: false, shownIds: [] };
 for (let round = 0; round < ROUNDS * 2; round++) {
@@ -105,7 +112,7 @@ for (let round = 0; round < ROUNDS * 2; round++) {
     if (claim) await time(`finish, ${size} messages`, () => store.finish(claim, ending, id));
   }
 }
-report();
+report("Storing");
 // Leaves both as they were seeded, for the next run.
 for (const { client } of [small, large]) {
   await client.query("delete from threadline.messages where audience = conversation_id");

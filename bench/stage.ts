@@ -31,7 +31,7 @@ const build = lazily(async () => {
       entryNames: "server",
       stdin: { contents: ENTRY, resolveDir: process.cwd() },
       external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
-      minify: !process.env.BENCH_PROFILE,
+      ...(process.env.BENCH_PROFILE && { minify: false, banner: { js: "const require=process.getBuiltinModule(\"module\").createRequire(import.meta.url);" } }),
     }),
     cp("lib/store/migrations", `${folder}/migrations`, { recursive: true }),
     placePages(`${folder}/pages`, { precompress: true }),

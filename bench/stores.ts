@@ -1,3 +1,4 @@
+import pg from "pg";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { postgresUrl, startPostgres } from "../test/support/real/postgres.ts";
 import { redisUrl, startRedis } from "../test/support/real/redis.ts";
@@ -19,7 +20,7 @@ export async function openStores() {
     try {
       const service = await start();
       running.push(service);
-      origins.push(`a new ${name} on loopback, which does not wait for the disk`);
+      origins.push(`a new ${name} on loopback, with no fsync`);
       return urlOf(service.port);
     } catch (error) {
       origins.push(`the embedded ${name} (${(error as Error).message})`);
@@ -37,5 +38,24 @@ export async function openStores() {
     ...(REDIS_URL && { REDIS_URL }),
   };
   if (DATABASE_URL) await migrateDatabase(env);
-  return { env, description: origins.join("; "), close: () => Promise.all(running.map((each) => each.stop())) };
+  return {
+    env,
+    areStarted: running.length === 2,
+    description: origins.join("; "),
+    close: () => Promise.all(running.map((each) => each.stop())),
+  };
+}
+
+/** A database beside the one at `url`, which is made if it is missing. */
+export async function databaseBeside(url: string, suffix: string): Promise<string> {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    const name = `${client.database}_${suffix}`;
+    const { rowCount } = await client.query("select from pg_database where datname = $1", [name]);
+    if (!rowCount) await client.query(`create database ${pg.escapeIdentifier(name)}`);
+    return Object.assign(new URL(url), { pathname: name }).href;
+  } finally {
+    await client.end();
+  }
 }

@@ -1,8 +1,7 @@
-// node bench/worker-load.js
 // How long the uploaded Worker takes to load. Each round starts a new workerd, whose entry imports the Worker only when
 // asked. The time of that request, less that of one that imports nothing, is the time to compile and evaluate it.
-import { deployWorker, uploadedModules } from "../test/hosts/support/cloudflare.ts";
-import { median, tenths } from "./worker-setting.js";
+import { deployWorker, uploadedModules } from "../../test/hosts/support/cloudflare.ts";
+import { median, printTable } from "../measure.ts";
 
 const ROUNDS = 15;
 
@@ -51,7 +50,8 @@ while (rounds.length < ROUNDS) {
     await stop();
   }
 }
-const summary = (values) => ({ "median ms": tenths(median(values)), "worst ms": tenths(Math.max(...values)) });
-console.table(
+const summary = (values) => ({ "median ms": median(values), "worst ms": Math.max(...values) });
+printTable(
+  `Loading the Worker, ${ROUNDS} times`,
   Object.fromEntries(Object.keys(rounds[0]).map((key) => [key, summary(rounds.map((round) => round[key]))])),
 );

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Script } from "../../testing/index.ts";
+import { answerOf, confirm, type Errand, errand, toolErrand, until } from "../errands.ts";
+import { type Figures, medians, printTable } from "../measure.ts";
+import { chatRoom, platformRoom, type Room } from "../rooms.ts";
+import { type Session, withSession } from "../session.ts";
+
+/** Some thirty times a model's speed. Without any pace, what is done each second would never be done. */
+const PACE = { chunkChars: 100, chunkMs: 10 };
+const COSTS = ["CPU ms", "kB to stores", "heap kB"];
+
+/** What the work costs. The model stops before its last words, so that what the turns then hold can be weighed. */
+async function cost({ stage, time }: Session, work: [Room, Errand][]): Promise<Figures> {
+  const gate = Promise.withResolvers<void>();
+  let waiting = 0;
+  for (const [, { steps }] of work) {
+    const { text = "", chunkChars = 1 } = steps.at(-1) as Script;
+    const pauseAfterChunks = {
+      count: Math.floor((text.length - 3) / chunkChars),
+      get until() {
+        waiting++;
+        return gate.promise;
+      },
+    };
+    Object.assign(steps.at(-1) as Script, { pauseAfterChunks });
+  }
+  const sends = await Promise.all(work.map(([room, { question }]) => room.write(question)));
+  const idle = await stage.usage("collect");
+  let weighingMs = 0;
+  const figures = await time(async () => {
+    const weigh = async () => {
+      await until("the model's last words", () => waiting === work.length, 20);
+      await sleep(50);
+      const before = await stage.usage();
+      const full = await stage.usage("collect");
+      weighingMs = full.cpuMs - before.cpuMs;
+      gate.resolve();
+      return { "heap kB": (full.heapMb - idle.heapMb) * 1024 };
+    };
+    const [held] = await Promise.all([weigh(), stage.answered(work.length), ...sends.map((send) => send())]);
+    return held;
+  });
+  for (const [room, task] of work) await confirm(room, task);
+  const promptChars = work.reduce((sum, [, { asked }]) => sum + asked.bytes, 0);
+  return { ...figures, "CPU ms": Number(figures["CPU ms"]) - weighingMs, "kB to model": promptChars / 1000 };
+}
+
+async function grow(title: string, rounds: number, cases: Record<string, (scale: number) => Promise<Figures>>) {
+  const rows: Record<string, Figures> = {};
+  for (const [name, run] of Object.entries(cases)) {
+    const sizes = { small: () => run(1), large: () => run(10) };
+    const { small = {}, large = {} } = await medians(rounds, sizes, { small: sizes.small });
+    const columns = [...COSTS, "kB to model"].flatMap((key) => [
+      [key, small[key]],
+      [`${key}, 10x`, large[key]],
+      [`${key}, ratio`, Number(large[key]) / Number(small[key])],
+    ]);
+    rows[name] = Object.fromEntries(columns);
+  }
+  printTable(title, rows, (column) => column.split(", ")[1] ?? column);
+}
+
+export const growth = withSession(async (session) => {
+  const { stage, web, inRoom } = session;
+  const on = (name: Parameters<typeof inRoom>[0], task: (scale: number) => Errand) => (scale: number) =>
+    inRoom(name, (room) => cost(session, [[room, task(scale)]]));
+  const everywhere = (task: (scale: number) => Errand) => ({
+    Slack: on("Slack", task),
+    Discord: on("Discord", task),
+    "Web, with a tab": on("Web", task),
+    useChat: (scale: number) => cost(session, [[chatRoom(web, "stream"), task(scale)]]),
+  });
+  const only = process.env.ONLY ?? "1234";
+  if (only.includes("1"))
+    await grow(
+      "An answer of 10,000 characters",
+      1,
+      everywhere((scale) => errand([answerOf(10_000 * scale, PACE)])),
+    );
+  if (only.includes("2"))
+    await grow(
+      "20 calls in one step",
+      3,
+      everywhere((scale) => toolErrand("look_up", { calls: 20 * scale })),
+    );
+  if (only.includes("3"))
+    await grow(
+      "20 calls, one a step",
+      1,
+      everywhere((scale) => toolErrand("look_up", { calls: 20 * scale, isSerial: true })),
+    );
+
+  const live = (room: () => Room) => (scale: number) =>
+    cost(
+      session,
+      Array.from({ length: 100 * scale }, () => [room(), errand()]),
+    );
+  if (only.includes("4"))
+    await grow("100 live turns", 1, {
+      Slack: live(() => platformRoom(stage.origin, stage.slack)),
+      Discord: live(() => platformRoom(stage.origin, stage.discord)),
+      useChat: live(() => chatRoom(web, "stream")),
+    });
+});
