@@ -9,11 +9,37 @@ import type { ChannelEvent } from "./protocol.ts";
 const MAX_NEWS_CHARS = 200_000;
 const REST_AFTER_FAILURE_MS = 5000;
 
+/** Up to here a live update repeats all since its edition, so that one that is lost or missed does no harm. */
+const REPEAT_UP_TO_CHARS = 2000;
+
+type Live = Extract<ChannelEvent, { type: "live" }>;
+type Lengths = { text: number; thinking: number };
+
 /** `changed` sends those who watch the channel to Postgres. */
 export type News =
-  { type: "entry"; entry: StoredEntry; cause: string } | Extract<ChannelEvent, { type: "live" }> | { type: "changed" };
+  { type: "entry"; entry: StoredEntry; cause: string } | (Live & { omits?: Lengths }) | { type: "changed" };
 
 export const CHANGED: News = { type: "changed" };
+
+/** Leaves out what was told before, once that is long. Repeating it would cost the square of an answer's length. */
+export function abridge(live: Live, told: Lengths): News {
+  if (told.text + told.thinking <= REPEAT_UP_TO_CHARS) return live;
+  return { ...live, text: live.text.slice(told.text), thinking: live.thinking.slice(told.thinking), omits: told };
+}
+
+/** Undoes `abridge` for one listener. After a gap it gives no live update until the next edition. */
+export function createRestorer(): (news: News) => News | undefined {
+  let last: Live | undefined;
+  return (news) => {
+    if (news.type !== "live") return news;
+    const { omits, ...live } = news;
+    if (!omits) last = live;
+    else if (last?.id !== live.id || last.revision !== live.revision) return undefined;
+    else if (last.text.length !== omits.text || last.thinking.length !== omits.thinking) return undefined;
+    else last = { ...live, text: last.text + live.text, thinking: last.thinking + live.thinking };
+    return last;
+  };
+}
 
 /** The quick way to those who watch a channel. Postgres has all that matters, so a failure costs only time. */
 export function createNews(bus: Bus | undefined, deployment: string, log: Log) {

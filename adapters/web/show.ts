@@ -2,7 +2,7 @@ import type { Adapter, Inspection, Page, Shown, Stamp } from "../../lib/contract
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { EntryWrite } from "../../lib/store/web/channels.ts";
 import type { Web, WebPlace } from "./context.ts";
-import { CHANGED } from "./news.ts";
+import { abridge, CHANGED } from "./news.ts";
 import { randomId } from "./tokens.ts";
 
 interface WebShown extends Shown {
@@ -40,9 +40,10 @@ export function createShow({ channels, news }: Web): Abilities {
       if (reply && !final && shown?.stored && shown.text !== undefined && shown.reply?.edition === reply.edition) {
         const { revision, textChars, thinkingChars } = shown.stored;
         const gained = { text: text.slice(textChars), thinking: reply.thinking.slice(thinkingChars) };
+        const told = { text: shown.text.length - textChars, thinking: shown.reply.thinking.length - thinkingChars };
         const isHeard =
           !shown.isUnwatched &&
-          (await news.tell(place.channelKey, { type: "live", id: shown.id, revision, ...gained }));
+          (await news.tell(place.channelKey, abridge({ type: "live", id: shown.id, revision, ...gained }, told)));
         return { ...shown, text, reply, isUnwatched: !isHeard };
       }
       const { reference, fence } = stamp;

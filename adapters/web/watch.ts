@@ -1,7 +1,7 @@
 import type { Viewer } from "../../lib/store/web/channels.ts";
 import { onAbort } from "../../lib/support/time.ts";
 import type { StoredEntry, Web } from "./context.ts";
-import type { News } from "./news.ts";
+import { createRestorer, type News } from "./news.ts";
 import type { ChannelEvent } from "./protocol.ts";
 
 const MAX_MISSED = 200;
@@ -34,8 +34,11 @@ class Ear {
       this.isHearing = isHearing;
       this.#wake();
     };
+    const restore = createRestorer();
     const onMessage = (json: string) => {
-      if (this.#queue.push(JSON.parse(json)) > MAX_MISSED) this.hasMissed = Boolean(this.#queue.splice(0));
+      const heard = restore(JSON.parse(json));
+      if (!heard) return;
+      if (this.#queue.push(heard) > MAX_MISSED) this.hasMissed = Boolean(this.#queue.splice(0));
       this.#wake();
     };
     const subscribe = async () => {
