@@ -9,6 +9,7 @@ import { createApp } from "../lib/http/app.ts";
 import { openRuntime } from "../lib/runtime.ts";
 import { functionSchema } from "../lib/store/sql/index.ts";
 import { BOT, QUIET_BOT, seed } from "./console-seed.ts";
+import { median, printTable } from "./measure.ts";
 
 const ROUNDS = 20;
 const BUDGET_MS = 300;
@@ -34,9 +35,6 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - startedAt;
 }
 
-const round = (ms = Number.NaN) => Number(ms.toFixed(ms < 10 ? 2 : 0));
-const median = (all: number[]) => round(all.toSorted((a, b) => a - b)[Math.floor(all.length / 2)]);
-
 async function timeView(name: string, path: string, id = BOT) {
   const refuse = () => Promise.reject(new Error("No view may call a platform"));
   const options = { id, channels: { adapters: { slack: slack() } } };
@@ -56,7 +54,7 @@ async function timeView(name: string, path: string, id = BOT) {
   const warm: number[] = [];
   while (warm.length < ROUNDS) warm.push(await timed(get));
   await runtime.close();
-  return { name, size, "cold ms": round(cold), "median ms": median(warm), "worst ms": round(Math.max(...warm)) };
+  return { name, size, "cold ms": cold, "median ms": median(warm), "worst ms": Math.max(...warm) };
 }
 
 /** What the charts add to the end of a turn. Each figure includes a round trip, which a real turn makes anyway. */
@@ -70,10 +68,10 @@ async function timeTallies(client: pg.Client, lastId: number) {
   }
   await client.query("rollback");
   const counting = all.filter((_, index) => (lastId - TALLIES + 1 + index) % 100 === 0);
-  console.table({
-    "an empty query": median(idle),
-    "noting a turn": median(all),
-    "with a step of counting": median(counting),
+  printTable("Counting for the charts", {
+    "an empty query": { µs: 1000 * median(idle) },
+    "noting a turn": { µs: 1000 * median(all) },
+    "with a step of counting": { µs: 1000 * median(counting) },
   });
 }
 
@@ -109,8 +107,8 @@ const views: Parameters<typeof timeView>[] = [
 ];
 const results = [];
 for (const view of views) results.push(await timeView(...view));
-console.log(`${id} turns, ${ROUNDS} warm requests each`);
-console.table(results);
+const rows = Object.fromEntries(results.map(({ name, ...figures }) => [name, figures]));
+printTable(`The console with ${id} turns, ${ROUNDS} warm requests each`, rows);
 if (results.some((row) => Math.max(row["cold ms"], row["worst ms"]) >= BUDGET_MS)) process.exitCode = 1;
 await timeTallies(client, id);
 await client.end();

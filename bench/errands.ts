@@ -79,5 +79,7 @@ export async function confirm(room: Room, done: Errand, pollMs?: number): Promis
   const numbers = (text = "") => text.match(/\bn\d+\b/g)?.join();
   assert.equal(numbers(room.shown()), numbers(done.steps.at(-1)?.text), "The answer is not whole.");
   assert.equal(done.asked.at.length, done.steps.length, "The model was not asked once for each step.");
-  for (const text of done.evidence) assert(done.asked.last?.prompt.includes(text), `The model never saw "${text}".`);
+  const prompt = done.asked.last?.prompt ?? "";
+  for (const text of done.evidence)
+    assert(prompt.includes(text), `The model never saw "${text}" in: …${prompt.slice(-500)}`);
 }

@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { lazily } from "../lib/support/lazily.ts";
 import { bundleServer } from "../scripts/bundle-server.ts";
 import { placePages } from "../scripts/place-pages.ts";
+import { writeStarter } from "../scripts/write-starter.ts";
 import { openFakes } from "./fakes.ts";
 import type { Usage } from "./probe.ts";
 
@@ -28,14 +29,15 @@ const build = lazily(async () => {
   process.once("exit", () => rmSync(folder, { recursive: true }));
   await Promise.all([
     bundleServer(folder, {
-      entryNames: "server",
+      entryNames: "main",
       stdin: { contents: ENTRY, resolveDir: process.cwd() },
       external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
-      ...(process.env.BENCH_PROFILE && { minify: false, banner: { js: "const require=process.getBuiltinModule(\"module\").createRequire(import.meta.url);" } }),
+      ...(process.env.BENCH_PROFILE && { keepNames: true }),
     }),
     cp("lib/store/migrations", `${folder}/migrations`, { recursive: true }),
     placePages(`${folder}/pages`, { precompress: true }),
   ]);
+  await writeStarter(folder);
   return join(folder, "server.js");
 });
 

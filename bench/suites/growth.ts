@@ -7,10 +7,12 @@ import { type Session, withSession } from "../session.ts";
 
 /** Some thirty times a model's speed. Without any pace, what is done each second would never be done. */
 const PACE = { chunkChars: 100, chunkMs: 10 };
-const COSTS = ["CPU ms", "kB to stores", "heap kB"];
+/** A live turn renews its lock and stores checkpoints as time passes, so few and many are kept alive equally long. */
+const LIVE_MS = 5000;
+const COSTS = ["CPU ms", "kB to stores", "heap kB", "kB to model"];
 
 /** What the work costs. The model stops before its last words, so that what the turns then hold can be weighed. */
-async function cost({ stage, time }: Session, work: [Room, Errand][]): Promise<Figures> {
+async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0): Promise<Figures> {
   const gate = Promise.withResolvers<void>();
   let waiting = 0;
   for (const [, { steps }] of work) {
@@ -27,10 +29,10 @@ async function cost({ stage, time }: Session, work: [Room, Errand][]): Promise<F
   const sends = await Promise.all(work.map(([room, { question }]) => room.write(question)));
   const idle = await stage.usage("collect");
   let weighingMs = 0;
-  const figures = await time(async () => {
+  const figures = await time(async (startedAt) => {
     const weigh = async () => {
       await until("the model's last words", () => waiting === work.length, 20);
-      await sleep(50);
+      await sleep(Math.max(50, startedAt + holdMs - performance.now()));
       const before = await stage.usage();
       const full = await stage.usage("collect");
       weighingMs = full.cpuMs - before.cpuMs;
@@ -41,8 +43,8 @@ async function cost({ stage, time }: Session, work: [Room, Errand][]): Promise<F
     return held;
   });
   for (const [room, task] of work) await confirm(room, task);
-  const promptChars = work.reduce((sum, [, { asked }]) => sum + asked.bytes, 0);
-  return { ...figures, "CPU ms": Number(figures["CPU ms"]) - weighingMs, "kB to model": promptChars / 1000 };
+  const promptBytes = work.reduce((sum, [, { asked }]) => sum + asked.bytes, 0);
+  return { ...figures, "CPU ms": Number(figures["CPU ms"]) - weighingMs, "kB to model": promptBytes / 1000 };
 }
 
 async function grow(title: string, rounds: number, cases: Record<string, (scale: number) => Promise<Figures>>) {
@@ -50,7 +52,7 @@ async function grow(title: string, rounds: number, cases: Record<string, (scale:
   for (const [name, run] of Object.entries(cases)) {
     const sizes = { small: () => run(1), large: () => run(10) };
     const { small = {}, large = {} } = await medians(rounds, sizes, { small: sizes.small });
-    const columns = [...COSTS, "kB to model"].flatMap((key) => [
+    const columns = COSTS.flatMap((key) => [
       [key, small[key]],
       [`${key}, 10x`, large[key]],
       [`${key}, ratio`, Number(large[key]) / Number(small[key])],
@@ -70,35 +72,31 @@ export const growth = withSession(async (session) => {
     "Web, with a tab": on("Web", task),
     useChat: (scale: number) => cost(session, [[chatRoom(web, "stream"), task(scale)]]),
   });
-  const only = process.env.ONLY ?? "1234";
-  if (only.includes("1"))
-    await grow(
-      "An answer of 10,000 characters",
-      1,
-      everywhere((scale) => errand([answerOf(10_000 * scale, PACE)])),
-    );
-  if (only.includes("2"))
-    await grow(
-      "20 calls in one step",
-      3,
-      everywhere((scale) => toolErrand("look_up", { calls: 20 * scale })),
-    );
-  if (only.includes("3"))
-    await grow(
-      "20 calls, one a step",
-      1,
-      everywhere((scale) => toolErrand("look_up", { calls: 20 * scale, isSerial: true })),
-    );
+  await grow(
+    "An answer of 10,000 characters",
+    1,
+    everywhere((scale) => errand([answerOf(10_000 * scale, PACE)])),
+  );
+  await grow(
+    "20 calls in one step",
+    3,
+    everywhere((scale) => toolErrand("look_up", { calls: 20 * scale })),
+  );
+  await grow(
+    "20 calls, one a step",
+    1,
+    everywhere((scale) => toolErrand("look_up", { calls: 20 * scale, isSerial: true })),
+  );
 
   const live = (room: () => Room) => (scale: number) =>
     cost(
       session,
       Array.from({ length: 100 * scale }, () => [room(), errand()]),
+      LIVE_MS,
     );
-  if (only.includes("4"))
-    await grow("100 live turns", 1, {
-      Slack: live(() => platformRoom(stage.origin, stage.slack)),
-      Discord: live(() => platformRoom(stage.origin, stage.discord)),
-      useChat: live(() => chatRoom(web, "stream")),
-    });
+  await grow("100 live turns", 1, {
+    Slack: live(() => platformRoom(stage.origin, stage.slack)),
+    Discord: live(() => platformRoom(stage.origin, stage.discord)),
+    useChat: live(() => chatRoom(web, "stream")),
+  });
 });

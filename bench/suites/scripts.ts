@@ -35,7 +35,7 @@ const searchInTurn = withSession(({ turn, onEach }) =>
       const query = crypto.randomUUID().slice(-12);
       await turn(room, errand(undefined, { question: `The key is ${query}.` }));
       const toolCalls = [{ name: "search_history", input: { query } }];
-      return turn(room, errand([{ toolCalls }, answerOf(300)], { evidence: [`"snippet":"The key is ${query}`] }));
+      return turn(room, errand([{ toolCalls }, answerOf(300)], { evidence: ['"found":true'] }));
     }),
   ),
 );
