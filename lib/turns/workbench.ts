@@ -4,7 +4,7 @@ import { handOff } from "../agent/built-in-tools.ts";
 import { buildPrompt, type PromptInput } from "../agent/prompt.ts";
 import type { Workbench } from "../agent/run.ts";
 import { callsWithRequests, type Run } from "../agent/state.ts";
-import { packToolbox, type Toolbox } from "../agent/toolbox.ts";
+import type { Toolbox } from "../agent/toolbox.ts";
 import type { Agent } from "../config/bot.ts";
 import type { Context } from "../config/options.ts";
 import { SCOPE } from "../memory/scope.ts";
@@ -20,6 +20,9 @@ import type { RunView } from "./view.ts";
 
 /** What Discord takes from a server without boosts. */
 const MAX_ARTIFACT_BYTES = 10 * 2 ** 20;
+
+/** Loaded at first use, and kept, as even a repeated import is slow. */
+let toolboxModule: typeof import("../agent/toolbox.ts") | undefined;
 
 const warnedOfRules = new WeakSet<Agent>();
 
@@ -56,7 +59,8 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
   if (!(hasOwn || has.memory || has.knowledge || scheduling || ofPlatform)) return { notes: [] };
 
   const person = `${channel.name}/${context.requester.userId}`;
-  const [own, remote] = await Promise.all([
+  const [module, own, remote] = await Promise.all([
+    toolboxModule ?? import("../agent/toolbox.ts"),
     configured<ToolSet | undefined>(turn, agent, "tools", agent.tools, context),
     bot.mcp?.tools({ names: agent.mcpServers, context, person, waitUntil: turn.waitUntil }),
   ]);
@@ -64,7 +68,8 @@ export async function equip(turn: Turn, agent: Agent, context: Context): Promise
     if (!delivery.isFinal("hand-off")) delivery.set("hand-off", { text: wellFormed(reason), plain: true, ping }, true);
     await delivery.settled();
   };
-  const toolbox = await packToolbox({
+  toolboxModule = module;
+  const toolbox = await module.packToolbox({
     agent,
     agents: bot.agents,
     tools: { ...remote?.tools, ...(ping && { hand_off: handOff(notify) }), ...own },

@@ -87,5 +87,5 @@ test.for([
 
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
   const { bot } = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
-  expect([...bot.channels.keys()]).toEqual(["slack"]);
+  expect([...bot.channels.keys()]).toEqual(["slack", "web"]);
 });

@@ -18,6 +18,7 @@ function hold(faults) {
   const bot = {
     channels: new Map([["chat", { name: "chat", gateway: true, adapter }]]),
     log: { warn: vi.fn(), error: vi.fn() },
+    observer: { alert: vi.fn() },
     coordinator: {
       read: async (name) => (faults.redis ? Promise.reject(new Error("Redis is down")) : values.get(name)),
       write: async (name, value) => void values.set(name, value),

@@ -5,7 +5,7 @@ import { createFakeMcp, testBot } from "../../testing/index.ts";
 import { start } from "./start.ts";
 
 const MCP_ORIGIN = "http://127.0.0.1:1/shop";
-const MEMORY_TOOLS = ["remember", "forget", "search_history", "read_conversation"];
+const MEMORY_TOOLS = ["remember", "forget", "search_history", "read_conversation", "schedule"];
 
 test("every agent's model is replaced, and each request names its agent", async () => {
   const bot = await start({
