@@ -86,6 +86,19 @@ test.concurrent("a command is not stored after its sender was told that it could
   expect(await world.statuses()).toEqual([]);
 });
 
+test.concurrent("the notice after Slack's last retry outlasts a failed look at the thread", async ({ start }) => {
+  const world = await start();
+  const followed = world.slack.mention("Earlier");
+  await world.ask(followed);
+  world.instance.disturbStores((store) => (store === "postgres" ? "down" : undefined));
+  const faults = [{ status: 500 }];
+  world.slack.disturb(({ name }) => (name === "conversations.replies" ? faults.pop() : undefined));
+  await world.send(world.slack.reply(followed, "More"), { retry: 3 });
+  await world.instance.stop(10_000);
+  expect(faults).toEqual([]);
+  expect(world.texts(followed).slice(1)).toEqual([expect.stringContaining("could not save")]);
+});
+
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {
   const world = await start();
   const { script, go } = pausing("The first answer, which takes its time.");
