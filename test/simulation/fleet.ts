@@ -40,7 +40,7 @@ export function createFleet(run) {
     });
 
   const write = (message, fields) => {
-    if (fields?.key && fields.reference) run.unstored.set(fields.reference, fields.key);
+    if (fields?.key && fields.reference) run.unstored.push({ ...fields, instance: clock.actor, at: clock.now });
     note(`${message}${fields?.error ? `: ${fields.error.message}` : ""} ${fields?.reference ?? ""}`);
   };
   const log = { debug: write, info: write, warn: write, error: write };

@@ -12,6 +12,8 @@ export interface Evidence {
   generations: Map<string, Generation>;
   /** The tag of each side effect, each time that it happened. */
   effects: string[];
+  /** Acts that could not be stored at their last try, by an instance that died afterwards. */
+  orphans: Act[];
   /** What the operator finds under a reference that a person was shown. */
   lookUp(reference: string): { acts: Act[]; isUnstored: boolean };
 }
@@ -50,11 +52,18 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const shows = (pattern: RegExp) => seen.some(({ text }) => pattern.test(text));
   const isToldToResend = (act: Act) =>
     act.isDeclined || reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
+  const hasReason = (act: Act) => reasons.some(({ acts }) => acts.includes(act));
   const takenAt = (act: Act) => (isToldToResend(act) ? Infinity : (act.acknowledgedAt ?? Infinity));
   const [first] = questions;
   const isOwed = (act: Act) => takenAt(act) < Infinity && (!act.isPlainReply || takenAt(first) < Infinity);
   const wasCut = ({ generation, words, last }) =>
     stops.some((at) => at === last || at === last + 1) && generation.words.join().startsWith(words.join());
+
+  function lose(lost: Act[], problem: string): void {
+    const isOrphan = (act: Act) => evidence.orphans.includes(act) || (act.isPlainReply && isOrphan(first));
+    if (lost.every(isOrphan)) limits.push("not stored at the last try, and the process ended before it could say so");
+    else problems.push(`lost: ${problem}`);
+  }
 
   for (const text of texts) {
     const { id, covers, words } = text.generation;
@@ -65,11 +74,15 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   }
   if (seen.some(({ isOpen }) => isOpen)) problems.push("stuck: a reply is still streaming");
   if (cards.some(({ hasButtons }) => hasButtons)) problems.push("stuck: a card still has its buttons");
-  if (new Set(reasons.map(({ reference }) => reference)).size < reasons.length)
-    problems.push("repeated: a reason is shown twice");
+  for (const reason of reasons) {
+    if (reason === reasons.find(({ reference }) => reference === reason.reference)) continue;
+    if (reason.isUnstored && reason.acts[0]?.kind === "click") limits.push("a private notice was shown twice");
+    else problems.push("repeated: a reason is shown twice");
+  }
 
   // Web chat's stop is a button, which needs no answer.
-  if (stop && kind !== "channel" && isOwed(stop) && !shows(ANSWERS_STOP)) problems.push("lost: the stop did nothing");
+  if (stop && kind !== "channel" && isOwed(stop) && !shows(ANSWERS_STOP) && !hasReason(stop))
+    lose([stop], "the stop did nothing");
 
   /** Where the bot's response to a question begins. */
   function judgeQuestion(question: Act): number | undefined {
@@ -90,7 +103,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
 
     const isServed = count || isStopped || isWithdrawn || isToldToResend(question);
-    if (isOwed(question) && !isServed) problems.push(`lost: ${tag} has neither an answer nor a reason`);
+    if (isOwed(question) && !isServed) lose([question], `${tag} has neither an answer nor a reason`);
     outcomes.push(answers.length ? "answered" : isServed ? "given a reason" : "never acknowledged or addressed");
 
     const effects = evidence.effects.filter((each) => each === tag).length;
@@ -102,9 +115,10 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     if (effects && !answer?.generation.saysDone && !shows(TELLS_OF_TOOL))
       problems.push(`side effect: that of ${tag} ran, and nobody was told`);
 
-    const isHeard = (click: Act) => takenAt(click) < question.writtenAt + REQUEST_TTL_MS - 2 * MAX_SKEW_MS;
+    const isHeard = (click: Act) =>
+      !hasReason(click) && takenAt(click) < question.writtenAt + REQUEST_TTL_MS - 2 * MAX_SKEW_MS;
     if (clicks.some(isHeard) && ownCards.some(({ text }) => text.includes("Expired")) && !shows(/click was dropped/))
-      problems.push(`lost: a click for ${tag} did nothing`);
+      lose(clicks.filter(isHeard), `a click for ${tag} did nothing`);
     // In web chat, a reply that has waited for a person moves to the end.
     if (kind === "channel" && ownCards.length) return undefined;
     const [response] = [...ownCards, ...failures, ...answers];

@@ -14,6 +14,8 @@ import { createWebStage } from "./web-stage.ts";
 
 /** Longer than the rarest sweep for a turn that nobody knows of. */
 const SETTLE_WITHIN_MS = 45 * 60_000;
+/** Nothing in Postgres shows that a notice about a message that was not stored is on its way. */
+const TELL_WITHIN_MS = 10 * 60_000;
 /** Longer than any call can be on its way, and than any time-out of one. */
 const QUIET_MS = 16_000;
 
@@ -29,7 +31,9 @@ const ask = (run, query: string) => run.clock.within(STORES, () => rowsOf(run, q
 async function settle(run, people): Promise<void> {
   const { clock, faults, fleet } = run;
   const isOpen = async () => (await ask(run, "select from threadline.lanes where wake_at is not null")).length > 0;
-  const isCalm = () => people.isDone() && fleet.isSteady() && !run.callsUnderWay;
+  const mayStillTell = () => run.unstored.some(({ isLastTry, at }) => isLastTry && clock.now < at + TELL_WITHIN_MS);
+  const isCalm = () =>
+    people.isDone() && !(run.stage.name === "slack" && mayStillTell()) && fleet.isSteady() && !run.callsUnderWay;
   for (let waitMs = 1000; !run.problems.length; waitMs = Math.min(60_000, waitMs * 1.3)) {
     await sleep(waitMs);
     if (isCalm() && !(await isOpen()) && isCalm()) return faults.end();
@@ -66,23 +70,21 @@ async function evidenceOf(run) {
   const { acts, model, unstored } = run;
   const stored = await ask(
     run,
-    "select t.reference, m.key from threadline.turns t join threadline.messages m on m.turn_id = t.id where m.role = 'user'",
+    "select t.reference, t.continues, m.key from threadline.turns t join threadline.messages m on m.turn_id = t.id where m.role = 'user'",
   );
   const actsOf = (key: string) => acts.filter(({ id }) => key.endsWith(`/${id}`));
   function lookUp(reference: string) {
-    if (unstored.has(reference)) return { acts: actsOf(unstored.get(reference)), isUnstored: true };
-    const keys = stored.filter((row) => row.reference === reference).map(({ key }) => key);
-    // A click or an expiry goes on with the run of its question.
-    const questions = keys.flatMap((key) => {
-      const request = /\/expiry\/(\w+)/.exec(key)?.[1];
-      if (request) return lookUp(request).acts;
-      return actsOf(key).map((act) => (act.kind === "click" ? acts.find(({ tag }) => tag === act.tag) : act));
-    });
-    const asked = questions.flatMap((act) => stored.find(({ key }) => key.endsWith(`/${act.id}`))?.reference ?? []);
-    const together = stored.filter((row) => asked.includes(row.reference)).flatMap(({ key }) => actsOf(key));
-    return { acts: [...questions, ...together], isUnstored: false };
+    const failure = unstored.find((each) => each.reference === reference);
+    if (failure) return { acts: actsOf(failure.key), isUnstored: true };
+    // The turn of a click or an expiry may have gone on with the run of some questions.
+    const { continues } = stored.find((row) => row.reference === reference) ?? {};
+    const rows = stored.filter((row) => row.reference === reference || row.reference === continues);
+    return { acts: rows.flatMap(({ key }) => actsOf(key)), isUnstored: false };
   }
-  return { generations: model.generations, effects: model.effects, lookUp };
+  const orphans = unstored
+    .filter(({ isLastTry, instance }) => isLastTry && instance.isDead)
+    .flatMap(({ key }) => actsOf(key));
+  return { generations: model.generations, effects: model.effects, orphans, lookUp };
 }
 
 async function check(run, conversation: Conversation, evidence): Promise<void> {
@@ -130,7 +132,7 @@ export async function simulate(seed: number, stores) {
     story.push(`${(clock.now / 1000).toFixed(3).padStart(9)}  ${actor === WORLD ? "" : `${actor.name}: `}${line}`);
   const faults = createFaults({ random, clock, note });
   const findings = { problems: [], limits: [], outcomes: [] };
-  const run = { clock, random, stores, note, faults, acts: [], unstored: new Map(), callsUnderWay: 0, ...findings };
+  const run = { clock, random, stores, note, faults, acts: [], unstored: [], callsUnderWay: 0, ...findings };
 
   const crash = (error) => run.problems.push(`crash: in ${clock.actor.name}, ${error?.stack ?? error}`);
   process.on("unhandledRejection", crash);
