@@ -1,11 +1,10 @@
 // Times the chat page in Chromium: node bench/page.ts [messages]
 // Give it a scratch DATABASE_URL and REDIS_URL; without them it uses the embedded stores. A filled database is used again.
-import { execFileSync } from "node:child_process";
 import type { BrowserContext, Page } from "playwright-core";
 import type { EntryPage } from "../adapters/web/protocol.ts";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { launchChromium } from "../test/browser/chromium.ts";
-import { prose } from "./measure.ts";
+import { printTable, prose } from "./measure.ts";
 import { openStage } from "./stage.ts";
 
 const MESSAGES = Number(process.argv[2] ?? 10_000);
@@ -30,7 +29,6 @@ const env = {
   ...(REDIS_URL && { REDIS_URL }),
 };
 
-execFileSync(process.execPath, ["scripts/build.ts"], { stdio: "inherit" });
 if (DATABASE_URL) await migrateDatabase(env);
 const stage = await openStage(env);
 const browser = await launchChromium();
@@ -210,8 +208,7 @@ try {
   const tokens = await timeTokens(reading);
   await reading.close();
   const frames = await timeFrames((await load(profile))[0]);
-  console.log(`A channel of ${MESSAGES} messages, in Chromium ${browser.version()}`);
-  console.table({
+  printTable(`A channel of ${MESSAGES} messages, in Chromium ${browser.version()}`, {
     "Opens, on a first visit": summary(first, 500, 0.5),
     "Opens, on a later visit": summary(again, 500, 0.5),
     "Opens, from another channel": summary(switched, 500, 0.5),
