@@ -3,7 +3,7 @@ import type { ModelMessage, Tool } from "ai";
 import { createToolModelOutput, mapToolResultOutput, parseToolCall } from "ai/internal";
 import type { ToolContext } from "../config/options.ts";
 import { clip } from "../support/text.ts";
-import { onAbort, TimeoutError, unlessAborted } from "../support/time.ts";
+import { abortingAfter, unlessAborted } from "../support/time.ts";
 import { type Call, outputText } from "./state.ts";
 
 /** About 8,000 tokens. */
@@ -41,19 +41,10 @@ export async function execute(
   timeoutMs: number,
   signal: AbortSignal,
 ) {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new TimeoutError(`No result in ${timeoutMs} ms`)), timeoutMs);
-  const stopWatching = onAbort(signal, (reason) => controller.abort(reason));
-  try {
-    controller.signal.throwIfAborted();
-    return await unlessAborted(
-      lastResult(tool, input, { ...invocation, abortSignal: controller.signal }),
-      controller.signal,
-    );
-  } finally {
-    clearTimeout(timer);
-    stopWatching();
-  }
+  return abortingAfter(timeoutMs, signal, async ({ signal: abortSignal }) => {
+    abortSignal.throwIfAborted();
+    return unlessAborted(lastResult(tool, input, { ...invocation, abortSignal }), abortSignal);
+  });
 }
 
 export async function toOutput(call: Call, tool: Tool, input: unknown, result: unknown) {

@@ -2,14 +2,13 @@ import type { Health } from "../http/health.ts";
 import { createInbox } from "../inbox/inbox.ts";
 import type { Runtime } from "../runtime.ts";
 import { functionSchema } from "../store/sql/index.ts";
+import { digest } from "../support/digest.ts";
 
 const TRUST_MS = 6 * 3_600_000;
 
 /** A new database, or a release that needs a migration, has a key of its own and is checked afresh. */
-async function keyOf({ services }: Runtime): Promise<string> {
-  const subject = new TextEncoder().encode(`${await functionSchema()} ${services.environment.DATABASE_URL}`);
-  return `healthy:${new DataView(await crypto.subtle.digest("SHA-256", subject)).getBigUint64(0).toString(36)}`;
-}
+const keyOf = async ({ services }: Runtime) =>
+  `healthy:${await digest(await functionSchema(), services.environment.DATABASE_URL)}`;
 
 /** Keeps a good result in Redis. Instances come and go, and each new one would otherwise wake Neon for a monitor. */
 export function shareHealth(runtime: Runtime): Runtime {

@@ -1,23 +1,13 @@
 import { ConfigError, FileUnavailable, isLasting } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import { safeMessage } from "../support/log.ts";
-import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
+import { abortingAfter, backoffMs, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
 
 type Work<T> = (signal: AbortSignal) => Promise<T>;
 
 /** The work's signal also aborts when the work ends, which closes whatever it left open. */
-export async function withDeadline<T>(ms: number, outer: AbortSignal, work: Work<T>): Promise<T> {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new TimeoutError(`Not done in ${ms} ms`)), ms);
-  const stopWatching = onAbort(outer, (reason) => controller.abort(reason));
-  try {
-    return await work(controller.signal);
-  } finally {
-    clearTimeout(timer);
-    stopWatching();
-    controller.abort();
-  }
-}
+export const withDeadline = <T>(ms: number, outer: AbortSignal, work: Work<T>): Promise<T> =>
+  abortingAfter(ms, outer, (controller) => work(controller.signal).finally(() => controller.abort()));
 
 export const isPassingStatus = (status: number): boolean => status >= 500 || status === 408 || status === 429;
 

@@ -1,8 +1,8 @@
-import { sha256 } from "hono/utils/crypto";
 import * as z from "zod";
 import type { Bot } from "../config/bot.ts";
 import type { Author } from "../contract/message.ts";
 import { ACTIVE_MS } from "../store/coordinator.ts";
+import { digest } from "../support/digest.ts";
 import { wellFormed } from "../support/text.ts";
 import { type Proactive, ScheduleRefusal } from "./contract.ts";
 import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
@@ -51,7 +51,7 @@ async function errandOf(bot: Bot, input: z.infer<typeof postInput>): Promise<Err
   return { channel, address, author: OPERATOR, text, task: prompt ? { prompt, agent } : undefined };
 }
 
-const digest = async (value: unknown) => (await sha256(JSON.stringify(value)))?.slice(0, 32) ?? "";
+const shortDigest = async (value: unknown) => (await digest(value)).slice(0, 32);
 
 const keyInUse = () => new ScheduleRefusal("That idempotency key was used for something else.", 409);
 
@@ -66,11 +66,11 @@ export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: strin
   return {
     async post(given) {
       const { idempotencyKey = crypto.randomUUID(), ...input } = checked(postInput, given);
-      const id = POST_ID_PREFIX + (await digest(idempotencyKey));
+      const id = POST_ID_PREFIX + (await shortDigest(idempotencyKey));
       const arrival = await errandArrival(bot, await errandOf(bot, input), id);
       const marks = {
         attempt: crypto.randomUUID(),
-        fingerprint: await digest([input.threadId, input.text, input.prompt]),
+        fingerprint: await shortDigest([input.threadId, input.text, input.prompt]),
       };
       const stored = await storeOf(bot).queuePost({ ...arrival, message: { ...arrival.message, ...marks } });
       if (stored.fingerprint && stored.fingerprint !== marks.fingerprint) throw keyInUse();
@@ -82,7 +82,7 @@ export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: strin
       const { idempotencyKey = crypto.randomUUID(), when, timeZone, ...input } = checked(scheduleInput, given);
       const timing = readWhen(when, timeZone ?? bot.schedules.settings.timeZone, Date.now(), 1);
       const errand = await errandOf(bot, input);
-      const maker = { owner: OPERATOR.userId, most: MAX_SCHEDULES, key: await digest(idempotencyKey) };
+      const maker = { owner: OPERATOR.userId, most: MAX_SCHEDULES, key: await shortDigest(idempotencyKey) };
       const { schedule, conversationId, isRepeat } = await addSchedule(bot, errand, timing, maker);
       if (schedule.text !== errand.text || schedule.cron !== timing.cron) throw keyInUse();
       if (schedule.adapter !== input.adapter) throw keyInUse();

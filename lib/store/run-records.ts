@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
-import { decodeBase64, encodeBase64 } from "hono/utils/encode";
 import type { Upload } from "../contract/adapter.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
+import { fromBase64, toBase64 } from "../support/base64.ts";
 import { wellFormed } from "../support/text.ts";
 import { encode } from "./encode.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
@@ -43,7 +43,7 @@ export function createRecords(db: Database, bot: string) {
       file: { id: string; name: string; mimeType: string },
       bytes: Uint8Array,
     ) {
-      const data = encodeBase64(new Uint8Array(bytes).buffer);
+      const data = toBase64(bytes);
       await db
         .insert(artifacts)
         .values({ ...file, conversationId, data })
@@ -53,7 +53,7 @@ export function createRecords(db: Database, bot: string) {
 
     async artifact(id: string): Promise<Upload | undefined> {
       const [row] = await db.select().from(artifacts).where(eq(artifacts.id, id)).catch(rethrow);
-      return row && { name: row.name, mimeType: row.mimeType, data: decodeBase64(row.data) };
+      return row && { name: row.name, mimeType: row.mimeType, data: fromBase64(row.data) };
     },
 
     async turn(reference: string) {

@@ -1,6 +1,5 @@
-import { sql } from "drizzle-orm";
-import { encode } from "./encode.ts";
-import { type Database, rethrow } from "./postgres/index.ts";
+import { prepareCall } from "./call.ts";
+import type { Database } from "./postgres/index.ts";
 
 /** A message, with its text split at the first hit. Each side is cut some way beyond `chars`. */
 export interface Entry {
@@ -28,13 +27,8 @@ interface Range extends Reading {
 /** The functions are in migrations/0001_search_functions.sql. Each call is one round trip. */
 const call =
   <Input extends Reading>(name: string) =>
-  async (db: Database, input: Input) => {
-    const [row] = await db
-      .select({ result: sql`result` })
-      .from(sql`threadline.${sql.raw(name)}(${encode(input)}::text::jsonb) as result`)
-      .catch(rethrow);
-    return row?.result as { total: number; entries: Entry[] };
-  };
+  (db: Database, input: Input) =>
+    prepareCall<{ total: number; entries: Entry[] }>(db, "threadline", name)(input);
 
 /** Newest first. */
 export const findMessages = call<Range & { query: string; conversationId: string | undefined }>("search_messages");

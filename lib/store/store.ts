@@ -3,7 +3,7 @@ import type { Followed } from "../contract/listener.ts";
 import type { Place } from "../contract/message.ts";
 import { wellFormed } from "../support/text.ts";
 import type { Accounts, Amounts, Ask, Reserved, Standing } from "./budgets.ts";
-import { encode } from "./encode.ts";
+import { prepareCall } from "./call.ts";
 import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
 import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
@@ -18,15 +18,7 @@ export type Store = Awaited<ReturnType<typeof createStore>>;
 export async function createStore(db: Database, bot: string, history: HistoryWindow) {
   const schema = await functionSchema();
 
-  function prepare<Result>(name: string) {
-    const source = sql`${sql.raw(`${schema}.${name}`)}(${sql.placeholder("input")}::text::jsonb) as result`;
-    // Unnamed, as poolers in transaction mode may not keep named statements.
-    const query = db.select({ result: sql<Result>`result` }).from(source).prepare("");
-    return async (input: object) => {
-      const [row] = await query.execute({ input: encode(input) }).catch(rethrow);
-      return row?.result as Result;
-    };
-  }
+  const prepare = <Result>(name: string) => prepareCall<Result>(db, schema, name);
   const calls = {
     accept: prepare<Accepted>("accept"),
     takeOver: prepare<Claim | null>("take_over"),

@@ -46,6 +46,23 @@ export function within<T>(ms: number, what: string, work: PromiseLike<T>): Promi
   });
 }
 
+/** Runs work under a controller that aborts after `ms`, or with `outer`. */
+export async function abortingAfter<T>(
+  ms: number,
+  outer: AbortSignal,
+  work: (controller: AbortController) => Promise<T>,
+) {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new TimeoutError(`No result in ${ms} ms`)), ms);
+  const stopWatching = onAbort(outer, (reason) => controller.abort(reason));
+  try {
+    return await work(controller);
+  } finally {
+    clearTimeout(timer);
+    stopWatching();
+  }
+}
+
 /** The wait after the nth failure in a row: a quarter of a second, doubling up to five. */
 export const backoffMs = (failures: number): number => Math.min(5000, 125 * 2 ** failures);
 

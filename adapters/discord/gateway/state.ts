@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../../../lib/contract/message.ts";
+import { digest } from "../../../lib/support/digest.ts";
 import { loose } from "../../../lib/support/fields.ts";
 import { snowflake } from "../content.ts";
 
@@ -43,17 +44,12 @@ const savedState = z.object({
 export type State = z.infer<typeof savedState>;
 export type MissedChannel = z.infer<typeof missedChannel>;
 
-async function hashOf(token: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(token));
-  return new DataView(digest).getBigUint64(0).toString(16);
-}
-
 export async function restoreState(saved: Json | undefined, botToken: string, wantsReactions: boolean): Promise<State> {
   const state = savedState.safeParse(saved).data ?? savedState.parse({});
   // A session keeps its intents through every resume.
   if (Boolean(state.hearsReactions) !== wantsReactions) state.session = undefined;
   state.hearsReactions = wantsReactions || undefined;
-  const tokenHash = await hashOf(botToken);
+  const tokenHash = await digest(botToken);
   // A new token ends the old one's session, and may be the fix for whatever halted it.
   return state.tokenHash === tokenHash ? state : { ...state, tokenHash, session: undefined, halt: undefined };
 }
