@@ -32,6 +32,8 @@ export interface DeliveryOptions extends SurfaceOptions {
   onChange?(): void;
   /** The platform has taken some of a post's words. */
   onWords?(): void;
+  /** The platform is failing, and will be tried again. */
+  onSetback?(): void;
   onFailure(error: Undeliverable | Postponed): void;
 }
 
@@ -312,6 +314,7 @@ export class Delivery {
 
   async #waitToRetry(waitMs: number, cause: unknown): Promise<void> {
     if (this.#failures++ === 0) this.#failingSince = performance.now();
+    this.#options.onSetback?.();
     const retryAt = performance.now() + waitMs;
     while (performance.now() < retryAt && !this.#options.signal.aborted) {
       if (this.#isClosing && retryAt - this.#failingSince > PATIENCE_MS) {

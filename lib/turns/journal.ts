@@ -47,6 +47,11 @@ export class Journal {
     this.#saveDelivery = saveDelivery;
   }
 
+  /** In this attempt. */
+  get hasProgressed(): boolean {
+    return this.#hasProgressed;
+  }
+
   /** Resolves once the progress so far is stored, however long Postgres is away. */
   commit(): Promise<void> {
     this.#hasProgressed = true;

@@ -113,7 +113,11 @@ async function release(
   blameless = true,
 ): Promise<undefined> {
   // A successor writes at once after a release, so no call of ours may still be under way.
-  await within(LAST_CALL_WITHIN_MS, "The last platform call", delivery.idle());
+  await within(LAST_CALL_WITHIN_MS, "The last platform call", delivery.idle()).catch(async (error: unknown) => {
+    // The lease is left to lapse instead, which is no fault of the turn's.
+    await journal.release({ blameless });
+    throw error;
+  });
   timeline.release(why);
   await journal.release({ releaseMs, blameless });
   await host.wakeIn(releaseMs);

@@ -86,6 +86,10 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     onWords: timeline.noteWords,
     // An answer that cannot be shown is still written to its end, so that the operator can resend it.
     unseenMs: bot.defaultAgent.timeoutMs,
+    onSetback() {
+      // Attempts are counted to stop a turn that kills its process. This one only waits for the platform.
+      if (turn.attempts > 1 && journal.state.outcome && !journal.hasProgressed) journal.commitWithin(0, true);
+    },
     onFailure: abort,
   });
   const mayGoOn = () => {

@@ -1,10 +1,14 @@
 // Each of these was found by the simulation.
+import { sql } from "drizzle-orm";
 import { describe, expect, vi } from "vitest";
 import { sleep } from "../../lib/support/time.ts";
 import { calls, callThenReport, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 
 const numbered = (_, index) => ({ text: `Answer ${index}` });
+
+const attemptsOf = async ({ rows, id }) =>
+  (await rows(sql`select attempts from threadline.turns where conversation_id like ${`${id}/%`}`))[0].attempts;
 
 describe.concurrent.each(PLATFORMS)("%s", (name) => {
   test("a request that was stored, and not yet shown, gets its card after a kill", async ({ start }) => {
@@ -97,6 +101,30 @@ test.concurrent("the notice after Slack's last retry outlasts a failed look at t
   await world.instance.stop(10_000);
   expect(faults).toEqual([]);
   expect(world.texts(followed).slice(1)).toEqual([expect.stringContaining("could not save")]);
+});
+
+test.concurrent("an answer that only waits for the platform does not use up its attempts", async ({ start }) => {
+  const world = await start();
+  world.slack.disturb(() => ({ status: 500 }));
+  await world.send(world.slack.dm("Hi"));
+  await until(() => world.instance.storeCalls.includes("postgres.save"));
+  await world.instance.kill();
+  await world.start();
+  await until(() => world.logs.some(({ attempt }) => attempt === 2));
+  await until(async () => (await attemptsOf(world)) === 1);
+  expect(world.model.calls).toHaveLength(1);
+});
+
+test.concurrent("a deploy during a platform call that hangs costs no attempt", async ({ start }) => {
+  const world = await start();
+  world.model.script = { text: "Some words, and then no more.", hangAfterChunks: 1 };
+  world.slack.disturb(({ name }) => (name.startsWith("chat.") ? { delayMs: 5000 } : undefined));
+  await world.send(world.slack.dm("Hi"));
+  await until(() => world.slack.calls.some(({ name }) => name.startsWith("chat.")));
+  await world.instance.stop(0);
+  await world.start();
+  await until(() => world.model.calls.length === 2);
+  expect(await attemptsOf(world)).toBe(1);
 });
 
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {
