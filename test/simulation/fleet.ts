@@ -14,7 +14,7 @@ export const REQUEST_TTL_MS = 150_000;
 export function createFleet(run) {
   const { clock, random, faults, note, stage, model } = run;
   const environment = readEnvironment({
-    ...{ MEMORY_TOOLS: "false", MODEL_TIMEOUT_MS: "20000", POLL_MS: random.pick(["2000", "15000", "15000"]) },
+    ...{ MEMORY_TOOLS: "false", MODEL_TIMEOUT_MS: "20000", POLL_MS: random.chance(0.1) ? "2000" : "15000" },
     ...stage.env,
     ...model.env,
   });
@@ -40,7 +40,7 @@ export function createFleet(run) {
     });
 
   const write = (message, fields) => {
-    if (fields?.key && fields.reference) run.unstored.push({ ...fields, instance: clock.actor, at: clock.now });
+    if (fields?.key && fields.reference) run.unstored.push({ ...fields, instance: clock.actor });
     note(`${message}${fields?.error ? `: ${fields.error.message}` : ""} ${fields?.reference ?? ""}`);
   };
   const log = { debug: write, info: write, warn: write, error: write };

@@ -14,8 +14,8 @@ import { createWebStage } from "./web-stage.ts";
 
 /** Longer than the rarest sweep for a turn that nobody knows of. */
 const SETTLE_WITHIN_MS = 45 * 60_000;
-/** Nothing in Postgres shows that a notice about a message that was not stored is on its way. */
-const TELL_WITHIN_MS = 10 * 60_000;
+/** Only calls to the platform show that a notice about an unstored message is on its way. This outlasts any rate limit. */
+const TELL_WITHIN_MS = 75_000;
 /** Longer than any call can be on its way, and than any time-out of one. */
 const QUIET_MS = 16_000;
 
@@ -31,7 +31,8 @@ const ask = (run, query: string) => run.clock.within(STORES, () => rowsOf(run, q
 async function settle(run, people): Promise<void> {
   const { clock, faults, fleet } = run;
   const isOpen = async () => (await ask(run, "select from threadline.lanes where wake_at is not null")).length > 0;
-  const mayStillTell = () => run.unstored.some(({ isLastTry, at }) => isLastTry && clock.now < at + TELL_WITHIN_MS);
+  const mayStillTell = () =>
+    run.unstored.some(({ isLastTry }) => isLastTry) && clock.now < run.calledAt + TELL_WITHIN_MS;
   const isCalm = () =>
     people.isDone() && !(run.stage.name === "slack" && mayStillTell()) && fleet.isSteady() && !run.callsUnderWay;
   for (let waitMs = 1000; !run.problems.length; waitMs = Math.min(60_000, waitMs * 1.3)) {
@@ -132,7 +133,18 @@ export async function simulate(seed: number, stores) {
     story.push(`${(clock.now / 1000).toFixed(3).padStart(9)}  ${actor === WORLD ? "" : `${actor.name}: `}${line}`);
   const faults = createFaults({ random, clock, note });
   const findings = { problems: [], limits: [], outcomes: [] };
-  const run = { clock, random, stores, note, faults, acts: [], unstored: [], callsUnderWay: 0, ...findings };
+  const run = {
+    clock,
+    random,
+    stores,
+    note,
+    faults,
+    acts: [],
+    unstored: [],
+    callsUnderWay: 0,
+    calledAt: 0,
+    ...findings,
+  };
 
   const crash = (error) => run.problems.push(`crash: in ${clock.actor.name}, ${error?.stack ?? error}`);
   process.on("unhandledRejection", crash);

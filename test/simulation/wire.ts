@@ -53,6 +53,7 @@ export function createWire(run, instance) {
     }
     const repeat = () => perform("held up").catch(() => {});
 
+    if (service === "platform") run.calledAt = clock.now;
     instance.mayFail(`before ${what}`, weight);
     if (instance.frozenUntil > clock.now) lateness = "frozen";
     clock.after(0, instance, () => travel(strikes("slow request") ? random.span(200, 15_000) : latency(), arrive));
