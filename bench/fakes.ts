@@ -7,12 +7,16 @@ import { createFakeDiscord, createFakeMcp, createFakeModel, createFakeSlack } fr
 /** Limits are counted, as by default, but never reached. */
 const NO_LIMITS = { USER_MESSAGES_PER_MINUTE: "1000000000", USER_TOKENS_PER_DAY: "1000000000000" };
 
-export type Fakes = Awaited<ReturnType<typeof openFakes>>;
-
 /** Fake platforms, a fake model and a fake MCP server on loopback, and the variables that lead a bot to them. */
 export async function openFakes() {
-  const route = (request: Request): Promise<Response> =>
-    fakes[new URL(request.url).pathname.split("/")[1] as keyof typeof fakes].fetch(request);
+  async function route(request: Request): Promise<Response> {
+    const { url, method, headers } = request;
+    const name = new URL(url).pathname.split("/")[1] as keyof typeof fakes;
+    // With its signal, each stopped answer would end in an error, which the server prints.
+    return fakes[name].fetch(
+      name === "model" ? new Request(url, { method, headers, body: await request.text() }) : request,
+    );
+  }
   const serverOptions = { keepAliveTimeout: 0 };
   const listener = createAdaptorServer({ fetch: route, overrideGlobalObjects: false, serverOptions }) as Server;
   await once(listener.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");

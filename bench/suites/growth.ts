@@ -77,11 +77,11 @@ export const growth = withSession(async (session) => {
     1,
     everywhere((scale) => errand([answerOf(10_000 * scale, PACE)])),
   );
-  await grow(
-    "20 calls in one step",
-    3,
-    everywhere((scale) => toolErrand("look_up", { calls: 20 * scale })),
-  );
+  await grow("20 calls in one step", 3, {
+    ...everywhere((scale) => toolErrand("look_up", { calls: 20 * scale })),
+    // These end at different moments, so fewer of them share a checkpoint.
+    "Slack, by MCP": on("Slack", (scale) => toolErrand("mcp_look_up_order", { calls: 20 * scale })),
+  });
   await grow(
     "20 calls, one a step",
     1,
