@@ -15,6 +15,8 @@ const SAMPLES = 30;
 const FILLING_TURNS = 2100;
 const WARMING_VISITS = 140;
 const AT_ONCE = 35;
+/** The connections of that rush last a minute, and the memory that they then free would hide a leak. */
+const LEAD_IN_MS = 75_000;
 /** Sweeps go on for a minute after the last turn, and a pooled connection lasts a minute more. */
 const SETTLE_MS = 180_000;
 
@@ -51,7 +53,7 @@ export async function soak({ env }: Stores, minutes: number): Promise<void> {
       visits.add(visit);
     }, VISIT_EVERY_MS);
     const samples: Sample[] = [];
-    const startedAt = Date.now();
+    const startedAt = Date.now() + LEAD_IN_MS;
     try {
       while (samples.length < SAMPLES) {
         await sleep(Math.max(0, startedAt + ((samples.length + 1) * minutes * 60_000) / SAMPLES - Date.now()));
