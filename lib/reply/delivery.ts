@@ -201,13 +201,13 @@ export class Delivery {
 
   #wake(isUrgent: boolean): void {
     if (isUrgent) this.#endNap?.();
-    if (!this.#refusal) this.#loop ??= this.#run();
+    if (!this.#refusal) this.#loop ??= this.#run(isUrgent);
   }
 
-  async #run(): Promise<void> {
+  async #run(isUrgent: boolean): Promise<void> {
     const { signal, onFailure } = this.#options;
     // Lets the caller record the loop first, and text that arrives in one burst go out together.
-    await undefined;
+    await (isUrgent ? undefined : this.#nap(0));
     try {
       for (let action = this.#next(); action && !signal.aborted; action = this.#next()) {
         const waitMs = action.step?.optional ? this.#pace.waitMs(action.step.post.style) : 0;

@@ -10,7 +10,7 @@ import type { Turn } from "./turn.ts";
 import { type RunView, viewOf } from "./view.ts";
 
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
-export const CHECKPOINT_ANSWER_WITHIN_MS = 250;
+export const CHECKPOINT_ANSWER_WITHIN_MS = 750;
 
 export function doubts(run: Run | undefined): string[] {
   const tools = run ? toolsInDoubt(run) : [];

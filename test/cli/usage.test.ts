@@ -51,9 +51,9 @@ test("without --json, an error is one line on stderr", async () => {
   expect(await project.run(["migrate"])).toEqual({ code: 1, stdout: "", stderr });
 });
 
-test("no text reaches a terminal with a control character in it, and JSON keeps its meaning", () => {
+test("no text reaches a terminal with a control character in it, and JSON keeps its meaning", async () => {
   const unit = fc.constantFrom(...'\x1b\x07\x08\x7f\x9b\x9d\r\n\t\0\u202e\u2066\\"[]aé😀');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit }), (text) => {
       expect([...printable(text)].filter((it) => /[\p{Cc}\u202e\u2066]/u.test(it) && !"\t\n".includes(it))).toEqual([]);
       expect(JSON.parse(printable(JSON.stringify(text)))).toBe(text);

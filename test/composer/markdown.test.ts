@@ -16,19 +16,19 @@ const line = fc.oneof(
 );
 const text = fc.array(line, { minLength: 1 }).map((lines) => lines.join("\n"));
 
-test("any text comes out of the editor as it went in", () => {
+test("any text comes out of the editor as it went in", async () => {
   const holds = (markdown) => toMarkdown(Fragment.from(fromMarkdown(schema, markdown))) === markdown;
-  fc.assert(fc.property(text, holds), { seed: 1, numRuns: 1000 });
+  await fc.assert(fc.property(text, holds), { seed: 1, numRuns: 1000 });
 });
 
-test("a code block stays one block, whatever fences its code holds", () => {
+test("a code block stays one block, whatever fences its code holds", async () => {
   const property = fc.property(text, (code) => {
     const block = codeBlockOf(schema, code, "c++");
     expect(fromMarkdown(schema, toMarkdown(Fragment.from(block))).map((each) => each.toJSON())).toEqual([
       block.toJSON(),
     ]);
   });
-  fc.assert(property, { seed: 2, numRuns: 300 });
+  await fc.assert(property, { seed: 2, numRuns: 300 });
 });
 
 test.for([

@@ -24,9 +24,9 @@ test.for([
   expect(csvLines([["x", cell]])).toBe(`x,${written}\r\n`);
 });
 
-test("any text is one cell, which never begins as a formula and loses nothing", () => {
+test("any text is one cell, which never begins as a formula and loses nothing", async () => {
   const text = fc.string({ unit: fc.constantFrom(...'=+-@ \t\r\n",;a1') });
-  fc.assert(
+  await fc.assert(
     fc.property(text, (cell) => {
       const [, quoted, bare] = /^(?:"((?:[^"]|"")*)"|([^",;\r\n]*))\r\n$/.exec(csvLines([[cell]]));
       const read = bare ?? quoted.replaceAll('""', '"');

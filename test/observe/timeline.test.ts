@@ -40,9 +40,9 @@ test("whatever a provider reports, the counts fit their columns", () => {
   expect(timeline.saved.inputTokens).toBe(1e9);
 });
 
-test("events are bounded, and account for every step and token", () => {
+test("events are bounded, and account for every step and token", async () => {
   const step = fc.tuple(fc.constantFrom("model", "tool", "delivery"), fc.constantFrom("a", "b"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 700, size: "max" }), (steps) => {
       const timeline = new Timeline(claim(), undefined);
       for (const [kind, name] of steps) timeline.record(kind, name)({ inputTokens: 2 });
@@ -55,8 +55,8 @@ test("events are bounded, and account for every step and token", () => {
   );
 });
 
-test("every attempt shows, however each of them ended", () => {
-  fc.assert(
+test("every attempt shows, however each of them ended", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom("died", "checkpointed", "progressed", "released")), (endings) => {
       let [saved, fence, attempts] = [undefined, 5, 1];
       for (const ending of endings) {

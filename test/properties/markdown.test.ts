@@ -29,8 +29,8 @@ describe("mending", () => {
     expect(mendMarkdown(text)).toBe(shown);
   });
 
-  test("leaves whole lines alone, closes code, and drops nothing but half an address", () => {
-    fc.assert(
+  test("leaves whole lines alone, closes code, and drops nothing but half an address", async () => {
+    await fc.assert(
       fc.property(markdown, (text) => {
         fc.pre(!text.includes("](https:"));
         const mended = mendMarkdown(text);
@@ -54,8 +54,8 @@ describe("Discord's Markdown", () => {
     expect(toDiscordMarkdown(text)).toBe(shown);
   });
 
-  test("loses no letter, and keeps code as it is", () => {
-    fc.assert(
+  test("loses no letter, and keeps code as it is", async () => {
+    await fc.assert(
       fc.property(markdown, (text) => {
         expect(letters(toDiscordMarkdown(text))).toBe(letters(text));
         const fence = "`".repeat(32);
@@ -69,9 +69,9 @@ describe("Discord's Markdown", () => {
 
   const described = (text) => panelPayload({ title: "T", text }).embeds[0].description ?? "";
 
-  test("a panel's text reads as it was written", () => {
+  test("a panel's text reads as it was written", async () => {
     expect(described(" # a\n12. b\n- c 1. d-e")).toBe(" \\# a\n12\\. b\n\\- c 1. d-e");
-    fc.assert(
+    await fc.assert(
       fc.property(markdown, (text) => {
         expect(described(text).replace(/\\(.)/gs, "$1")).toBe(text);
       }),
@@ -97,7 +97,7 @@ describe("the Chat SDK bridge", () => {
     const { adapter, placeIn } = await bridgeTelegram();
     const place = await placeIn({ id: 7, type: "private" });
     const styles = [true, false].map((plain) => adapter.style(place, { plain }));
-    fc.assert(
+    await fc.assert(
       fc.property(markdown, fc.constantFrom("@all", "@here", "<!channel>"), (start, mention) => {
         const text = `${start} ${mention}`;
         expect(literal(text).replace(/\\(.)/gs, "$1")).toBe(text);
@@ -114,7 +114,7 @@ describe("the Chat SDK bridge", () => {
   test("its pages fit as the adapter renders them, and lose nothing", async () => {
     const { adapter, placeIn } = await bridgeTelegram();
     const style = { ...adapter.style(await placeIn({ id: 7, type: "private" }), { plain: false }), maxSize: 120 };
-    fc.assert(
+    await fc.assert(
       fc.property(markdown, (text) => {
         const pages = new Paginator(style).pages(text, false).map((page) => page.text);
         expect(letters(pages.join(""))).toBe(letters(text));
@@ -126,9 +126,9 @@ describe("the Chat SDK bridge", () => {
 });
 
 describe("the paginator", () => {
-  test("keeps every character of plain text but the space at a break", () => {
+  test("keeps every character of plain text but the space at a break", async () => {
     const style = { ...styleFor({}, { plain: true }), maxSize: 30 };
-    fc.assert(
+    await fc.assert(
       fc.property(markdown, (text) => {
         const pages = new Paginator(style).pages(text, false).map((page) => page.text);
         expect(pages.join("").replace(/\s/g, "")).toBe(text.replace(/\s/g, ""));

@@ -12,9 +12,9 @@ function updatesOf(gains) {
   });
 }
 
-test("a listener gets each live update whole, or after a loss not at all, and never wrong", () => {
+test("a listener gets each live update whole, or after a loss not at all, and never wrong", async () => {
   const gain = fc.tuple(fc.constantFrom("text", "thinking"), fc.integer({ min: 1, max: 1500 }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(gain, { maxLength: 12 }), fc.nat(15), (gains, lost) => {
       const restore = createRestorer();
       for (const [index, { whole, sent }] of updatesOf(gains).entries()) {

@@ -133,8 +133,8 @@ describe("the event parser", () => {
     );
   });
 
-  test("keeps both the address and the label of a link", () => {
-    fc.assert(
+  test("keeps both the address and the label of a link", async () => {
+    await fc.assert(
       fc.property(fc.webUrl({ withQueryParameters: true }), fc.oneof(fc.constant(""), words), (url, label) => {
         const text = readable(`<${escaped(url)}|${escaped(label)}>`);
         expect([text.includes(url), text.includes(label)]).toEqual([true, true]);
@@ -145,8 +145,8 @@ describe("the event parser", () => {
 });
 
 describe("formatting", () => {
-  test("loses no character, and leaves no group mention live", () => {
-    fc.assert(
+  test("loses no character, and leaves no group mention live", async () => {
+    await fc.assert(
       fc.property(words, (text) => {
         for (const style of [STREAM, EDIT, PLAIN]) {
           const shown = style.format(text, false);
@@ -159,8 +159,8 @@ describe("formatting", () => {
     );
   });
 
-  test("never takes back what a stream has been sent", () => {
-    fc.assert(
+  test("never takes back what a stream has been sent", async () => {
+    await fc.assert(
       fc.property(words, (text) => {
         const whole = STREAM.format(text, false);
         for (let end = 0; end <= text.length; end++) {
@@ -174,13 +174,13 @@ describe("formatting", () => {
 });
 
 // At this size linear work takes milliseconds, and quadratic work many minutes. No load spans that gap.
-test("the work is linear in a megabyte of any repeated pattern", () => {
+test("the work is linear in a megabyte of any repeated pattern", async () => {
   const setting = { workspaceId: "T1", channel: "D1", botUser: "U1", admits: { autoRespond: [], bots: [] } };
   const pattern = fc.array(fc.constantFrom(...AWKWARD, "a", "<@U1|", "<https://a|", "\t"), {
     minLength: 1,
     maxLength: 3,
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom("", "<https://", "<https://a|", "<@U1", "<@U1|", "<@U1>"), pattern, (start, pieces) => {
       const text = start + "".padEnd(2 ** 20, pieces.join(""));
       function work() {
