@@ -1,10 +1,12 @@
+import { ON_EVERY_TURN } from "./claim.ts";
+
 /**
  * Stores a message and claims its lane if that is idle. Each statement of a volatile function takes a new
  * snapshot, so all that follows the row lock sees what the previous holder committed.
  */
 export const accept = `
 create function accept(input jsonb) returns jsonb
-language plpgsql set search_path from current as $$
+language plpgsql ${ON_EVERY_TURN} as $$
 declare
   message jsonb := input->'message';
   is_addressed boolean := message->>'kind' <> 'subscribed';

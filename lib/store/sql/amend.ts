@@ -4,7 +4,7 @@
  */
 export const amend = `
 create function amend(input jsonb) returns void
-language plpgsql set search_path from current as $$
+language plpgsql set search_path from current set plan_cache_mode = auto as $$
 declare
   message jsonb := input->'message';
   is_deleted boolean := message @> '{"isDeleted": true}';

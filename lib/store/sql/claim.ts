@@ -4,6 +4,9 @@ import { LOCK_MS } from "../timing.ts";
 const MAX_MESSAGES_IN_TURN = 20;
 const MAX_HISTORY_MESSAGE_CHARS = 40_000;
 
+/** These statements find rows by key, so one plan suits all values. Planning them afresh cost a fifth of their time. */
+export const ON_EVERY_TURN = "set search_path from current set plan_cache_mode = force_generic_plan";
+
 export const NEXT_CHECK = `clock_timestamp() + interval '${LOCK_MS} milliseconds'`;
 
 /** All that the lane's current turn needs, as a `Claim`. */

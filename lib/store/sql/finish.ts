@@ -1,9 +1,9 @@
-import { NEXT_CHECK } from "./claim.ts";
+import { NEXT_CHECK, ON_EVERY_TURN } from "./claim.ts";
 
 /** Stamps the lane, and stores a checkpoint if there is one. With `releaseMs` it also gives the turn up. */
 export const save = `
 create function save(input jsonb) returns jsonb
-language plpgsql set search_path from current as $$
+language plpgsql ${ON_EVERY_TURN} as $$
 declare
   releases boolean := input ? 'releaseMs';
   turn bigint;
@@ -32,7 +32,7 @@ end $$`;
 /** Ends the turn and claims the next under one row lock, so that no message can fall between the two. */
 export const finish = `
 create function finish(input jsonb) returns jsonb
-language plpgsql set search_path from current as $$
+language plpgsql ${ON_EVERY_TURN} as $$
 declare
   lane threadline.lanes;
   conversation text;
