@@ -55,6 +55,7 @@ export async function openStage(variables: Record<string, string>) {
     stdio: [0, "pipe", 2, "ipc"],
   });
   const ended = { count: 0, lastReference: "" };
+  const complaints = new Set<string>();
   const log = createInterface(server.stdout as NodeJS.ReadableStream);
   log.on("line", (line) => {
     const entry = JSON.parse(line);
@@ -62,7 +63,10 @@ export async function openStage(variables: Record<string, string>) {
     else if (entry.message === "The turn ended") {
       Object.assign(ended, { count: ended.count + 1, lastReference: entry.reference });
       log.emit("ended");
-    } else if (entry.level !== "info") console.error(line);
+    } else if (entry.level !== "info" && !complaints.has(entry.message)) {
+      complaints.add(entry.message);
+      console.error(`The first of its kind: ${line}`);
+    }
   });
   const exited = once(server, "exit");
   const whileAlive = <Value>(work: Promise<Value>) =>

@@ -39,7 +39,9 @@ async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0
       gate.resolve();
       return { "heap kB": (full.heapMb - idle.heapMb) * 1024 };
     };
-    const [held] = await Promise.all([weigh(), stage.answered(work.length), ...sends.map((send) => send())]);
+    // Spread out, as a burst that outruns the processor would be refused and sent again.
+    const sent = sends.map((send, index) => sleep((0.6 * holdMs * index) / sends.length).then(send));
+    const [held] = await Promise.all([weigh(), stage.answered(work.length), ...sent]);
     return held;
   });
   for (const [room, task] of work) await confirm(room, task);
