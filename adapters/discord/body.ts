@@ -10,8 +10,6 @@ export const FLAG = { suppressEmbeds: 1 << 2, ephemeral: 1 << 6, loading: 1 << 7
 const mentionOf = (ping: Ping) => ("user" in ping ? `<@${ping.user}>` : `<@&${ping.role}>`);
 const allowing = (ping: Ping) => ("user" in ping ? { users: [ping.user] } : { roles: [ping.role] });
 
-export const withoutPing = (content: string): string => content.replace(/^<@&?\d+>\s?/, "");
-
 async function cardPayload(card: CardElement): Promise<object> {
   try {
     const { cardToDiscordPayload } = await import("@chat-adapter/discord");
@@ -38,7 +36,7 @@ export function fileBody({ name, mimeType, data }: Upload, fields: object): Form
   // Discord rewrites file names. The description comes back as it was sent.
   const attachments = [{ id: 0, filename: name, description: name }];
   const form = new FormData();
-  form.set("payload_json", JSON.stringify({ ...fields, content: "", attachments, allowed_mentions: NO_PINGS }));
+  form.set("payload_json", JSON.stringify({ ...fields, attachments, allowed_mentions: NO_PINGS }));
   form.set("files[0]", new Blob([data], { type: mimeType }), name);
   return form;
 }

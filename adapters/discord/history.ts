@@ -2,9 +2,10 @@ import type { EarlierMessages, Search, Shown } from "../../lib/contract/adapter.
 import { isLasting } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { DiscordApi } from "./api.ts";
-import { FLAG, withoutPing } from "./body.ts";
+import { FLAG } from "./body.ts";
 import { PUBLIC_THREAD } from "./channels.ts";
 import { type DiscordMessage, discordMessage, THREAD_STARTER, toWritten, WITH_WORDS } from "./content.ts";
+import { markOf, withoutMark } from "./mark.ts";
 import { listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
 import { answersByWebhook, type DiscordPlace } from "./place.ts";
@@ -16,7 +17,7 @@ const MAX_PAGES = 20;
 function toShown({ id, content, embeds, attachments: [file] }: DiscordMessage): Shown {
   if (file) return { id, fileName: file.description ?? file.filename };
   // The summary of a card or a panel is not kept by Discord.
-  return { id, text: (embeds.length === 0 && content) || undefined };
+  return { id, text: (embeds.length === 0 && withoutMark(content)) || undefined };
 }
 
 export function createHistory(api: DiscordApi, botId: string, normalise: Normaliser) {
@@ -44,7 +45,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     const answersThis = ({ interaction_metadata: command, message_reference: reply, content }: DiscordMessage) => {
       if (command) return command.id === interaction;
       if (!interaction) return reply?.message_id === replyTo;
-      return content !== "" && (content === search.lostText || withoutPing(content) === search.lostText);
+      return !hasToken && content.endsWith(markOf(place));
     };
     const own = listed.filter(
       (message) =>

@@ -1,6 +1,7 @@
 import type { Adapter, Stamp } from "../../lib/contract/adapter.ts";
 import type { DiscordApi } from "./api.ts";
 import { fileBody, pageBody } from "./body.ts";
+import { markOf, withMark } from "./mark.ts";
 import { answersByWebhook, type DiscordPlace } from "./place.ts";
 import { viaWebhook } from "./webhook.ts";
 
@@ -45,7 +46,8 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
 
   return {
     async show(place, page, shown, stamp) {
-      const body = await pageBody(page);
+      const unmarked = await pageBody(page);
+      const body = { ...unmarked, content: withMark(place, unmarked.content) };
       if (shown)
         return { id: (await call<Posted>(place, "PATCH", shown.id, { ...CLEARED, ...body })).id, text: page.text };
       // Replacing the "thinking" sign is an edit, and an edit notifies nobody.
@@ -57,7 +59,7 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
     },
 
     async upload(place, file, stamp) {
-      const { id } = await create(place, stamp, (fields) => fileBody(file, fields));
+      const { id } = await create(place, stamp, (fields) => fileBody(file, { ...fields, content: markOf(place) }));
       return { id, fileName: file.name };
     },
 

@@ -1,6 +1,8 @@
 import type { Style } from "../../lib/contract/adapter.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
+import { MARK_SIZE, markOf } from "./mark.ts";
 import { toDiscordMarkdown } from "./markdown.ts";
+import type { DiscordPlace } from "./place.ts";
 
 /** A reminder's first page gets a mention put before it. */
 const ROOM_FOR_A_PING = 25;
@@ -19,4 +21,7 @@ const MARKDOWN: Style = {
 
 const PLAIN: Style = { ...MARKDOWN, plain: true, format: (source) => source.trim() };
 
-export const styleFor = (_place: unknown, { plain }: { plain: boolean }): Style => (plain ? PLAIN : MARKDOWN);
+export function styleFor(place: DiscordPlace, { plain }: { plain: boolean }): Style {
+  const style = plain ? PLAIN : MARKDOWN;
+  return markOf(place) ? { ...style, maxSize: style.maxSize - MARK_SIZE } : style;
+}

@@ -127,6 +127,21 @@ test.concurrent("a deploy during a platform call that hangs costs no attempt", a
   expect(await attemptsOf(world)).toBe(1);
 });
 
+test.concurrent("a page for a Discord command whose token is spent is found again after a kill", async ({ start }) => {
+  const world = await start();
+  const { discord } = world;
+  world.model.script = numbered;
+  const sent = discord.command("Late");
+  discord.expireInteractions();
+  const { instance } = world;
+  discord.onChange(() => world.texts(sent).length && instance.kill());
+  await world.send(sent);
+  await until(() => world.texts(sent).length);
+  await world.start();
+  await world.idle();
+  expect(world.texts(sent)).toEqual(["Answer 1"]);
+});
+
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {
   const world = await start();
   const { script, go } = pausing("The first answer, which takes its time.");
