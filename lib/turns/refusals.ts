@@ -71,8 +71,8 @@ async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mu
   // A minute's limit mends itself before anyone could act.
   if (isFirst && period !== "minute")
     bot.observer.alert("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
-  // The caller of an API waits for a response to each message.
-  const isCall = question.isDM && Boolean(question.given);
+  // A caller of the API waits for a response to each message, and on the page one with none would look lost.
+  const isCall = Boolean(question.given);
   if (isDue || mustTell || isCall)
     return { reason, sentence: `${whose} reached ${what}. Please try again ${whenToTry(until)}.` };
   return { reason: isHeard ? `${reason} The person had been told already.` : reason, sentence: undefined };
