@@ -217,3 +217,33 @@ test("a channel is exported whole, with names as text and private notices left o
   expect(markdown).toMatch(/^# general\s+### \\<img src=x\\> \\\[a\\\]\(b\) · .* UTC\n\n```js\nunclosed\n```\n/);
   expect(markdown.match(/^post \d+$/gm)).toEqual(posts);
 });
+
+test("the Markdown export says what people were asked, and what they decided", async ({ open }) => {
+  const pay = tool({ inputSchema: z.object({}), needsApproval: true, execute: () => "Paid" });
+  const world = await open({ agent: { tools: { pay } } });
+  const { admin } = world;
+  const scripts = [calls("ask_user", { question: "Which *card*?", choices: ["Red", "Blue"] }), calls("pay", {})];
+  world.model.script = (_call, index) => scripts[index] ?? { text: "Done." };
+  const asked = partOf(await ask(world, "Pay"), "ask_user_question");
+  const reply = (await decide(world, admin, asked.requestId, { choice: 1 })).findLast(({ kind }) => kind === "reply");
+  await decide(world, admin, partOf(reply, "confirmation").requestId, { approve: true });
+  const markdown = await (await admin.fetch("GET", `${admin.general}/export?format=markdown`)).text();
+  expect(markdown).toContain("> Which \\*card\\*? Answer: Blue\n\n> Approval of pay: approved by Admin\n\nDone.");
+});
+
+test("each message over a limit gets its own notice, which only its sender sees", async ({ open }) => {
+  const world = await open({ env: { USER_MESSAGES_PER_MINUTE: "1" } });
+  await ask(world, "One");
+  for (const text of ["Two", "Three"])
+    expect(await ask(world, text)).toMatchObject({ isPrivate: true, text: expect.stringContaining("try again in") });
+});
+
+test("a general channel cannot take another's name", async ({ open }) => {
+  const { admin } = await open();
+  const channels = `${admin.workspace}/channels`;
+  const first = await admin.call("POST", channels, { name: "plans" });
+  const second = await admin.call("POST", channels, { name: "notes" });
+  await expect(admin.call("POST", channels, { name: "Plans" })).rejects.toThrow(/^409 .*that name/);
+  await expect(admin.call("PATCH", `${channels}/${second.id}`, { name: "plans" })).rejects.toThrow(/^409/);
+  expect(await admin.call("PATCH", `${channels}/${first.id}`, { name: "Plans" })).toMatchObject({ name: "Plans" });
+});

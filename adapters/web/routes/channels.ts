@@ -24,6 +24,13 @@ export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "view
 
 const tellChanged = ({ web, channel }: InChannel) => web.news.tell(channel.key, CHANGED);
 
+/** The other types are told apart by their ref. Two that are made at the same moment may still share a name. */
+async function checkName({ web, workspace, caller }: Omit<InChannel, "channel" | "viewer">, name: string, id: string) {
+  const others = (await web.channels.list(workspace.id, caller.userId)).filter((other) => other.id !== id);
+  if (others.some((other) => other.type === "general" && other.name.toLowerCase() === name.toLowerCase()))
+    throw refusal(409, "There is a channel of that name already.");
+}
+
 export const channelRoutes = [
   route(
     { method: "GET", path: `${WORKSPACE}/channels`, summary: "Lists up to 500 channels", response: z.array(channel) },
@@ -51,6 +58,7 @@ export const channelRoutes = [
       if (type === "agent") checkAgent(call, ref);
       const id = ref ? `${type}-${(await digest(ref)).slice(0, 24)}` : randomId().slice(0, 16);
       if (!(await isAllowed(call, id))) throw keptOut();
+      if (type === "general" && name) await checkName(call, name, id);
       const byDefault = (type === "agent" && site.bot.agents.get(ref ?? "")?.name) || clip(ref ?? "", 80);
       await web.channels.create(workspace.id, { id, type, ref, name: name ?? byDefault });
       const viewer = { channelKey: web.channels.keyOf(workspace.id, id), userId: caller.userId };
@@ -75,6 +83,7 @@ export const channelRoutes = [
       const { web, workspace, channel, viewer } = call;
       checkAgent(call, pinnedAgent);
       if (pinnedAgent !== undefined && channel.type === "agent") throw refusal(409, "This channel has its one agent.");
+      if (channel.type === "general" && name) await checkName(call, name, channel.id);
       await Promise.all([
         name && web.channels.rename(channel.key, name),
         pinnedAgent !== undefined && web.channels.pin(workspace.id, channel.id, channel.isPrivate, pinnedAgent ?? ""),
