@@ -33,6 +33,7 @@ test("a listed origin frames the panel, opens and closes it, and moves it to ano
   expect(await page.locator("iframe").count()).toBe(0);
   await button(page, "Chat").click();
   await expectText(panel.getByRole("heading", { level: 1 }), "Login fails");
+  await panel.locator("[contenteditable=true]:focus").waitFor();
   await say(panel, "What is known?");
   await expectText(replies(panel), "fake model's answer");
   expect(world.lastPrompt()).toContain("Ids: ENG-1 undefined");
@@ -40,6 +41,9 @@ test("a listed origin frames the panel, opens and closes it, and moves it to ano
 
   await button(panel, "Close panel").click();
   await page.locator("iframe").waitFor({ state: "hidden" });
+  await page.locator("button:focus").press("Enter");
+  await panel.locator("[contenteditable=true]:focus").waitFor();
+  await button(panel, "Close panel").click();
   await page.locator("button:focus").waitFor();
   await page.evaluate(() => {
     Threadline.panel.show({ app: "billing" });
@@ -96,6 +100,8 @@ test("on another site it signs in by a token from its parent alone, and asks for
     Threadline.createPanel({ issue: "ENG-2", token, open: true, launcher: false });
   });
   const panel = panelOf(page);
+  await panel.locator("[contenteditable=true]").waitFor();
+  expect(await page.evaluate(() => document.activeElement.tagName)).toBe("BODY");
   await say(panel, "First");
   await expectText(replies(panel), "fake model's answer");
   valid = "token-2";

@@ -13,6 +13,14 @@ const tell = (message: FromFrame) => parent.postMessage(message, "*");
 
 export const closePanel = () => tell({ threadline: "close" });
 
+/** Tells when the panel is opened again. Gives the function that ends that. */
+export function onReopened(act: () => void): () => void {
+  const hear = ({ source, data }: MessageEvent<ToFrame | undefined>) =>
+    source === parent && data?.threadline === "focus" && act();
+  addEventListener("message", hear);
+  return () => removeEventListener("message", hear);
+}
+
 function askForToken(): Promise<boolean> {
   const signal = AbortSignal.timeout(TOKEN_WAIT_MS);
   return new Promise((resolve) => {

@@ -2,6 +2,7 @@ import { memo, useState } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import remend from "remend";
+import { asTyped } from "./as-typed.ts";
 import { Boundary } from "./boundary.tsx";
 import { Code } from "./code.tsx";
 import { highlightMatches } from "./highlight-matches.ts";
@@ -38,9 +39,15 @@ const components: Components = {
     const language = /^language-(.+)/.exec(String(code.properties.className))?.[1];
     return <Code text={text.trimEnd()} language={language} />;
   },
+  // The bullets, numbers and bar go on the side where the text begins.
+  ul: ({ node: _, ...props }) => <ul dir="auto" {...props} />,
+  ol: ({ node: _, ...props }) => <ol dir="auto" {...props} />,
+  blockquote: ({ children }) => <blockquote dir="auto">{children}</blockquote>,
   table: ({ children }) => (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls has to be reachable by keyboard
-    <table tabIndex={0}>{children}</table>
+    <table tabIndex={0} dir="auto">
+      {children}
+    </table>
   ),
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
 };
@@ -54,12 +61,14 @@ interface BlocksProps {
   text: string;
   /** Words to set off, such as mentions. It must have no capturing groups. */
   highlight?: RegExp;
+  /** A person wrote it, who may not have meant it as Markdown. */
+  isTyped?: boolean;
 }
 
-const Blocks = memo(function Blocks({ text, highlight }: BlocksProps) {
+const Blocks = memo(function Blocks({ text, highlight, isTyped }: BlocksProps) {
   return (
     <ReactMarkdown
-      remarkPlugins={[remarkGfm, htmlAsParagraphs]}
+      remarkPlugins={[remarkGfm, ...(isTyped ? [asTyped] : []), htmlAsParagraphs]}
       rehypePlugins={highlight ? [[highlightMatches, highlight]] : []}
       urlTransform={(url) => (SAFE_URL.test(url) ? url : undefined)}
       components={components}
@@ -74,7 +83,7 @@ type MarkdownProps = BlocksProps & {
   isStreaming?: boolean;
 };
 
-function Pieces({ text, highlight, isStreaming }: MarkdownProps) {
+function Pieces({ text, isStreaming, ...shared }: MarkdownProps) {
   const [known, setKnown] = useState<string[]>([]);
   const isWhole = !isStreaming && (known.length === 0 || hasDefinitions(text));
   const settled = isWhole ? [] : settle(known, text);
@@ -82,7 +91,7 @@ function Pieces({ text, highlight, isStreaming }: MarkdownProps) {
   const rest = text.slice(settled.join("").length);
   return [...settled, isStreaming ? remend(rest, MENDING) : rest].map((piece, index) => (
     // biome-ignore lint/suspicious/noArrayIndexKey: a piece has no identity but its place
-    <Blocks key={index} text={piece} highlight={highlight} />
+    <Blocks key={index} text={piece} {...shared} />
   ));
 }
 
@@ -90,7 +99,7 @@ function Pieces({ text, highlight, isStreaming }: MarkdownProps) {
 export const Markdown = memo(function Markdown(props: MarkdownProps) {
   const plain = <p>{props.text}</p>;
   return (
-    <div className="markdown" data-streaming={props.isStreaming}>
+    <div className="markdown" data-streaming={props.isStreaming} data-typed={props.isTyped}>
       {isTooIntricate(props.text) ? (
         plain
       ) : (

@@ -44,6 +44,7 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
   function toggle(open = !isOpen) {
     if (open && !isOpen) opener = document.activeElement;
     const hadFocus = frame === document.activeElement;
+    const isLoaded = frame !== undefined;
     isOpen = open;
     // Made on first use, so that a panel nobody opens costs nothing.
     if (open && !frame) {
@@ -54,7 +55,9 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
     if (frame) frame.style.cssText = `${FRAME}display:${open ? "block" : "none"}`;
     launcher.style.display = open ? "none" : "";
     if (!open && hadFocus) (opener as HTMLElement | null)?.focus();
-    if (open && opener === launcher) frame?.focus();
+    if (!open || opener !== launcher) return;
+    frame?.focus();
+    if (isLoaded) frame?.contentWindow?.postMessage({ threadline: "focus" } satisfies ToFrame, origin);
   }
 
   async function hear({ source, origin: sender, data }: MessageEvent<FromFrame | undefined>) {

@@ -1,9 +1,10 @@
 import { ArrowUp, Square } from "lucide-react";
-import { memo, useLayoutEffect, useRef, useState } from "react";
+import { memo, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Channel, Draft } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { useModule } from "../../components/use-module.ts";
 import { useSession, useStore } from "../context.ts";
+import { isPanel, onReopened } from "../frame.ts";
 import { report } from "../toast.tsx";
 
 const loadEditor = () => import("../../composer/index.tsx");
@@ -16,17 +17,18 @@ interface InputProps {
   channel: Channel;
   draft: Draft;
   isBusy: boolean;
-  takesFocus: boolean;
 }
 
 /** The composer. A plain box stands in until its code has arrived, and hands over its text and the focus. */
-export const Input = memo(function Input({ workspacePath, channel, draft: saved, isBusy, takesFocus }: InputProps) {
+export const Input = memo(function Input({ workspacePath, channel, draft: saved, isBusy }: InputProps) {
   const session = useSession();
   const store = useStore();
   const editor = useModule(loadEditor);
   const box = useRef<HTMLTextAreaElement>(null);
   const [draft, setDraft] = useState(saved);
-  const [hasFocus, setFocus] = useState(takesFocus && hasKeyboard);
+  // A panel must not take the focus from the page around it.
+  const [takesFocus] = useState(() => hasKeyboard && (!isPanel || document.hasFocus()));
+  const [hasFocus, setFocus] = useState(takesFocus);
   // A character that is being composed would be lost in the swap, and so would a message whose send then fails.
   const [isComposing, setComposing] = useState(false);
   const [sending, setSending] = useState(0);
@@ -35,8 +37,12 @@ export const Input = memo(function Input({ workspacePath, channel, draft: saved,
   useLayoutEffect(() => {
     const end = box.current?.value.length ?? 0;
     box.current?.setSelectionRange(end, end);
-    if (takesFocus && hasKeyboard) box.current?.focus();
+    if (takesFocus) box.current?.focus();
   }, [takesFocus]);
+
+  useEffect(() => {
+    if (hasKeyboard) return onReopened(() => document.querySelector<HTMLElement>("[aria-label=Message]")?.focus());
+  }, []);
 
   if (editor && !isComposing && sending === 0) {
     const shared = { session, workspacePath, channel, draft, isDraftEdited: draft !== saved, isBusy };

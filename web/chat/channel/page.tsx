@@ -9,7 +9,6 @@ import { Loading } from "../../components/loading.tsx";
 import { Notice } from "../../components/notice.tsx";
 import { channelPathOf, channelsPathOf, workspacePathOf } from "../api.ts";
 import { StoreContext, useSession } from "../context.ts";
-import { isPanel } from "../frame.ts";
 import { addressOf } from "../place.ts";
 import { ClosePanel } from "../screen.tsx";
 import { Header } from "./header.tsx";
@@ -101,7 +100,7 @@ export function ChannelPage({ workspace, channelId, leading }: ChannelPageProps)
             {isEmpty ? <Welcome channel={opened.channel} /> : <Log state={state} />}
             <div className="column dock">
               {state.isOffline && <Notice tone="warning">The connection is lost. Reconnecting…</Notice>}
-              <Input workspacePath={workspacePathOf(workspace.id)} {...opened} isBusy={isBusy} takesFocus={!isPanel} />
+              <Input workspacePath={workspacePathOf(workspace.id)} {...opened} isBusy={isBusy} />
               {session.notice && <p className="footnote">{session.notice}</p>}
             </div>
           </div>

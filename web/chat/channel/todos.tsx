@@ -11,25 +11,33 @@ import { useNarrow } from "../use-narrow.ts";
 const MAX_CHARS = 500;
 
 export function Todos({ todos, onClose }: { todos: Todo[]; onClose(): void }) {
-  const list = <List todos={todos} />;
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  function close() {
+    opener?.focus();
+    onClose();
+  }
   if (useNarrow())
     return (
       <Dialog title="To-dos" onClose={onClose}>
-        {list}
+        <List todos={todos} />
       </Dialog>
     );
   return (
-    <aside className="todos" aria-label="To-dos">
+    <aside
+      className="todos"
+      aria-label="To-dos"
+      onKeyDown={({ key, nativeEvent }) => key === "Escape" && !nativeEvent.isComposing && close()}
+    >
       <header>
         <h2>To-dos</h2>
-        <IconButton label="Close to-dos" icon={X} size="small" onClick={onClose} />
+        <IconButton label="Close to-dos" icon={X} size="small" onClick={close} />
       </header>
-      {list}
+      <List todos={todos} takesFocus />
     </aside>
   );
 }
 
-const List = memo(function List({ todos }: { todos: Todo[] }) {
+const List = memo(function List({ todos, takesFocus }: { todos: Todo[]; takesFocus?: boolean }) {
   const store = useStore();
   const [typed, setTyped] = useState("");
 
@@ -57,6 +65,8 @@ const List = memo(function List({ todos }: { todos: Todo[] }) {
           className="input"
           aria-label="Add a to-do"
           placeholder="Add a to-do"
+          // biome-ignore lint/a11y/noAutofocus: the list was just asked for, and every message lies between it and its button
+          autoFocus={takesFocus}
           enterKeyHint="done"
           maxLength={MAX_CHARS}
           value={typed}

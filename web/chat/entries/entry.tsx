@@ -11,6 +11,7 @@ import { speakerName, useSession } from "../context.ts";
 import type { Format } from "../settings.tsx";
 import { Files } from "./files.tsx";
 import { Reply, Working } from "./reply.tsx";
+import { Said } from "./said.tsx";
 
 const dayOf = (at: number) => new Date(at).toDateString();
 
@@ -66,7 +67,7 @@ function Content({ entry, ...rest }: RowProps) {
       sentAt={sentAt}
       note={entry.revision === 0 && <span className="sending">Sending…</span>}
     >
-      {entry.text && <Markdown text={entry.text} />}
+      {entry.text && <Said text={entry.text} />}
       <Files files={entry.files} folder="files" />
     </Message>
   );
