@@ -1,5 +1,6 @@
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { fire, SCHEDULING, schedule } from "../schedules/support.ts";
+import { fire, listed, SCHEDULING, schedule } from "../schedules/support.ts";
 import { ROLE } from "../support/tools.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 import { admin, usedOf } from "./support.ts";
@@ -35,4 +36,21 @@ test("a scheduled prompt ends with its author's role", async ({ start }) => {
   discord.join(discord.userId, { roles: [] });
   await fire(world);
   expect(await world.statuses()).toEqual(["answered", "refused"]);
+});
+
+test.for([
+  ["a pause", {}, null],
+  ["a spent limit", { limits: { user: { messagesPerMinute: 1 } } }, null],
+  ["a spent budget", { limits: { user: { tokensPerDay: 1 } } }, null],
+  ["a denial", { access: { deny: { users: ["*"] } } }, "refused"],
+])("after nine failures, %s leaves a schedule as it should", async ([cause, options, stoppedFor], { start }) => {
+  const world = await start({ env: SCHEDULING });
+  await schedule(world, world.slack.mention("Daily"), daily("task"));
+  await world.rows(sql`update threadline.schedules set failures = 9 where bot = ${world.id}`);
+  await world.instance.kill();
+  await world.start(options);
+  if (cause === "a pause") await admin(world, "PUT", "/pauses/turns");
+  await fire(world);
+  expect(await world.statuses()).toEqual(["answered", "refused"]);
+  expect(await listed(world)).toMatchObject([{ stoppedFor }]);
 });

@@ -162,7 +162,7 @@ begin
   return null;
 end $$`;
 
-/** Counts how an occurrence's turn ended. Returns its status if that stopped the schedule. */
+/** Counts how an occurrence's turn ended. A pause or a limit passes, so it counts neither way. Returns its status if that stopped the schedule. */
 const judgeOccurrence = `
 create function judge_occurrence(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
@@ -171,8 +171,11 @@ declare
   ending text;
   is_failure boolean;
 begin
-  select status, status in ('undeliverable', 'failed', 'refused') into ending, is_failure from threadline.turns
-  where reference = input->>'reference' and conversation_id = schedule.conversation_id and status <> 'running';
+  select status, status in ('undeliverable', 'failed', 'refused') into ending, is_failure from threadline.turns t
+  where reference = input->>'reference' and conversation_id = schedule.conversation_id and status <> 'running'
+    and (status <> 'refused' or exists (
+      select from threadline.messages m
+      where m.conversation_id = t.conversation_id and m.turn_id = t.id and m.details->'standing' ? 'refusal'));
   if not found or schedule.next_at is null then return null; end if;
   update threadline.schedules set failures = case when is_failure then failures + 1 else 0 end
   where id = schedule.id returning * into schedule;
