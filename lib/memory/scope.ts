@@ -1,6 +1,6 @@
 import type { ToolContext } from "../config/options.ts";
-import type { Adapter } from "../contract/adapter.ts";
-import type { Message } from "../contract/message.ts";
+import type { Adapter, Readable } from "../contract/adapter.ts";
+import type { Message, Written } from "../contract/message.ts";
 import type { FactScope, Facts } from "../store/facts.ts";
 import type { Database } from "../store/postgres/index.ts";
 
@@ -13,6 +13,8 @@ export interface Scope {
   audiences(): Promise<string[]>;
   /** The audience of a channel in the turn's workspace. */
   audienceOf(channelId: string): string;
+  /** The ids of those whose words the access policy keeps from the model. */
+  withheld(target: Readable, messages: Written[]): Promise<Set<string>>;
   /** How many calls of this tool the answer has made before this one. */
   callsBefore(toolName: string, idempotencyKey: string): number;
   maxSearches: number;

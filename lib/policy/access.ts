@@ -23,7 +23,7 @@ export interface Entrant extends Visit {
   isOperator?: boolean;
 }
 
-const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
+export const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
   list?.some((id) => id === EVERYONE || ids.includes(id)) ?? false;
 
 const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>

@@ -3,12 +3,13 @@ import type { Visit } from "../contract/access.ts";
 import type { Message } from "../contract/message.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
 import { estimateTokens } from "../support/text.ts";
-import { createDoor, type Verdict } from "./access.ts";
+import { createDoor, names, type Verdict } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { accountsOf, type Limit, readLimits } from "./limits.ts";
 import type { Tariff } from "./meter.ts";
 import { assertPriced, type Fallback, readFallbacks } from "./models.ts";
 import { boundOf, readPrices } from "./prices.ts";
+import { readRules } from "./rules.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
 const ASSUMED_FIXED_TOKENS = 3000;
@@ -19,6 +20,8 @@ export interface Policy extends Tariff {
   refusal(channel: Channel, visit: Visit): Promise<string | undefined>;
   /** The same for a message, with whose limits it counts against. */
   judge(channel: Channel, message: Message): Promise<Verdict>;
+  /** Whether `deny.users` names them. */
+  isDenied(channel: Channel, userId: string): boolean;
   /** The accounts that count messages. */
   rates(payer: Payer): Accounts;
   /** The accounts that count tokens or money. */
@@ -37,6 +40,7 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
   assertPriced(parts, limits, priceOf);
   const doors = new Map([...channels].map(([name, channel]) => [name, createDoor(channel, options, env, limits)]));
   const doorOf = (channel: Channel) => doors.get(channel.name) ?? createDoor(channel, options, env, limits);
+  const denied = new Map([...channels.keys()].map((name) => [name, readRules(options, name, env).deny.users]));
   const rates = limits.filter(({ unit }) => unit === "messages");
   const budgets = limits.filter(({ unit }) => unit !== "messages");
 
@@ -64,6 +68,7 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
       const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
       return doorOf(channel)({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
     },
+    isDenied: ({ name }, userId) => names(denied.get(name), userId),
     rates: (payer) => accountsOf(id, rates, payer),
     budgets: (payer) => accountsOf(id, budgets, payer),
     reservation(payer) {

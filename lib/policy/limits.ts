@@ -13,7 +13,7 @@ import {
 } from "./options.ts";
 
 const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
-const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)_(MESSAGES?|TOKENS?|USD)_PER_/;
+const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)S?_(MESSAGES?|TOKENS?|USD)_PER_/;
 
 export interface Limit {
   scope: Scope;
@@ -24,12 +24,15 @@ export interface Limit {
   setting: string;
 }
 
-function amountIn(variable: string, value: string | undefined): number | false {
+function amountIn(variable: string, unit: Unit, value: string | undefined): number | false {
   if (value === undefined || /^(off|false)$/i.test(value)) return false;
+  // Much of the world writes two thousand as "2.000".
+  if (unit !== "usd" && value.includes("."))
+    throw new ConfigError(`${variable} must be a whole number with no dot, such as 2000 or 2,000.`);
   // A comma counts only between thousands, as "1,50" may be meant as a fraction.
   const amount = Number(value.replace(/[,_](?=\d{3}(\D|$))/g, ""));
   if (amount > 0) return amount;
-  throw new ConfigError(`${variable} must be a number above 0, or off.`);
+  throw new ConfigError(`${variable} must be a number above 0, or off. Write it in digits alone, with no unit.`);
 }
 
 export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
@@ -43,12 +46,12 @@ export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
   );
   if (stray)
     throw new ConfigError(
-      `${stray} is not a limit. They count MESSAGES, TOKENS or USD per MINUTE, HOUR, DAY or MONTH.`,
+      `${stray} is not a limit. For a USER, CHANNEL or WORKSPACE, they count MESSAGES, TOKENS or USD per MINUTE, HOUR, DAY or MONTH.`,
     );
   return all.flatMap(({ variable, ...kind }) => {
     const name = limitName(kind.unit, kind.period);
     const option = limits[kind.scope]?.[name];
-    const max = option ?? amountIn(variable, env[variable] ?? DEFAULTS[variable]);
+    const max = option ?? amountIn(variable, kind.unit, env[variable] ?? DEFAULTS[variable]);
     const setting = option === undefined ? variable : `limits.${kind.scope}.${name}`;
     return max !== false && Number.isFinite(max) ? [{ ...kind, max, setting }] : [];
   });

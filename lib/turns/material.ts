@@ -30,7 +30,10 @@ const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && readi
 
 /** The thread's earlier messages, but for those that the access policy refused. */
 async function readThread(turn: Turn): Promise<ContextMessage[]> {
-  return (await fetchEarlier(turn)).filter(({ id }) => !turn.claim.refusedIds?.includes(id));
+  return (await fetchEarlier(turn)).filter(
+    ({ id, author }) =>
+      !turn.claim.refusedIds?.includes(id) && (author.isMe || !turn.bot.policy.isDenied(turn.channel, author.userId)),
+  );
 }
 
 /** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */

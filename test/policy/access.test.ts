@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
+import { callTool, WITH_TOOLS } from "../memory/tool-calls.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 import { told, turnsOf, used } from "./support.ts";
@@ -61,6 +62,30 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     );
     expect(JSON.stringify(indexed)).toContain("what now");
     expect(JSON.stringify(indexed)).not.toContain("forbidden");
+  });
+
+  test("what a denied person says beside the bot is neither context nor read by the tool", async ({ start }) => {
+    const world = await start({ ...denied, env: WITH_TOOLS });
+    const platform = world[name];
+    const root = platform.say("Just a bystander");
+    platform.reply(root, "Forbidden words", { user });
+    const read = await callTool(world, platform.reply(root, "Read", { mention: true }), "read_conversation", {});
+    expect(read.messages.slice(0, 2)).toMatchObject([
+      { text: "Just a bystander" },
+      { from: "someone", text: expect.stringContaining("Withheld") },
+    ]);
+    expect(JSON.stringify(world.model.calls)).not.toContain("Forbidden");
+  });
+
+  test("the reading tool withholds the messages that any rule has refused", async ({ start }) => {
+    const world = await under(start, (world) => ({ allow: { users: [world[name].userId] } }), { env: WITH_TOOLS });
+    const platform = world[name];
+    const root = platform.mention("Forbidden start", { user });
+    for (const sent of [root, platform.reply(root, "Hi", { mention: true })]) await world.ask(sent);
+    await world.ask(platform.reply(root, "Forbidden reply", { user }));
+    const read = await callTool(world, platform.reply(root, "Read", { mention: true }), "read_conversation", {});
+    expect(read.messages.filter(({ text }) => text.includes("Withheld"))).toHaveLength(2);
+    expect(JSON.stringify(world.model.calls)).not.toContain("Forbidden");
   });
 
   test("in another's thread they can neither stop nor steer, and chatter gets no notice", async ({ start }) => {
@@ -266,4 +291,9 @@ test("a refused person's flood uses up nobody else's limit, and gets few notices
   for (let count = 0; count < 4; count++) await world.ask(world.slack.mention("Hi", { user }));
   expect(world.slack.whispers(user)).toHaveLength(2);
   expect(await outcomeOf(world, world.slack.mention("Hi"))).toBe("answered");
+});
+
+test.for(["u0123abcd", "Slack:U0123ABCD", "SLACK:u0123abcd"])("DENY_USERS=%s holds", async (entry, { start }) => {
+  const world = await start({ env: { DENY_USERS: entry } });
+  expect(await outcomeOf(world, world.slack.mention("Hi", { user: "U0123ABCD" }))).toBe("refused");
 });
