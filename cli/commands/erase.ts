@@ -1,3 +1,4 @@
+import type { Progress } from "../../lib/duties/allowance.ts";
 import { sleep } from "../../lib/support/time.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
@@ -13,9 +14,9 @@ async function confirm(person: string): Promise<void> {
   if (!isSure) throw new CommandError("Nothing was erased.", "cancelled");
 }
 
-/** One request does as much as fits a host's limits, and says whether there is more. */
-async function eraseAll(api: Api, path: string): Promise<void> {
-  let step = { done: false, progress: 0, retryAfterMs: 0 };
+/** One request does as much as fits a host's limits, and says whether there is more. Returns whether the person was found. */
+async function eraseAll(api: Api, path: string): Promise<boolean> {
+  let step: Progress = { done: false, progress: 0, retryAfterMs: 0 };
   async function repeat(): Promise<void> {
     while (!step.done) {
       await sleep(step.retryAfterMs);
@@ -26,6 +27,7 @@ async function eraseAll(api: Api, path: string): Promise<void> {
   const doing = () =>
     step.retryAfterMs ? "Waiting for a running turn" : `Erasing, ${Math.floor(step.progress * 100)}%`;
   await withProgress(doing, repeat());
+  return Boolean(step.found);
 }
 
 export default command({
@@ -38,10 +40,14 @@ export default command({
   async run(args) {
     const path = personPath(args.person);
     if (!args.yes && !canAsk()) throw new CommandError("There is no terminal to ask on. To erase, add --yes.", "usage");
-    await withApi(args, async (api) => {
+    const found = await withApi(args, async (api) => {
       if (!args.yes) await confirm(args.person);
-      await eraseAll(api, path);
+      return eraseAll(api, path);
     });
-    return { data: { person: args.person, erased: true }, text: `Erased ${args.person}.` };
+    const person = args.person.trim();
+    const text = found
+      ? `Erased ${person}.`
+      : `No message of ${person} was stored, and nothing is left under that id. If you expected some, check it: it is the platform's id, in the same letter case, as \`threadline why\` shows it.`;
+    return { data: { person, erased: true, found }, text };
   },
 });

@@ -13,11 +13,15 @@ const SUBJECTS = {
   workspace: { pattern: /^[\w-]{1,40}:[^\p{Cc}/]{1,300}$/u, form: "adapter:workspaceId, such as slack:T012345" },
 };
 
+/** An @name, a #name, a mention's markup, or a stray space. */
+const TYPED_NAME = /^[^:]+:([#@<][^:]*$|\s)|\s$/;
+
 async function subjectOf(c: Context<AdminEnv>, kind: keyof typeof SUBJECTS): Promise<string> {
   const { bot } = c.env.runtime;
   const subject = c.req.param(kind) ?? "";
   const { pattern, form } = SUBJECTS[kind];
-  if (!pattern.test(subject)) throw new HTTPException(400, { message: `Name the ${kind} as ${form}.` });
+  if (!pattern.test(subject) || TYPED_NAME.test(subject))
+    throw new HTTPException(400, { message: `Name the ${kind} as ${form}. A name will not do.` });
   // A misspelt adapter must not pass for someone of whom nothing is stored.
   const { adapter } = partsOf(subject);
   if (bot.channels.has(adapter) || (await dutyStore(bot.stores.db, bot.id).knowsAdapter(adapter))) return subject;

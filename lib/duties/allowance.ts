@@ -4,6 +4,8 @@ export interface Progress {
   /** From 0 to 1. */
   progress: number;
   retryAfterMs: number;
+  /** When a person's erasure is done: whether a message, a conversation or a membership was stored under their id. */
+  found?: boolean;
 }
 
 /** Whether there is room for one more step, of at most three requests. */

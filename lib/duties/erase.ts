@@ -43,7 +43,7 @@ export async function goOnErasing(
     await eraseElsewhere(bot, erasure);
     await store.endErasure(step.id);
     bot.log.info("An erasure is done", { kind: erasure.kind });
-    return DONE;
+    return erasure.kind === "person" ? { ...DONE, found: step.isFound } : DONE;
   }
   return unfinished(progress);
 }

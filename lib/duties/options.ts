@@ -11,6 +11,8 @@ export interface DutyOptions {
     toolDetailDays?: number | false;
     /** All data of a workspace that has uninstalled the bot. Default: `ERASE_AFTER_UNINSTALL_DAYS`, or 30. */
     afterUninstallDays?: number | false;
+    /** The record of operators' actions. Default: `ADMIN_ACTION_DAYS`, or 365. */
+    adminActionDays?: number | false;
   };
 }
 
@@ -21,7 +23,9 @@ const isDays = (value: unknown) => Number.isInteger(value) && Number(value) >= 1
 const option = z.custom((value) => value === false || isDays(value), error("false")).optional();
 
 export const dutyShape = {
-  retention: z.strictObject({ days: option, toolDetailDays: option, afterUninstallDays: option }).optional(),
+  retention: z
+    .strictObject({ days: option, toolDetailDays: option, afterUninstallDays: option, adminActionDays: option })
+    .optional(),
 };
 
 const variable = z
@@ -34,6 +38,7 @@ const variables = z.object({
   RETENTION_DAYS: variable,
   TOOL_DETAIL_DAYS: variable,
   ERASE_AFTER_UNINSTALL_DAYS: variable,
+  ADMIN_ACTION_DAYS: variable,
 });
 
 export type Retention = ReturnType<typeof readRetention>;
@@ -45,5 +50,6 @@ export function readRetention({ retention }: DutyOptions, env: Env) {
     retentionDays: (retention?.days ?? given.RETENTION_DAYS) || undefined,
     toolDetailDays: (retention?.toolDetailDays ?? given.TOOL_DETAIL_DAYS ?? 30) || undefined,
     afterUninstallDays: (retention?.afterUninstallDays ?? given.ERASE_AFTER_UNINSTALL_DAYS ?? 30) || undefined,
+    adminActionDays: (retention?.adminActionDays ?? given.ADMIN_ACTION_DAYS ?? 365) || undefined,
   };
 }

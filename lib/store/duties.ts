@@ -15,6 +15,8 @@ export interface ErasureStep {
   /** The turns that it took from their owners. */
   halted: Fenced[];
   isWaiting: boolean;
+  /** For a person: it has come upon a message, a conversation or a membership of theirs. */
+  isFound: boolean;
 }
 
 export interface ExportRecord {
@@ -60,7 +62,7 @@ export function dutyStore(db: Database, bot: string) {
       );
     },
 
-    pruneStep: (days: { retentionDays: number | undefined; toolDetailDays: number | undefined }) =>
+    pruneStep: (days: Record<"retentionDays" | "toolDetailDays" | "adminActionDays", number | undefined>) =>
       call<boolean>("prune_step", days),
 
     exportStep: (subject: string, from: object | undefined) =>

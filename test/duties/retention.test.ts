@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { runCron } from "../../lib/hosts/cron.ts";
+import { admin } from "../schedules/support.ts";
 import { openCards, recorded } from "../support/tools.ts";
 import { test } from "../support/world.ts";
 import { age, calling, complete, erase, placesOf, startEverywhere, traces, unique } from "./support.ts";
@@ -31,6 +32,23 @@ describe.concurrent("pruning", { timeout: 60_000 }, () => {
     const left = await placesOf(world, world.id);
     expect(left.filter((place) => ["web_sessions", "web_invites", "budgets"].includes(place))).toEqual([]);
   });
+
+  test.for([
+    [undefined, 364, 1],
+    [undefined, 366, 0],
+    ["7", 8, 0],
+    ["off", 4000, 1],
+  ])(
+    "with ADMIN_ACTION_DAYS=%s, of one action that is %i days old keeps %i",
+    async ([setting, days, kept], { start }) => {
+      const world = await startEverywhere(start, { env: { ADMIN_ACTION_DAYS: setting } });
+      await admin(world, "PUT", "/pauses/turns");
+      await age(world, days);
+      await prune(world);
+      const left = sql`select from threadline.admin_actions where bot = ${world.id} and method = 'PUT'`;
+      expect(await world.rows(left)).toHaveLength(kept);
+    },
+  );
 
   test("with RETENTION_DAYS removes all that is older, and a redelivery is still not answered", async ({ start }) => {
     const [old, recent] = [unique("old"), unique("recent")];

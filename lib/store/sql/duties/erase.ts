@@ -62,6 +62,7 @@ begin
   with told as (delete from threadline.erasure_marks where erasure_id = job.id and kind = 'halted' returning value)
   select coalesce(jsonb_agg(value::jsonb), '[]') into halted from told;
   return jsonb_build_object('id', job.id, 'halted', halted, 'progress', job.phase::float8 / jsonb_array_length(plan),
+    'isFound', exists (select from threadline.erasure_marks where erasure_id = job.id),
     'isWaiting', paused_at is not null and plan->>job.phase = 'wait');
 end $$`;
 

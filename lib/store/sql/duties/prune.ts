@@ -37,6 +37,7 @@ declare
   idle text[];
 begin
   ${purge("vault", "bot = its_bot and expires_at < now()")}
+  ${purge("admin_actions", `bot = its_bot and created_at < ${daysAgo("input->>'adminActionDays'")}`)}
   ${purge("web_sessions", `${own("scope")} and expires_at < now()`)}
   ${purge("web_invites", `${own("workspace_key")} and expires_at < now()`)}
   ${purge("schedules", `bot = its_bot and ended_at < greatest(kept_from, ${daysAgo(KEEP_ENDED_SCHEDULES_DAYS)})`)}
