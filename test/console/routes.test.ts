@@ -46,6 +46,16 @@ test.for([
   }
 });
 
+test("a turn that asked is settled once its last request is", async ({ start }) => {
+  const world = await withRefunds(start);
+  const sent = world.slack.mention("Please call it");
+  await world.ask(sent);
+  for (const isSettled of [false, true]) {
+    await world.ask(world.slack.click(openCards(world.slack, sent)[0], "Approve"));
+    expect((await view(world, "turns")).rows.at(-1)).toMatchObject({ status: "waiting", isSettled });
+  }
+});
+
 test("an approval moves from the open list to the audit log, and links to its turn", async ({ start }) => {
   const world = await withRefunds(start);
   const sent = world.slack.mention("Please call it");

@@ -6,7 +6,7 @@ import { Badge, type Tone } from "../components/badge.tsx";
 import { useSetup } from "./data.tsx";
 import { exactMoment, moment, sentenceCase } from "./format.ts";
 
-type Outcome = Story["outcome"] | RequestRow["status"];
+type Outcome = Story["outcome"] | RequestRow["status"] | "settled";
 
 const TONES: Partial<Record<Outcome, Tone>> = {
   answered: "success",

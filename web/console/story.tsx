@@ -41,12 +41,12 @@ function Words({ text }: { text: string }) {
   );
 }
 
-function Turn({ turn, onRedone }: { turn: StoryTurn; onRedone(summary: string): void }) {
+function Turn({ turn, isSettled, onRedone }: { turn: StoryTurn; isSettled: boolean; onRedone(summary: string): void }) {
   const { startedAt, finishedAt, firstTextMs, inputTokens, outputTokens, costUsd } = turn;
   return (
     <Panel
       title={`${turn.cause ? CAUSES[turn.cause] : "Turn"} · ${turn.reference}`}
-      badge={<Status of={turn.status} />}
+      badge={<Status of={isSettled ? "settled" : turn.status} />}
       description={turn.reason}
       actions={<Redo turn={turn} onDone={onRedone} />}
     >
@@ -89,8 +89,13 @@ export function StoryOf({ query }: { query: string }) {
           </div>
           {news && <Notice tone="info">{news}</Notice>}
           {message && <Message message={message} />}
-          {turns.map((turn) => (
-            <Turn key={turn.reference} turn={turn} onRedone={onRedone} />
+          {turns.map((turn, index) => (
+            <Turn
+              key={turn.reference}
+              turn={turn}
+              isSettled={turn.status === "waiting" && turns[index + 1]?.cause === "decision"}
+              onRedone={onRedone}
+            />
           ))}
         </>
       )}

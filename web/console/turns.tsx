@@ -48,7 +48,7 @@ function Message({ turn }: { turn: TurnRow }) {
 }
 
 const COLUMNS: Column<TurnRow>[] = [
-  { name: "Status", cell: (turn) => <Status of={turn.status} /> },
+  { name: "Status", cell: (turn) => <Status of={turn.isSettled ? "settled" : turn.status} /> },
   { name: "Message", kind: "main", cell: (turn) => <Message turn={turn} /> },
   { name: "Took", kind: "number", cell: (turn) => turn.finishedAt && duration(turn.finishedAt - turn.startedAt) },
   { name: "Tokens", kind: "number", cell: (turn) => turn.tokens > 0 && count(turn.tokens) },
@@ -76,7 +76,7 @@ function TurnList({ statuses, empty }: { statuses: TurnStatus[]; empty: ReactNod
           <option value="">All</option>
           {statuses.map((each) => (
             <option key={each} value={each}>
-              {sentenceCase(each)}
+              {each === "waiting" ? "Waiting or settled" : sentenceCase(each)}
             </option>
           ))}
         </SelectField>

@@ -1,7 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import type { TurnStatus } from "../../observe/story.ts";
 import { rethrow } from "../postgres/index.ts";
-import { conversations, messages, turns } from "../tables/core.ts";
+import { conversations, messages, requests, turns } from "../tables/core.ts";
 import { adapterIn, botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
 import type { Page, TurnRow } from "./views.ts";
 
@@ -62,6 +62,9 @@ export async function listTurns(viewer: Viewer, filter: TurnFilter): Promise<Pag
       conversationId: turns.conversationId,
       ...whereabouts,
       status: turns.status,
+      isSettled: sql<boolean>`${turns.status} = 'waiting' and not exists (
+        select from ${requests} where ${requests.runId} = coalesce(${turns.continues}, ${turns.reference})
+          and ${requests.status} = 'open' offset 0)`,
       reason: turns.reason,
       startedAt: millis(turns.createdAt),
       finishedAt: millis<number | null>(turns.finishedAt),

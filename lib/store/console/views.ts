@@ -18,6 +18,8 @@ export interface TurnRow extends Whereabouts {
   reference: string;
   conversationId: string;
   status: TurnStatus;
+  /** It ended by asking a person, and no request of its run is open any more. */
+  isSettled: boolean;
   reason: string | null;
   startedAt: number;
   finishedAt: number | null;
