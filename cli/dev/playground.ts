@@ -1,5 +1,7 @@
+import type { Services } from "../../lib/config/bot.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import { createInbox } from "../../lib/inbox/inbox.ts";
+import { RULE_LISTS } from "../../lib/policy/options.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import { mapAgents, startCopy } from "../../testing/kit/stand-ins.ts";
 import { createPlayground } from "../../testing/playground/index.ts";
@@ -13,15 +15,27 @@ export const withDemo = (options: BotOptions): BotOptions => ({
   agents: mapAgents(options, (agent) => (usesDemoModel(agent) ? withDemoTools(agent) : agent)),
 });
 
+/** Allow lists name real people and places, and so would shut out all of the playground's. */
+function withoutAllowLists(options: BotOptions, services: Services): [BotOptions, Services] {
+  const { allow, ...access } = options.access ?? {};
+  const { environment } = services;
+  const lists = RULE_LISTS.map((list) => `ALLOW_${list.toUpperCase()}`);
+  const env = Object.fromEntries(Object.entries(environment.env).filter(([name]) => !lists.includes(name)));
+  return [
+    { ...options, access },
+    { ...services, environment: { ...environment, env } },
+  ];
+}
+
 /** Runs a second copy of the bot against fake platforms, so that the real one can serve Slack and Discord meanwhile. */
 export async function startPlayground(runtime: Runtime) {
-  const { options } = runtime.bot;
+  const [options, services] = withoutAllowLists(runtime.bot.options, runtime.services);
   const isDemo = usesDemoModel(Object.values(options.agents ?? {})[0]);
   const playground = await createPlayground({
     notice: isDemo ? "Demo model: set MODEL in .env for a real one." : undefined,
     isDemo,
   });
-  const { bot, deliver, stop } = await startCopy(options, "playground", playground, runtime.services);
+  const { bot, deliver, stop } = await startCopy(options, "playground", playground, services);
   playground.connect(deliver);
   return {
     app: playground.routes,
