@@ -1,3 +1,4 @@
+import type { Pauses } from "../../lib/store/pauses.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
 import { segment, withApi } from "../operator/client.ts";
@@ -16,11 +17,9 @@ export default command({
     if (status && (tool || undo)) throw new CommandError("--status goes with neither --tool nor --undo.", "usage");
     const path = status ? "/pauses" : `/pauses/${tool ? `tools/${segment(tool)}` : "turns"}`;
     const method = status ? "GET" : undo ? "DELETE" : "PUT";
-    const data = await withApi(args, (api) => api.json<{ turns: boolean; tools: string[] }>(method, path));
+    const data = await withApi(args, (api) => api.json<Pauses & { warning?: string }>(method, path));
     const turns = data.turns ? "All turns are paused. End that with: threadline pause --undo" : "Turns are running.";
-    return {
-      data,
-      text: `${turns}\n${data.tools.length ? `Paused tools: ${data.tools.join(", ")}` : "No tool is paused."}`,
-    };
+    const tools = data.tools.length ? `Paused tools: ${data.tools.join(", ")}` : "No tool is paused.";
+    return { data, text: [turns, tools, data.warning].filter(Boolean).join("\n") };
   },
 });

@@ -24,7 +24,8 @@ const CAUSES = {
 
 const timeOf = (ms: number) => `${new Date(ms).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 
-const sentences = (...all: (string | false | 0 | null | undefined)[]) => all.filter(Boolean).join(" ");
+const sentences = (...all: (string | false | 0 | null | undefined)[]) =>
+  all.flatMap((each) => (each ? (/[.!?]$/.test(each) ? each : `${each}.`) : [])).join(" ");
 
 /** What keeps a lane from moving, if anything. */
 function delayOf({ stampedAt, wakeAt, now }: Lane): string | undefined {
@@ -45,12 +46,15 @@ export function summaryOfTurn(turn: StoryTurn, lane: Lane, family: Family): stri
   const interruptions = events.filter(({ kind, error }) => kind === "attempt" && error).length;
   const trouble = events.findLast(({ kind, error }) => kind !== "attempt" && kind !== "tool" && error);
   const showsTrouble = trouble && (status === "running" || status === "failed");
+  const isKeyRefused = showsTrouble && trouble.kind === "model" && /HTTP 40[13]\b/.test(trouble.error ?? "");
   return sentences(
     cause && CAUSES[cause],
     ENDINGS[status],
     turn.reason,
     showsTrouble &&
+      !turn.reason?.includes(trouble.error ?? "") &&
       `The last ${trouble.kind === "model" ? "model" : "platform"} call that failed gave: ${trouble.error}.`,
+    isKeyRefused && "The provider refuses its key: check that with threadline doctor.",
     interruptions &&
       `${interruptions === 1 ? "An attempt was" : `${interruptions} attempts were`} interrupted or handed over.`,
     status === "running" && delayOf(lane),

@@ -4,6 +4,7 @@ import { slack } from "threadline/slack";
 import { web } from "threadline/web";
 import { expect } from "vitest";
 import { freePort } from "../support/server-process.ts";
+import { recorded } from "../support/tools.ts";
 import { test as base, until } from "../support/world.ts";
 import { ADMIN_TOKEN, webClient } from "../web/client.ts";
 import { createProject, serveOnLoopback } from "./support.ts";
@@ -13,7 +14,11 @@ const ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m";
 /** Gives a test a bot on a loopback port, and the command with `--url` for it, in a folder with no configuration. */
 const test = base.extend({
   async bot({ start }, use) {
-    const world = await start({ env: { ADMIN_TOKEN }, channels: { adapters: { slack: slack(), web: web() } } });
+    const world = await start({
+      env: { ADMIN_TOKEN },
+      agent: { tools: { refund: recorded({}).tool } },
+      channels: { adapters: { slack: slack(), web: web() } },
+    });
     const url = await serveOnLoopback(world.instance.app.fetch);
     const project = await createProject({ ".env": `ADMIN_TOKEN=${ADMIN_TOKEN}` });
     const run = (...args) => project.run([...args, "--url", url]);
@@ -49,15 +54,18 @@ test("why explains an ignored and a failed message, which resend runs again", as
   world.model.script = { status: 401 };
   const sent = world.slack.mention("Hi");
   await world.ask(sent);
-  const { outcome, turns } = (await json("why", world.slack.linkTo(sent))).data;
+  const { outcome, summary, turns } = (await json("why", world.slack.linkTo(sent))).data;
   expect(outcome).toBe("failed");
+  expect(summary.match(/HTTP 401/g)).toHaveLength(1);
+  expect(summary).toMatch(/\. The provider refuses its key/);
   expect((await run("resend", turns[0].reference)).code).toBe(1);
   world.model.script = { text: "Now it works." };
-  expect((await run("resend", turns[0].reference, "--rerun")).code).toBe(0);
+  expect((await run("resend", world.slack.linkTo(sent), "--rerun")).code).toBe(0);
   await until(() => world.texts(sent).includes("Now it works."));
 
   expect(await json("why", "0123456789ab")).toMatchObject({ code: 3, data: { outcome: "unknown" } });
   expect((await run("resend", "0123456789ab")).code).toBe(3);
+  expect((await run("resend", world.slack.linkTo(chatter))).code).toBe(3);
 });
 
 test("pause stops turns or a tool until it is undone, and why names it", async ({ bot }) => {
@@ -68,7 +76,11 @@ test("pause stops turns or a tool until it is undone, and why names it", async (
   expect(world.model.calls).toEqual([]);
   expect((await run("why", world.slack.linkTo(sent))).stdout).toMatch(/^REFUSED .*paused/);
 
-  expect((await json("pause", "--tool", "shop_*")).data).toEqual({ turns: true, tools: ["shop_*"] });
+  expect(await json("pause", "--tool", "shop_*")).toMatchObject({
+    data: { turns: true, tools: ["shop_*"], warning: expect.stringContaining("shop_* matches none") },
+  });
+  expect((await json("pause", "--tool", "ref*")).data).toEqual({ turns: true, tools: ["ref*", "shop_*"] });
+  await run("pause", "--tool", "ref*", "--undo");
   expect((await json("pause", "--undo")).data).toEqual({ turns: false, tools: ["shop_*"] });
   expect((await run("pause", "--status")).stdout).toBe("Turns are running.\nPaused tools: shop_*\n");
   await world.ask(world.slack.mention("Again"));
@@ -93,7 +105,11 @@ test("export writes a person's data, never over a file, and erase removes it onl
 
   expect(await run("erase", person)).toMatchObject({ code: 2, stderr: expect.stringContaining("--yes") });
   expect((await run("export", person)).stdout).toContain("My marker");
-  expect((await run("erase", person, "--yes")).code).toBe(0);
+  expect((await run("erase", person.toLowerCase(), "--yes")).stdout).toMatch(/^No message of/);
+  expect(await run("erase", "slack:@someone", "--yes")).toMatchObject({
+    stderr: expect.stringContaining("A name will not do"),
+  });
+  expect(await run("erase", person, "--yes")).toMatchObject({ code: 0, stdout: `Erased ${person}.\n` });
   expect(await run("export", person)).toMatchObject({ code: 0, stdout: expect.not.stringContaining("My marker") });
 });
 

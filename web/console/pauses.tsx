@@ -19,17 +19,21 @@ export function PauseControls() {
   const known = useSetup()?.tools ?? [];
   const [isAsking, setAsking] = useState(false);
   const [name, setName] = useState("");
+  const [warning, setWarning] = useState<string>();
   const { run, error } = useAction();
   const suggestions = useId();
 
   async function change(method: "PUT" | "DELETE", tool?: string) {
     const path = `/api/admin/pauses/${tool === undefined ? "turns" : `tools/${encodeURIComponent(tool)}`}`;
-    await pauses.mutate(await request<Pauses>(method, path), { revalidate: false });
+    const changed = await request<Pauses & { warning?: string }>(method, path);
+    setWarning(changed.warning);
+    await pauses.mutate(changed, { revalidate: false });
   }
 
   return (
     <Panel title="Pauses" description="They hold on every instance, with no deploy.">
       {error && <Notice tone="error">{error}</Notice>}
+      {warning && <Notice tone="warning">{warning}</Notice>}
       <Loaded from={pauses}>
         {({ turns, tools }) => (
           <>
