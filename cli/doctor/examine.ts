@@ -11,8 +11,11 @@ import { CommandError, rootCause } from "../failure.ts";
 import type { HostName } from "../hosts.ts";
 import { withProgress } from "../terminal.ts";
 import { assumeDevelopment, loadVariables, type VariableArgs } from "../variables.ts";
+import { accessCheck } from "./access.ts";
+import { alertCheck } from "./alerts.ts";
 import { type Check, type Finding, fail, ok, SET_IT, type Setup, type Verdict } from "./check.ts";
 import { discordChecks } from "./discord.ts";
+import { misspelt } from "./misspelt.ts";
 import { modelChecks } from "./model.ts";
 import { publicUrlCheck } from "./public-url.ts";
 import { slackChecks } from "./slack.ts";
@@ -55,7 +58,11 @@ async function readVariables(given: Examining) {
   assumeDevelopment();
   const env = presentVariables(process.env);
   const { problems, result: environment = readEnvironment({}) } = await findWrongSettings(env, readEnvironment);
-  return { env, environment, verdicts: [...verdicts, ...problems.map((problem) => fail(problem, SET_IT))] };
+  return {
+    env,
+    environment,
+    verdicts: [...verdicts, ...problems.map((problem) => fail(problem, SET_IT)), ...misspelt(env)],
+  };
 }
 
 /** Without it, the rest is checked as if the variables alone set the bot up. */
@@ -86,11 +93,13 @@ export async function examine(given: Examining) {
   const start = startCheck(setup);
   const waiting = new Set([
     start,
+    accessCheck(setup),
     postgresCheck(setup),
     redisCheck(setup),
     ...modelChecks(setup),
     ...slackChecks(setup),
     ...discordChecks(setup),
+    alertCheck(setup),
     publicUrlCheck(setup),
     wakeUpCheck(setup),
   ]);

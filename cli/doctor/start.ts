@@ -1,4 +1,4 @@
-import { readEnvironment } from "../../lib/config/environment.ts";
+import { type Environment, readEnvironment } from "../../lib/config/environment.ts";
 import { startBot } from "../../lib/start.ts";
 import { openStores } from "../../lib/store/connect.ts";
 import { type Check, fail, ok, type Setup } from "./check.ts";
@@ -7,16 +7,19 @@ import { findWrongSettings } from "./variables.ts";
 
 const NO_STORES = { ...NO_POSTGRES, upstash: { url: "http://localhost", token: "none" } };
 
+/** Stores that are never reached. */
+export const offlineStores = (environment: Environment) =>
+  openStores(
+    { ...connecting({ ...environment, ...NO_STORES }), fetch: () => Promise.reject(new Error("Offline")) },
+    true,
+  );
+
 /** Starts the bot as far as that needs no request, which reads every option and variable. */
 export const startCheck = ({ bot, environment }: Setup): Check => ({
   name: "Settings",
   ifUnreachable: "Mend that in bot.config.ts.",
   async *run() {
-    const offline = {
-      ...connecting({ ...environment, ...NO_STORES }),
-      fetch: () => Promise.reject(new Error("Offline")),
-    };
-    const stores = await openStores(offline, true);
+    const stores = await offlineStores(environment);
     const { problems, result } = await findWrongSettings(environment.env, (env, isFirst) => {
       // Production would go on to miss the model or the platform whose variables were just taken away.
       const own = readEnvironment(isFirst ? env : { ...env, NODE_ENV: "development" });

@@ -18,7 +18,12 @@ export interface AlertSettings {
   everyMinutes: number;
 }
 
-export function readSettings({ environment, options, channels, log }: BotParts): {
+export function readSettings({
+  environment,
+  options,
+  channels,
+  log,
+}: Pick<BotParts, "environment" | "options" | "channels" | "log">): {
   showsDMs: boolean;
   alerts?: AlertSettings;
 } {

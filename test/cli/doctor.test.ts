@@ -51,6 +51,32 @@ test("a new project has no fault in development, and in production lacks a model
   expectFaults(production, /^Postgres: .*set DATABASE_URL/, /^Redis: .*set REDIS_URL/, /^Model: .*Set MODEL/);
 });
 
+test("rules that match nobody, misspelt variables and an alert channel out of reach are named", async () => {
+  const { fakes, doctor } = await setUp();
+  const said = ({ data }, check) =>
+    data.findings.filter((it) => it.check === check).map((it) => `${it.status} ${it.message} ${it.fix ?? ""}`);
+  const ALERT_CHANNEL = `slack:${fakes.slack.channelId}`;
+  const sound = await doctor({ ALERT_CHANNEL, DENY_USERS: "u0123abcd, discord:12, slack:*" });
+  expect([...said(sound, "Access"), ...said(sound, "Alerts")]).toEqual([
+    expect.stringMatching(/^ok/),
+    expect.stringMatching(/^ok/),
+  ]);
+  expect(said(sound, "Settings").join()).not.toContain("does not read");
+
+  fakes.slack.kickBot();
+  const typos = { ALLOWED_CHANNELS: "C0123ABCD", RETENTON_DAYS: "3", timezone: "UTC", BLOCKED_ROLES: "1" };
+  const report = await doctor({ ALERT_CHANNEL, DENY_CHANNELS: "board, slack:U0123ABCD, slak:C0123ABCD", ...typos });
+  expect(said(report, "Access")).toEqual([
+    expect.stringContaining('"board" is not the id'),
+    expect.stringMatching(/^fail .*"slack:U0123ABCD" is not the id/),
+    expect.stringContaining('"slak:C0123ABCD" is not the id'),
+  ]);
+  expect(said(report, "Alerts")).toEqual([expect.stringMatching(/^fail The bot cannot post/)]);
+  for (const meant of ["ALLOW_CHANNELS", "RETENTION_DAYS", "TIME_ZONE", "DENY_ROLES"])
+    expect(said(report, "Settings").join()).toContain(`If ${meant} is meant`);
+  expect(fakes.slack.messages()).toEqual([]);
+});
+
 test("twelve faults at once are each named, with their fixes", async () => {
   const { fakes, discord, doctor } = await setUp();
   const closed = `127.0.0.1:${await freePort()}`;
