@@ -43,6 +43,22 @@ test("a long paste is folded, and right-to-left lists have their bullets on the 
   await expectText(messages(page).first(), /line 11 …\s+Show all$/);
 });
 
+test("a wide table scrolls by itself on a phone, with a shade at its edge", async ({ site }) => {
+  const world = await site();
+  const row = (cell) => `|${`${cell}|`.repeat(9)}\n`;
+  await seed(world, [`${row("Heading")}${row("-")}${row("value")}\n| a | b |\n| - | - |\n| 1 | 2 |`]);
+  const page = await world.visit("/chat", PHONE);
+  const table = page.getByRole("table").first();
+  const edge = async () => {
+    const { x, y, width } = await table.boundingBox();
+    return page.screenshot({ clip: { x: x + width - 8, y, width: 8, height: 4 } });
+  };
+  const shaded = await edge();
+  await expectAccessible(page, "wide-table");
+  await table.evaluate((element) => element.scrollTo(element.scrollWidth, 0));
+  await expect.poll(async () => shaded.equals(await edge())).toBe(false);
+});
+
 test("the to-do list takes the focus, and Escape gives it back", async ({ site }) => {
   const page = await (await site()).visit();
   await page.locator("[contenteditable=true]:focus").waitFor();

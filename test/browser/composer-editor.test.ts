@@ -142,3 +142,14 @@ test("Send is Stop while a reply runs and nothing is written", async ({ site }) 
   await button("Send").waitFor();
   expect(world.model.calls[0].open).toBe(false);
 });
+
+test("a pasted link keeps its address", async ({ site }) => {
+  const { page, transfer, expectSent } = await compose(await site());
+  const paste = (text, href) =>
+    transfer("paste", { "text/plain": text, "text/html": `<b><a href="${href}">${text}</a></b>` });
+  await paste("The plan ", "https://example.com/plan_(new)?a=1&amp;b=2");
+  await paste("https://example.com/bare ", "https://example.com/bare");
+  await paste("script", "javascript:void(0)");
+  await page.keyboard.press("Enter");
+  await expectSent(["[The plan](https://example.com/plan_%28new%29?a=1&b=2) https://example.com/bare script"]);
+});

@@ -44,3 +44,19 @@ it("parses a long text of ordinary paragraphs and code", () => {
   const text = `${"Some **bold** and [linked](https://example.com) words.\n\n".repeat(700)}~~~\n${"a_b = c_d\n".repeat(3000)}~~~`;
   expect(htmlOf(text).match(/<strong>/g)).toHaveLength(700);
 });
+
+it("neither loses nor repeats a word of what a person typed, and makes no element of it", () => {
+  const signs = ["*", "**", "_", "__", "~", "~~", "`", "\\", " ", "\n", "\n\n", "\n> ", "\n- ", "\n- [x] ", "\n# "];
+  const pieces = fc.array(fc.constantFrom(...signs, "\n    ", "<b>", " a@b.co ", "word", "word"), { maxLength: 30 });
+  fc.assert(
+    fc.property(pieces, (all) => {
+      const text = all.map((piece, index) => (piece === "word" ? `W${index}` : piece)).join("");
+      // What follows an opening fence is the code's language.
+      fc.pre(!/```|~~~/.test(text));
+      const html = renderToStaticMarkup(createElement(Markdown, { text, isTyped: true }));
+      expect(html).not.toContain("<b>");
+      expect(html.replace(/<[^>]*>/g, " ").match(/W\d+/g)).toEqual(text.match(/W\d+/g));
+    }),
+    { seed: 6, numRuns: 500 },
+  );
+});

@@ -274,6 +274,12 @@ test("development needs no sign-in from this machine, and production always does
   expect(await from("production", "127.0.0.1")).toBe(401);
 });
 
+test("the page is told when the demo model answers", async ({ open }) => {
+  const noticeWith = async (env) => (await (await open({ env })).admin.call("GET", "/api/web/session")).notice;
+  expect(await noticeWith({ NODE_ENV: "development", MODEL: undefined })).toContain("Demo model");
+  expect(await noticeWith({ NODE_ENV: "development" })).toBeUndefined();
+});
+
 test("a bot that nobody could reach does not start", async () => {
   await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow("or for web chat ADMIN_TOKEN");
 });

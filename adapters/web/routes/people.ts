@@ -15,7 +15,10 @@ const SESSION_DAYS = 400;
 const MAX_SCHEDULES_CANCELLED = 200;
 
 function sessionOf({ web, site: { bot } }: Call, caller: Caller): Session {
-  const { virtualiseAbove, keepInMemory, notice } = web.settings;
+  const { virtualiseAbove, keepInMemory } = web.settings;
+  const { provider, modelId } = bot.defaultAgent.model;
+  const isDemo = provider === "threadline" && modelId === "demo";
+  const notice = web.settings.notice ?? (isDemo ? "Demo model: set MODEL in .env for a real one." : undefined);
   return {
     user: { id: caller.userId, name: caller.author.name },
     workspaces: caller.workspaces.map(({ id, name, role }) => ({ id, name, role })),

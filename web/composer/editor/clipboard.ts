@@ -22,7 +22,17 @@ function sliceOf(schema: Schema, blocks: Node[]): Slice {
 
 const withPlainBreaks = (text: string) => text.replace(/\r\n?/g, "\n");
 
-/** Only a clipboard's plain text is read, as its HTML loses the indentation of code. */
+/** The plain text of a copied link is only its title, which would leave the agent without the address. */
+function asLink(text: string, html: string): string | undefined {
+  const title = text.trim();
+  if (!html || /[\n[\]]|:\/\//.test(title)) return undefined;
+  const link = new DOMParser().parseFromString(html, "text/html").querySelector("a");
+  const address = link?.textContent.trim() === title ? link.getAttribute("href") : undefined;
+  if (!address || !/^https?:\/\/\S+$/.test(address)) return undefined;
+  return text.replace(title, () => `[${title}](${address.replaceAll("(", "%28").replaceAll(")", "%29")})`);
+}
+
+/** Links aside, only a clipboard's plain text is read, as its HTML loses the indentation of code. */
 export const clipboard = ({ onFiles, takeLongText }: PasteTargets): EditorProps => ({
   handlePaste(view, { clipboardData: data }) {
     if (!data) return false;
@@ -36,7 +46,10 @@ export const clipboard = ({ onFiles, takeLongText }: PasteTargets): EditorProps 
     if (takeLongText(text)) return true;
     const { tr, schema, selection } = view.state;
     const language = text.trim().includes("\n") && languageOf(data);
-    const blocks = () => (language ? [codeBlockOf(schema, text, language)] : fromMarkdown(schema, text));
+    const blocks = () =>
+      language
+        ? [codeBlockOf(schema, text, language)]
+        : fromMarkdown(schema, asLink(text, data.getData("text/html")) ?? text);
     if (selection.$from.parent.type.spec.code) tr.insertText(text);
     else tr.replaceSelection(sliceOf(schema, blocks()));
     view.dispatch(tr.scrollIntoView());
