@@ -4,7 +4,7 @@ import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
 import { type Api, withApi } from "../operator/client.ts";
 import { OPERATOR_ARGS } from "../operator/connect.ts";
-import { PERSON_ARG, personPath } from "../operator/person.ts";
+import { CHECK_THE_ID, PERSON_ARG, personPath } from "../operator/person.ts";
 import { ask, canAsk } from "../prompts.ts";
 import { printable, withProgress } from "../terminal.ts";
 
@@ -47,7 +47,7 @@ export default command({
     const person = args.person.trim();
     const text = found
       ? `Erased ${person}.`
-      : `No message of ${person} was stored, and nothing is left under that id. If you expected some, check it: it is the platform's id, in the same letter case, as \`threadline why\` shows it.`;
+      : `No message of ${person} was stored, and nothing is left under that id. ${CHECK_THE_ID}`;
     return { data: { person, erased: true, found }, text };
   },
 });

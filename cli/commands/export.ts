@@ -3,21 +3,31 @@ import { command } from "../command.ts";
 import { CommandError, rootCause } from "../failure.ts";
 import { withApi } from "../operator/client.ts";
 import { OPERATOR_ARGS } from "../operator/connect.ts";
-import { PERSON_ARG, personPath } from "../operator/person.ts";
-import { print, printRaw, withProgress } from "../terminal.ts";
+import { CHECK_THE_ID, PERSON_ARG, personPath } from "../operator/person.ts";
+import { note, print, printRaw, withProgress } from "../terminal.ts";
+
+/** Each record begins a line. These are the line breaks of an export that has none. */
+const BREAKS_WHEN_EMPTY = { json: 2, csv: 1 };
 
 /** Returns the number of bytes. */
-async function copy(response: Response, write: (chunk: Uint8Array) => Promise<unknown>): Promise<number> {
+async function copy(
+  response: Response,
+  format: "json" | "csv",
+  write: (chunk: Uint8Array) => Promise<unknown>,
+): Promise<number> {
   let bytes = 0;
+  let breaks = 0;
   async function copyAll(): Promise<void> {
     for await (const chunk of response.body ?? []) {
       await write(chunk);
       bytes += chunk.length;
+      if (breaks <= BREAKS_WHEN_EMPTY[format]) breaks += chunk.filter((byte) => byte === 0x0a).length;
     }
   }
   await withProgress(() => `Exporting, ${bytes.toLocaleString("en")} bytes so far`, copyAll()).catch((error) => {
     throw new CommandError(`The export broke off: ${rootCause(error)}`);
   });
+  if (breaks <= BREAKS_WHEN_EMPTY[format]) note(`Nothing is stored under that id. ${CHECK_THE_ID}`);
   return bytes;
 }
 
@@ -54,12 +64,12 @@ export default command({
       const isRaw = format === "csv" && !process.stdout.isTTY;
       await exportWith(async (response) => {
         const chunks: Uint8Array[] = [];
-        await copy(response, isRaw ? printRaw : async (chunk) => chunks.push(chunk));
+        await copy(response, format, isRaw ? printRaw : async (chunk) => chunks.push(chunk));
         if (!isRaw) await print(Buffer.concat(chunks).toString().trimEnd());
       });
       return undefined;
     }
-    const bytes = await save(out, (write) => exportWith((response) => copy(response, write)));
+    const bytes = await save(out, (write) => exportWith((response) => copy(response, format, write)));
     return { data: { file: out, format, bytes }, text: `Wrote ${bytes.toLocaleString("en")} bytes to ${out}.` };
   },
 });

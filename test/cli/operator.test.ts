@@ -101,6 +101,10 @@ test("export writes a person's data, never over a file, and erase removes it onl
     code: 1,
     stderr: "person.csv exists already.\n",
   });
+  for (const format of ["json", "csv"]) {
+    expect((await run("export", person, "--format", format)).stderr).not.toContain("Nothing is stored");
+    expect((await run("export", person.toLowerCase(), "--format", format)).stderr).toContain("Nothing is stored");
+  }
   expect(project.read("person.csv")).toContain("My marker");
 
   expect(await run("erase", person)).toMatchObject({ code: 2, stderr: expect.stringContaining("--yes") });
