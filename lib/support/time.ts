@@ -11,9 +11,11 @@ export function onAbort(signal: AbortSignal, watcher: (reason: unknown) => void)
   const all = watchers.get(signal) ?? new Set();
   if (!watchers.has(signal)) {
     watchers.set(signal, all);
-    signal.addEventListener("abort", () => {
+    const tellAll = () => {
       for (const each of all) each(signal.reason);
-    });
+    };
+    // Node keeps a signal of `AbortSignal.any` for as long as it has a listener, even once it has aborted.
+    signal.addEventListener("abort", tellAll, { once: true });
   }
   if (signal.aborted) watcher(signal.reason);
   all.add(watcher);

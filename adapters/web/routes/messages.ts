@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { onAbort } from "../../../lib/support/time.ts";
 import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream } from "../http.ts";
 import {
@@ -58,9 +59,10 @@ export const messageRoutes = [
     async ({ web, site, viewer }, { query }) =>
       eventStream(site.host, async function* (signal) {
         const expiry = new AbortController();
+        onAbort(signal, () => expiry.abort());
         const timer = setTimeout(() => expiry.abort(), STREAM_MS);
         try {
-          yield* watch(web, viewer, { revision: query.after }, AbortSignal.any([signal, expiry.signal]));
+          yield* watch(web, viewer, { revision: query.after }, expiry.signal);
         } catch (error) {
           web.log.warn("A page's stream ended early", { error });
         } finally {
