@@ -1,1 +1,0 @@
-CREATE INDEX "messages_redone" ON "threadline"."messages" USING btree ((details->'redo'->>'of')) WHERE details ? 'redo';
