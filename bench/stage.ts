@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { lazily } from "../lib/support/lazily.ts";
-import { bundleServer } from "../scripts/bundle-server.ts";
-import { placePages } from "../scripts/place-pages.ts";
-import { writeStarter } from "../scripts/write-starter.ts";
+import { buildServer } from "../scripts/build-server.ts";
 import { openFakes } from "./fakes.ts";
 import type { Usage } from "./probe.ts";
 
@@ -27,17 +25,11 @@ const build = lazily(async () => {
   await mkdir("node_modules/.cache", { recursive: true });
   const folder = mkdtempSync(resolve("node_modules/.cache/threadline-bench-"));
   process.once("exit", () => rmSync(folder, { recursive: true }));
-  await Promise.all([
-    bundleServer(folder, {
-      entryNames: "main",
-      stdin: { contents: ENTRY, resolveDir: process.cwd() },
-      external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
-      ...(process.env.BENCH_PROFILE && { keepNames: true }),
-    }),
-    cp("lib/store/migrations", `${folder}/migrations`, { recursive: true }),
-    placePages(`${folder}/pages`, { precompress: true }),
-  ]);
-  await writeStarter(folder);
+  await buildServer(folder, {
+    entryNames: "main",
+    stdin: { contents: ENTRY, resolveDir: process.cwd() },
+    keepNames: Boolean(process.env.BENCH_PROFILE),
+  });
   return join(folder, "server.js");
 });
 

@@ -1,10 +1,9 @@
 // Builds the Node server, of this repository or of a project that has the package.
-import { cp, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { runProgram } from "../lib/hosts/node/process.ts";
-import { bundleServer, ownImport, writtenEntry } from "./bundle-server.ts";
-import { IS_SOURCE, ownFile } from "./own-files.ts";
-import { placePages } from "./place-pages.ts";
-import { writeStarter } from "./write-starter.ts";
+import { buildServer } from "./build-server.ts";
+import { ownImport, writtenEntry } from "./bundle-server.ts";
+import { IS_SOURCE } from "./own-files.ts";
 
 const outdir = process.argv[2] ?? "dist";
 
@@ -16,15 +15,5 @@ const projectServer = (config: string) => `
 await runProgram(async () => {
   const entry = IS_SOURCE ? { entryPoints: { main: "api/_server.ts" } } : writtenEntry("main", projectServer);
   await rm(outdir, { recursive: true, force: true });
-  await Promise.all([
-    bundleServer(outdir, {
-      ...entry,
-      sourcemap: true,
-      // These load files of their own at run time, or are large and rarely needed.
-      external: ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"],
-    }),
-    cp(ownFile("lib/store/migrations"), `${outdir}/migrations`, { recursive: true }),
-    placePages(`${outdir}/pages`, { precompress: true }),
-  ]);
-  await writeStarter(outdir);
+  await buildServer(outdir, entry);
 });
