@@ -8,7 +8,7 @@ import { type DiscordMessage, discordMessage, THREAD_STARTER, toWritten, WITH_WO
 import { markOf, withoutMark } from "./mark.ts";
 import { listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
-import { answersByWebhook, type DiscordPlace } from "./place.ts";
+import { answersByWebhook, type DiscordPlace, SPENT } from "./place.ts";
 import { ORIGINAL, viaWebhook } from "./webhook.ts";
 import { WHISPER_MARK } from "./whisper.ts";
 
@@ -39,8 +39,10 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     const { channel, interaction, replyTo } = place;
     const hasToken = answersByWebhook(place);
     const original = hasToken ? [discordMessage.parse(await webhook(place, "GET", ORIGINAL))] : [];
+    // A command's first message is as old as the command, and may lie before the previous answer.
+    const since = interaction && place.secret === SPENT ? interaction : search.after;
     // An app that a person installed for themselves cannot read the channel.
-    const listed = await after(channel, search.after).catch(hasToken ? orNothing : undefined);
+    const listed = await after(channel, since).catch(hasToken ? orNothing : undefined);
     // Other turns write in this channel too. What a message answers tells them apart.
     const answersThis = ({ interaction_metadata: command, message_reference: reply, content }: DiscordMessage) => {
       if (command) return command.id === interaction;

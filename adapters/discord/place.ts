@@ -16,5 +16,8 @@ export interface DiscordPlace {
   secret?: string | undefined;
 }
 
+/** Takes the place of a token that stopped working during this turn. A later turn has no `secret` at all. */
+export const SPENT = "";
+
 /** A click has a token too, but never writes with it: its `@original` is the panel that was clicked. */
 export const answersByWebhook = ({ interaction, secret }: DiscordPlace): boolean => Boolean(interaction && secret);

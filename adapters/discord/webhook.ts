@@ -1,7 +1,7 @@
 import { codeOf, PlatformError } from "../../lib/contract/errors.ts";
 import { CODES, type DiscordApi } from "./api.ts";
 import { timeOf } from "./content.ts";
-import type { DiscordPlace } from "./place.ts";
+import { type DiscordPlace, SPENT } from "./place.ts";
 
 export const ORIGINAL = "/messages/@original";
 /** An answer can overtake its interaction's acknowledgement, and until that arrives the token is unknown. */
@@ -21,7 +21,7 @@ export function viaWebhook(api: DiscordApi, applicationId: string) {
         throw new NotAcknowledged("Discord has not seen the acknowledgement yet", { kind: "uncertain" }, { cause });
       }
       if (!isUnknown && code !== CODES.invalidWebhookToken && code !== CODES.tooManyFollowUps) throw cause;
-      const moved = { ...place, secret: undefined };
+      const moved = { ...place, secret: SPENT };
       throw new PlatformError("The interaction's token is spent", { kind: "moved", place: moved }, { cause });
     }
   };

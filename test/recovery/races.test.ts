@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect, vi } from "vitest";
 import { sleep } from "../../lib/support/time.ts";
 import { calls, callThenReport, openCards, recorded } from "../support/tools.ts";
-import { PLATFORMS, pausing, test, until } from "../support/world.ts";
+import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 
 const numbered = (_, index) => ({ text: `Answer ${index}` });
 
@@ -140,6 +140,27 @@ test.concurrent("a page for a Discord command whose token is spent is found agai
   await world.start();
   await world.idle();
   expect(world.texts(sent)).toEqual(["Answer 1"]);
+});
+
+test.concurrent("the first page of a Discord command that waited is found without its token", async ({ start }) => {
+  const world = await start();
+  const { discord } = world;
+  const { script, go } = pausing(words(400));
+  world.model.script = (_, index) => (index ? { text: "Second answer" } : script);
+  const [first, second] = [discord.command("First"), discord.command("Second")];
+  await world.send(first);
+  await world.send(second);
+  let isLost = false;
+  discord.disturb(({ args }) => {
+    if (isLost) discord.expireInteractions();
+    if (isLost || args.content !== "Second answer") return undefined;
+    isLost = true;
+    return { drop: "response" };
+  });
+  go();
+  await world.idle();
+  expect(isLost).toBe(true);
+  expect(world.texts(first).filter((text) => text === "Second answer")).toHaveLength(1);
 });
 
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {

@@ -17,5 +17,3 @@ export function createRandom(seed: number) {
     span: (least: number, most: number) => Math.round(least * (most / least) ** next()),
   };
 }
-
-export type Random = ReturnType<typeof createRandom>;
