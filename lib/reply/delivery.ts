@@ -117,7 +117,7 @@ export class Delivery {
     const post = this.#post(key);
     if (post.refused) return;
     post.append(text);
-    this.#wake(false);
+    this.#wake(false, true);
   }
 
   set(key: string, content: Content, final: boolean): void {
@@ -199,15 +199,15 @@ export class Delivery {
     return post;
   }
 
-  #wake(isUrgent: boolean): void {
+  #wake(isUrgent: boolean, mayGather = false): void {
     if (isUrgent) this.#endNap?.();
-    if (!this.#refusal) this.#loop ??= this.#run(isUrgent);
+    if (!this.#refusal) this.#loop ??= this.#run(mayGather);
   }
 
-  async #run(isUrgent: boolean): Promise<void> {
+  async #run(mayGather: boolean): Promise<void> {
     const { signal, onFailure } = this.#options;
     // Lets the caller record the loop first, and text that arrives in one burst go out together.
-    await (isUrgent ? undefined : this.#nap(0));
+    await (mayGather ? this.#nap(0) : undefined);
     try {
       for (let action = this.#next(); action && !signal.aborted; action = this.#next()) {
         const waitMs = action.step?.optional ? this.#pace.waitMs(action.step.post.style) : 0;
