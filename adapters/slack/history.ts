@@ -6,7 +6,7 @@ import { type SlackMessage, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import { homeOf, type MarkExternal, teamOf } from "./external.ts";
 import type { List } from "./listing.ts";
-import { normaliseMessage, type Rules } from "./normalise.ts";
+import { mentions, normaliseMessage, type Rules } from "./normalise.ts";
 import { isShared, type SlackPlace } from "./place.ts";
 import { shownFile } from "./upload.ts";
 
@@ -70,10 +70,11 @@ export function createHistory(list: List, directory: Directory, markExternal: Ma
       known = reachesHead ? [...first.replies, ...tail] : tail;
       isKnown = reachesHead || tail.length >= limit;
     }
+    const { botUser } = place;
+    const messages = [...(first.root ? [first.root] : []), ...known.slice(-limit)];
     return {
-      messages: [...(first.root ? [first.root] : []), ...known.slice(-limit)].map((each) =>
-        toWritten(each, place.botUser),
-      ),
+      messages: messages.map((each) => toWritten(each, botUser)),
+      mentionsBot: botUser !== undefined && messages.some((each) => mentions(each, botUser)),
       hasGap: known[0] !== headStart || known.length > limit,
     };
   }

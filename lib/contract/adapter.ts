@@ -152,6 +152,7 @@ export interface EarlierMessages {
   messages: Written[];
   /** Messages after the first one were left out. */
   hasGap: boolean;
+  mentionsBot?: boolean;
 }
 
 /** Something to read on the platform, in the question's workspace. */

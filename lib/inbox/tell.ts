@@ -6,11 +6,11 @@ import { messageKey } from "../turns/arrival.ts";
 
 const MESSAGES_CHECKED = 50;
 
-/** Without Postgres, the only sign that a thread is followed is that the bot has spoken in it. */
+/** Without Postgres, the only signs that a thread is followed are that the bot was mentioned or has spoken in it. */
 async function isAddressed({ adapter }: Channel, message: Message): Promise<boolean> {
   if (message.kind !== "subscribed") return message.kind !== "reaction";
   const earlier = await adapter.earlier?.(message, MESSAGES_CHECKED);
-  return earlier?.messages.some(({ author }) => author.isMe) ?? false;
+  return Boolean(earlier?.mentionsBot || earlier?.messages.some(({ author }) => author.isMe));
 }
 
 function post({ log }: Bot, { adapter }: Channel, message: Message, text: string, reference: string): Promise<void> {
