@@ -24,7 +24,7 @@ export async function openThread(api: DiscordApi, place: DiscordPlace, question:
     const trouble = troubleOf(error);
     const isBrief = trouble.kind === "limited" && trouble.retryAfterMs < THREAD_WAIT_MS;
     if (trouble.kind === "uncertain" || isBrief) throw error;
-    if (codeOf(error) !== CODES.threadExists) return { channel, replyTo: starter };
+    if (codeOf(error) !== CODES.threadExists) return { channel, replyTo: starter, isMakeshift: true };
   }
   return { channel: starter };
 }

@@ -4,6 +4,8 @@ export interface DiscordPlace {
   starter?: string | undefined;
   /** Without a thread of its own, each page replies to this message. */
   replyTo?: string | undefined;
+  /** No thread could be started. */
+  isMakeshift?: boolean;
   /** The id of the command that is being answered. */
   interaction?: string | undefined;
   /** The id of the click that is being answered. */

@@ -4,9 +4,10 @@ export type MessageKind = "mention" | "dm" | "subscribed";
 
 /**
  * Where a reply goes. Only the adapter that made it reads it. It is stored as JSON, and `secret`
- * (a short-lived reply token) is erased when the turn ends.
+ * (a short-lived reply token) is erased when the turn ends. One that `isMakeshift` is not where `open` would lead again,
+ * so it is stored before anything is written there.
  */
-export type Place = { secret?: string };
+export type Place = { secret?: string; isMakeshift?: boolean };
 
 export interface Author {
   userId: string;

@@ -30,6 +30,8 @@ export interface DeliveryOptions extends SurfaceOptions {
   liveReplies?(): number;
   /** Something worth recording has changed. */
   onChange?(): void;
+  /** Resolves once what `save` gives is stored. */
+  storeNow?(): Promise<void>;
   /** The platform has taken some of a post's words. */
   onWords?(): void;
   /** The platform is failing, and will be tried again. */
@@ -234,7 +236,7 @@ export class Delivery {
     const step = steps.find((each) => !each.optional) ?? steps[0];
     if (!surface.isOpen) {
       const isNeeded = step || this.#isExpected;
-      return isNeeded ? { run: () => surface.open().then(this.#options.onChange) } : undefined;
+      return isNeeded ? { run: () => this.#open() } : undefined;
     }
     if (surface.isInDoubt) return { run: () => surface.survey(posts) };
     if (step) return { step, run: () => this.#write(step) };
@@ -251,6 +253,12 @@ export class Delivery {
     const leftovers = surface.discarded.length ? surface.discarded : surface.spares;
     const leftover = leftovers.at(-1);
     return leftover && { run: () => surface.remove(leftover).then(() => void leftovers.pop()) };
+  }
+
+  async #open(): Promise<void> {
+    const { onChange, storeNow } = this.#options;
+    await this.#surface.open();
+    await (this.place.isMakeshift ? storeNow : onChange)?.();
   }
 
   async #write(step: Step): Promise<void> {

@@ -82,6 +82,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     loadFile: bot.records.artifact,
     liveReplies: () => lease.liveReplies,
     onChange: () => journal.commitWithin(channel.adapter.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
+    storeNow: () => journal.commit(),
     record: timeline.record,
     onWords: timeline.noteWords,
     // An answer that cannot be shown is still written to its end, so that the operator can resend it.

@@ -163,6 +163,30 @@ test.concurrent("the first page of a Discord command that waited is found withou
   expect(world.texts(first).filter((text) => text === "Second answer")).toHaveLength(1);
 });
 
+test.concurrent("an answer that began in the channel, for want of a thread, goes on there", async ({ start }) => {
+  const world = await start();
+  const { discord, instance } = world;
+  world.model.script = numbered;
+  const limits = [{ retryAfterMs: 60_000 }];
+  discord.disturb(({ name }) => (name.endsWith("/threads") ? limits.pop() : undefined));
+  const answers = () => discord.messages().flatMap(({ fromBot, text }) => (fromBot && text) || []);
+  discord.onChange(() => answers().length && instance.kill());
+  await world.send(discord.mention("Hi"));
+  await until(() => answers().length);
+  await world.start();
+  await world.idle();
+  expect(answers()).toEqual([expect.stringMatching(/^Answer/)]);
+});
+
+test.concurrent("a reply that cannot be stored is told so before the bot has spoken there", async ({ start }) => {
+  const world = await start();
+  const mention = world.slack.mention("Not yet answered");
+  world.instance.disturbStores((store) => (store === "postgres" ? "down" : undefined));
+  await world.send(world.slack.reply(mention, "More"), { retry: 3 });
+  await world.instance.stop(10_000);
+  expect(world.texts(mention)).toEqual([expect.stringContaining("could not save")]);
+});
+
 test("a command keeps its place in line on an instance whose clock is behind", async ({ start }) => {
   const world = await start();
   const { script, go } = pausing("The first answer, which takes its time.");
