@@ -122,8 +122,8 @@ export class PartsView implements RunView {
   #show(reply: ShownReply, text: string): void {
     const { delivery, journal, signal } = this.#turn;
     const isFinal = reply.status !== "pending" && reply.status !== "streaming";
-    // A timer may outlive the turn, or this view's part in it.
-    if (signal.aborted || (!isFinal && (journal.state.outcome || this.#hasOtherEnding))) return;
+    // A timer may outlive the turn, or this view's part in it. An ending is kept, as it is stored with the outcome.
+    if (!isFinal && (signal.aborted || journal.state.outcome || this.#hasOtherEnding)) return;
     this.#reply = reply;
     delivery.set(KEY, { text, reply }, isFinal);
   }
