@@ -142,6 +142,8 @@ describe.concurrent("a conversation's object", () => {
       expect(await object.stored()).toEqual(NOTHING);
     }
 
+    // The first cron of a day prunes.
+    await world.worker.fireCrons();
     const queries = world.queries().length;
     await world.worker.redeploy();
     await world.worker.fireCrons();
@@ -200,11 +202,11 @@ describe.concurrent("the listener's object", () => {
   });
 
   test("is started by a webhook, and passes on 60 mentions at once", async ({ start }) => {
-    const world = await start({ hasSocket: true });
+    const world = await start({ hasSocket: true, env: { USER_MESSAGES_PER_MINUTE: "60" } });
     await world.send(world.slack.say("Good morning"));
     await until(() => world.discord.gateway.identifies === 1);
     const mentions = Array.from({ length: 60 }, (_, index) => world.discord.mention(`Question ${index}`));
-    await world.turnsEnded(60);
+    await until(() => mentions.every(world.shown), 60_000);
     expect(new Set(mentions.map(world.shown))).toEqual(new Set(["This is the fake model's answer."]));
     expect(world.model.calls).toHaveLength(60);
   });

@@ -37,11 +37,18 @@ describe("Vercel's build", () => {
 
   test("holds one function, no source file and nothing that is for development", async () => {
     const { folder, functionFolder } = await buildOutput();
-    expect(filesIn(join(folder, "static"))).toEqual(["robots.txt"]);
+    const isOfPage = (file) => /^threadline\/.*\.(js|css|svg)$/.test(file);
+    expect(filesIn(join(folder, "static")).filter((file) => !isOfPage(file))).toEqual(["robots.txt"]);
     expect(filesIn(join(folder, "functions")).filter((file) => file.endsWith(".vc-config.json"))).toHaveLength(1);
     const files = filesIn(functionFolder);
     const others = files.filter((file) => !/^dist\/vercel\/function\/[\w-]+\.js$/.test(file));
-    expect(others.sort()).toEqual([".vc-config.json", "api/index.js", "api/index.js.map", "package.json"]);
+    expect(others.sort()).toEqual([
+      ".vc-config.json",
+      "api/index.js",
+      "api/index.js.map",
+      "dist/vercel/function/package.json",
+      "package.json",
+    ]);
 
     const code = files
       .filter((file) => file.endsWith(".js"))
@@ -72,7 +79,7 @@ describe("Vercel's build", () => {
 });
 
 describe("Vercel's routes", () => {
-  test("only /api reaches the function", async (context) => {
+  test("no source file is served", async (context) => {
     const { urls, seen } = await openSite(context);
     const paths = ["/robots.txt", "/bot.config.ts", "/package.json", "/api/index.ts", "/api/health"];
     const statuses = await Promise.all(paths.map(async (path) => (await fetch(urls[0] + path)).status));
@@ -112,7 +119,7 @@ describe("Vercel's routes", () => {
       expect([status, problem]).toEqual([503, expect.stringContaining(name)]);
       const secrets = [
         site.cronSecret,
-        ...Object.values({ ...site.qstash.env, ...site.fakes.slack.env }),
+        ...Object.values({ ...site.qstash.env, ...site.fakes.slack.env }).filter(Boolean),
         "test-token",
         ":test@",
       ];

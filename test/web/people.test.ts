@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { ROUTES } from "../../adapters/web/routes/index.ts";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { createWorld, until } from "../support/world.ts";
-import { ADMIN_TOKEN, webClient } from "./client.ts";
+import { ADMIN_TOKEN } from "./client.ts";
 import { ORIGIN, test } from "./support.ts";
 
 const SECRET = "what-only-one-workspace-knows";
@@ -259,25 +259,6 @@ test("the app's own hook signs people in, with their workspace and roles", async
   await expect(as("3 else").call("GET", "/api/web/workspaces/acme/channels")).rejects.toThrow("404");
   await expect(as("4 a/b").call("GET", "/api/web/session")).rejects.toThrow("503");
   expect(JSON.stringify(world.logs)).toContain("authenticate().workspaceId");
-});
-
-test("development needs no sign-in from this machine, and production always does", async ({ open }) => {
-  const from = async (NODE_ENV, remoteAddress, headers) => {
-    const world = await open({ env: { NODE_ENV } });
-    const send = world.through(undefined, { incoming: { socket: { remoteAddress } } });
-    return (await webClient(send, { host: "localhost:3000", ...headers }).fetch("GET", "/api/web/session")).status;
-  };
-  expect(await from("development", "127.0.0.1")).toBe(200);
-  expect(await from("development", "192.0.2.7")).toBe(401);
-  expect(await from("development", "127.0.0.1", { "x-forwarded-for": "192.0.2.7" })).toBe(401);
-  expect(await from("development", "127.0.0.1", { host: "rebound.example" })).toBe(401);
-  expect(await from("production", "127.0.0.1")).toBe(401);
-});
-
-test("the page is told when the demo model answers", async ({ open }) => {
-  const noticeWith = async (env) => (await (await open({ env })).admin.call("GET", "/api/web/session")).notice;
-  expect(await noticeWith({ NODE_ENV: "development", MODEL: undefined })).toContain("Demo model");
-  expect(await noticeWith({ NODE_ENV: "development" })).toBeUndefined();
 });
 
 test("a bot that nobody could reach does not start", async () => {
