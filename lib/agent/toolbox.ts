@@ -44,9 +44,9 @@ function ruleFor(agent: Agent, name: string, tool: Tool): Entry["rule"] | undefi
 // Turning a schema into JSON Schema is too slow to repeat before each model request.
 const descriptions = new WeakMap<Tool, Described[number]>();
 
-async function describe(entries: Map<string, Entry>): Promise<Described> {
+export async function describe(tools: [name: string, Tool][]): Promise<Described> {
   const all: Described = [];
-  for (const [name, { tool }] of entries) {
+  for (const [name, tool] of tools) {
     const known = descriptions.get(tool);
     const described = known?.name === name ? known : (await prepareTools({ tools: { [name]: tool } }))?.[0];
     if (!described) continue;
@@ -78,5 +78,5 @@ export async function packToolbox({
   if (agent.askUser ?? entries.size > 0) await offer("ask_user", ASK_USER, { asksUser: true });
   for (const [name, tool] of Object.entries(builtIn)) if (!Object.hasOwn(tools, name)) await offer(name, tool);
   const idleRules = Object.keys(agent.toolRules ?? {}).filter((rule) => !names.some((name) => matches(rule, name)));
-  return { entries, idleRules, described: await describe(entries) };
+  return { entries, idleRules, described: await describe([...entries].map(([name, { tool }]) => [name, tool])) };
 }

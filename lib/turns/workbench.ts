@@ -5,10 +5,11 @@ import { buildPrompt, type PromptInput } from "../agent/prompt.ts";
 import type { Workbench } from "../agent/run.ts";
 import { callsWithRequests, type Run } from "../agent/state.ts";
 import type { Toolbox } from "../agent/toolbox.ts";
-import type { Agent } from "../config/bot.ts";
+import type { Agent, Bot } from "../config/bot.ts";
 import type { Context } from "../config/options.ts";
 import { SCOPE } from "../memory/scope.ts";
 import { memoryTools } from "../memory/tools.ts";
+import { scheduleTool } from "../schedules/tool.ts";
 import { safeFileName, wellFormed } from "../support/text.ts";
 import { unlessAborted, within } from "../support/time.ts";
 import { knownName } from "./names.ts";
@@ -43,6 +44,14 @@ async function configured<T>(
   if (typeof value !== "function") return value as T;
   const result = (async () => (value as (ctx: Context) => T | Promise<T>)(context))();
   return unlessAborted(within(agent.timeoutMs, what, result), workSignal);
+}
+
+/** Loads and describes the built-in tools, which would otherwise delay the first turn. */
+export async function warmTools({ hasMemoryTools: memory }: Bot): Promise<void> {
+  if (!memory) return;
+  toolboxModule = await import("../agent/toolbox.ts");
+  const tools = { ...memoryTools({ memory, reading: true, knowledge: false }), schedule: scheduleTool };
+  await toolboxModule.describe(Object.entries(tools));
 }
 
 export async function equip(turn: Turn, agent: Agent, context: Context): Promise<Equipment> {

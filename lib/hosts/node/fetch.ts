@@ -1,6 +1,5 @@
 import dns from "node:dns";
 import http from "node:http";
-import https from "node:https";
 import type { LookupFunction } from "node:net";
 import type { Fetch } from "../../contract/host.ts";
 import { isPublicAddress, isPublicUrl, NotPublic, type PublicInit } from "../../media/address.ts";
@@ -10,11 +9,14 @@ import { IncomingResponse } from "./response.ts";
 const IDLE_MS = 50_000;
 const REDIRECTS = [307, 308];
 
-const agentOptions = { keepAlive: true, timeout: IDLE_MS };
-const clients = {
-  "http:": { http, agent: new http.Agent(agentOptions) },
-  "https:": { http: https, agent: new https.Agent(agentOptions) },
-};
+const agents = new Map<string, http.Agent>();
+
+/** TLS is loaded with the first request that needs it, which a bot on a private network may never make. */
+function clientFor(protocol: string) {
+  const client = protocol === "https:" ? process.getBuiltinModule("node:https") : http;
+  if (!agents.has(protocol)) agents.set(protocol, new client.Agent({ keepAlive: true, timeout: IDLE_MS }));
+  return { http: client, agent: agents.get(protocol) };
+}
 
 /** The socket connects to the very addresses that were checked, so a name cannot change its answer in between. */
 const lookUpPublic: LookupFunction = (hostname, options, done) =>
@@ -36,7 +38,7 @@ export const nodeFetch: Fetch = (input, init: PublicInit = {}) => {
     return isPublicOnly ? Promise.reject(new NotPublic("its address cannot be checked from here")) : fetch(input, init);
   }
   const url = new URL(input);
-  const client = clients[url.protocol as keyof typeof clients];
+  const client = clientFor(url.protocol);
   const fields =
     headers && Symbol.iterator in headers ? Object.fromEntries(headers) : (headers as Record<string, string>);
 

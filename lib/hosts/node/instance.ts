@@ -2,8 +2,12 @@ import type { Hono } from "hono";
 import { createApp } from "../../http/app.ts";
 import { assertSetUp } from "../../http/health.ts";
 import type { Runtime } from "../../runtime.ts";
+import { sleep } from "../../support/time.ts";
+import { warmTools } from "../../turns/workbench.ts";
 import { startProcessHost } from "../process-host.ts";
 import { pageFiles } from "./pages.ts";
+
+const WARM_AFTER_MS = 2;
 
 export interface Instance {
   app: Hono;
@@ -12,7 +16,8 @@ export interface Instance {
 
 /** Runs a bot in this process. */
 export async function startInstance(runtime: Runtime): Promise<Instance> {
-  await assertSetUp(runtime.health);
+  // The pause lets the query leave first, so that the work is done while Postgres answers.
+  await Promise.all([assertSetUp(runtime.health), sleep(WARM_AFTER_MS).then(() => warmTools(runtime.bot))]);
   const host = startProcessHost(runtime);
   return {
     app: createApp({ runtime: () => runtime, host: (c) => host.forRequest(c), checksConnections: true }).route(
