@@ -7,6 +7,8 @@ import { IncomingResponse } from "./response.ts";
 
 /** Below the minute after which common load balancers drop an idle connection without a word. */
 const IDLE_MS = 50_000;
+/** For one host. With Node's 256, each burst beyond that would connect afresh. */
+const MAX_IDLE = 1024;
 const REDIRECTS = [307, 308];
 
 const agents = new Map<string, http.Agent>();
@@ -14,7 +16,8 @@ const agents = new Map<string, http.Agent>();
 /** TLS is loaded with the first request that needs it, which a bot on a private network may never make. */
 function clientFor(protocol: string) {
   const client = protocol === "https:" ? process.getBuiltinModule("node:https") : http;
-  if (!agents.has(protocol)) agents.set(protocol, new client.Agent({ keepAlive: true, timeout: IDLE_MS }));
+  if (!agents.has(protocol))
+    agents.set(protocol, new client.Agent({ keepAlive: true, timeout: IDLE_MS, maxFreeSockets: MAX_IDLE }));
   return { http: client, agent: agents.get(protocol) };
 }
 
