@@ -1,6 +1,7 @@
 import type { AdapterPostableMessage, CardElement } from "chat";
 import type { Adapter, Page } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import { fileToSend } from "../../lib/support/bytes.ts";
 import { messageIdOf, shownIdOf } from "./content.ts";
 import { canEdit, type Formatter, literal } from "./format.ts";
 import type { Ledger } from "./history.ts";
@@ -67,7 +68,7 @@ export function createWrites(link: Link, formatter: Formatter, ledger: Ledger): 
 
     ...(platform.uploads && {
       async upload(place, { name, mimeType, data }) {
-        const files = [{ filename: name, mimeType, data: new Blob([data]) }];
+        const files = [{ filename: name, mimeType, data: fileToSend(data, name) }];
         return { id: await post(place, { raw: "", files }, UPLOAD_TIMEOUT_MS), fileName: name };
       },
     }),

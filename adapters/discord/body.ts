@@ -1,6 +1,7 @@
 import type { CardElement } from "chat";
 import type { Page, Ping, Upload } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import { fileToSend } from "../../lib/support/bytes.ts";
 import { panelPayload } from "./panel.ts";
 
 /** Sent with every write, because an edit falls back to Discord's defaults, which ping. */
@@ -37,6 +38,6 @@ export function fileBody({ name, mimeType, data }: Upload, fields: object): Form
   const attachments = [{ id: 0, filename: name, description: name }];
   const form = new FormData();
   form.set("payload_json", JSON.stringify({ ...fields, attachments, allowed_mentions: NO_PINGS }));
-  form.set("files[0]", new Blob([data], { type: mimeType }), name);
+  form.set("files[0]", fileToSend(data, name, mimeType));
   return form;
 }

@@ -2,8 +2,8 @@ import { median } from "../measure.ts";
 import type { Sample } from "./census.ts";
 
 /**
- * How far each may rise from the first third of the run to the last. The heap's share has room for the one cache that
- * the soak does not fill, of 20,000 Discord channels. The allocator moves RSS by itself.
+ * How far each may rise from the first third of the run to the last. The heap's share has room for the two caches that
+ * the soak does not fill, of 20,000 Discord channels and 5,000 web callers. The allocator moves RSS by itself.
  */
 const MAY_RISE = { "heap MB": 1, "RSS MB": 30 } as const;
 

@@ -1,13 +1,14 @@
 import { type JSONRPCMessage, validateJSONRPCMessage } from "@ai-sdk/mcp";
 import { parseJsonEventStream } from "ai";
 import * as z from "zod";
+import { streamOf } from "../support/bytes.ts";
 
 /** A response is held in memory several times over, and a Durable Object has 128 MB. */
 const MAX_MEGABYTES = 16;
 
 function bounded({ body }: Response): ReadableStream<Uint8Array> {
   let left = MAX_MEGABYTES * 2 ** 20;
-  return (body ?? new Blob().stream()).pipeThrough(
+  return (body ?? streamOf("")).pipeThrough(
     new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
         left -= chunk.length;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { streamOf } from "../../../lib/support/bytes.ts";
 import { onAbort } from "../../../lib/support/time.ts";
 import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream } from "../http.ts";
@@ -136,7 +137,7 @@ export const messageRoutes = [
     async (call) => {
       const artifact = await ofChannel(call, "file", call.site.bot.records.artifact);
       // A stream, which Vercel's limit on responses does not apply to.
-      return fileResponse(new Blob([artifact.data]).stream(), artifact);
+      return fileResponse(streamOf(artifact.data), artifact);
     },
   ),
 ];

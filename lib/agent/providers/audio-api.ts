@@ -1,4 +1,5 @@
 import type { Fetch } from "../../contract/host.ts";
+import { fileToSend } from "../../support/bytes.ts";
 import type { Transcriber } from "../model.ts";
 
 /** The API tells the format by the file's name. */
@@ -14,7 +15,7 @@ export function createTranscriber(
       const [, format = ""] = mediaType.split("/");
       const body = new FormData();
       body.set("model", model);
-      body.set("file", new File([audio as BlobPart], `audio.${EXTENSIONS[format] ?? format}`, { type: mediaType }));
+      body.set("file", fileToSend(audio, `audio.${EXTENSIONS[format] ?? format}`, mediaType));
       const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
       const url = `${baseURL.replace(/\/$/, "")}/audio/transcriptions`;
       const response = await fetch(url, { method: "POST", headers, body, signal });

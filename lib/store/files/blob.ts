@@ -41,7 +41,7 @@ export function blobStore(env: Env): FileStore {
 
   return {
     async put(key, bytes) {
-      const body = new Blob([bytes]);
+      const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
       await call(({ put }, options) =>
         put(checkedKey(key), body, {
           ...options,

@@ -1,6 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { FileStore } from "../../contract/files.ts";
+import { streamOf } from "../../support/bytes.ts";
 import { checkedKey } from "./keys.ts";
 
 /** Keeps each object as one file in the folder, which only the process's user can read. */
@@ -24,7 +25,7 @@ export function folderStore(path: string): FileStore {
     async get(key) {
       try {
         // Read whole, as it is small, so that a stream which nobody finishes holds no file open.
-        return new Blob([await readFile(fileOf(key))]).stream();
+        return streamOf(await readFile(fileOf(key)));
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
         throw error;
