@@ -45,10 +45,10 @@ it("parses a long text of ordinary paragraphs and code", () => {
   expect(htmlOf(text).match(/<strong>/g)).toHaveLength(700);
 });
 
-it("neither loses nor repeats a word of what a person typed, and makes no element of it", () => {
+it("neither loses nor repeats a word of what a person typed, and makes no element of it", async () => {
   const signs = ["*", "**", "_", "__", "~", "~~", "`", "\\", " ", "\n", "\n\n", "\n> ", "\n- ", "\n- [x] ", "\n# "];
   const pieces = fc.array(fc.constantFrom(...signs, "\n    ", "<b>", " a@b.co ", "word", "word"), { maxLength: 30 });
-  fc.assert(
+  await fc.assert(
     fc.property(pieces, (all) => {
       const text = all.map((piece, index) => (piece === "word" ? `W${index}` : piece)).join("");
       // What follows an opening fence is the code's language.
