@@ -206,8 +206,8 @@ describe.concurrent("the listener's object", () => {
     await world.send(world.slack.say("Good morning"));
     await until(() => world.discord.gateway.identifies === 1);
     const mentions = Array.from({ length: 60 }, (_, index) => world.discord.mention(`Question ${index}`));
-    await until(() => mentions.every(world.shown), 60_000);
-    expect(new Set(mentions.map(world.shown))).toEqual(new Set(["This is the fake model's answer."]));
+    const isWhole = (mention) => world.shown(mention) === "This is the fake model's answer.";
+    await until(() => mentions.every(isWhole), 60_000);
     expect(world.model.calls).toHaveLength(60);
   });
 
