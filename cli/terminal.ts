@@ -1,3 +1,5 @@
+import { spelledOut } from "../lib/support/text.ts";
+
 const PROGRESS_AFTER_MS = 1000;
 const PROGRESS_EVERY_MS = 5000;
 /** Control characters but for tab and line feed, and the marks that reorder what follows them. */
@@ -6,8 +8,7 @@ const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 const writeStdout = process.stdout.write.bind(process.stdout);
 
 /** Spells out what a terminal would obey. The spelling is JSON's, so JSON keeps its meaning. */
-export const printable = (text: string): string =>
-  text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`);
+export const printable = (text: string): string => text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, spelledOut);
 
 /** For a value inside a line, which must not pass for lines of ours. */
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();

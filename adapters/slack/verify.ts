@@ -10,6 +10,9 @@ export async function verify({ headers, body }: Webhook, signingSecret: string):
   if (!timestamp || !signature) throw new WebhookError(401, "Slack's signature headers are missing.");
   if (!(Math.abs(Math.floor(Date.now() / 1000) - Number(timestamp)) <= MAX_SKEW_SECONDS))
     throw new WebhookError(401, "Slack's timestamp is too old, or this machine's clock is wrong.");
-  if (!isSameSecret(signature, `v0=${await hmac(signingSecret, `v0:${timestamp}:${body}`)}`))
+  if (!isSameSecret(signature, await signatureOf(signingSecret, timestamp, body)))
     throw new WebhookError(401, "Slack's signature is invalid. Check SLACK_SIGNING_SECRET.");
 }
+
+export const signatureOf = async (signingSecret: string, timestamp: string, body: string) =>
+  `v0=${await hmac(signingSecret, `v0:${timestamp}:${body}`)}`;

@@ -1,7 +1,8 @@
-import { createHmac, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { resultOf } from "../../adapters/slack/api.ts";
 import { slackScopes } from "../../adapters/slack/manifest.ts";
 import { appSettings, type SlackOptions, slackSettings } from "../../adapters/slack/options.ts";
+import { signatureOf } from "../../adapters/slack/verify.ts";
 import { needsOf } from "../../lib/config/needs.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
@@ -74,7 +75,7 @@ async function* webhook(setup: Setup, { name, options }: Slack): AsyncGenerator<
   const headers = {
     "content-type": "application/json",
     "x-slack-request-timestamp": timestamp,
-    "x-slack-signature": `v0=${createHmac("sha256", settings.signingSecret).update(`v0:${timestamp}:${body}`).digest("hex")}`,
+    "x-slack-signature": await signatureOf(settings.signingSecret, timestamp, body),
   };
   const response = await fetch(url, { method: "POST", headers, body, redirect: "manual" }).catch(() => undefined);
   const text = (await response?.text()) ?? "";

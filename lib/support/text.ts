@@ -31,3 +31,10 @@ export function estimateTokens(text: string): number {
   const others = text.replace(/\p{ASCII}+/gu, "").length;
   return Math.ceil((text.length - others) / 4) + others;
 }
+
+/** As JSON spells it, so a character of two code units gives two escapes. */
+export const spelledOut = (character: string): string =>
+  character
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");

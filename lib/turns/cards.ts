@@ -1,7 +1,7 @@
 import { allCalls, type Call, hasFailed, type Request } from "../agent/state.ts";
 import type { Button, Panel } from "../contract/adapter.ts";
 import type { Content } from "../reply/content.ts";
-import { clip, joinLines, wellFormed } from "../support/text.ts";
+import { clip, joinLines, spelledOut, wellFormed } from "../support/text.ts";
 
 const MAX_CODE_CHARS = 1500;
 const MAX_NAME_CHARS = 100;
@@ -25,11 +25,7 @@ export const choicesOf = (call: Call): string[] =>
 const visibleJson = (value: unknown, indent?: number): string =>
   (JSON.stringify(value, undefined, indent) ?? "").replace(
     /[`\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
-    (character) =>
-      character
-        .split("")
-        .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-        .join(""),
+    spelledOut,
   );
 
 const panelContent = (panel: Panel): Content => ({
