@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { ALL_SCOPES } from "../../testing/slack/scopes.ts";
+import { freePort } from "../support/free-port.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
-import { freePort } from "../support/server-process.ts";
 import { test } from "../support/world.ts";
 import { serveApplication } from "./discord-application.ts";
 import { config, createProject, serveOnLoopback } from "./support.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { slack } from "threadline/slack";
 import { web } from "threadline/web";
 import { expect } from "vitest";
-import { freePort } from "../support/server-process.ts";
+import { freePort } from "../support/free-port.ts";
 import { recorded } from "../support/tools.ts";
 import { test as base, until } from "../support/world.ts";
 import { ADMIN_TOKEN, webClient } from "../web/client.ts";

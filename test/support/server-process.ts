@@ -1,25 +1,16 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp } from "node:fs/promises";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { listenOnLoopback } from "./serve-fakes.ts";
 
 export const LOOPBACK_ONLY = ["--import", pathToFileURL(resolve("testing/loopback-only.ts")).href];
 
 export const run = promisify(execFile);
 
 export const scratchFolder = () => mkdtemp(join(tmpdir(), "threadline-"));
-
-export async function freePort() {
-  const server = createServer();
-  const { port } = new URL(await listenOnLoopback(server));
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Runs a server's script in `cwd`, which should be a scratch folder so that no `.env` of a developer is read. */
 export function spawnServer(script, env, cwd) {

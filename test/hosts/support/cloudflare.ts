@@ -7,7 +7,8 @@ import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { lazily } from "../../../lib/support/lazily.ts";
 import { buildWeb } from "../../../scripts/build-web.ts";
 import { bundleWorker } from "../../../scripts/bundle-worker.ts";
-import { freePort, run, scratchFolder } from "../../support/server-process.ts";
+import { freePort } from "../../support/free-port.ts";
+import { run, scratchFolder } from "../../support/server-process.ts";
 import type { HostUnderTest } from "./host.ts";
 
 Object.assign(process.env, { CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_SEND_METRICS: "false" });
@@ -80,7 +81,7 @@ export async function deployWorker(env, { modules = undefined, without = "", isL
   const options = (changes = {}) =>
     convertV4MiniflareOptions({
       host: "127.0.0.1",
-      port: Number(port),
+      port: port,
       cf: false,
       workers: [
         {

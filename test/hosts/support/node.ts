@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import { freePort, run, scratchFolder, spawnServer } from "../../support/server-process.ts";
+import { freePort } from "../../support/free-port.ts";
+import { run, scratchFolder, spawnServer } from "../../support/server-process.ts";
 import type { HostUnderTest } from "./host.ts";
 
 const OUT = "node_modules/.cache/threadline-hosts/node";

@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../free-port.ts";
 import type { Service } from "./service.ts";
 
 const START_TIMEOUT_MS = 30_000;
@@ -31,14 +30,6 @@ export function findProgram(name: string, debianPackage: string, extraFolders: s
   const found = folders.map((folder) => join(folder, name)).find((file) => existsSync(file));
   if (found) return found;
   throw new Error(`The real-store tests need ${name} on PATH. On Debian, run: apt-get install ${debianPackage}`);
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** Starts a server on a free port in a temporary folder, and resolves once it answers. */
