@@ -58,7 +58,7 @@ function mentionedAgent({ site }: InChannel, text: string): string | undefined {
 }
 
 export function sendMessage(call: InChannel, clientId: string, text: string, files: FileRef[], given: Given) {
-  const { caller, workspace, channel } = call;
+  const { caller, workspace, channel, viewer } = call;
   const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
   checkAgent(call, agent);
   const refName = REF_NAMES[channel.type];
@@ -70,7 +70,7 @@ export function sendMessage(call: InChannel, clientId: string, text: string, fil
   };
   const author = { id: caller.userId, name: caller.author.name };
   const body = { kind: "message", clientId, author, text, files };
-  const echo = { channelKey: channel.key, id: messageIdOf(call, clientId), userId: caller.userId, body };
+  const echo = { ...viewer, id: messageIdOf(call, clientId), body };
   return submit(call, clientId, { text, attachments: files, given: { ...given, agent, ids }, echo });
 }
 

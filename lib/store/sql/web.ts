@@ -105,6 +105,17 @@ begin
       'isPrivate', channel.owner is not null, 'isEmpty', channel.revision = 0) end);
 end $$`;
 
+/** Whether the channel is still there, and the session, if the viewer has one, still gives them its workspace. */
+const reachesChannel = `
+create function reaches_channel(viewer jsonb) returns boolean
+language plpgsql stable as $$
+begin
+  return exists (
+    select from threadline.web_channels c where c.key = viewer->>'channelKey' and (not viewer ? 'hash' or exists (
+      select from threadline.web_sessions s join threadline.web_members m using (user_id)
+      where s.hash = viewer->>'hash' and coalesce(s.expires_at > now(), true) and m.workspace_key = c.workspace_key)));
+end $$`;
+
 /**
  * A channel as one person sees it, with the entries that changed after a revision, those of some causes, or a page.
  * It is stable, so all of it comes from one snapshot. Returns nothing once the person has lost the channel.
@@ -119,10 +130,8 @@ declare
   channel threadline.web_channels;
   entries threadline.web_entries[];
 begin
-  select * into channel from threadline.web_channels c where key = input->>'channelKey' and (not input ? 'hash' or exists (
-    select from threadline.web_sessions s join threadline.web_members m using (user_id)
-    where s.hash = input->>'hash' and m.workspace_key = c.workspace_key));
-  if not found then return null; end if;
+  if not reaches_channel(input) then return null; end if;
+  select * into channel from threadline.web_channels where key = input->>'channelKey';
 
   if input ? 'causes' then
     entries := array(select e from threadline.web_entries e where channel_key = channel.key
@@ -188,4 +197,13 @@ begin
   return (select to_jsonb(id) from threadline.web_workspaces where key = invite.workspace_key);
 end $$`;
 
-export const WEB_FUNCTIONS = [entryJson, putEntry, channelJson, listChannels, webAccess, readChannel, joinWorkspace];
+export const WEB_FUNCTIONS = [
+  entryJson,
+  putEntry,
+  channelJson,
+  listChannels,
+  webAccess,
+  reachesChannel,
+  readChannel,
+  joinWorkspace,
+];
