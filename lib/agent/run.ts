@@ -84,7 +84,7 @@ function displayNameOf(toolbox: Toolbox | undefined, toolName: string): string {
 }
 
 function countUsage({ usage }: Run, step: Step): void {
-  usage.lastInputTokens = step.inputTokens;
+  usage.lastInputTokens = step.lastInputTokens ?? step.inputTokens;
   usage.inputTokens += step.inputTokens;
   usage.outputTokens += step.outputTokens;
 }

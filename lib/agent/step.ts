@@ -6,11 +6,13 @@ import type { Fallback } from "../policy/models.ts";
 import { safeMessage } from "../support/log.ts";
 import { wellFormed } from "../support/text.ts";
 import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
+import { type Cut, cutOf, isPause } from "./finish-reason.ts";
 import type { Meter, Tab } from "./meter.ts";
 import { nameOf } from "./model.ts";
-import { type AssistantContent, StepContent, toolCallsIn } from "./step-content.ts";
+import { type AssistantContent, StepContent } from "./step-content.ts";
 
 const TRIES = 3;
+const MAX_PAUSES = 5;
 const BRIEF_WAIT_MS = 2000;
 const MAX_RETRY_AFTER_MS = 30_000;
 /** Twice what the largest models can write in one call. Only a runaway stream gets here. */
@@ -21,8 +23,9 @@ export interface Step {
   content: AssistantContent;
   inputTokens: number;
   outputTokens: number;
-  /** Why the text is not whole, if it is not. */
-  cutBy?: "length" | "content-filter" | "budget";
+  /** The size of the last prompt, where the step took several calls. */
+  lastInputTokens?: number;
+  cutBy?: Cut | undefined;
   /** Which fallback wrote it, counted from 1. */
   fallback?: number | undefined;
 }
@@ -73,31 +76,10 @@ export class ModelError extends Error {
 
 type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
 
-type Written = Pick<Step, "text" | "content" | "cutBy">;
-
 /** What a try has shown of its cost, also when it fails. */
 interface Heard {
   isBilled: boolean;
-  usage?: Finish["usage"];
-}
-
-function conclude(
-  step: Written,
-  reason: Finish["finishReason"] | undefined,
-  cap: "length" | "budget",
-  mayBeEmpty = false,
-): Written {
-  const { text, content } = step;
-  const unified = reason?.unified;
-  // A connection that closes early ends the stream with no reason from the provider.
-  if (!unified || unified === "error" || unified === "interrupted" || (unified === "other" && !reason.raw)) {
-    throw new Error("The model's stream ended before its answer did");
-  }
-  if (unified === "content-filter") return { ...step, cutBy: unified };
-  if (unified === "length" && text.trim()) return { ...step, cutBy: cap };
-  if (!text.trim() && !toolCallsIn(content).length && !(mayBeEmpty && unified === "stop"))
-    throw new Error(`The model returned nothing (${unified})`);
-  return step;
+  finish?: Finish;
 }
 
 async function streamOnce(
@@ -128,11 +110,14 @@ async function streamOnce(
   let text = "";
   let halfCharacter = "";
   let unseenChars = 0;
-  let reason: Finish["finishReason"] | undefined;
   let isInputStreamed = false;
+  const conclude = (reason: Finish["finishReason"] | undefined, cap: "length" | "budget") => {
+    const written = { text, content: content.parts };
+    return { ...written, cutBy: cutOf(written, reason, cap, options.mayBeEmpty) };
+  };
   const cut = (cap: "length" | "budget") => {
     abort(new Error("The answer is too long"));
-    return conclude({ text, content: content.parts }, { unified: "length", raw: undefined }, cap);
+    return conclude({ unified: "length", raw: undefined }, cap);
   };
   try {
     const maxOutputTokens = tab.outputCap ?? call.maxOutputTokens;
@@ -142,7 +127,7 @@ async function streamOnce(
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       const part = read.value;
       if (part.type === "error") throw part.error;
-      if (part.type === "finish") [reason, heard.usage] = [part.finishReason, part.usage];
+      if (part.type === "finish") heard.finish = part;
       isInputStreamed ||= part.type === "tool-input-delta";
       const output = "delta" in part ? part.delta : part.type === "tool-call" && !isInputStreamed && part.input;
       const admitted = !output || tab.admit(output);
@@ -162,7 +147,7 @@ async function streamOnce(
       if (text.length > MAX_STEP_CHARS) return cut("length");
     }
     signal.throwIfAborted();
-    return conclude({ text, content: content.parts }, reason, tab.outputCap ? "budget" : "length", options.mayBeEmpty);
+    return conclude(heard.finish?.finishReason, tab.outputCap ? "budget" : "length");
   } catch (error) {
     // A request that was given up may have been served all the same.
     heard.isBilled = Boolean(reader) || signal.aborted;
@@ -185,13 +170,13 @@ async function keepTrying(agent: Agent, call: LanguageModelV4CallOptions, option
     const heard: Heard = { isBilled: true };
     try {
       const step = await streamOnce(agent, call, options, tab, heard);
-      const { costUsd, ...tokens } = tab.close(heard.usage);
+      const { costUsd, ...tokens } = tab.close(heard.finish?.usage);
       recordEnd?.({ ...tokens, costUsd });
-      return { ...step, ...tokens };
+      return { step: { ...step, ...tokens }, finish: heard.finish };
     } catch (cause) {
       const error = new ModelError(cause);
       if (!heard.isBilled) tab.cancel();
-      recordEnd?.({ ...(heard.isBilled && tab.close(heard.usage)), error });
+      recordEnd?.({ ...(heard.isBilled && tab.close(heard.finish?.usage)), error });
       signal.throwIfAborted();
       const { isRetryable, statusCode = 0, responseHeaders } = (cause ?? {}) as CallFailure;
       const askedMs = 1000 * Number(responseHeaders?.["retry-after"]) || 0;
@@ -202,6 +187,44 @@ async function keepTrying(agent: Agent, call: LanguageModelV4CallOptions, option
       await sleep(Math.max(backoffMs(2 * tries), Math.min(askedMs, MAX_RETRY_AFTER_MS)), signal);
     }
   }
+}
+
+/** Code that Anthropic runs for the model goes on only in the container in which it began. */
+function sameContainer(finish: Finish | undefined): LanguageModelV4CallOptions["providerOptions"] {
+  const { id } = (finish?.providerMetadata?.anthropic?.container ?? {}) as { id?: string };
+  return id ? { anthropic: { container: { id } } } : undefined;
+}
+
+/** A response that the provider paused is sent back as it is, and what follows joins it as one step. */
+async function writeThrough(
+  agent: Agent,
+  call: LanguageModelV4CallOptions,
+  options: StepOptions,
+  hasSuccessor: boolean,
+) {
+  let { step, finish }: { step: Step; finish: Finish | undefined } = await keepTrying(
+    agent,
+    call,
+    options,
+    hasSuccessor,
+  );
+  for (let pauses = 0; step.cutBy && isPause(finish?.finishReason) && pauses < MAX_PAUSES; pauses++) {
+    const { text, content, inputTokens, outputTokens } = step;
+    const prompt = [...call.prompt, { role: "assistant" as const, content }];
+    const onRestart = () => {
+      options.onRestart();
+      options.onText(text);
+    };
+    const goOn = { ...call, prompt, providerOptions: sameContainer(finish) };
+    const mayBeEmpty = options.mayBeEmpty || Boolean(text.trim());
+    ({ step, finish } = await keepTrying(agent, goOn, { ...options, onRestart, mayBeEmpty }, hasSuccessor));
+    step.text = text + step.text;
+    step.content.unshift(...content);
+    step.lastInputTokens = step.inputTokens;
+    step.inputTokens += inputTokens;
+    step.outputTokens += outputTokens;
+  }
+  return step;
 }
 
 /** Runs one model call. It tries again when that fails, hangs or returns nothing, and then asks each fallback. */
@@ -218,7 +241,7 @@ export async function generateStep(
     try {
       const load = fallback && fallbacks[fallback - 1];
       const model = load ? await load().catch((cause: unknown) => Promise.reject(new ModelError(cause))) : agent.model;
-      return { ...(await keepTrying({ ...agent, model }, callFor(fallback), options, hasSuccessor)), fallback };
+      return { ...(await writeThrough({ ...agent, model }, callFor(fallback), options, hasSuccessor)), fallback };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       // A model that objects to the prompt is at least there, and may take a smaller one.

@@ -29,6 +29,7 @@ export const REASONS = {
 export const CUT_NOTES = {
   length: "The answer stops here because it reached the model's length limit. Ask for the rest to go on.",
   "content-filter": "The model's content filter stopped this answer.",
+  provider: "The model's provider ended this answer early, so it may be incomplete. Ask for the rest to go on.",
   budget: "The answer stops here because it reached a usage limit.",
   steps: "The answer stops here because it reached the limit on tool steps.",
 };
