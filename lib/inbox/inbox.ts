@@ -20,6 +20,8 @@ const RETRY_AFTER_MS = 100;
 export interface Answer {
   status: 200 | 503;
   body?: object | undefined;
+  /** The store would not take the message. */
+  isIgnored?: boolean;
 }
 
 export type Inbox = (channel: Channel, received: Received, host: Host) => Promise<Answer>;
@@ -85,12 +87,12 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
     const mayStartTurn = !amends(message) || message.kind === "mention";
     try {
       const storing = storeOnce(channel, message, mayRepeat, host);
-      await within(
+      const [outcome] = await within(
         STORE_WITHIN_MS,
         "Storing the message",
         Promise.all([storing, mayStartTurn && host.wakeIn(LOCK_MS)]),
       );
-      return { status: 200, body: ack };
+      return { status: 200, body: ack, isIgnored: outcome === "ignored" };
     } catch (error) {
       const reference = crypto.randomUUID().replaceAll("-", "").slice(0, 12);
       bot.log.error("A message was not stored", {
