@@ -1,15 +1,15 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import type { Bot, Channel } from "../config/bot.ts";
-import { listenerKey, listeningChannels } from "../inbox/listen.ts";
+import type { Bot } from "../config/bot.ts";
+import { gatewayState } from "../inbox/gateway-state.ts";
+import { listeningChannels } from "../inbox/listen.ts";
 import { listActions, listRequests, TIME_KEY } from "../store/console/audit.ts";
 import { readOverview } from "../store/console/overview.ts";
 import type { Viewer } from "../store/console/shared.ts";
 import { listTurns, TURN_STATUSES } from "../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../store/console/views.ts";
 import { readWorkload } from "../store/console/workload.ts";
-import { readJson } from "../support/parse.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const INPUT_CHARS = 4000;
@@ -47,25 +47,12 @@ function viewerOf(c: Context<AdminEnv>): Viewer {
   return { db: services.stores.db, bot: bot.id, showsDMs: bot.observer.showsDMs };
 }
 
-/** What the listener last left in Redis, whichever instance runs it. */
-async function gatewayOf({ coordinator }: Bot, channel: Channel): Promise<AdapterState["gateway"]> {
-  try {
-    const [problems, saved = ""] = await Promise.all(
-      ["problem", "state"].map((what) => coordinator.read(listenerKey(channel, what))),
-    );
-    const heardAt = z.object({ heardUntil: z.number() }).safeParse(readJson(saved)).data?.heardUntil;
-    return { problems: problems ? problems.split("\n") : [], heardAt };
-  } catch {
-    return { problems: [], isUnknown: true };
-  }
-}
-
 function adaptersOf(bot: Bot): Promise<AdapterState[]> {
   const listening = listeningChannels(bot);
   return Promise.all(
     [...bot.channels.values()].map(async (channel) => ({
       name: channel.name,
-      gateway: listening.includes(channel) ? await gatewayOf(bot, channel) : undefined,
+      gateway: listening.includes(channel) ? await gatewayState(bot, channel) : undefined,
     })),
   );
 }

@@ -5,11 +5,11 @@ import { labelOf } from "../observe/label.ts";
 import { readJson } from "../support/parse.ts";
 import { sleep } from "../support/time.ts";
 import { messageKey } from "../turns/arrival.ts";
+import { BEAT_MS, gatewayState, KEEP_MS, listenerKey, reportGateway } from "./gateway-state.ts";
 import type { Inbox } from "./inbox.ts";
 
 /** A leader's lock lasts this many of its renewals. */
 const LOCK_ROUNDS = 3;
-const KEEP_MS = 7 * 24 * 3_600_000;
 const ALERT_AGAIN_MS = 24 * 3_600_000;
 const RESTART_AFTER_MS = 5000;
 /** Short, as nobody listens meanwhile. */
@@ -29,17 +29,12 @@ export interface ListenOptions {
   isSole?: boolean;
 }
 
-export const listenerKey = (channel: Channel, what: string) => `listener:${channel.name}:${what}`;
-
 export const listeningChannels = (bot: Bot): Channel[] =>
   [...bot.channels.values()].filter((channel) => channel.gateway && channel.adapter.listen);
 
-/** What the listeners last reported, whichever instance runs them. */
 export async function listenerProblems(bot: Bot): Promise<string[]> {
-  const reports = listeningChannels(bot).map((channel) =>
-    bot.coordinator.read(listenerKey(channel, "problem")).catch(() => ""),
-  );
-  return (await Promise.all(reports)).flatMap((problems) => (problems ? problems.split("\n") : []));
+  const states = await Promise.all(listeningChannels(bot).map((channel) => gatewayState(bot, channel)));
+  return states.flatMap(({ problems }) => problems);
 }
 
 /** Redis's silence does not mean that nothing is saved, and a new session would replace one that can be resumed. */
@@ -73,12 +68,19 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
   const overdue = new Set<string>();
   let reported: string | undefined;
   let published: string | undefined;
+  let nextBeat: ReturnType<typeof setTimeout> | undefined;
+  let hasEnded = false;
 
+  /** The beats begin with the adapter's first report, so that a listener which never connects does not look alive. */
   function publishProblems(): void {
-    const problems = [reported, overdue.size && OVERDUE].filter(Boolean).join("\n");
-    host.waitUntil(coordinator.write(listenerKey(channel, "problem"), problems, KEEP_MS).catch(() => {}));
-    if (problems !== published) host.waitUntil(alertOnce(bot, channel, problems, host));
-    published = problems;
+    if (hasEnded) return;
+    const problems = [...(reported ? [reported] : []), ...(overdue.size ? [OVERDUE] : [])];
+    host.waitUntil(reportGateway(bot, channel, problems));
+    const text = problems.join("\n");
+    if (text !== published) host.waitUntil(alertOnce(bot, channel, text, host));
+    published = text;
+    clearTimeout(nextBeat);
+    nextBeat = setTimeout(publishProblems, BEAT_MS);
   }
 
   function track(message: Message, isStored: boolean): void {
@@ -91,7 +93,7 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
     publishProblems();
   }
 
-  await channel.adapter.listen?.({
+  const listening = channel.adapter.listen?.({
     signal,
     saved: saved ? (readJson(saved) as Json) : undefined,
     save: (state) => coordinator.write(listenerKey(channel, "state"), JSON.stringify(state), KEEP_MS),
@@ -107,6 +109,10 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: ListenOpt
       reported = problem;
       publishProblems();
     },
+  });
+  await listening?.finally(() => {
+    hasEnded = true;
+    clearTimeout(nextBeat);
   });
 }
 

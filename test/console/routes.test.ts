@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { listenerKey } from "../../lib/inbox/listen.ts";
+import { listenerKey, reportGateway } from "../../lib/inbox/gateway-state.ts";
 import { serveGateway } from "../support/gateway-server.ts";
 import { calls, callThenReport, openCards, recorded } from "../support/tools.ts";
 import { pausing, test, until } from "../support/world.ts";
@@ -117,7 +117,7 @@ test("filters and keys at their limits are only values", async ({ start }) => {
   }
 });
 
-test("the status tells what the gateway last reported, and when that cannot be read", async ({ start }) => {
+test("the status tells a live gateway from a faulty one, a dead one and one that cannot be read", async ({ start }) => {
   const options = withConsole({ env: { POLL_MS: "100" } });
   const world = await start(options);
   const gateways = async () => (await view(world, "status")).adapters.map(({ gateway }) => gateway);
@@ -126,12 +126,22 @@ test("the status tells what the gateway last reported, and when that cannot be r
   onTestFinished((await serveGateway(world.discord)).close);
   options.env.DISCORD_GATEWAY = "true";
   const { bot } = (await world.start()).runtime;
-  await until(async () => (await gateways())[1].heardAt);
-  expect(await gateways()).toEqual([undefined, { problems: [], heardAt: expect.any(Number) }]);
+  await until(async () => (await gateways())[1].aliveAt);
+  expect(await gateways()).toEqual([undefined, { status: "live", problems: [], aliveAt: expect.any(Number) }]);
 
-  await bot.coordinator.write(listenerKey(bot.channels.get("discord"), "problem"), "One.\nTwo.", 60_000);
-  expect((await gateways())[1].problems).toEqual(["One.", "Two."]);
+  const channel = bot.channels.get("discord");
+  await reportGateway(bot, channel, ["One.", "Two."]);
+  expect((await gateways())[1]).toMatchObject({ status: "faulty", problems: ["One.", "Two."] });
+
+  await bot.coordinator.write(listenerKey(channel, "report"), '{"at":0,"problems":[]}', 60_000);
+  const { status, problems } = (await gateways())[1];
+  expect([status, problems]).toEqual([
+    "silent",
+    [expect.stringContaining("Discord gateway has been silent since 1970")],
+  ]);
+  const health = await world.post(new Request("http://127.0.0.1/api/health"));
+  expect((await health.json()).warnings).toEqual(problems);
 
   world.instance.disturbStores((store) => (store === "redis" ? "down" : undefined));
-  expect(await gateways()).toEqual([undefined, { problems: [], isUnknown: true }]);
+  expect(await gateways()).toEqual([undefined, { status: "unknown", problems: [] }]);
 });

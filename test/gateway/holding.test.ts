@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { gatewayState } from "../../lib/inbox/gateway-state.ts";
 import { listen, listenerProblems } from "../../lib/inbox/listen.ts";
 import { sleep } from "../../lib/support/time.ts";
 
@@ -32,7 +33,8 @@ function hold(faults) {
     return done;
   };
   onTestFinished(stop);
-  return { bot, given, stop };
+  const status = async () => (await gatewayState(bot, bot.channels.get("chat"))).status;
+  return { bot, given, stop, values, status };
 }
 
 test("the saved session is resumed although Redis did not answer at first", async () => {
@@ -78,4 +80,21 @@ test("a message that cannot be stored for a minute is reported until it is, besi
   faults.messageId = undefined;
   await deliver(message, true);
   expect(await listenerProblems(bot)).toEqual(["No intent."]);
+});
+
+test("a listener is live from its first report however quiet it is, also after Redis is emptied, until it ends", async () => {
+  const { given, stop, values, status } = hold({});
+  await vi.advanceTimersByTimeAsync(200_000);
+  expect(await status()).toBe("unreported");
+
+  given[0].report();
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(await status()).toBe("live");
+  values.clear();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(await status()).toBe("live");
+
+  await stop();
+  await vi.advanceTimersByTimeAsync(151_000);
+  expect(await status()).toBe("silent");
 });

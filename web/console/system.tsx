@@ -1,6 +1,7 @@
+import type { ReactNode } from "react";
 import useSWR from "swr";
 import { Link } from "wouter";
-import type { AdapterState, Status } from "../../lib/store/console/views.ts";
+import type { AdapterState, GatewayState, Status } from "../../lib/store/console/views.ts";
 import { Badge } from "../components/badge.tsx";
 import { Notice } from "../components/notice.tsx";
 import { Budgets } from "./budgets.tsx";
@@ -60,21 +61,27 @@ function HealthReport({ problem, warnings = [] }: Health) {
   );
 }
 
+const GATEWAY_BADGES: Record<GatewayState["status"], ReactNode> = {
+  live: <Badge tone="success">Live</Badge>,
+  faulty: <Badge tone="danger">Problem</Badge>,
+  silent: <Badge tone="danger">Silent</Badge>,
+  unreported: <Badge>Not connected yet</Badge>,
+  unknown: <Badge>Unknown</Badge>,
+};
+
 function Gateway({ gateway }: Pick<AdapterState, "gateway">) {
   if (!gateway) return <span className="muted">Receives over HTTP, with no socket</span>;
-  const { problems, heardAt, isUnknown } = gateway;
+  const { status, problems, aliveAt } = gateway;
   return (
     <div>
-      {problems.length > 0 && <Badge tone="danger">Problem</Badge>}
-      {!problems.length && heardAt && <Badge tone="success">No problem reported</Badge>}
-      {!problems.length && !heardAt && <Badge>{isUnknown ? "Unknown" : "Nothing reported yet"}</Badge>}
-      {isUnknown && <small>Redis cannot be reached.</small>}
+      {GATEWAY_BADGES[status]}
+      {status === "unknown" && <small>Redis cannot be reached.</small>}
       {problems.map((problem) => (
         <small key={problem}>{problem}</small>
       ))}
-      {heardAt && (
+      {aliveAt && (
         <small>
-          Last heard from <Time at={heardAt} />
+          Last heartbeat <Time at={aliveAt} />
         </small>
       )}
     </div>

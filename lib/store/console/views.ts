@@ -95,10 +95,18 @@ export interface Workload {
   openRequests: number;
 }
 
+export interface GatewayState {
+  /** `unreported`: no listener has connected yet, or Redis was emptied since its last beat. */
+  status: "live" | "faulty" | "silent" | "unreported" | "unknown";
+  problems: string[];
+  /** The listener's last beat. */
+  aliveAt?: number;
+}
+
 export interface AdapterState {
   name: string;
   /** Missing for an adapter that holds no socket. */
-  gateway?: { problems: string[]; heardAt?: number | undefined; isUnknown?: boolean } | undefined;
+  gateway?: GatewayState | undefined;
 }
 
 export interface Setup {
