@@ -1,4 +1,4 @@
-import { FileUnavailable, isLasting } from "../../lib/contract/errors.ts";
+import { FileUnavailable, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Attachment, Message } from "../../lib/contract/message.ts";
 import { unlessAborted } from "../../lib/support/time.ts";
 import type { Link } from "./link.ts";
@@ -12,9 +12,7 @@ export function createDownload({ sdk, call }: Link) {
     if (size > MAX_BYTES) throw new FileUnavailable("it is over 20 MB");
     const stored = { type: "file" as const, ...(url && { url }), ...(id && { fetchMetadata: JSON.parse(id) }) };
     const fetchData = async () => sdk.rehydrateAttachment?.(stored).fetchData?.();
-    const data = await unlessAborted(call("rehydrateAttachment", fetchData, TIMEOUT_MS), signal).catch(
-      (error: unknown) => (isLasting(error) ? undefined : Promise.reject(error)),
-    );
+    const data = await unlessAborted(call("rehydrateAttachment", fetchData, TIMEOUT_MS), signal).catch(unlessRefused);
     if (!data) throw new FileUnavailable("this platform does not let me open it");
     return new Response(new Uint8Array(data));
   };

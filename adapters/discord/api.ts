@@ -1,8 +1,8 @@
-import { isLasting, PlatformError, type Trouble } from "../../lib/contract/errors.ts";
+import { PlatformError, type Trouble } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
+import type { TextResponse } from "../../lib/support/exchange.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient, type RateLimit } from "../../lib/support/platform-client.ts";
-import type { TextResponse } from "../../lib/support/time.ts";
 import type { DiscordSettings } from "./options.ts";
 
 export const CODES = {
@@ -46,9 +46,6 @@ function troubleFor(status: number, code: number | undefined): Trouble {
   if (BLOCKED_BY_AUTOMOD.includes(code ?? 0)) return { kind: "rejected" };
   return { kind: status === 400 && code !== CODES.threadLocked ? "rejected" : "forbidden" };
 }
-
-/** For a look-up whose refusal is an answer too. */
-export const unlessRefused = (error: unknown) => (isLasting(error) ? undefined : Promise.reject(error));
 
 /** The body is sent as JSON, unless it is a `FormData`. */
 export type DiscordApi = <Result = unknown>(method: string, path: string, body?: object) => Promise<Result>;

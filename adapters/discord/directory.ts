@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import { isLasting } from "../../lib/contract/errors.ts";
+import { unlessRefused } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { loose } from "../../lib/support/fields.ts";
-import { type DiscordApi, unlessRefused } from "./api.ts";
+import type { DiscordApi } from "./api.ts";
 import { snowflake } from "./content.ts";
 
 export const discordChannel = z.object({
@@ -24,9 +24,9 @@ export function createDirectory(api: DiscordApi, botId: string) {
     ttl: 600_000,
     async fetchMethod(guild) {
       const roles = await api<{ id: string; tags?: { bot_id?: string } }[]>("GET", `/guilds/${guild}/roles`).catch(
-        (error: unknown) => (isLasting(error) ? [] : Promise.reject(error)),
+        unlessRefused,
       );
-      return roles.filter((role) => role.tags?.bot_id === botId).map((role) => role.id);
+      return (roles ?? []).filter((role) => role.tags?.bot_id === botId).map((role) => role.id);
     },
   });
   const channels = new LRUCache<string, DiscordChannel>({

@@ -1,16 +1,15 @@
 import type { EarlierMessages, Search, Shown } from "../../lib/contract/adapter.ts";
-import { isLasting } from "../../lib/contract/errors.ts";
+import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { DiscordApi } from "./api.ts";
 import { FLAG } from "./body.ts";
 import { PUBLIC_THREAD } from "./channels.ts";
 import { type DiscordMessage, discordMessage, THREAD_STARTER, toWritten, WITH_WORDS } from "./content.ts";
 import { markOf, withoutMark } from "./mark.ts";
-import { listMessages, PAGE_SIZE } from "./messages.ts";
+import { isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
 import { answersByWebhook, type DiscordPlace, SPENT } from "./place.ts";
 import { ORIGINAL, viaWebhook } from "./webhook.ts";
-import { WHISPER_MARK } from "./whisper.ts";
 
 const MAX_PAGES = 20;
 
@@ -33,8 +32,6 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     return found;
   }
 
-  const orNothing = (error: unknown) => (isLasting(error) ? [] : Promise.reject(error));
-
   async function find(place: DiscordPlace, search: Search): Promise<Shown[]> {
     const { channel, interaction, replyTo } = place;
     const hasToken = answersByWebhook(place);
@@ -42,7 +39,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     // A command's first message is as old as the command, and may lie before the previous answer.
     const since = interaction && place.secret === SPENT ? interaction : search.after;
     // An app that a person installed for themselves cannot read the channel.
-    const listed = await after(channel, since).catch(hasToken ? orNothing : undefined);
+    const listed = (await after(channel, since).catch(hasToken ? unlessRefused : undefined)) ?? [];
     // Other turns write in this channel too. What a message answers tells them apart.
     const answersThis = ({ interaction_metadata: command, message_reference: reply, content }: DiscordMessage) => {
       if (command) return command.id === interaction;
@@ -51,12 +48,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     };
     const own = listed.filter(
       (message) =>
-        message.author.id === botId &&
-        WITH_WORDS.includes(message.type) &&
-        message.type !== THREAD_STARTER &&
-        message.id !== original[0]?.id &&
-        !message.content.endsWith(WHISPER_MARK) &&
-        answersThis(message),
+        message.author.id === botId && isPublicWords(message) && message.id !== original[0]?.id && answersThis(message),
     );
     // The "thinking" sign is no message yet: the first write replaces it, whether with a page or a file.
     return [...original, ...own].filter(({ flags = 0 }) => !(flags & FLAG.loading)).map(toShown);
@@ -81,7 +73,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
   async function later({ place, id, inThread, workspaceId }: Message<DiscordPlace>): Promise<Message<DiscordPlace>[]> {
     if (place.replyTo || (place.interaction && !inThread)) return [];
     // The mention's own thread may not exist yet, in which case nobody has written in it.
-    const found = await after(place.starter ?? place.channel, id).catch(orNothing);
+    const found = (await after(place.starter ?? place.channel, id).catch(unlessRefused)) ?? [];
     const events = found.map((message) => ({ ...message, guild_id: workspaceId, channel_type: PUBLIC_THREAD }));
     return (await Promise.all(events.map(normalise))).filter((message) => message !== undefined);
   }

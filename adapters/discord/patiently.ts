@@ -1,20 +1,15 @@
-import { troubleOf } from "../../lib/contract/errors.ts";
-import { backoffMs, sleep } from "../../lib/support/time.ts";
+import { rateLimitWaitMs } from "../../lib/contract/errors.ts";
+import { backoffMs, retrying } from "../../lib/support/time.ts";
 import { NotAcknowledged } from "./webhook.ts";
 
-const MAX_FAILURES = 6;
+const MAX_RETRIES = 6;
 const BRIEF_LIMIT_MS = 2000;
 
 /** For calls that no delivery retries. Repeats one only while it is certain to have done nothing, and soon may. */
-export async function patiently<Result>(call: () => Promise<Result>): Promise<Result> {
-  for (let failures = 0; ; failures++) {
-    try {
-      return await call();
-    } catch (error) {
-      const trouble = troubleOf(error);
-      const isBrief = trouble.kind === "limited" && trouble.retryAfterMs <= BRIEF_LIMIT_MS;
-      if (failures >= MAX_FAILURES || !(isBrief || error instanceof NotAcknowledged)) throw error;
-      await sleep(isBrief ? Math.ceil(trouble.retryAfterMs) : backoffMs(failures));
-    }
-  }
-}
+export const patiently = <Result>(call: () => Promise<Result>): Promise<Result> =>
+  retrying(call, (error, failures) => {
+    if (failures > MAX_RETRIES) return undefined;
+    if (error instanceof NotAcknowledged) return backoffMs(failures - 1);
+    const limitMs = rateLimitWaitMs(error);
+    return limitMs !== undefined && limitMs <= BRIEF_LIMIT_MS ? limitMs : undefined;
+  });

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { loose } from "../../lib/support/fields.ts";
-import { type DiscordApi, unlessRefused } from "./api.ts";
+import type { DiscordApi } from "./api.ts";
 import { NO_GUILD } from "./channels.ts";
 import { authorOf, type DiscordUser, discordUser, firstIdAt, guildMember, snowflake } from "./content.ts";
 import type { DiscordPlace } from "./place.ts";

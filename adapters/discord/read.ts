@@ -2,19 +2,13 @@ import type { Readable, ReadPage } from "../../lib/contract/adapter.ts";
 import { codeOf, PlatformError } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { CODES, type DiscordApi } from "./api.ts";
-import { FLAG } from "./body.ts";
-import { type DiscordMessage, snowflake, THREAD_STARTER, toWritten, WITH_WORDS } from "./content.ts";
-import { fetchMessage, listMessages, PAGE_SIZE } from "./messages.ts";
-import { WHISPER_MARK } from "./whisper.ts";
+import { type DiscordMessage, snowflake, toWritten } from "./content.ts";
+import { fetchMessage, isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
 
 interface Listed {
   found: DiscordMessage[];
   cursor: string | undefined;
 }
-
-/** A whisper may hold a sign-in link, which no model should see. */
-const isWorthReading = ({ type, flags = 0, content }: DiscordMessage) =>
-  WITH_WORDS.includes(type) && type !== THREAD_STARTER && !(flags & FLAG.loading) && !content.endsWith(WHISPER_MARK);
 
 export function createRead(api: DiscordApi, botId: string) {
   async function backwards({ channelId, messageId }: Readable, cursor: string | undefined): Promise<Listed> {
@@ -46,7 +40,7 @@ export function createRead(api: DiscordApi, botId: string) {
     const { found, cursor } = await (target.threadId
       ? onwards(target, target.threadId, start)
       : backwards(target, start));
-    const messages = found.filter(isWorthReading).map((message) => ({
+    const messages = found.filter(isPublicWords).map((message) => ({
       ...toWritten(message, botId),
       replyCount: message.thread?.message_count,
       link: `https://discord.com/channels/${workspaceId}/${message.channel_id}/${message.id}`,

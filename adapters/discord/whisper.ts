@@ -1,4 +1,4 @@
-import { isLasting } from "../../lib/contract/errors.ts";
+import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { DiscordApi } from "./api.ts";
 import { FLAG, NO_PINGS } from "./body.ts";
@@ -32,9 +32,8 @@ export function createWhisper(api: DiscordApi, applicationId: string) {
 
   return async ({ place, author }: Message<DiscordPlace>, text: string): Promise<void> => {
     const content = styleFor(place, { plain: false }).format(text, false);
-    const orElse = (error: unknown) => (isLasting(error) ? false : Promise.reject(error));
     const mayFollowUp = place.secret && place.sender === author.userId;
-    if (mayFollowUp && (await patiently(() => followUp(place, content)).catch(orElse))) return;
+    if (mayFollowUp && (await patiently(() => followUp(place, content)).catch(unlessRefused))) return;
     // Even from a DM: a command can come from one between two people.
     const dm = await patiently(() =>
       api<{ id: string }>("POST", "/users/@me/channels", { recipient_id: author.userId }),

@@ -1,9 +1,9 @@
 import { encodeSlackApiBody } from "@chat-adapter/slack/api";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
+import type { TextResponse } from "../../lib/support/exchange.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient } from "../../lib/support/platform-client.ts";
-import type { TextResponse } from "../../lib/support/time.ts";
 import { isDeadToken, retryAfterMs, troubleFor } from "./errors.ts";
 
 /** What a method answered, or its refusal as an error. */

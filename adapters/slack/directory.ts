@@ -38,12 +38,22 @@ export interface User {
   profile?: { display_name?: string; real_name?: string };
 }
 
+export interface Conversation {
+  channel?: {
+    is_ext_shared?: boolean;
+    is_pending_ext_shared?: boolean;
+    is_global_shared?: boolean;
+    context_team_id?: string;
+    shared_team_ids?: string[];
+  };
+}
+
 /** The ids of a person's workspaces and of their organisation. */
 export const teamsOf = ({ team_id: team, enterprise_user: grid }: User = {}): string[] =>
   [team, grid?.enterprise_id, ...(grid?.teams ?? [])].filter((id) => id !== undefined);
 
 /** Keeps each answer for a short while. A failure is not kept. */
-export function briefly<Value extends object>(ask: (id: string) => Promise<Value>, ttl = RIGHTS_TTL_MS) {
+function briefly<Value extends object>(ask: (id: string) => Promise<Value>, ttl = RIGHTS_TTL_MS) {
   const cache = new LRUCache<string, Value>({ ...upTo(5000), ttl, fetchMethod: ask });
   return (id: string) => cache.forceFetch(id);
 }
@@ -99,6 +109,7 @@ export function createDirectory(api: SlackApi, log: Log) {
     profileOf,
     originOf,
     isInGroup,
+    conversation: briefly((channel) => api.call<Conversation>("conversations.info", { channel })),
     ownUserId: async () => (await self()).user_id,
 
     /** Recognises the bot's messages that name no user, as those sent through a response URL may not. */

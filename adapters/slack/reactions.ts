@@ -1,30 +1,12 @@
 import * as z from "zod";
 import { codeOf } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import { nameOfEmoji } from "../../lib/support/emoji.ts";
 import { loose } from "../../lib/support/fields.ts";
 import type { SlackApi } from "./api.ts";
 import { slackId, timestamp, wordless } from "./content.ts";
 import type { Installation } from "./normalise.ts";
 import { isDirect, reactionThreadId, type SlackPlace } from "./place.ts";
-
-/** Slack takes only names, and models often give the character. */
-const NAMES = new Map(
-  Object.entries({
-    "👍": "+1",
-    "👎": "-1",
-    "👀": "eyes",
-    "✅": "white_check_mark",
-    "❌": "x",
-    "❤": "heart",
-    "🎉": "tada",
-    "🔥": "fire",
-    "🚀": "rocket",
-    "🙏": "pray",
-    "👋": "wave",
-    "🤔": "thinking_face",
-    "⚠": "warning",
-  }),
-);
 
 export const reactionEvent = z.object({
   type: z.string(),
@@ -56,7 +38,7 @@ export function normaliseReaction(
 
 export function createReact(api: SlackApi) {
   return async ({ channelId }: Message<SlackPlace>, messageId: string, emoji: string, isAdded: boolean) => {
-    const name = NAMES.get(emoji.replace("\ufe0f", "")) ?? emoji.replace(/^:|:$/g, "");
+    const name = nameOfEmoji(emoji) ?? emoji.replace(/^:|:$/g, "");
     try {
       await api.call(isAdded ? "reactions.add" : "reactions.remove", {
         channel: channelId,

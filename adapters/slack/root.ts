@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { isLasting } from "../../lib/contract/errors.ts";
+import { unlessRefused } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import type { SlackApi } from "./api.ts";
 import type { SlackPlace } from "./place.ts";
@@ -14,14 +14,10 @@ export function createRooting(api: SlackApi) {
   const roots = new LRUCache<string, string>(upTo(500));
 
   async function rootOf(channel: string, ts: string): Promise<string> {
-    const args = { channel, ts, limit: 1 };
-    try {
-      const { messages } = await api.call<{ messages?: { thread_ts?: string }[] }>("conversations.replies", args);
-      return messages?.[0]?.thread_ts ?? ts;
-    } catch (error) {
-      if (isLasting(error)) return ts;
-      throw error;
-    }
+    const page = await api
+      .call<{ messages?: { thread_ts?: string }[] }>("conversations.replies", { channel, ts, limit: 1 })
+      .catch(unlessRefused);
+    return page?.messages?.[0]?.thread_ts ?? ts;
   }
 
   return <Args extends unknown[], Result>(call: AtPlace<Args, Result>): AtPlace<Args, Result> =>

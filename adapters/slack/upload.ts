@@ -1,7 +1,7 @@
 import type { Shown, Upload } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
-import { exchange } from "../../lib/support/time.ts";
+import { exchange } from "../../lib/support/exchange.ts";
 import type { SlackApi } from "./api.ts";
 import type { SlackPlace } from "./place.ts";
 

@@ -47,8 +47,8 @@ export function createWorkspace({ apiUrl, rules, fetch, log }: App, tokens: Toke
     find: rooted(find),
     upload: rooted(createUpload(api, fetch)),
     download: createDownload(apiUrl, api, fetch),
-    read: createRead(rooted(list), directory, createIsInWorkspace(api, directory)),
-    isInternal: createIsInternal(api, directory, log),
+    read: createRead(rooted(list), directory, createIsInWorkspace(directory)),
+    isInternal: createIsInternal(directory, log),
     react: createReact(api),
     whisper: createWhisper(api),
   };

@@ -66,4 +66,13 @@ export const troubleOf = (error: unknown): Trouble =>
 
 export const isLasting = (error: unknown): boolean => !["limited", "uncertain"].includes(troubleOf(error).kind);
 
+/** For a look-up whose refusal is an answer too. */
+export const unlessRefused = (error: unknown) => (isLasting(error) ? undefined : Promise.reject(error));
+
+/** The wait that a rate limit asks for, if the error is one. */
+export function rateLimitWaitMs(error: unknown): number | undefined {
+  const trouble = troubleOf(error);
+  return trouble.kind === "limited" ? Math.ceil(trouble.retryAfterMs) : undefined;
+}
+
 export const codeOf = (error: unknown) => (error instanceof PlatformError ? error.code : undefined);

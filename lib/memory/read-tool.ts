@@ -1,7 +1,7 @@
 import type { Tool } from "ai";
 import * as z from "zod";
 import type { ReadPage } from "../contract/adapter.ts";
-import { isLasting } from "../contract/errors.ts";
+import { unlessRefused } from "../contract/errors.ts";
 import { clip } from "../support/text.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -38,11 +38,10 @@ export const readConversation: Tool = {
   metadata: { readOnly: true },
   async execute({ what, cursor = "0:" }: z.infer<typeof request>, { context }) {
     const { adapter, question, audiences, audienceOf, withheld } = scopeOf(context);
-    const orNothing = (error: unknown) => (isLasting(error) ? undefined : Promise.reject(error));
     const wanted: "thread" | "channel" | { link: string } =
       what === "thread" || what === "channel" ? what : { link: bareLink(what) };
     const [target, here] = await Promise.all(
-      [wanted, "thread" as const].map((each) => adapter.locate?.(question, each).catch(orNothing)),
+      [wanted, "thread" as const].map((each) => adapter.locate?.(question, each).catch(unlessRefused)),
     );
     if (!target) return OUT_OF_REACH;
     // Whoever is in a public thread may read its channel. A private thread is not open to its channel in turn.
@@ -51,7 +50,7 @@ export const readConversation: Tool = {
 
     // A platform's page may be too long for one result, so the cursor also counts into it.
     const [, skipped = "0", own = ""] = /^(\d{1,4}):(.*)$/s.exec(cursor) ?? [];
-    const page = await adapter.read?.(question, target, own || undefined).catch(orNothing);
+    const page = await adapter.read?.(question, target, own || undefined).catch(unlessRefused);
     if (!page) return OUT_OF_REACH;
     const unread = page.messages.slice(Number(skipped));
     const hidden = await withheld(target, unread);

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { PlatformError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
 import { upTo } from "./cache.ts";
-import { exchange, type TextResponse } from "./time.ts";
+import { exchange, type TextResponse } from "./exchange.ts";
 
 const TIMEOUT_MS = 10_000;
 const UPLOAD_TIMEOUT_MS = 60_000;
@@ -31,7 +31,7 @@ export function createPlatformClient(fetch: Fetch, readLimit: (response: TextRes
     const response = await exchange(fetch, url, init, timeoutMs).catch((cause: unknown) => {
       throw new PlatformError(`${bucket} got no response`, { kind: "uncertain" }, { cause });
     });
-    const limit = readLimit(response) ?? (response.status === 429 ? { waitMs: 1000 } : undefined);
+    const limit = readLimit(response);
     if (limit) closedUntil.set(limit.isGlobal ? EVERY_BUCKET : bucket, performance.now() + limit.waitMs);
     if (response.status === 429) throw limited(bucket);
     if (response.status >= 500)

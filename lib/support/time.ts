@@ -1,5 +1,3 @@
-import type { Fetch } from "../contract/host.ts";
-
 export class TimeoutError extends Error {
   override name = "TimeoutError";
 }
@@ -68,25 +66,19 @@ export async function abortingAfter<T>(
 /** The wait after the nth failure in a row: a quarter of a second, doubling up to five. */
 export const backoffMs = (failures: number): number => Math.min(5000, 125 * 2 ** failures);
 
-export interface TextResponse {
-  status: number;
-  headers: Headers;
-  text: string;
-}
-
-/** One request, with its whole response read within `timeoutMs`. */
-export async function exchange(
-  fetch: Fetch,
-  url: string | URL,
-  init: RequestInit,
-  timeoutMs: number,
-): Promise<TextResponse> {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new TimeoutError(`No response in ${timeoutMs} ms`)), timeoutMs);
-  try {
-    const response = await fetch(url, { ...init, signal: controller.signal });
-    return { status: response.status, headers: response.headers, text: await response.text() };
-  } finally {
-    clearTimeout(timer);
+/** Repeats `work` until it succeeds. After each failure, `waitMs` gives the pause, or nothing to give up with that error. */
+export async function retrying<T>(
+  work: () => Promise<T>,
+  waitMs: (error: unknown, failures: number) => number | undefined,
+  signal?: AbortSignal,
+): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await work();
+    } catch (error) {
+      const ms = waitMs(error, failures);
+      if (ms === undefined) throw error;
+      await sleep(ms, signal);
+    }
   }
 }

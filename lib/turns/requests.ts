@@ -2,7 +2,7 @@ import { rulesFor } from "../agent/rules.ts";
 import { type Call, callerOf, callsWithRequests, type Request, type Run } from "../agent/state.ts";
 import type { Author, Click } from "../contract/message.ts";
 import type { RunEnding } from "../store/records.ts";
-import { backoffMs, sleep, within } from "../support/time.ts";
+import { backoffMs, retrying, within } from "../support/time.ts";
 import { namedAgent } from "./addressing.ts";
 import { APPROVE, choicesOf, DENY, requestKey } from "./cards.ts";
 import { learnName, named } from "./names.ts";
@@ -16,14 +16,12 @@ type Decision = Pick<Request, "status" | "answer">;
 
 /** Only this conversation's runs can be found, so a forged button reaches no other. */
 async function loadRun({ bot, claim, log, signal }: Turn, requestId: string): Promise<Run | undefined> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return (await bot.records.pausedRun(claim.conversation.id, requestId.split("-")[0] ?? "")) as Run | undefined;
-    } catch (error) {
-      log.warn("A waiting run could not be read", { error });
-      await sleep(backoffMs(failures), signal);
-    }
+  const read = () => bot.records.pausedRun(claim.conversation.id, requestId.split("-")[0] ?? "");
+  function waitMs(error: unknown, failures: number): number {
+    log.warn("A waiting run could not be read", { error });
+    return backoffMs(failures);
   }
+  return (await retrying(read, waitMs, signal)) as Run | undefined;
 }
 
 function decisionOf(

@@ -1,5 +1,6 @@
 import { isLasting } from "../../../lib/contract/errors.ts";
 import { lazily } from "../../../lib/support/lazily.ts";
+import { NO_GUILD } from "../channels.ts";
 import type { MessageEvent } from "../normalise.ts";
 import type { Context } from "./context.ts";
 import { deliverEvent } from "./deliver.ts";
@@ -11,12 +12,10 @@ import type { MissedChannel } from "./state.ts";
 const MAX_REQUESTS = 300;
 const MAX_FOLLOWED = 1000;
 const CHANNELS_AT_ONCE = 3;
-/** DMs are planned like one more server. */
-const DMS = "@me";
 
 /**
  * Fetches what was written between two sessions. What is left to do is always in `state.gap`,
- * so the next listener goes on where this one stops.
+ * so the next listener goes on where this one stops. DMs are planned like one more server.
  */
 export function startCatchUp(context: Context) {
   const { state, signal, log } = context;
@@ -102,13 +101,13 @@ export function startCatchUp(context: Context) {
 
   /** Resolves once the event's channel has missed nothing. That channel jumps the queue. */
   async function caughtUp(event: Pick<MessageEvent, "guild_id" | "channel_id">): Promise<void> {
-    await planning.get(event.guild_id ?? DMS);
+    await planning.get(event.guild_id ?? NO_GUILD);
     await read(event.channel_id);
   }
 
   // Without a session to resume, the coming one widens the gap first.
   if (state.session) {
-    void plan(DMS);
+    void plan(NO_GUILD);
     readMore();
   }
 
@@ -117,12 +116,12 @@ export function startCatchUp(context: Context) {
     open(since: number | undefined, guilds: string[]): void {
       const earlier = gap.unplanned;
       const sinceIn = (workspace: string) => (workspace in earlier ? earlier[workspace] : since) ?? null;
-      gap.unplanned = Object.fromEntries([DMS, ...guilds].map((workspace) => [workspace, sinceIn(workspace)]));
+      gap.unplanned = Object.fromEntries([NO_GUILD, ...guilds].map((workspace) => [workspace, sinceIn(workspace)]));
       gap.requestsLeft = MAX_REQUESTS;
       for (const [id, channel] of Object.entries(gap.channels)) gap.channels[id] = { ...channel };
       followedOnce = lazily(readFollowed);
       delivered.clear();
-      void plan(DMS);
+      void plan(NO_GUILD);
       readMore();
     },
 

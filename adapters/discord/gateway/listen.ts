@@ -1,19 +1,11 @@
 import type { Listening } from "../../../lib/contract/listener.ts";
+import { onlyChanges } from "../../../lib/support/only-changes.ts";
 import type { DiscordPlace } from "../place.ts";
 import { createBacklog } from "./backlog.ts";
 import type { Context, GatewayServices } from "./context.ts";
 import { stayConnected } from "./reconnect.ts";
 import { startSaver } from "./saver.ts";
 import { restoreState } from "./state.ts";
-
-/** Each report is a line in the log and a Redis command. The first always passes, to replace an earlier listener's. */
-function onlyChanges(report: Listening["report"]): Listening["report"] {
-  let last: string | undefined | null = null;
-  return (problem) => {
-    if (problem !== last) report(problem);
-    last = problem;
-  };
-}
 
 /** Holds Discord's socket until the signal aborts, and then saves the session for the next listener. */
 export async function listen(services: GatewayServices, listening: Listening<DiscordPlace>): Promise<void> {

@@ -1,11 +1,11 @@
 import { looseList } from "../../../lib/support/fields.ts";
+import { PAGE_SIZE } from "../messages.ts";
 import { gatewayMessage, type MessageEvent } from "../normalise.ts";
 import type { Context } from "./context.ts";
 import { isAfter, withinReach } from "./plan.ts";
 import { retry } from "./retry.ts";
 import type { MissedChannel } from "./state.ts";
 
-const PAGE_SIZE = 100;
 const MAX_PAGES = 5;
 /** About five minutes. New messages in the channel wait meanwhile, so it cannot be tried for ever. */
 const MAX_FAILURES = 60;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Followed } from "../../../lib/contract/listener.ts";
 import { loose, looseList } from "../../../lib/support/fields.ts";
-import { PUBLIC_THREAD } from "../channels.ts";
+import { FORUM_TYPES, PUBLIC_THREAD } from "../channels.ts";
 import { firstIdAt, snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
 import type { DiscordPlace } from "../place.ts";
@@ -11,8 +11,6 @@ const MAX_AGE_MS = 24 * 3_600_000;
 /** Nothing tells whether a DM or an archived thread has moved, so each costs a request. */
 const MAX_DMS = 100;
 const MAX_UNLISTED_THREADS = 50;
-/** Forums and media channels hold only threads. */
-const WITHOUT_MESSAGES = [15, 16];
 
 const listedChannels = looseList(discordChannel.extend({ last_message_id: loose(snowflake) }));
 
@@ -69,7 +67,7 @@ export function planGuild(
   const threads = followed.filter(({ isDM, threadId }) => !isDM && snowflake.safeParse(threadId).success);
   const conversations = new Map(threads.map((thread) => [thread.threadId, thread]));
   const joined = idBefore(Date.parse(guild.joined_at ?? "") || 0);
-  const forums = guild.channels.filter(({ id, type }) => WITHOUT_MESSAGES.includes(type) && autoRespond.includes(id));
+  const forums = guild.channels.filter(({ id, type }) => FORUM_TYPES.includes(type) && autoRespond.includes(id));
   const entry = (id: string, type: number, parent?: string): [string, MissedChannel] => {
     const after = latest(readFrom(start, conversations.get(id)), joined);
     const isNewPost = isAfter(id, after) && forums.some((forum) => forum.id === parent);
@@ -80,7 +78,7 @@ export function planGuild(
   const listed = [...guild.channels, ...guild.threads];
   const moved = listed.flatMap(({ id, type, parent_id: parent, last_message_id: last }) => {
     const planned = entry(id, type, parent);
-    return last && isAfter(last, planned[1].after) && !WITHOUT_MESSAGES.includes(type) ? [planned] : [];
+    return last && isAfter(last, planned[1].after) && !FORUM_TYPES.includes(type) ? [planned] : [];
   });
   const unlisted = threads
     .slice(0, MAX_UNLISTED_THREADS)

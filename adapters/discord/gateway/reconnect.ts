@@ -1,10 +1,10 @@
+import { rateLimitWaitMs } from "../../../lib/contract/errors.ts";
 import { backoffMs, sleep } from "../../../lib/support/time.ts";
 import type { Backlog } from "./backlog.ts";
 import type { Context } from "./context.ts";
 import { createEventHandler } from "./events.ts";
 import { askGateway, permitIdentify } from "./identify-budget.ts";
 import { UNREACHABLE } from "./problems.ts";
-import { rateLimitWaitMs } from "./retry.ts";
 import { holdSession } from "./session.ts";
 
 /** A connection that ends sooner does not reset the backoff. */

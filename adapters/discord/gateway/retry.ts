@@ -1,12 +1,6 @@
-import { isLasting, troubleOf } from "../../../lib/contract/errors.ts";
-import { backoffMs, sleep } from "../../../lib/support/time.ts";
+import { isLasting, rateLimitWaitMs } from "../../../lib/contract/errors.ts";
+import { backoffMs, retrying } from "../../../lib/support/time.ts";
 import type { Context } from "./context.ts";
-
-/** The wait that a rate limit asks for, if the error is one. */
-export function rateLimitWaitMs(error: unknown): number | undefined {
-  const trouble = troubleOf(error);
-  return trouble.kind === "limited" ? Math.ceil(trouble.retryAfterMs) : undefined;
-}
 
 /** Repeats `work` until it succeeds, Discord refuses it for good, or the listening ends. */
 export async function retry<T>(
@@ -15,15 +9,15 @@ export async function retry<T>(
   work: () => Promise<T>,
   maxFailures = Number.POSITIVE_INFINITY,
 ): Promise<T> {
-  for (let failures = 0; ; ) {
-    signal.throwIfAborted();
-    try {
-      return await work();
-    } catch (error) {
-      const limitMs = rateLimitWaitMs(error);
-      if (isLasting(error) || (limitMs === undefined && ++failures >= maxFailures)) throw error;
-      if (limitMs === undefined && failures === 1) log.warn(`${what} failed and is tried again`, { error });
-      await sleep(limitMs ?? backoffMs(failures), signal);
-    }
+  signal.throwIfAborted();
+  // Rate limits do not count.
+  let failures = 0;
+  function waitMs(error: unknown): number | undefined {
+    const limitMs = rateLimitWaitMs(error);
+    if (limitMs !== undefined) return limitMs;
+    if (isLasting(error) || ++failures >= maxFailures) return undefined;
+    if (failures === 1) log.warn(`${what} failed and is tried again`, { error });
+    return backoffMs(failures);
   }
+  return retrying(work, waitMs, signal);
 }

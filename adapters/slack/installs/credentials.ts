@@ -2,7 +2,7 @@ import type { Vault } from "../../../lib/contract/adapter.ts";
 import { codeOf, PlatformError, troubleOf } from "../../../lib/contract/errors.ts";
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Safe } from "../../../lib/support/safe.ts";
-import { backoffMs, sleep } from "../../../lib/support/time.ts";
+import { backoffMs, retrying, sleep } from "../../../lib/support/time.ts";
 import { takeLease } from "../../../lib/support/vault-lease.ts";
 import { type Access, type Installation, OAUTH_TIMEOUT_MS, type OAuth } from "./oauth.ts";
 
@@ -24,16 +24,10 @@ export interface Keeping {
 }
 
 /** Repeats work that may or may not have happened. */
-export async function persistently<T>(work: () => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (tries === TRIES || troubleOf(error).kind !== "uncertain") throw error;
-      await sleep(backoffMs(tries - 1));
-    }
-  }
-}
+export const persistently = <T>(work: () => Promise<T>): Promise<T> =>
+  retrying(work, (error, failures) =>
+    failures < TRIES && troubleOf(error).kind === "uncertain" ? backoffMs(failures - 1) : undefined,
+  );
 
 const isDue = ({ refreshToken, refreshAt = 0 }: Access) => Boolean(refreshToken) && Date.now() >= refreshAt;
 

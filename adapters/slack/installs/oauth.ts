@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { PlatformError } from "../../../lib/contract/errors.ts";
 import type { Fetch } from "../../../lib/contract/host.ts";
+import { exchange } from "../../../lib/support/exchange.ts";
 import { loose } from "../../../lib/support/fields.ts";
-import { exchange } from "../../../lib/support/time.ts";
 import { resultOf } from "../api.ts";
 import { slackId } from "../content.ts";
 

@@ -1,6 +1,7 @@
 import type { Received } from "../../../lib/contract/adapter.ts";
-import { codeOf, isLasting, troubleOf, WebhookError } from "../../../lib/contract/errors.ts";
+import { codeOf, isLasting, rateLimitWaitMs, WebhookError } from "../../../lib/contract/errors.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
+import { onlyChanges } from "../../../lib/support/only-changes.ts";
 import { backoffMs, sleep, within } from "../../../lib/support/time.ts";
 import { createSlackApi } from "../api.ts";
 import { hurrying } from "../hurry.ts";
@@ -54,11 +55,7 @@ export async function listen(
     }
   };
 
-  let reported: string | undefined | null = null;
-  function report(problem?: string): void {
-    if (problem !== reported) listening.report(problem);
-    reported = problem;
-  }
+  const report = onlyChanges(listening.report);
 
   let held: Connection | undefined;
   let failures = 0;
@@ -89,8 +86,7 @@ export async function listen(
     }
     if (++failures === 1) log.warn("Slack's socket did not open, and is tried again", { error });
     if (failures >= FAILURES_TO_REPORT) report(UNREACHABLE);
-    const trouble = troubleOf(error);
-    return trouble.kind === "limited" ? trouble.retryAfterMs : backoffMs(failures);
+    return rateLimitWaitMs(error) ?? backoffMs(failures);
   }
 
   while (!signal.aborted) {

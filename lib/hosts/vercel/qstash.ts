@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Fetch } from "../../contract/host.ts";
 import { upTo } from "../../support/cache.ts";
+import { exchange } from "../../support/exchange.ts";
 import { clip } from "../../support/text.ts";
-import { exchange } from "../../support/time.ts";
 import type { Settings } from "./settings.ts";
 import type { Task } from "./task.ts";
 

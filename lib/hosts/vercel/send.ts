@@ -1,4 +1,4 @@
-import { exchange } from "../../support/time.ts";
+import { exchange } from "../../support/exchange.ts";
 import type { Deployment } from "./deployment.ts";
 import { doubtQStash } from "./health.ts";
 import type { Invocation } from "./invocation.ts";

@@ -8,9 +8,9 @@ import {
 } from "@ai-sdk/mcp";
 import type { McpServer } from "../../config/options.ts";
 import type { Fetch } from "../../contract/host.ts";
+import { exchange } from "../../support/exchange.ts";
 import { readJson } from "../../support/parse.ts";
 import { joinLines } from "../../support/text.ts";
-import { exchange } from "../../support/time.ts";
 import { type Account, SignedOut } from "../account.ts";
 import { discard, sendTo } from "../endpoint.ts";
 import { safeMessage } from "../redact.ts";

@@ -1,7 +1,7 @@
 import { neon, neonConfig } from "@neondatabase/serverless";
 import { drizzle } from "drizzle-orm/neon-http";
 import type { Fetch } from "../../contract/host.ts";
-import { exchange } from "../../support/time.ts";
+import { exchange } from "../../support/exchange.ts";
 import type { Postgres } from "./index.ts";
 
 type Send = (url: string, init: RequestInit) => Promise<unknown>;

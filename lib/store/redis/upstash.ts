@@ -1,6 +1,6 @@
 import type { Fetch } from "../../contract/host.ts";
+import { exchange } from "../../support/exchange.ts";
 import { readJson } from "../../support/parse.ts";
-import { exchange } from "../../support/time.ts";
 import type { Bus } from "../bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
 import { type RedisConnection, redisOver } from "./index.ts";

@@ -31,10 +31,10 @@ test("reacts by name or character, and a repeat is no error", async () => {
   const { slack, adapter, hear } = await stage();
   const sent = slack.mention("Hi");
   const question = await hear(sent);
-  for (const emoji of [":eyes:", "eyes", "❤️"]) await adapter.react(question, sent.id, emoji, true);
-  expect(slack.messages(sent)[0].reactions).toEqual(["eyes", "heart"]);
+  for (const emoji of [":eyes:", "eyes", "❤️", "🤖"]) await adapter.react(question, sent.id, emoji, true);
+  expect(slack.messages(sent)[0].reactions).toEqual(["eyes", "heart", "robot_face"]);
   for (const emoji of ["eyes", "👀"]) await adapter.react(question, sent.id, emoji, false);
-  expect(slack.messages(sent)[0].reactions).toEqual(["heart"]);
+  expect(slack.messages(sent)[0].reactions).toEqual(["heart", "robot_face"]);
   await expect(adapter.react(question, sent.id, "no such", true)).rejects.toThrow("invalid_name");
 });
 
