@@ -2,12 +2,11 @@ import type { Adapter as ChatSdkAdapter } from "chat";
 import type { AdapterServices } from "../../lib/contract/adapter.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
 import { lazily } from "../../lib/support/lazily.ts";
+import { PLATFORM_CALL_MS } from "../../lib/support/platform-client.ts";
 import { within } from "../../lib/support/time.ts";
 import { createChatInstance } from "./chat-instance.ts";
 import { type Platform, platformOf } from "./platforms.ts";
 import { classify } from "./trouble.ts";
-
-const TIMEOUT_MS = 10_000;
 
 export interface BridgePlace {
   /** The Chat SDK's id, with the adapter's name in front. */
@@ -42,12 +41,12 @@ export function createLink(sdk: ChatSdkAdapter, services: AdapterServices): Link
   platform.prepare?.(sdk);
   const chat = createChatInstance(sdk, services);
   // On first use, so that one platform's outage does not keep the bot from starting.
-  const ready = lazily(() => within(TIMEOUT_MS, `Starting the ${sdk.name} adapter`, sdk.initialize(chat)));
+  const ready = lazily(() => within(PLATFORM_CALL_MS, `Starting the ${sdk.name} adapter`, sdk.initialize(chat)));
   return {
     sdk,
     platform,
     ready,
-    async call(method, work, timeoutMs = TIMEOUT_MS) {
+    async call(method, work, timeoutMs = PLATFORM_CALL_MS) {
       try {
         await ready();
         return await within(timeoutMs, "The call", work());

@@ -26,6 +26,7 @@ function createAdapter(settings: WebSettings, services: OwnServices): Adapter<We
   const tools = { todo: todoTool(async () => (await load()).web) };
   return {
     showsParts: true,
+    lateWriteMs: 0,
     isClosed: !settings.authenticate && !services.env.ADMIN_TOKEN,
     receive: async () => ({
       response: new Response("Web chat has no webhook. See /api/web/openapi.json.", { status: 404 }),

@@ -252,6 +252,8 @@ export interface Adapter<P extends Place = Place> extends AccessLookups {
   find(place: P, search: Search): Promise<Shown[]>;
   /** The platform has no history to read, so each new message's id is recorded at once. */
   cannotFind?: boolean;
+  /** How late a previous owner's write can land. Left out: a call's time limit. Zero where the platform checks the fence. */
+  lateWriteMs?: number;
   remove(place: P, shown: Shown, fence: number): Promise<void>;
   typing?: {
     everyMs: number;

@@ -1,6 +1,6 @@
 import { PlatformError, troubleOf } from "../contract/errors.ts";
 import type { Place } from "../contract/message.ts";
-import { backoffMs, unlessAborted } from "../support/time.ts";
+import { backoffMs, sleep, unlessAborted } from "../support/time.ts";
 import type { Content } from "./content.ts";
 import { Pace } from "./pace.ts";
 import { Post, type SavedPost, type Step } from "./post.ts";
@@ -24,6 +24,8 @@ export interface DeliveryOptions extends SurfaceOptions {
   refusalNotice: string;
   /** Left out for a turn's first attempt. */
   saved?: SavedDelivery | undefined;
+  /** Until this `performance.now()`, a write of an ousted owner may still land. */
+  straysUntil?: number | undefined;
   signal: AbortSignal;
   /** How long a lasting refusal may be held back. */
   unseenMs?: number;
@@ -71,6 +73,7 @@ export class Delivery {
   #isExpected = false;
   #isClosing = false;
   #needsLastLook = false;
+  #straysUntil: number | undefined;
   #failures = 0;
   #failingSince = 0;
   #repeats = { id: "", count: 0 };
@@ -79,6 +82,7 @@ export class Delivery {
     this.#options = options;
     this.#surface = new Surface(options, options.saved?.place);
     this.#surface.isInDoubt = this.#needsLastLook = Boolean(options.saved);
+    this.#straysUntil = options.straysUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
     this.#typing = new Typing(options.adapter.typing, options.log, async () => {
       await options.mayWrite?.();
@@ -140,7 +144,7 @@ export class Delivery {
   save(): SavedDelivery {
     return {
       place: this.#surface.isOpen ? this.#surface.place : undefined,
-      posts: this.#all.map((post) => post.save()),
+      posts: this.#all.map((post) => post.save(this.#straysUntil !== undefined && !this.isScarce)),
     };
   }
 
@@ -170,6 +174,7 @@ export class Delivery {
     this.#wake(true);
     await this.settled();
     await this.#typing.stop(this.keepsStatus);
+    if (this.#straysUntil !== undefined) await this.#outlastStrays(this.#straysUntil);
     if (this.#isSilent) await this.#options.adapter.dismiss?.(this.#surface.place).catch(() => {});
   }
 
@@ -177,6 +182,16 @@ export class Delivery {
     this.#typing.pause();
     this.#endNap?.();
     clearTimeout(this.#refusal?.timer);
+  }
+
+  /** Platforms give back other text than they were sent, so a late edit cannot be seen, only overwritten. */
+  async #outlastStrays(until: number): Promise<void> {
+    await sleep(Math.max(0, until - performance.now()), this.#options.signal);
+    this.#straysUntil = undefined;
+    this.#surface.isInDoubt = true;
+    if (!this.isScarce) for (const post of this.#all) post.doubt(({ id }) => !this.#surface.ownIds.has(id));
+    this.#wake(true);
+    await this.settled();
   }
 
   /** The turn has no message of its own yet. */

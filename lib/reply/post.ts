@@ -90,6 +90,12 @@ export class Post {
     this.#plainFrom = undefined;
   }
 
+  /** Forgets what these messages say, so that they are written again. */
+  doubt(isSuspect: (shown: Shown) => boolean): void {
+    for (const shown of this.shown.filter(isSuspect)) shown.text = undefined;
+    this.#delivered = false;
+  }
+
   /** Lets go of an earlier turn's message that cannot be edited, so that a new one is posted. */
   disown(): boolean {
     if (!this.isAdopted || this.#isDisowned) return false;
@@ -163,13 +169,14 @@ export class Post {
     return undefined;
   }
 
-  save(): SavedPost {
+  /** `isProvisional`: whoever resumes it must deliver it again. */
+  save(isProvisional: boolean): SavedPost {
     const shownIds = this.shown.map(({ id }) => id);
     return {
       key: this.key,
       content: this.final ? this.content : undefined,
       shownIds,
-      delivered: this.#delivered,
+      delivered: this.#delivered && !isProvisional,
       isAdopted: this.isAdopted,
     };
   }

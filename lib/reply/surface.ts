@@ -27,6 +27,8 @@ export class Surface {
   spares: Shown[] = [];
   /** Messages that could not be edited. They may still exist. */
   readonly discarded: Shown[] = [];
+  /** Messages that no earlier owner can know of. A turn's first may fill a place that the platform kept for it. */
+  readonly ownIds = new Set<string>();
   #created = 0;
   #lostText: string | undefined;
   readonly #options: SurfaceOptions;
@@ -119,10 +121,12 @@ export class Surface {
     const nonce = `${search.reference}-${fence.toString(36)}-${this.#created.toString(36)}`;
     const stamp = { reference: search.reference, nonce, fence, isFirst };
     try {
-      post.shown[index] = await (file
+      const written = await (file
         ? this.#recorded("upload", () => this.#upload(file.id, stamp))
         : this.#recorded(shown ? "update" : "post", () => adapter.show(this.place, page, shown, stamp)));
+      post.shown[index] = written;
       if (!shown) this.#created++;
+      if (!shown && !isFirst) this.ownIds.add(written.id);
     } catch (error) {
       const { kind } = troubleOf(error);
       if (kind === "uncertain" && shown) shown.text = undefined;

@@ -4,7 +4,7 @@ import type { Fetch } from "../contract/host.ts";
 import { upTo } from "./cache.ts";
 import { exchange, type TextResponse } from "./exchange.ts";
 
-const TIMEOUT_MS = 10_000;
+export const PLATFORM_CALL_MS = 10_000;
 const UPLOAD_TIMEOUT_MS = 60_000;
 const EVERY_BUCKET = "*";
 
@@ -27,7 +27,7 @@ export function createPlatformClient(fetch: Fetch, readLimit: (response: TextRes
 
   async function send(bucket: string, url: string | URL, init: RequestInit): Promise<TextResponse> {
     if (waitMs(bucket) > 0) throw limited(bucket);
-    const timeoutMs = init.body && typeof init.body !== "string" ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS;
+    const timeoutMs = init.body && typeof init.body !== "string" ? UPLOAD_TIMEOUT_MS : PLATFORM_CALL_MS;
     const response = await exchange(fetch, url, init, timeoutMs).catch((cause: unknown) => {
       throw new PlatformError(`${bucket} got no response`, { kind: "uncertain" }, { cause });
     });

@@ -23,6 +23,8 @@ export interface Checkpoint {
   /** All that the turn will say is decided, and only delivery is left. */
   outcome?: Outcome;
   delivery?: SavedDelivery;
+  /** The turn's age after which no write of an ousted owner can still land. */
+  calmAtAgeMs?: number | undefined;
   timeline?: SavedTimeline;
 }
 

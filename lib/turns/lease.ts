@@ -6,7 +6,7 @@ import { sleep } from "../support/time.ts";
 
 const MARGIN_MS = 500;
 /** How long a renewal is trusted. Redis may lose the lock at any moment, so a successor waits this long. */
-const TRUST_MS = RENEW_MS + MARGIN_MS;
+export const TRUST_MS = RENEW_MS + MARGIN_MS;
 const POLL_MS = 50;
 
 export const laneKey = ({ laneId, fence }: Fenced): string => `${laneId}#${fence}`;

@@ -5,9 +5,10 @@ import type { Recorder } from "../observe/index.ts";
 import { Timeline } from "../observe/timeline.ts";
 import { Delivery } from "../reply/delivery.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
+import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { requestKey } from "./cards.ts";
 import { type Checkpoint, Journal } from "./journal.ts";
-import { Lease } from "./lease.ts";
+import { Lease, TRUST_MS } from "./lease.ts";
 import { REASONS } from "./notices.ts";
 
 /** Messages can be found again on the platform, so recording their ids is in no hurry. */
@@ -65,7 +66,9 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
   const workspace = `${bot.id}/${channel.name}/${question.workspaceId}`;
   const lease = new Lease(bot, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
   const timeline = new Timeline(claim, saved?.timeline);
-  const state = { revision: 0, ...saved, timeline: timeline.saved };
+  const { lateWriteMs = PLATFORM_CALL_MS } = channel.adapter;
+  const calmAtAgeMs = isContested && lateWriteMs ? turn.ageMs + TRUST_MS + lateWriteMs : saved?.calmAtAgeMs;
+  const state = { revision: 0, ...saved, timeline: timeline.saved, calmAtAgeMs };
   const journal = new Journal(state, lease, signal, log, () => delivery.save());
   const delivery: Delivery = new Delivery({
     adapter: channel.adapter,
@@ -73,6 +76,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     updateIntervalMs: channel.updateIntervalMs,
     search: { reference: turn.reference, after: conversation.shownUpTo, onlyStamped: question.kind === "reaction" },
     saved: saved?.delivery ?? (claim.isResumed ? { posts: [] } : undefined),
+    straysUntil: calmAtAgeMs && calmAtAgeMs > turn.ageMs ? performance.now() + calmAtAgeMs - turn.ageMs : undefined,
     refusalNotice: REASONS.refused(bot.userName, turn.reference),
     question,
     fence,

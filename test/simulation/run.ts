@@ -21,7 +21,7 @@ const QUIET_MS = 16_000;
 
 const LATE_WRITES = {
   frozen: "a write from a process that froze inside the call",
-  "held up": "a write that was held up until its sender had given up or died",
+  "held up": "a write that was held up past its time limit, or that the network repeated",
 };
 
 const rowsOf = ({ clock, stores }, query: string) => clock.outside(() => stores.rows(query), STORES);

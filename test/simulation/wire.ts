@@ -1,6 +1,7 @@
 import { drizzle } from "drizzle-orm/pglite";
 import { QUERY_TIMEOUT_MS } from "../../lib/store/postgres/index.ts";
 import { redisOver } from "../../lib/store/redis/index.ts";
+import { PLATFORM_CALL_MS } from "../../lib/support/platform-client.ts";
 import { onAbort, within } from "../../lib/support/time.ts";
 import { STORES, WORLD } from "./clock.ts";
 
@@ -36,11 +37,12 @@ export function createWire(run, instance) {
     const answer = (ms, settle, outcome) => clock.after(ms, instance, () => settle(outcome));
     // A connection is either reset or goes silent.
     const lose = () => random.chance(0.7) && answer(latency(), reject, new TypeError("fetch failed"));
+    const sentAt = clock.now;
     let lateness: Parameters<Call["perform"]>[0];
 
     async function arrive() {
       if (faults.isDown(service, weight) || strikes("lost request")) return lose();
-      if (instance.isDead || signal?.aborted) lateness ??= "held up";
+      if (clock.now - sentAt >= PLATFORM_CALL_MS) lateness ??= "held up";
       note(`${what}${lateness ? ` (${lateness})` : ""}`);
       if (mayRepeat && strikes("repeated request")) travel(random.span(1, 2000), repeat);
       const outcome = await perform(lateness).then(

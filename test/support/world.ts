@@ -30,11 +30,20 @@ export function pausing(text, count = 2) {
   return { script: { text, pauseAfterChunks: { count, until: promise } }, go: resolve };
 }
 
+/** The fakes take a write at once, so a turn that was taken over need not wait ten seconds for a late one. */
+const withoutLateWrites = (factory) => ({
+  ...factory,
+  async create(services) {
+    const adapter = await factory.create(services);
+    return adapter && { ...adapter, lateWriteMs: 1 };
+  },
+});
+
 /**
  * Fake platforms and a fake model around a real bot on real stores.
  * `channels` adds to the channel options, `adapter` to each adapter's, `agent` configures the agent, and `bot` adds to the whole.
  */
-export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {} } = {}) {
+export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {}, hasLateWrites } = {}) {
   const id = `test-${crypto.randomUUID().slice(0, 13)}`;
   const stores = await sharedStores();
   const store = await createStore(stores.db, id, { maxMessages: 20 });
@@ -45,12 +54,13 @@ export async function createWorld({ channels = {}, adapter = {}, agent, bot, env
   const fakes = { slack, discord, model, mcp };
   const logs = [];
   const instances = [];
+  const entry = (factory) => ({ adapter: hasLateWrites ? factory : withoutLateWrites(factory), ...adapter });
   const options = defineBot({
     id,
     agents: agent && { helper: agent },
     ...bot,
     channels: {
-      adapters: { slack: { adapter: slackAdapter(), ...adapter }, discord: { adapter: discordAdapter(), ...adapter } },
+      adapters: { slack: entry(slackAdapter()), discord: entry(discordAdapter()) },
       ...channels,
     },
   });
