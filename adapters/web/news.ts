@@ -1,6 +1,7 @@
 import type { Log } from "../../lib/contract/host.ts";
 import type { Bus, Subscriber } from "../../lib/store/bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../../lib/store/coordinator.ts";
+import type { Patch } from "../../lib/store/web/patch.ts";
 import { within } from "../../lib/support/time.ts";
 import type { StoredEntry } from "./context.ts";
 import type { ChannelEvent } from "./protocol.ts";
@@ -15,9 +16,14 @@ const REPEAT_UP_TO_CHARS = 2000;
 type Live = Extract<ChannelEvent, { type: "live" }>;
 type Lengths = { text: number; thinking: number };
 
+/** An entry that a turn has stored: whole, or as what it has gained since its revision `base`. */
+export type Stored = { type: "stored"; id: string; revision: number; cause: string } & (
+  | { entry: StoredEntry }
+  | { base: number; patch: Patch }
+);
+
 /** `changed` sends those who watch the channel to Postgres. */
-export type News =
-  { type: "entry"; entry: StoredEntry; cause: string } | (Live & { omits?: Lengths }) | { type: "changed" };
+export type News = Stored | (Live & { omits?: Lengths }) | { type: "changed" };
 
 export const CHANGED: News = { type: "changed" };
 

@@ -1,13 +1,23 @@
 import type { Adapter, Inspection, Page, Shown, Stamp } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Json } from "../../lib/contract/message.ts";
+import type { ShownReply } from "../../lib/contract/reply.ts";
+import { encode } from "../../lib/store/encode.ts";
 import type { EntryWrite } from "../../lib/store/web/channels.ts";
+import { patchBetween } from "../../lib/store/web/patch.ts";
 import type { Web, WebPlace } from "./context.ts";
 import { abridge, CHANGED } from "./news.ts";
 import { randomId } from "./tokens.ts";
 
+/** A reply as Postgres has it, to which live updates and the next edition add. */
+interface Edition {
+  revision: number;
+  text: string;
+  reply: ShownReply;
+}
+
 interface WebShown extends Shown {
-  /** The last stored revision, to which live updates add. */
-  stored?: { revision: number; textChars: number; thinkingChars: number };
+  stored?: Edition | undefined;
   /** Nobody heard the last update, so none is sent before the next edition. */
   isUnwatched?: boolean;
 }
@@ -18,53 +28,89 @@ type Abilities = Required<Pick<Adapter<WebPlace>, "show" | "find" | "remove" | "
 
 const noChannel = () => new PlatformError("There is no such channel", { kind: "forbidden" });
 
-/** Postgres is the platform here. Between two editions of a reply, its new words travel by Redis alone. */
+function bodyOf(text: string, { runId: _runId, edition: _edition, ...rest }: ShownReply) {
+  return { kind: "reply", text, ...rest };
+}
+
+/** As Postgres will hold it, so that a patch which is made here fits there. */
+const asStored = (body: object): Json => JSON.parse(encode(body));
+
+function entryOf({ cause }: WebPlace, { text, plain, reply }: Page, shown: Shown | undefined, stamp: Stamp) {
+  return reply
+    ? { id: `reply-${reply.runId}`, userId: reply.requester, body: bodyOf(text, reply) }
+    : { id: shown?.id ?? stamp.nonce, body: { kind: "notice", text, isPlain: plain, answers: cause } };
+}
+
+/**
+ * Postgres is the platform here. A reply's first and last editions are sent whole, and those between as patches.
+ * Between two editions, its new words travel by Redis alone.
+ */
 export function createShow({ channels, news }: Web): Abilities {
   // Orders the writes of one owner, of which a slow one may land after the next.
   let sequence = 0;
+  const nextWriteAt = ({ channelKey, cause, userId }: WebPlace) => ({
+    channelKey,
+    cause,
+    userId,
+    sequence: ++sequence,
+  });
 
-  async function store({ channelKey, cause, userId }: WebPlace, write: Omit<EntryWrite, "channelKey" | "userId">) {
-    return channels.putEntry({ channelKey, cause, userId, sequence: ++sequence, ...write });
+  async function storeEdition(write: EntryWrite & { body: object }, base: Edition | undefined) {
+    const { body, ...rest } = write;
+    if (base) {
+      const change = {
+        base: base.revision,
+        patch: patchBetween(asStored(bodyOf(base.text, base.reply)), asStored(body)),
+      };
+      const revision = await channels.patchEntry({ ...rest, ...change });
+      if (revision) return { revision, ...change };
+    }
+    const entry = await channels.putEntry(write);
+    if (!entry) throw noChannel();
+    return { revision: entry.revision, entry };
   }
 
-  function entryOf({ cause, userId }: WebPlace, { text, plain, reply }: Page, shown: Shown | undefined, stamp: Stamp) {
-    if (!reply)
-      return { id: shown?.id ?? stamp.nonce, userId, body: { kind: "notice", text, isPlain: plain, answers: cause } };
-    const { runId, edition: _, ...rest } = reply;
-    return { id: `reply-${runId}`, userId: reply.requester, body: { kind: "reply", text, ...rest } };
+  /** Returns whether anyone heard it. */
+  function tellLive({ channelKey }: WebPlace, shown: Shown, stored: Edition, text: string, thinking: string) {
+    const from = { text: stored.text.length, thinking: stored.reply.thinking.length };
+    const gained = { text: text.slice(from.text), thinking: thinking.slice(from.thinking) };
+    const told = {
+      text: (shown.text?.length ?? 0) - from.text,
+      thinking: (shown.reply?.thinking.length ?? 0) - from.thinking,
+    };
+    return news.tell(channelKey, abridge({ type: "live", id: shown.id, revision: stored.revision, ...gained }, told));
   }
 
   return {
     async show(place, page, shown: WebShown | undefined, stamp): Promise<WebShown> {
       const { text, reply, final } = page;
-      if (reply && !final && shown?.stored && shown.text !== undefined && shown.reply?.edition === reply.edition) {
-        const { revision, textChars, thinkingChars } = shown.stored;
-        const gained = { text: text.slice(textChars), thinking: reply.thinking.slice(thinkingChars) };
-        const told = { text: shown.text.length - textChars, thinking: shown.reply.thinking.length - thinkingChars };
-        const isHeard =
-          !shown.isUnwatched &&
-          (await news.tell(place.channelKey, abridge({ type: "live", id: shown.id, revision, ...gained }, told)));
+      // Without its text, the last write's fate is unknown.
+      const base = final || shown?.text === undefined ? undefined : shown.stored;
+      if (reply && shown && base?.reply.edition === reply.edition) {
+        const isHeard = !shown.isUnwatched && (await tellLive(place, shown, base, text, reply.thinking));
         return { ...shown, text, reply, isUnwatched: !isHeard };
       }
       const { reference, fence } = stamp;
-      const entry = await store(place, { ...entryOf(place, page, shown, stamp), reference, fence });
-      if (!entry) throw noChannel();
-      const isHeard = await news.tell(place.channelKey, { type: "entry", entry, cause: place.cause });
-      const stored = { revision: entry.revision, textChars: text.length, thinkingChars: reply?.thinking.length ?? 0 };
+      const write = { ...nextWriteAt(place), ...entryOf(place, page, shown, stamp), reference, fence };
+      const { id } = write;
+      const change = await storeEdition(write, base);
+      const isHeard = await news.tell(place.channelKey, { type: "stored", id, cause: place.cause, ...change });
+      const stored = reply && { revision: change.revision, text, reply };
       // The first edition may come before its reader has subscribed.
-      return { id: entry.id, text, reply, stored, isUnwatched: !isHeard && Boolean(shown?.stored) };
+      return { id, text, reply, stored, isUnwatched: !isHeard && Boolean(shown?.stored) };
     },
 
     find: ({ channelKey, cause }, { reference }) => channels.writtenBy(channelKey, cause, reference),
 
     async remove(place, { id }, fence) {
-      await store(place, { id, fence });
+      await channels.putEntry({ ...nextWriteAt(place), id, fence });
       await news.tell(place.channelKey, CHANGED);
     },
 
     async whisper({ place, author }, text) {
       const body = { kind: "notice", text, isPlain: false, isPrivate: true, answers: place.cause };
-      if (!(await store({ ...place, userId: author.userId }, { id: randomId(), body }))) throw noChannel();
+      const write = { ...nextWriteAt(place), userId: author.userId, id: randomId(), body };
+      if (!(await channels.putEntry(write))) throw noChannel();
       await news.tell(place.channelKey, CHANGED);
     },
 

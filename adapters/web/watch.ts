@@ -1,12 +1,14 @@
+import type { Json } from "../../lib/contract/message.ts";
 import type { Viewer } from "../../lib/store/web/channels.ts";
+import { patched } from "../../lib/store/web/patch.ts";
 import { onAbort } from "../../lib/support/time.ts";
 import type { StoredEntry, Web } from "./context.ts";
-import { createRestorer, type News } from "./news.ts";
-import type { ChannelEvent } from "./protocol.ts";
+import { Ear } from "./ear.ts";
+import type { News, Stored } from "./news.ts";
+import type { ChannelEvent, Entry } from "./protocol.ts";
 
 const MAX_MISSED = 200;
 const SUBSCRIBE_WITHIN_MS = 1000;
-const SUBSCRIBE_AGAIN_MS = 15_000;
 /** How long a silence lasts before Postgres is read. An idle channel that can be heard is never read. */
 const READ_AFTER_MS = {
   heard: { busy: 3000, idle: Number.POSITIVE_INFINITY },
@@ -16,55 +18,11 @@ const READ_AFTER_MS = {
 /** Everything after a revision, or only what some messages and clicks have caused. */
 export type Interest = { revision: number } | { causes: string[] };
 
-const eventOf = (entry: StoredEntry): ChannelEvent =>
-  entry.kind === "removed" ? { type: "removed", id: entry.id, revision: entry.revision } : { type: "entry", entry };
-
-/** A subscription that renews itself, and whose news waits to be taken. */
-class Ear {
-  isHearing = false;
-  /** There was a time without a subscription, or more news than is worth keeping. */
-  hasMissed = false;
-  readonly #queue: News[] = [];
-  #wake = () => {};
-  #retry: ReturnType<typeof setTimeout> | undefined;
-
-  constructor({ news }: Web, channelKey: string, signal: AbortSignal) {
-    const become = (isHearing: boolean) => {
-      this.hasMissed ||= isHearing !== this.isHearing;
-      this.isHearing = isHearing;
-      this.#wake();
-    };
-    const restore = createRestorer();
-    const onMessage = (json: string) => {
-      const heard = restore(JSON.parse(json));
-      if (!heard) return;
-      if (this.#queue.push(heard) > MAX_MISSED) this.hasMissed = Boolean(this.#queue.splice(0));
-      this.#wake();
-    };
-    const subscribe = async () => {
-      await news.hear(channelKey, { signal, onMessage, onReady: () => become(true) });
-      become(false);
-      if (!signal.aborted) this.#retry = setTimeout(subscribe, SUBSCRIBE_AGAIN_MS);
-    };
-    onAbort(signal, () => {
-      clearTimeout(this.#retry);
-      this.#wake();
-    });
-    void subscribe();
-  }
-
-  take = (): News | undefined => this.#queue.shift();
-
-  /** Resolves when anything happens, or after `ms`. */
-  wait(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = Number.isFinite(ms) ? setTimeout(resolve, ms) : undefined;
-      this.#wake = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
-  }
+/** Nothing, if the news is a patch for another revision than the one at hand. */
+function entryIn(news: Stored, atHand: Entry | undefined): StoredEntry | undefined {
+  if ("entry" in news) return news.entry;
+  if (atHand?.revision !== news.base) return undefined;
+  return { ...(patched(atHand as Json, news.patch) as Entry), revision: news.revision };
 }
 
 /**
@@ -86,6 +44,15 @@ export async function* watch(
   let isBusy = false;
   let isBehind = true;
   let heardAt = 0;
+  /** The reply that patches are expected for. A channel writes one at a time. */
+  let streaming: Entry | undefined;
+
+  function pass(entry: StoredEntry): ChannelEvent {
+    if (entry.kind === "removed") return { type: "removed", id: entry.id, revision: entry.revision };
+    if (entry.kind === "reply") streaming = ["pending", "streaming"].includes(entry.status) ? entry : undefined;
+    return { type: "entry", entry };
+  }
+
   try {
     const ear = new Ear(web, viewer.channelKey, signal);
     // Subscribed first, so that nothing falls between the read and the subscription.
@@ -98,11 +65,16 @@ export async function* watch(
         heardAt = Date.now();
         isBehind = news.revision > revision;
         if (!isBehind && (!causes || known.has(news.id))) yield news;
-      } else if (news?.type === "entry" && news.entry.revision <= revision + 1) {
-        if (news.entry.revision <= revision) continue;
-        [revision, heardAt, isBusy] = [news.entry.revision, Date.now(), true];
-        if (causes?.includes(news.cause)) known.add(news.entry.id);
-        if (!causes || known.has(news.entry.id)) yield eventOf(news.entry);
+      } else if (news?.type === "stored" && news.revision <= revision + 1) {
+        if (news.revision <= revision) continue;
+        if (causes?.includes(news.cause)) known.add(news.id);
+        if (!causes || known.has(news.id)) {
+          const entry = entryIn(news, streaming);
+          isBehind = !entry;
+          if (!entry) continue;
+          yield pass(entry);
+        }
+        [revision, heardAt, isBusy] = [news.revision, Date.now(), true];
       } else if (news || isBehind || ear.hasMissed || leftMs <= 0) {
         isBehind = ear.hasMissed = false;
         const view = await web.channels.read(viewer, { ...(causes ? { causes } : { revision }), limit: MAX_MISSED });
@@ -111,7 +83,7 @@ export async function* watch(
         if (!causes && (hasMore || state.revision < revision)) return yield { type: "reset" };
         for (const entry of entries.filter((each) => each.revision > revision)) {
           if (causes) known.add(entry.id);
-          yield eventOf(entry);
+          yield pass(entry);
         }
         [revision, heardAt, isBusy] = [state.revision, Date.now(), state.waiting.length > 0];
         yield { type: "state", ...state, isRefused: isRefused || undefined };

@@ -9,7 +9,7 @@ import type { RunView } from "./view.ts";
 const KEY = "reply";
 /** Text is stored this soon after it is written, for those who join in mid-stream. */
 const STORE_WITHIN_MS = 1000;
-/** Each edition stores the whole text, so a long one is stored less often. */
+/** Postgres rewrites the whole row for each edition, so a long one is stored less often. */
 const CHARS_PER_MS = 20;
 
 /** Shows a run as one post that holds its parts, on a platform that lays them out itself. */

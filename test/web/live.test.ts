@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+import { sharedStores } from "../support/stores.ts";
+import { calls, recorded } from "../support/tools.ts";
 import { pausing, until, words } from "../support/world.ts";
 import { test } from "./support.ts";
 
@@ -42,6 +44,64 @@ test("a tab that opens while the model pauses gets all that was written, and the
   go();
   await until(() => isDone(tab));
   expect(tab.reply().text).toBe(ANSWER);
+});
+
+test("a tab, and one that joins late, follow each step, whose words are not sent again with the next", async ({
+  open,
+}) => {
+  const STEPS = 6;
+  const tabs = [];
+  const stepsIn = (tab) => tab.reply()?.parts.find(({ type }) => type === "chain")?.steps ?? [];
+  // Each call lasts until all tabs show it, so that each step has an edition of its own.
+  const note = recorded({}, async ({ order }) => {
+    if (order === "2") tabs.push(world.follow(world.admin.via(world.through(other))));
+    await until(() => tabs.every((tab) => stepsIn(tab).length === 2 * (Number(order) + 1)));
+    const { parts } = (await world.admin.entries()).at(-1);
+    for (const tab of tabs) expect(tab.reply().parts).toEqual(parts);
+    return "noted";
+  });
+  const world = await open({ agent: { tools: { note: note.tool } } });
+  const other = world.instance;
+  await world.start();
+  world.model.script = (_call, index) =>
+    index < STEPS ? { ...calls("note", { order: `${index}` }), text: `Step ${index}.` } : { text: "Done." };
+  const publish = vi.spyOn(world.stores.bus, "publish");
+  onTestFinished(() => publish.mockRestore());
+  tabs.push(world.follow(world.admin));
+  await until(() => tabs[0].events.length);
+  await world.admin.say("Hello");
+  await until(() => tabs.every(isDone));
+
+  // A call whose check failed has the status "error".
+  expect(stepsIn(tabs[1]).filter(({ status }) => status === "done")).toHaveLength(STEPS);
+  // As text, as a step, and in the last edition.
+  expect(publish.mock.calls.filter(([, json]) => json.includes("Step 0.")).length).toBeLessThanOrEqual(3);
+});
+
+test("a tab that has lost one patch is put right from Postgres before the reply ends", async ({ open }) => {
+  const { promise: ends, resolve: end } = Promise.withResolvers();
+  const { publish } = (await sharedStores()).bus;
+  const lost = [];
+  const note = recorded({}, ({ order }) => (order === "0" ? until(() => lost.length) : ends));
+  const world = await open({ agent: { tools: { note: note.tool } } });
+  const spy = vi
+    .spyOn(world.stores.bus, "publish")
+    .mockImplementation(async (topic, json) =>
+      !lost.length && JSON.parse(json).patch ? lost.push(json) : publish(topic, json),
+    );
+  onTestFinished(() => spy.mockRestore());
+  const { script, go } = pausing("Looking it up in the two systems.", 1);
+  world.model.script = (_call, index) =>
+    index < 2 ? { ...calls("note", { order: `${index}` }), ...(!index && script) } : { text: "Done." };
+  const tab = world.follow(world.admin);
+  await world.admin.say("Hello");
+  await until(() => tab.reply());
+  go();
+  await expect
+    .poll(() => tab.reply().parts.at(-1).steps, { timeout: 20_000 })
+    .toMatchObject([{ text: script.text }, { status: "done" }, { status: "running" }]);
+  end();
+  await until(() => isDone(tab));
 });
 
 test("an idle tab makes no store command", async ({ open }) => {

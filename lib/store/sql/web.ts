@@ -44,6 +44,37 @@ begin
   return entry_json(entry);
 end $$`;
 
+/** Applies a `Patch` of lib/store/web/patch.ts. */
+const patched = `
+create function patched(old jsonb, patch jsonb) returns jsonb
+language plpgsql immutable set search_path from current as $$
+begin
+  if patch ? 'set' then return patch->'set'; end if;
+  if patch ? 'add' then return to_jsonb((old #>> '{}') || (patch->>'add')); end if;
+  if patch ? 'fields' then
+    return old || (select coalesce(jsonb_object_agg(key, patched(old->key, value)), '{}') from jsonb_each(patch->'fields'));
+  end if;
+  return (
+    select coalesce(jsonb_agg(case when item ? 'to' then old->source else patched(old->source, item) end
+      order by place, source), '[]')
+    from jsonb_array_elements(patch->'items') with ordinality items (item, place),
+      generate_series((item->>'from')::int, coalesce(item->>'to', item->>'from')::int) source);
+end $$`;
+
+/** Returns the entry's new revision, or nothing unless it is at the one that the patch was made for. */
+const patchEntry = `
+create function patch_entry(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+declare
+  old jsonb;
+begin
+  perform from threadline.web_channels where key = input->>'channelKey' for update;
+  select body into old from threadline.web_entries
+  where channel_key = input->>'channelKey' and id = input->>'id' and revision = (input->>'base')::bigint;
+  if old is null then return null; end if;
+  return put_entry(input || jsonb_build_object('body', patched(old, input->'patch')))->'revision';
+end $$`;
+
 const channelJson = `
 create function channel_json(channel threadline.web_channels, viewer text) returns jsonb
 language sql stable as $$
@@ -200,6 +231,8 @@ end $$`;
 export const WEB_FUNCTIONS = [
   entryJson,
   putEntry,
+  patched,
+  patchEntry,
   channelJson,
   listChannels,
   webAccess,

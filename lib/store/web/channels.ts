@@ -4,6 +4,7 @@ import { encode } from "../encode.ts";
 import { type Database, rethrow } from "../postgres/index.ts";
 import { conversations, lanes, turns } from "../tables/core.ts";
 import { webChannels, webEntries, webPreferences } from "../tables/web.ts";
+import type { Patch } from "./patch.ts";
 
 const MAX_CHANNELS_LISTED = 500;
 
@@ -37,6 +38,7 @@ export function createChannels<Channel, View, Entry>(db: Database, schema: strin
   const list = prepareCall<Channel[]>(db, schema, "list_channels");
   const read = prepareCall<View | null>(db, schema, "read_channel");
   const put = prepareCall<Entry | null>(db, schema, "put_entry");
+  const patch = prepareCall<number | null>(db, schema, "patch_entry");
   const keyOf = (workspaceId: string, id: string) => `${scope}/${workspaceId}/${id}`;
 
   return {
@@ -45,6 +47,8 @@ export function createChannels<Channel, View, Entry>(db: Database, schema: strin
       list({ workspaceKey: `${scope}/${workspaceId}`, userId, limit: MAX_CHANNELS_LISTED }),
     read: (viewer: Viewer, selection: Selection) => read({ ...viewer, ...selection }),
     putEntry: (entry: EntryWrite) => put(entry),
+    /** Returns the new revision, or null unless the entry was at the revision `base`. */
+    patchEntry: (change: Omit<EntryWrite, "body"> & { base: number; patch: Patch }) => patch(change),
 
     /** Changes nothing if it exists. */
     async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref">) {
