@@ -28,13 +28,13 @@ export interface SavedTimeline {
 
 const counted = (value: number) => Math.min(MAX_COUNT, Math.max(0, Math.round(value) || 0));
 
-/** The first and the latest events say most, so those in the middle give way. */
+/** The first and the latest events say most, so those in the middle give way. Many go at once, as the rest are stored anew. */
 function add(events: StoryEvent[], event: StoryEvent): StoryEvent {
   events.push(event);
   const lastKept = events[MAX_EVENTS / 2 - 1];
   if (events.length > MAX_EVENTS && lastKept) {
-    const [dropped] = events.splice(MAX_EVENTS / 2, 1);
-    lastKept.omitted = (lastKept.omitted ?? 0) + (dropped?.count ?? 1);
+    const dropped = events.splice(MAX_EVENTS / 2, MAX_EVENTS / 4);
+    lastKept.omitted = dropped.reduce((sum, { count = 1 }) => sum + count, lastKept.omitted ?? 0);
   }
   return event;
 }

@@ -23,11 +23,12 @@ const unknown = (summary: string): Story => ({ outcome: "unknown", summary, turn
 
 /** A running turn has its timeline in its checkpoint, which the attempt under way may not have written yet. */
 function progressOf(turn: TurnRow) {
-  const { status, timeline, fence, stampedAt, attempts, startedAt } = turn;
+  const { status, fence, stampedAt, attempts, startedAt } = turn;
+  const timeline = turn.checkpoint?.timeline;
   if (status !== "running") return turn;
   if (timeline && (timeline.fence === fence || stampedAt === null)) return timeline;
   const began = timeline || attempts > 1 ? (stampedAt ?? startedAt) : startedAt;
-  return withAttempt(timeline ?? undefined, { fence, turn }, began);
+  return withAttempt(timeline, { fence, turn }, began);
 }
 
 function storyTurn(bot: Bot, family: Family, turn: TurnRow): StoryTurn {

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { type Database, driverError, sqlState } from "./postgres/index.ts";
-import { deployments, lanes, messages, runs, turns } from "./tables/core.ts";
+import { checkpointParts, deployments, lanes, messages, runs, turns } from "./tables/core.ts";
 
 const NO_SUCH_TABLE = "42P01";
 
@@ -49,6 +49,7 @@ export async function recordDeployment(db: Database, own: Deployment): Promise<v
     await db.execute(sql`
       with idle as (update ${lanes} set fence = fence + 1, turn_id = null, wake_at = null where wake_at is not null),
         unpaused as (delete from ${runs}),
+        forgotten as (delete from ${checkpointParts}),
         dropped as (delete from ${messages} where turn_id is null),
         ended as (update ${turns} set status = 'undeliverable', checkpoint = null where status = 'running')
       delete from ${deployments}`);

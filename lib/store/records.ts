@@ -1,5 +1,6 @@
 import type { Attachment, Author, Message, Quote, Written } from "../contract/message.ts";
 import type { Accounts, Amounts, Reservation, Spend, Standing } from "./budgets.ts";
+import type { PartChanges } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
 
 export interface HistoryWindow {
@@ -122,6 +123,7 @@ export interface Accepted {
 
 export interface Progress {
   checkpoint?: { revision: number };
+  parts?: PartChanges;
   /** The checkpoint holds work that no later attempt will repeat, so attempts are counted afresh. */
   progressed?: boolean;
   /** Gives the turn up, to be taken again after this long. */

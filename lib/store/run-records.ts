@@ -3,6 +3,7 @@ import type { Upload } from "../contract/adapter.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
 import { fromBase64, toBase64 } from "../support/base64.ts";
 import { wellFormed } from "../support/text.ts";
+import { wholeCheckpoint } from "./checkpoints.ts";
 import { encode } from "./encode.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import { artifacts, conversations, messages, runs, toolCalls, turns } from "./tables/core.ts";
@@ -58,7 +59,7 @@ export function createRecords(db: Database, bot: string) {
 
     async turn(reference: string) {
       const [row] = await db
-        .select({ status: turns.status, checkpoint: turns.checkpoint, trace: turns.trace, answer: messages.text })
+        .select({ status: turns.status, checkpoint: wholeCheckpoint(), trace: turns.trace, answer: messages.text })
         .from(turns)
         .innerJoin(conversations, ofThisBot(turns.conversationId))
         .leftJoin(messages, eq(messages.key, sql`${turns.conversationId} || '/answer/' || ${turns.id}`))

@@ -4,6 +4,7 @@ import type { Place } from "../contract/message.ts";
 import { wellFormed } from "../support/text.ts";
 import type { Accounts, Amounts, Ask, Reserved, Standing } from "./budgets.ts";
 import { prepareCall } from "./call.ts";
+import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
 import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
@@ -30,7 +31,8 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     tell: prepare<{ isDue: boolean; isFirst: boolean }>("tell"),
   };
 
-  const timed = (claim: Claim | null | undefined, askedAt: number) => (claim ? { ...claim, askedAt } : undefined);
+  const timed = (claim: Claim | null | undefined, askedAt: number): Claim | undefined =>
+    claim ? { ...claim, askedAt, turn: { ...claim.turn, checkpoint: joinParts(claim.turn.checkpoint) } } : undefined;
   const millis = (interval: ReturnType<typeof sql>) => sql`(extract(epoch from ${interval}) * 1000)::float8`;
   const ownedConversation = ({ laneId, fence, conversation }: Claim) =>
     and(

@@ -3,6 +3,7 @@ import type { AnyPgColumn } from "drizzle-orm/pg-core";
 import type { Redo } from "../observe/redo-message.ts";
 import type { StoryEvent } from "../observe/story.ts";
 import type { SavedTimeline } from "../observe/timeline.ts";
+import { wholeCheckpoint } from "./checkpoints.ts";
 import { encode } from "./encode.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import type { StoredMessage } from "./records.ts";
@@ -50,7 +51,7 @@ export function createStories(db: Database, bot: string) {
         continues: continued,
         sideEffects: sql<string[] | null>`${turns.sideEffects}`,
         events: sql<StoryEvent[] | null>`${turns.events}`,
-        timeline: sql<SavedTimeline | null>`${turns.checkpoint}->'timeline'`,
+        checkpoint: wholeCheckpoint<{ timeline?: SavedTimeline }>(),
         inputTokens: turns.inputTokens,
         outputTokens: turns.outputTokens,
         costUsd: turns.costUsd,
@@ -108,7 +109,9 @@ export function createStories(db: Database, bot: string) {
       const [ended] = await turnsWhere(and(isHere, sql`${turns.shownIds} ? ${id}`));
       if (ended) return ended;
       const isRunning = and(eq(lanes.bot, bot), isNotNull(lanes.wakeAt), eq(lanes.turnId, turns.id));
-      const shows = sql`${turns.checkpoint}->'delivery'->'posts' @> ${encode([{ shownIds: [id] }])}::text::jsonb`;
+      const post = sql`${encode({ shownIds: [id] })}::text::jsonb`;
+      const shows = sql`(${turns.checkpoint}->'delivery'->'posts' @> jsonb_build_array(${post}) or exists (
+        select from threadline.checkpoint_parts p where p.turn_id = ${turns.id} and p.value @> ${post}))`;
       return (await turnsWhere(and(isHere, isRunning, shows))).at(0);
     },
 

@@ -1,32 +1,10 @@
-import type { Run } from "../agent/state.ts";
 import type { Log } from "../contract/host.ts";
-import type { Json } from "../contract/message.ts";
-import type { SavedTimeline } from "../observe/timeline.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
-import type { ContextMessage, ConversationChanges, Ending, Progress } from "../store/records.ts";
+import { StoredParts } from "../store/checkpoints.ts";
+import type { Progress } from "../store/records.ts";
 import { backoffMs, sleep } from "../support/time.ts";
+import { type Checkpoint, splitParts } from "./checkpoint.ts";
 import type { Lease } from "./lease.ts";
-
-export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason">;
-
-/** What another process needs in order to go on with a turn. */
-export interface Checkpoint {
-  revision: number;
-  /** A custom handler passed the message to the agent, so recovery skips that handler. */
-  handoff?: { text?: string | undefined; requestContext: [string, Json | undefined][] };
-  context?: ContextMessage[];
-  run?: Run;
-  files?: Ending["files"];
-  /** The policy's account of the turn. */
-  spend?: object | undefined;
-  changes?: ConversationChanges | undefined;
-  /** All that the turn will say is decided, and only delivery is left. */
-  outcome?: Outcome;
-  delivery?: SavedDelivery;
-  /** The turn's age after which no write of an ousted owner can still land. */
-  calmAtAgeMs?: number | undefined;
-  timeline?: SavedTimeline;
-}
 
 /** Writes a turn's checkpoints. */
 export class Journal {
@@ -35,6 +13,7 @@ export class Journal {
   readonly #signal: AbortSignal;
   readonly #log: Log;
   readonly #saveDelivery: () => SavedDelivery;
+  readonly #stored = new StoredParts();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dueAt = Number.POSITIVE_INFINITY;
   #hasProgressed = false;
@@ -88,7 +67,10 @@ export class Journal {
     this.cancel();
     this.state.revision++;
     this.state.delivery = this.#saveDelivery();
-    await this.#lease.save({ checkpoint: this.state, progressed: this.#hasProgressed, ...extra });
+    const { head, parts } = splitParts(this.state);
+    const [changes, onStored] = this.#stored.changesFor(parts);
+    await this.#lease.save({ checkpoint: head, parts: changes, progressed: this.#hasProgressed, ...extra });
+    onStored();
   }
 
   async #writeUntilStored(): Promise<void> {

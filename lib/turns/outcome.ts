@@ -2,7 +2,7 @@ import { partsOf } from "../agent/parts.ts";
 import { allCalls, callsWithRequests, type Run, toolsInDoubt, toolsThatRan } from "../agent/state.ts";
 import type { AssistantContent } from "../agent/step-content.ts";
 import type { Content } from "../reply/content.ts";
-import type { Outcome } from "./journal.ts";
+import type { Outcome } from "./checkpoint.ts";
 import { doubtNote, ranNote, WHY } from "./notices.ts";
 import { uncountChatter } from "./spending.ts";
 import { threadOf } from "./thread.ts";

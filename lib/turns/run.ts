@@ -8,7 +8,7 @@ import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
 import { backoffMs, onAbort, sleep, unlessAborted, within } from "../support/time.ts";
-import type { Checkpoint } from "./journal.ts";
+import type { Checkpoint } from "./checkpoint.ts";
 import { LeaseLost, laneKey } from "./lease.ts";
 import { learnName, named } from "./names.ts";
 import { runEnding } from "./requests.ts";

@@ -1,7 +1,7 @@
 import { partsOf } from "../agent/parts.ts";
 import type { ReplyPart, ReplyStatus, Trace } from "../contract/reply.ts";
 import type { Records } from "../store/run-records.ts";
-import type { Checkpoint } from "./journal.ts";
+import type { Checkpoint } from "./checkpoint.ts";
 
 const STATUSES: Record<string, ReplyStatus> = { waiting: "waiting_for_user", failed: "error", undeliverable: "error" };
 

@@ -7,7 +7,8 @@ import { Delivery } from "../reply/delivery.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
 import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { requestKey } from "./cards.ts";
-import { type Checkpoint, Journal } from "./journal.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import { Journal } from "./journal.ts";
 import { Lease, TRUST_MS } from "./lease.ts";
 import { REASONS } from "./notices.ts";
 

@@ -120,6 +120,19 @@ describe.concurrent("erasure", { timeout: 60_000 }, () => {
     expect(await traces(world, secret, user)).toEqual({});
   });
 
+  test("takes their id out of the tool calls of someone else's turn that is cut off", async ({ start }) => {
+    const user = someone();
+    const hanging = recorded({}, () => new Promise(() => {}));
+    const world = await startEverywhere(start, { agent: { tools: { hanging: hanging.tool } } });
+    await world.send(world.slack.mention(calling(["hanging", { order: user }])));
+    await until(() => hanging.runs.length);
+    await world.instance.stop(0);
+    expect(await placesOf(world, user)).toContain("checkpoint_parts");
+
+    await eraseOnce(world.instance.runtime.bot, { kind: "person", subject: `slack:${user}` });
+    expect(await placesOf(world, user)).not.toContain("checkpoint_parts");
+  });
+
   test("withdraws an open approval whose input names them, and leaves a common name in others' words", async ({
     start,
   }) => {

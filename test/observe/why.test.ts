@@ -136,6 +136,19 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(turns[0].events.at(-1)).toMatchObject({ kind: "delivery", name: "post", error: `forbidden, ${code}` });
   });
 
+  test("a turn that is at work with tools has its steps so far, also by the link of its reply", async ({ start }) => {
+    const { world, platform, story } = await explaining(start, { agent: { tools: { refund: recorded().tool } } });
+    const { script, go } = pausing(words(30));
+    world.model.script = (_, index) => (index ? script : { ...calls("refund", { order: "A" }), text: "One moment." });
+    const sent = platform.mention("Please refund");
+    await world.send(sent);
+    const reply = await until(() => platform.botMessages(sent)[0]);
+    await until(async () => (await story(reply)).outcome === "running");
+    await until(async () => namesOf((await story(reply)).turns[0], "tool").length);
+    expect(namesOf((await story(sent)).turns[0], "tool")).toEqual(["refund"]);
+    go();
+  });
+
   test("a queued message names the turn that it waits for", async ({ start }) => {
     const { world, platform, story } = await explaining(start);
     const { script, go } = pausing(words(30));

@@ -49,6 +49,7 @@ async function checkNothingIsLeft(run): Promise<void> {
     `select (select count(*) from threadline.messages where turn_id is null) as "a message that waits",
       (select count(*) from threadline.turns where finished_at is null) as "a turn",
       (select count(*) from threadline.requests where status = 'open') as "a request",
+      (select count(*) from threadline.checkpoint_parts) as "a part of a checkpoint",
       (select count(*) from threadline.holds) as "a hold on a budget"`,
   );
   for (const [what, count] of Object.entries(left)) if (count) problems.push(`stuck: ${what} is left`);

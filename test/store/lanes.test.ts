@@ -2,39 +2,7 @@ import { sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { createStore } from "../../lib/store/store.ts";
-import { sharedStores } from "../support/stores.ts";
-
-const ENDING = { status: "answered", answer: "Answer", hideQuestion: false, shownIds: [] };
-
-async function open(history = { maxMessages: 20 }) {
-  const { db } = await sharedStores();
-  const id = crypto.randomUUID();
-  const store = await createStore(db, id, history);
-  const accept = (position, { kind = "dm", userId = "U1" } = {}) => {
-    const message = {
-      id: `${position}`,
-      position: `${position}`,
-      kind,
-      text: `m${position}`,
-      author: { userId },
-      place: { secret: "token" },
-    };
-    const where = { workspaceId: "W", channelId: "C", threadId: "C", isDM: true };
-    const arrival = {
-      key: `${id}/${position}`,
-      adapter: "any",
-      conversationId: id,
-      laneId: id,
-      audience: id,
-      resourceId: "r",
-      alone: false,
-    };
-    return store.accept({ ...arrival, message: { ...message, ...where } }, crypto.randomUUID());
-  };
-  const finish = (claim) => store.finish(claim, ENDING, crypto.randomUUID());
-  return { db, id, store, accept, finish };
-}
+import { open } from "./open.ts";
 
 test("of many first messages at once, one gets the claim", async () => {
   const { accept } = await open();

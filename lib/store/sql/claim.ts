@@ -1,3 +1,4 @@
+import { checkpointWithParts } from "../checkpoints.ts";
 import { OWNERS_AUDIENCE } from "../facts.ts";
 import { LOCK_MS } from "../timing.ts";
 
@@ -18,7 +19,8 @@ begin
     select jsonb_build_object(
       'laneId', lane.id, 'fence', lane.fence,
       'turn', jsonb_build_object(
-        'reference', t.reference, 'attempts', t.attempts, 'checkpoint', t.checkpoint, 'isStopped', t.is_stopped,
+        'reference', t.reference, 'attempts', t.attempts, 'isStopped', t.is_stopped,
+        'checkpoint', ${checkpointWithParts("t")},
         'startedAt', floor(extract(epoch from t.created_at) * 1000),
         'ageMs', floor(extract(epoch from clock_timestamp() - t.created_at) * 1000)),
       'conversation', jsonb_build_object(

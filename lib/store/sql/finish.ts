@@ -7,6 +7,7 @@ language plpgsql ${ON_EVERY_TURN} as $$
 declare
   releases boolean := input ? 'releaseMs';
   turn bigint;
+  part record;
 begin
   update threadline.lanes set
     fence = fence + releases::int,
@@ -22,6 +23,17 @@ begin
       attempts = case when input @> '{"progressed": true}' then 1 else attempts end
     -- A write that timed out may still land after a newer one.
     where id = turn and coalesce((checkpoint->>'revision')::int, 0) < (input->'checkpoint'->>'revision')::int;
+    if found then
+      if input @> '{"parts": {"isAll": true}}' then delete from threadline.checkpoint_parts where turn_id = turn; end if;
+      for part in select * from jsonb_each_text(input->'parts'->'changed') loop
+        if part.value is null then
+          delete from threadline.checkpoint_parts where turn_id = turn and path = part.key;
+        else
+          insert into threadline.checkpoint_parts (turn_id, path, value) values (turn, part.key, part.value::jsonb)
+          on conflict (turn_id, path) do update set value = excluded.value;
+        end if;
+      end loop;
+    end if;
   end if;
   if input @> '{"blameless": true}' then
     update threadline.turns set attempts = attempts - 1 where id = turn;
@@ -41,14 +53,16 @@ declare
   sender jsonb;
   is_written boolean;
   is_bot boolean;
+  has_checkpoint boolean;
 begin
   select * into lane from threadline.lanes where id = input->>'laneId' for update;
   if lane.fence <> (input->>'fence')::int then
     return claim_again(lane, input);
   end if;
 
-  select conversation_id, case when checkpoint->'run' ? 'paused' then checkpoint->'run'->>'id' end
-  into conversation, taken_run from threadline.turns where id = lane.turn_id;
+  select conversation_id, case when checkpoint->'run' ? 'paused' then checkpoint->'run'->>'id' end, checkpoint is not null
+  into conversation, taken_run, has_checkpoint from threadline.turns where id = lane.turn_id;
+  if has_checkpoint then delete from threadline.checkpoint_parts where turn_id = lane.turn_id; end if;
   perform close_run(lane, conversation, input->'run', taken_run);
   update threadline.turns set status = input->>'status', shown_ids = input->'shownIds', trace = input->'trace',
     reason = input->>'reason', events = input->'timeline'->'events',

@@ -130,6 +130,17 @@ export const turns = threadline.table(
   ],
 );
 
+/** The items of the long lists in a running turn's checkpoint. */
+export const checkpointParts = threadline.table(
+  "checkpoint_parts",
+  {
+    turnId: bigint("turn_id", { mode: "number" }).notNull(),
+    path: text("path").notNull(),
+    value: jsonb("value").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.turnId, table.path] })],
+);
+
 export const messages = threadline.table(
   "messages",
   {

@@ -90,9 +90,11 @@ export const PHASES = {
       perform clear_turn(job.id, r.id, r.conversation_id);
     elsif r.checkpoint is not null or ${mayName("r.trace::text")} then
       here := who_in(who, r.conversation_id);
-      if (r.trace, r.checkpoint) is distinct from (redact(r.trace, here), redact(r.checkpoint, here)) then
+      if (r.trace, r.checkpoint) is distinct from (redact(r.trace, here), redact(r.checkpoint, here))
+        or exists (select from threadline.checkpoint_parts where turn_id = r.id and value <> redact(value, here)) then
         perform lock_lane_of(r.conversation_id), mark(job.id, 'touched', r.conversation_id);
         update threadline.turns set trace = redact(trace, here), checkpoint = redact(checkpoint, here) where id = r.id;
+        update threadline.checkpoint_parts set value = redact(value, here) where turn_id = r.id;
       end if;
     end if;`,
   }),

@@ -64,6 +64,7 @@ begin
   where id = lane.id and turn_id = turn;
   if not found then return; end if;
   update threadline.turns set status = 'stopped', checkpoint = null, finished_at = now() where id = turn;
+  delete from threadline.checkpoint_parts where turn_id = turn;
   perform rearm_lane(lane.id);
   if lane.stamped_at is null then return; end if;
   perform mark(job, 'halted', jsonb_build_object('laneId', lane.id, 'fence', lane.fence)::text);
