@@ -11,6 +11,7 @@ import { isSameSecret } from "../support/secret.ts";
 import { wake } from "../turns/wake.ts";
 import { peerOf } from "./local.ts";
 import { page } from "./page.ts";
+import { leadToChat, noSuchPage } from "./root.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -160,5 +161,9 @@ export function createApp(hosting: Hosting): Hono {
       return c.notFound();
     }),
   );
+
+  // Not a route, so that an app which mounts these, or adds to them, keeps its own `/`.
+  const root = withRuntime(async (c, { bot }) => leadToChat(c, bot));
+  app.notFound((c) => (c.req.path === "/" && ["GET", "HEAD"].includes(c.req.method) ? root(c) : noSuchPage(c)));
   return app;
 }
