@@ -1,3 +1,4 @@
+import { parse, serialize } from "hono/utils/cookie";
 import { randomSecret } from "./digest.ts";
 import { createSecretSafe, type SafeServices } from "./safe.ts";
 
@@ -12,7 +13,13 @@ export function createBrowserFlows<T>(kind: string, publicUrl: string, services:
   const isSecure = new URL(publicUrl).protocol === "https:";
   const cookieName = (state: string) => `${isSecure ? "__Host-" : ""}oauth-${state.slice(0, 12)}`;
   const cookie = (state: string, value: string, ms: number) =>
-    `${cookieName(state)}=${value}; Max-Age=${ms / 1000}; Path=/; HttpOnly; SameSite=Lax${isSecure ? "; Secure" : ""}`;
+    serialize(cookieName(state), value, {
+      maxAge: ms / 1000,
+      path: "/",
+      httpOnly: true,
+      sameSite: "Lax",
+      secure: isSecure,
+    });
 
   return {
     /** Returns the cookie to set. */
@@ -25,8 +32,7 @@ export function createBrowserFlows<T>(kind: string, publicUrl: string, services:
     /** Returns the flow of a callback, and the cookie that clears its own. */
     async end({ url, headers }: Request): Promise<{ flow: T; cookie: string } | undefined> {
       const state = new URL(url).searchParams.get("state") ?? "";
-      const cookies = (headers.get("cookie") ?? "").split(";").map((pair) => pair.trim().split("="));
-      const browser = cookies.find(([name]) => name === cookieName(state))?.[1];
+      const browser = parse(headers.get("cookie") ?? "")[cookieName(state)];
       const flow = browser ? await flows.take([state, browser]) : undefined;
       return flow && { flow, cookie: cookie(state, "", 0) };
     },

@@ -142,7 +142,9 @@ describe("the state", () => {
     const world = await distributed(start, { env: { SLACK_INSTALLS: "open" } });
     const begin = () => approve(world.visit, INSTALL, world.slack);
     const [mine, theirs] = [await begin(), await begin()];
-    expect(mine.response.headers.get("set-cookie")).toMatch(/^__Host-.*; HttpOnly; SameSite=Lax; Secure$/);
+    expect(mine.response.headers.get("set-cookie")).toMatch(
+      /^__Host-oauth-\w{12}=\w{64}; Max-Age=600; Path=\/; HttpOnly; Secure; SameSite=Lax$/,
+    );
     const forged = { cookie: `${mine.headers.cookie.split("=")[0]}=${theirs.headers.cookie.split("=")[1]}` };
     for (const headers of [{}, theirs.headers, forged])
       expect((await world.visit(mine.callback, { headers })).status).toBe(400);
