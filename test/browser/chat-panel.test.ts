@@ -63,6 +63,42 @@ test("a listed origin frames the panel, opens and closes it, and moves it to ano
   await expectText(alone.getByRole("main"), "needs either ?issue=ID or ?app=ID");
 });
 
+test("Escape closes what is open inside the panel, then the panel, and the launcher gets the focus", async ({
+  site,
+}) => {
+  const host = await hostPage();
+  const world = await site({ web: { embedOrigins: [host.sameSite] }, bot: { agents: { first: {}, second: {} } } });
+  const page = await world.visit(host.address(host.sameSite, world.origin));
+  await page.evaluate(() => {
+    Threadline.createPanel({ issue: "ENG-1", open: true });
+    window.closings = 0;
+    addEventListener("message", ({ data }) => data.threadline === "close" && window.closings++);
+  });
+  const panel = panelOf(page);
+  const editor = panel.locator("[contenteditable=true]");
+  async function dismiss(role) {
+    // Radix takes the key once it has moved the focus in.
+    await panel.locator(role === "listbox" ? "[role=listbox]" : `[role=${role}]:focus-within`).waitFor();
+    await page.keyboard.press("Escape");
+    await panel.getByRole(role).waitFor({ state: "detached" });
+    await panel.locator(":is(button, [contenteditable]):focus").waitFor();
+  }
+
+  await editor.pressSequentially("Ask @");
+  await dismiss("listbox");
+  await page.keyboard.type("nobody");
+  await button(panel, /^To-dos/).click();
+  await dismiss("dialog");
+  await button(panel, "Channel menu").click();
+  await dismiss("menu");
+  await editor.press("Escape");
+  await page.locator("iframe").waitFor({ state: "hidden" });
+  expect(await page.evaluate(() => [window.closings, document.activeElement.textContent])).toEqual([1, "Chat"]);
+
+  await page.keyboard.press("Enter");
+  await expectText(panel.locator("[contenteditable=true]:focus"), "Ask @nobody");
+});
+
 test("an origin that is not listed cannot frame it", async ({ site }) => {
   const [listed, other] = [await hostPage(), await hostPage()];
   const world = await site({ web: { embedOrigins: [listed.sameSite] } });

@@ -13,6 +13,13 @@ const tell = (message: FromFrame) => parent.postMessage(message, "*");
 
 export const closePanel = () => tell({ threadline: "close" });
 
+/** Whatever inside the panel has a use for the key prevents its default, as Radix's menus and dialogs do. */
+export function closeOnEscape(): void {
+  addEventListener("keydown", ({ key, defaultPrevented, isComposing, repeat }) => {
+    if (key === "Escape" && !defaultPrevented && !isComposing && !repeat) closePanel();
+  });
+}
+
 /** Tells when the panel is opened again. Gives the function that ends that. */
 export function onReopened(act: () => void): () => void {
   const hear = ({ source, data }: MessageEvent<ToFrame | undefined>) =>

@@ -1,5 +1,6 @@
 import { mount } from "../components/mount.tsx";
 import { App } from "./app.tsx";
-import { receiveToken } from "./frame.ts";
+import { canClose, closeOnEscape, receiveToken } from "./frame.ts";
 
+if (canClose) closeOnEscape();
 receiveToken().then(() => mount(<App />));

@@ -27,12 +27,13 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
   const listening = new AbortController();
   let address = addressOf(first);
   let frame: HTMLIFrameElement | undefined;
-  let opener: Element | null = null;
+  let opener: HTMLElement | null = null;
   let isOpen = false;
 
   const launcher = Object.assign(document.createElement("button"), { type: "button", textContent: "Chat" });
   launcher.style.cssText = LAUNCHER;
-  launcher.onclick = () => toggle(true);
+  // Safari does not focus a button that is clicked.
+  launcher.onclick = () => toggle(true, launcher);
   if (hasLauncher) document.body.append(launcher);
 
   function addressOf({ issue, app, name, workspace }: Subject): string {
@@ -41,8 +42,8 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
     return `${origin}/chat/panel?${new URLSearchParams(query.filter(([, value]) => value) as string[][])}`;
   }
 
-  function toggle(open = !isOpen) {
-    if (open && !isOpen) opener = document.activeElement;
+  function toggle(open = !isOpen, from = document.activeElement) {
+    if (open && !isOpen) opener = from === document.body ? null : (from as HTMLElement | null);
     const hadFocus = frame === document.activeElement;
     const isLoaded = frame !== undefined;
     isOpen = open;
@@ -54,7 +55,7 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
     }
     if (frame) frame.style.cssText = `${FRAME}display:${open ? "block" : "none"}`;
     launcher.style.display = open ? "none" : "";
-    if (!open && hadFocus) (opener as HTMLElement | null)?.focus();
+    if (!open && hadFocus) (opener?.isConnected ? opener : launcher).focus();
     if (!open || opener !== launcher) return;
     frame?.focus();
     if (isLoaded) frame?.contentWindow?.postMessage({ threadline: "focus" } satisfies ToFrame, origin);

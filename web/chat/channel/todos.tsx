@@ -1,5 +1,5 @@
 import { Trash2, X } from "lucide-react";
-import { memo, type SubmitEvent, useState } from "react";
+import { type KeyboardEvent, memo, type SubmitEvent, useState } from "react";
 import type { Todo } from "../../../adapters/web/protocol.ts";
 import { IconButton } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
@@ -16,6 +16,11 @@ export function Todos({ todos, onClose }: { todos: Todo[]; onClose(): void }) {
     opener?.focus();
     onClose();
   }
+  function takeEscape(event: KeyboardEvent) {
+    if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    close();
+  }
   if (useNarrow())
     return (
       <Dialog title="To-dos" onClose={onClose}>
@@ -23,11 +28,7 @@ export function Todos({ todos, onClose }: { todos: Todo[]; onClose(): void }) {
       </Dialog>
     );
   return (
-    <aside
-      className="todos"
-      aria-label="To-dos"
-      onKeyDown={({ key, nativeEvent }) => key === "Escape" && !nativeEvent.isComposing && close()}
-    >
+    <aside className="todos" aria-label="To-dos" onKeyDown={takeEscape}>
       <header>
         <h2>To-dos</h2>
         <IconButton label="Close to-dos" icon={X} size="small" onClick={close} />

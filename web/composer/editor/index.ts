@@ -77,8 +77,16 @@ export function createEditor(element: HTMLElement, setup: EditorSetup): Editor {
     editorProps: {
       ...clipboard(setup),
       attributes: { role: "textbox", "aria-label": "Message", "aria-multiline": "true", dir: "auto" },
-      // An input method uses Enter and the arrows for its own choices.
-      handleDOMEvents: { keydown: (_, event) => event.isComposing },
+      handleDOMEvents: {
+        keydown(_, event) {
+          // An input method uses Enter and the arrows for its own choices.
+          if (event.isComposing) return true;
+          if (event.key !== "Escape") return false;
+          // ProseMirror would mark every Escape as used, and the side panel closes on one that is not.
+          if (setup.takeKey(event)) event.preventDefault();
+          return true;
+        },
+      },
       handleKeyDown: (_, event) => setup.takeKey(event),
     },
   });
