@@ -131,7 +131,7 @@ export default function Composer(props: ComposerProps) {
           />
         </div>
       )}
-      <div className="composer-frame">
+      <div className="message-box composer-frame">
         {picker.list}
         <Attachments composition={composition} onDone={refocus} />
         <div className="composer-field">

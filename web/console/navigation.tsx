@@ -63,7 +63,12 @@ export function Navigation() {
         {PLACES.map(({ path, label, icon: Icon }) => {
           const isCurrent = location === path || location.startsWith(`${path}/`);
           return (
-            <Link key={path} href={path} {...(isCurrent && { "aria-current": "page", ref: reveal })}>
+            <Link
+              key={path}
+              className="sidebar-row"
+              href={path}
+              {...(isCurrent && { "aria-current": "page", ref: reveal })}
+            >
               <Icon />
               {label}
             </Link>

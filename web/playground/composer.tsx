@@ -47,7 +47,7 @@ export function Composer({
 
   return (
     <form className="composer" onSubmit={send}>
-      <div className="composer-box">
+      <div className="message-box">
         {context}
         <textarea
           ref={ref}

@@ -1,8 +1,8 @@
-import { decodeBase64 } from "hono/utils/encode";
 import * as z from "zod";
 import type { Written } from "../../../lib/contract/message.ts";
 import type { ReplyPart } from "../../../lib/contract/reply.ts";
 import { PART_BYTES, partKeys } from "../../../lib/store/web/uploads.ts";
+import { fromBase64 } from "../../../lib/support/base64.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { clip } from "../../../lib/support/text.ts";
 import { type Answer, followAnswer } from "../answer.ts";
@@ -32,7 +32,7 @@ async function storeFiles(call: InChannel, { parts }: UiMessage, clientId: strin
     const base64 = /^data:[^,]*;base64,/.exec(url) && url.slice(url.indexOf(",") + 1);
     if (!base64 || !z.base64().safeParse(base64).success)
       throw refusal(400, `${clip(name, 100)} must be a base64 data URL that is not empty.`);
-    const bytes = decodeBase64(base64);
+    const bytes = fromBase64(base64);
     const id = await shortHash(viewer, clientId, await digest(url));
     const file = await beginUpload(web, viewer, site.bot.media.maxFileBytes, {
       id,

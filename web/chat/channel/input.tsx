@@ -66,7 +66,7 @@ export const Input = memo(function Input({ workspacePath, channel, draft: saved,
   }
 
   return (
-    <form className="plain-input" onSubmit={send}>
+    <form className="message-box plain-input" onSubmit={send}>
       <textarea
         ref={box}
         rows={1}
