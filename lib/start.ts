@@ -3,6 +3,7 @@ import { loadModel } from "./agent/model.ts";
 import { reactionTools } from "./agent/reaction-tools.ts";
 import type { Agent, Bot, Services } from "./config/bot.ts";
 import { createChannels } from "./config/channels.ts";
+import { agentEntries, userNameOf } from "./config/entries.ts";
 import type { Environment } from "./config/environment.ts";
 import type { AgentOptions, BotOptions, McpServer } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
@@ -75,8 +76,8 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const { id = "threadline", channels: settings } = options;
   const { handlers = {}, chatOptions = {}, threadContext = {} } = settings;
   const servers = mcpServersOf(options, environment);
-  const [[firstKey, first] = ["Threadline", {}], ...others] = Object.entries(options.agents ?? {});
-  const userName = settings.userName ?? first.name ?? firstKey;
+  const [[firstKey, first], ...others] = agentEntries(options);
+  const userName = userNameOf(options);
 
   // A preview that shares Redis with production must not see its locks, its marks or its socket.
   const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);

@@ -4,11 +4,15 @@ import type { Log, LogLevel } from "../../lib/contract/host.ts";
 import { handOver } from "./capture.ts";
 import { createState } from "./state.ts";
 
+/** Only the error is kept of a line's details, which may hold people's words, a token or a circular request. */
+const errorIn = (details: unknown[]): unknown =>
+  details.map((each) => (each instanceof Error ? each : Object(each).error)).find(Boolean);
+
 function loggerFor(log: Log, adapter: string): Logger {
   const at =
     (level: LogLevel) =>
     (message: string, ...details: unknown[]) =>
-      log[level](message, { adapter, details });
+      log[level](message, { adapter, error: errorIn(details) });
   const child = (prefix: string) => loggerFor(log, `${adapter}:${prefix}`);
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error"), child };
 }

@@ -1,10 +1,10 @@
 import type { SlackOptions } from "../../adapters/slack/options.ts";
-import { ADAPTER_ARG, chooseAdapter } from "../adapters.ts";
+import { ADAPTER_ARG, loadAdapter } from "../adapters.ts";
 import { botAddress } from "../address.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
 import { note } from "../terminal.ts";
-import { DOTENV_ARG, loadVariables } from "../variables.ts";
+import { DOTENV_ARG } from "../variables.ts";
 
 export default command({
   args: {
@@ -20,18 +20,10 @@ export default command({
   examples: ["--socket", "--url https://bot.example.com > manifest.json"],
   async run(args) {
     const given = args.url && botAddress(args.url);
-    loadVariables(args);
-    const [{ loadConfig }, { slackManifest, slackScopes }, { appSettings }, { needsOf }, { presentVariables }] =
-      await Promise.all([
-        import("../config.ts"),
-        import("../../adapters/slack/manifest.ts"),
-        import("../../adapters/slack/options.ts"),
-        import("../../lib/config/needs.ts"),
-        import("../../lib/support/parse.ts"),
-      ]);
-    const bot = await loadConfig();
-    const env = presentVariables(process.env);
-    const { name, options } = chooseAdapter<SlackOptions>(bot, "Slack", args.adapter);
+    const adapter = await loadAdapter<SlackOptions>("Slack", args);
+    const { slackManifest, slackScopes } = await import("../../adapters/slack/manifest.ts");
+    const { appSettings } = await import("../../adapters/slack/options.ts");
+    const { options, env } = adapter;
     const app = appSettings(options, env);
     const publicUrl = given ?? env.PUBLIC_URL;
     const socketMode = args.socket ?? (!given && (Boolean(app.appToken) || !publicUrl));
@@ -40,18 +32,7 @@ export default command({
       throw new CommandError("Slack needs an https address for this app. Give --url, or set PUBLIC_URL.", "usage");
     }
 
-    const [[firstKey, first] = ["Threadline", undefined]] = Object.entries(bot.agents ?? {});
-    const userName = bot.channels.userName ?? first?.name ?? firstKey;
-    const setup = {
-      name,
-      userName,
-      env,
-      options,
-      needs: needsOf(bot, name, env),
-      publicUrl,
-      socketMode,
-      manyWorkspaces,
-    };
+    const setup = { ...adapter, publicUrl, socketMode, manyWorkspaces };
     const manifest = slackManifest(setup);
     const createUrl = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
     const toWrite = manyWorkspaces

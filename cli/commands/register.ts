@@ -1,11 +1,11 @@
 import type { DiscordOptions } from "../../adapters/discord/options.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
-import { ADAPTER_ARG, chooseAdapter } from "../adapters.ts";
+import { ADAPTER_ARG, loadAdapter } from "../adapters.ts";
 import { command } from "../command.ts";
 import { ASK, commandsPath, inviteFor, type Registered, slashCommands } from "../discord-app.ts";
 import { CommandError, rootCause } from "../failure.ts";
 import { withProgress } from "../terminal.ts";
-import { DOTENV_ARG, loadVariables } from "../variables.ts";
+import { DOTENV_ARG } from "../variables.ts";
 
 const SAID = {
   registered: "Registered /ask.",
@@ -31,18 +31,9 @@ export default command({
   },
   async run(args) {
     if (args.guild && !/^\d{1,20}$/.test(args.guild)) throw new CommandError("--guild must be a server's id.", "usage");
-    loadVariables(args);
-    const [{ loadConfig }, { createDiscordApi }, { discordSettings }, { needsOf }, { presentVariables }] =
-      await Promise.all([
-        import("../config.ts"),
-        import("../../adapters/discord/api.ts"),
-        import("../../adapters/discord/options.ts"),
-        import("../../lib/config/needs.ts"),
-        import("../../lib/support/parse.ts"),
-      ]);
-    const bot = await loadConfig();
-    const env = presentVariables(process.env);
-    const { name, options } = chooseAdapter<DiscordOptions>(bot, "Discord", args.adapter);
+    const { options, env, needs } = await loadAdapter<DiscordOptions>("Discord", args);
+    const { createDiscordApi } = await import("../../adapters/discord/api.ts");
+    const { discordSettings } = await import("../../adapters/discord/options.ts");
     const settings = discordSettings(options, env);
     if (!settings) throw new CommandError("Set DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID.");
     const api = createDiscordApi(settings, fetch);
@@ -58,7 +49,7 @@ export default command({
     }
 
     const outcome = await withProgress("Asking Discord", register()).catch(refusal);
-    const invite = inviteFor(settings.applicationId, needsOf(bot, name, env));
+    const invite = inviteFor(settings.applicationId, needs);
     return {
       data: { command: ASK.name, outcome, ...invite },
       text: `${SAID[outcome]}\n\nInvite the bot to a server:\n\n  ${invite.inviteUrl}\n\nThat grants ${invite.permissions.join(", ")}.`,

@@ -1,3 +1,4 @@
+import { adapterEntries } from "../../lib/config/entries.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
 import { givenLists, type RuleList, readingsOf } from "../../lib/policy/rules.ts";
 import { type Check, fail, ok, type Setup, type Verdict, warn } from "./check.ts";
@@ -15,10 +16,7 @@ const WHERE_IDS_ARE =
   "Give the id and not the name. Slack shows it in a channel's details or a profile's menu, and Discord with Developer Mode on.";
 
 function* examine({ bot }: Setup, { list, setting, ids }: RuleList): Generator<Verdict> {
-  const adapters = Object.entries(bot.channels.adapters).map(([name, entry]) => {
-    const { platform } = "adapter" in entry ? entry.adapter : entry;
-    return { name, form: FORMS[platform]?.[list] };
-  });
+  const adapters = adapterEntries(bot).map(([name, { adapter }]) => ({ name, form: FORMS[adapter.platform]?.[list] }));
   for (const entry of ids.filter((id) => id !== "*")) {
     const named = adapters.find(({ name }) => entry.toLowerCase().startsWith(`${name.toLowerCase()}:`));
     const meant = named ? [named] : adapters;

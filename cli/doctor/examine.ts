@@ -87,7 +87,7 @@ export async function examine(given: Examining) {
   const { timeoutMs, host = guessHost() } = given;
   const { env, environment, verdicts } = await readVariables(given);
   const { bot, verdict } = await withProgress("Loading bot.config.ts", readConfig(timeoutMs));
-  const publicUrl = given.url ?? environment.PUBLIC_URL?.replace(/\/+$/, "");
+  const publicUrl = given.url ?? environment.PUBLIC_URL;
   const setup: Setup = { bot, env, environment, host, publicUrl };
 
   const start = startCheck(setup);

@@ -1,5 +1,6 @@
 import type { LanguageModel } from "ai";
 import { loadModel } from "../../lib/agent/model.ts";
+import { agentEntries } from "../../lib/config/entries.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { clip } from "../../lib/support/text.ts";
 import { rootCause } from "../failure.ts";
@@ -50,10 +51,9 @@ function modelCheck(model: LanguageModel | undefined, setup: Setup): Check {
 /** One short request to each model that an agent uses or falls back on. */
 export function modelChecks(setup: Setup): Check[] {
   const { MODEL, env } = setup.environment;
-  const agents = Object.values(setup.bot.agents ?? {});
   // Unlike the bot's own reader this never throws, as the check of the settings reports what is wrong with it.
   const fallbacks = env.FALLBACK_MODELS?.match(/[^\s,]+/g) ?? [];
-  const models = (agents.length ? agents : [{}]).flatMap(({ model = MODEL, fallbackModels = fallbacks }) => [
+  const models = agentEntries(setup.bot).flatMap(([, { model = MODEL, fallbackModels = fallbacks }]) => [
     model,
     ...fallbackModels,
   ]);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { EVERY_MINUTE } from "../../lib/hosts/cron.ts";
 import { readText } from "../../lib/hosts/node/text-file.ts";
 import { readSettings } from "../../lib/hosts/vercel/settings.ts";
 import { readJson } from "../../lib/support/parse.ts";
@@ -6,7 +7,6 @@ import { findWranglerConfig } from "../../scripts/own-files.ts";
 import type { HostName } from "../hosts.ts";
 import { type Check, fail, needed, ok, type Setup, type Verdict } from "./check.ts";
 
-const EVERY_MINUTE = /^\*(\/1)? \* \* \* \*$/;
 const BINDINGS = ["THREADLINE_CONVERSATIONS", "THREADLINE_LISTENER"];
 const KEYS = "QSTASH_CURRENT_SIGNING_KEY and QSTASH_NEXT_SIGNING_KEY";
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
-import { httpUrl } from "../support/fields.ts";
+import { baseUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 
 interface Connection {
@@ -82,7 +82,7 @@ function resolve(setting: string, model: string, { env }: Environment, fetch: Fe
     provider === GATEWAY ? hasGateway : env[`${provider.prefix}_${provider.needs}`];
   const connect = ({ prefix }: Provider): Connection => {
     const variable = `${prefix}_BASE_URL`;
-    const baseURL = parseConfig(z.optional(httpUrl), env[variable], variable);
+    const baseURL = parseConfig(z.optional(baseUrl), env[variable], variable);
     return { apiKey: env[`${prefix}_API_KEY`], baseURL, fetch };
   };
 

@@ -1,5 +1,6 @@
 import { setInstalled } from "../store/duties.ts";
 import type { Channel, OwnServices } from "./bot.ts";
+import { adapterEntries } from "./entries.ts";
 import { needsOf } from "./needs.ts";
 import type { AdapterOptions, BotOptions, ToolDisplayFunction } from "./options.ts";
 import { defaultTypingStatus } from "./typing-status.ts";
@@ -25,10 +26,9 @@ export async function createChannels(
   bot: BotOptions,
   services: Omit<OwnServices, "name" | "admits" | "needs">,
 ): Promise<Map<string, Channel>> {
-  const { adapters, chatOptions, handlers } = bot.channels;
+  const { chatOptions, handlers } = bot.channels;
   const channels = new Map<string, Channel>();
-  for (const [name, entry] of Object.entries(adapters)) {
-    const options = "adapter" in entry ? entry : { adapter: entry };
+  for (const [name, options] of adapterEntries(bot)) {
     const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [] } = options;
     const admits = { autoRespond, bots, reactions: Boolean(handlers?.onReaction) };
     const adapter = await options.adapter.create({

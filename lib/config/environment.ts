@@ -1,14 +1,10 @@
 import * as z from "zod";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
-import { flag, httpUrl } from "../support/fields.ts";
+import { baseUrl, flag, httpUrl, wholeNumber } from "../support/fields.ts";
 import { LOG_LEVELS } from "../support/log.ts";
 import { hasAll, parseConfig, presentVariables } from "../support/parse.ts";
 
-const whole = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
-};
 const ENCODED = "with any special character in its password percent-encoded";
 const isEncoded = (url: string) => !/%(?![\da-f]{2})/i.test(url);
 const postgresUrl = z
@@ -22,11 +18,11 @@ const redisUrl = z
 
 const variables = z.object({
   NODE_ENV: z.string().optional(),
-  PORT: whole(0, 65_535).default(3000),
+  PORT: wholeNumber(0, 65_535).default(3000),
   HOST: z.string().optional(),
   LOG_LEVEL: z.string().toLowerCase().pipe(z.enum(LOG_LEVELS)).default("info"),
   MODEL: z.string().optional(),
-  MODEL_TIMEOUT_MS: whole(100, 3_600_000).default(60_000),
+  MODEL_TIMEOUT_MS: wholeNumber(100, 3_600_000).default(60_000),
   INSTRUCTIONS: z.string().optional(),
   MEMORY_TOOLS: flag.default(true),
   MCP_URL: httpUrl.optional(),
@@ -38,10 +34,10 @@ const variables = z.object({
   REDIS_URL: redisUrl,
   KV_REST_API_URL: httpUrl.optional(),
   KV_REST_API_TOKEN: z.string().optional(),
-  POLL_MS: whole(100, 600_000).optional(),
+  POLL_MS: wholeNumber(100, 600_000).optional(),
   CRON_SECRET: z.string().min(16, "must be at least 16 characters").optional(),
   ADMIN_TOKEN: z.string().min(16, "must be at least 16 characters. `openssl rand -hex 24` makes one.").optional(),
-  PUBLIC_URL: httpUrl.optional(),
+  PUBLIC_URL: baseUrl.optional(),
   THREADLINE_ENV: z
     .string()
     .regex(/^[\w-]{1,40}$/, "must be one word, such as production or staging")

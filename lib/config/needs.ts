@@ -1,13 +1,13 @@
 import type { Needs } from "../contract/adapter.ts";
 import type { Env } from "../contract/host.ts";
 import { rolesInRules } from "../policy/rules.ts";
+import { adapterEntries } from "./entries.ts";
 import type { BotOptions } from "./options.ts";
 
 /** What a configuration asks of one of its adapters. A function's code cannot be read, so it may do anything. */
 export function needsOf(options: BotOptions, adapterName: string, env: Env): Needs {
-  const { adapters, handlers = {} } = options.channels;
-  const entry = adapters[adapterName];
-  const { approvers = [], sharedChannels = [] } = entry && "adapter" in entry ? entry : {};
+  const { handlers = {} } = options.channels;
+  const { approvers = [], sharedChannels = [] } = new Map(adapterEntries(options)).get(adapterName) ?? {};
   const agents = Object.values(options.agents ?? {});
   const picksTools = agents.some(({ tools }) => typeof tools === "function");
   const toolNames = agents.flatMap(({ tools = {} }) => Object.keys(tools));

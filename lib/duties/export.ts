@@ -1,7 +1,7 @@
-import { encodeBase64 } from "hono/utils/encode";
 import type { Bot } from "../config/bot.ts";
 import { dutyStore, type ExportRecord } from "../store/duties.ts";
 import { partKeys } from "../store/web/uploads.ts";
+import { toBase64 } from "../support/base64.ts";
 import { signInsOfPerson } from "./person.ts";
 
 export const COLUMNS = ["kind", "at", "place", "id", "text", "details"] as const;
@@ -11,15 +11,15 @@ const MAY_REPEAT = ["answer", "tool_call", "artifact", "summary", "fact"];
 
 /** The bytes of a file, a few megabytes to a record. */
 async function* contentOf(bot: Bot, { kind, id, place, details }: ExportRecord): AsyncGenerator<ExportRecord[]> {
-  const piece = (part: number, bytes: ArrayBufferLike) => [
-    { kind: "content", at: null, place, id, text: null, details: { part, base64: encodeBase64(bytes) } },
+  const piece = (part: number, bytes: Uint8Array) => [
+    { kind: "content", at: null, place, id, text: null, details: { part, base64: toBase64(bytes) } },
   ];
   const artifact = kind === "artifact" && id ? await bot.records.artifact(id) : undefined;
-  if (artifact) yield piece(0, artifact.data.buffer);
+  if (artifact) yield piece(0, artifact.data);
   if (kind !== "upload" || !id) return;
   for (const [part, key] of partKeys({ id, size: Number(details?.size) }).entries()) {
     const body = await bot.duties.services.stores.files?.get(key);
-    if (body) yield piece(part, await new Response(body).arrayBuffer());
+    if (body) yield piece(part, new Uint8Array(await new Response(body).arrayBuffer()));
   }
 }
 
@@ -37,7 +37,11 @@ export async function* recordsOf(bot: Bot, person: string, withContent: boolean)
     from = step.next;
   }
   yield (await signInsOfPerson(bot, person).list()).map(({ server, scope, signedInAt }) => ({
-    ...{ kind: "sign_in", at: new Date(signedInAt).toISOString(), place: null },
-    ...{ id: server, text: null, details: { scope } },
+    kind: "sign_in",
+    at: new Date(signedInAt).toISOString(),
+    place: null,
+    id: server,
+    text: null,
+    details: { scope },
   }));
 }

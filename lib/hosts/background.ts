@@ -1,25 +1,18 @@
 import type { Log } from "../contract/host.ts";
+import { createPending } from "../support/pending.ts";
 import { within } from "../support/time.ts";
 
 const HAND_OVER_WITHIN_MS = 4000;
 
 /** The work that goes on in a process after its requests have been answered. */
 export function createBackground(log: Log) {
-  const pending = new Set<Promise<unknown>>();
+  const { add, drained } = createPending();
   const handover = new AbortController();
-
-  async function drained(): Promise<void> {
-    while (pending.size) await Promise.all(pending);
-  }
 
   return {
     signal: handover.signal,
-    waitUntil(work: Promise<unknown>): void {
-      const tracked: Promise<unknown> = work
-        .catch((error: unknown) => log.error("Background work failed", { error }))
-        .then(() => pending.delete(tracked));
-      pending.add(tracked);
-    },
+    waitUntil: (work: Promise<unknown>): void =>
+      add(work.catch((error: unknown) => log.error("Background work failed", { error }))),
     drained,
     /** Lets running turns go on for `graceMs`, then hands the rest over. */
     async stop(graceMs: number): Promise<void> {

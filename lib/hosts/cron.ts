@@ -9,13 +9,13 @@ const WANTED = "cron:wanted";
 const DUE = "cron:due";
 const LAST_RUN = "cron:last";
 const KEEP_MS = 3_600_000;
-const EVERY_MINUTE = /^\*(\/1)? \* \* \* \*$/;
+export const EVERY_MINUTE = /^\*(\/1)? \* \* \* \*$/;
 /** Runs that are closer together are one run delivered twice. */
 const LEAST_GAP_MS = 20_000;
 /** A scheduler may run a job at some moment of its minute. */
 const LONGEST_GAP_MS = 120_000;
-/** Finds a turn whose request for a sweep was lost. Rare, so that Neon can sleep between. */
-const SWEEP_ANYWAY_MS = 30 * 60_000;
+/** Finds a turn of which Redis never heard. Rare, so that Neon can sleep between. */
+export const SWEEP_ANYWAY_MS = 30 * 60_000;
 
 const run = z.object({ at: z.number(), sweptAt: z.number(), isPerMinute: z.boolean() });
 

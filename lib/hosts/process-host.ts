@@ -5,10 +5,9 @@ import { listen } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
 import { wake } from "../turns/wake.ts";
 import { createBackground } from "./background.ts";
+import { SWEEP_ANYWAY_MS } from "./cron.ts";
 import { configuredWaitUntil } from "./wait-until.ts";
 
-/** Finds a turn whose instance died before it had told Redis anything. Rare, so that Neon can sleep between. */
-const SWEEP_ANYWAY_MS = 30 * 60_000;
 /** Keeps pruning out of the way of a start. */
 const PRUNE_AFTER_MS = 60_000;
 /** A short reply is better finished here than generated again elsewhere. */

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { WaitUntil } from "../config/options.ts";
+import { upTo } from "../support/cache.ts";
 import { readJson } from "../support/parse.ts";
 import { within } from "../support/time.ts";
 import { type Account, SignedOut, storeKey } from "./account.ts";
@@ -38,8 +39,8 @@ export type Catalog = ReturnType<typeof createCatalog>;
 
 /** Tool lists, kept in the process and in the coordinator, and refreshed beside the turns that use them. */
 export function createCatalog({ coordinator, log }: McpServices, client: Client) {
-  const entries = new LRUCache<string, Entry>({ max: 1000 });
-  const refreshes = new LRUCache<string, { done: Promise<void>; startedAt: number }>({ max: 1000 });
+  const entries = new LRUCache<string, Entry>(upTo(1000));
+  const refreshes = new LRUCache<string, { done: Promise<void>; startedAt: number }>(upTo(1000));
   const keyOf = ({ name, person }: Account) => JSON.stringify([name, person]);
   const sharedKeyOf = ({ name, server, person }: Account) => storeKey("tools-1", name, server, person);
 

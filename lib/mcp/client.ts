@@ -3,7 +3,7 @@ import { UnknownOutcome } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
 import { type Account, SignedOut, type Tokens } from "./account.ts";
 import { createEndpoint } from "./endpoint.ts";
-import { safeMessage } from "./redact.ts";
+import { redacted } from "./redact.ts";
 import { createSessions } from "./sessions.ts";
 import { type Session, Transport } from "./transport.ts";
 
@@ -81,7 +81,7 @@ export function createClient(fetch: Fetch, tokens: Tokens | undefined) {
       return { tools, stateless: transport.session?.id ? undefined : transport.session };
     } catch (error) {
       if (error instanceof SignedOut) throw error;
-      throw new Error(signal.aborted ? `No list in ${LIST_TIMEOUT_MS} ms` : safeMessage(error, endpoint.secrets));
+      throw new Error(signal.aborted ? `No list in ${LIST_TIMEOUT_MS} ms` : redacted(error, endpoint.secrets));
     } finally {
       waitUntil(transport.endSession());
     }
@@ -109,7 +109,7 @@ export function createClient(fetch: Fetch, tokens: Tokens | undefined) {
           sessions.forget(account, caller);
           return attempt(undefined, !resumed?.id);
         }
-        const reason = safeMessage(error, endpoint.secrets);
+        const reason = redacted(error, endpoint.secrets);
         if (MCPClientError.isInstance(error) && error.code !== undefined) throw new Error(reason);
         if (transport.mayHaveRun) throw new UnknownOutcome(`${account.name} gave no result for the call. ${reason}`);
         throw error instanceof SignedOut ? error : new Error(`${account.name} did not run the call. ${reason}`);

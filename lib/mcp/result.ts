@@ -4,7 +4,7 @@ import { fromBase64 } from "../support/base64.ts";
 import { loose, looseList } from "../support/fields.ts";
 import { readJson } from "../support/parse.ts";
 import { joinLines } from "../support/text.ts";
-import { safeMessage } from "./redact.ts";
+import { redacted } from "./redact.ts";
 
 const word = loose(z.string());
 const common = { text: word, uri: word, mimeType: word };
@@ -47,7 +47,7 @@ async function attach({ type, data, resource, ...rest }: Block, number: number, 
     return `[${name} (${mimeType}) is attached to the reply.]`;
   } catch (error) {
     // The tool has run. An error here would invite the model to run it again.
-    return `[${name} (${mimeType}) could not be attached: ${safeMessage(error, []).split("\n")[0]}]`;
+    return `[${name} (${mimeType}) could not be attached: ${redacted(error, []).split("\n")[0]}]`;
   }
 }
 
@@ -61,7 +61,7 @@ function saysTheSame(text: string, data: unknown): boolean {
 /** A `tools/call` result as text or JSON for the model. Files go to the person instead. */
 export async function readResult(raw: unknown, secrets: string[], context: ToolContext): Promise<unknown> {
   const { content, structuredContent: data, isError } = result.parse(raw);
-  if (isError) throw new Error(safeMessage(joinLines(content.map(textOf)) || "The tool failed.", secrets));
+  if (isError) throw new Error(redacted(joinLines(content.map(textOf)) || "The tool failed.", secrets));
 
   const lines: string[] = [];
   let files = 0;

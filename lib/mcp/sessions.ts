@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { upTo } from "../support/cache.ts";
 import type { Account } from "./account.ts";
 import type { Session } from "./transport.ts";
 
@@ -8,7 +9,7 @@ const ENDED_PER_TURN = 2;
 
 /** The sessions of stateful servers, so that a caller's next call finds the state that the last one left. */
 export function createSessions(end: (account: Account, session: Session) => Promise<void>) {
-  const open = new LRUCache<string, { account: Account; session: Session; usedAt: number }>({ max: 1000 });
+  const open = new LRUCache<string, { account: Account; session: Session; usedAt: number }>(upTo(1000));
   const keyOf = (account: Account, caller: string) => JSON.stringify([account.name, caller]);
 
   return {

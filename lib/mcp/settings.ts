@@ -1,15 +1,7 @@
-import * as z from "zod";
 import type { McpServer } from "../config/options.ts";
 import { ConfigError } from "../contract/errors.ts";
-import { httpUrl } from "../support/fields.ts";
 import { type Keyring, readKeyring } from "../support/keyring.ts";
-import { parseConfig } from "../support/parse.ts";
 import type { McpServices } from "./contract.ts";
-
-const variables = z.object({
-  PUBLIC_URL: httpUrl,
-  ADMIN_TOKEN: z.string().min(16, "must be at least 16 characters").optional(),
-});
 
 export interface OAuthSettings {
   /** Where `/api/oauth` is reached from outside. */
@@ -28,7 +20,10 @@ function checkHeaders(name: string, { headers = {} }: McpServer): void {
 }
 
 /** Checks the servers, and returns what OAuth needs if any of them uses it. */
-export function readSettings({ servers, environment: { env } }: McpServices): OAuthSettings | undefined {
+export function readSettings({
+  servers,
+  environment: { env, PUBLIC_URL, ADMIN_TOKEN },
+}: McpServices): OAuthSettings | undefined {
   for (const [name, server] of Object.entries(servers)) {
     checkHeaders(name, server);
     if (!server.oauth) continue;
@@ -40,7 +35,5 @@ export function readSettings({ servers, environment: { env } }: McpServices): OA
     }
   }
   if (!Object.values(servers).some((server) => server.oauth)) return undefined;
-  const { PUBLIC_URL, ADMIN_TOKEN } = parseConfig(variables, env);
-  const baseUrl = `${PUBLIC_URL.replace(/\/+$/, "")}/api/oauth`;
-  return { baseUrl, keyring: readKeyring(env), adminToken: ADMIN_TOKEN };
+  return { baseUrl: `${PUBLIC_URL}/api/oauth`, keyring: readKeyring(env), adminToken: ADMIN_TOKEN };
 }

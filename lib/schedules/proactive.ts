@@ -3,6 +3,7 @@ import type { Bot } from "../config/bot.ts";
 import type { Author } from "../contract/message.ts";
 import { ACTIVE_MS } from "../store/coordinator.ts";
 import { digest } from "../support/digest.ts";
+import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
 import { type Proactive, ScheduleRefusal } from "./contract.ts";
 import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
@@ -33,8 +34,7 @@ const scheduleInput = postInput.extend({ when: name, timeZone: zoneName.optional
 function checked<T>(schema: z.ZodType<T>, input: unknown): T {
   const { data, error } = schema.safeParse(input);
   if (!error) return data;
-  const problems = error.issues.map(({ path, message }) => `${path.join(".") || "The input"}: ${message}.`);
-  throw new ScheduleRefusal(problems.join(" "));
+  throw new ScheduleRefusal(explainIssues(error.issues, "The input").join("\n"));
 }
 
 async function errandOf(bot: Bot, input: z.infer<typeof postInput>): Promise<Errand> {

@@ -31,7 +31,9 @@ test("each host gets its files, its own secrets, and a copy of a tarball", async
   }
   expect(new Set(secrets.filter((secret) => secret.length >= 32)).size).toBe(9);
   expect(project.read("My cloudflare!/wrangler.toml")).toContain('name = "my-cloudflare"');
-  expect(Object.keys(JSON.parse(project.read("My vercel!/vercel.json")).functions)).toEqual(["api/index.mjs"]);
+  const { functions, framework } = JSON.parse(project.read("My vercel!/vercel.json"));
+  // Under a backend framework's preset, Vercel gives the function a rewrite's destination in place of the path.
+  expect([Object.keys(functions), framework]).toEqual([["api/index.mjs"], null]);
 });
 
 test("nothing that is there is replaced, and a second run changes nothing", async () => {

@@ -18,7 +18,7 @@ test.for([
   [{ VERCEL_ENV: "production" }, "system environment variables, or set PUBLIC_URL."],
   [{ VERCEL_ENV: "preview", VERCEL_PROJECT_PRODUCTION_URL: "bot.example" }, "system environment variables."],
   [{ ...ADDRESSES, QSTASH_TOKEN: "token" }, "QSTASH_CURRENT_SIGNING_KEY and QSTASH_NEXT_SIGNING_KEY must be set"],
-  [{ ...ADDRESSES, WAKE_INTERVAL_SECONDS: "1" }, "WAKE_INTERVAL_SECONDS: must be a whole number of seconds from 5"],
+  [{ ...ADDRESSES, WAKE_INTERVAL_SECONDS: "1" }, "WAKE_INTERVAL_SECONDS: must be a whole number from 5"],
   [{ ...ADDRESSES, PUBLIC_URL: "bot.example" }, "PUBLIC_URL"],
 ])("%o is refused", ([env, message]) => {
   expect(() => settingsFor(env)).toThrow(message);

@@ -1,7 +1,8 @@
 import { discord } from "../../adapters/discord/index.ts";
 import { slack } from "../../adapters/slack/index.ts";
 import type { Services } from "../../lib/config/bot.ts";
-import type { AdapterOptions, AgentOptions, BotOptions } from "../../lib/config/options.ts";
+import { adapterEntries, agentEntries } from "../../lib/config/entries.ts";
+import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
@@ -9,19 +10,16 @@ import { createRuntime } from "../../lib/runtime.ts";
 import type { FakePlatforms } from "./fakes.ts";
 
 /** The configured name and options for a platform, around an adapter that holds none of the real credentials. */
-function standIn({ channels }: BotOptions, adapter: AdapterFactory) {
+function standIn(bot: BotOptions, adapter: AdapterFactory) {
   const platform = adapter.platform.toLowerCase();
   const [name = platform, configured] =
-    Object.entries(channels.adapters)
-      .map(([key, entry]): [string, AdapterOptions] => [key, "adapter" in entry ? entry : { adapter: entry }])
-      .find(([, entry]) => entry.adapter.platform.toLowerCase() === platform) ?? [];
+    adapterEntries(bot).find(([, entry]) => entry.adapter.platform.toLowerCase() === platform) ?? [];
   return { name, isConfigured: Boolean(configured), options: { ...configured, adapter } };
 }
 
 /** Changes each agent, or the default one of a configuration that names none. */
-export function mapAgents({ agents = {} }: BotOptions, change: (agent: AgentOptions, key: string) => AgentOptions) {
-  const entries = Object.entries(Object.keys(agents).length ? agents : { Threadline: {} });
-  return Object.fromEntries(entries.map(([key, agent]) => [key, change(agent, key)]));
+export function mapAgents(bot: BotOptions, change: (agent: AgentOptions, key: string) => AgentOptions) {
+  return Object.fromEntries(agentEntries(bot).map(([key, agent]) => [key, change(agent, key)]));
 }
 
 /** Runs a copy of a bot whose only adapters talk to the fakes. `label` keeps its data apart from the original's. */

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { AdapterServices, Installed } from "../../../lib/contract/adapter.ts";
 import { ConfigError, codeOf } from "../../../lib/contract/errors.ts";
 import { upTo } from "../../../lib/support/cache.ts";
-import { httpUrl } from "../../../lib/support/fields.ts";
+import { baseUrl } from "../../../lib/support/fields.ts";
 import { readKeyring } from "../../../lib/support/keyring.ts";
 import { parseConfig } from "../../../lib/support/parse.ts";
 import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
@@ -39,7 +39,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   const missing = ["ENCRYPTION_KEY", "PUBLIC_URL"].filter((name) => !env[name]);
   if (missing.length)
     throw new ConfigError(`SLACK_CLIENT_ID lets workspaces install the bot. Set ${missing.join(" and ")}.`);
-  const publicUrl = parseConfig(httpUrl, env.PUBLIC_URL, "PUBLIC_URL").replace(/\/+$/, "");
+  const publicUrl = parseConfig(baseUrl, env.PUBLIC_URL, "PUBLIC_URL");
   const client = { client_id: settings.clientId ?? "", client_secret: settings.clientSecret ?? "" };
   const isOpen = settings.installs === "open";
   const scopes = Object.keys(scopesFor(needs, settings));

@@ -17,7 +17,7 @@ export function createTranscriber(
       body.set("model", model);
       body.set("file", fileToSend(audio, `audio.${EXTENSIONS[format] ?? format}`, mediaType));
       const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
-      const url = `${baseURL.replace(/\/$/, "")}/audio/transcriptions`;
+      const url = `${baseURL}/audio/transcriptions`;
       const response = await fetch(url, { method: "POST", headers, body, signal });
       const answer = await response.text();
       const { text } = response.ok ? JSON.parse(answer) : { text: undefined };

@@ -13,7 +13,7 @@ export const createOpenAI =
   (name: string) =>
     new OpenAIResponsesLanguageModel(name, {
       provider: "openai.responses",
-      url: ({ path }) => baseURL.replace(/\/$/, "") + path,
+      url: ({ path }) => baseURL + path,
       headers: () => ({ authorization: `Bearer ${apiKey}` }),
       fetch,
       fileIdPrefixes: ["file-"],

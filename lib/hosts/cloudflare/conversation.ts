@@ -3,7 +3,6 @@ import type { Host } from "../../contract/host.ts";
 import { LOCK_MS } from "../../store/timing.ts";
 import { sleep } from "../../support/time.ts";
 import { wake } from "../../turns/wake.ts";
-import { namespaceOf } from "./bindings.ts";
 import { type Forwarded, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";
@@ -64,7 +63,7 @@ export class Conversation implements DurableObject {
   #hostWith(wakeHere: (ms: number) => Promise<void>): Host {
     const { waitUntil, signal } = this.#host;
     const wakeIn = (ms: number, conversationId?: string) =>
-      conversationId ? sendTo(namespaceOf(this.#env, "THREADLINE_CONVERSATIONS"))({ conversationId }) : wakeHere(ms);
+      conversationId ? sendTo(this.#env)({ conversationId }) : wakeHere(ms);
     return { waitUntil, signal, wakeIn };
   }
 

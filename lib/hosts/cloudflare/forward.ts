@@ -3,8 +3,8 @@ import type { Message } from "../../contract/message.ts";
 import { createInbox, type Inbox } from "../../inbox/inbox.ts";
 import type { Runtime } from "../../runtime.ts";
 import type { Accepted, Arrival } from "../../store/records.ts";
-import { callObject } from "./bindings.ts";
-import type { ObjectNamespace } from "./platform.ts";
+import { callObject, namespaceOf } from "./bindings.ts";
+import type { Bindings } from "./platform.ts";
 
 /** What a conversation's object is sent. With nothing in it, the object looks after all open turns. */
 export interface Forwarded {
@@ -17,10 +17,10 @@ export type Send = (forwarded: Forwarded) => Promise<void>;
 /** No conversation's id lacks a slash. */
 const SWEEPER = "sweeper";
 
-export const sendTo =
-  (conversations: ObjectNamespace): Send =>
-  (forwarded) =>
-    callObject(conversations, forwarded.conversationId ?? SWEEPER, forwarded);
+export function sendTo(env: Bindings): Send {
+  const conversations = namespaceOf(env, "THREADLINE_CONVERSATIONS");
+  return (forwarded) => callObject(conversations, forwarded.conversationId ?? SWEEPER, forwarded);
+}
 
 /**
  * An inbox whose store is the conversation's object, which sets its alarm and runs the turn. Trying again,

@@ -36,7 +36,7 @@ async function open(options: BotOptions, env: Bindings): Promise<Lent> {
   const runtime = shareHealth(
     await openRuntime(options, { env: variablesOf(env), drivers: driversOf(env), fetch: send }),
   );
-  return { ...runtime, inbox: forwardingInbox(runtime, sendTo(objects)), topUp };
+  return { ...runtime, inbox: forwardingInbox(runtime, sendTo(env)), topUp };
 }
 
 /** Starts the object that holds the sockets, if it is not running. Returns what is wrong with it. */
@@ -54,8 +54,7 @@ async function nudgeListener({ bot }: Runtime, env: Bindings): Promise<string | 
 const hostOf = (env: Bindings, waitUntil: Host["waitUntil"]): Host => ({
   waitUntil,
   signal: new AbortController().signal,
-  wakeIn: (_ms, conversationId) =>
-    conversationId ? sendTo(namespaceOf(env, "THREADLINE_CONVERSATIONS"))({ conversationId }) : undefined,
+  wakeIn: (_ms, conversationId) => (conversationId ? sendTo(env)({ conversationId }) : undefined),
 });
 
 /** The Worker itself, which verifies webhooks and passes their messages on. It runs no turn. */
@@ -81,7 +80,7 @@ export function createHandler(options: BotOptions): Handler {
       return host;
     },
     problem: (c, runtime) => nudgeListener(runtime, (c.env as Invocation).env),
-    wake: (c) => sendTo(namespaceOf((c.env as Invocation).env, "THREADLINE_CONVERSATIONS"))({}),
+    wake: (c) => sendTo((c.env as Invocation).env)({}),
   });
 
   return {

@@ -2,7 +2,6 @@ import type { BotOptions } from "../../config/options.ts";
 import { listen, listeningChannels } from "../../inbox/listen.ts";
 import { lazily } from "../../support/lazily.ts";
 import { shareHealth } from "../shared-health.ts";
-import { namespaceOf } from "./bindings.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";
@@ -23,7 +22,7 @@ export class Listener implements DurableObject {
     this.#storage = state.storage;
     this.#start = lazily(async () => {
       const runtime = shareHealth(await host.runtime());
-      const send = sendTo(namespaceOf(env, "THREADLINE_CONVERSATIONS"));
+      const send = sendTo(env);
       const inbox = forwardingInbox(runtime, (forwarded) => host.budget.spend(() => send(forwarded)));
       host.waitUntil(listen(runtime.bot, { inbox, host, signal: host.signal, isSole: true }));
       return listeningChannels(runtime.bot).length > 0;

@@ -1,3 +1,4 @@
+import { createPending } from "../../support/pending.ts";
 import { sleep } from "../../support/time.ts";
 import type { ExecutionContext } from "./platform.ts";
 
@@ -17,7 +18,7 @@ export function createPool<T>(refresh: (value: T) => void) {
     context: ExecutionContext,
     use: (borrow: () => Promise<T>, context: ExecutionContext) => Promise<Result>,
   ): Promise<Result> {
-    const work: Promise<unknown>[] = [];
+    const work = createPending();
     let borrowed: Promise<T> | undefined;
     const borrow = () => {
       const spare = borrowed ? undefined : idle.pop();
@@ -26,13 +27,13 @@ export function createPool<T>(refresh: (value: T) => void) {
       return borrowed;
     };
     const giveBack = async () => {
-      while (work.length) await Promise.allSettled(work.splice(0));
+      await work.drained();
       await sleep(SETTLE_MS);
       const value = await borrowed?.catch(() => undefined);
       if (value && idle.length < MAX_IDLE) idle.push(value);
     };
     try {
-      return await use(borrow, { waitUntil: (more) => void work.push(more) });
+      return await use(borrow, { waitUntil: work.add });
     } finally {
       context.waitUntil(giveBack());
     }

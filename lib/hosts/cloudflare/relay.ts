@@ -7,7 +7,7 @@ const RELAYED = "x-threadline-relayed";
 
 /**
  * The Worker's `fetch`, for one invocation at a time. A long answer's stream, an export or an erasure can need more
- * requests than an invocation may make. Calls to objects have a far higher limit, so the rest go out through one.
+ * requests than an invocation may make. Calls to objects have a limit of their own, 1,000, so the rest go out through one.
  */
 export function createRelayingFetch(objects: ObjectNamespace, direct: Fetch) {
   let spent = 0;

@@ -1,5 +1,6 @@
 import { getDeadline } from "@vercel/functions";
 import { OutOfTime } from "../../contract/host.ts";
+import { createPending } from "../../support/pending.ts";
 
 /** A step begins only while this share of the invocation's life is left. */
 const STEP_SHARE = 0.4;
@@ -17,7 +18,7 @@ export class Invocation {
   hops = 0;
   readonly #outOfTime = new AbortController();
   readonly #timer: ReturnType<typeof setTimeout>;
-  readonly #pending = new Set<Promise<unknown>>();
+  readonly #pending = createPending();
 
   constructor(assumedLimitMs: number) {
     const now = Date.now();
@@ -32,15 +33,13 @@ export class Invocation {
     return this.#outOfTime.signal;
   }
 
-  /** `work` must not reject. */
   keep(work: Promise<unknown>): void {
     this.#pending.add(work);
-    void work.then(() => this.#pending.delete(work));
   }
 
   /** Resolves when all work is done, including work that was added meanwhile. */
   async end(): Promise<void> {
-    while (this.#pending.size) await Promise.all(this.#pending);
+    await this.#pending.drained();
     clearTimeout(this.#timer);
   }
 }

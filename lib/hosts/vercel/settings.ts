@@ -1,18 +1,13 @@
 import * as z from "zod";
 import type { Environment } from "../../config/environment.ts";
 import { ConfigError } from "../../contract/errors.ts";
-import { httpUrl } from "../../support/fields.ts";
+import { baseUrl, wholeNumber } from "../../support/fields.ts";
 import { hasAll, parseConfig } from "../../support/parse.ts";
 
-const SECONDS = "must be a whole number of seconds from 5 to 600";
-
 const variables = z.object({
-  PUBLIC_URL: httpUrl.optional(),
-  QSTASH_URL: httpUrl.default("https://qstash.upstash.io"),
-  WAKE_INTERVAL_SECONDS: z.coerce.number({ error: SECONDS }).int(SECONDS).min(5, SECONDS).max(600, SECONDS).default(15),
+  QSTASH_URL: baseUrl.default("https://qstash.upstash.io"),
+  WAKE_INTERVAL_SECONDS: wholeNumber(5, 600).default(15),
 });
-
-const withoutSlash = (url: string) => url.replace(/\/+$/, "");
 
 /** Vercel names its domains without a scheme. Only a local one lacks TLS. */
 const originOf = (domain: string | undefined) =>
@@ -20,8 +15,8 @@ const originOf = (domain: string | undefined) =>
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export function readSettings({ env, deployment, CRON_SECRET }: Environment) {
-  const { PUBLIC_URL, QSTASH_URL, WAKE_INTERVAL_SECONDS } = parseConfig(variables, env);
+export function readSettings({ env, deployment, CRON_SECRET, PUBLIC_URL }: Environment) {
+  const { QSTASH_URL, WAKE_INTERVAL_SECONDS } = parseConfig(variables, env);
   const isProduction = deployment === "production";
   // Production's own domain always leads to the current release. A preview inherits it, and must never call it.
   const origin = isProduction ? (PUBLIC_URL ?? originOf(env.VERCEL_PROJECT_PRODUCTION_URL)) : originOf(env.VERCEL_URL);
@@ -39,13 +34,13 @@ export function readSettings({ env, deployment, CRON_SECRET }: Environment) {
     isProduction,
     release: env.VERCEL_DEPLOYMENT_ID ?? "",
     cronSecret: CRON_SECRET,
-    wakeUrl: `${withoutSlash(origin)}/api/wake`,
+    wakeUrl: `${origin}/api/wake`,
     /** What a call needs to get past Deployment Protection. */
     wakeHeaders: (bypass ? { "x-vercel-protection-bypass": bypass } : {}) as Record<string, string>,
     wakeIntervalMs: WAKE_INTERVAL_SECONDS * 1000,
     qstash: hasAll(keys)
       ? {
-          url: withoutSlash(QSTASH_URL),
+          url: QSTASH_URL,
           token: keys.QSTASH_TOKEN,
           currentSigningKey: keys.QSTASH_CURRENT_SIGNING_KEY,
           nextSigningKey: keys.QSTASH_NEXT_SIGNING_KEY,

@@ -13,7 +13,7 @@ import { readJson } from "../../support/parse.ts";
 import { joinLines } from "../../support/text.ts";
 import { type Account, SignedOut } from "../account.ts";
 import { discard, sendTo } from "../endpoint.ts";
-import { safeMessage } from "../redact.ts";
+import { redacted } from "../redact.ts";
 
 const REQUEST_MS = 8000;
 /** For all the requests of one step. */
@@ -137,7 +137,7 @@ export function createAuthority(fetch: Fetch, redirectUrl: string) {
       const secrets = [access_token, refresh_token, code, before.verifier, client()?.client_secret];
       observed.isMismatch = error instanceof AuthorizationServerMismatchError;
       const hint = observed.isMismatch && server.oauth?.clientId && "Set oauth.issuer to the issuer of the client.";
-      throw new Error(safeMessage(joinLines([observed.refusal, (error as Error).message, hint]), secrets));
+      throw new Error(redacted(joinLines([observed.refusal, (error as Error).message, hint]), secrets));
     }
     return { grant, address };
   }

@@ -82,7 +82,8 @@ export function startUpstashBridge(redisPort: number): Promise<Service> {
       if (database === 0 || headers.authorization !== `Bearer ${upstashToken(database)}`) {
         return [401, { error: "WRONGPASS invalid or missing auth token" }];
       }
-      if (url.startsWith("/subscribe/")) return stream(redisUrl(redisPort, database), url.slice(11), response);
+      if (url.startsWith("/subscribe/"))
+        return stream(redisUrl(redisPort, database), decodeURIComponent(url.slice(11)), response);
       if (!["/", "/pipeline", "/multi-exec"].includes(url)) return [404, { error: `ERR the bridge has no ${url}` }];
       const connection = connections.get(database) ?? connect(redisUrl(redisPort, database));
       connections.set(database, connection);
