@@ -1,4 +1,9 @@
-import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4Usage } from "@ai-sdk/provider";
+import type { LanguageModelV4CallOptions, LanguageModelV4Usage } from "@ai-sdk/provider";
+
+export interface Usage {
+  inputTokens?: Partial<LanguageModelV4Usage["inputTokens"]>;
+  outputTokens?: Partial<LanguageModelV4Usage["outputTokens"]>;
+}
 
 export interface Charge {
   inputTokens: number;
@@ -14,12 +19,12 @@ export interface Tab {
   /** Counts output as it arrives. It is a promise only when more has to be reserved, and false ends the call. */
   admit(output: string): true | Promise<boolean>;
   /** What the provider does not report is estimated. `rest` is output that did not pass through `admit`. */
-  close(usage: LanguageModelV4Usage | undefined, rest?: string): Charge;
+  close(usage: Usage | undefined, rest?: string): Charge;
   /** The provider turned the request down, which costs nothing. */
   cancel(): void;
 }
 
 export interface Meter {
   /** Throws a `Halt` if the call may not be made. */
-  open(model: LanguageModelV4, call: LanguageModelV4CallOptions, signal: AbortSignal): Promise<Tab>;
+  open(model: { modelId: string }, call: LanguageModelV4CallOptions, signal: AbortSignal): Promise<Tab>;
 }

@@ -1,14 +1,13 @@
 import type { LanguageModelV4Message, LanguageModelV4Prompt, SharedV4FileData } from "@ai-sdk/provider";
 import type { MediaOptions } from "../config/options.ts";
 import type { Attachment, Author } from "../contract/message.ts";
+import { FILE_TOKENS } from "../policy/file-tokens.ts";
 import type { Fact } from "../store/facts.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { clip, estimateTokens, joinLines } from "../support/text.ts";
 import { fileTag, GAP, HOW_TO_READ, inert, messageTag, type NameOf, tag } from "./tags.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-/** About what providers count for a large image. */
-const FILE_TOKENS = 1600;
 const CUT_MARK_TOKENS = 5;
 const MAX_LINES = 200;
 /** Anthropic caches a prefix only where it is marked. Other providers find it themselves. */

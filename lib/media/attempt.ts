@@ -1,5 +1,6 @@
 import { ConfigError, FileUnavailable, isLasting } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
+import { Halt } from "../policy/halt.ts";
 import { safeMessage } from "../support/log.ts";
 import { abortingAfter, backoffMs, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
 
@@ -23,7 +24,7 @@ export async function attempt<T>(ms: number, outer: AbortSignal, work: Work<T>):
   try {
     return await once();
   } catch (error) {
-    if (!isPassing(error)) throw error;
+    if (error instanceof Halt || !isPassing(error)) throw error;
     await sleep(backoffMs(1), outer);
     return once();
   }

@@ -1,6 +1,7 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
 import { FileUnavailable } from "../contract/errors.ts";
 import type { Attachment } from "../contract/message.ts";
+import { Halt } from "../policy/halt.ts";
 import { attempt, describe } from "./attempt.ts";
 import type { MediaRequest } from "./contract.ts";
 import { download } from "./download.ts";
@@ -47,10 +48,10 @@ export async function contentOf(item: Item, settings: Settings, request: MediaRe
   ).catch((error: unknown) => {
     request.signal.throwIfAborted();
     const [why, setting] = use === "ocr" ? ["text recognition", "OCR"] : ["transcription", "TRANSCRIPTION"];
-    const failure = new FileUnavailable(
-      `its ${why} failed`,
-      `Check ${setting}_MODEL, which failed: ${describe(error)}`,
-    );
+    const failure =
+      error instanceof Halt
+        ? new FileUnavailable(`a usage limit left no room for its ${why}`)
+        : new FileUnavailable(`its ${why} failed`, `Check ${setting}_MODEL, which failed: ${describe(error)}`);
     throw Object.assign(failure, { cause: error });
   });
   if (!text?.trim()) throw new FileUnavailable("no words were found in it");

@@ -26,16 +26,19 @@ export interface MediaRequest {
   earlier: Carrier[];
   /** Missing where the platform cannot give files. */
   download: ((attachment: Attachment, messageId: string, signal: AbortSignal) => Promise<Response>) | undefined;
-  /** Counts text recognition against the budgets. */
+  /** Counts text recognition and transcription against the budgets. */
   meter?: Meter | undefined;
   signal: AbortSignal;
   log: Log;
 }
 
+/** Throws a `Halt` if the meter has no room for it. */
+export type ToText = (bytes: Uint8Array, mediaType: string, signal: AbortSignal, meter?: Meter) => Promise<string>;
+
 export interface Media {
   maxFileBytes: number;
   /** Missing without a transcription model. */
-  transcribe: ((audio: Uint8Array, mediaType: string, signal: AbortSignal) => Promise<string>) | undefined;
+  transcribe: ToText | undefined;
   /**
    * Gives every fresh attachment its `reading`, and returns the files that go to the model in this turn: the fresh
    * ones and, within a budget, the latest earlier ones. An earlier file that is lost for good gets a new reading.

@@ -1,8 +1,7 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4Message } from "@ai-sdk/provider";
 import { estimateTokens } from "../support/text.ts";
+import { FILE_TOKENS, fileTokens } from "./file-tokens.ts";
 
-/** About what providers count for a large image. */
-const FILE_TOKENS = 1600;
 /** Code and tables have more tokens than the estimate gives them. */
 export const MARGIN = 1.25;
 /** Reserved for a call's output at first. Every provider takes a cap below it. */
@@ -15,6 +14,7 @@ const ofJson = (value: unknown) => estimateTokens(JSON.stringify(value) ?? "");
 function ofPart(part: Part): number {
   if (part.type === "text" || part.type === "reasoning") return estimateTokens(part.text);
   if (part.type === "tool-call") return ofJson(part.input);
+  if (part.type === "file") return fileTokens(part);
   if (part.type !== "tool-result") return FILE_TOKENS;
   const { output } = part;
   if (output.type !== "content") return ofJson(output);

@@ -1,7 +1,9 @@
+import { LRUCache } from "lru-cache";
 import type { BotParts, Channel } from "../config/bot.ts";
 import type { Visit } from "../contract/access.ts";
 import type { Message } from "../contract/message.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
+import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
 import { createDoor, names, type Verdict } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
@@ -13,12 +15,17 @@ import { readRules } from "./rules.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
 const ASSUMED_FIXED_TOKENS = 3000;
+/** The most that the largest models write in one call. */
+const MAX_OUTPUT_TOKENS = 128_000;
+const REMEMBER_OVERRUN_MS = 3_600_000;
 
 export interface Policy extends Tariff {
   limits: Limit[];
   /** Why the access policy keeps them out, for the operator. Nothing, if it lets them in. It rejects if a look-up fails. */
   refusal(channel: Channel, visit: Visit): Promise<string | undefined>;
-  /** The same for a message, with whose limits it counts against. */
+  /** Whose limits their use counts against. */
+  payer(channel: Channel, visit: Visit): Promise<Payer>;
+  /** Both, for a message. */
   judge(channel: Channel, message: Message): Promise<Verdict>;
   /** Whether `deny.users` names them. */
   isDenied(channel: Channel, userId: string): boolean;
@@ -51,7 +58,9 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     tokens: input + output,
     usd: Math.max(...prices.map((price) => boundOf(price, input, output).usd)),
   });
-  const outputTokens = Math.max(...agents.map(({ maxOutputTokens = OUTPUT_TOKENS }) => maxOutputTokens));
+  // What a model has written once is a cap that its provider takes.
+  const overruns = new LRUCache<string, number>({ ...upTo(100), ttl: REMEMBER_OVERRUN_MS });
+  const outputTokensOf = (modelId: string) => overruns.get(modelId) ?? OUTPUT_TOKENS;
   const maxInputTokens = MARGIN * Math.max(...agents.map(({ maxPromptTokens }) => maxPromptTokens));
   const written = agents.map(({ instructions }) =>
     typeof instructions === "string" ? estimateTokens(instructions) : 0,
@@ -63,6 +72,7 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     priceOf,
     fallbacks,
     refusal: async (channel, visit) => (await doorOf(channel)(visit)).refusal,
+    payer: async (channel, visit) => (await doorOf(channel)(visit)).payer,
     judge(channel, { workspaceId, channelId, isDM, inThread, author, proactive }) {
       const hasOldRoles = Boolean(proactive);
       const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
@@ -73,8 +83,15 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     budgets: (payer) => accountsOf(id, budgets, payer),
     reservation(payer) {
       if (!budgets.length) return undefined;
+      const outputTokens = Math.max(
+        ...agents.map((agent) => agent.maxOutputTokens ?? outputTokensOf(agent.model.modelId)),
+      );
       const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
       return { accounts: accountsOf(id, budgets, payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
+    },
+    outputTokensOf,
+    noteOverrun(modelId, tokens) {
+      if (tokens > outputTokensOf(modelId)) overruns.set(modelId, Math.min(tokens, MAX_OUTPUT_TOKENS));
     },
     noteFixedTokens(tokens) {
       fixedTokens = Math.max(fixedTokens, tokens);

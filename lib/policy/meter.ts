@@ -1,7 +1,6 @@
-import type { LanguageModelV4Usage } from "@ai-sdk/provider";
-import type { Meter, Tab } from "../agent/meter.ts";
+import type { Meter, Tab, Usage } from "../agent/meter.ts";
 import type { Amounts } from "../store/budgets.ts";
-import { estimateInput, estimateOutput, MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
+import { estimateInput, estimateOutput, MARGIN } from "./estimate.ts";
 import { Halt } from "./halt.ts";
 import type { Price } from "./options.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
@@ -18,6 +17,10 @@ export interface Tariff {
   priceOf: PriceOf;
   /** Hears the size of a call's instructions and tools. */
   noteFixedTokens(tokens: number): void;
+  /** What to reserve for the output of a call that has no cap. */
+  outputTokensOf(modelId: string): number;
+  /** Hears the output of a call that passed its reservation unseen, as reasoning that is not streamed does. */
+  noteOverrun(modelId: string, outputTokens: number): void;
 }
 
 const believed = (reported: number | undefined, otherwise: number) =>
@@ -29,7 +32,7 @@ function outputWithin({ tokens, usd }: Amounts, price: Price | undefined, wanted
   return Math.max(0, Math.min(wanted, Math.floor(Math.min(tokens, each ? usd / each : tokens) + 0.001)));
 }
 
-function billOf(usage: LanguageModelV4Usage | undefined, input: number, output: number, price: Price | undefined) {
+function billOf(usage: Usage | undefined, input: number, output: number, price: Price | undefined) {
   const inputTokens = believed(usage?.inputTokens?.total, input);
   const outputTokens = believed(usage?.outputTokens?.total, output);
   const read = Math.min(inputTokens, believed(usage?.inputTokens?.cacheRead, 0));
@@ -46,7 +49,7 @@ function billOf(usage: LanguageModelV4Usage | undefined, input: number, output: 
 }
 
 /** Pays for model calls from a purse. */
-export function createMeter(purse: Purse, { priceOf, noteFixedTokens }: Tariff): Meter {
+export function createMeter(purse: Purse, { priceOf, noteFixedTokens, outputTokensOf, noteOverrun }: Tariff): Meter {
   return {
     async open({ modelId }, call, signal): Promise<Tab> {
       const price = priceOf(modelId);
@@ -54,7 +57,7 @@ export function createMeter(purse: Purse, { priceOf, noteFixedTokens }: Tariff):
       noteFixedTokens(input.fixed);
       const forInput = boundOf(price, Math.ceil(input.total * MARGIN), 0);
       const forOutput = (tokens: number) => boundOf(price, 0, tokens);
-      const wanted = call.maxOutputTokens ?? OUTPUT_TOKENS;
+      const wanted = call.maxOutputTokens ?? outputTokensOf(modelId);
       const least = plus(forInput, forOutput(Math.min(wanted, LEAST_OUTPUT_TOKENS)));
       let taken = await purse.take(least, plus(forInput, forOutput(wanted)), signal);
       let allowed = outputWithin(plus(taken, forInput, -1), price, wanted);
@@ -87,6 +90,7 @@ export function createMeter(purse: Purse, { priceOf, noteFixedTokens }: Tariff):
         },
         close(usage, rest = "") {
           const { charge, cost } = billOf(usage, input.total, written + estimateOutput(rest), price);
+          if (charge.outputTokens > allowed) noteOverrun(modelId, charge.outputTokens);
           purse.pay(taken, cost);
           return charge;
         },

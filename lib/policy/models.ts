@@ -34,6 +34,7 @@ export function assertPriced(parts: BotParts, limits: Limit[], priceOf: PriceOf)
     ...parts.models.values(),
     typeof summaries === "object" && summaries.model,
     options.media?.ocr ?? environment.env.OCR_MODEL,
+    options.media?.transcription ?? environment.env.TRANSCRIPTION_MODEL,
   ];
   const ids = models.flatMap((model) => {
     if (typeof model === "string") return withoutProvider(model);

@@ -56,3 +56,9 @@ test("OCR turns an image into text, and leaves a PDF as it is", async () => {
   expect([attachments[0].reading, names]).toEqual([{ kind: "text", text: "Total: 12", via: "ocr" }, ["b.pdf"]]);
   expect(fetch.mock.calls[0][1].body).toContain(`data:image/png;base64,${png().toString("base64")}`);
 });
+
+test("OCR that ends early says so", async () => {
+  const fetch = async () => Response.json({ choices: [{ message: { content: "Total" }, finish_reason: "length" }] });
+  const { read } = await stage({ env: { ...LOCAL, OCR_MODEL: "openai-compatible/vision" }, fetch });
+  expect((await read(file("a.png", "image/png", png()))).text).toBe("Total\n[The rest of the image was not read.]");
+});

@@ -83,3 +83,11 @@ test("dictation goes through the transcription model, within limits", async ({ o
   for (let count = 0; count < 200 && status === 200; count++) ({ status } = await dictate(5));
   expect(status).toBe(429);
 });
+
+test("dictation counts against a budget, and stops when that is spent", async ({ open }) => {
+  const transcription = { modelId: "ears", doGenerate: async () => ({ text: "Hello", durationInSeconds: 10 }) };
+  const { admin } = await open({ bot: { media: { transcription }, limits: { user: { tokensPerDay: 700 } } } });
+  const headers = { "content-type": "audio/wav" };
+  const dictate = () => admin.fetch("POST", `${admin.workspace}/transcriptions`, randomBytes(100_000), { headers });
+  expect([(await dictate()).status, (await dictate()).status, (await dictate()).status]).toEqual([200, 200, 429]);
+});

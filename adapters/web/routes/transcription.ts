@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { Halt } from "../../../lib/policy/halt.ts";
 import { PART_BYTES } from "../../../lib/store/web/uploads.ts";
 import { upTo } from "../../../lib/support/cache.ts";
+import { paying } from "../../../lib/turns/spending.ts";
 import { readBytes, refusal } from "../http.ts";
 import { transcript } from "../protocol.ts";
 import { route, WORKSPACE } from "../route.ts";
@@ -38,8 +40,12 @@ export const transcriptionRoute = route(
     if (!audio.length) throw refusal(400, "The recording is empty.");
     used.bytes += audio.length;
     try {
-      return { text: await transcribe(audio, type, AbortSignal.timeout(TRANSCRIBE_WITHIN_MS)) };
+      const visit = { workspaceId: workspace.id, isDM: false, author: caller.author };
+      const payer = await site.bot.policy.payer(site.channel, visit);
+      const signal = AbortSignal.timeout(TRANSCRIBE_WITHIN_MS);
+      return { text: await paying(site.bot, payer, (meter) => transcribe(audio, type, signal, meter)) };
     } catch (error) {
+      if (error instanceof Halt) throw refusal(429, "A usage limit leaves no room for dictation. Try again later.");
       web.log.error("Dictation failed", { error });
       throw refusal(502, "The transcription model did not answer. Try again, or type instead.");
     }

@@ -20,8 +20,8 @@ export function createTranscriber(
       const url = `${baseURL}/audio/transcriptions`;
       const response = await fetch(url, { method: "POST", headers, body, signal });
       const answer = await response.text();
-      const { text } = response.ok ? JSON.parse(answer) : { text: undefined };
-      if (typeof text === "string") return { text };
+      const { text, usage } = JSON.parse(response.ok ? answer : "{}");
+      if (typeof text === "string") return { text, usage };
       throw Object.assign(new Error(`No transcript came (HTTP ${response.status})`), { statusCode: response.status });
     },
   };
