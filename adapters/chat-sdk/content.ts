@@ -20,6 +20,7 @@ export function toWritten(platform: Platform, message: ChatSdkMessage, index = 0
   const sentAt = message.metadata.dateSent.getTime() || Date.now();
   const number = platform.numberOf?.(message.id);
   const quoted = repliedTo(message);
+  const source = quoted && toAuthor(quoted.author);
   return {
     id: number ?? message.id,
     position: number ?? timePosition(sentAt, index),
@@ -35,7 +36,7 @@ export function toWritten(platform: Platform, message: ChatSdkMessage, index = 0
       size,
       url,
     })),
-    quotes: quoted?.text ? [{ kind: "reply", author: toAuthor(quoted.author).name, text: quoted.text }] : [],
+    quotes: quoted?.text ? [{ kind: "reply", author: source?.name, text: quoted.text, source }] : [],
   };
 }
 

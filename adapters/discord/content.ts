@@ -54,7 +54,7 @@ const ownMessage = body.extend({
   mentions: looseList(discordUser),
   mention_roles: looseList(snowflake),
   message_snapshots: looseList(z.object({ message: body })),
-  message_reference: loose(z.object({ message_id: words })),
+  message_reference: loose(z.object({ message_id: words, channel_id: words })),
   thread: loose(z.object({ message_count: z.number() })),
   interaction_metadata: loose(z.object({ id: z.string() })),
 });
@@ -115,22 +115,37 @@ export const attachmentsOf = (message: DiscordMessage): Attachment[] =>
     attachments.map((file) => ({ ...toAttachment(file), isVoice: (flags & IS_VOICE_MESSAGE) !== 0 || undefined })),
   );
 
+export const writerOf = (
+  { author, member, webhook_id: webhook }: z.infer<typeof ownMessage>,
+  botId: string,
+): Author => ({
+  ...authorOf(author, member),
+  isBot: Boolean(author.bot || webhook) || undefined,
+  isMe: author.id === botId || undefined,
+});
+
+function forwardsOf({ message_snapshots: snapshots, message_reference: original }: DiscordMessage): Quote[] {
+  const { channel_id: channelId = "", message_id: messageId = "" } = original ?? {};
+  return snapshots.map(({ message }) => ({
+    kind: "forward",
+    text: quoted(message),
+    source: { channelId, messageId, fileIds: message.attachments.map(({ id }) => id) },
+  }));
+}
+
 export function toWritten(message: DiscordMessage, botId: string): Written {
-  const { id, author, referenced_message: replied } = message;
+  const { id, referenced_message: replied } = message;
+  const source = replied && writerOf(replied, botId);
   const quotes: Quote[] = [
-    ...(replied ? [{ kind: "reply" as const, author: nameOf(replied.author), text: quoted(replied) }] : []),
-    ...message.message_snapshots.map((snapshot) => ({ kind: "forward" as const, text: quoted(snapshot.message) })),
+    ...(replied ? [{ kind: "reply" as const, author: nameOf(replied.author), text: quoted(replied), source }] : []),
+    ...forwardsOf(message),
     ...embedsOf(message),
   ];
   return {
     id,
     position: id,
     sentAt: timeOf(id),
-    author: {
-      ...authorOf(author, message.member),
-      isBot: Boolean(author.bot || message.webhook_id) || undefined,
-      isMe: author.id === botId || undefined,
-    },
+    author: writerOf(message, botId),
     text: textOf(message),
     attachments: attachmentsOf(message),
     quotes: quotes.filter((quote) => quote.text),

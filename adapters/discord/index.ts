@@ -48,7 +48,7 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     download: createDownload(api, directory, fetch, settings.apiUrl),
     locate: createLocate(directory),
     read: createRead(api, botId),
-    ...createAccessLookups(api, directory),
+    ...createAccessLookups(api, directory, botId),
     positionAt: (ms) => String(firstIdAt(ms)),
     address: createAddress(directory),
     inspect(link) {

@@ -5,8 +5,9 @@ import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { CODES, type DiscordApi } from "./api.ts";
 import { NO_GUILD, THREAD_TYPES } from "./channels.ts";
-import { snowflake } from "./content.ts";
+import { snowflake, writerOf } from "./content.ts";
 import type { Directory } from "./directory.ts";
+import { fetchMessage } from "./messages.ts";
 import { patiently } from "./patiently.ts";
 
 /** Someone who leaves a server or loses a role keeps their rights in DMs for this long. */
@@ -15,10 +16,12 @@ const RIGHTS_TTL_MS = 60_000;
 const MAX_SERVERS = 20;
 const NOT_A_MEMBER: unknown[] = [CODES.unknownMember, CODES.unknownUser, CODES.unknownGuild, CODES.missingAccess];
 
+const isId = (id: string) => snowflake.safeParse(id).success;
+
 const member = z.object({ roles: z.array(snowflake) });
 const servers = z.array(z.object({ id: snowflake }));
 
-export function createAccessLookups(api: DiscordApi, directory: Directory): AccessLookups {
+export function createAccessLookups(api: DiscordApi, directory: Directory, botId: string): AccessLookups {
   const get = (path: string) => patiently(() => api("GET", path));
   const answers = new LRUCache<string, { value: unknown }>({
     ...upTo(20_000),
@@ -47,8 +50,13 @@ export function createAccessLookups(api: DiscordApi, directory: Directory): Acce
       return channel && THREAD_TYPES.includes(channel.type) ? channel.parent_id : undefined;
     },
 
+    async authorOf({ channelId, messageId }) {
+      if (!isId(channelId) || !isId(messageId)) return undefined;
+      const original = await patiently(() => fetchMessage(api, channelId, messageId));
+      return original && writerOf(original, botId);
+    },
+
     async memberships(userId, { among, likely }) {
-      const isId = (id: string) => snowflake.safeParse(id).success;
       if (!isId(userId)) return [];
       const all = among ?? servers.parse(await ask(`/users/@me/guilds?limit=${MAX_SERVERS}`)).map(({ id }) => id);
       const first = likely && (!among || among.includes(likely)) ? [likely] : [];

@@ -47,6 +47,7 @@ export const slackMessage = z.object({
       is_msg_unfurl: loose(z.boolean()),
       from_url: words,
       app_unfurl_url: words,
+      author_id: loose(slackId),
       author_name: words,
       pretext: words,
       title: words,
@@ -89,7 +90,8 @@ function quoteOf(attachment: SlackMessage["attachments"][number]): Quote {
   const facts = fields.map((field) => [field.title, field.value].filter(Boolean).join(": "));
   const body = joinLines([pretext, title, text || textOfBlocks(sharedBlocks), ...facts, textOfBlocks(blocks), footer]);
   const kind = attachment.is_share || attachment.is_msg_unfurl ? "forward" : "embed";
-  return { kind, author: attachment.author_name, text: readable(body || fallback || "") };
+  const source = attachment.author_id ? { userId: attachment.author_id } : undefined;
+  return { kind, author: attachment.author_name, source, text: readable(body || fallback || "") };
 }
 
 export const positionAt = (ms: number) => (ms / 1000).toFixed(6);

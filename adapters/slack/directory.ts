@@ -17,6 +17,9 @@ export const isGroupId = (id: string) => /^S[A-Z\d]+$/.test(id);
 
 export const isOrganisationId = (id: string) => id.startsWith("E");
 
+/** An integration has a bot id and no profile. */
+export const isIntegrationId = (id: string) => id.startsWith("B");
+
 export interface Self {
   user_id: string;
   bot_id?: string;
@@ -65,8 +68,7 @@ export function createDirectory(api: SlackApi, log: Log) {
   const askSelf = () => api.call<Self>("auth.test", {});
   let self = lazily(askSelf);
   const profiles = briefly((user) => api.call<{ user?: User }>("users.info", { user }));
-  // An integration has a bot id and no profile.
-  const profileOf = async (id: string) => (id.startsWith("B") ? undefined : (await profiles(id)).user);
+  const profileOf = async (id: string) => (isIntegrationId(id) ? undefined : (await profiles(id)).user);
   const originOf = briefly(async (id) => {
     const user = await profileOf(id);
     return { isBot: user?.is_bot === true, teams: teamsOf(user) };

@@ -1,8 +1,8 @@
 import { isLasting } from "../../lib/contract/errors.ts";
 import type { Log } from "../../lib/contract/host.ts";
-import type { Message } from "../../lib/contract/message.ts";
-import type { SlackMessage } from "./content.ts";
-import { type Directory, isOrganisationId, type Self } from "./directory.ts";
+import type { Message, Written } from "../../lib/contract/message.ts";
+import { type SlackMessage, toWritten } from "./content.ts";
+import { type Directory, isIntegrationId, isOrganisationId, type Self } from "./directory.ts";
 import type { Hurry } from "./hurry.ts";
 import type { SlackPlace } from "./place.ts";
 
@@ -31,6 +31,19 @@ export const asExternal = (message: Message<SlackPlace>): Message<SlackPlace> =>
   ...message,
   author: { ...message.author, isExternal: true },
 });
+
+/** A message from a listing. Where it names the bot's own workspace, its author needs no look-up. */
+export function asListed(message: SlackMessage, botUser: string | undefined, workspaceId: string): Written {
+  const written = toWritten(message, botUser);
+  if (teamOf(message) === workspaceId) written.author.isExternal = false;
+  return written;
+}
+
+export async function originOf(directory: Directory, userId: string, workspaceId: string) {
+  if (isIntegrationId(userId)) return { isBot: true, isExternal: false };
+  const [{ isBot, teams }, self] = await Promise.all([directory.originOf(userId), directory.self()]);
+  return { isBot, isExternal: !teams.some((id) => [workspaceId, self.team_id, self.enterprise_id].includes(id)) };
+}
 
 /** Returns a function that marks the author of a message if they are of another organisation. In doubt they are. */
 export function createMarkExternal(directory: Directory, log: Log) {

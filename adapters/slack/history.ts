@@ -2,9 +2,9 @@ import type { EarlierMessages, Search, Shown } from "../../lib/contract/adapter.
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { REPLY_EVENT } from "./body.ts";
-import { type SlackMessage, toWritten } from "./content.ts";
+import type { SlackMessage } from "./content.ts";
 import type { Directory } from "./directory.ts";
-import { homeOf, type MarkExternal, teamOf } from "./external.ts";
+import { asListed, homeOf, type MarkExternal, teamOf } from "./external.ts";
 import type { List } from "./listing.ts";
 import { mentions, normaliseMessage, type Rules } from "./normalise.ts";
 import { isShared, type SlackPlace } from "./place.ts";
@@ -73,7 +73,7 @@ export function createHistory(list: List, directory: Directory, markExternal: Ma
     const { botUser } = place;
     const messages = [...(first.root ? [first.root] : []), ...known.slice(-limit)];
     return {
-      messages: messages.map((each) => toWritten(each, botUser)),
+      messages: messages.map((each) => asListed(each, botUser, place.workspaceId)),
       mentionsBot: botUser !== undefined && messages.some((each) => mentions(each, botUser)),
       hasGap: known[0] !== headStart || known.length > limit,
     };

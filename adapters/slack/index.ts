@@ -2,6 +2,7 @@ import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contrac
 import { parseConfig } from "../../lib/support/parse.ts";
 import { createAddress } from "./address.ts";
 import { positionAt } from "./content.ts";
+import { originOf } from "./external.ts";
 import { locate, readLink } from "./locate.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
 import { createPayloadReader } from "./payloads.ts";
@@ -48,6 +49,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
       stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
     },
     isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
+    originOf: (userId, workspaceId) => originOf(of({ workspaceId }).directory, userId, workspaceId),
     userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
     timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
     positionAt,

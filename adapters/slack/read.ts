@@ -1,8 +1,8 @@
 import type { Readable, ReadPage } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import { toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
+import { asListed } from "./external.ts";
 import type { createIsInWorkspace } from "./internal.ts";
 import type { List } from "./listing.ts";
 import { isWritten } from "./normalise.ts";
@@ -43,7 +43,7 @@ export function createRead(
       // A tombstone is the only way to the replies under it.
       .filter((message) => isWritten(message) || (!threadTs && message.reply_count))
       .map((message) => ({
-        ...toWritten(message, botUser),
+        ...asListed(message, botUser, question.workspaceId),
         ...(!threadTs && {
           replyCount: message.reply_count,
           link: `${url}archives/${channel}/p${message.ts.replace(".", "")}`,

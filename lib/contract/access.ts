@@ -1,4 +1,4 @@
-import type { Author } from "./message.ts";
+import type { Author, Forwarded } from "./message.ts";
 
 /** Someone, in some place. Without a channel, the question is whether they may use the workspace at all. */
 export interface Visit {
@@ -29,4 +29,8 @@ export interface AccessLookups {
   noWorkspace?: string;
   /** The workspaces that a person shares with the bot, and their roles in each. */
   memberships?(userId: string, search: MembershipSearch): Promise<Membership[]>;
+  /** For an author whose message does not say whether they are external. */
+  originOf?(userId: string, workspaceId: string): Promise<Pick<Author, "isBot" | "isExternal">>;
+  /** Nothing, where the bot may not read the original. */
+  authorOf?(message: Forwarded): Promise<Author | undefined>;
 }

@@ -53,11 +53,21 @@ export interface Attachment {
   isExternal?: boolean | undefined;
 }
 
+/** A message that was forwarded without its author. */
+export interface Forwarded {
+  channelId: string;
+  messageId: string;
+  /** Those of its files, which the forwarding message carries as attachments. */
+  fileIds: (string | undefined)[];
+}
+
 /** Words that a message carries but its author did not write. */
 export interface Quote {
   kind: "reply" | "forward" | "embed";
   author?: string | undefined;
   text: string;
+  /** Whose words they are, for the access policy. It is not stored. */
+  source?: Author | Forwarded | undefined;
 }
 
 /** Anything written on a platform, whether or not it addresses the bot. */

@@ -10,7 +10,6 @@ const MAX_MESSAGE_CHARS = 4000;
 const MAX_PART_CHARS = 28_000;
 /** The same whether it is private, missing or elsewhere, so that nothing is given away. */
 const OUT_OF_REACH = "That cannot be read from this conversation.";
-const WITHHELD = { author: { userId: "someone" }, text: "[Withheld by the access rules]", quotes: [], attachments: [] };
 
 const request = z.object({
   what: z.string().max(500).default("thread").describe('"thread", "channel" or a message link'),
@@ -37,7 +36,7 @@ export const readConversation: Tool = {
   inputSchema: request,
   metadata: { readOnly: true },
   async execute({ what, cursor = "0:" }: z.infer<typeof request>, { context }) {
-    const { adapter, question, audiences, audienceOf, withheld } = scopeOf(context);
+    const { adapter, question, audiences, audienceOf, withholding } = scopeOf(context);
     const wanted: "thread" | "channel" | { link: string } =
       what === "thread" || what === "channel" ? what : { link: bareLink(what) };
     const [target, here] = await Promise.all(
@@ -52,9 +51,7 @@ export const readConversation: Tool = {
     const [, skipped = "0", own = ""] = /^(\d{1,4}):(.*)$/s.exec(cursor) ?? [];
     const page = await adapter.read?.(question, target, own || undefined).catch(unlessRefused);
     if (!page) return OUT_OF_REACH;
-    const unread = page.messages.slice(Number(skipped));
-    const hidden = await withheld(target, unread);
-    const rows = unread.map((each) => row(hidden.has(each.id) ? { ...each, ...WITHHELD } : each));
+    const rows = (await withholding(target, page.messages.slice(Number(skipped)))).map(row);
     let room = MAX_PART_CHARS;
     const fitting = rows.filter((each, index) => {
       room -= JSON.stringify(each).length;

@@ -13,8 +13,8 @@ export interface Scope {
   audiences(): Promise<string[]>;
   /** The audience of a channel in the turn's workspace. */
   audienceOf(channelId: string): string;
-  /** The ids of those whose words the access policy keeps from the model. */
-  withheld(target: Readable, messages: Written[]): Promise<Set<string>>;
+  /** The messages, with the words blanked that the access policy keeps from the model. */
+  withholding<T extends Written>(target: Readable, messages: T[]): Promise<T[]>;
   /** How many calls of this tool the answer has made before this one. */
   callsBefore(toolName: string, idempotencyKey: string): number;
   maxSearches: number;

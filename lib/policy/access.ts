@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Channel } from "../config/bot.ts";
 import type { Membership, Visit } from "../contract/access.ts";
 import type { Env } from "../contract/host.ts";
+import type { Author, Forwarded } from "../contract/message.ts";
 import type { Payer } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";
 import type { Limit } from "./limits.ts";
@@ -23,7 +24,7 @@ export interface Entrant extends Visit {
   isOperator?: boolean;
 }
 
-export const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
+const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
   list?.some((id) => id === EVERYONE || ids.includes(id)) ?? false;
 
 const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>
@@ -31,8 +32,9 @@ const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>
 
 /** Judges the visitors of one adapter. It asks the platform only what a rule or a limit needs, and rejects if that fails. */
 export function createDoor({ name, adapter }: Channel, options: PolicyOptions, env: Env, limits: Limit[]) {
-  const { allow, deny, external, dms } = readRules(options, name, env);
+  const { allow, deny, external, bystanders, dms } = readRules(options, name, env);
   const hasRoleRules = Boolean(allow.roles || deny.roles);
+  const hasAllowList = Boolean(allow.users || allow.roles);
   const hasWorkspaceRules = Boolean(allow.workspaces || deny.workspaces) || hasRoleRules;
   const needsWorkspace = hasWorkspaceRules || limits.some(({ scope }) => scope === "workspace");
   const needsParent = allow.channels || deny.channels || limits.some(({ scope }) => scope === "channel");
@@ -58,12 +60,12 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
     return `The channel ${parentId ?? channelId} is not in ${rule("allow", "channels")}.`;
   }
 
-  async function byRoles({ author, workspaceId }: Visit, memberships: Membership[]): Promise<string | undefined> {
+  async function byRoles({ author, workspaceId }: Visit, memberships: Membership[], needsAllowing = true) {
     const roles = memberships.flatMap((membership) => membership.roles);
     const hasRoleIn = async (ids: string[] | undefined) =>
       ids && (names(ids, ...roles) || (await adapter.isInGroup?.(author, ids, workspaceId)));
     if (await hasRoleIn(deny.roles)) return `The person has a role or group in ${rule("deny", "roles")}.`;
-    if (!(allow.users || allow.roles) || names(allow.users, author.userId) || (await hasRoleIn(allow.roles)))
+    if (!needsAllowing || !hasAllowList || names(allow.users, author.userId) || (await hasRoleIn(allow.roles)))
       return undefined;
     const lists = (["users", "roles"] as const).filter((list) => allow[list]).map((list) => rule("allow", list));
     return `The person is not covered by ${lists.join(" or ")}.`;
@@ -77,19 +79,35 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
       const shared = await adapter.memberships(author.userId, { among, likely: lastSeenIn.get(author.userId) });
       return shared.filter((membership) => !byWorkspace(membership.workspaceId));
     }
-    lastSeenIn.set(author.userId, workspaceId);
     const isKnown = !hasRoleRules || (author.roles && !hasOldRoles);
     const [found] = isKnown ? [author] : await adapter.memberships(author.userId, { among: [workspaceId] });
     return [{ workspaceId, roles: found?.roles ?? [] }];
   }
 
-  return async (entrant: Entrant): Promise<Verdict> => {
+  /** Only the rules on people count, as those on places have let in whoever brings the words. */
+  async function mayBeRead(source: Author | Forwarded, workspaceId: string): Promise<boolean> {
+    const hasLists = hasAllowList || deny.users || deny.roles;
+    const given = "userId" in source ? source : hasLists && (await adapter.authorOf?.(source));
+    if (!given || given.isMe) return true;
+    if (names(deny.users, given.userId)) return false;
+    const needsOrigin = !bystanders && (!external || hasAllowList) && given.isExternal === undefined;
+    const author = { ...given, ...(needsOrigin && (await adapter.originOf?.(given.userId, workspaceId))) };
+    if (author.isExternal && !external && !bystanders) return false;
+    // An alert or a build's report is what people ask about, and nobody lists its app.
+    const needsAllowing = !bystanders && !author.isBot;
+    const visit = { workspaceId, author, isDM: false };
+    const needsRoles = deny.roles || (needsAllowing && allow.roles);
+    return !(await byRoles(visit, needsRoles ? await membershipsOf(visit) : [], needsAllowing));
+  }
+
+  async function judge(entrant: Entrant): Promise<Verdict> {
     const { workspaceId, channelId, isDM, inThread = false, author, isOperator } = entrant;
     const isOutside = workspaceId === adapter.noWorkspace;
     const user = isOperator ? undefined : `${name}:${author.userId}`;
     const atOnce = !isOperator && (byPerson(entrant) ?? (isOutside ? undefined : byWorkspace(workspaceId)));
     if (atOnce) return { refusal: atOnce, payer: { user } };
 
+    if (adapter.memberships && needsWorkspace && !isOutside) lastSeenIn.set(author.userId, workspaceId);
     const [parentId, memberships] = await Promise.all([
       needsParent && channelId && !isDM ? adapter.parentChannel?.(channelId, inThread) : undefined,
       isOperator ? [] : membershipsOf(entrant),
@@ -100,5 +118,7 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
     if (hasWorkspaceRules && !memberships.length)
       return { payer, refusal: "The person was found in no workspace that the bot is in and its access rules allow." };
     return { payer, refusal: byChannel(entrant, parentId) ?? (await byRoles(entrant, memberships)) };
-  };
+  }
+
+  return { judge, mayBeRead };
 }

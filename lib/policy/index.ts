@@ -1,17 +1,16 @@
 import { LRUCache } from "lru-cache";
 import type { BotParts, Channel } from "../config/bot.ts";
 import type { Visit } from "../contract/access.ts";
-import type { Message } from "../contract/message.ts";
+import type { Author, Forwarded, Message } from "../contract/message.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
-import { createDoor, names, type Verdict } from "./access.ts";
+import { createDoor, type Verdict } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { accountsOf, type Limit, readLimits } from "./limits.ts";
 import type { Tariff } from "./meter.ts";
 import { assertPriced, type Fallback, readFallbacks } from "./models.ts";
 import { boundOf, readPrices } from "./prices.ts";
-import { readRules } from "./rules.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
 const ASSUMED_FIXED_TOKENS = 3000;
@@ -27,8 +26,8 @@ export interface Policy extends Tariff {
   payer(channel: Channel, visit: Visit): Promise<Payer>;
   /** Both, for a message. */
   judge(channel: Channel, message: Message): Promise<Verdict>;
-  /** Whether `deny.users` names them. */
-  isDenied(channel: Channel, userId: string): boolean;
+  /** Whether the model may read their words where someone else asks. It rejects if a look-up fails. */
+  mayBeRead(channel: Channel, source: Author | Forwarded, workspaceId: string): Promise<boolean>;
   /** The accounts that count messages. */
   rates(payer: Payer): Accounts;
   /** The accounts that count tokens or money. */
@@ -47,7 +46,6 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
   assertPriced(parts, limits, priceOf);
   const doors = new Map([...channels].map(([name, channel]) => [name, createDoor(channel, options, env, limits)]));
   const doorOf = (channel: Channel) => doors.get(channel.name) ?? createDoor(channel, options, env, limits);
-  const denied = new Map([...channels.keys()].map((name) => [name, readRules(options, name, env).deny.users]));
   const rates = limits.filter(({ unit }) => unit === "messages");
   const budgets = limits.filter(({ unit }) => unit !== "messages");
 
@@ -71,14 +69,14 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     limits,
     priceOf,
     fallbacks,
-    refusal: async (channel, visit) => (await doorOf(channel)(visit)).refusal,
-    payer: async (channel, visit) => (await doorOf(channel)(visit)).payer,
+    refusal: async (channel, visit) => (await doorOf(channel).judge(visit)).refusal,
+    payer: async (channel, visit) => (await doorOf(channel).judge(visit)).payer,
     judge(channel, { workspaceId, channelId, isDM, inThread, author, proactive }) {
       const hasOldRoles = Boolean(proactive);
       const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
-      return doorOf(channel)({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
+      return doorOf(channel).judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
     },
-    isDenied: ({ name }, userId) => names(denied.get(name), userId),
+    mayBeRead: (channel, source, workspaceId) => doorOf(channel).mayBeRead(source, workspaceId),
     rates: (payer) => accountsOf(id, rates, payer),
     budgets: (payer) => accountsOf(id, budgets, payer),
     reservation(payer) {

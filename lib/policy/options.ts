@@ -25,6 +25,11 @@ export interface AccessOptions {
   deny?: AccessRules;
   /** Lets in people from other organisations in shared channels. Default: `ALLOW_EXTERNAL`, or false. */
   external?: boolean;
+  /**
+   * The model may read what is said beside the bot by people who are external or on no allow list. Deny lists still hold.
+   * Default: `ALLOW_BYSTANDERS`, or false.
+   */
+  bystanders?: boolean;
   /** Default: `ALLOW_DMS`, or true. */
   directMessages?: boolean;
 }
@@ -71,6 +76,7 @@ export const policyShape = {
       allow: each(RULE_LISTS, ids.min(1, "must name someone. To let everyone in, leave it out.")),
       deny: each(RULE_LISTS, ids),
       external: z.boolean().optional(),
+      bystanders: z.boolean().optional(),
       directMessages: z.boolean().optional(),
     })
     .optional(),

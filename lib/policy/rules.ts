@@ -6,10 +6,15 @@ import { parseConfig } from "../support/parse.ts";
 import { type AccessRules, type PolicyOptions, RULE_LISTS } from "./options.ts";
 import { listIn } from "./variables.ts";
 
-const switches = z.object({ ALLOW_EXTERNAL: flag.default(false), ALLOW_DMS: flag.default(true) });
+const switches = z.object({
+  ALLOW_EXTERNAL: flag.default(false),
+  ALLOW_BYSTANDERS: flag.default(false),
+  ALLOW_DMS: flag.default(true),
+});
 
-const LOOKS_LIKE_A_RULE = /^(ALLOW|DENY)_(WORKSPACE|SERVER|GUILD|TEAM|CHANNEL|USER|ROLE|GROUP|DM|EXTERNAL)S?(_IDS?)?$/;
-const IS_A_RULE = /^((ALLOW|DENY)_(WORKSPACE|CHANNEL|USER|ROLE)S|ALLOW_(DMS|EXTERNAL))$/;
+const LOOKS_LIKE_A_RULE =
+  /^(ALLOW|DENY)_(WORKSPACE|SERVER|GUILD|TEAM|CHANNEL|USER|ROLE|GROUP|DM|EXTERNAL|BYSTANDER)S?(_IDS?)?$/;
+const IS_A_RULE = /^((ALLOW|DENY)_(WORKSPACE|CHANNEL|USER|ROLE)S|ALLOW_(DMS|EXTERNAL|BYSTANDERS))$/;
 /** A #channel or an @name, a link, markup around an id, several ids in one, or an adapter's name with no id. */
 const NO_ID = /^([\w-]+:)?[#@][^:]*$|:\/\/|[\s,;<>"'[\]]|:$/;
 /** Ids of this form are in capitals, however they were typed. */
@@ -28,7 +33,7 @@ export function givenLists({ access = {} }: PolicyOptions, env: Env): RuleList[]
   const stray = Object.keys(env).find((name) => LOOKS_LIKE_A_RULE.test(name) && !IS_A_RULE.test(name));
   if (stray)
     throw new ConfigError(
-      `${stray} is not an access rule. ALLOW_ and DENY_ go with WORKSPACES, CHANNELS, USERS or ROLES, and ALLOW_ also with DMS or EXTERNAL.`,
+      `${stray} is not an access rule. ALLOW_ and DENY_ go with WORKSPACES, CHANNELS, USERS or ROLES, and ALLOW_ also with DMS, EXTERNAL or BYSTANDERS.`,
     );
   const lists: RuleList[] = [];
   for (const kind of ["allow", "deny"] as const) {
@@ -59,13 +64,14 @@ export function readingsOf(entry: string, adapter: string): string[] {
 
 /** The access rules as they hold for one adapter. */
 export function readRules(options: PolicyOptions, adapter: string, env: Env) {
-  const { ALLOW_EXTERNAL, ALLOW_DMS } = parseConfig(switches, env);
+  const { ALLOW_EXTERNAL, ALLOW_BYSTANDERS, ALLOW_DMS } = parseConfig(switches, env);
   const rules: Record<RuleList["kind"], AccessRules> = { allow: {}, deny: {} };
   for (const { kind, list, ids } of givenLists(options, env))
     rules[kind][list] = [...(rules[kind][list] ?? []), ...ids.flatMap((id) => readingsOf(id, adapter))];
   return {
     ...rules,
     external: options.access?.external ?? ALLOW_EXTERNAL,
+    bystanders: options.access?.bystanders ?? ALLOW_BYSTANDERS,
     dms: options.access?.directMessages ?? ALLOW_DMS,
   };
 }

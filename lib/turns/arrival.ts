@@ -3,7 +3,7 @@ import type { Message, MessageKind } from "../contract/message.ts";
 import type { Arrival, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 import { controlOf } from "./addressing.ts";
-import { ratesFor, reserveFor, standingOf } from "./standing.ts";
+import { asStorable, ratesFor, reserveFor, standingOf } from "./standing.ts";
 
 /** Leaves the inbox time to store and acknowledge. */
 const SCOPE_WITHIN_MS = 1000;
@@ -48,10 +48,14 @@ async function lockScopeOf({ lockScope, log }: Bot, channel: Channel, message: M
 export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Arrival> {
   const { channelId } = message;
   const conversationId = scoped(bot, channel, message, message.threadId);
-  const [scope, standing] = await Promise.all([lockScopeOf(bot, channel, message), standingOf(bot, channel, message)]);
+  const [scope, standing, storable] = await Promise.all([
+    lockScopeOf(bot, channel, message),
+    standingOf(bot, channel, message),
+    asStorable(bot, channel, message),
+  ]);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
   const control = standing?.refusal || standing?.isUnchecked ? undefined : controlOf(bot, message);
-  const judged = { ...message, control, standing };
+  const judged = { ...storable, control, standing };
   return {
     key: messageKey(bot, channel, message),
     adapter: channel.name,

@@ -28,14 +28,6 @@ const filesOf = (entries: HistoryEntry[]) => entries.flatMap((entry) => entry.at
 
 const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && reading.mayPass;
 
-/** The thread's earlier messages, but for those that the access policy refused. */
-async function readThread(turn: Turn): Promise<ContextMessage[]> {
-  return (await fetchEarlier(turn)).filter(
-    ({ id, author }) =>
-      !turn.claim.refusedIds?.includes(id) && (author.isMe || !turn.bot.policy.isDenied(turn.channel, author.userId)),
-  );
-}
-
 /** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */
 export class Material {
   readonly #turn: Turn;
@@ -69,7 +61,7 @@ export class Material {
   async gather(): Promise<void> {
     const { bot, channel, question, journal, log, workSignal: signal } = this.#turn;
     const { adapter } = channel;
-    journal.state.context ??= await unlessAborted(readThread(this.#turn), signal);
+    journal.state.context ??= await unlessAborted(fetchEarlier(this.#turn), signal);
     this.#wholePast.context = structuredClone(journal.state.context);
     this.#files = await bot.media.prepare({
       meter: spendingOf(this.#turn).meter,

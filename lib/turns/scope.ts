@@ -6,7 +6,7 @@ import { lazily } from "../support/lazily.ts";
 import { audienceOf, defaultResourceId } from "./arrival.ts";
 import { requesterMessage } from "./thread.ts";
 import type { Turn } from "./turn.ts";
-import { withheldAmong } from "./withheld.ts";
+import { withholding } from "./withheld.ts";
 
 /** Facts follow the speaker, unless a resolver named an owner. That owner's one-to-one conversations then share them. */
 export function factScopeOf({ channel, claim, question }: Turn, author: Author): FactScope {
@@ -40,7 +40,7 @@ export function scopeFor(turn: Turn, run: Run): TurnScope {
       return [...new Set([claim.conversation.audience, ...channels.map(inWorkspace)])];
     }),
     audienceOf: inWorkspace,
-    withheld: (target, messages) => withheldAmong(bot, channel, question, target, messages),
+    withholding: (target, messages) => withholding(bot, channel, question, target, messages),
     callsBefore: (toolName, id) =>
       allCalls(run.steps)
         .filter((call) => call.toolName === toolName)

@@ -1,4 +1,5 @@
 import type { Bot, Channel } from "../config/bot.ts";
+import { hearsayFor } from "../policy/hearsay.ts";
 import type { Accounts, Standing } from "../store/budgets.ts";
 import type { IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
@@ -23,6 +24,10 @@ export async function standingOf(bot: Bot, channel: Channel, message: IncomingMe
     return { isUnchecked: true };
   }
 }
+
+/** Quotes are judged before they are stored, so that no handler, prompt, summary or search has withheld words. */
+export const asStorable = (bot: Bot, channel: Channel, message: IncomingMessage) =>
+  message.quotes.length ? hearsayFor(bot, channel, message, JUDGE_WITHIN_MS).withCheckedQuotes(message) : message;
 
 /** The accounts that count a message. A refused one uses up nobody's but its author's, which bounds their notices. */
 export function ratesFor(

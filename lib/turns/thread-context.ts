@@ -1,4 +1,6 @@
 import { isLasting } from "../contract/errors.ts";
+import type { Written } from "../contract/message.ts";
+import { hearsayFor } from "../policy/hearsay.ts";
 import { persist } from "../reply/persist.ts";
 import type { ContextMessage } from "../store/records.ts";
 import { clip } from "../support/text.ts";
@@ -9,10 +11,23 @@ import type { Turn } from "./turn.ts";
 
 const FETCH_WITHIN_MS = 5000;
 const NAMES_WITHIN_MS = 1000;
+const JUDGE_WITHIN_MS = 3000;
 const MAX_MESSAGE_CHARS = 12_000;
 /** A person needs about this long to read their own message and reply to it. */
 const OVERTAKEN_AFTER_MS = 2000;
 const CATCH_UP_WITHIN_MS = 3_600_000;
+
+const note = (id: string, text: string): ContextMessage => ({
+  ...{ id, text, position: "0", sentAt: 0 },
+  ...{ author: { userId: "" }, attachments: [], quotes: [] },
+});
+
+/** Those that the access policy lets the model read. */
+async function readable({ bot, channel, claim, question }: Turn, messages: Written[]): Promise<Written[]> {
+  const { screened } = hearsayFor(bot, channel, question, JUDGE_WITHIN_MS);
+  const unrefused = messages.filter(({ id }) => !claim.refusedIds?.includes(id));
+  return (await Promise.all(unrefused.map(screened))).filter((message) => message !== undefined);
+}
 
 /** What was said in a thread before the mention that made the bot follow it. The turn goes on without if need be. */
 export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
@@ -30,20 +45,24 @@ export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
     );
     const { messages, hasGap } = await within(FETCH_WITHIN_MS, "Reading the thread", fetching);
     const naming = Promise.all(messages.map(({ author }) => learnName(turn, author)));
-    await within(NAMES_WITHIN_MS, "Looking up names", naming).catch(() => {});
     const remembered = new Set(claim.history.map(({ id }) => id));
-    return messages
-      .map((message, index) => ({
-        ...message,
-        text: clip(message.text, MAX_MESSAGE_CHARS),
-        author: named(turn, message.author),
-        gapAfter: hasGap && index === 0,
-      }))
-      .filter(({ id }) => !remembered.has(id));
+    const fresh = messages.filter(({ id }) => !remembered.has(id));
+    const [allowed] = await Promise.all([
+      readable(turn, fresh),
+      within(NAMES_WITHIN_MS, "Looking up names", naming).catch(() => {}),
+    ]);
+    const context = allowed.map((message) => ({
+      ...message,
+      text: clip(message.text, MAX_MESSAGE_CHARS),
+      author: named(turn, message.author),
+      gapAfter: hasGap && message.id === messages[0]?.id,
+    }));
+    if (allowed.length === fresh.length) return context;
+    const text = "[Some earlier messages of this thread are withheld by the access rules. Say so if they matter.]";
+    return [note("withheld", text), ...context];
   } catch (error) {
     log.warn("The thread's earlier messages could not be read", { error });
-    const text = "[The earlier messages of this thread could not be read. Say so if they matter.]";
-    return [{ id: "unread", position: "0", sentAt: 0, author: { userId: "" }, text, attachments: [], quotes: [] }];
+    return [note("unread", "[The earlier messages of this thread could not be read. Say so if they matter.]")];
   }
 }
 

@@ -1,25 +1,32 @@
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Readable } from "../contract/adapter.ts";
 import type { Message, Written } from "../contract/message.ts";
+import { hearsayFor, WITHHELD } from "../policy/hearsay.ts";
 import { refusedAmong } from "../store/refused.ts";
 import { messageKey } from "./arrival.ts";
 
-/** The ids of the messages, read from the platform, whose words the access policy keeps from the model. */
-export async function withheldAmong(
+/** A page can have a hundred authors, and platforms limit how fast they are looked up. */
+const JUDGE_WITHIN_MS = 15_000;
+
+const BLANK = { author: { userId: "someone" }, text: WITHHELD, quotes: [], attachments: [] };
+
+/** Messages that were read from the platform, with the words blanked that the access policy keeps from the model. */
+export async function withholding<T extends Written>(
   bot: Bot,
   channel: Channel,
   question: Message,
   { channelId, threadId }: Readable,
-  messages: Written[],
-): Promise<Set<string>> {
+  messages: T[],
+): Promise<T[]> {
   // A thread may be a channel of its own, and a mention that an edit added has a key of its own.
-  const keysOf = (id: string) =>
+  const keysOf = ({ id }: Written) =>
     [channelId, threadId ?? channelId]
-      .map((each) => messageKey(bot, channel, { workspaceId: question.workspaceId, channelId: each, id } as Message))
+      .map((each) => messageKey(bot, channel, { ...question, channelId: each, id }))
       .flatMap((key) => [key, `${key}/mention`]);
-  const theirs = messages.filter(({ author }) => !author.isMe);
-  const refused = await refusedAmong(bot.stores.db, [...new Set(theirs.flatMap(({ id }) => keysOf(id)))]);
-  const isWithheld = ({ id, author }: Written) =>
-    bot.policy.isDenied(channel, author.userId) || keysOf(id).some((key) => refused.has(key));
-  return new Set(theirs.filter(isWithheld).map(({ id }) => id));
+  const [refused, screened] = await Promise.all([
+    refusedAmong(bot.stores.db, [...new Set(messages.flatMap(keysOf))]),
+    Promise.all(messages.map(hearsayFor(bot, channel, question, JUDGE_WITHIN_MS).screened)),
+  ]);
+  const isRefused = (message: Written) => keysOf(message).some((key) => refused.has(key));
+  return messages.map((message, index) => (!isRefused(message) && screened[index]) || { ...message, ...BLANK });
 }
