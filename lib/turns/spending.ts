@@ -1,6 +1,5 @@
 import type { Meter } from "../agent/meter.ts";
 import { matches } from "../agent/rules.ts";
-import type { Bot } from "../config/bot.ts";
 import { Halt } from "../policy/halt.ts";
 import { createMeter } from "../policy/meter.ts";
 import { NOTHING, Purse } from "../policy/purse.ts";
@@ -110,17 +109,4 @@ export function uncountChatter({ bot, claim, question, journal }: Turn): void {
   const accounts = !standing.exhausted && ratesFor(bot, question, standing);
   if (!accounts || claim.messages.some(({ kind }) => kind !== "subscribed")) return;
   journal.state.spend = { ...journal.state.spend, uncounted: { accounts, messages: claim.messages.length } };
-}
-
-/** Pays for model calls that belong to no turn. They do not wait for room. */
-export async function paying<T>({ policy, store }: Bot, payer: Payer, work: (meter: Meter) => Promise<T>): Promise<T> {
-  const holder = crypto.randomUUID();
-  const accounts = policy.budgets(payer);
-  const purse = new Purse({ accounts, patienceMs: 0, reserve: (ask) => store.reserveAs(holder, ask) });
-  try {
-    return await work(createMeter(purse, policy));
-  } finally {
-    // If this fails, the reservation lapses and counts as spent.
-    if (Object.keys(accounts).length) await store.settle(holder, purse.spent).catch(() => {});
-  }
 }

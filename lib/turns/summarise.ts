@@ -2,10 +2,10 @@ import { generateStep } from "../agent/step.ts";
 import { asText, inert, tag } from "../agent/tags.ts";
 import type { Bot } from "../config/bot.ts";
 import type { Host, Log } from "../contract/host.ts";
+import { paying } from "../policy/paying.ts";
 import { ALL_TURNS } from "../store/pauses.ts";
 import type { Claim, Ending, HistoryEntry, HistoryWindow } from "../store/records.ts";
 import { clip, estimateTokens, joinLines } from "../support/text.ts";
-import { paying } from "./spending.ts";
 
 const MAX_SUMMARY_CHARS = 6000;
 /** A shorter window would need a model call after nearly every turn. */

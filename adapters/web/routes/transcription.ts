@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { Halt } from "../../../lib/policy/halt.ts";
+import { paying } from "../../../lib/policy/paying.ts";
 import { PART_BYTES } from "../../../lib/store/web/uploads.ts";
 import { upTo } from "../../../lib/support/cache.ts";
-import { paying } from "../../../lib/turns/spending.ts";
 import { readBytes, refusal } from "../http.ts";
 import { transcript } from "../protocol.ts";
 import { route, WORKSPACE } from "../route.ts";
