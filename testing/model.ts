@@ -1,4 +1,6 @@
-import { type Fields, isFields, parseJson, randomHex } from "./platform/values.ts";
+import { readJson } from "../lib/support/parse.ts";
+import { sleep } from "../lib/support/time.ts";
+import { type Fields, isFields, randomHex } from "./platform/values.ts";
 
 /** How the fake model answers one call. Chunks are counted over the text's pieces, then the tool calls. */
 export interface Script {
@@ -54,7 +56,7 @@ export function createFakeModel({ origin }: { origin: string }): FakeModel {
       request.signal.throwIfAborted();
       if (request.method !== "POST" || !request.url.endsWith("/v1/chat/completions")) return failure(404, "Not found");
       if (request.headers.get("authorization") !== `Bearer ${apiKey}`) return failure(401, "Incorrect API key");
-      const body = parseJson(await request.text());
+      const body = readJson(await request.text());
       if (!isFields(body) || !Array.isArray(body.messages) || body.messages.length === 0 || body.stream !== true) {
         return failure(400, "Expected a JSON body with messages and stream: true");
       }
@@ -155,5 +157,3 @@ function toBody(events: AsyncGenerator<string>, call: ModelCall, request: Reques
     },
   });
 }
-
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));

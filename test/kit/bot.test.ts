@@ -1,5 +1,6 @@
 import { defineBot } from "threadline";
 import { slack } from "threadline/slack";
+import { web } from "threadline/web";
 import { expect, test } from "vitest";
 import { createFakeMcp, testBot } from "../../testing/index.ts";
 import { start } from "./start.ts";
@@ -97,4 +98,14 @@ test("`await using` closes the bot", async () => {
 
 test("anything but a configuration is refused", async () => {
   await expect(testBot({ default: {} })).rejects.toThrow("testBot takes what defineBot returns.");
+});
+
+test("what a configuration says of other platforms needs no credentials", async () => {
+  const bot = await start({
+    models: { quick: "openai/gpt-5-mini" },
+    alerts: { channel: "web:main:alerts" },
+    channels: { adapters: { slack: slack(), web: web() } },
+  });
+  bot.model.script("Still here.");
+  expect((await bot.slack.mention("Hello?")).text).toBe("Still here.");
 });

@@ -1,4 +1,5 @@
-import { type Fields, isFields, parseJson, randomHex } from "../platform/values.ts";
+import { readJson } from "../../lib/support/parse.ts";
+import { type Fields, isFields, randomHex } from "../platform/values.ts";
 import { guildCreateEvent, Intent, readyEvent, visibleTo } from "./gateway-events.ts";
 import type { Guild } from "./guild.ts";
 
@@ -141,7 +142,7 @@ export class FakeGateway {
   }
 
   #receive(socket: GatewaySocket, text: string): void {
-    const payload = parseJson(text);
+    const payload = readJson(text);
     const isTooLong = new TextEncoder().encode(text).length > MAX_PAYLOAD_BYTES;
     const refusal = isFields(payload) && !isTooLong ? this.#obey(socket, payload) : Close.decodeError;
     if (refusal) this.#close(socket, refusal);

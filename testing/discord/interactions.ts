@@ -1,5 +1,6 @@
+import { readJson } from "../../lib/support/parse.ts";
 import type { ClickOptions, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
-import { type Fields, isFields, parseJson, randomHex } from "../platform/values.ts";
+import { type Fields, isFields, randomHex } from "../platform/values.ts";
 import { toAttached } from "./cdn.ts";
 import { editMessage } from "./channel-routes.ts";
 import { buttonsOf } from "./content.ts";
@@ -47,7 +48,7 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
       room: channel.id,
       webhooks: async () => [await webhooks.sign(body)],
       async acknowledge(response) {
-        const callback = parseJson(await response.clone().text());
+        const callback = readJson(await response.clone().text());
         if (response.ok && isFields(callback) && isFields(callback.data))
           respond(interaction, callback.type, callback.data);
       },

@@ -1,5 +1,6 @@
+import { readJson } from "../../lib/support/parse.ts";
 import type { ObservedFile } from "../platform/types.ts";
-import { type Fields, isFields, parseJson } from "../platform/values.ts";
+import { type Fields, isFields } from "../platform/values.ts";
 
 export interface RequestBody {
   fields: Fields;
@@ -12,7 +13,7 @@ export interface UploadedFile extends ObservedFile {
 }
 
 function fromJson(text: string): RequestBody {
-  const fields = text ? parseJson(text) : {};
+  const fields = text ? readJson(text) : {};
   return isFields(fields) ? { fields } : { fields: {}, problem: "invalidJson" };
 }
 

@@ -1,4 +1,5 @@
-import { type Fields, isFields, parseJson, randomHex } from "../platform/values.ts";
+import { readJson } from "../../lib/support/parse.ts";
+import { type Fields, isFields, randomHex } from "../platform/values.ts";
 
 export interface FakeMcpCall {
   name: string;
@@ -128,7 +129,7 @@ export function createFakeMcp(options: FakeMcpOptions): FakeMcp {
     async fetch(request) {
       request.signal.throwIfAborted();
       const { headers } = request;
-      const message = parseJson(await request.text());
+      const message = readJson(await request.text());
       mcp.requests.push(isFields(message) ? String(message.method) : request.method);
       const user = options.authenticate?.(request);
       if (user instanceof Response) return user;

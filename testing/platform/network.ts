@@ -1,3 +1,4 @@
+import { sleep, unlessAborted } from "../../lib/support/time.ts";
 import type { ApiCall, Disturbance, Fault } from "./types.ts";
 
 /** The faults that each platform words in its own way. */
@@ -22,8 +23,8 @@ export function createNetwork() {
     if (!fault) return perform();
     if ("delayMs" in fault) {
       // A server finishes a slow call even though its client has stopped waiting.
-      const finished = new Promise((resolve) => setTimeout(resolve, fault.delayMs)).then(perform);
-      return untilAborted(finished, signal);
+      const finished = sleep(fault.delayMs).then(perform);
+      return unlessAborted(finished, signal);
     }
     if (!("drop" in fault)) return refuse(fault);
     if (fault.drop === "response") perform();
@@ -39,10 +40,3 @@ export function createNetwork() {
 }
 
 export type Network = ReturnType<typeof createNetwork>;
-
-function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-    work.then(resolve, reject);
-  });
-}

@@ -4,7 +4,7 @@ import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { peerOf, whyNotLocal } from "../../lib/http/local.ts";
 import { page } from "../../lib/http/page.ts";
-import { parseJson } from "../platform/values.ts";
+import { readJson } from "../../lib/support/parse.ts";
 import type { Changes } from "./changes.ts";
 import { DraftError, type Pane } from "./pane.ts";
 import { PLACES, PLATFORMS, type Platform, type PlaygroundView } from "./protocol.ts";
@@ -91,7 +91,7 @@ export function createRoutes({ panes, changes, view }: RouteOptions): Hono {
 function action<Input>(schema: z.ZodType<Input>, act: (input: Input) => void) {
   return async (context: Context) => {
     if (!context.req.header("content-type")?.startsWith("application/json")) return context.text("Send JSON.", 415);
-    const input = schema.safeParse(parseJson(await context.req.text()));
+    const input = schema.safeParse(readJson(await context.req.text()));
     if (!input.success)
       return context.text(
         `The request is not valid: check its ${input.error.issues[0]?.path.join(".") || "body"}.`,

@@ -1,6 +1,7 @@
+import { readJson } from "../../lib/support/parse.ts";
 import type { Refusal } from "../platform/network.ts";
 import type { ApiCall } from "../platform/types.ts";
-import { type Fields, isFields, parseJson } from "../platform/values.ts";
+import { type Fields, isFields } from "../platform/values.ts";
 import type { App } from "./app.ts";
 import { chatMethods } from "./chat-methods.ts";
 import { ensure, SlackError } from "./errors.ts";
@@ -108,13 +109,13 @@ async function readBody(
     return { args, formToken: token };
   }
   if (!text || !contentType.startsWith("application/json") || Object.hasOwn(readMethods, name)) return {};
-  const args = parseJson(text);
+  const args = readJson(text);
   return isFields(args) ? { args } : { malformed: true };
 }
 
 function decodeForm(form: URLSearchParams): Fields {
   return Object.fromEntries(
-    Array.from(form, ([name, value]) => [name, JSON_ENCODED_FIELDS.has(name) ? (parseJson(value) ?? value) : value]),
+    Array.from(form, ([name, value]) => [name, JSON_ENCODED_FIELDS.has(name) ? (readJson(value) ?? value) : value]),
   );
 }
 

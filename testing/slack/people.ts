@@ -1,5 +1,6 @@
+import { readJson } from "../../lib/support/parse.ts";
 import type { MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
-import { isFields, parseJson, randomHex } from "../platform/values.ts";
+import { isFields, randomHex } from "../platform/values.ts";
 import { hosted } from "./hosting.ts";
 import { respondToCommand } from "./response-url.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
@@ -113,7 +114,7 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
       webhooks: async () => [await webhooks.sign(String(form), { contentType: "application/x-www-form-urlencoded" })],
       async acknowledge(response) {
         const body = await response.clone().text();
-        const json = parseJson(body);
+        const json = readJson(body);
         const args = isFields(json) ? json : { text: body };
         if (response.ok && (args.text || args.blocks)) respondToCommand(workspace, invocation, args);
       },

@@ -1,5 +1,6 @@
+import { readJson } from "../../lib/support/parse.ts";
 import type { Sent } from "../platform/types.ts";
-import { type Fields, isFields, parseJson, randomHex } from "../platform/values.ts";
+import { type Fields, isFields, randomHex } from "../platform/values.ts";
 import type { App } from "./app.ts";
 
 /** One WebSocket, as whatever serves it hands it over. Closing without a code cuts it. */
@@ -15,11 +16,11 @@ async function envelopeOf(webhook: Request): Promise<Fields> {
   const body = await webhook.text();
   if (webhook.headers.get("content-type") === "application/json") {
     const retry = Number(webhook.headers.get("x-slack-retry-num"));
-    return { type: "events_api", payload: parseJson(body), accepts_response_payload: false, retry_attempt: retry };
+    return { type: "events_api", payload: readJson(body), accepts_response_payload: false, retry_attempt: retry };
   }
   const { payload, ...fields } = Object.fromEntries(new URLSearchParams(body));
   return payload
-    ? { type: "interactive", payload: parseJson(payload), accepts_response_payload: false }
+    ? { type: "interactive", payload: readJson(payload), accepts_response_payload: false }
     : { type: "slash_commands", payload: fields, accepts_response_payload: true };
 }
 
@@ -68,7 +69,7 @@ export function createSlackSocket(app: App) {
       } else wire.close(1008);
       return {
         receive(text: string): void {
-          const ack = parseJson(text);
+          const ack = readJson(text);
           if (!isFields(ack)) return;
           const envelope = waiting.get(String(ack.envelope_id));
           if (envelope?.wire === wire) envelope.resolve(ack);

@@ -1,5 +1,6 @@
+import { toHex } from "../../lib/support/digest.ts";
 import type { SignOptions } from "../platform/types.ts";
-import { type Fields, nowInSeconds, toHex } from "../platform/values.ts";
+import { type Fields, nowInSeconds } from "../platform/values.ts";
 import { slackId, type Workspace } from "./workspace.ts";
 
 const WEBHOOK_URL = "http://127.0.0.1/api/webhooks/slack";
