@@ -50,11 +50,12 @@ async function loadAgent(
 ): Promise<Agent> {
   const missing = options.mcpServers?.find((name) => !servers.includes(name));
   if (missing) throw new ConfigError(`agents.${key}.mcpServers: there is no server called "${missing}".`);
+  const setting = options.model === undefined ? "MODEL" : `agents.${key}.model`;
   return {
     ...options,
     key,
     name: options.name ?? key,
-    model: await loadModel(options.model ?? environment.MODEL, environment, fetch),
+    model: await loadModel(options.model ?? environment.MODEL, environment, fetch, setting),
     instructions: options.instructions ?? environment.INSTRUCTIONS ?? DEFAULT_INSTRUCTIONS,
     mcpServers: options.mcpServers ?? servers,
     maxSteps: options.maxSteps ?? 20,
@@ -89,7 +90,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
   for (const [key, agent] of others) agents.set(key, await loadAgent(key, agent, Object.keys(servers), services));
   const models = new Map([...agents.values()].map(({ model }) => [model.modelId, model]));
   for (const [name, model] of Object.entries(options.models ?? {}))
-    models.set(name, await loadModel(model, environment, fetch));
+    models.set(name, await loadModel(model, environment, fetch, `models.${name}`));
   if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
     throw new ConfigError(
       "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
@@ -98,7 +99,9 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const { maxMessages = 20, ttlMs } = chatOptions.threadHistory ?? chatOptions.messageHistory ?? {};
   const { summaries = true, tools: hasMemoryTools = environment.MEMORY_TOOLS } = options.memory ?? {};
   const summaryModel =
-    typeof summaries === "object" ? await loadModel(summaries.model, environment, fetch) : defaultAgent.model;
+    typeof summaries === "object"
+      ? await loadModel(summaries.model, environment, fetch, "memory.summaries.model")
+      : defaultAgent.model;
   const { inlineMedia, inlineLinks } = settings;
   const records = createRecords(stores.db, id);
   const mcp = Object.keys(servers).length

@@ -18,8 +18,8 @@ const FIXES: Record<number, string> = {
   429: "Raise the account's rate limit or quota, or try again later.",
 };
 
-async function askOnce(model: LanguageModel, { environment }: Setup): Promise<void> {
-  const loaded = await loadModel(model, environment, nodeFetch);
+async function askOnce(model: LanguageModel, setting: string, { environment }: Setup): Promise<void> {
+  const loaded = await loadModel(model, environment, nodeFetch, setting);
   const { stream } = await loaded.doStream({
     prompt: [{ role: "user", content: [{ type: "text", text: "Reply with OK." }] }],
     maxOutputTokens: MAX_OUTPUT_TOKENS,
@@ -27,7 +27,7 @@ async function askOnce(model: LanguageModel, { environment }: Setup): Promise<vo
   for await (const part of stream) if (part.type === "error") throw part.error;
 }
 
-function modelCheck(model: LanguageModel | undefined, setup: Setup): Check {
+function modelCheck(model: LanguageModel | undefined, setting: string, setup: Setup): Check {
   const name = typeof model === "object" ? `${model.provider}/${model.modelId}` : model;
   return {
     name: "Model",
@@ -36,7 +36,7 @@ function modelCheck(model: LanguageModel | undefined, setup: Setup): Check {
       if (!model)
         return yield needed(setup, "No model is set.", "Set MODEL and its key. Only development has a demo model.");
       try {
-        await askOnce(model, setup);
+        await askOnce(model, setting, setup);
         yield ok(`${name} answers.`);
       } catch (error) {
         const status = (error as { statusCode?: number } | undefined)?.statusCode;
@@ -53,9 +53,11 @@ export function modelChecks(setup: Setup): Check[] {
   const { MODEL, env } = setup.environment;
   // Unlike the bot's own reader this never throws, as the check of the settings reports what is wrong with it.
   const fallbacks = env.FALLBACK_MODELS?.match(/[^\s,]+/g) ?? [];
-  const models = agentEntries(setup.bot).flatMap(([, { model = MODEL, fallbackModels = fallbacks }]) => [
-    model,
-    ...fallbackModels,
-  ]);
-  return [...new Set(models)].map((model) => modelCheck(model, setup));
+  const settings = new Map<LanguageModel | undefined, string>();
+  for (const [key, { model, fallbackModels }] of agentEntries(setup.bot)) {
+    settings.set(model ?? MODEL, model ? `agents.${key}.model` : "MODEL");
+    for (const each of fallbackModels ?? fallbacks)
+      if (!settings.has(each)) settings.set(each, fallbackModels ? `agents.${key}.fallbackModels` : "FALLBACK_MODELS");
+  }
+  return [...settings].map(([model, setting]) => modelCheck(model, setting, setup));
 }

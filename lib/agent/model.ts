@@ -132,8 +132,9 @@ export async function loadModel(
   model: LanguageModel | undefined,
   environment: Environment,
   fetch: Fetch,
+  setting = "MODEL",
 ): Promise<LanguageModelV4> {
-  if (model !== undefined) return modelLoader("MODEL", model, environment, fetch)();
+  if (model !== undefined) return modelLoader(setting, model, environment, fetch)();
   if (environment.isDevelopment) return (await import("./demo-model.ts")).demoModel;
   throw new ConfigError("Set MODEL, such as anthropic/claude-sonnet-4-5. The demo model is for development only.");
 }

@@ -85,6 +85,15 @@ test.for([
   expect(error.message).not.toContain("hush");
 });
 
+test.for([
+  [{ agents: { support: { model: "openai/gpt" } } }, "agents.support.model"],
+  [{ models: { quick: "openai/gpt" } }, "models.quick"],
+  [{ memory: { summaries: { model: "openai/gpt" } } }, "memory.summaries.model"],
+])("a model without its key is named by its own option (%#)", async ([options, setting]) => {
+  const starting = openRuntime({ ...config, ...options }, { env: GOOD, fetch, drivers: nodeDrivers });
+  await expect(starting).rejects.toThrow(`${setting} is "openai/gpt", which needs OPENAI_API_KEY.`);
+});
+
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
   const { bot } = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
   expect([...bot.channels.keys()]).toEqual(["slack", "web"]);
