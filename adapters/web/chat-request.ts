@@ -1,6 +1,6 @@
 // The body of `POST /api/chat`: its own fields, or what the AI SDK's `useChat` sends.
 import * as z from "zod";
-import { entry, file, id, LIMITS, trace } from "./protocol.ts";
+import { id, LIMITS, trace } from "./protocol.ts";
 
 const MAX_EARLIER = 50;
 
@@ -59,12 +59,7 @@ export const chatResponse = z.object({
   workspaceId: z.string(),
   channelId: z.string().describe("For the routes under /api/web"),
   messageId: z.string(),
-  reply: z.object({
-    text: z.string(),
-    status: entry.options[1].shape.status,
-    parts: entry.options[1].shape.parts,
-    artifacts: z.array(file),
-  }),
+  reply: trace.pick({ status: true, parts: true, artifacts: true }).extend({ text: z.string() }),
   trace: trace.optional().describe("Left out when no agent ran"),
   statistics: z.object({
     inputTokens: z.number(),

@@ -1,7 +1,7 @@
 import type { Given, Message } from "../../lib/contract/message.ts";
+import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
 import { refusal } from "./http.ts";
-import { CHANGED } from "./news.ts";
 import type { Decision, FileRef } from "./protocol.ts";
 import type { InChannel } from "./route.ts";
 
@@ -11,7 +11,7 @@ const messageIdOf = ({ caller }: InChannel, clientId: string) => `${caller.userI
 
 /** Stores a message, a click or a stop through the inbox, as a webhook's would be. Returns its id. */
 async function submit(call: InChannel, clientId: string, fields: Partial<Message<WebPlace>>): Promise<string> {
-  const { web, site, caller, workspace, channel } = call;
+  const { site, caller, workspace, channel } = call;
   const id = messageIdOf(call, clientId);
   const sentAt = Date.now();
   const message: Message<WebPlace> = {
@@ -37,7 +37,7 @@ async function submit(call: InChannel, clientId: string, fields: Partial<Message
     decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
   });
   if (body) throw body;
-  site.host.waitUntil(web.news.tell(channel.key, CHANGED));
+  site.host.waitUntil(tellChanged(call));
   return id;
 }
 

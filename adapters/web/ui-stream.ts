@@ -1,6 +1,6 @@
 import type { UIMessageChunk } from "ai";
-import type { ReplyPart } from "../../lib/contract/reply.ts";
 import type { Answer, Reply } from "./answer.ts";
+import { flatParts, stepsIn } from "./parts.ts";
 
 type Prose = { type: "text" | "reasoning"; text: string };
 /** What an answer holds, by a key that stays the same as it grows. A list of chunks only ever gains more. */
@@ -8,14 +8,11 @@ type Blocks = Map<string, Prose | UIMessageChunk[]>;
 
 const TOOL = { dynamic: true, providerExecuted: true };
 
-const deep = (parts: ReplyPart[]): ReplyPart[] =>
-  parts.flatMap((part) => (part.type === "subagent" ? deep(part.parts) : [part]));
-
 /** A call shows its input only where a person must judge it. Otherwise it is fetched by the call's id. */
 function toolBlocks(blocks: Blocks, reply: Reply, awaited: string[]) {
-  const parts = deep(reply.parts);
-  const steps = parts.flatMap((part) => (part.type === "chain" ? part.steps : []));
-  const own = reply.parts.flatMap((part) => (part.type === "chain" ? part.steps : []));
+  const parts = flatParts(reply.parts);
+  const steps = stepsIn(parts);
+  const own = stepsIn(reply.parts);
   const earlier = own.slice(0, reply.earlier?.steps ?? 0);
   for (const step of steps) {
     if (step.type === "text") {
@@ -55,7 +52,7 @@ function blocksOf({ reply, notices }: Answer, awaited: string[], channelPath: st
   // The text that is being written keeps its key when a tool call makes a step of it.
   const index = toolBlocks(blocks, reply, awaited);
   if (reply.text.trim() && reply.status !== "error") blocks.set(`text-${index}`, { type: "text", text: reply.text });
-  for (const part of deep(reply.parts)) {
+  for (const part of flatParts(reply.parts)) {
     if (part.type !== "ask_user_question" || part.status !== "open") continue;
     const text = [part.question, part.choices.map((choice) => `- ${choice}`).join("\n")].join("\n\n").trim();
     blocks.set(part.requestId, { type: "text", text });

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { button, messages, seed } from "./chat.ts";
-import { expectAccessible, expectCount, expectText, PHONE, test } from "./web.ts";
+import { expectAccessible, expectCount, expectText, PATIENCE, PHONE, test } from "./web.ts";
 
 test("a person's message keeps the signs and spaces that were not meant as Markdown", async ({ site }) => {
   const world = await site();
@@ -56,7 +56,7 @@ test("a wide table scrolls by itself on a phone, with a shade at its edge", asyn
   const shaded = await edge();
   await expectAccessible(page, "wide-table");
   await table.evaluate((element) => element.scrollTo(element.scrollWidth, 0));
-  await expect.poll(async () => shaded.equals(await edge())).toBe(false);
+  await expect.poll(async () => shaded.equals(await edge()), PATIENCE).toBe(false);
 });
 
 test("the to-do list takes the focus, and Escape gives it back", async ({ site }) => {

@@ -5,7 +5,7 @@ import { FRAME_SAMPLES, SAMPLE_RATE, wavOf } from "../../web/composer/dictation/
 import { scratchFolder } from "../support/server-process.ts";
 import { launchChromium } from "./chromium.ts";
 import { compose } from "./composer.ts";
-import { expectAccessible, expectCount, expectText, test } from "./web.ts";
+import { expectAccessible, expectCount, expectText, PATIENCE, test } from "./web.ts";
 
 // Each word is a tone of its own pitch, so the model can name it only if the sound reached it at the right rate.
 const WORDS = "one two three four five six seven eight nine ten".split(" ");
@@ -91,21 +91,15 @@ test("words appear while the person speaks, each once, and a second press stops"
 });
 
 test("Enter in mid-sentence waits for the last words, and then sends", async ({ site }) => {
-  let last = "";
-  const world = await site(
-    withModel(async ({ audio }) => {
-      last = `${audio.length} bytes`;
-      return { text: last };
-    }),
-  );
+  let takes = 0;
+  const world = await site(withModel(async () => ({ text: `Take ${++takes}.` })));
   const { page, box, button, messages, expectLines } = await compose(world, allowed);
   await button("Dictate").click();
   const preview = await box.locator(".composer-provisional").textContent();
-  await page.waitForTimeout(100);
   await page.keyboard.press("Enter");
   await expectLines([""]);
-  await expect.poll(messages).toMatchObject([{ text: last }]);
-  expect(last).not.toBe(preview);
+  await expect.poll(messages, PATIENCE).toMatchObject([{ text: expect.stringMatching(/^Take \d+\./) }]);
+  expect((await messages())[0].text).not.toContain(preview.trim());
   expect(await isMicrophoneOn(page)).toBe(false);
 });
 

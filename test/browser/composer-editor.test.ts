@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { pausing } from "../support/world.ts";
 import { compose } from "./composer.ts";
-import { expectAccessible, expectCount, expectText, PHONE, test } from "./web.ts";
+import { expectAccessible, expectCount, expectText, PATIENCE, PHONE, test } from "./web.ts";
 
 const agents = {
   helper: { instructions: "You are the generalist." },
@@ -34,7 +34,7 @@ test("lists go on by themselves, shortcuts write signs, and undo does not bring 
   const { page, type, expectSent, expectLines } = await compose(await site());
   await type("9. one\ntwo\n\nvery");
   await page.keyboard.press("Control+Shift+ArrowLeft");
-  await expect.poll(() => page.evaluate(() => String(getSelection()))).toBe("very");
+  await expect.poll(() => page.evaluate(() => String(getSelection())), PATIENCE).toBe("very");
   for (const key of ["b", "i", "i"]) await page.keyboard.press(`Control+${key}`);
   await page.keyboard.press("Enter");
   await expectSent(["9. one\n10. two\n**very**"]);

@@ -110,12 +110,12 @@ test("useChat works with no options, with files and over several messages", asyn
   vi.stubGlobal("fetch", (path, init) => world.admin.fetch(init.method, path, undefined, init));
   try {
     const chat = new Chat({});
-    world.model.script = { text: words(60), chunkMs: 20 };
-    const seen = new Set();
+    const { script, go } = pausing(words(60), 3);
+    world.model.script = script;
     const sending = chat.sendMessage({ text: "First" });
-    await until(() => chat.messages[1] && seen.add(textsOf(chat.messages[1]).join()) && chat.status === "ready");
+    await until(() => chat.messages[1] && textsOf(chat.messages[1]).join() === words(60).slice(0, 48));
+    go();
     await sending;
-    expect(seen.size).toBeGreaterThan(2);
     const files = [
       {
         type: "file",

@@ -1,28 +1,18 @@
 import * as z from "zod";
 import { erase } from "../../../lib/duties/erase.ts";
-import type { Selection } from "../../../lib/store/web/channels.ts";
-import { MAX_TODOS } from "../../../lib/store/web/todos.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { clip } from "../../../lib/support/text.ts";
 import { sleep } from "../../../lib/support/time.ts";
+import { readChannel, tellChanged } from "../channel.ts";
 import { isWhole, refOf } from "../files.ts";
-import { refusal, valid } from "../http.ts";
-import { CHANGED } from "../news.ts";
-import { channel, channelChange, channelView, draftChange, id, newChannel, todo, todoChange } from "../protocol.ts";
-import { CHANNEL, type InChannel, isAllowed, keptOut, notFound, param, route, WORKSPACE } from "../route.ts";
+import { refusal } from "../http.ts";
+import { channel, channelChange, channelView, draftChange, newChannel } from "../protocol.ts";
+import { CHANNEL, type InChannel, isAllowed, keptOut, route, WORKSPACE } from "../route.ts";
 import { checkAgent } from "../send.ts";
 import { randomId } from "../tokens.ts";
 
 const FIRST_PAGE = 50;
 const GENERAL = { id: "general", name: "general", type: "general" } as const;
-
-export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "viewer">, selection: Selection) {
-  const view = await web.channels.read(viewer, selection);
-  if (!view) throw notFound("channel");
-  return view;
-}
-
-const tellChanged = ({ web, channel }: InChannel) => web.news.tell(channel.key, CHANGED);
 
 /** The other types are told apart by their ref. Two that are made at the same moment may still share a name. */
 async function checkName({ web, workspace, caller }: Omit<InChannel, "channel" | "viewer">, name: string, id: string) {
@@ -120,27 +110,4 @@ export const channelRoutes = [
       await web.channels.prefer(viewer, { draft: { text: body.text, files } });
     },
   ),
-
-  route(
-    {
-      method: "PUT",
-      path: `${CHANNEL}/todos/:todo`,
-      summary: "Adds a to-do under an id of the caller's choice, or changes it",
-      body: todoChange,
-      response: todo,
-    },
-    async (call, { body }) => {
-      const { web, channel, caller } = call;
-      const result = await web.todos.put(channel.key, valid(id, param(call, "todo")), caller.userId, body);
-      if (result === "missing") throw notFound("to-do");
-      if (result === "full") throw refusal(409, `A channel has at most ${MAX_TODOS} to-dos. Remove one first.`);
-      await tellChanged(call);
-      return result;
-    },
-  ),
-
-  route({ method: "DELETE", path: `${CHANNEL}/todos/:todo`, summary: "Removes a to-do" }, async (call) => {
-    await call.web.todos.remove(call.channel.key, param(call, "todo"));
-    await tellChanged(call);
-  }),
 ];

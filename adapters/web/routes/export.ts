@@ -1,12 +1,13 @@
 import type { ReplyPart } from "../../../lib/contract/reply.ts";
 import { closeFence } from "../../../lib/support/fences.ts";
 import { joinLines, safeFileName } from "../../../lib/support/text.ts";
+import { readChannel } from "../channel.ts";
 import type { StoredView } from "../context.ts";
 import { fileResponse } from "../files.ts";
 import { streamOf } from "../http.ts";
+import { flatParts, stepsIn } from "../parts.ts";
 import { type Entry, exportQuery } from "../protocol.ts";
 import { CHANNEL, type InChannel, route } from "../route.ts";
-import { readChannel } from "./channels.ts";
 
 const BATCH = 500;
 
@@ -14,7 +15,6 @@ const literal = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_{}[\]
 
 /** What people were asked, and what they decided. */
 function requestsIn(part: ReplyPart): string[] {
-  if (part.type === "subagent") return part.parts.flatMap(requestsIn);
   if (part.type === "ask_user_question") return [`${part.question} Answer: ${part.answer ?? `none (${part.status})`}`];
   if (part.type !== "confirmation") return [];
   return [`Approval of ${part.displayName}: ${part.status}${part.decidedByName ? ` by ${part.decidedByName}` : ""}`];
@@ -25,13 +25,15 @@ function asMarkdown({ site: { bot } }: InChannel, entry: Entry): string {
   const author = entry.kind === "message" ? entry.author.name : (agent ?? bot.userName);
   const files = entry.kind === "message" ? entry.files : entry.kind === "reply" ? entry.artifacts : [];
   const parts = entry.kind === "reply" ? entry.parts : [];
-  const steps = parts.flatMap((part) => (part.type === "chain" ? part.steps : []));
+  const steps = stepsIn(parts);
   const blocks = [
     `### ${literal(author)} · ${new Date(entry.at).toISOString().slice(0, 16).replace("T", " ")} UTC`,
     ...steps.map((step) =>
       step.type === "text" ? closeFence(step.text) : `> ${literal(step.displayName)}: ${step.status}`,
     ),
-    ...parts.flatMap(requestsIn).map((line) => `> ${literal(line)}`),
+    ...flatParts(parts)
+      .flatMap(requestsIn)
+      .map((line) => `> ${literal(line)}`),
     entry.kind === "notice" && entry.isPlain ? literal(entry.text) : closeFence(entry.text),
     joinLines(files.map(({ name }) => `- File: ${literal(name)}`)),
   ];

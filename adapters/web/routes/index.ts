@@ -6,12 +6,14 @@ import { exportRoute } from "./export.ts";
 import { fileRoutes } from "./files.ts";
 import { messageRoutes } from "./messages.ts";
 import { peopleRoutes } from "./people.ts";
+import { todoRoutes } from "./todos.ts";
 import { transcriptionRoute } from "./transcription.ts";
 
 export const ROUTES: Route[] = [
   ...chatRoutes,
   ...peopleRoutes,
   ...channelRoutes,
+  ...todoRoutes,
   ...messageRoutes,
   ...fileRoutes,
   transcriptionRoute,

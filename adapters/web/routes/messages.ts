@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { streamOf } from "../../../lib/support/bytes.ts";
 import { onAbort } from "../../../lib/support/time.ts";
+import { readChannel } from "../channel.ts";
 import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream } from "../http.ts";
 import {
@@ -17,7 +18,6 @@ import {
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
 import { sendDecision, sendMessage, sendStop } from "../send.ts";
 import { watch } from "../watch.ts";
-import { readChannel } from "./channels.ts";
 
 /** Then the page connects again, which checks its caller afresh and replaces a subscription that died unnoticed. */
 const STREAM_MS = 20 * 60_000;
