@@ -7,6 +7,7 @@ import { ConfigError } from "../../contract/errors.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";
 import { lazily } from "../../support/lazily.ts";
 import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
+import { acceptFirst } from "./accept-first.ts";
 import { type Instance, startInstance } from "./instance.ts";
 import { nodeSurroundings } from "./process.ts";
 
@@ -51,7 +52,13 @@ export async function startServer(options: BotOptions, { writeLog, beside }: Ext
       running.push(extra);
       instance.app.route("/", extra.app);
     }
-    const server = createAdaptorServer({ fetch: instance.app.fetch }) as Server;
+    const server = createAdaptorServer({
+      fetch: async (request, env) => {
+        await whileAccepting();
+        return instance.app.fetch(request, env);
+      },
+    }) as Server;
+    const whileAccepting = acceptFirst(server);
     server.keepAliveTimeout = KEEP_ALIVE_MS;
     const port = await listen(server, environment.PORT, environment.HOST ?? (isDevelopment ? "127.0.0.1" : undefined));
     log.info("Threadline is listening", { port, adapters: [...runtime.bot.channels.keys()] });
