@@ -228,6 +228,11 @@ export function conformance(host: HostUnderTest) {
       expect([deltas.join(""), deltas.length > 3]).toEqual([answerTo(asStream, 1), true]);
     });
 
+    test("the root leads to the chat", async () => {
+      const { status, headers } = await ways[0].fetch("GET", "/", undefined, { redirect: "manual" });
+      expect([status, headers.get("location")]).toEqual([302, "/chat"]);
+    });
+
     test.for(["/chat", "/chat/panel", "/console"])("the page %s, with its files", async (path) => {
       const html = await (await ways[0].fetch("GET", path)).text();
       const files = html.match(/\/threadline\/[\w.]+/g).map((file) => ways[0].fetch("HEAD", file));

@@ -41,6 +41,7 @@ export function startInstance({ functionFolder, functionConfig }, env, { onOutpu
     headers.set("x-harness-deadline", deadline);
     const body = request.body && (await request.arrayBuffer());
     const response = await fetch(`http://127.0.0.1:${port}${pathname}${search}`, {
+      redirect: "manual",
       method: request.method,
       headers,
       body,
