@@ -2,7 +2,7 @@ import type { Log } from "../contract/host.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
 import { StoredParts } from "../store/checkpoints.ts";
 import type { Progress } from "../store/records.ts";
-import { backoffMs, sleep } from "../support/time.ts";
+import { backoffMs, retrying } from "../support/time.ts";
 import { type Checkpoint, splitParts } from "./checkpoint.ts";
 import type { Lease } from "./lease.ts";
 
@@ -74,15 +74,12 @@ export class Journal {
   }
 
   async #writeUntilStored(): Promise<void> {
-    for (let failures = 1; ; failures++) {
+    this.#signal.throwIfAborted();
+    const waitMs = (error: unknown, failures: number) => {
       this.#signal.throwIfAborted();
-      try {
-        return await this.#write();
-      } catch (error) {
-        this.#signal.throwIfAborted();
-        this.#log.warn("A checkpoint was not stored", { error });
-        await sleep(backoffMs(failures), this.#signal);
-      }
-    }
+      this.#log.warn("A checkpoint was not stored", { error });
+      return backoffMs(failures);
+    };
+    await retrying(() => this.#write(), waitMs, this.#signal);
   }
 }

@@ -7,7 +7,7 @@ import { type SavedTimeline, Timeline } from "../observe/timeline.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
-import { backoffMs, onAbort, sleep, unlessAborted, within } from "../support/time.ts";
+import { backoffMs, onAbort, retrying, unlessAborted, within } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { LeaseLost, laneKey } from "./lease.ts";
 import { learnName, named } from "./names.ts";
@@ -89,20 +89,16 @@ async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: L
   const { status, timeline } = ending;
   const { inputTokens, outputTokens } = timeline;
   const owner = crypto.randomUUID();
-  for (let tries = 1; ; tries++) {
-    try {
-      const next = await bot.store.finish(claim, ending, owner);
-      const ms = Math.round(performance.now() - claim.askedAt);
-      log.info("The turn ended", { status, ms, inputTokens, outputTokens });
-      if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);
-      summariseIfDue(bot, claim, ending, host, log);
-      return next;
-    } catch (error) {
-      if (tries === FINISH_TRIES) throw error;
-      log.warn("The turn's end was not stored", { error });
-      await sleep(backoffMs(tries), host.signal);
-    }
-  }
+  const waitMs = (error: unknown, failures: number) => {
+    if (failures === FINISH_TRIES) return undefined;
+    log.warn("The turn's end was not stored", { error });
+    return backoffMs(failures);
+  };
+  const next = await retrying(() => bot.store.finish(claim, ending, owner), waitMs, host.signal);
+  log.info("The turn ended", { status, ms: Math.round(performance.now() - claim.askedAt), inputTokens, outputTokens });
+  if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);
+  summariseIfDue(bot, claim, ending, host, log);
+  return next;
 }
 
 async function release(
