@@ -14,13 +14,17 @@ const CODES = {
   forbidden: `channel_not_found not_in_channel channel_is_limited_access is_archived is_inactive thread_not_found
     user_not_in_channel cannot_reply_to_message messages_tab_disabled not_authed missing_scope no_permission access_denied ekm_access_denied
     app_access_restricted team_access_not_granted team_not_found enterprise_is_restricted not_allowed_token_type
-    two_factor_setup_required ${DEAD_TOKEN.join(" ")}`,
+    two_factor_setup_required`,
 };
+
+export const INSTALL_IT = "Send its admin a link to install it, from POST /api/admin/workspaces/invites.";
 
 export const retryAfterMs = (headers: Headers) => 1000 * Number(headers.get("retry-after"));
 
 export function troubleFor(code: string, headers: Headers): Trouble {
   if (RATE_LIMITED.includes(code)) return { kind: "limited", retryAfterMs: retryAfterMs(headers) || DEFAULT_WAIT_MS };
+  if (DEAD_TOKEN.includes(code))
+    return { kind: "forbidden", fix: "Slack refuses the bot's token. Install the app again." };
   if (code.startsWith("restricted_action")) return { kind: "forbidden" };
   const kinds = Object.keys(CODES) as (keyof typeof CODES)[];
   return { kind: kinds.find((kind) => CODES[kind].split(/\s+/).includes(code)) ?? "rejected" };

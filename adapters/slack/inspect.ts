@@ -1,7 +1,7 @@
 import type { Inspection } from "../../lib/contract/adapter.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import type { SlackMessage } from "./content.ts";
-import { isDeadToken } from "./errors.ts";
+import { INSTALL_IT, isDeadToken } from "./errors.ts";
 import { homeOf, teamOf } from "./external.ts";
 import type { Link } from "./locate.ts";
 import { isHeard, isWritten, normaliseMessage, type Rules, type Setting } from "./normalise.ts";
@@ -33,13 +33,33 @@ function whyUnread(error: unknown): string {
       return DELETED;
     case "not_in_channel":
       return "The bot is not in this channel, so Slack sends it nothing from there. Add it with /invite.";
-    case "channel_not_found":
-      return "The bot is not in this channel, which is private or in another workspace. Add it with /invite.";
     case "missing_scope":
       return `A scope is missing, so the bot can neither read nor follow this conversation. ${message}. Add it, and install the app again.`;
     default:
       return `Slack does not let the bot read the message. ${message}.`;
   }
+}
+
+function whyUninstalled({ team, hostname }: Link, { hasOneToken }: Tenancy): string {
+  const fix = hasOneToken
+    ? "SLACK_BOT_TOKEN serves one other workspace. To serve several, set SLACK_CLIENT_ID in its place."
+    : INSTALL_IT;
+  return `The workspace ${team ?? hostname} has not installed the app, so Slack sends nothing from there. ${fix}`;
+}
+
+/** Slack answers alike for a private channel and for one in another workspace, so the link must tell them apart. */
+async function whyNotFound(workspaceId: string, link: Link, tenancy: Tenancy): Promise<string> {
+  const {
+    url = "",
+    team_id: team,
+    enterprise_id: organisation,
+  } = await tenancy.workspace(workspaceId).directory.self();
+  const isOwn = link.team ? link.team === team : link.hostname === URL.parse(url)?.hostname;
+  if (isOwn) return "The bot is not in this channel, which is private. Add it with /invite.";
+  // An organisation's links can bear its own name, or that of any of its workspaces.
+  return organisation
+    ? `If the channel is private, add the bot with /invite. Otherwise: ${whyUninstalled(link, tenancy)}`
+    : whyUninstalled(link, tenancy);
 }
 
 async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, rules: Rules, tenancy: Tenancy) {
@@ -61,7 +81,7 @@ async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, r
 /** Reads a linked message, and puts it through the rules that a webhook's goes through. It never rejects. */
 export async function inspect(link: Link, rules: Rules, tenancy: Tenancy): Promise<Inspection> {
   const ids = { workspaceId: link.team ?? "", channelId: link.channel, messageId: link.ts };
-  let why = "No workspace at this address has installed the app.";
+  let why = whyUninstalled(link, tenancy);
   try {
     for (const workspaceId of await tenancy.candidates(link)) {
       ids.workspaceId = workspaceId;
@@ -69,7 +89,7 @@ export async function inspect(link: Link, rules: Rules, tenancy: Tenancy): Promi
         return { ...ids, ...(await inspectIn(workspaceId, link, rules, tenancy)) };
       } catch (error) {
         if (codeOf(error) !== "channel_not_found") throw error;
-        why = whyUnread(error);
+        why = await whyNotFound(workspaceId, link, tenancy);
       }
     }
   } catch (error) {

@@ -44,8 +44,8 @@ export type Trouble =
   | { kind: "gone" }
   /** This way is closed, but another place reaches the same people. */
   | { kind: "moved"; place: Place }
-  /** Nothing can be written here. */
-  | { kind: "forbidden" };
+  /** Nothing can be written here. `fix` is for the operator, where the cause is not the bot's place in the channel. */
+  | { kind: "forbidden"; fix?: string };
 
 export class PlatformError extends Error {
   override name = "PlatformError";
@@ -63,6 +63,11 @@ export class PlatformError extends Error {
 /** An error that no adapter classified says nothing about whether the call took effect. */
 export const troubleOf = (error: unknown): Trouble =>
   error instanceof PlatformError ? error.trouble : { kind: "uncertain" };
+
+export function fixOf(error: unknown): string | undefined {
+  const trouble = troubleOf(error);
+  return trouble.kind === "forbidden" ? trouble.fix : undefined;
+}
 
 export const isLasting = (error: unknown): boolean => !["limited", "uncertain"].includes(troubleOf(error).kind);
 

@@ -1,5 +1,6 @@
 import { toolsInDoubt, toolsThatRan } from "../agent/state.ts";
 import type { Bot } from "../config/bot.ts";
+import { fixOf } from "../contract/errors.ts";
 import { type Host, type Log, OutOfTime } from "../contract/host.ts";
 import { labelOf } from "../observe/label.ts";
 import { asOriginal } from "../observe/redo-message.ts";
@@ -25,9 +26,9 @@ const ENDED = new Error("The turn has ended");
 
 const WHY = {
   refusedText: "The platform refused the reply's text in every form, so a notice was shown instead.",
-  forbidden: (cause: string) =>
-    `The platform would not take the reply (${cause}). Check that the bot is in the channel and may write there.`,
-  unavailable: (cause: string) => `The platform took no writes for 24 hours (${cause}).`,
+  forbidden: (cause: unknown) =>
+    `The platform would not take the reply (${labelOf(cause)}). ${fixOf(cause) ?? "Check that the bot is in the channel and may write there."}`,
+  unavailable: (cause: unknown) => `The platform took no writes for 24 hours (${labelOf(cause)}).`,
   fatal: (attempts: number) => `The process ended during each of ${attempts} attempts, even those at giving a reason.`,
   noAdapter: (adapter: string) => `The adapter "${adapter}" has not been configured for 24 hours.`,
 };
@@ -55,7 +56,7 @@ function endingOf(turn: Turn, failure: Undeliverable | Postponed | undefined): R
   const { journal, delivery, question, timeline } = turn;
   const isDelivered = !failure;
   const whyUnseen = failure
-    ? WHY[failure instanceof Postponed ? "unavailable" : "forbidden"](labelOf(failure.cause))
+    ? WHY[failure instanceof Postponed ? "unavailable" : "forbidden"](failure.cause)
     : WHY.refusedText;
   const { outcome, handoff, context, changes, files, spend } = journal.state;
   const isShown = isDelivered && !delivery.wasRefused;

@@ -50,7 +50,7 @@ test("two workspaces install, and each is served with its own token, caches and 
   const sent = two.mention("Hi");
   expect(await adapter.inspect(two.linkTo(sent))).toMatchObject({ workspaceId: two.teamId, message: { id: sent.id } });
   const elsewhere = two.linkTo(sent).replace("workspace1", "other");
-  expect((await adapter.inspect(elsewhere)).why).toContain("has installed the app");
+  expect((await adapter.inspect(elsewhere)).why).toContain("other.slack.com has not installed the app");
   await expect(adapter.address({ channelId: two.channelId })).rejects.toThrow("which Slack workspace");
   await expect(adapter.address({ channelId: two.channelId, workspaceId: "TNONE" })).rejects.toThrow("not installed");
 });

@@ -4,6 +4,7 @@ import type { Log } from "../../../lib/contract/host.ts";
 import type { Safe } from "../../../lib/support/safe.ts";
 import { backoffMs, retrying, sleep } from "../../../lib/support/time.ts";
 import { takeLease } from "../../../lib/support/vault-lease.ts";
+import { INSTALL_IT } from "../errors.ts";
 import { type Access, type Installation, OAUTH_TIMEOUT_MS, type OAuth } from "./oauth.ts";
 
 const TRIES = 3;
@@ -111,7 +112,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
     if (known) return known.token;
     throw new PlatformError(
       `The app is not installed in ${workspaceId}`,
-      { kind: "forbidden" },
+      { kind: "forbidden", fix: `The workspace ${workspaceId} has not installed the app. ${INSTALL_IT}` },
       { code: NOT_INSTALLED },
     );
   }
