@@ -1,80 +1,137 @@
 import type { BotParts } from "../config/bot.ts";
-import type { Adapter, Target } from "../contract/adapter.ts";
-import { troubleOf } from "../contract/errors.ts";
-import { admitAlert, holdAlerts } from "../store/alerts.ts";
+import { isLasting } from "../contract/errors.ts";
+import type { Host } from "../contract/host.ts";
+import { alertStore } from "../store/alerts.ts";
 import { clip } from "../support/text.ts";
-import { sleep, within } from "../support/time.ts";
+import { within } from "../support/time.ts";
+import { postAlert } from "./post-alert.ts";
 import type { AlertSettings } from "./settings.ts";
 
 /** Fits one message on every platform. */
 const MAX_CHARS = 1200;
 const COUNT_WITHIN_MS = 5000;
-const MAX_RATE_LIMIT_WAIT_MS = 10_000;
+const FIRST_LOOK_MS = 5000;
+const RETRY_MS = 60_000;
+/** Stands for a conversation, so that where each has its own alarm, one of them looks after the alerts. */
+const WATCH = "alerts";
 
-/** Not through a lane, so that it needs no Postgres and its failure is no turn's. A lost response is not repeated. */
-async function post(adapter: Adapter, target: Target, text: string): Promise<void> {
-  const address = await adapter.address?.(target);
-  if (!address) return;
-  const style = adapter.style(address.place, { plain: true, streaming: false });
-  const page = { text: style.format(text, false), plain: true, final: true };
-  const reference = crypto.randomUUID().slice(-12);
-  const stamp = { reference, nonce: reference, fence: 0, isFirst: true };
-  const show = () => adapter.show(address.place, page, undefined, stamp);
-  await show().catch(async (error: unknown) => {
-    const trouble = troubleOf(error);
-    if (trouble.kind !== "limited" || trouble.retryAfterMs > MAX_RATE_LIMIT_WAIT_MS) throw error;
-    await sleep(trouble.retryAfterMs + 1);
-    await show();
-  });
-}
+const KINDS = {
+  failed: ["failed turns", "The console lists them under Failures."],
+  undeliverable: ["undeliverable replies", "The console lists them under Failures."],
+  budget: ["spent budgets", "The console lists them under System."],
+  gateway: ["gateway faults", "/api/health shows what is wrong now."],
+};
 
-/** Sends at most one alert of each kind in a period, across instances. The result never rejects. */
+export type AlertKind = keyof typeof KINDS;
+
+const heldBack = (count: number, what: string) =>
+  `${count} more ${what} ${count === 1 ? "was" : "were"} held back since the last alert.`;
+
+/** Sends at most one alert of each kind in a period, across instances. Nothing that it returns rejects. */
 export function createAlerter({ id, stores, coordinator, channels, log }: BotParts, settings: AlertSettings) {
   const { target, everyMinutes } = settings;
   const periodMs = everyMinutes * 60_000;
+  const store = alertStore(stores.db, id, everyMinutes);
   /** For when Postgres cannot count. */
-  const own = new Map<string, { quietUntil: number; held: number }>();
+  const quietUntil = new Map<string, number>();
+  const uncounted = new Map<string, number>();
+
+  const holdHere = (kind: string, count: number) => void uncounted.set(kind, (uncounted.get(kind) ?? 0) + count);
+
+  function takeUncounted(kind: string): number {
+    const count = uncounted.get(kind) ?? 0;
+    uncounted.delete(kind);
+    return count;
+  }
+
+  /** False if the period has had its alert. It is also noted when Postgres has decided, in case that fails later. */
+  function beginPeriod(kind: string): Promise<boolean> {
+    quietUntil.set(kind, Date.now() + periodMs);
+    return coordinator.lead(`alert:${kind}`, crypto.randomUUID(), periodMs, false).catch(() => true);
+  }
 
   /** Returns how many were held back before this one, or nothing if this one is held back too. */
   async function admit(kind: string): Promise<number | undefined> {
-    const local = own.get(kind) ?? { quietUntil: 0, held: 0 };
-    own.set(kind, local);
-    const lead = () => coordinator.lead(`alert:${kind}`, crypto.randomUUID(), periodMs, false).catch(() => true);
-    let held = 0;
     try {
-      const counting = admitAlert(stores.db, id, kind, everyMinutes);
-      const counted = await within(COUNT_WITHIN_MS, "Counting an alert", counting);
-      if (counted === undefined) return undefined;
-      held = counted;
-      // Should Postgres fail later in this period, the others learn from Redis that it has had its alert.
-      await lead();
+      const held = await within(COUNT_WITHIN_MS, "Counting an alert", store.admit(kind));
+      if (held === undefined) return undefined;
+      await beginPeriod(kind);
+      return held + takeUncounted(kind);
     } catch (error) {
       log.warn("Alerts cannot be counted in Postgres, so Redis stands in", { error });
-      const isQuiet = Date.now() < local.quietUntil;
-      if (!isQuiet) local.quietUntil = Date.now() + periodMs;
-      if (isQuiet || !(await lead())) {
-        local.held++;
-        return undefined;
-      }
+      const isQuiet = Date.now() < (quietUntil.get(kind) ?? 0) || !(await beginPeriod(kind));
+      return isQuiet ? holdHere(kind, 1) : takeUncounted(kind);
     }
-    own.set(kind, { quietUntil: Date.now() + periodMs, held: 0 });
-    return held + local.held;
   }
 
-  return async (kind: string, text: string): Promise<void> => {
-    const adapter = channels.get(settings.adapter)?.adapter;
-    const held = await admit(kind);
-    if (held === undefined || !adapter) return;
-    const before = held ? `${held} more like it ${held === 1 ? "was" : "were"} held back since the last alert. ` : "";
+  /** `count` alerts are held back again if it fails, unless `isFinal` says that trying again is of no use. */
+  async function post(kind: string, text: string, count: number, isFinal = (_error: unknown) => false) {
     try {
-      await post(
-        adapter,
-        target,
-        `${clip(text, MAX_CHARS)}\n${before}Others like it are held back for ${everyMinutes} min.`,
-      );
+      await postAlert(channels.get(settings.adapter)?.adapter, target, text);
+      return true;
     } catch (error) {
-      log.error("An alert could not be posted. Check ALERT_CHANNEL, and that the bot may write there", { kind, error });
-      await holdAlerts(stores.db, id, kind, held + 1).catch(() => {});
+      log.error("An alert could not be posted. Check ALERT_CHANNEL, and that the bot may write there", {
+        kind,
+        count,
+        error,
+      });
+      if (!isFinal(error)) await store.hold(kind, count).catch(() => holdHere(kind, count));
+      return false;
     }
+  }
+
+  async function tellDue(host: Host): Promise<void> {
+    for (const kind of [...uncounted.keys()]) {
+      const count = takeUncounted(kind);
+      await store.hold(kind, count).catch((error: unknown) => {
+        holdHere(kind, count);
+        throw error;
+      });
+    }
+    let waits = await store.waits();
+    if (waits.some((ms) => ms <= 0)) {
+      for (const { kind, count } of await store.takeDue()) {
+        const [subject, hint] = KINDS[kind as AlertKind];
+        await beginPeriod(kind);
+        // A channel that stays closed would otherwise wake Postgres in every period.
+        await post(
+          kind,
+          `${heldBack(count, `${count === 1 ? "alert" : "alerts"} of ${subject}`)} ${hint}`,
+          count,
+          isLasting,
+        );
+      }
+      waits = await store.waits();
+    }
+    if (waits.length) await host.wakeIn(Math.max(1, Math.min(...waits)));
+  }
+
+  const wakeLater = async (host: Host, ...when: Parameters<Host["wakeIn"]>) => {
+    try {
+      await host.wakeIn(...when);
+    } catch (error) {
+      log.warn("No wake-up was set for the alerts that are held back", { error });
+    }
+  };
+
+  return {
+    async send(kind: AlertKind, text: string, host: Host): Promise<void> {
+      const held = await admit(kind);
+      if (held !== undefined) {
+        const before = held ? `${heldBack(held, "like it")} ` : "";
+        const whole = `${clip(text, MAX_CHARS)}\n${before}Others like it are held back for ${everyMinutes} min.`;
+        if (await post(kind, whole, held + 1)) return;
+      }
+      // That wake-up learns when the period ends, and sets the next for then.
+      await wakeLater(host, FIRST_LOOK_MS, WATCH);
+    },
+
+    async tellHeld(host: Host, conversationId: string | undefined): Promise<void> {
+      if (conversationId && conversationId !== WATCH && !uncounted.size) return;
+      await tellDue(host).catch((error: unknown) => {
+        log.warn("The alerts that are held back could not be read", { error });
+        return wakeLater(host, RETRY_MS);
+      });
+    },
   };
 }

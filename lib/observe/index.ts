@@ -1,5 +1,6 @@
 import type { BotParts } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
+import type { AlertKind } from "./alerts.ts";
 import { readSettings } from "./settings.ts";
 
 export interface StepEnd {
@@ -16,16 +17,19 @@ export interface Observer {
   /** Whether the operator may read what is written in DMs. */
   showsDMs: boolean;
   /** Tells `ALERT_CHANNEL`. `text` never holds what people wrote. It neither waits nor throws. */
-  alert(kind: "failed" | "undeliverable" | "budget" | "gateway", text: string, host: Host): void;
+  alert(kind: AlertKind, text: string, host: Host): void;
+  /** For each wake-up: tells the alerts whose quiet period has ended, and sets one for the rest. It never rejects. */
+  tellHeld(host: Host, conversationId?: string): Promise<void>;
 }
 
 export async function createObserver(parts: BotParts): Promise<Observer> {
   const { showsDMs, alerts } = readSettings(parts);
-  const send = alerts && (await import("./alerts.ts")).createAlerter(parts, alerts);
+  const alerter = alerts && (await import("./alerts.ts")).createAlerter(parts, alerts);
   return {
     showsDMs,
     alert(kind, text, host) {
-      if (send) host.waitUntil(send(kind, text));
+      if (alerter) host.waitUntil(alerter.send(kind, text, host));
     },
+    tellHeld: async (host, conversationId) => alerter?.tellHeld(host, conversationId),
   };
 }

@@ -64,10 +64,12 @@ async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<voi
  * A host that keeps an alarm for each conversation names it.
  */
 export async function wake(bot: Bot, host: Host, conversationId?: string): Promise<void> {
+  const telling = bot.observer.tellHeld(host, conversationId);
   try {
     await sweep(bot, host, conversationId);
   } catch (error) {
     bot.log.warn("Open turns could not be checked", { error });
     await host.wakeIn(RETRY_MS);
   }
+  await telling;
 }

@@ -16,18 +16,26 @@ const LATE_BY_MS = 10_000;
 export function firesSchedules(host: HostUnderTest, { reportsRequests = false } = {}) {
   beforeAll(host.build);
 
-  test(`${host.name}: an idle bot fires schedules on time after a crash, and lets Postgres sleep until then`, async () => {
+  async function deployIdle(more = (_fakes) => ({})) {
     const fakes = await serveFakes();
-    const { slack } = fakes;
     const stores = await migratedRealStores();
     const { env = stores, postgres, redis } = reportsRequests ? {} : await meterStores(stores);
     const quiet = { POLL_MS: "600000", WAKE_INTERVAL_SECONDS: "5", DISCORD_GATEWAY: "false" };
-    const deployment = await host.deploy({ ...env, ...fakes.env, ...SCHEDULING, ...quiet });
+    const deployment = await host.deploy({ ...env, ...fakes.env, ...SCHEDULING, ...quiet, ...more(fakes) });
     onTestFailed(() => console.error(deployment.logs().slice(-5000)));
     onTestFinished(async () => {
       await deployment.stop();
       for (const server of [fakes, postgres, redis]) server?.close();
     });
+    const queries = () =>
+      postgres?.requests ??
+      deployment.reported("subrequest").filter(({ url }) => url.startsWith(stores.NEON_FETCH_ENDPOINT));
+    return { fakes, deployment, queries };
+  }
+
+  test(`${host.name}: an idle bot fires schedules on time after a crash, and lets Postgres sleep until then`, async () => {
+    const { fakes, deployment, queries } = await deployIdle();
+    const { slack } = fakes;
     const shown = (text) => slack.messages().filter((message) => message.fromBot && message.text.endsWith(text));
     const admin = async (...request) => (await fetch(adminRequest(deployment.urls[0], ...request))).json();
 
@@ -45,9 +53,6 @@ export function firesSchedules(host: HostUnderTest, { reportsRequests = false } 
     await deployment.kill();
 
     await sleep(first - 15_000 - Date.now());
-    const queries = () =>
-      postgres?.requests ??
-      deployment.reported("subrequest").filter(({ url }) => url.startsWith(stores.NEON_FETCH_ENDPOINT));
     const { length } = queries();
     expect(length).toBeGreaterThan(0);
     await sleep(14_000);
@@ -64,5 +69,24 @@ export function firesSchedules(host: HostUnderTest, { reportsRequests = false } 
     });
     await until(async () => (await admin("DELETE", `/people/slack:${slack.userId}`, {})).done);
     expect(await admin("GET", `/people/slack:${slack.userId}/export`)).toMatchObject({ records: [] });
+  });
+
+  test(`${host.name}: an idle bot tells the alerts that it held back, and lets Postgres sleep until then`, async () => {
+    const { fakes, deployment, queries } = await deployIdle(({ slack }) => ({
+      ALERT_CHANNEL: `slack:${slack.channelId}`,
+      ALERT_EVERY_MINUTES: "1",
+    }));
+    const { slack } = fakes;
+    const alerts = () => slack.botMessages(slack.channelId);
+    fakes.model.script = { status: 401 };
+    for (const user of ["U1", "U2", "U3"]) await fakes.send(deployment.urls[0], slack.dm("Hi", { user }));
+    await until(() => alerts().length);
+
+    await sleep(alerts()[0].sentAt + 35_000 - Date.now());
+    const { length } = queries();
+    await sleep(15_000);
+    expect([queries().length, alerts().length]).toEqual([length, 1]);
+    await until(() => alerts().length > 1, 40_000);
+    expect(alerts()[1].text).toContain("2 more alerts of failed turns");
   });
 }

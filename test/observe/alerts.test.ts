@@ -5,6 +5,9 @@ import { serveGateway } from "../support/gateway-server.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 import { FORBIDDEN } from "./support.ts";
 
+const endPeriodIn = (world) =>
+  world.rows(sql`update threadline.alerts set sent_at = sent_at - interval '15 minutes' where bot = ${world.id}`);
+
 /** Its alerts go to the usual channel of `name`, where nothing else is written. */
 async function alerting(start, name, more = {}) {
   const env = { ...more };
@@ -16,14 +19,19 @@ async function alerting(start, name, more = {}) {
   const alerts = () => platform.botMessages(platform.channelId).map(({ text }) => text);
   const held = async () =>
     (await world.rows(sql`select sum(held)::int held from threadline.alerts where bot = ${world.id}`))[0].held;
-  const endPeriod = () =>
-    world.rows(sql`update threadline.alerts set sent_at = sent_at - interval '15 minutes' where bot = ${world.id}`);
-  return { world, platform, env, alerts, held, endPeriod };
+  const endPeriod = () => endPeriodIn(world);
+  /** Wakes the bot as a host would, and returns the wake-ups that it asks for. */
+  async function wakeUp({ bot } = world.instance.runtime) {
+    const asked = [];
+    await bot.observer.tellHeld({ wakeIn: (ms) => void asked.push(ms) });
+    return asked;
+  }
+  return { world, platform, env, alerts, held, endPeriod, wakeUp };
 }
 
 describe.concurrent.each(PLATFORMS)("%s", (name) => {
-  test("failures on two instances without Redis make one alert, and the next counts the rest", async ({ start }) => {
-    const { world, platform, alerts, held, endPeriod } = await alerting(start, name);
+  test("failures on two instances without Redis make one alert, and the period's end one more", async ({ start }) => {
+    const { world, platform, alerts, held, endPeriod, wakeUp } = await alerting(start, name);
     const instances = [world.instance, await world.start()];
     for (const each of instances) each.disturbStores((store) => (store === "redis" ? "down" : undefined));
     await world.emptyRedis();
@@ -35,43 +43,99 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(alerts()).toEqual([expect.stringMatching(/^A turn failed in .*HTTP 401/)]);
     expect(references).toContain(alerts()[0].match(/Reference: (\w+)/)[1]);
 
+    expect(await wakeUp()).toEqual([expect.toSatisfy((ms) => ms > 13 * 60_000 && ms <= 15 * 60_000)]);
     await endPeriod();
-    await world.emptyRedis();
-    await world.ask(other.mention("Private words"));
-    await until(() => alerts().length === 2);
-    expect(alerts()[1]).toContain("3 more like it were held back");
+    await Promise.all(instances.map(({ runtime }) => wakeUp(runtime)));
+    await until(() => alerts().length > 1);
+    expect(alerts().slice(1)).toEqual([expect.stringContaining("3 more alerts of failed turns were held back")]);
+    expect(await wakeUp()).toEqual([]);
     expect(alerts().join()).not.toContain("Private");
     expect(platform.botMessages(platform.channelId).some(({ pinged }) => pinged)).toBe(false);
   });
 
-  test("an alert that fails harms no turn, raises no alert, and is counted in the next", async ({ start }) => {
-    const { world, platform, alerts, held, endPeriod } = await alerting(start, name);
+  test("an alert that fails harms no turn, raises no alert, and is told at the period's end", async ({ start }) => {
+    const { world, platform, alerts, held, endPeriod, wakeUp } = await alerting(start, name);
     platform.disturb(() => FORBIDDEN[name]);
     await world.ask(platform.dm("One"));
     await until(async () => (await held()) === 1);
     expect(world.logs.filter(({ message }) => message.startsWith("An alert could not"))).toHaveLength(1);
     expect(await world.statuses()).toEqual(["undeliverable"]);
 
+    platform.disturb(() => undefined);
     await endPeriod();
-    platform.disturb(({ args }) => (args.channel === platform.dmChannelId ? FORBIDDEN[name] : undefined));
-    await world.ask(platform.dm("Two"));
+    await wakeUp();
     await until(() => alerts().length);
-    expect(alerts()).toEqual([expect.stringMatching(/^A reply could not be delivered[\s\S]*1 more like it was held/)]);
+    expect(alerts()).toEqual([expect.stringMatching(/^1 more alert of undeliverable replies was held back/)]);
   });
 });
 
-test("kinds do not hold each other back, and Redis stands in for Postgres", async ({ start }) => {
-  const { world, alerts } = await alerting(start, "discord");
+/** Alerters that no host wakes, as the bot's own has no channel. */
+async function unhosted(start) {
+  const world = await start();
   const { bot, services } = world.instance.runtime;
-  const db = new Proxy({}, { get: () => () => JSON.parse("Postgres is down") });
-  const settings = { adapter: "discord", target: { channelId: world.discord.channelId }, everyMinutes: 15 };
-  const senders = [0, 1].map(() => createAlerter({ ...services, ...bot, stores: { db } }, settings));
-  await Promise.all(senders.flatMap((send) => ["gateway", "budget", "gateway"].map((kind) => send(kind, kind))));
+  const { discord } = world;
+  const faults = { postgres: false };
+  const db = new Proxy(world.stores.db, {
+    get: (real, name) => (faults.postgres ? () => JSON.parse("Postgres is down") : real[name]),
+  });
+  const settings = { adapter: "discord", target: { channelId: discord.channelId }, everyMinutes: 15 };
+  const wakeUps = [];
+  return {
+    ...{ discord, faults, wakeUps },
+    host: { wakeIn: (ms) => void wakeUps.push(ms) },
+    alerter: () => createAlerter({ ...services, ...bot, stores: { db } }, settings),
+    alerts: () => discord.botMessages(discord.channelId).map(({ text }) => text),
+    endPeriod: () => endPeriodIn(world),
+  };
+}
+
+test("kinds do not hold each other back, Redis stands in for Postgres, and the count is told once that is back", async ({
+  start,
+}) => {
+  const { faults, host, alerter, alerts, endPeriod } = await unhosted(start);
+  const senders = [alerter(), alerter()];
+  faults.postgres = true;
+  for (const kind of ["gateway", "budget", "gateway"])
+    await Promise.all(senders.map(({ send }) => send(kind, kind, host)));
   expect(
     alerts()
       .map((text) => text.split("\n")[0])
       .sort(),
   ).toEqual(["budget", "gateway"]);
+
+  await senders[0].tellHeld(host);
+  faults.postgres = false;
+  for (const { tellHeld } of senders) await tellHeld(host);
+  await endPeriod();
+  await senders[0].tellHeld(host);
+  expect(alerts().slice(2).sort()).toEqual([
+    expect.stringMatching(/^1 more alert of spent budgets/),
+    expect.stringMatching(/^3 more alerts of gateway faults/),
+  ]);
+});
+
+test("an alert that comes before the wake-up carries the count, which is not told again", async ({ start }) => {
+  const { host, alerter, alerts, endPeriod, wakeUps } = await unhosted(start);
+  const { send, tellHeld } = alerter();
+  for (const text of ["One", "Two", "Three"]) await send("failed", text, host);
+  await endPeriod();
+  await send("failed", "Four", host);
+  await tellHeld(host);
+  expect(alerts()).toEqual([expect.stringMatching(/^One/), expect.stringMatching(/^Four\n2 more like it were held/)]);
+  expect(wakeUps).toHaveLength(2);
+});
+
+test.for([
+  ["is down", { status: 503 }, 1],
+  ["stays closed", FORBIDDEN.discord, 0],
+])("the count for a channel that %s", async ([, fault, furtherWakeUps], { start }) => {
+  const { discord, host, alerter, endPeriod, wakeUps } = await unhosted(start);
+  const { send, tellHeld } = alerter();
+  discord.disturb(() => fault);
+  await send("failed", "One", host);
+  await endPeriod();
+  await tellHeld(host);
+  expect(wakeUps).toHaveLength(1 + furtherWakeUps);
 });
 
 test("a gateway fault is told, and not again by the next listener", async ({ start }) => {

@@ -24,7 +24,10 @@ export class Listener implements DurableObject {
       const runtime = shareHealth(await host.runtime());
       const send = sendTo(env);
       const inbox = forwardingInbox(runtime, (forwarded) => host.budget.spend(() => send(forwarded)));
-      host.waitUntil(listen(runtime.bot, { inbox, host, signal: host.signal, isSole: true }));
+      const { waitUntil, signal } = host;
+      // This object's own alarm only keeps it alive.
+      const wakeIn = (_ms: number, conversationId?: string) => host.budget.spend(() => send({ conversationId }));
+      waitUntil(listen(runtime.bot, { inbox, host: { waitUntil, signal, wakeIn }, signal, isSole: true }));
       return listeningChannels(runtime.bot).length > 0;
     });
   }
