@@ -10,6 +10,7 @@ import type { Viewer } from "../store/console/shared.ts";
 import { listTurns, TURN_STATUSES } from "../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../store/console/views.ts";
 import { readWorkload } from "../store/console/workload.ts";
+import { ownToolNames } from "./policy.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const INPUT_CHARS = 4000;
@@ -57,9 +58,15 @@ function adaptersOf(bot: Bot): Promise<AdapterState[]> {
   );
 }
 
-function setupOf({ id, userName, observer, channels, agents }: Bot): Setup {
-  const tools = new Set([...agents.values()].flatMap((agent) => Object.keys(agent.tools ?? {})));
-  return { bot: id, name: userName, showsDMs: observer.showsDMs, adapters: [...channels.keys()], tools: [...tools] };
+function setupOf(bot: Bot): Setup {
+  const { id, userName, observer, channels } = bot;
+  return {
+    bot: id,
+    name: userName,
+    showsDMs: observer.showsDMs,
+    adapters: [...channels.keys()],
+    tools: ownToolNames(bot),
+  };
 }
 
 export function consoleRoutes(app: AdminApp): void {

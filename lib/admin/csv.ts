@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { download } from "./download.ts";
 
 export type Cell = string | number | boolean | Date | object | null | undefined;
 
@@ -22,27 +23,6 @@ export function csvLines(rows: Cell[][]): string {
     quoted_match: /[;\t\r\n]/,
     record_delimiter: "windows",
     cast: { string: keepAsText, boolean: String, date: (date) => date.toISOString() },
-  });
-}
-
-/** Each piece is read when the client is ready for it, and one that fails breaks the download off. */
-export function download(fileName: string, contentType: string, source: AsyncGenerator<string, void>): Response {
-  const encoder = new TextEncoder();
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const { done, value } = await source.next();
-      if (done) controller.close();
-      else controller.enqueue(encoder.encode(value));
-    },
-    cancel: async () => void (await source.return()),
-  });
-  return new Response(body, {
-    headers: {
-      "content-type": contentType,
-      "content-disposition": `attachment; filename="${fileName.replace(/[^\w.-]/g, "_")}"`,
-      "x-content-type-options": "nosniff",
-      "cache-control": "no-store",
-    },
   });
 }
 

@@ -6,6 +6,7 @@ import { COLUMNS, recordsOf } from "../duties/export.ts";
 import { partsOf } from "../duties/person.ts";
 import { prune } from "../duties/prune.ts";
 import { dutyStore, type ExportRecord } from "../store/duties.ts";
+import { download } from "./download.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const SUBJECTS = {
@@ -48,10 +49,8 @@ export function dutyRoutes(app: AdminApp): void {
     if (format !== "json" && format !== "csv") throw new HTTPException(400, { message: "format must be json or csv." });
     const person = await subjectOf(c, "person");
     const batches = recordsOf(c.env.runtime.bot, person, format === "json");
-    const { csvResponse, download } = await import("./csv.ts");
-    return format === "csv"
-      ? csvResponse(`${person}.csv`, [...COLUMNS], asRows(batches))
-      : download(`${person}.json`, "application/json", asJson(person, batches));
+    if (format === "json") return download(`${person}.json`, "application/json", asJson(person, batches));
+    return (await import("./csv.ts")).csvResponse(`${person}.csv`, [...COLUMNS], asRows(batches));
   });
 
   for (const [kind, path] of [

@@ -10,11 +10,15 @@ import type { AdminApp, AdminEnv } from "./route.ts";
 const TOOL_NAME = /^[\w.:*-]{1,128}$/;
 const ACCOUNTS_LISTED = 50;
 
+export const ownToolNames = ({ agents }: Bot): string[] => [
+  ...new Set([...agents.values()].flatMap((agent) => Object.keys(agent.tools ?? {}))),
+];
+
 /** A misspelt name pauses nothing. It is no error, as the tools of MCP servers are not known beforehand. */
-function doubtAbout({ agents }: Bot, pattern: string): string | undefined {
-  const own = new Set([...agents.values()].flatMap((agent) => Object.keys(agent.tools ?? {})));
-  if ([...own].some((name) => matches(pattern, name))) return undefined;
-  return `${pattern} matches none of the agents' own tools (${[...own].join(", ") || "they have none"}). Unless it is a built-in tool or an MCP server's, nothing is paused by it.`;
+function doubtAbout(bot: Bot, pattern: string): string | undefined {
+  const own = ownToolNames(bot);
+  if (own.some((name) => matches(pattern, name))) return undefined;
+  return `${pattern} matches none of the agents' own tools (${own.join(", ") || "they have none"}). Unless it is a built-in tool or an MCP server's, nothing is paused by it.`;
 }
 
 async function pauses(c: Context<AdminEnv>, change?: string, warning?: string) {

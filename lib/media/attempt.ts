@@ -2,7 +2,7 @@ import { ConfigError, FileUnavailable, isLasting } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import { Halt } from "../policy/halt.ts";
 import { safeMessage } from "../support/log.ts";
-import { abortingAfter, backoffMs, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
+import { abortingAfter, backoffMs, retrying, TimeoutError, unlessAborted } from "../support/time.ts";
 
 type Work<T> = (signal: AbortSignal) => Promise<T>;
 
@@ -20,14 +20,11 @@ export function isPassing(error: unknown): boolean {
 /** Gives the work `ms`, and a second try after a failure that may pass. */
 export async function attempt<T>(ms: number, outer: AbortSignal, work: Work<T>): Promise<T> {
   outer.throwIfAborted();
-  const once = () => withDeadline(ms, outer, (signal) => unlessAborted(work(signal), signal));
-  try {
-    return await once();
-  } catch (error) {
-    if (error instanceof Halt || !isPassing(error)) throw error;
-    await sleep(backoffMs(1), outer);
-    return once();
-  }
+  return retrying(
+    () => withDeadline(ms, outer, (signal) => unlessAborted(work(signal), signal)),
+    (error, failures) => (failures > 1 || error instanceof Halt || !isPassing(error) ? undefined : backoffMs(failures)),
+    outer,
+  );
 }
 
 /** The address of a file can hold a token, and HTTP clients quote it in their errors. */

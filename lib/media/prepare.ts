@@ -43,7 +43,7 @@ function batchesOf(items: Item[]): Item[][] {
 }
 
 /** One turn's files, and what is left of its budgets. They are spent in the files' order, not that of arrival. */
-class Turn {
+class Intake {
   readonly files = new Map<Attachment, InlineFile>();
   readonly #request: MediaRequest;
   #bytesLeft = INLINE_BYTES;
@@ -134,8 +134,8 @@ class Turn {
 
 export async function prepare(settings: Settings, request: MediaRequest): Promise<Map<Attachment, InlineFile>> {
   if (settings.links.length) await attachLinks(settings, request);
-  const turn = new Turn(request);
-  await turn.readFresh(settings);
-  await turn.readEarlier(settings);
-  return turn.files;
+  const intake = new Intake(request);
+  await intake.readFresh(settings);
+  await intake.readEarlier(settings);
+  return intake.files;
 }

@@ -5,7 +5,7 @@ import { createMeter } from "../policy/meter.ts";
 import { NOTHING, Purse } from "../policy/purse.ts";
 import type { Payer } from "../store/budgets.ts";
 import { type Pauses, toPauses } from "../store/pauses.ts";
-import { backoffMs, sleep } from "../support/time.ts";
+import { backoffMs, retrying } from "../support/time.ts";
 import { LeaseLost } from "./lease.ts";
 import { ratesFor } from "./standing.ts";
 import type { Turn } from "./turn.ts";
@@ -16,16 +16,13 @@ const PATIENCE_MS = 60_000;
 const A_TRIFLE_USD = 1e-6;
 
 /** Repeats a call that is safe to repeat, however long Postgres is away. */
-export async function untilStored<T>({ log }: Turn, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await call();
-    } catch (error) {
-      signal.throwIfAborted();
-      log.warn("The policy could not reach Postgres", { error });
-      await sleep(backoffMs(failures), signal);
-    }
-  }
+export function untilStored<T>({ log }: Turn, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+  const waitMs = (error: unknown, failures: number) => {
+    signal.throwIfAborted();
+    log.warn("The policy could not reach Postgres", { error });
+    return backoffMs(failures);
+  };
+  return retrying(call, waitMs, signal);
 }
 
 /** The same for a fenced call, which gives nothing once the turn has another owner. */

@@ -4,7 +4,7 @@ import { hearsayFor } from "../policy/hearsay.ts";
 import { persist } from "../reply/persist.ts";
 import type { ContextMessage } from "../store/records.ts";
 import { clip } from "../support/text.ts";
-import { backoffMs, sleep, within } from "../support/time.ts";
+import { backoffMs, retrying, within } from "../support/time.ts";
 import { arrivalOf, handlerFor } from "./arrival.ts";
 import { learnName, named } from "./names.ts";
 import type { Turn } from "./turn.ts";
@@ -39,9 +39,9 @@ export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
   const isUnknown = question.opens || (question.kind === "mention" && bot.handlers.subscribed === false);
   if (!isUnknown || !question.inThread || question.isDM || !maxMessages || !earlier) return [];
   try {
-    const read = () => earlier.call(channel.adapter, question, maxMessages);
-    const fetching = read().catch((error: unknown) =>
-      isLasting(error) ? Promise.reject(error) : sleep(backoffMs(1)).then(read),
+    const fetching = retrying(
+      () => earlier.call(channel.adapter, question, maxMessages),
+      (error, failures) => (failures > 1 || isLasting(error) ? undefined : backoffMs(failures)),
     );
     const { messages, hasGap } = await within(FETCH_WITHIN_MS, "Reading the thread", fetching);
     const naming = Promise.all(messages.map(({ author }) => learnName(turn, author)));

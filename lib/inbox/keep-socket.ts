@@ -1,0 +1,116 @@
+import type { Bot, Channel } from "../config/bot.ts";
+import type { Host } from "../contract/host.ts";
+import type { Json, Message } from "../contract/message.ts";
+import { labelOf } from "../observe/label.ts";
+import { readJson } from "../support/parse.ts";
+import { sleep } from "../support/time.ts";
+import { messageKey } from "../turns/arrival.ts";
+import { BEAT_MS, KEEP_MS, listenerKey, reportGateway } from "./gateway-state.ts";
+import type { Inbox } from "./inbox.ts";
+
+const ALERT_AGAIN_MS = 24 * 3_600_000;
+const RESTART_AFTER_MS = 5000;
+/** Short, as nobody listens meanwhile. */
+const WAIT_FOR_STATE_MS = 5000;
+const READ_AGAIN_MS = 500;
+/** Counted from when the message was sent, as a listener may not last this long. */
+const OVERDUE_MS = 60_000;
+const OVERDUE =
+  'A message from the socket has not been stored for over a minute. See "A message was not stored" in the log.';
+
+/** Where a socket's messages go, and where their work runs. */
+export interface Outlet {
+  inbox: Inbox;
+  host: Host;
+}
+
+/** Redis's silence does not mean that nothing is saved, and a new session would replace one that can be resumed. */
+async function readSaved({ coordinator, log }: Bot, channel: Channel, signal: AbortSignal) {
+  const givesUpAt = Date.now() + WAIT_FOR_STATE_MS;
+  for (;;) {
+    try {
+      return await coordinator.read(listenerKey(channel, "state"));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (Date.now() >= givesUpAt) {
+        log.warn("The saved session could not be read, so a new one is started", { adapter: channel.name, error });
+        return undefined;
+      }
+      await sleep(READ_AGAIN_MS, signal);
+    }
+  }
+}
+
+/** A lasting fault is reported anew by each listener, which on some hosts is every few minutes. */
+async function alertOnce({ coordinator, observer }: Bot, channel: Channel, problem: string, host: Host) {
+  const key = listenerKey(channel, "alerted");
+  if (((await coordinator.read(key).catch(() => undefined)) ?? "") === problem) return;
+  if (problem) observer.alert("gateway", `The ${channel.platform} gateway has a fault. ${problem}`, host);
+  await coordinator.write(key, problem, ALERT_AGAIN_MS).catch(() => {});
+}
+
+async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: Outlet, signal: AbortSignal) {
+  const { coordinator, log } = bot;
+  const saved = await readSaved(bot, channel, signal);
+  const overdue = new Set<string>();
+  let reported: string | undefined;
+  let published: string | undefined;
+  let nextBeat: ReturnType<typeof setTimeout> | undefined;
+  let hasEnded = false;
+
+  /** The beats begin with the adapter's first report, so that a listener which never connects does not look alive. */
+  function publishProblems(): void {
+    if (hasEnded) return;
+    const problems = [...(reported ? [reported] : []), ...(overdue.size ? [OVERDUE] : [])];
+    host.waitUntil(reportGateway(bot, channel, problems));
+    const text = problems.join("\n");
+    if (text !== published) host.waitUntil(alertOnce(bot, channel, text, host));
+    published = text;
+    clearTimeout(nextBeat);
+    nextBeat = setTimeout(publishProblems, BEAT_MS);
+  }
+
+  function track(message: Message, isStored: boolean): void {
+    const key = messageKey(bot, channel, message);
+    const wasOverdue = overdue.size > 0;
+    if (isStored) overdue.delete(key);
+    else if (Date.now() - message.sentAt > OVERDUE_MS) overdue.add(key);
+    if (wasOverdue === overdue.size > 0) return;
+    if (!wasOverdue) log.error(OVERDUE, { adapter: channel.name, key });
+    publishProblems();
+  }
+
+  const listening = channel.adapter.listen?.({
+    signal,
+    saved: saved ? (readJson(saved) as Json) : undefined,
+    save: (state) => coordinator.write(listenerKey(channel, "state"), JSON.stringify(state), KEEP_MS),
+    async deliver(message, mayRepeat) {
+      const { status } = await inbox(channel, { message, mayRepeat }, host);
+      track(message, status === 200);
+      if (status !== 200) throw new Error("The message was not stored");
+    },
+    accept: (received) => inbox(channel, received, host),
+    followed: (limit) => bot.store.followed(channel.name, limit),
+    report(problem) {
+      if (problem) log.error(problem, { adapter: channel.name });
+      reported = problem;
+      publishProblems();
+    },
+  });
+  await listening?.finally(() => {
+    hasEnded = true;
+    clearTimeout(nextBeat);
+  });
+}
+
+/** Holds an adapter's socket until the signal aborts, and starts again if its listener fails. */
+export async function keepSocket(bot: Bot, channel: Channel, options: Outlet, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await holdSocket(bot, channel, options, signal).catch((error: unknown) => {
+      if (signal.aborted) return;
+      bot.log.error("The listener failed and is started again", { adapter: channel.name, error });
+      return alertOnce(bot, channel, `Its listener failed (${labelOf(error)}) and is started again.`, options.host);
+    });
+    await sleep(RESTART_AFTER_MS, signal).catch(() => {});
+  }
+}
