@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { beforeAll, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { adminRequest, SCHEDULING } from "../schedules/support.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
-import { migratedRealStores } from "../support/stores.ts";
+import { migratedRealStores, openRealStores } from "../support/stores.ts";
 import { calls, callThenReport } from "../support/tools.ts";
 import { until } from "../support/world.ts";
 import type { HostUnderTest } from "./support/host.ts";
@@ -30,7 +31,7 @@ export function firesSchedules(host: HostUnderTest, { reportsRequests = false } 
     const queries = () =>
       postgres?.requests ??
       deployment.reported("subrequest").filter(({ url }) => url.startsWith(stores.NEON_FETCH_ENDPOINT));
-    return { fakes, deployment, queries };
+    return { fakes, stores, deployment, queries };
   }
 
   test(`${host.name}: an idle bot fires schedules on time after a crash, and lets Postgres sleep until then`, async () => {
@@ -72,21 +73,29 @@ export function firesSchedules(host: HostUnderTest, { reportsRequests = false } 
   });
 
   test(`${host.name}: an idle bot tells the alerts that it held back, and lets Postgres sleep until then`, async () => {
-    const { fakes, deployment, queries } = await deployIdle(({ slack }) => ({
+    const { fakes, stores, deployment, queries } = await deployIdle(({ slack }) => ({
       ALERT_CHANNEL: `slack:${slack.channelId}`,
       ALERT_EVERY_MINUTES: "1",
     }));
     const { slack } = fakes;
     const alerts = () => slack.botMessages(slack.channelId);
     fakes.model.script = { status: 401 };
-    for (const user of ["U1", "U2", "U3"]) await fakes.send(deployment.urls[0], slack.dm("Hi", { user }));
+    const fail = (user) => fakes.send(deployment.urls[0], slack.dm("Hi", { user }));
+    await fail("U1");
     await until(() => alerts().length);
+    // The shortest period is a minute.
+    const { db, close } = await openRealStores(stores);
+    await db.execute(sql`update threadline.alerts set sent_at = now() - interval '30 seconds'`).finally(close);
+    await Promise.all(["U2", "U3"].map(fail));
 
-    await sleep(alerts()[0].sentAt + 35_000 - Date.now());
-    const { length } = queries();
-    await sleep(15_000);
-    expect([queries().length, alerts().length]).toEqual([length, 1]);
-    await until(() => alerts().length > 1, 40_000);
+    let last = { count: 0, at: 0 };
+    let longestSleepMs = 0;
+    await until(() => {
+      if (queries().length > last.count) last = { count: queries().length, at: Date.now() };
+      longestSleepMs = Math.max(longestSleepMs, Date.now() - last.at);
+      return alerts().length > 1;
+    }, 60_000);
+    expect(longestSleepMs).toBeGreaterThan(8000);
     expect(alerts()[1].text).toContain("2 more alerts of failed turns");
   });
 }

@@ -19,15 +19,15 @@ export async function migratedRealStores() {
   return env;
 }
 
+export const openRealStores = (env) =>
+  openStores(readSurroundings({ env, fetch: nodeFetch, drivers: nodeDrivers }), true);
+
 /** One pair of stores for all the tests of a worker. Each test keeps apart by its bot's id. */
 export const sharedStores = lazily(async () => {
   const filesDir = await mkdtemp(join(tmpdir(), "threadline-files-"));
   process.on("exit", () => rmSync(filesDir, { recursive: true, force: true }));
   const files = { ...folderStore(filesDir), folder: filesDir };
-  if (process.env.TEST_STORES) {
-    const env = await migratedRealStores();
-    return { ...(await openStores(readSurroundings({ env, fetch: nodeFetch, drivers: nodeDrivers }), true)), files };
-  }
+  if (process.env.TEST_STORES) return { ...(await openRealStores(await migratedRealStores())), files };
   const [{ db }, { redis, bus }] = await Promise.all([openEmbeddedPostgres(), openEmbeddedRedis()]);
   return { db, redis, bus, files };
 });
