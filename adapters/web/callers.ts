@@ -19,7 +19,10 @@ import { isToken } from "./tokens.ts";
 export const COOKIE = "threadline_session";
 
 const AUTHENTICATE_WITHIN_MS = 10_000;
-/** How long sending a message may rest on an earlier check, which spares it a trip before the model. */
+/**
+ * How long sending a message may rest on an earlier check, which spares it a trip before the model.
+ * The call that stores the message still makes sure that its sender reaches the channel.
+ */
 const TRUST_MS = 15_000;
 
 const LOCAL: Credentials = {
@@ -103,7 +106,7 @@ export function createCallers(web: Web) {
 
   return {
     callerOf,
-    /** Someone has lost a way in. Other instances notice within `TRUST_MS`. */
+    /** Someone has lost a way in. */
     distrust: () => trusted.clear(),
     async find(c: Context, site: OwnSite, wanted: Wanted, mayTrust = false): Promise<Caller> {
       for await (const identity of identities(c, site)) {

@@ -49,7 +49,7 @@ export interface Description<Path extends string = string, Body = unknown, Query
   gives?: string;
   isPublic?: boolean;
   adminsOnly?: boolean;
-  /** It may rest on a recent check of the caller. */
+  /** It only sends a message, so it may rest on a recent check of the caller. */
   isHurried?: boolean;
 }
 

@@ -3,7 +3,7 @@ import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
 import { refusal } from "./http.ts";
 import type { Decision, FileRef } from "./protocol.ts";
-import type { InChannel } from "./route.ts";
+import { enter, type InChannel, notFound } from "./route.ts";
 
 const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
 
@@ -32,11 +32,17 @@ async function submit(call: InChannel, clientId: string, fields: Partial<Message
     place: { channelKey: channel.key, cause: id, userId: caller.userId },
     ...fields,
   };
-  const { body } = await site.accept({
+  const { body, isIgnored }: { body?: object; isIgnored?: boolean } = await site.accept({
     message,
     decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
   });
   if (body) throw body;
+  if (isIgnored) {
+    // The sender has lost the channel since their last check. A fresh one says how.
+    call.callers.distrust();
+    await enter(call, { workspaceId: workspace.id, channelId: channel.id });
+    throw notFound("channel");
+  }
   site.host.waitUntil(tellChanged(call));
   return id;
 }

@@ -293,8 +293,8 @@ test("a member who is writing has one store call before the model", async ({ ope
   const world = await open();
   const { admin } = world;
   await admin.call("PUT", `${admin.general}/draft`, { text: "Hel" });
-  // Were the session read again, the message would be refused.
-  await world.rows(sql`delete from threadline.web_sessions where user_id = ${admin.id}`);
+  // Were the caller looked up again, the message would carry this name.
+  await world.rows(sql`update threadline.web_members set name = 'Renamed' where user_id = ${admin.id}`);
   world.instance.storeCalls.length = 0;
   await admin.say("Hello");
   await world.idle();
@@ -302,4 +302,5 @@ test("a member who is writing has one store call before the model", async ({ ope
     "postgres.accept",
     "postgres.finish",
   ]);
+  expect((await admin.entries())[0].author.name).toBe("Admin");
 });

@@ -87,11 +87,14 @@ export const chatRoutes = [
         ownName: conversationId,
         opens: true,
       };
-      const call = (await enter(outside, wanted, true)) as InChannel;
-      const { causes, awaited } =
-        typeof message === "string" || message.role === "user"
-          ? { causes: [await ask(call, body, message, clientId, conversationId)], awaited: [] }
-          : await decide(call, message);
+      const isQuestion = typeof message === "string" || message.role === "user";
+      // Files and decisions take effect without the check that the store makes of a message.
+      const mayTrust =
+        isQuestion && (typeof message === "string" || !message.parts.some(({ type }) => type === "file"));
+      const call = (await enter(outside, wanted, mayTrust)) as InChannel;
+      const { causes, awaited } = isQuestion
+        ? { causes: [await ask(call, body, message, clientId, conversationId)], awaited: [] }
+        : await decide(call, message);
       return (body.stream ?? typeof message !== "string")
         ? streamAnswer(call, causes, awaited, conversationId)
         : wholeAnswer(call, causes, conversationId, beganAt);

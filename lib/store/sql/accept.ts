@@ -22,6 +22,7 @@ declare
   own_key text;
 begin
   if message ? 'echo' then
+    if not reaches_channel(message->'echo') then return '{"outcome": "ignored"}'; end if;
     perform put_entry(message->'echo');
     message := message - 'echo';
   end if;
