@@ -28,7 +28,10 @@ function project(name: string, options: TestProjectInlineConfiguration["test"]):
 
 function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
   return project(`real-${transport}`, {
-    include: ["test/{store,recovery,real,duties,schedules}/**/*.test.ts", "test/web/{live,people}.test.ts"],
+    include: [
+      "test/{store,recovery,real,duties,schedules}/**/*.test.ts",
+      "test/web/{live,patch,people,removal}.test.ts",
+    ],
     env: { TEST_STORES: transport },
     globalSetup: ["test/support/real/global-setup.ts"],
   });

@@ -32,7 +32,7 @@ async function submit(call: InChannel, clientId: string, fields: Partial<Message
     place: { channelKey: channel.key, cause: id, userId: caller.userId },
     ...fields,
   };
-  const { body, isIgnored }: { body?: object; isIgnored?: boolean } = await site.accept({
+  const { body, isIgnored } = await site.accept({
     message,
     decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
   });

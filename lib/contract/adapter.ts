@@ -201,7 +201,7 @@ export type Address<P extends Place = Place> = Pick<
 export interface Site {
   host: Host;
   /** Stores a message as a webhook's would be. */
-  accept(received: Received): Promise<{ status: number; body?: object | undefined }>;
+  accept(received: Received): Promise<{ status: number; body?: object | undefined; isIgnored?: boolean }>;
 }
 
 export interface VaultEntry {

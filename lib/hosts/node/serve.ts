@@ -10,10 +10,12 @@ import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { acceptFirst } from "./accept-first.ts";
 import { type Instance, startInstance } from "./instance.ts";
 import { nodeSurroundings } from "./process.ts";
+import { stayWarm } from "./stay-warm.ts";
 
 /** Longer than a load balancer's own idle time, so that it never reuses a connection that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
 const FIRST_CHECK_MS = 1000;
+const STAY_WARM_AFTER_MS = 5000;
 const CHECK_CONNECTIONS_MS = 15_000;
 
 interface Extras {
@@ -65,6 +67,7 @@ export async function startServer(options: BotOptions, { writeLog, beside }: Ext
 
     // Not at once, so that the first reply has the process to itself.
     setTimeout(runtime.connections.refresh, FIRST_CHECK_MS);
+    setTimeout(stayWarm, STAY_WARM_AFTER_MS);
     setInterval(runtime.connections.refresh, CHECK_CONNECTIONS_MS);
 
     const stop = lazily(async () => {
