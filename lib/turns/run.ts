@@ -19,6 +19,8 @@ import { catchUp } from "./thread-context.ts";
 import { Handover, openTurn, type Turn } from "./turn.ts";
 
 const GIVE_UP_AFTER_MS = 24 * 3_600_000;
+/** The later ones run no model, tool or handler, so it is far likelier that they meet another's crash than cause one. */
+const MAX_ATTEMPTS_WITH_REASON = 4 * MAX_ATTEMPTS;
 const FINISH_TRIES = 12;
 const LAST_CALL_WITHIN_MS = 2000;
 
@@ -168,7 +170,8 @@ function giveUp(bot: Bot, claim: Claim, reason: string, host: Host, log: Log): P
 async function runTurn(bot: Bot, claim: Claim, host: Host, log: Log, isContested: boolean): Promise<Claim | undefined> {
   const channel = bot.channels.get(claim.conversation.adapter);
   // Even the visible reason has had its attempts, so something in this turn kills the process.
-  if (claim.turn.attempts > 2 * MAX_ATTEMPTS) return giveUp(bot, claim, WHY.fatal(claim.turn.attempts - 1), host, log);
+  if (claim.turn.attempts > MAX_ATTEMPTS_WITH_REASON)
+    return giveUp(bot, claim, WHY.fatal(claim.turn.attempts - 1), host, log);
   if (!channel) {
     if (claim.turn.ageMs > GIVE_UP_AFTER_MS)
       return giveUp(bot, claim, WHY.noAdapter(claim.conversation.adapter), host, log);

@@ -77,6 +77,26 @@ test.concurrent("a takeover whose response is lost costs no attempt", async ({ s
   expect(world.logs.filter(({ message }) => message === "A turn is resumed")).toMatchObject([{ attempt: 2 }]);
 });
 
+test.concurrent.for([
+  [11, "failed", 1],
+  [12, "undeliverable", 0],
+])("a turn that was cut off %i times ends as %s", async ([attempts, status, notices], { start }) => {
+  const world = await start();
+  world.model.script = { hangAfterChunks: 0 };
+  const sent = world.slack.dm("Hi");
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  await world.instance.kill();
+  await world.rows(
+    sql`update threadline.turns set attempts = ${attempts} where conversation_id like ${`${world.id}/%`}`,
+  );
+  await world.start();
+  await world.idle();
+  expect(await world.statuses()).toEqual([status]);
+  expect(world.texts(sent)).toHaveLength(notices);
+  expect(world.model.calls).toHaveLength(1);
+});
+
 test.concurrent("a command is not stored after its sender was told that it could not be", async ({ start }) => {
   const world = await start();
   const faults = ["down"];
