@@ -8,7 +8,7 @@ $$`;
 
 /**
  * Adds or changes an entry. The channel's row lock makes revisions visible in their order. An entry that a later turn
- * takes up moves to the end. Returns nothing if the channel is gone or a later write is there.
+ * takes up moves to the end. Returns nothing if the channel is gone, a later write is there or the writer has lost its turn.
  */
 const putEntry = `
 create function put_entry(input jsonb) returns jsonb
@@ -19,6 +19,12 @@ declare
 begin
   select revision + 1 into next from threadline.web_channels where key = input->>'channelKey' for update;
   if not found then return null; end if;
+  if input ?& '{reference,fence}' then
+    perform from threadline.turns t join threadline.conversations c on c.id = t.conversation_id
+      join threadline.lanes l on l.id = c.lane_id
+    where t.reference = input->>'reference' having min(l.fence) > (input->>'fence')::int;
+    if found then return null; end if;
+  end if;
   insert into threadline.web_entries as old
     (channel_key, id, position, revision, user_id, is_private, cause, reference, fence, sequence, body)
   values (input->>'channelKey', input->>'id', next, next, input->>'userId', input @> '{"body": {"isPrivate": true}}',
