@@ -1,6 +1,7 @@
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { calls, callThenReport, ROLE, recorded, STRANGER } from "../support/tools.ts";
-import { PLATFORMS, test, until, words } from "../support/world.ts";
+import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 
 const ENDLESS = { text: words(40), hangAfterChunks: 1 };
 
@@ -145,6 +146,22 @@ test("Slack's stop button ends a running tool's turn, and says what is in doubt"
   expect(world.texts(root)).toEqual([
     expect.stringMatching(/^_Stopped\._\n\nIt is not known whether deploy took effect/),
   ]);
+});
+
+test("a stop that was delayed does not end a turn that answers both an earlier and a later message", async ({ start }) => {
+  const world = await start();
+  const [first, second] = [pausing("The first answer."), pausing("The second answer.")];
+  world.model.script = (_, index) => [first, second][index].script;
+  const [opening, earlier, stop, later] = ["One", "Two", "stop", "Three"].map((text) => world.slack.dm(text));
+  for (const sent of [opening, earlier, later]) await world.send(sent);
+  first.go();
+  await until(() => world.model.calls.length === 2);
+  await world.send(stop);
+  const stopped = sql`select from threadline.turns where is_stopped and conversation_id like ${`${world.id}/%`}`;
+  expect(await world.rows(stopped)).toEqual([]);
+  second.go();
+  await world.idle();
+  expect(world.texts(stop)[1]).toBe("The second answer.");
 });
 
 test("a stop that was delayed does not end the answer to a later message", async ({ start }) => {

@@ -96,9 +96,8 @@ begin
   end if;
 
   -- A stop that was delayed must not end the answer to a later message.
-  if message->>'control' = 'stop' and exists (
-    select from threadline.messages m
-    where m.conversation_id = conversation.id and m.turn_id = lane.turn_id and m.position < place_in_thread
+  if message->>'control' = 'stop' and place_in_thread > (
+    select max(m.position) from threadline.messages m where m.conversation_id = conversation.id and m.turn_id = lane.turn_id
   ) then
     update threadline.turns set is_stopped = true where id = lane.turn_id;
     -- The owner is told by the loss of its lock, which this stamp keeps from looking like its death.
