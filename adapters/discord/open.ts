@@ -1,4 +1,4 @@
-import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
+import { codeOf, troubleOf, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { clip } from "../../lib/support/text.ts";
 import { CODES, type DiscordApi } from "./api.ts";
@@ -24,7 +24,12 @@ export async function openThread(api: DiscordApi, place: DiscordPlace, question:
     const trouble = troubleOf(error);
     const isBrief = trouble.kind === "limited" && trouble.retryAfterMs < THREAD_WAIT_MS;
     if (trouble.kind === "uncertain" || isBrief) throw error;
-    if (codeOf(error) !== CODES.threadExists) return { channel, replyTo: starter, isMakeshift: true };
+    // A rate limit hides whether an earlier attempt has started the thread, and written in it.
+    const isThere =
+      trouble.kind === "limited"
+        ? await api("GET", `/channels/${starter}`).catch(unlessRefused)
+        : codeOf(error) === CODES.threadExists;
+    if (!isThere) return { channel, replyTo: starter, isMakeshift: true };
   }
   return { channel: starter };
 }

@@ -198,6 +198,21 @@ test.concurrent("an answer that began in the channel, for want of a thread, goes
   expect(answers()).toEqual([expect.stringMatching(/^Answer/)]);
 });
 
+test.concurrent("an answer that began in a thread goes on there, though no thread can be started", async ({ start }) => {
+  const world = await start();
+  const { discord, instance } = world;
+  world.model.script = numbered;
+  const answers = () => discord.messages().flatMap(({ fromBot, text }) => (fromBot && text) || []);
+  instance.disturbStores((_, method) => (method === "accept" ? undefined : "down"));
+  await world.send(discord.mention("Hi"));
+  await until(() => answers().length);
+  await instance.kill();
+  discord.disturb(({ name }) => (name.endsWith("/threads") ? { retryAfterMs: 60_000 } : undefined));
+  await world.start();
+  await world.idle();
+  expect(answers()).toEqual(["Answer 1"]);
+});
+
 test.concurrent("a reply that cannot be stored is told so before the bot has spoken there", async ({ start }) => {
   const world = await start();
   const mention = world.slack.mention("Not yet answered");
