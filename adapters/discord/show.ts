@@ -11,7 +11,7 @@ interface Visible {
 }
 
 type Posted = Visible & { id: string };
-type Writes = Required<Pick<Adapter<DiscordPlace>, "show" | "upload" | "remove" | "dismiss">>;
+type Writes = Required<Pick<Adapter<DiscordPlace>, "show" | "upload" | "remove" | "dismiss" | "reservesFirst">>;
 
 /** An edit keeps the fields that it leaves out. */
 const CLEARED = { embeds: [], components: [] };
@@ -65,5 +65,6 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
 
     remove: (place, { id }) => call(place, "DELETE", id),
     dismiss,
+    reservesFirst: answersByWebhook,
   };
 }

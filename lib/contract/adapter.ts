@@ -254,6 +254,8 @@ export interface Adapter<P extends Place = Place> extends AccessLookups {
   cannotFind?: boolean;
   /** How late a previous owner's write can land. Left out: a call's time limit. Zero where the platform checks the fence. */
   lateWriteMs?: number;
+  /** A turn's first message fills a place that the platform keeps for it, as an earlier owner's may too. */
+  reservesFirst?(place: P): boolean;
   remove(place: P, shown: Shown, fence: number): Promise<void>;
   typing?: {
     everyMs: number;

@@ -186,12 +186,18 @@ export class Delivery {
 
   /** Platforms give back other text than they were sent, so a late edit cannot be seen, only overwritten. */
   async #outlastStrays(until: number): Promise<void> {
-    await sleep(Math.max(0, until - performance.now()), this.#options.signal);
+    const { signal, log } = this.#options;
+    await sleep(Math.max(0, until - performance.now()), signal);
     this.#straysUntil = undefined;
     this.#surface.isInDoubt = true;
     if (!this.isScarce) for (const post of this.#all) post.doubt(({ id }) => !this.#surface.ownIds.has(id));
     this.#wake(true);
-    await this.settled();
+    await unlessAborted(this.idle(), signal);
+    signal.throwIfAborted();
+    // The reply was shown whole, and stays so if the platform has closed its door since.
+    if (!this.#refusal) return;
+    clearTimeout(this.#refusal.timer);
+    log.warn("The pages of an earlier attempt could not be written again", { error: this.#refusal.error });
   }
 
   /** The turn has no message of its own yet. */

@@ -27,7 +27,7 @@ export class Surface {
   spares: Shown[] = [];
   /** Messages that could not be edited. They may still exist. */
   readonly discarded: Shown[] = [];
-  /** Messages that no earlier owner can know of. A turn's first may fill a place that the platform kept for it. */
+  /** Messages that no earlier owner can know of. */
   readonly ownIds = new Set<string>();
   #created = 0;
   #lostText: string | undefined;
@@ -126,7 +126,7 @@ export class Surface {
         : this.#recorded(shown ? "update" : "post", () => adapter.show(this.place, page, shown, stamp)));
       post.shown[index] = written;
       if (!shown) this.#created++;
-      if (!shown && !isFirst) this.ownIds.add(written.id);
+      if (!shown && !(isFirst && adapter.reservesFirst?.(this.place))) this.ownIds.add(written.id);
     } catch (error) {
       const { kind } = troubleOf(error);
       if (kind === "uncertain" && shown) shown.text = undefined;

@@ -148,7 +148,9 @@ test("Slack's stop button ends a running tool's turn, and says what is in doubt"
   ]);
 });
 
-test("a stop that was delayed does not end a turn that answers both an earlier and a later message", async ({ start }) => {
+test("a stop that was delayed does not end a turn that answers both an earlier and a later message", async ({
+  start,
+}) => {
   const world = await start();
   const [first, second] = [pausing("The first answer."), pausing("The second answer.")];
   world.model.script = (_, index) => [first, second][index].script;

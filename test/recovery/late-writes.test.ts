@@ -4,10 +4,10 @@ import { PLATFORMS, test, until, words } from "../support/world.ts";
 const ANSWER = words(20, "second");
 
 /** The first owner dies with one write still on the network. Resolves once its successor has shown the answer. */
-async function strandWrite(start, name, isStranded) {
+async function strandWrite(start, name, isStranded, kind = "dm") {
   const world = await start({ hasLateWrites: true });
   const fake = world[name];
-  const sent = fake.dm("Hi");
+  const sent = fake[kind]("Hi");
   world.model.script = (_, index) => (index ? { text: ANSWER } : { text: words(200), chunkChars: 20, chunkMs: 100 });
   const { fetch } = fake;
   let stranded = null;
@@ -51,6 +51,36 @@ describe.concurrent.each(PLATFORMS)("%s: after a takeover", { timeout: 60_000 },
     await world.start();
     await until(() => world.logs.filter(({ message }) => message === "A turn is resumed").length === 2);
     await land();
+    await world.idle();
+    expect(world.texts(sent)).toEqual([ANSWER]);
+  });
+});
+
+test.concurrent("an answer that was shown counts, though it can no longer be edited", { timeout: 60_000 }, async ({
+  start,
+}) => {
+  const { world } = await strandWrite(start, "slack", isEdit);
+  world.slack.disturb(({ name }) => (name === "chat.update" ? { error: "not_in_channel" } : undefined));
+  await world.idle();
+  expect(world.logs.map(({ message }) => message)).toContain(
+    "The pages of an earlier attempt could not be written again",
+  );
+  expect(await world.statuses()).toEqual(["answered"]);
+});
+
+describe.concurrent("a first message that the successor made", { timeout: 60_000 }, () => {
+  test.for(PLATFORMS)("is not written again on %s", async (name, { start }) => {
+    const { world } = await strandWrite(start, name, () => true);
+    const writes = () => world[name].calls.filter(({ args }) => JSON.stringify(args).includes("second19")).length;
+    const before = writes();
+    await world.idle();
+    expect([before, writes()]).toEqual([1, 1]);
+  });
+
+  test("is written again where it replaced a Discord command's sign", async ({ start }) => {
+    const { world, sent, land } = await strandWrite(start, "discord", () => true, "command");
+    await land();
+    expect(world.texts(sent)).toEqual([expect.stringContaining("word0")]);
     await world.idle();
     expect(world.texts(sent)).toEqual([ANSWER]);
   });

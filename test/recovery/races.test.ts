@@ -198,7 +198,9 @@ test.concurrent("an answer that began in the channel, for want of a thread, goes
   expect(answers()).toEqual([expect.stringMatching(/^Answer/)]);
 });
 
-test.concurrent("an answer that began in a thread goes on there, though no thread can be started", async ({ start }) => {
+test.concurrent("an answer that began in a thread goes on there, though no thread can be started", async ({
+  start,
+}) => {
   const world = await start();
   const { discord, instance } = world;
   world.model.script = numbered;
