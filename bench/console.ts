@@ -9,10 +9,10 @@ import { createApp } from "../lib/http/app.ts";
 import { openRuntime } from "../lib/runtime.ts";
 import { functionSchema } from "../lib/store/sql/index.ts";
 import { BOT, QUIET_BOT, seed } from "./console-seed.ts";
-import { median, printTable } from "./measure.ts";
+import { checkTarget, median, printTable } from "./measure.ts";
 
 const ROUNDS = 20;
-const BUDGET_MS = 300;
+const TARGET_MS = 300;
 const TALLIES = 2000;
 
 const url = process.env.DATABASE_URL;
@@ -109,6 +109,6 @@ const results = [];
 for (const view of views) results.push(await timeView(...view));
 const rows = Object.fromEntries(results.map(({ name, ...figures }) => [name, figures]));
 printTable(`The console with ${id} turns, ${ROUNDS} warm requests each`, rows);
-if (results.some((row) => Math.max(row["cold ms"], row["worst ms"]) >= BUDGET_MS)) process.exitCode = 1;
+for (const row of results) checkTarget(row.name, "worst", Math.max(row["cold ms"], row["worst ms"]), TARGET_MS);
 await timeTallies(client, id);
 await client.end();

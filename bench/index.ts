@@ -9,7 +9,7 @@ import { cli } from "./suites/cli.ts";
 import { files } from "./suites/files.ts";
 import { growth } from "./suites/growth.ts";
 import { discord, slack } from "./suites/platforms.ts";
-import { onHosts, operatorConsole, page, Skipped, search } from "./suites/scripts.ts";
+import { onHosts, operatorConsole, page, ScriptFailed, Skipped, search } from "./suites/scripts.ts";
 import { approvals, tools } from "./suites/tools.ts";
 import { web } from "./suites/web.ts";
 
@@ -17,20 +17,31 @@ const BY_DEFAULT = {
   ...{ slack, discord, web, page, tools, approvals, files, search, console: operatorConsole, cli },
   ...{ hosts: onHosts("latency.js"), growth },
 };
-const SUITES: Record<string, (setting: Setting) => Promise<void>> = {
-  ...BY_DEFAULT,
+const WHEN_NAMED = {
   "worker-load": onHosts("worker-load.js"),
   "worker-usage": onHosts("worker-usage.js"),
-  soak: ({ stores }) => soak(stores, minutes),
+  soak: ({ stores }: Setting) => soak(stores, minutes),
 };
+const SUITES: Record<string, (setting: Setting) => Promise<void>> = { ...BY_DEFAULT, ...WHEN_NAMED };
+
+const USAGE = `Usage: npm run bench -- [suite...] [options]
+  Run by default   ${Object.keys(BY_DEFAULT).join(", ")}
+  Run when named   ${Object.keys(WHEN_NAMED).join(", ")}
+  --large          a million rows, and conversations of 10,000 messages
+  --minutes N      how long the soak lasts (30)
+  --help, -h       print this`;
 
 function refuse(problem: string): never {
-  console.error(`${problem}\nUsage: npm run bench -- [${Object.keys(SUITES).join("|")}]... [--large] [--minutes 30]`);
+  console.error(`${problem}\n${USAGE}`);
   process.exit(2);
 }
 
 function readArguments() {
-  const options = { large: { type: "boolean", default: false }, minutes: { type: "string", default: "30" } } as const;
+  const options = {
+    large: { type: "boolean", default: false },
+    minutes: { type: "string", default: "30" },
+    help: { type: "boolean", short: "h" },
+  } as const;
   try {
     return parseArgs({ allowPositionals: true, options });
   } catch (error) {
@@ -39,6 +50,10 @@ function readArguments() {
 }
 
 const { values, positionals } = readArguments();
+if (values.help) {
+  console.log(USAGE);
+  process.exit(0);
+}
 const minutes = Number(values.minutes);
 if (!(minutes >= 1 && minutes <= 1440)) refuse("--minutes must be from 1 to 1440.");
 for (const name of positionals) if (!Object.hasOwn(SUITES, name)) refuse(`There is no suite called "${name}".`);
@@ -54,7 +69,7 @@ for (const name of positionals.length ? positionals : Object.keys(BY_DEFAULT)) {
   } catch (error) {
     if (error instanceof Skipped) console.log(`\nSkipped ${name}: ${error.message}`);
     else {
-      console.error(`\n${name} failed:`, error);
+      console.error(`\n${name} failed:`, error instanceof ScriptFailed ? error.message : error);
       process.exitCode = 1;
     }
   }

@@ -22,6 +22,13 @@ export function printTable(title: string, rows: Record<string, Figures>, heading
   console.log(`\n${lines.map((cells) => `| ${cells.map(pad).join(" | ")} |`).join("\n")}`);
 }
 
+/** Names a row that missed its target and fails the run, which goes on. */
+export function checkTarget(row: string, figure: string, ms: number, targetMs: number): void {
+  if (ms <= targetMs) return;
+  console.error(`Missed a target: "${row}" took ${format(ms)} ms (${figure}), and may take ${targetMs} ms.`);
+  process.exitCode = 1;
+}
+
 export type Cases = Record<string, () => Promise<Figures>>;
 
 /** Runs the cases in turn, round after round, so that drift falls on all alike. */

@@ -4,7 +4,7 @@ import type { BrowserContext, Page } from "playwright-core";
 import type { EntryPage } from "../adapters/web/protocol.ts";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { launchChromium } from "../test/browser/chromium.ts";
-import { printTable, prose } from "./measure.ts";
+import { checkTarget, printTable, prose } from "./measure.ts";
 import { openStage } from "./stage.ts";
 
 const MESSAGES = Number(process.argv[2] ?? 10_000);
@@ -182,17 +182,16 @@ async function timeFrames(page: Page): Promise<number[]> {
   return times.slice(1).map((at, index) => at - (times[index] ?? 0));
 }
 
-function summary(samples: number[], budgetMs: number, judgedAt: number) {
+function summary(samples: number[], targetMs: number) {
   const at = (share: number) =>
     Math.round(samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? Number.NaN);
-  if (!(at(judgedAt) <= budgetMs)) process.exitCode = 1;
-  const over = samples.filter((ms) => Math.round(ms) > budgetMs).length;
+  const over = samples.filter((ms) => Math.round(ms) > targetMs).length;
   return {
     samples: samples.length,
     "p50 ms": at(0.5),
     "p95 ms": at(0.95),
     "worst ms": at(1),
-    "budget ms": budgetMs,
+    "target ms": targetMs,
     over,
   };
 }
@@ -208,13 +207,15 @@ try {
   const tokens = await timeTokens(reading);
   await reading.close();
   const frames = await timeFrames((await load(profile))[0]);
-  printTable(`A channel of ${MESSAGES} messages, in Chromium ${browser.version()}`, {
-    "Opens, on a first visit": summary(first, 500, 0.5),
-    "Opens, on a later visit": summary(again, 500, 0.5),
-    "Opens, from another channel": summary(switched, 500, 0.5),
-    "A token is on screen": summary(tokens, 150, 0.95),
-    "A frame, scrolling during a reply": summary(frames, 50, 1),
-  });
+  const rows = [
+    ["Opens, on a first visit", summary(first, 500), "p50"],
+    ["Opens, on a later visit", summary(again, 500), "p50"],
+    ["Opens, from another channel", summary(switched, 500), "p50"],
+    ["A token is on screen", summary(tokens, 150), "p95"],
+    ["A frame, scrolling during a reply", summary(frames, 50), "worst"],
+  ] as const;
+  printTable(`A channel of ${MESSAGES} messages, in Chromium ${browser.version()}`, Object.fromEntries(rows));
+  for (const [name, row, judged] of rows) checkTarget(name, judged, row[`${judged} ms`], row["target ms"]);
 } finally {
   await browser.close();
   await stage.close();

@@ -8,12 +8,12 @@ import { SCOPE } from "../lib/memory/scope.ts";
 import { searchHistory } from "../lib/memory/search-tool.ts";
 import type { Arrival, Ending } from "../lib/store/records.ts";
 import { createStore } from "../lib/store/store.ts";
-import { printTable, prose } from "./measure.ts";
+import { checkTarget, printTable, prose } from "./measure.ts";
 import { anyOf, LARGE_AUDIENCE, SMALL_AUDIENCES, seed, smallAudience } from "./search-seed.ts";
 import { databaseBeside } from "./stores.ts";
 
 const ROUNDS = 200;
-const BUDGET_MS = 50;
+const TARGET_MS = 50;
 
 async function open(url: string, count: number) {
   // The name refuses a database that production has marked as its own.
@@ -35,13 +35,13 @@ async function time<T>(name: string, work: () => T): Promise<Awaited<T>> {
   return result;
 }
 
-/** Prints what was timed since the last call, and returns the worst 95th percentile. */
-function report(title: string): number {
+/** Prints what was timed since the last call, and returns the rows. */
+function report(title: string) {
   const at = (all: number[], share: number) => Number(all.sort((a, b) => a - b)[Math.ceil(all.length * share) - 1]);
   const rows = [...samples].map(([name, all]) => [name, { "p50 ms": at(all, 0.5), "p95 ms": at(all, 0.95) }] as const);
   printTable(title, Object.fromEntries(rows));
   samples.clear();
-  return Math.max(...rows.map(([, row]) => row["p95 ms"]));
+  return rows;
 }
 
 /** Words by how many of a sample of the stored messages have them. */
@@ -98,7 +98,9 @@ for (const [kind, words] of Object.entries(queries)) {
     `No search for a ${kind} found anything.`,
   );
 }
-if (report(`Search in ${large.size} messages, ${ROUNDS} times each`) >= BUDGET_MS) process.exitCode = 1;
+for (const [name, row] of report(`Search in ${large.size} messages, ${ROUNDS} times each`)) {
+  checkTarget(name, "p95", row["p95 ms"], TARGET_MS);
+}
 
 const ending: Ending = { status: "answered", answer: prose(300), hideQuestion: false, shownIds: [] };
 for (let round = 0; round < ROUNDS * 2; round++) {

@@ -1,5 +1,4 @@
 // Suites that are programs of their own, and can also be run alone.
-import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { answerOf, errand } from "../errands.ts";
@@ -10,13 +9,16 @@ import { databaseBeside } from "../stores.ts";
 /** A suite that this machine cannot run. */
 export class Skipped extends Error {}
 
+/** The program has said why, so a stack trace from here would add nothing. */
+export class ScriptFailed extends Error {}
+
 async function runScript(file: string, args: string[] = [], env = {}): Promise<void> {
   const child = spawn(process.execPath, [`bench/${file}`, ...args], {
     stdio: "inherit",
     env: { ...process.env, ...env },
   });
-  const [code] = await once(child, "exit");
-  assert.equal(code, 0, `bench/${file} failed, or missed its budget.`);
+  const [code, signal] = await once(child, "exit");
+  if (code !== 0) throw new ScriptFailed(`bench/${file} ended with ${signal ?? `exit code ${code}`}.`);
 }
 
 /** Each size has a database of its own, which is seeded once. */

@@ -80,7 +80,7 @@ export function createAlerter({ id, stores, coordinator, channels, log }: BotPar
     }
   }
 
-  async function tellDue(host: Host): Promise<void> {
+  async function storeUncounted(): Promise<void> {
     for (const kind of [...uncounted.keys()]) {
       const count = takeUncounted(kind);
       await store.hold(kind, count).catch((error: unknown) => {
@@ -88,6 +88,9 @@ export function createAlerter({ id, stores, coordinator, channels, log }: BotPar
         throw error;
       });
     }
+  }
+
+  async function tellDue(host: Host): Promise<void> {
     let waits = await store.waits();
     if (waits.some((ms) => ms <= 0)) {
       for (const { kind, count } of await store.takeDue()) {
@@ -127,11 +130,16 @@ export function createAlerter({ id, stores, coordinator, channels, log }: BotPar
     },
 
     async tellHeld(host: Host, conversationId: string | undefined): Promise<void> {
-      if (conversationId && conversationId !== WATCH && !uncounted.size) return;
-      await tellDue(host).catch((error: unknown) => {
+      const isWatch = !conversationId || conversationId === WATCH;
+      if (!isWatch && !uncounted.size) return;
+      try {
+        await storeUncounted();
+        // Another conversation has no cause to look again once its count is stored, so it hands over.
+        await (isWatch ? tellDue(host) : host.wakeIn(FIRST_LOOK_MS, WATCH));
+      } catch (error) {
         log.warn("The alerts that are held back could not be read", { error });
-        return wakeLater(host, RETRY_MS);
-      });
+        await wakeLater(host, RETRY_MS);
+      }
     },
   };
 }

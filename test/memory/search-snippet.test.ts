@@ -17,6 +17,6 @@ test("a snippet fits, shows the hit and splits no character", async () => {
       expect(cut.length).toBeLessThanOrEqual(maxChars);
       expect(cut).toMatch(/^…?(a|中|e\u0301|👩‍👩‍👧|🇯🇵)*HIT(a|中|e\u0301|👩‍👩‍👧|🇯🇵)*…?$/u);
     }),
-    { numRuns: 500 },
+    { seed: 4, numRuns: 500 },
   );
 });

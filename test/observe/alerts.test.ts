@@ -114,6 +114,32 @@ test("kinds do not hold each other back, Redis stands in for Postgres, and the c
   ]);
 });
 
+test("where each conversation has its own alarm, a count that one of them held in an outage is told", async ({
+  start,
+}) => {
+  const { faults, alerter, alerts, endPeriod } = await unhosted(start);
+  const alerters = { chat: alerter(), alerts: alerter() };
+  const alarms = new Set();
+  const hostOf = (own) => ({ wakeIn: (_ms, name = own) => void alarms.add(name) });
+  async function ring(name) {
+    if (alarms.delete(name)) await alerters[name].tellHeld(hostOf(name), name);
+  }
+
+  await alerters.chat.send("failed", "One", hostOf("chat"));
+  faults.postgres = true;
+  await alerters.chat.send("failed", "Two", hostOf("chat"));
+  faults.postgres = false;
+  await ring("alerts");
+  // The conversation's own alarm, for the turn that the outage left open.
+  alarms.add("chat");
+  for (const name of ["chat", "alerts"]) await ring(name);
+  await endPeriod();
+  for (const name of ["chat", "alerts"]) await ring(name);
+
+  expect(alerts()).toEqual([expect.stringMatching(/^One/), expect.stringMatching(/^1 more alert of failed turns/)]);
+  expect(alarms).toEqual(new Set());
+});
+
 test("an alert that comes before the wake-up carries the count, which is not told again", async ({ start }) => {
   const { host, alerter, alerts, endPeriod, wakeUps } = await unhosted(start);
   const { send, tellHeld } = alerter();

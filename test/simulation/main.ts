@@ -9,7 +9,8 @@ const USAGE = `npm run simulate -- [options]
   --workers N    how many processes run them (one a core, up to 8)
   --story        tell all that happens, for passing seeds too
   --bail         end at the first failure
-  --without X    take a safeguard out: ${Object.keys(REMOVALS).join(", ")}`;
+  --without X    take a safeguard out: ${Object.keys(REMOVALS).join(", ")}
+  --help, -h     print this`;
 
 /** Each worker has a Postgres of its own, of about 600 MB. */
 const MAX_DEFAULT_WORKERS = 8;
@@ -18,8 +19,20 @@ const PROGRESS_EVERY = 1000;
 function readOptions() {
   const [string, boolean] = [{ type: "string" }, { type: "boolean" }] as const;
   const { values } = parseArgs({
-    options: { from: string, seeds: string, workers: string, without: string, story: boolean, bail: boolean },
+    options: {
+      from: string,
+      seeds: string,
+      workers: string,
+      without: string,
+      story: boolean,
+      bail: boolean,
+      help: { ...boolean, short: "h" },
+    },
   });
+  if (values.help) {
+    console.log(USAGE);
+    process.exit(0);
+  }
   function count(name: string, fallback: number): number {
     const text = values[name] ?? String(fallback);
     if (!/^[1-9]\d{0,6}$/.test(text)) throw new Error(`--${name} must be a whole number from 1 to 9999999.`);
