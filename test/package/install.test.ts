@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { appendFile, cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
@@ -12,14 +12,18 @@ import { until } from "../support/world.ts";
 import { webClient } from "../web/client.ts";
 
 const COMPILER_OPTIONS = { module: "nodenext", target: "es2024", strict: true, skipLibCheck: true, types: ["node"] };
-const TOOLS = ["typescript", "@types/node"].map((name) => `${name}@${manifest.devDependencies[name]}`);
+const asInDevelopment = (name) => `${name}@${manifest.devDependencies[name]}`;
+const TOOLS = ["typescript", "@types/node"].map(asInDevelopment);
+const FOR_EXAMPLES = [asInDevelopment("@chat-adapter/telegram"), "@opentelemetry/sdk-node@0.302"];
+/** What the panel's script defines on a page that embeds it. */
+const PAGE_GLOBALS = `declare const Threadline: typeof import("./embed/index.js").Threadline;`;
 
 const QUIET_WRANGLER = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
 
 let [scratch, source, tarball] = [];
 
 const examplesIn = async (page) =>
-  [...(await readFile(page, "utf8")).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
+  [...(await readFile(page, "utf8")).matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code]) => code);
 
 async function sh(cwd, command, ...args) {
   const env = { ...process.env, NODE_ENV: "", DATABASE_URL: "", npm_config_prefer_offline: "true", ...QUIET_WRANGLER };
@@ -27,12 +31,12 @@ async function sh(cwd, command, ...args) {
     .stdout;
 }
 
-async function install(name, specifier) {
+async function install(name, ...specifiers) {
   const project = join(scratch, name);
   await mkdir(project);
   await writeFile(join(project, "package.json"), JSON.stringify({ type: "module", private: true }));
   await writeFile(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions: COMPILER_OPTIONS }));
-  await sh(project, "npm", "install", "--prefer-offline", specifier, ...TOOLS);
+  await sh(project, "npm", "install", "--prefer-offline", ...specifiers, ...TOOLS);
   return project;
 }
 
@@ -98,11 +102,14 @@ test.for([
 });
 
 test("every entry point has types, and every example in the docs compiles", async () => {
-  const project = await install("docs", tarball);
+  const project = await install("docs", tarball, ...FOR_EXAMPLES);
   const entries = Object.keys(manifest.exports).filter((entry) => !entry.endsWith(".json"));
   const imports = entries.map((entry, index) => `export * as entry${index} from "threadline${entry.slice(1)}";`);
   await writeFile(join(project, "entries.ts"), imports.join("\n"));
   await cp("bot.config.ts", join(project, "bot.config.ts"));
+  await cp("web/embed", join(project, "embed"), { recursive: true });
+  await appendFile(join(project, "embed/index.ts"), "export { Threadline };");
+  await writeFile(join(project, "page.d.ts"), PAGE_GLOBALS);
   const pages = (await readdir("docs")).filter((page) => page.endsWith(".md"));
   for (const page of pages) {
     for (const [index, code] of (await examplesIn(join("docs", page))).entries()) {
