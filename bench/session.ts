@@ -71,7 +71,8 @@ async function openSession({ isLarge }: Setting, stage: Awaited<ReturnType<typeo
 }
 
 /** Gives a suite a warm server of its own, so that no suite's figures depend on which ran before it. */
-export const withSession = (suite: (session: Session) => Promise<void>) => async (setting: Setting) => {
-  const stage = await openStage(setting.stores.env);
-  await openSession(setting, stage).then(suite).finally(stage.close);
-};
+export const withSession =
+  (suite: (session: Session) => Promise<void>, nodeFlags?: string[]) => async (setting: Setting) => {
+    const stage = await openStage(setting.stores.env, nodeFlags);
+    await openSession(setting, stage).then(suite).finally(stage.close);
+  };

@@ -36,12 +36,12 @@ const build = lazily(async () => {
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
 /** The built server in a process of its own, among the fakes. `BENCH_PROFILE` names a folder for its CPU profile. */
-export async function openStage(variables: Record<string, string>) {
+export async function openStage(variables: Record<string, string>, nodeFlags: string[] = []) {
   const [fakes, script, cwd] = await Promise.all([openFakes(), build(), mkdtemp(join(tmpdir(), "threadline-bench-"))]);
   const env = { ...fakes.env, ...variables, FILES_DIR: cwd, HOST: "127.0.0.1", PORT: "0" };
   const { BENCH_PROFILE } = process.env;
   const profiling = BENCH_PROFILE ? ["--cpu-prof", `--cpu-prof-dir=${resolve(BENCH_PROFILE)}`] : [];
-  const server = spawn(process.execPath, ["--expose-gc", ...profiling, ...PRELOADS, script], {
+  const server = spawn(process.execPath, ["--expose-gc", ...nodeFlags, ...profiling, ...PRELOADS, script], {
     cwd,
     env,
     stdio: [0, "pipe", 2, "ipc"],

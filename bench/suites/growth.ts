@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Script } from "../../testing/index.ts";
 import { answerOf, confirm, type Errand, errand, toolErrand, until } from "../errands.ts";
@@ -10,6 +11,20 @@ const PACE = { chunkChars: 100, chunkMs: 10 };
 /** A live turn renews its lock and stores checkpoints as time passes, so few and many are kept alive equally long. */
 const LIVE_MS = 5000;
 const COSTS = ["CPU ms", "kB to stores", "heap kB", "kB to model"];
+/** V8 would drop the code that has not run since the start, some 5 MB, in the middle of whichever case makes most garbage. */
+const KEEP_CODE = ["--no-flush-bytecode"];
+const STEADY_WITHIN_KB = 4;
+
+/** The last case's data outlives its turns by a moment, so this waits until two collections in a row agree. */
+async function steadyHeapKb(stage: Session["stage"]): Promise<number> {
+  let heapKb = Number.POSITIVE_INFINITY;
+  await until("a steady heap", async () => {
+    const before = heapKb;
+    heapKb = (await stage.usage("collect")).heapMb * 1024;
+    return Math.abs(heapKb - before) < STEADY_WITHIN_KB;
+  });
+  return heapKb;
+}
 
 /** What the work costs. The model stops before its last words, so that what the turns then hold can be weighed. */
 async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0): Promise<Figures> {
@@ -27,7 +42,7 @@ async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0
     Object.assign(steps.at(-1) as Script, { pauseAfterChunks });
   }
   const sends = await Promise.all(work.map(([room, { question }]) => room.write(question)));
-  const idle = await stage.usage("collect");
+  const idleKb = await steadyHeapKb(stage);
   let weighingMs = 0;
   const figures = await time(async (startedAt) => {
     const weigh = async () => {
@@ -37,7 +52,7 @@ async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0
       const full = await stage.usage("collect");
       weighingMs = full.cpuMs - before.cpuMs;
       gate.resolve();
-      return { "heap kB": (full.heapMb - idle.heapMb) * 1024 };
+      return { "heap kB": full.heapMb * 1024 - idleKb };
     };
     // Spread out, as a burst that outruns the processor would be refused and sent again.
     const sent = sends.map((send, index) => sleep((0.6 * holdMs * index) / sends.length).then(send));
@@ -45,6 +60,10 @@ async function cost({ stage, time }: Session, work: [Room, Errand][], holdMs = 0
     return held;
   });
   for (const [room, task] of work) await confirm(room, task);
+  assert(
+    Number(figures["heap kB"]) > 0,
+    `Live turns cannot hold ${figures["heap kB"]} kB of heap: the baseline is wrong.`,
+  );
   const promptBytes = work.reduce((sum, [, { asked }]) => sum + asked.bytes, 0);
   return { ...figures, "CPU ms": Number(figures["CPU ms"]) - weighingMs, "kB to model": promptBytes / 1000 };
 }
@@ -64,7 +83,7 @@ async function grow(title: string, rounds: number, cases: Record<string, (scale:
   printTable(title, rows, (column) => column.split(", ")[1] ?? column);
 }
 
-export const growth = withSession(async (session) => {
+async function growEach(session: Session): Promise<void> {
   const { stage, web, inRoom } = session;
   const on = (name: Parameters<typeof inRoom>[0], task: (scale: number) => Errand) => (scale: number) =>
     inRoom(name, (room) => cost(session, [[room, task(scale)]]));
@@ -101,4 +120,6 @@ export const growth = withSession(async (session) => {
     Discord: live(() => platformRoom(stage.origin, stage.discord)),
     useChat: live(() => chatRoom(web, "stream")),
   });
-});
+}
+
+export const growth = withSession(growEach, KEEP_CODE);
