@@ -6,7 +6,8 @@ import type { MediaServices } from "./contract.ts";
 import { MAX_REDIRECTS } from "./limits.ts";
 
 /** Brackets end a link unless they pair up inside it, so that Markdown around it is left out. */
-const LINK = /https?:\/\/(?:[^\s<>|"`()[\]“”‘’«»\u3000-\u303f\uff00-\uff65]|\([^\s()]*\))+/gi;
+const LINK =
+  /https?:\/\/(?:[^\s<>|"`()[\]\u201c\u201d\u2018\u2019\u00ab\u00bb\u3000-\u303f\uff00-\uff65]|\([^\s()]*\))+/gi;
 
 export interface LinkRule {
   domain: string;

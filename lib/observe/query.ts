@@ -1,7 +1,7 @@
 const MAX_CANDIDATES = 10;
 
 /** Up to a space, a bracket or a quote, or the bar of Slack's `<address|label>`. */
-const LINK = /https?:\/\/[^\s<>|()[\]"'`“”]+/gi;
+const LINK = /https?:\/\/[^\s<>|()[\]"'`\u201c\u201d]+/gi;
 /** Not the end of a UUID. */
 const REFERENCE = /(?<![\da-z]|[\da-f]{4}-)[\da-f]{12}(?![\da-z])/gi;
 
