@@ -11,6 +11,7 @@ const redis = (command) => async (name, value) => {
 };
 const bot = {
   duties: { asksAt: Number.POSITIVE_INFINITY },
+  observer: { async tellHeld() {} },
   coordinator: { read: redis((name) => values.get(name)), write: redis((name, value) => values.set(name, value)) },
   store: {
     async openLanes() {
