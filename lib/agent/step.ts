@@ -3,12 +3,12 @@ import type { Agent } from "../config/bot.ts";
 import type { Log } from "../contract/host.ts";
 import type { Recorder } from "../observe/index.ts";
 import type { Fallback } from "../policy/models.ts";
-import { safeMessage } from "../support/log.ts";
 import { wellFormed } from "../support/text.ts";
 import { backoffMs, onAbort, sleep, TimeoutError, unlessAborted } from "../support/time.ts";
 import { type Cut, cutOf, isPause } from "./finish-reason.ts";
 import type { Meter, Tab } from "./meter.ts";
 import { nameOf } from "./model.ts";
+import { type CallFailure, ModelError } from "./model-error.ts";
 import { type AssistantContent, StepContent } from "./step-content.ts";
 
 const TRIES = 3;
@@ -44,34 +44,6 @@ export interface StepOptions {
   onRestart(): void;
   /** An earlier step has said something, so the model may have nothing to add. */
   mayBeEmpty?: boolean;
-}
-
-interface CallFailure {
-  name?: string;
-  isRetryable?: boolean;
-  statusCode?: number;
-  responseHeaders?: Record<string, string>;
-}
-
-/** Anthropic answers 400 when credit or a spending limit runs out, and Google for a wrong key. */
-const ACCOUNT_IN_A_400 =
-  /credit balance is too low|specified (workspace )?API usage limits|API key (not valid|expired)/i;
-
-export class ModelError extends Error {
-  override name = "ModelError";
-  /** The provider objects to the prompt itself, so sending it again will not help. */
-  readonly refusedPrompt: boolean;
-  /** No other prompt would have fared better. */
-  readonly isAboutAccount: boolean;
-
-  constructor(cause: unknown) {
-    const message = cause instanceof Error ? safeMessage(cause) : (cause as { message?: unknown } | undefined)?.message;
-    super(typeof message === "string" ? message : String(cause), { cause: cause instanceof Error ? cause : undefined });
-    const { statusCode = 0, name } = (cause ?? {}) as CallFailure;
-    this.isAboutAccount = [401, 402, 429].includes(statusCode) || ACCOUNT_IN_A_400.test(this.message);
-    const isRefusal = [400, 413, 415, 422].includes(statusCode) || name === "AI_UnsupportedFunctionalityError";
-    this.refusedPrompt = isRefusal && !this.isAboutAccount;
-  }
 }
 
 type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
@@ -174,7 +146,7 @@ async function keepTrying(agent: Agent, call: LanguageModelV4CallOptions, option
       recordEnd?.({ ...tokens, costUsd });
       return { step: { ...step, ...tokens }, finish: heard.finish };
     } catch (cause) {
-      const error = new ModelError(cause);
+      const error = new ModelError(cause, { model: nameOf(model), prompt: call.prompt });
       if (!heard.isBilled) tab.cancel();
       recordEnd?.({ ...(heard.isBilled && tab.close(heard.finish?.usage)), error });
       signal.throwIfAborted();

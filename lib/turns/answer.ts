@@ -1,8 +1,9 @@
 import type { LanguageModelV4Prompt } from "@ai-sdk/provider";
+import { ModelError } from "../agent/model-error.ts";
 import { withoutFiles } from "../agent/prompt.ts";
 import { type Closing, runAgent } from "../agent/run.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../agent/state.ts";
-import { MAX_STEP_CHARS, ModelError } from "../agent/step.ts";
+import { MAX_STEP_CHARS } from "../agent/step.ts";
 import { inert } from "../agent/tags.ts";
 import type { Context } from "../config/options.ts";
 import { OutOfTime } from "../contract/host.ts";

@@ -1,4 +1,4 @@
-import { ModelError } from "../agent/step.ts";
+import { ModelError } from "../agent/model-error.ts";
 import { RequestContext } from "../contract/request-context.ts";
 import { labelOf } from "../observe/label.ts";
 import { Halt } from "../policy/halt.ts";

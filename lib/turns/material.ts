@@ -1,5 +1,5 @@
+import type { ModelError } from "../agent/model-error.ts";
 import type { GivenFiles, PromptInput } from "../agent/prompt.ts";
-import type { ModelError } from "../agent/step.ts";
 import type { Attachment } from "../contract/message.ts";
 import type { Carrier } from "../media/contract.ts";
 import type { ContextMessage, HistoryEntry } from "../store/records.ts";
