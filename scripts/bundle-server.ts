@@ -5,9 +5,6 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ConfigError } from "../lib/contract/errors.ts";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { findConfig, ownFile } from "./own-files.ts";
-import { shakeZod } from "./shake-zod.ts";
-import { trimmed } from "./trim/index.ts";
-import { oneCopyOfHelpers } from "./worker-plugins.ts";
 
 export const ownImport = (path: string): string => JSON.stringify(ownFile(path));
 
@@ -34,7 +31,7 @@ const requiredOnUse = (packages: string[] = []): Plugin => ({
 
 /** Bundles the bot for a host that runs Node. */
 export async function bundleServer(outdir: string, options: BuildOptions): Promise<void> {
-  const whole: BuildOptions = {
+  await build({
     outdir,
     platform: "node",
     target: "node22",
@@ -43,16 +40,13 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     minify: true,
     // One file, as Node loads a hundred chunks slowly. What is imported dynamically is still evaluated only then.
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [requiredOnUse(options.external), embedKnowledge, shakeZod, oneCopyOfHelpers],
+    plugins: [requiredOnUse(options.external), embedKnowledge],
     logLevel: "warning",
     ...options,
-  };
-  await trimmed(whole)
-    .then(build)
-    .catch((error) => {
-      // esbuild has printed its errors already, with the lines that caused them.
-      throw error.errors ? new ConfigError("The build failed.") : error;
-    });
+  }).catch((error) => {
+    // esbuild has printed its errors already, with the lines that caused them.
+    throw error.errors ? new ConfigError("The build failed.") : error;
+  });
   // The project around it may be CommonJS.
   await writeFile(join(outdir, "package.json"), '{ "type": "module" }\n');
 }

@@ -1,17 +1,13 @@
 import { rm } from "node:fs/promises";
 import { builtinModules } from "node:module";
-import { type BuildOptions, build } from "esbuild";
+import { build } from "esbuild";
 import { embedKnowledge } from "./embed-knowledge.ts";
-import { shakeZod } from "./shake-zod.ts";
-import { withoutVercelIdentity } from "./trim/ai-sdk.ts";
-import { trimmed } from "./trim/index.ts";
-import { minifyAgain } from "./trim/minify.ts";
-import { discordCardsOnly, oneCopyOfHelpers, providersNamedIn } from "./worker-plugins.ts";
+import { ownFile } from "./own-files.ts";
 
-/** Bundles a Worker as `worker.js` and its chunks. Wrangler's own bundler takes no plugins, and triples the size. */
-export async function bundleWorker(entry: string, outdir: string, configuration: string) {
+/** Bundles a Worker as `worker.js` and its chunks. Wrangler's own bundler makes one file, all of which loads at the start. */
+export async function bundleWorker(entry: string, outdir: string) {
   await rm(outdir, { recursive: true, force: true });
-  const options = {
+  return build({
     entryPoints: { worker: entry },
     outdir,
     bundle: true,
@@ -25,19 +21,11 @@ export async function bundleWorker(entry: string, outdir: string, configuration:
     target: "es2024",
     conditions: ["workerd", "worker", "browser", "module"],
     external: ["cloudflare:*", "node:*", ...builtinModules],
+    alias: { "discord.js": ownFile("lib/hosts/cloudflare/no-discord-js.ts") },
     define: { "process.env.NODE_ENV": '"production"' },
     // For packages that `require` a module of Node's.
     banner: { js: "const require=(name)=>process.getBuiltinModule(name);" },
-    plugins: [
-      embedKnowledge,
-      shakeZod,
-      providersNamedIn(configuration),
-      oneCopyOfHelpers,
-      discordCardsOnly,
-      withoutVercelIdentity,
-    ],
+    plugins: [embedKnowledge],
     logLevel: "warning",
-  } satisfies BuildOptions;
-  const result = await build(await trimmed(options));
-  return { ...result, metafile: await minifyAgain(result.metafile, options.target) };
+  });
 }

@@ -61,7 +61,7 @@ const wranglerToml = (name: string) =>
     .replace(/^((?:bucket_)?name = ")threadline/gm, `$1${name}`)
     .replace(/^command = .*/m, `command = "${SCRIPTS}/build-worker.js worker.ts"`)
     .replace(/^watch_dir = .*/m, 'watch_dir = ["bot.config.ts", "knowledge", "worker.ts"]')
-    .replace(/^MODEL = /m, "# To make the Worker smaller, move MODEL here from .env.\n# MODEL = ");
+    .replace(/^MODEL = /m, "# MODEL comes from .env. To keep it in version control, move it here.\n# MODEL = ");
 
 function envFile(): string {
   const secrets = ["ADMIN_TOKEN", "CRON_SECRET", "ENCRYPTION_KEY"];

@@ -229,7 +229,7 @@ describe("the Worker", () => {
     [{ env: { DATABASE_URL: "", NEON_FETCH_ENDPOINT: "" } }, "Set DATABASE_URL"],
     [{ env: { SLACK_SIGNING_SECRET: "" } }, "SLACK_SIGNING_SECRET must be set"],
     [{ env: { MODEL: "anthropic/claude" } }, "needs ANTHROPIC_API_KEY"],
-    [{ env: { MODEL: "openai/gpt", OPENAI_API_KEY: "key-of-openai" } }, "built without the openai provider"],
+    [{ env: { MODEL: "openai/gpt" } }, "needs OPENAI_API_KEY"],
   ])("names what is missing, and no secret: %j", async ([options, problem], { start }) => {
     const { health, variables } = await start(options);
     const answer = await health();

@@ -58,7 +58,7 @@ async function modulesOf(write): Promise<Record<string, string>> {
 /** What `wrangler deploy` would upload. */
 export const uploadedModules = lazily(() => modulesOf((folder) => dryRun(["--outdir", folder])));
 
-export const bundledModules = (entry: URL) => modulesOf((folder) => bundleWorker(fileURLToPath(entry), folder, ""));
+export const bundledModules = (entry: URL) => modulesOf((folder) => bundleWorker(fileURLToPath(entry), folder));
 
 /**
  * Runs a Worker in workerd, with what wrangler makes of wrangler.toml. Alarms are workerd's own, and outlive a kill.
