@@ -4,10 +4,21 @@ import { messageIdOf } from "./content.ts";
 import { createDownload } from "./download.ts";
 import { createFormatter } from "./format.ts";
 import { createHistory, createLedger } from "./history.ts";
-import { type BridgePlace, createLink } from "./link.ts";
+import { type BridgePlace, createLink, type Link } from "./link.ts";
 import { createReceiver } from "./receive.ts";
 import { createWrites } from "./show.ts";
 import { unlessDoneAlready } from "./trouble.ts";
+
+/** A command's channel never counts as a DM, and an adapter may not be able to tell a group DM by its id. */
+async function isDMChannel({ sdk, call }: Link, channelId: string): Promise<boolean> {
+  const id = `${sdk.name}:${channelId}`;
+  try {
+    if (sdk.isDM?.(id)) return true;
+  } catch {
+    // It takes only the id of a thread.
+  }
+  return call("fetchChannelInfo", async () => (await sdk.fetchChannelInfo?.(id))?.isDM === true);
+}
 
 /** Makes a Chat SDK adapter one of ours: it parses and posts, and the core does everything in between. */
 export function createBridge(sdk: ChatSdkAdapter, services: AdapterServices): Adapter<BridgePlace> {
@@ -28,6 +39,7 @@ export function createBridge(sdk: ChatSdkAdapter, services: AdapterServices): Ad
       start: ({ threadId }, status) => link.call("startTyping", () => sdk.startTyping(threadId, status)),
       stop: ({ threadId }) => link.call("endTyping", async () => sdk.endTyping?.(threadId)),
     },
+    isPrivate: link.platform.hasNoGroupDMs ? undefined : ({ channelId }) => isDMChannel(link, channelId),
     async react({ place }, messageId, emoji, isAdded) {
       const method = isAdded ? "addReaction" : "removeReaction";
       const change = () => sdk[method](place.threadId, messageIdOf(messageId), emoji);

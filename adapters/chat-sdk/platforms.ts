@@ -20,6 +20,8 @@ export interface Platform {
   threadOf?(message: ChatSdkMessage): string;
   /** A command is an ordinary message, which `parseMessage` reads. */
   commandsAreMessages?: boolean;
+  /** Each message says rightly whether it is from a DM, so the platform is never asked. */
+  hasNoGroupDMs?: boolean;
   /** Once a webhook has handed something over, nothing more will come of it. */
   handsOverAtOnce?: boolean;
   prepare?(sdk: ChatSdkAdapter): void;

@@ -14,6 +14,7 @@ export const TELEGRAM: Platform = {
   paceMs: { dm: 1100, group: 3100 },
   uploads: true,
   commandsAreMessages: true,
+  hasNoGroupDMs: true,
   handsOverAtOnce: true,
   mention: (id) => (/^\d+$/.test(id) ? `[@${id}](tg://user?id=${id})` : `@${id.replace(/^@/, "")}`),
   numberOf: (messageId) => messageId.slice(messageId.lastIndexOf(":") + 1),

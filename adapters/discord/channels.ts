@@ -1,3 +1,5 @@
+import { NO_WORKSPACE } from "../../lib/contract/adapter.ts";
+
 export const PUBLIC_THREAD = 11;
 export const PRIVATE_THREAD = 12;
 export const THREAD_TYPES = [10, PUBLIC_THREAD, PRIVATE_THREAD];
@@ -6,5 +8,5 @@ export const DM = 1;
 export const FORUM_TYPES = [15, 16];
 /** Categories and directories hold no messages of their own either. */
 export const WITHOUT_MESSAGES = [4, 14, ...FORUM_TYPES];
-/** DMs belong to no server. */
-export const NO_GUILD = "@me";
+/** DMs and group DMs belong to no server. */
+export const NO_GUILD = NO_WORKSPACE;

@@ -4,7 +4,7 @@ import { httpUrl, loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
 import { slackId, timestamp, wordless } from "./content.ts";
 import { isPanelButton, readButtonValue } from "./panel.ts";
-import { isDirect, isReactionThread, type SlackPlace, threadIdOf } from "./place.ts";
+import { groupDMNamed, isDirect, isReactionThread, type SlackPlace, threadIdOf } from "./place.ts";
 
 const GARBLED: Click = { requestId: "unknown", choice: "unknown" };
 
@@ -20,6 +20,7 @@ const press = z.object({
   enterprise: loose(z.object({ id: slackId })),
   is_enterprise_install: loose(z.boolean()),
   user: z.object({ id: slackId, team_id: slackId }),
+  channel: loose(z.object({ name: loose(z.string()) })),
   container: z.object({ channel_id: slackId, message_ts: timestamp, thread_ts: loose(timestamp) }),
   message: loose(z.object({ user: loose(slackId), thread_ts: loose(timestamp) })),
 });
@@ -52,5 +53,6 @@ export function readClick(payload: unknown, agentView: boolean) {
     inThread: Boolean(threadTs),
     place: { workspaceId, channel, threadTs, botUser: panel?.user, recipient, isGuest, secret: rest.response_url },
   };
-  return { message, team: user.team_id, home: { team: team?.id, enterprise: enterprise?.id } };
+  const privateChannel = groupDMNamed(rest.channel?.name, message);
+  return { message, privateChannel, team: user.team_id, home: { team: team?.id, enterprise: enterprise?.id } };
 }

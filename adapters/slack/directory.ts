@@ -43,6 +43,7 @@ export interface User {
 
 export interface Conversation {
   channel?: {
+    is_mpim?: boolean;
     is_ext_shared?: boolean;
     is_pending_ext_shared?: boolean;
     is_global_shared?: boolean;

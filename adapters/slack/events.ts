@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { ChannelRef } from "../../lib/contract/adapter.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
@@ -48,6 +49,22 @@ const revocationCallback = z.object({
   event: z.object({ type: z.string(), tokens: loose(z.object({ bot: looseList(z.string()) })) }),
 });
 
+const groupDMCallback = callback.extend({ event: z.object({ channel: slackId }) });
+
+/** The envelope's own `team_id` can be the author's, so the installation is read from `authorizations`. */
+const workspaceOf = ({ authorizations: [first], team_id: team }: z.infer<typeof callback>) =>
+  (first?.is_enterprise_install ? first.enterprise_id : first?.team_id) ?? team;
+
+/**
+ * A group DM's id looks like a channel's, and only `message` events have a `channel_type`. Any of them will do: the
+ * twin of an `app_mention`, chatter, an edit, or the bot's own reply.
+ */
+export function groupDMOf(payload: unknown): ChannelRef | undefined {
+  if (Object(payload).event?.channel_type !== "mpim") return undefined;
+  const envelope = parsePayload(groupDMCallback, payload);
+  return { workspaceId: workspaceOf(envelope), channelId: envelope.event.channel };
+}
+
 interface Attempt {
   hurry: Hurry;
   isLastTry: boolean;
@@ -59,11 +76,10 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
   const { admits } = rules;
   const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
 
-  /** The envelope's own `team_id` can be the author's, so the installation is read from `authorizations`. */
   async function open(envelope: z.infer<typeof callback>, attempt: Attempt) {
     const { authorizations, is_ext_shared_channel: isShared } = envelope;
     const [first] = authorizations;
-    const workspaceId = (first?.is_enterprise_install ? first.enterprise_id : first?.team_id) ?? envelope.team_id;
+    const workspaceId = workspaceOf(envelope);
     const { directory, status, markExternal } = tenancy.workspace(workspaceId);
     const botUser = (first?.is_bot && first.user_id) || (await directory.ownUserId());
     const home = { team: first?.team_id, enterprise: first?.enterprise_id };

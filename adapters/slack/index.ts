@@ -41,6 +41,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     download: (question, file, _messageId, signal) => of(question).download(file, signal),
     read: (question, ...rest) => of(question).read(question, ...rest),
     isInternal: (question) => of(question).isInternal(question),
+    isPrivate: async (where) => (await of(where).directory.conversation(where.channelId)).channel?.is_mpim === true,
     react: (question, ...rest) => of(question).react(question, ...rest),
     whisper: (to, text) => of(to).whisper(to, text),
     typing: {

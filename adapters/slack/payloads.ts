@@ -3,10 +3,10 @@ import type { Received } from "../../lib/contract/adapter.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
 import { readClick } from "./click.ts";
 import { normaliseCommand, slashCommand } from "./command.ts";
-import { createEventReader } from "./events.ts";
+import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal } from "./external.ts";
 import type { Hurry } from "./hurry.ts";
-import type { SlackPlace } from "./place.ts";
+import { groupDMNamed, type SlackPlace } from "./place.ts";
 import type { Tenancy } from "./tenancy.ts";
 import type { App } from "./workspace.ts";
 
@@ -36,9 +36,17 @@ export function createPayloadReader({ rules }: App, tenancy: Tenancy) {
       if (type === "url_verification") return { ack: { challenge } };
       const isLastTry = retry >= LAST_RETRY;
       const message = type === "event_callback" ? await readEvent(payload, { hurry, isLastTry }) : undefined;
-      if (!message || !(await tenancy.serves(message.workspaceId, hurry))) return {};
+      const privateChannel = groupDMOf(payload);
+      const where = message ?? privateChannel;
+      if (!where || !(await tenancy.serves(where.workspaceId, hurry))) return {};
+      if (!message) return { privateChannel };
       // A last try that fails is answered with a notice, which nobody expects for a change.
-      return { message, mayRepeat: retry > 0, isLastTry: isLastTry && !message.isEdit && !message.isDeleted };
+      return {
+        message,
+        privateChannel,
+        mayRepeat: retry > 0,
+        isLastTry: isLastTry && !message.isEdit && !message.isDeleted,
+      };
     },
 
     async command(fields: unknown, hurry: Hurry): Promise<Received<SlackPlace>> {
@@ -47,6 +55,7 @@ export function createPayloadReader({ rules }: App, tenancy: Tenancy) {
       if (!(await tenancy.serves(message.workspaceId, hurry))) return { ack: privately(NOT_INSTALLED) };
       return {
         message: (await isForeign(command, hurry)) ? asExternal(message) : message,
+        privateChannel: groupDMNamed(command.channel_name, message),
         // Shows the command in the channel, so that the answer does not stand there without its question.
         ack: { response_type: "in_channel" },
         isLastTry: true,
@@ -57,10 +66,14 @@ export function createPayloadReader({ rules }: App, tenancy: Tenancy) {
     async interaction(payload: unknown, hurry: Hurry): Promise<Received<SlackPlace>> {
       const click = readClick(payload, rules.agentView);
       if (!click || !(await tenancy.serves(click.message.workspaceId, hurry))) return {};
-      const { message, ...evidence } = click;
+      const { message, privateChannel, ...evidence } = click;
       const { markExternal } = tenancy.workspace(message.workspaceId);
       // There is no `decline`, because Slack shows nothing of a click's acknowledgement.
-      return { message: await markExternal(message, { ...evidence, hurry, isLastTry: true }), isLastTry: true };
+      return {
+        message: await markExternal(message, { ...evidence, hurry, isLastTry: true }),
+        privateChannel,
+        isLastTry: true,
+      };
     },
   };
 }

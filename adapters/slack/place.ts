@@ -1,3 +1,5 @@
+import type { ChannelRef } from "../../lib/contract/adapter.ts";
+
 export interface SlackPlace {
   /** Whose token reaches it. */
   workspaceId: string;
@@ -17,6 +19,10 @@ export interface SlackPlace {
 }
 
 export const isDirect = (channel: string) => channel.startsWith("D");
+
+/** A command or a click says only what its channel is called. Slack names a group DM `mpdm-` and then its members. */
+export const groupDMNamed = (name: string | undefined, { workspaceId, channelId }: ChannelRef) =>
+  name?.startsWith("mpdm-") ? { workspaceId, channelId } : undefined;
 
 /** Whether other turns may be writing there at the same time. */
 export const isShared = ({ channel, threadTs, secret, isGuest }: SlackPlace): boolean =>

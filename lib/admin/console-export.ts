@@ -1,7 +1,9 @@
-import { listActions, listRequests } from "../store/console/audit.ts";
-import type { Paging, Viewer } from "../store/console/shared.ts";
+import type { Bot } from "../config/bot.ts";
+import { listActions } from "../store/console/audit.ts";
+import type { Paging } from "../store/console/shared.ts";
 import type { Page } from "../store/console/views.ts";
 import { type Cell, csvResponse } from "./csv.ts";
+import { viewerOf, visibleRequests } from "./lists.ts";
 
 const ROWS_IN_BATCH = 1000;
 /** Excel's cells hold 32,767 characters. */
@@ -26,10 +28,10 @@ async function exportPages<Row>(
   return csvResponse(fileName, Object.keys(columns), batches());
 }
 
-export const exportDecisions = (viewer: Viewer) =>
+export const exportDecisions = (bot: Bot) =>
   exportPages(
     "decisions.csv",
-    (paging) => listRequests(viewer, { ...paging, isOpen: false, inputChars: INPUT_CHARS }),
+    (paging) => visibleRequests(bot, { ...paging, isOpen: false, inputChars: INPUT_CHARS }),
     {
       decided_at: (row) => dateOf(row.decidedAt),
       asked_at: (row) => dateOf(row.askedAt),
@@ -41,14 +43,14 @@ export const exportDecisions = (viewer: Viewer) =>
       adapter: (row) => row.adapter,
       workspace: (row) => row.workspaceId,
       channel: (row) => row.channelId,
-      is_dm: (row) => row.isDM,
+      is_dm: (row) => (row.mayBeDM ? "unknown" : row.isDM),
       reference: (row) => row.reference,
       input: (row) => (row.isInputCut ? `${row.input} [cut]` : row.input),
     },
   );
 
-export const exportActions = (viewer: Viewer) =>
-  exportPages("actions.csv", (paging) => listActions(viewer, paging), {
+export const exportActions = (bot: Bot) =>
+  exportPages("actions.csv", (paging) => listActions(viewerOf(bot), paging), {
     at: (row) => dateOf(row.at),
     method: (row) => row.method,
     path: (row) => row.path,

@@ -4,12 +4,12 @@ import * as z from "zod";
 import type { Bot } from "../config/bot.ts";
 import { gatewayState } from "../inbox/gateway-state.ts";
 import { listeningChannels } from "../inbox/listen.ts";
-import { listActions, listRequests, TIME_KEY } from "../store/console/audit.ts";
+import { listActions, TIME_KEY } from "../store/console/audit.ts";
 import { readOverview } from "../store/console/overview.ts";
-import type { Viewer } from "../store/console/shared.ts";
-import { listTurns, TURN_STATUSES } from "../store/console/turns.ts";
+import { TURN_STATUSES } from "../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../store/console/views.ts";
 import { readWorkload } from "../store/console/workload.ts";
+import { viewerOf, visibleRequests, visibleTurns } from "./lists.ts";
 import { ownToolNames } from "./policy.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
@@ -43,10 +43,7 @@ function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
   throw new HTTPException(400, { message: [...new Set(faults)].join(" ") });
 }
 
-function viewerOf(c: Context<AdminEnv>): Viewer {
-  const { bot, services } = c.env.runtime;
-  return { db: services.stores.db, bot: bot.id, showsDMs: bot.observer.showsDMs };
-}
+const botOf = (c: Context<AdminEnv>) => c.env.runtime.bot;
 
 function adaptersOf(bot: Bot): Promise<AdapterState[]> {
   const listening = listeningChannels(bot);
@@ -70,29 +67,29 @@ function setupOf(bot: Bot): Setup {
 }
 
 export function consoleRoutes(app: AdminApp): void {
-  app.get("/console/setup", (c) => c.json(setupOf(c.env.runtime.bot)));
+  app.get("/console/setup", (c) => c.json(setupOf(botOf(c))));
 
   app.get("/console/overview", async (c) => {
     const { range, utcOffset } = queryOf(c, overviewQuery);
-    return c.json(await readOverview(viewerOf(c), range, utcOffset));
+    return c.json(await readOverview(viewerOf(botOf(c)), range, utcOffset));
   });
 
   app.get("/console/turns", async (c) => {
     const { status, conversation, ...rest } = queryOf(c, turnsQuery);
-    return c.json(await listTurns(viewerOf(c), { ...rest, statuses: status, conversationId: conversation }));
+    return c.json(await visibleTurns(botOf(c), { ...rest, statuses: status, conversationId: conversation }));
   });
 
   const requests = (isOpen: boolean) => async (c: Context<AdminEnv>) =>
-    c.json(await listRequests(viewerOf(c), { ...queryOf(c, auditQuery), isOpen, inputChars: INPUT_CHARS }));
+    c.json(await visibleRequests(botOf(c), { ...queryOf(c, auditQuery), isOpen, inputChars: INPUT_CHARS }));
   app.get("/console/approvals", requests(true));
   app.get("/console/decisions", requests(false));
-  app.get("/console/actions", async (c) => c.json(await listActions(viewerOf(c), queryOf(c, auditQuery))));
+  app.get("/console/actions", async (c) => c.json(await listActions(viewerOf(botOf(c)), queryOf(c, auditQuery))));
 
-  app.get("/console/decisions/export", async (c) => (await import("./console-export.ts")).exportDecisions(viewerOf(c)));
-  app.get("/console/actions/export", async (c) => (await import("./console-export.ts")).exportActions(viewerOf(c)));
+  app.get("/console/decisions/export", async (c) => (await import("./console-export.ts")).exportDecisions(botOf(c)));
+  app.get("/console/actions/export", async (c) => (await import("./console-export.ts")).exportActions(botOf(c)));
 
   app.get("/console/status", async (c) => {
-    const [workload, adapters] = await Promise.all([readWorkload(viewerOf(c)), adaptersOf(c.env.runtime.bot)]);
+    const [workload, adapters] = await Promise.all([readWorkload(viewerOf(botOf(c))), adaptersOf(botOf(c))]);
     return c.json({ ...workload, adapters } satisfies Status);
   });
 }

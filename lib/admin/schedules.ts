@@ -35,10 +35,9 @@ export function scheduleRoutes(app: AdminApp): void {
     const { owner = "", after = "0" } = c.req.query();
     if (!/^\d{1,15}$/.test(after)) throw new HTTPException(400, { message: "after must be a schedule's id." });
     const rows = await storeOf(bot).list({ owner: wellFormed(owner), after: Number(after) }, PAGE_SIZE);
-    const schedules = rows.map(({ schedule }) =>
-      schedule.isDM && schedule.owner !== "operator" && !bot.observer.showsDMs
-        ? { ...schedule, text: undefined }
-        : schedule,
+    const schedules = await bot.observer.veil(
+      rows.map(({ schedule }): Omit<typeof schedule, "text"> & { text?: string } => schedule),
+      (schedule) => (schedule.owner === "operator" ? schedule : { ...schedule, text: undefined }),
     );
     return c.json({ schedules, after: rows.length === PAGE_SIZE ? schedules.at(-1)?.id : undefined });
   });

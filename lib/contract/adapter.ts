@@ -15,10 +15,17 @@ export interface Webhook {
   waitUntil?: Host["waitUntil"];
 }
 
+/** The `workspaceId` of what belongs to no workspace, as Discord's DMs and group DMs do. All of it is private. */
+export const NO_WORKSPACE = "@me";
+
+export type ChannelRef = Pick<Message, "workspaceId" | "channelId">;
+
 export interface Received<P extends Place = Place> {
   message?: Message<P> | undefined;
   /** For a platform that sends several messages in one webhook: those after the first. */
   more?: Message<P>[] | undefined;
+  /** A channel that this delivery shows to be a group DM, whether or not it holds a message for the bot. */
+  privateChannel?: ChannelRef | undefined;
   /** The acknowledgement's JSON body. It is sent only once the message is stored. */
   ack?: object;
   /** Replaces `ack`, for a platform that wants something other than JSON. */
@@ -295,6 +302,8 @@ export interface Adapter<P extends Place = Place> extends AccessLookups {
   read?(question: Message<P>, target: Readable, cursor: string | undefined): Promise<ReadPage>;
   /** Its author is no guest, and its channel is not shared with another organisation. Left out: false. */
   isInternal?(question: Message<P>): Promise<boolean>;
+  /** Asks whether a channel is a DM or a group DM. It decides only what the operator sees. Left out: false. */
+  isPrivate?(channel: ChannelRef): Promise<boolean>;
   /** Asks the platform about the credentials. Returns what is wrong with them, in words that are safe to show. */
   checkCredentials?(): Promise<string | undefined>;
   /** For a platform whose events do not name their authors. */

@@ -1,5 +1,6 @@
 import type { Bot } from "../config/bot.ts";
 import { eraseBudgets } from "../store/budgets.ts";
+import { privacyStore } from "../store/channel-privacy.ts";
 import { dutyStore, type Erasure } from "../store/duties.ts";
 import { eraseKeys } from "../store/redis/erase.ts";
 import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
@@ -14,6 +15,7 @@ const MAX_NUDGES = 2;
 async function eraseElsewhere(bot: Bot, { kind, subject }: Erasure): Promise<void> {
   const { db, redis } = bot.stores;
   const { adapter, id } = partsOf(subject);
+  if (kind === "workspace") await privacyStore(db).eraseWorkspace(`${bot.id}/${adapter}/${id}`);
   if (kind !== "person") {
     if (redis) await eraseKeys(redis, kind === "workspace" ? `${bot.id}/${adapter}/${id}` : subject);
     return;

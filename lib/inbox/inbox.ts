@@ -28,6 +28,13 @@ export type Inbox = (channel: Channel, received: Received, host: Host) => Promis
 
 const amends = ({ isEdit, isDeleted }: Message) => Boolean(isEdit || isDeleted);
 
+const isInTime = (work: Promise<void> | undefined) =>
+  !work ||
+  within(STORE_WITHIN_MS, "Storing", work).then(
+    () => true,
+    () => false,
+  );
+
 /** Stores what was received before it is acknowledged, and starts the turn if its conversation is idle. */
 export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
   // Slack sends a mention as two webhooks at once. They share one trip to the store.
@@ -78,15 +85,19 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
     return storing;
   }
 
-  return async (channel, { message: given, ack, mayRepeat = false, isLastTry, decline }, host) => {
-    if (!given) return { status: 200, body: ack };
+  return async (channel, { message: given, privateChannel, ack, mayRepeat = false, isLastTry, decline }, host) => {
+    // Before the message, so that no words are stored where the operator could read them.
+    const noting = privateChannel && bot.observer.notePrivate(channel.name, privateChannel);
+    if (noting) host.waitUntil(noting.catch((error) => bot.log.warn("A group DM was not noted as private", { error })));
+    if (!given) return (await isInTime(noting)) ? { status: 200, body: ack } : { status: 503 };
     const isOff = handlerFor(bot, given) === false;
     if (isOff && !amends(given)) return { status: 200, body: decline?.(SWITCHED_OFF) ?? ack };
     // What is stored follows its edits even where they may start no turn.
     const message: Message = isOff ? { ...given, kind: "subscribed" } : given;
     const mayStartTurn = !amends(message) || message.kind === "mention";
     try {
-      const storing = storeOnce(channel, message, mayRepeat, host);
+      const begin = () => storeOnce(channel, message, mayRepeat, host);
+      const storing = noting ? noting.then(begin) : begin();
       const [outcome] = await within(
         STORE_WITHIN_MS,
         "Storing the message",

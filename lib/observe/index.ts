@@ -1,6 +1,7 @@
 import type { BotParts } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
 import type { AlertKind } from "./alerts.ts";
+import { createPrivacy, type Privacy } from "./privacy.ts";
 import { readSettings } from "./settings.ts";
 
 export interface StepEnd {
@@ -13,8 +14,8 @@ export interface StepEnd {
 /** Notes that a step of a turn begins, by the name of its model, tool or platform call. The result notes its end. */
 export type Recorder = (kind: "model" | "tool" | "delivery", name: string) => (end?: StepEnd) => void;
 
-export interface Observer {
-  /** Whether the operator may read what is written in DMs. */
+export interface Observer extends Privacy {
+  /** Whether the operator may read what is written in DMs and group DMs. */
   showsDMs: boolean;
   /** Tells `ALERT_CHANNEL`. `text` never holds what people wrote. It neither waits nor throws. */
   alert(kind: AlertKind, text: string, host: Host): void;
@@ -27,6 +28,7 @@ export async function createObserver(parts: BotParts): Promise<Observer> {
   const alerter = alerts && (await import("./alerts.ts")).createAlerter(parts, alerts);
   return {
     showsDMs,
+    ...createPrivacy(parts, showsDMs),
     alert(kind, text, host) {
       if (alerter) host.waitUntil(alerter.send(kind, text, host));
     },

@@ -52,7 +52,10 @@ export interface Story {
     channelId: string;
     id: string;
     author?: { userId: string; name?: string | undefined } | undefined;
+    /** A group DM counts. */
     isDM: boolean;
+    /** Its words are left out for now, as its platform could not be asked whether it is a group DM. */
+    mayBeDM?: boolean | undefined;
     sentAt?: number | undefined;
     storedAt?: number | undefined;
     /** Left out for a DM, unless the operator has switched that on. */

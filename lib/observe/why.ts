@@ -31,9 +31,8 @@ function progressOf(turn: TurnRow) {
   return withAttempt(timeline, { fence, turn }, began);
 }
 
-function storyTurn(bot: Bot, family: Family, turn: TurnRow): StoryTurn {
+function storyTurn(family: Family, turn: TurnRow): StoryTurn {
   const { events, inputTokens, outputTokens, costUsd, firstTextMs } = progressOf(turn);
-  const showsAnswer = hasAnswer(turn) && (!turn.isDM || bot.observer.showsDMs);
   return {
     reference: turn.reference,
     status: turn.status,
@@ -47,28 +46,34 @@ function storyTurn(bot: Bot, family: Family, turn: TurnRow): StoryTurn {
     outputTokens,
     costUsd: costUsd ?? undefined,
     events: events ?? [],
-    answer: (showsAnswer && turn.answer) || undefined,
+    answer: (hasAnswer(turn) && turn.answer) || undefined,
     sideEffects: turn.sideEffects ?? undefined,
     canResend: !whyNoResend(family, turn),
     canRerun: !whyNoRerun(family, turn),
   };
 }
 
-function storyMessage(bot: Bot, adapter: string, message: Message & { storedAt?: number }): Story["message"] {
+async function storyMessage(bot: Bot, adapter: string, message: Message & { storedAt?: number }) {
   const { workspaceId, channelId, id, author, isDM, sentAt, storedAt, text } = message;
-  return {
-    ...{ adapter, workspaceId, channelId, id, isDM, storedAt },
+  const whole: NonNullable<Story["message"]> = {
+    ...{ adapter, workspaceId, channelId, id, isDM, storedAt, text },
     sentAt: sentAt || undefined,
     author: { userId: author.userId, name: author.name },
-    text: isDM && !bot.observer.showsDMs ? undefined : text,
   };
+  return (await bot.observer.veil([whole], (each) => ({ ...each, text: undefined })))[0];
 }
 
 async function storyOfTurn(bot: Bot, stories: Stories, turn: TurnRow, asked?: Question): Promise<Story> {
   const family = await familyOf(stories, turn);
-  const turns = family.turns.map((each) => storyTurn(bot, family, each));
   const question = asked ?? family.first.questions.at(-1);
-  const message = question && storyMessage(bot, turn.adapter, question);
+  const [message, showsAnswers] = await Promise.all([
+    question && storyMessage(bot, turn.adapter, question),
+    bot.observer.showsDMs || bot.observer.isPrivate(turn.adapter, turn).then((isPrivate) => !isPrivate),
+  ]);
+  const turns = family.turns.map((each) => ({
+    ...storyTurn(family, each),
+    ...(!showsAnswers && { answer: undefined }),
+  }));
   const waiting = family.redos.find(({ turnId }) => turnId === null);
   const latest = turns.at(-1);
   if (latest && !waiting)
@@ -90,7 +95,7 @@ async function storyOfLink(bot: Bot, channel: Channel, stories: Stories, found: 
   const question = await stories.question(keys.flatMap((key) => [key, `${key}/mention`]));
   if (question?.turnId === null) {
     const summary = summaryOfQueue(await stories.queueOf(question.key));
-    return { outcome: "queued", summary, message: storyMessage(bot, channel.name, question), turns: [] };
+    return { outcome: "queued", summary, message: await storyMessage(bot, channel.name, question), turns: [] };
   }
   const turn = question
     ? (await stories.turnsById([question.turnId])).at(0)
@@ -98,7 +103,7 @@ async function storyOfLink(bot: Bot, channel: Channel, stories: Stories, found: 
   if (turn) return storyOfTurn(bot, stories, turn, question);
   if (!message) return { outcome: "ignored", summary: why ?? "It is not addressed to the bot.", turns: [] };
   const explained = await explainUnstored(bot, channel, stories, message);
-  return { ...explained, message: storyMessage(bot, channel.name, message), turns: [] };
+  return { ...explained, message: await storyMessage(bot, channel.name, message), turns: [] };
 }
 
 async function storyOfTarget(bot: Bot, stories: Stories, target: string): Promise<Story | undefined> {

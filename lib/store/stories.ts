@@ -43,6 +43,8 @@ export function createStories(db: Database, bot: string) {
         reference: turns.reference,
         conversationId: turns.conversationId,
         adapter: conversations.adapter,
+        workspaceId: conversations.workspaceId,
+        channelId: conversations.channelId,
         isDM: conversations.isDM,
         status: turns.status,
         reason: turns.reason,

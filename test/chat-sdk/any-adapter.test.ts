@@ -56,6 +56,18 @@ test("a verification request gets the adapter's own response", async () => {
   expect(await (await receive(undefined, "GET")).response.text()).toBe("42");
 });
 
+test("a channel is private if the adapter calls it a DM, by its id or on being asked", async () => {
+  const { adapter } = await bridgeAcme({
+    isDM(id) {
+      if (id === "acme:huddle") throw new Error("Not a thread's id");
+      return id === "acme:direct";
+    },
+    fetchChannelInfo: async (id) => ({ id, isDM: id === "acme:huddle" }),
+  });
+  const asking = ["direct", "huddle", "room"].map((channelId) => adapter.isPrivate({ workspaceId: "acme", channelId }));
+  expect(await Promise.all(asking)).toEqual([true, true, false]);
+});
+
 test("overlapping webhooks each get their own messages, in order", async () => {
   const { receive } = await bridgeAcme();
   const [slow, fast] = await Promise.all([

@@ -48,7 +48,7 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
       enterprise: workspace.enterpriseId ? { id: workspace.enterpriseId } : null,
       is_enterprise_install: workspace.isOrgWide,
       user: { id: user, username: user.toLowerCase(), team_id: workspace.foreignTeamOf(user) ?? teamId },
-      channel: { id: channel },
+      channel: { id: channel, name: workspace.nameOf(channel) },
       container: {
         type: "message",
         channel_id: channel,

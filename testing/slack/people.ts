@@ -98,7 +98,7 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
       api_app_id: workspace.app.id,
       is_enterprise_install: String(workspace.isOrgWide),
       channel_id: channel,
-      channel_name: workspace.channels.get(channel) === "im" ? "directmessage" : "general",
+      channel_name: workspace.nameOf(channel),
       user_id: user,
       user_name: user.toLowerCase(),
       command: "/ask",

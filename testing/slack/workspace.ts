@@ -116,6 +116,12 @@ export class Workspace {
     return `${Math.floor(micros / 1e6)}.${String(micros % 1e6).padStart(6, "0")}`;
   }
 
+  /** What commands and clicks call a conversation. */
+  nameOf(channel: string): string {
+    const names = { channel: "general", group: "privategroup", im: "directmessage", mpim: "mpdm-one--two--three-1" };
+    return names[this.channels.get(channel) ?? "channel"];
+  }
+
   isDirect(channel: string): boolean {
     const type = this.channels.get(channel);
     return type === "im" || type === "mpim";

@@ -11,14 +11,14 @@ import { type Column, PagedTable } from "./table.tsx";
 import { Empty, View } from "./view.tsx";
 
 function Asked({ request }: { request: RequestRow }) {
-  const { kind, toolName, input, isInputCut, isDM, requester } = request;
+  const { kind, toolName, input, isInputCut, requester } = request;
   return (
     <>
       <strong className="truncate">{kind === "question" ? "A question" : toolName}</strong>
       <small className="truncate">
         {placeOf(request)} · for {requester}
       </small>
-      {input === null && isDM && <Hidden />}
+      {input === null && <Hidden of={request} />}
       {input && (
         <details className="tool-input">
           <summary>

@@ -35,12 +35,12 @@ export function Time({ at }: { at: number }) {
 }
 
 /** Stands where a DM's words are missing. If they may be shown, they are missing for another reason. */
-export function Hidden() {
-  if (useSetup()?.showsDMs) return null;
+export function Hidden({ of: { isDM, mayBeDM } }: { of: Whereabouts }) {
+  if (useSetup()?.showsDMs || !(isDM || mayBeDM)) return null;
   return (
     <span className="hidden-words" title="Set CONSOLE_SHOW_DMS=true to show what is written in DMs.">
       <EyeOff />
-      Hidden: direct message
+      {isDM ? "Hidden: direct message" : "Hidden for now: it may be a group DM"}
     </span>
   );
 }

@@ -14,10 +14,10 @@ const isUnderWay = ({ outcome, turns }: Story) =>
   outcome === "queued" || turns.some(({ status }) => status === "running");
 
 function Message({ message }: { message: NonNullable<Story["message"]> }) {
-  const { author, workspaceId, sentAt, storedAt, text, isDM } = message;
+  const { author, workspaceId, sentAt, storedAt, text } = message;
   return (
     <Panel title="Message">
-      {text ? <Words text={text} /> : isDM && <Hidden />}
+      {text ? <Words text={text} /> : <Hidden of={message} />}
       <Facts
         facts={{
           From: author && <bdi>{author.name ? `${author.name} (${author.userId})` : author.userId}</bdi>,

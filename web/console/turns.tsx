@@ -22,10 +22,12 @@ const WORDLESS: Record<string, string> = {
   deleted: "The message was deleted",
 };
 
-function wordsOf({ text, kind, isDM }: TurnRow): ReactNode {
+function wordsOf(turn: TurnRow): ReactNode {
+  const { text, kind, isDM, mayBeDM } = turn;
   if (text?.trim()) return <bdi>{text}</bdi>;
   const instead = kind === null ? "The message is no longer stored" : WORDLESS[kind];
-  return !instead && isDM && text === null ? <Hidden /> : <span className="muted">{instead ?? "No text"}</span>;
+  if (!instead && (isDM || mayBeDM) && text === null) return <Hidden of={turn} />;
+  return <span className="muted">{instead ?? "No text"}</span>;
 }
 
 function Message({ turn }: { turn: TurnRow }) {

@@ -12,6 +12,8 @@ export interface Whereabouts {
   workspaceId: string;
   channelId: string;
   isDM: boolean;
+  /** Its words are left out for now, as its platform could not be asked whether it is a group DM. */
+  mayBeDM?: boolean | undefined;
 }
 
 export interface TurnRow extends Whereabouts {

@@ -1,4 +1,4 @@
-import { bigint, doublePrecision, integer, primaryKey, text } from "drizzle-orm/pg-core";
+import { bigint, boolean, doublePrecision, integer, primaryKey, text } from "drizzle-orm/pg-core";
 import { moment, threadline } from "./core.ts";
 
 const total = (name: string) => bigint(name, { mode: "number" }).notNull();
@@ -36,3 +36,11 @@ export const turnHours = threadline.table(
   },
   (table) => [primaryKey({ columns: [table.hour, table.bot] })],
 );
+
+/** Whether a channel that the bot does not treat as a DM is kept from the operator like one, as a group DM is. */
+export const channelPrivacy = threadline.table("channel_privacy", {
+  audience: text("audience").primaryKey(),
+  /** Null for a channel that was in use before this table, whose events were therefore never noted. */
+  isPrivate: boolean("is_private"),
+  checkedAt: moment("checked_at").notNull().defaultNow(),
+});
