@@ -64,6 +64,7 @@ export const chatResponse = z.object({
   statistics: z.object({
     inputTokens: z.number(),
     outputTokens: z.number(),
+    cachedTokens: z.number().describe("How many of the input tokens the provider read from its cache"),
     toolCalls: z.number(),
     durationMs: z.number(),
   }),

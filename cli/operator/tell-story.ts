@@ -8,9 +8,10 @@ const moment = (at: number) => `${new Date(at).toISOString().slice(0, 19).replac
 const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 const quoted = (text: string | undefined) => (text ? [indent(text.trim(), "  > ")] : []);
 
-function usage({ inputTokens = 0, outputTokens = 0, costUsd }: StoryEvent | StoryTurn): Part[] {
-  const [taken, given] = [inputTokens, outputTokens].map((count) => count.toLocaleString("en"));
-  return [inputTokens + outputTokens > 0 && `${taken} tokens in, ${given} out`, costUsd && `$${costUsd.toFixed(4)}`];
+function usage({ inputTokens = 0, outputTokens = 0, cachedTokens = 0, costUsd }: StoryEvent | StoryTurn): Part[] {
+  const [taken, given, cached] = [inputTokens, outputTokens, cachedTokens].map((count) => count.toLocaleString("en"));
+  const tokens = `${taken} tokens in${cachedTokens ? ` (${cached} cached)` : ""}, ${given} out`;
+  return [inputTokens + outputTokens > 0 && tokens, costUsd && `$${costUsd.toFixed(4)}`];
 }
 
 function tellEvent(event: StoryEvent, startedAt: number): string {

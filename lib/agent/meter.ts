@@ -8,6 +8,8 @@ export interface Usage {
 export interface Charge {
   inputTokens: number;
   outputTokens: number;
+  /** How many of the input tokens the provider read from its cache. */
+  cachedTokens: number;
   /** Missing when the model has no price. */
   costUsd?: number | undefined;
 }

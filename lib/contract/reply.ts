@@ -45,7 +45,14 @@ export type ReplyPart =
   | { type: "subagent"; agent: string; task: string; parts: ReplyPart[] }
   | { type: "text"; text: string }
   | { type: "error"; reference: string }
-  | { type: "context"; inputTokens: number; outputTokens: number; windowShare?: number | undefined };
+  | {
+      type: "context";
+      inputTokens: number;
+      outputTokens: number;
+      /** How many of the input tokens the provider read from its cache. */
+      cachedTokens?: number | undefined;
+      windowShare?: number | undefined;
+    };
 
 export interface Trace {
   reference: string;

@@ -7,6 +7,7 @@ import { readSettings } from "./settings.ts";
 export interface StepEnd {
   inputTokens?: number | undefined;
   outputTokens?: number | undefined;
+  cachedTokens?: number | undefined;
   costUsd?: number | undefined;
   error?: unknown;
 }

@@ -51,6 +51,7 @@ export function startSpans({ turn, conversation }: Claim, attempt: number) {
         const usage = {
           "gen_ai.usage.input_tokens": event.inputTokens,
           "gen_ai.usage.output_tokens": event.outputTokens,
+          "gen_ai.usage.cache_read.input_tokens": event.cachedTokens,
           "threadline.cost_usd": event.costUsd,
         };
         close(span, usage, event.error);

@@ -9,6 +9,8 @@ export interface StoryEvent {
   count?: number | undefined;
   inputTokens?: number | undefined;
   outputTokens?: number | undefined;
+  /** How many of the input tokens the provider read from its cache. */
+  cachedTokens?: number | undefined;
   costUsd?: number | undefined;
   /** The error's class, status and code. Never its message. */
   error?: string | undefined;
@@ -29,6 +31,7 @@ export interface StoryTurn {
   firstTextMs?: number | undefined;
   inputTokens: number;
   outputTokens: number;
+  cachedTokens: number;
   costUsd?: number | undefined;
   events: StoryEvent[];
   /** Left out for a DM, unless the operator has switched that on. */

@@ -21,6 +21,8 @@ export interface SavedTimeline {
   fence: number;
   inputTokens: number;
   outputTokens: number;
+  /** Missing until a model call has used tokens, and in an earlier release's checkpoint. */
+  cachedTokens?: number;
   /** Null once a model without a price has used tokens. */
   costUsd?: number | null;
   firstTextMs?: number;
@@ -132,12 +134,14 @@ export class Timeline {
     return turn.startedAt + turn.ageMs + Math.round(performance.now() - askedAt);
   }
 
-  #count(event: StoryEvent, { inputTokens = 0, outputTokens = 0, costUsd }: StepEnd): void {
+  #count(event: StoryEvent, { inputTokens = 0, outputTokens = 0, cachedTokens = 0, costUsd }: StepEnd): void {
     const { saved } = this;
     if (!inputTokens && !outputTokens && !costUsd) return;
     Object.assign(event, { inputTokens: counted(inputTokens), outputTokens: counted(outputTokens), costUsd });
+    event.cachedTokens = counted(cachedTokens);
     saved.inputTokens = counted(saved.inputTokens + counted(inputTokens));
     saved.outputTokens = counted(saved.outputTokens + counted(outputTokens));
+    saved.cachedTokens = counted((saved.cachedTokens ?? 0) + event.cachedTokens);
     saved.costUsd = costUsd === undefined || saved.costUsd === null ? null : (saved.costUsd ?? 0) + costUsd;
   }
 

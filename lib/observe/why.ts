@@ -32,7 +32,7 @@ function progressOf(turn: TurnRow) {
 }
 
 function storyTurn(family: Family, turn: TurnRow): StoryTurn {
-  const { events, inputTokens, outputTokens, costUsd, firstTextMs } = progressOf(turn);
+  const { events, inputTokens, outputTokens, cachedTokens = 0, costUsd, firstTextMs } = progressOf(turn);
   return {
     reference: turn.reference,
     status: turn.status,
@@ -44,6 +44,7 @@ function storyTurn(family: Family, turn: TurnRow): StoryTurn {
     firstTextMs: firstTextMs ?? undefined,
     inputTokens,
     outputTokens,
+    cachedTokens,
     costUsd: costUsd ?? undefined,
     events: events ?? [],
     answer: (hasAnswer(turn) && turn.answer) || undefined,

@@ -39,8 +39,9 @@ function billOf(usage: Usage | undefined, input: number, output: number, price: 
   const written = Math.min(inputTokens - read, believed(usage?.inputTokens?.cacheWrite, 0));
   const countedInput = Math.max(inputTokens, Math.floor(input * LEAST_SHARE_OF_ESTIMATE));
   const countedOutput = Math.max(outputTokens, Math.floor(output * LEAST_SHARE_OF_ESTIMATE));
+  const costUsd = price && costOf(price, inputTokens, outputTokens, read, written);
   return {
-    charge: { inputTokens, outputTokens, costUsd: price && costOf(price, inputTokens, outputTokens, read, written) },
+    charge: { inputTokens, outputTokens, cachedTokens: read, costUsd },
     cost: {
       tokens: countedInput + countedOutput,
       usd: price ? costOf(price, countedInput, countedOutput, read, written) : 0,

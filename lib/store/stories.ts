@@ -56,6 +56,7 @@ export function createStories(db: Database, bot: string) {
         checkpoint: wholeCheckpoint<{ timeline?: SavedTimeline }>(),
         inputTokens: turns.inputTokens,
         outputTokens: turns.outputTokens,
+        cachedTokens: turns.cachedTokens,
         costUsd: turns.costUsd,
         firstTextMs: turns.firstTextMs,
         startedAt: epochMs<number>(turns.createdAt),

@@ -90,7 +90,7 @@ function alertOf({ conversation, turn }: Claim, { status, reason, timeline }: Re
 
 async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: Log): Promise<Claim | undefined> {
   const { status, timeline } = ending;
-  const { inputTokens, outputTokens } = timeline;
+  const { inputTokens, outputTokens, cachedTokens = 0 } = timeline;
   const owner = crypto.randomUUID();
   const waitMs = (error: unknown, failures: number) => {
     if (failures === FINISH_TRIES) return undefined;
@@ -98,7 +98,8 @@ async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: L
     return backoffMs(failures);
   };
   const next = await retrying(() => bot.store.finish(claim, ending, owner), waitMs, host.signal);
-  log.info("The turn ended", { status, ms: Math.round(performance.now() - claim.askedAt), inputTokens, outputTokens });
+  const ms = Math.round(performance.now() - claim.askedAt);
+  log.info("The turn ended", { status, ms, inputTokens, outputTokens, cachedTokens });
   if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);
   summariseIfDue(bot, claim, ending, host, log);
   return next;

@@ -1,19 +1,11 @@
-import { SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { sql } from "drizzle-orm";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { createLog } from "../../lib/support/log.ts";
 import { calls, recorded } from "../support/tools.ts";
 import { PLATFORMS, test } from "../support/world.ts";
+import { collectSpans } from "./spans.ts";
 import { ADMIN_TOKEN, FORBIDDEN, operated } from "./support.ts";
-
-/** Registers a real SDK, and returns the spans that have ended. */
-function collectSpans() {
-  const exporter = new InMemorySpanExporter();
-  trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
-  onTestFinished(() => trace.disable());
-  return () => exporter.getFinishedSpans();
-}
 
 test("a turn is a span, with its model, tool and platform calls under it", async ({ start }) => {
   const spans = collectSpans();

@@ -34,6 +34,14 @@ test("the cost is known only if every model that used tokens has a price", () =>
   expect(costOf(priced, { inputTokens: 5 }, priced)).toBeNull();
 });
 
+test("cached tokens add up, also onto a checkpoint that has no count of them", () => {
+  const earlier = { events: [], attempts: 1, fence: 1, inputTokens: 7, outputTokens: 1 };
+  const timeline = new Timeline(claim(2, 2), earlier);
+  for (const cachedTokens of [3, undefined, Number.NaN, 4])
+    timeline.record("model", "a/b")({ inputTokens: 5, cachedTokens });
+  expect(timeline.saved).toMatchObject({ inputTokens: 27, cachedTokens: 7 });
+});
+
 test("whatever a provider reports, the counts fit their columns", () => {
   const timeline = new Timeline(claim(), undefined);
   for (const tokens of [1.5, -3, Number.NaN, 1e300, 2 ** 31]) timeline.record("model", "a/b")({ inputTokens: tokens });

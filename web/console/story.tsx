@@ -2,10 +2,10 @@ import { useState } from "react";
 import type { Story, StoryTurn } from "../../lib/observe/story.ts";
 import { Notice } from "../components/notice.tsx";
 import { Loaded, useAdmin, withQuery } from "./data.tsx";
-import { count, duration, exactMoment, money } from "./format.ts";
+import { duration, exactMoment, money } from "./format.ts";
 import { Hidden, placeOf, Status } from "./labels.tsx";
 import { Redo } from "./redo.tsx";
-import { Timeline } from "./timeline.tsx";
+import { Timeline, tokensOf } from "./timeline.tsx";
 import { Facts, Panel } from "./view.tsx";
 
 const CAUSES = { decision: "After a decision", resend: "Sent again", rerun: "Run again" };
@@ -57,7 +57,7 @@ function Turn({ turn, isSettled, onRedone }: { turn: StoryTurn; isSettled: boole
           "First text": firstTextMs !== undefined && duration(firstTextMs),
           // The two come from different clocks.
           "In all": finishedAt && duration(Math.max(finishedAt - startedAt, firstTextMs ?? 0)),
-          Tokens: inputTokens + outputTokens > 0 && `${count(inputTokens)} in, ${count(outputTokens)} out`,
+          Tokens: inputTokens + outputTokens > 0 && tokensOf(turn),
           Cost: costUsd ? money(costUsd) : undefined,
         }}
       />

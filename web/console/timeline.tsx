@@ -4,9 +4,13 @@ import { count, duration, money, sentenceCase } from "./format.ts";
 
 const ICONS = { attempt: Play, model: Sparkles, tool: Wrench, delivery: Send };
 
-function notesOf({ inputTokens, outputTokens = 0, costUsd, omitted }: StoryEvent): string {
+export const tokensOf = ({ inputTokens = 0, outputTokens = 0, cachedTokens }: StoryEvent | StoryTurn): string =>
+  `${count(inputTokens)} in${cachedTokens ? ` (${count(cachedTokens)} cached)` : ""}, ${count(outputTokens)} out`;
+
+function notesOf(event: StoryEvent): string {
+  const { inputTokens, costUsd, omitted } = event;
   return [
-    inputTokens !== undefined && `${count(inputTokens)} in, ${count(outputTokens)} out`,
+    inputTokens !== undefined && tokensOf(event),
     costUsd && money(costUsd),
     omitted && `${count(omitted)} further steps were not kept`,
   ]

@@ -52,13 +52,19 @@ async function wholeAnswer(call: InChannel, causes: string[], conversationId: st
   const closing: ReplyPart[] = reply?.text && reply.status !== "error" ? [{ type: "text", text: reply.text }] : [];
   const parts = reply?.parts.toSpliced(-1, 0, ...closing) ?? [];
   const { status = "completed", artifacts = [] } = reply ?? {};
-  const { inputTokens = 0, outputTokens = 0 } = parts.find((part) => part.type === "context") ?? {};
+  const { inputTokens = 0, outputTokens = 0, cachedTokens = 0 } = parts.find((part) => part.type === "context") ?? {};
   const toolCalls = stepsIn(parts).filter(({ type }) => type === "tool");
   return {
     ...{ conversationId, ...idsOf(call), messageId: causes[0] },
     reply: { text: text.filter(Boolean).join("\n\n"), status, parts, artifacts },
     trace: reply && { reference: reply.reference, agent: reply.agent, status, parts, artifacts },
-    statistics: { inputTokens, outputTokens, toolCalls: toolCalls.length, durationMs: Date.now() - beganAt },
+    statistics: {
+      inputTokens,
+      outputTokens,
+      cachedTokens,
+      toolCalls: toolCalls.length,
+      durationMs: Date.now() - beganAt,
+    },
   };
 }
 

@@ -68,6 +68,7 @@ begin
     reason = input->>'reason', events = input->'timeline'->'events',
     input_tokens = coalesce((input->'timeline'->>'inputTokens')::int, 0),
     output_tokens = coalesce((input->'timeline'->>'outputTokens')::int, 0),
+    cached_tokens = coalesce((input->'timeline'->>'cachedTokens')::int, 0),
     cost_usd = (input->'timeline'->>'costUsd')::float8, first_text_ms = (input->'timeline'->>'firstTextMs')::int,
     continues = nullif(coalesce(input->'run'->>'id', taken_run), reference), side_effects = input->'sideEffects',
     checkpoint = null, finished_at = clock_timestamp()

@@ -103,6 +103,8 @@ export const turns = threadline.table(
     events: jsonb("events"),
     inputTokens: integer("input_tokens").notNull().default(0),
     outputTokens: integer("output_tokens").notNull().default(0),
+    /** How many of the input tokens the provider read from its cache. */
+    cachedTokens: integer("cached_tokens").notNull().default(0),
     /** Null when a model's price is not known. */
     costUsd: doublePrecision("cost_usd"),
     /** From its start until words were visible. */

@@ -83,12 +83,12 @@ export function Quote({ sender, text, isWhole }: Part<"user_message"> & { isWhol
   );
 }
 
-export function Usage({ inputTokens, outputTokens, windowShare }: Part<"context">) {
+export function Usage({ inputTokens, outputTokens, cachedTokens, windowShare }: Part<"context">) {
   const percent = windowShare?.toLocaleString(undefined, { style: "percent", maximumSignificantDigits: 2 });
   const share = percent ? ` · ${percent} of the context window` : "";
-  return (
-    <p className="usage">{`${inputTokens.toLocaleString()} tokens in · ${outputTokens.toLocaleString()} out${share}`}</p>
-  );
+  const cached = cachedTokens ? ` (${cachedTokens.toLocaleString()} cached)` : "";
+  const counts = `${inputTokens.toLocaleString()} tokens in${cached} · ${outputTokens.toLocaleString()} out`;
+  return <p className="usage">{counts + share}</p>;
 }
 
 export function Reasoning({ text, isStreaming, format }: { text: string; isStreaming: boolean; format: Format }) {

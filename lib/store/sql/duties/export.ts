@@ -40,7 +40,8 @@ const messages = scan({
           "'answer'",
           `part.created_at, part.conversation_id, part.reference,
           (select text from threadline.messages where key = part.conversation_id || '/answer/' || part.id),
-          jsonb_build_object('status', part.status, 'trace', part.trace, 'inputTokens', part.input_tokens, 'outputTokens', part.output_tokens)`,
+          jsonb_build_object('status', part.status, 'trace', part.trace, 'inputTokens', part.input_tokens, 'outputTokens', part.output_tokens,
+            'cachedTokens', part.cached_tokens)`,
         )}
       end loop;
       ${add("'tool_call'", "created_at, conversation_id, id, detail->>'toolName', detail", `from threadline.tool_calls where ${ofRun("t.reference")}`)}

@@ -1,0 +1,1 @@
+ALTER TABLE "threadline"."turns" ADD COLUMN "cached_tokens" integer DEFAULT 0 NOT NULL;
