@@ -12,16 +12,16 @@ export interface Answer {
   reply: Reply | undefined;
   notices: Entry[];
   isOver: boolean;
-  /** Why a limit or a pause kept it from being answered. */
+  /** Why a limit or a pause kept it from being answered, or why its reader gets no more of it. */
   refusal?: string | undefined;
 }
 
 /** Gives the answer each time it changes. If it ends before `isOver`, the turn goes on unwatched. */
-export async function* followAnswer({ web, site, viewer }: InChannel, causes: string[], signal: AbortSignal) {
+export async function* followAnswer(call: InChannel, causes: string[], signal: AbortSignal) {
   // A handler may post more after the agent's reply.
-  const endsWithReply = causes.length === 1 && !Object.values(site.bot.handlers).some(Boolean);
+  const endsWithReply = causes.length === 1 && !Object.values(call.site.bot.handlers).some(Boolean);
   const entries = new Map<string, Entry>();
-  for await (const event of watch(web, viewer, { causes }, signal)) {
+  for await (const event of watch(call, { causes }, signal)) {
     if (event.type === "entry") entries.set(event.entry.id, event.entry);
     if (event.type === "removed") entries.delete(event.id);
     const all = [...entries.values()];

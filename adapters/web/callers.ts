@@ -108,6 +108,13 @@ export function createCallers(web: Web) {
     callerOf,
     /** Someone has lost a way in. */
     distrust: () => trusted.clear(),
+    /** Nothing, if the app no longer says that the request is this person's, in this workspace. */
+    async rolesInApp(c: Context, userId: string, workspaceId: string): Promise<string[] | undefined> {
+      const { credentials, roles } = (await vouchedFor(web, c.req.raw)) ?? {};
+      if (!credentials || "hash" in credentials || credentials.userId !== userId) return undefined;
+      const workspace = credentials.workspaces.find(({ id }) => id === workspaceId);
+      return workspace && (roles ?? [workspace.role]);
+    },
     async find(c: Context, site: OwnSite, wanted: Wanted, mayTrust = false): Promise<Caller> {
       for await (const identity of identities(c, site)) {
         const caller = await callerOf(identity, wanted, mayTrust);

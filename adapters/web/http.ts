@@ -15,6 +15,8 @@ const KEEP_ALIVE_MS = 20_000;
 
 export const refusal = (status: ContentfulStatusCode, message: string) => new HTTPException(status, { message });
 
+export const isRefusal = (error: unknown) => error instanceof HTTPException;
+
 /** The address at which people reach the bot. Behind a proxy that ends TLS, the request's own scheme is wrong. */
 export function originOf({ environment }: Web, { url, headers }: Request): string {
   const own = new URL(environment.isDevelopment ? url : (environment.PUBLIC_URL ?? url));

@@ -43,6 +43,7 @@ function createAdapter(settings: WebSettings, services: OwnServices): Adapter<We
     ended: async (...args) => (await load()).ended(...args),
     address: async (...args) => (await load()).address(...args),
     download: async (...args) => (await load()).download(...args),
+    withdrawing: async (who, change) => (await load()).withdrawing(who, change),
     admit: async (...args) => (await load()).admit(...args),
   };
 }

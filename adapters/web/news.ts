@@ -22,8 +22,9 @@ export type Stored = { type: "stored"; id: string; revision: number; cause: stri
   | { base: number; patch: Patch }
 );
 
-/** `changed` sends those who watch the channel to Postgres. */
-export type News = Stored | (Live & { omits?: Lengths }) | { type: "changed" };
+/** `changed` sends those who watch the channel to Postgres, and `doubt` those who may have lost it. */
+export type News =
+  Stored | (Live & { omits?: Lengths }) | { type: "changed" } | { type: "doubt"; userId: string | undefined };
 
 export const CHANGED: News = { type: "changed" };
 

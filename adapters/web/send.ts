@@ -3,7 +3,8 @@ import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
 import { refusal } from "./http.ts";
 import type { Decision, FileRef } from "./protocol.ts";
-import { enter, type InChannel, notFound } from "./route.ts";
+import { refuseAfresh } from "./recheck.ts";
+import type { InChannel } from "./route.ts";
 
 const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
 
@@ -37,12 +38,7 @@ async function submit(call: InChannel, clientId: string, fields: Partial<Message
     decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
   });
   if (body) throw body;
-  if (isIgnored) {
-    // The sender has lost the channel since their last check. A fresh one says how.
-    call.callers.distrust();
-    await enter(call, { workspaceId: workspace.id, channelId: channel.id });
-    throw notFound("channel");
-  }
+  if (isIgnored) return refuseAfresh(call);
   site.host.waitUntil(tellChanged(call));
   return id;
 }

@@ -20,6 +20,9 @@ export const NO_WORKSPACE = "@me";
 
 export type ChannelRef = Pick<Message, "workspaceId" | "channelId">;
 
+/** Who loses a way in: a person everywhere, a person in one workspace, or all of a workspace. */
+export type Losing = { userId: string; workspaceId?: string } | { userId?: undefined; workspaceId: string };
+
 export interface Received<P extends Place = Place> {
   message?: Message<P> | undefined;
   /** For a platform that sends several messages in one webhook: those after the first. */
@@ -318,6 +321,8 @@ export interface Adapter<P extends Place = Place> extends AccessLookups {
   ended?(place: P): Promise<void>;
   /** Makes an invite link or an API key for the operator, who has been checked. */
   admit?(what: "invites" | "keys", request: Request): Promise<object>;
+  /** For a platform that signs people in itself: runs a change that may lock some out, and ends what they have open. */
+  withdrawing?<T>(who: Losing, change: () => Promise<T>): Promise<T>;
   /** Routes of its own, outside the webhook. Nothing, for a path that is none of them. */
   route?(request: Request, site: Site): Promise<Response> | undefined;
   /** Reads the message that a link points at. Nothing, for a link to anywhere but this platform. */

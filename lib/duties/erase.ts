@@ -51,5 +51,10 @@ export async function goOnErasing(
 }
 
 /** Erases a person, a workspace or a conversation, as far as fits one request. */
-export const erase = (bot: Bot, erasure: Erasure): Promise<Progress> =>
-  goOnErasing(bot, { ...erasure, isAsked: true }, oneRequest());
+export function erase(bot: Bot, erasure: Erasure): Promise<Progress> {
+  const step = () => goOnErasing(bot, { ...erasure, isAsked: true }, oneRequest());
+  if (erasure.kind === "conversation") return step();
+  const { adapter, id } = partsOf(erasure.subject);
+  const who = erasure.kind === "person" ? { userId: id } : { workspaceId: id };
+  return bot.channels.get(adapter)?.adapter.withdrawing?.(who, step) ?? step();
+}

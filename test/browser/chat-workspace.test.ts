@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
 import { calls, callThenReport } from "../support/tools.ts";
-import { until } from "../support/world.ts";
+import { pausing, until } from "../support/world.ts";
 import { box, button, changeSettings, choose, messages, replies, say, untilQuiet } from "./chat.ts";
 import { expectAccessible, expectCount, expectText, PATIENCE, PHONE, test } from "./web.ts";
 
@@ -107,6 +107,7 @@ test("people join by invite, switch workspaces, are removed and sign out", async
   await button(page, "Remove Guest").click();
   await button(page, "Remove").click();
   await expectCount(page.getByRole("listitem"), 1);
+  await expectText(guest.getByRole("main"), "You are not in this workspace");
   await guest.reload();
   await expectText(guest.getByRole("main"), "You are not in this workspace");
 
@@ -114,6 +115,28 @@ test("people join by invite, switch workspaces, are removed and sign out", async
   await choose(guest, /^Workspace/, "Sign out");
   await button(guest, "Sign out").click();
   await guest.getByText("You are not signed in").waitFor();
+});
+
+test("a member who is removed during a reply is shown as signed out, and the page stops asking", async ({ site }) => {
+  const world = await site();
+  const member = await world.join("Second");
+  const elsewhere = world.admin.via(world.through(world.instance));
+  await world.start();
+  const [page, own] = [await world.visit("/chat", { as: member }), await world.visit()];
+  const { script, go } = pausing("The first words of it, and then the later ones.");
+  world.model.script = script;
+  await say(page, "Hello");
+  await expectText(replies(page), "The first words");
+  await elsewhere.call("DELETE", `${elsewhere.workspace}/members/${member.id}`);
+  await expectText(page.getByRole("main"), /You are signed out.*Ask for an invite link/s);
+
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url()));
+  go();
+  await expectText(replies(own), "the later ones");
+  await page.waitForTimeout(1500);
+  expect(await page.locator("body").innerText()).not.toContain("words");
+  expect(asked).toEqual([]);
 });
 
 test("a page whose session ends says so, and one that cannot reach the server can try again", async ({ site }) => {

@@ -10,7 +10,7 @@ export class ApiError extends Error {
 
 export const SESSION_PATH = "/api/web/session";
 
-/** `renew` gets a new token, and says whether it did. `onLost` hears that the server no longer knows the person. */
+/** `renew` gets a new token, and says whether it did. `onLost` hears that the person may have lost their way in. */
 export const access: { renew?(): Promise<boolean>; onLost?(): void } = {};
 
 let token: string | undefined;

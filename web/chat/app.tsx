@@ -36,7 +36,11 @@ export function App() {
   if (isSignedOut) {
     return (
       <Screen>
-        <EmptyState icon={LockKeyhole} title="This chat is private" description={error.message}>
+        <EmptyState
+          icon={LockKeyhole}
+          title={session ? "You are signed out" : "This chat is private"}
+          description={error.message}
+        >
           {retry}
         </EmptyState>
       </Screen>

@@ -4,7 +4,7 @@ import { type Answer, followAnswer } from "../answer.ts";
 import { readChannel } from "../channel.ts";
 import { chatRequest, chatResponse, textOf, type UiMessage } from "../chat-request.ts";
 import { ask, decide, shortHash } from "../chat-send.ts";
-import { eventStream, refusal } from "../http.ts";
+import { eventStream, isRefusal, refusal } from "../http.ts";
 import { stepsIn } from "../parts.ts";
 import { id } from "../protocol.ts";
 import { enter, type InChannel, param, route } from "../route.ts";
@@ -20,10 +20,12 @@ function streamAnswer(call: InChannel, causes: string[], awaited: string[], conv
   const { workspaceId, channelId } = idsOf(call);
   const path = `/api/web/workspaces/${encodeURIComponent(workspaceId)}/channels/${channelId}`;
   async function* answers(signal: AbortSignal) {
+    let last: Answer = { reply: undefined, notices: [], isOver: false };
     try {
-      yield* followAnswer(call, causes, signal);
+      for await (last of followAnswer(call, causes, signal)) yield last;
     } catch (error) {
-      call.web.log.warn("An answer's stream ended early", { error });
+      if (isRefusal(error)) yield { ...last, isOver: true, refusal: error.message };
+      else call.web.log.warn("An answer's stream ended early", { error });
     }
   }
   const metadata = { conversationId, workspaceId, channelId };

@@ -7,6 +7,7 @@ import { fileResponse } from "../files.ts";
 import { streamOf } from "../http.ts";
 import { flatParts, stepsIn } from "../parts.ts";
 import { type Entry, exportQuery } from "../protocol.ts";
+import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, route } from "../route.ts";
 
 const BATCH = 500;
@@ -82,6 +83,10 @@ export const exportRoute = route(
         lead = view.entries.length ? between : "";
       }
     });
-    return fileResponse(body, { name: `${safeFileName(call.channel.name)}.${file}`, mimeType: type }, type);
+    return fileResponse(
+      whileAllowed(call, body),
+      { name: `${safeFileName(call.channel.name)}.${file}`, mimeType: type },
+      type,
+    );
   },
 );

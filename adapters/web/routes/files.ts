@@ -2,6 +2,7 @@ import { PART_BYTES, partKeys } from "../../../lib/store/web/uploads.ts";
 import { beginUpload, fileResponse, fileStoreOf, isWhole, openFile } from "../files.ts";
 import { readBytes, refusal } from "../http.ts";
 import { newUpload, upload } from "../protocol.ts";
+import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
 import { randomId } from "../tokens.ts";
 
@@ -57,6 +58,6 @@ export const fileRoutes = [
     const file = await fileOf(call);
     const body = isWhole(file) && (await openFile(fileStoreOf(call.web), file));
     if (!body) throw notFound("file");
-    return fileResponse(body, file);
+    return fileResponse(whileAllowed(call, body), file);
   }),
 ];

@@ -3,7 +3,7 @@ import { streamOf } from "../../../lib/support/bytes.ts";
 import { onAbort } from "../../../lib/support/time.ts";
 import { readChannel } from "../channel.ts";
 import { fileResponse, wholeFiles } from "../files.ts";
-import { eventStream } from "../http.ts";
+import { eventStream, isRefusal } from "../http.ts";
 import {
   channelEvent,
   decision,
@@ -15,6 +15,7 @@ import {
   toolCall,
   trace,
 } from "../protocol.ts";
+import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
 import { sendDecision, sendMessage, sendStop } from "../send.ts";
 import { watch } from "../watch.ts";
@@ -57,15 +58,16 @@ export const messageRoutes = [
       response: channelEvent,
       gives: "text/event-stream",
     },
-    async ({ web, site, viewer }, { query }) =>
-      eventStream(site.host, async function* (signal) {
+    async (call, { query }) =>
+      eventStream(call.site.host, async function* (signal) {
         const expiry = new AbortController();
         onAbort(signal, () => expiry.abort());
         const timer = setTimeout(() => expiry.abort(), STREAM_MS);
         try {
-          yield* watch(web, viewer, { revision: query.after }, expiry.signal);
+          yield* watch(call, { revision: query.after }, expiry.signal);
         } catch (error) {
-          web.log.warn("A page's stream ended early", { error });
+          // The page connects again, and learns of a refusal then.
+          if (!isRefusal(error)) call.web.log.warn("A page's stream ended early", { error });
         } finally {
           clearTimeout(timer);
         }
@@ -137,7 +139,7 @@ export const messageRoutes = [
     async (call) => {
       const artifact = await ofChannel(call, "file", call.site.bot.records.artifact);
       // A stream, which Vercel's limit on responses does not apply to.
-      return fileResponse(streamOf(artifact.data), artifact);
+      return fileResponse(whileAllowed(call, streamOf(artifact.data)), artifact);
     },
   ),
 ];

@@ -1,13 +1,15 @@
-import { deleteCookie, setCookie } from "hono/cookie";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
 import { storeOf } from "../../../lib/schedules/make.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { makeInvite } from "../admit.ts";
-import { type Caller, COOKIE, sessionHashOf } from "../callers.ts";
+import { bearerOf, type Caller, COOKIE, sessionHashOf } from "../callers.ts";
+import type { Web } from "../context.ts";
 import { originOf, refusal } from "../http.ts";
 import { invite, joining, LIMITS, member, newInvite, type Session, session } from "../protocol.ts";
 import { type Call, type InWorkspace, notFound, param, route, WORKSPACE } from "../route.ts";
 import { randomId, randomToken } from "../tokens.ts";
+import { withdrawing } from "../withdraw.ts";
 
 /** The longest that browsers keep a cookie. */
 const SESSION_DAYS = 400;
@@ -36,6 +38,12 @@ function assertByInvite({ caller }: InWorkspace): void {
   if (caller.signIn !== "invite") throw refusal(409, "This workspace has no list of members, as it takes no invites.");
 }
 
+async function signOut(web: Web, hash: string): Promise<void> {
+  const end = () => web.people.signOut(hash);
+  const { userId } = (await web.people.access({ hash }, {})) ?? {};
+  await (userId ? withdrawing(web, { userId }, end) : end());
+}
+
 export const peopleRoutes = [
   route(
     { method: "GET", path: "/api/web/session", summary: "Who is calling, and what the bot offers", response: session },
@@ -53,11 +61,14 @@ export const peopleRoutes = [
     },
     async (call, { body }) => {
       const { c, web, callers } = call;
-      const token = randomToken();
+      const oldHash = await sessionHashOf(c);
+      // A browser keeps its one session, or signing out would leave the streams of its other tabs open under the old one.
+      const kept = !bearerOf(c) && oldHash && (await web.people.access({ hash: oldHash }, {})) && getCookie(c, COOKIE);
+      const token = kept || randomToken();
       const hash = await digest(token);
       const workspaceId = await web.people.join({
         ...{ hash, invite: await digest(body.invite), name: body.name, days: SESSION_DAYS },
-        ...{ userId: `user-${randomId().slice(0, 16)}`, oldHash: await sessionHashOf(c) },
+        ...{ userId: `user-${randomId().slice(0, 16)}`, oldHash },
       });
       const caller =
         workspaceId && (await callers.callerOf({ signIn: "invite", credentials: { hash } }, { workspaceId }));
@@ -80,7 +91,7 @@ export const peopleRoutes = [
     { method: "DELETE", path: "/api/web/session", summary: "Signs out, or revokes the calling key" },
     async ({ c, web, callers }) => {
       const hash = await sessionHashOf(c);
-      if (hash) await web.people.signOut(hash);
+      if (hash) await signOut(web, hash);
       callers.distrust();
       deleteCookie(c, COOKIE, { path: "/api" });
     },
@@ -120,14 +131,14 @@ export const peopleRoutes = [
     },
     async (call) => {
       const { web, site, workspace, caller, callers } = call;
-      if (param(call, "user") === caller.userId) throw refusal(409, "You cannot remove yourself. Ask another admin.");
-      if (!(await web.people.remove(workspace.id, param(call, "user")))) throw notFound("member");
-      callers.distrust();
+      const who = { userId: param(call, "user"), workspaceId: workspace.id };
+      if (who.userId === caller.userId) throw refusal(409, "You cannot remove yourself. Ask another admin.");
+      await withdrawing(web, who, async () => {
+        if (!(await web.people.remove(workspace.id, who.userId))) throw notFound("member");
+        callers.distrust();
+      });
       const schedules = storeOf(site.bot);
-      const made = await schedules.list(
-        { owner: `${site.channel.name}:${param(call, "user")}` },
-        MAX_SCHEDULES_CANCELLED,
-      );
+      const made = await schedules.list({ owner: `${site.channel.name}:${who.userId}` }, MAX_SCHEDULES_CANCELLED);
       for (const { schedule } of made) if (schedule.workspaceId === workspace.id) await schedules.cancel(schedule.id);
     },
   ),

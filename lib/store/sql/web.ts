@@ -229,8 +229,9 @@ begin
     insert into threadline.web_members (workspace_key, user_id, name, role)
     values (invite.workspace_key, who, input->>'name', invite.role);
   end if;
-  insert into threadline.web_sessions (hash, scope, user_id, expires_at)
-  values (input->>'hash', input->>'scope', who, now() + (input->>'days')::int * interval '1 day');
+  insert into threadline.web_sessions as old (hash, scope, user_id, expires_at)
+  values (input->>'hash', input->>'scope', who, now() + (input->>'days')::int * interval '1 day')
+  on conflict (hash) do update set expires_at = excluded.expires_at where old.user_id = excluded.user_id;
   return (select to_jsonb(id) from threadline.web_workspaces where key = invite.workspace_key);
 end $$`;
 

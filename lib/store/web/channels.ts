@@ -1,12 +1,15 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
+import type { Losing } from "../../contract/adapter.ts";
 import { prepareCall } from "../call.ts";
 import { encode } from "../encode.ts";
 import { type Database, rethrow } from "../postgres/index.ts";
 import { conversations, lanes, turns } from "../tables/core.ts";
-import { webChannels, webEntries, webPreferences } from "../tables/web.ts";
+import { webChannels, webEntries, webMembers, webPreferences } from "../tables/web.ts";
 import type { Patch } from "./patch.ts";
 
 const MAX_CHANNELS_LISTED = 500;
+
+const isBusy = sql<boolean>`exists (select from ${lanes} l where l.id = web_channels.key and l.turn_id is not null)`;
 
 export interface EntryWrite {
   channelKey: string;
@@ -61,6 +64,47 @@ export function createChannels<Channel, View, Entry>(db: Database, schema: strin
 
     async find(key: string) {
       return (await db.select().from(webChannels).where(eq(webChannels.key, key)).catch(rethrow))[0];
+    },
+
+    /** The keys of the channels that they may have open, the likeliest first. */
+    async openTo({ userId, workspaceId }: Losing): Promise<string[]> {
+      const { key, workspaceKey, owner, createdAt } = webChannels;
+      const joined = db
+        .select({ key: webMembers.workspaceKey })
+        .from(webMembers)
+        .where(and(eq(webMembers.userId, userId ?? ""), sql`starts_with(${webMembers.workspaceKey}, ${`${scope}/`})`));
+      const rows = await db
+        .select({ key })
+        .from(webChannels)
+        .where(
+          and(
+            workspaceId ? eq(workspaceKey, `${scope}/${workspaceId}`) : inArray(workspaceKey, joined),
+            userId ? or(isNull(owner), eq(owner, userId)) : undefined,
+          ),
+        )
+        .orderBy(desc(isBusy), desc(isNull(owner)), desc(createdAt))
+        .limit(MAX_CHANNELS_LISTED)
+        .catch(rethrow);
+      return rows.map((row) => row.key);
+    },
+
+    /** Returns whether a turn is running in any of them. An empty channel is known by its revision, and keeps it. */
+    async skipRevision(keys: string[]): Promise<boolean> {
+      const { key, revision } = webChannels;
+      // Locked in one order, so that two callers cannot deadlock.
+      const locked = db
+        .select({ key })
+        .from(webChannels)
+        .where(and(inArray(key, keys), or(gt(revision, 0), isBusy)))
+        .orderBy(key)
+        .for("update");
+      const rows = await db
+        .update(webChannels)
+        .set({ revision: sql`${revision} + 1` })
+        .where(inArray(key, locked))
+        .returning({ isBusy })
+        .catch(rethrow);
+      return rows.some((row) => row.isBusy);
     },
 
     async rename(key: string, name: string): Promise<void> {

@@ -9,7 +9,7 @@ import type {
   Session,
   Todo,
 } from "../../../adapters/web/protocol.ts";
-import { ApiError, newId, request, sentenceOf } from "../api.ts";
+import { ApiError, access, newId, request, sentenceOf } from "../api.ts";
 import { follow } from "./stream.ts";
 import { type Direction, type EntryChange, latestOf, type Timeline, withChange, withPage } from "./timeline.ts";
 
@@ -95,7 +95,11 @@ export function createChannelStore(
   const follower = {
     url: () => `${path}/events?after=${revision}`,
     onOffline: () => set({ isOffline: true }),
-    onRefused: (error: ApiError) => set({ problem: error.message }),
+    onRefused(error: ApiError) {
+      set({ problem: error.message });
+      // They may have been removed from this workspace, and still be in another.
+      if (error.status === 404) access.onLost?.();
+    },
     onEvent(event: ChannelEvent) {
       if (event.type === "reset") void open();
       if (event.type === "live") set({ live: { ...state.live, [event.id]: event } });
