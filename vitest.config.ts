@@ -30,7 +30,7 @@ function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
   return project(`real-${transport}`, {
     include: [
       "test/{store,recovery,real,duties,schedules}/**/*.test.ts",
-      "test/web/{live,patch,people,removal}.test.ts",
+      "test/web/{live,open-streams,patch,people,removal}.test.ts",
     ],
     env: { TEST_STORES: transport },
     globalSetup: ["test/support/real/global-setup.ts"],

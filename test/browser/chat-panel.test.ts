@@ -145,4 +145,6 @@ test("on another site it signs in by a token from its parent alone, and asks for
   await expectText(panel.getByRole("log"), /Embedded.*Second.*fake model's answer/s);
   expect([...offered].filter(Boolean)).not.toContain("Bearer from-a-sibling");
   expect(offered).toContain("Bearer token-2");
+  valid = "none that the page can get";
+  await expectText(panel.getByRole("main"), "You are signed out");
 });

@@ -27,14 +27,26 @@ export const channelsPathOf = (workspaceId: string) => `${workspacePathOf(worksp
 export const channelPathOf = (workspaceId: string, channelId: string) =>
   `${channelsPathOf(workspaceId)}/${encodeURIComponent(channelId)}`;
 
+let renewing: Promise<boolean> | undefined;
+
+/** A stream and a request are often refused together. They share one new token, as a second may revoke the first. */
+async function replace(refused: string | undefined): Promise<boolean | undefined> {
+  if (token && token !== refused) return true;
+  renewing ??= access.renew?.().finally(() => {
+    renewing = undefined;
+  });
+  return renewing;
+}
+
 /** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
 export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {
   const attempt = () =>
     fetch(path, { ...init, headers: { ...authHeaders(), ...init.headers }, mode: "same-origin" }).catch((error) => {
       throw init.signal?.aborted ? error : unreachable();
     });
+  const sent = token;
   let response = await attempt();
-  if (response.status === 401 && (await access.renew?.())) response = await attempt();
+  if (response.status === 401 && (await replace(sent))) response = await attempt();
   if (response.ok) return response;
   if (response.status === 401 && path !== SESSION_PATH) access.onLost?.();
   const sentence: unknown = (await response.json().catch(() => undefined))?.error;
