@@ -1,6 +1,6 @@
 // What the web API takes and gives. The page imports only the types, and the OpenAPI document is made from the schemas.
 import * as z from "zod";
-import type { ReplyPart } from "../../lib/contract/reply.ts";
+import type { ReplyPart, SourcePart } from "../../lib/contract/reply.ts";
 
 const MAX_TEXT_CHARS = 100_000;
 const MAX_FILES = 10;
@@ -102,6 +102,15 @@ const messageEntry = entryBase.extend({
   files: z.array(file),
 });
 
+const sourcePart = z.object({
+  type: z.literal("source"),
+  url: z.string().optional().describe("A page's address, always http or https. A document has none"),
+  title: z.string().optional(),
+  filename: z.string().optional(),
+  mediaType: z.string().optional(),
+  isCited: z.boolean().describe("The answer refers to it. Otherwise it was only found"),
+}) satisfies z.ZodType<SourcePart>;
+
 const replyEntry = entryBase.extend({
   kind: z.literal("reply"),
   /** The id of the message that it answers. */
@@ -111,7 +120,7 @@ const replyEntry = entryBase.extend({
   agent: z.string(),
   status: z.enum(["pending", "streaming", "waiting_for_user", "completed", "error"]),
   /** All but the closing text, which is `text`, and the reasoning that is still being written, which is `thinking`. */
-  parts: z.array(z.looseObject({ type: z.string() })) as unknown as z.ZodType<ReplyPart[]>,
+  parts: z.array(z.union([sourcePart, z.looseObject({ type: z.string() })])) as unknown as z.ZodType<ReplyPart[]>,
   thinking: z.string(),
   artifacts: z.array(file),
   /** The id of the person who asked. */

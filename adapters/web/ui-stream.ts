@@ -1,6 +1,7 @@
 import type { UIMessageChunk } from "ai";
+import type { SourcePart } from "../../lib/contract/reply.ts";
 import type { Answer, Reply } from "./answer.ts";
-import { flatParts, stepsIn } from "./parts.ts";
+import { flatParts, pageOf, sourceName, sourcesIn, stepsIn } from "./parts.ts";
 
 type Prose = { type: "text" | "reasoning"; text: string };
 /** What an answer holds, by a key that stays the same as it grows. A list of chunks only ever gains more. */
@@ -41,6 +42,15 @@ function toolBlocks(blocks: Blocks, reply: Reply, awaited: string[]) {
   return own.filter(({ type }) => type === "text").length;
 }
 
+function sourceChunk(source: SourcePart, index: number): UIMessageChunk {
+  const { title, filename, mediaType = "application/octet-stream", isCited } = source;
+  const common = { sourceId: `source-${index}`, providerMetadata: { threadline: { isCited } } };
+  const url = pageOf(source)?.href;
+  return url
+    ? { type: "source-url", ...common, url, title }
+    : { type: "source-document", ...common, title: sourceName(source), filename, mediaType };
+}
+
 function blocksOf({ reply, notices }: Answer, awaited: string[], channelPath: string): Blocks {
   const blocks: Blocks = new Map(notices.map(({ id, text }) => [id, { type: "text", text }]));
   if (!reply) return blocks;
@@ -62,6 +72,9 @@ function blocksOf({ reply, notices }: Answer, awaited: string[], channelPath: st
       { type: "file", mediaType, filename: name, url: `${channelPath}/artifacts/${encodeURIComponent(id)}` },
     ]);
   }
+  // A chunk cannot be changed, and only the ending settles what is cited. A client also keeps what it got before a wait.
+  if (reply.status === "completed" || reply.status === "error")
+    blocks.set("sources", sourcesIn(reply.parts).map(sourceChunk));
   return blocks;
 }
 

@@ -13,6 +13,18 @@ export type ChainStep =
       status: "running" | "waiting" | "done" | "error";
     };
 
+/** A page or a document that the model drew on. All its words are a stranger's. */
+export interface SourcePart {
+  type: "source";
+  /** A page's address, always http or https. A document has none. */
+  url?: string | undefined;
+  title?: string | undefined;
+  filename?: string | undefined;
+  mediaType?: string | undefined;
+  /** The answer refers to it. Otherwise it was only found. */
+  isCited: boolean;
+}
+
 export type ReplyPart =
   | { type: "user_message"; text: string; sender: string }
   | { type: "reasoning"; text: string; state: "streaming" | "completed" }
@@ -43,6 +55,7 @@ export type ReplyPart =
       answer?: string | undefined;
     }
   | { type: "subagent"; agent: string; task: string; parts: ReplyPart[] }
+  | SourcePart
   | { type: "text"; text: string }
   | { type: "error"; reference: string }
   | {

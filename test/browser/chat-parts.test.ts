@@ -3,6 +3,7 @@ import { tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { expect } from "vitest";
 import * as z from "zod";
+import { SOURCES } from "../support/sources.ts";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { button, changeSettings, messages, replies, say, seed, untilQuiet } from "./chat.ts";
 import { expectAccessible, expectCount, expectText, PHONE, test } from "./web.ts";
@@ -96,6 +97,41 @@ test("a reply shows its steps, terminal, delegate, files and tokens, and fetches
   await expectText(replies(phone), "Fixed");
   expect(await phone.getByRole("log").evaluate((log) => log.scrollWidth)).toBe(PHONE.viewport.width);
   await expectAccessible(phone, "parts-phone");
+});
+
+test("a reply without text shows its file, and folds its sources, whose titles stay text", async ({ site }) => {
+  const world = await site();
+  const drawn = { type: "tool", id: "r-1", toolName: "image_generation", displayName: "Draw", status: "done" };
+  const usage = { type: "context", inputTokens: 900, cachedTokens: 800, outputTokens: 5 };
+  await seed(world, [
+    {
+      ...{ kind: "reply", status: "completed", text: "", thinking: "", answers: "", agent: "", reference: "r" },
+      parts: [{ type: "chain", steps: [drawn] }, ...SOURCES, usage],
+      artifacts: [{ id: "r-1/cat.png", name: "cat.png", mimeType: "image/png" }],
+    },
+  ]);
+  const page = await world.visit("/chat", PHONE);
+  await page.route("**/artifacts/*", (route) => route.fulfill({ body: PIXEL }));
+  await page.reload();
+  const reply = replies(page);
+  await expectCount(reply.getByRole("img", { name: "cat.png" }), 1);
+  expect(await reply.innerText()).not.toMatch(/Thinking|Handbook/);
+  await expectCount(button(reply, "Copy reply"), 0);
+
+  await button(reply, "4 sources").click();
+  await expectText(reply, /<b>Tides<\/b> \[a\]\(b\)\s+tides.example\s+Cited\s+Handbook.pdf\s+Cited.*Click me/s);
+  const links = await reply.getByRole("link").evaluateAll((all) => all.map(({ href, rel }) => [href, rel]));
+  expect(links).toEqual([
+    ["https://tides.example/a_(b)?c=1&d=2", "noreferrer"],
+    ["https://found.example/", "noreferrer"],
+  ]);
+  await expectAccessible(page, "sources");
+
+  await page.setViewportSize({ width: 1280, height: 900 });
+  await changeSettings(page, (dialog) => dialog.getByText("Detailed").click());
+  await expectText(reply, "900 tokens in (800 cached) · 5 out");
+  await changeSettings(page, (dialog) => dialog.getByText("Compact").click());
+  await expectCount(button(reply, "4 sources"), 0);
 });
 
 test("reasoning is open while it is written, and folded afterwards", async ({ site }) => {

@@ -1,11 +1,11 @@
-import type { ReplyPart } from "../../../lib/contract/reply.ts";
+import type { ReplyPart, SourcePart } from "../../../lib/contract/reply.ts";
 import { closeFence } from "../../../lib/support/fences.ts";
 import { joinLines, safeFileName } from "../../../lib/support/text.ts";
 import { readChannel } from "../channel.ts";
 import type { StoredView } from "../context.ts";
 import { fileResponse } from "../files.ts";
 import { streamOf } from "../http.ts";
-import { flatParts, stepsIn } from "../parts.ts";
+import { flatParts, pageOf, sourceName, sourcesIn, stepsIn } from "../parts.ts";
 import { type Entry, exportQuery } from "../protocol.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, route } from "../route.ts";
@@ -19,6 +19,12 @@ function requestsIn(part: ReplyPart): string[] {
   if (part.type === "ask_user_question") return [`${part.question} Answer: ${part.answer ?? `none (${part.status})`}`];
   if (part.type !== "confirmation") return [];
   return [`Approval of ${part.displayName}: ${part.status}${part.decidedByName ? ` by ${part.decidedByName}` : ""}`];
+}
+
+function sourceLine(source: SourcePart): string {
+  const name = literal(sourceName(source));
+  const address = pageOf(source)?.href.replace(/[\\<>]|&(?=#?\w+;)/g, "\\$&");
+  return `- ${source.isCited ? "Cited source" : "Source"}: ${address ? `[${name}](<${address}>)` : name}`;
 }
 
 function asMarkdown({ site: { bot } }: InChannel, entry: Entry): string {
@@ -36,7 +42,7 @@ function asMarkdown({ site: { bot } }: InChannel, entry: Entry): string {
       .flatMap(requestsIn)
       .map((line) => `> ${literal(line)}`),
     entry.kind === "notice" && entry.isPlain ? literal(entry.text) : closeFence(entry.text),
-    joinLines(files.map(({ name }) => `- File: ${literal(name)}`)),
+    joinLines([...files.map(({ name }) => `- File: ${literal(name)}`), ...sourcesIn(parts).map(sourceLine)]),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n\n`;
 }

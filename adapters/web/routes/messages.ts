@@ -133,7 +133,7 @@ export const messageRoutes = [
     {
       method: "GET",
       path: `${CHANNEL}/artifacts/:id`,
-      summary: "A file that a tool made",
+      summary: "A file that a tool or the model made",
       gives: "application/octet-stream",
     },
     async (call) => {

@@ -23,7 +23,7 @@ const isRequest = (part: ReplyPart) => part.type === "confirmation" || part.type
 const requestsIn = (parts: ReplyPart[]): ReplyPart[] =>
   parts.flatMap((part) => (part.type === "subagent" ? requestsIn(part.parts) : isRequest(part) ? [part] : []));
 
-/** The question and the token counts frame a reply, so it places those itself. */
+/** The question, the sources and the token counts frame a reply, so it places those itself. */
 export const Parts = memo(function Parts({ parts, format }: { parts: ReplyPart[]; format: Format }): ReactNode {
   return parts.map((part, index) => (
     <PartView key={"requestId" in part ? part.requestId : `${part.type}${index}`} part={part} format={format} />
@@ -34,6 +34,7 @@ function PartView({ part, format }: { part: ReplyPart; format: Format }): ReactN
   const showsWork = format !== "compact";
   switch (part.type) {
     case "user_message":
+    case "source":
     case "context":
       return null;
     case "text":

@@ -14,6 +14,7 @@ import { report } from "../toast.tsx";
 import type { RowProps } from "./entry.tsx";
 import { Files } from "./files.tsx";
 import { Failed, Parts, Quote, Reasoning, Usage } from "./parts.tsx";
+import { Sources } from "./sources.tsx";
 
 const STATUS_BADGES = {
   pending: undefined,
@@ -62,6 +63,7 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
         <Working label={running?.type === "tool" ? `${running.displayName}…` : undefined} />
       )}
       <Files files={entry.artifacts} folder="artifacts" />
+      {format !== "compact" && <Sources parts={parts} />}
       {!isRunning && status !== "waiting_for_user" && (
         <Actions
           entry={entry}
@@ -118,6 +120,7 @@ function TraceDialog({ reference, onClose }: { reference: string; onClose(): voi
               {question && <Quote {...question} isWhole />}
               <Parts parts={parts} format="detailed" />
               <Files files={artifacts} folder="artifacts" />
+              <Sources parts={parts} />
               {usage && <Usage {...usage} />}
             </div>
           );
