@@ -12,7 +12,7 @@ const PEOPLE = 10_000;
 
 const EVENTS = JSON.stringify([
   { kind: "attempt", name: "1", at: 0, ms: 4200 },
-  { kind: "model", name: "claude-sonnet-4-5", at: 0, ms: 4000, inputTokens: 1800, outputTokens: 240 },
+  { kind: "model", name: "claude-sonnet-5-5", at: 0, ms: 4000, inputTokens: 1800, outputTokens: 240 },
   { kind: "delivery", name: "show", at: 0, ms: 310, count: 4 },
 ]);
 

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { loadModel } from "./agent/model.ts";
+import { createModelWatch, type ModelWatch } from "./agent/model-watch.ts";
 import { reactionTools } from "./agent/reaction-tools.ts";
 import type { Agent, Bot, Services } from "./config/bot.ts";
 import { createChannels } from "./config/channels.ts";
@@ -21,6 +22,7 @@ import { createStore } from "./store/store.ts";
 import { createSummaries } from "./store/summaries.ts";
 import { createVault } from "./store/vault.ts";
 import { upTo } from "./support/cache.ts";
+import { secretsBlanker } from "./support/log.ts";
 import { suitsSummaries } from "./turns/summarise.ts";
 import { readTrace } from "./turns/trace.ts";
 
@@ -47,6 +49,7 @@ async function loadAgent(
   options: AgentOptions,
   servers: string[],
   { environment, fetch }: Services,
+  modelWatch: ModelWatch,
 ): Promise<Agent> {
   const missing = options.mcpServers?.find((name) => !servers.includes(name));
   if (missing) throw new ConfigError(`agents.${key}.mcpServers: there is no server called "${missing}".`);
@@ -55,7 +58,7 @@ async function loadAgent(
     ...options,
     key,
     name: options.name ?? key,
-    model: await loadModel(options.model ?? environment.MODEL, environment, fetch, setting),
+    model: await loadModel(options.model ?? environment.MODEL, environment, fetch, setting, modelWatch),
     instructions: options.instructions ?? environment.INSTRUCTIONS ?? DEFAULT_INSTRUCTIONS,
     mcpServers: options.mcpServers ?? servers,
     maxSteps: options.maxSteps ?? 20,
@@ -85,12 +88,14 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const vault = createVault(stores.db, id);
   const { env } = environment;
   const channels = await createChannels(options, { ...services, botId: id, env, userName, vault });
-  const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services);
+  const modelWatch = createModelWatch(coordinator, log);
+  const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services, modelWatch);
   const agents = new Map([[firstKey, defaultAgent]]);
-  for (const [key, agent] of others) agents.set(key, await loadAgent(key, agent, Object.keys(servers), services));
+  for (const [key, agent] of others)
+    agents.set(key, await loadAgent(key, agent, Object.keys(servers), services, modelWatch));
   const models = new Map([...agents.values()].map(({ model }) => [model.modelId, model]));
   for (const [name, model] of Object.entries(options.models ?? {}))
-    models.set(name, await loadModel(model, environment, fetch, `models.${name}`));
+    models.set(name, await loadModel(model, environment, fetch, `models.${name}`, modelWatch));
   if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
     throw new ConfigError(
       "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
@@ -100,7 +105,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const { summaries = true, tools: hasMemoryTools = environment.MEMORY_TOOLS } = options.memory ?? {};
   const summaryModel =
     typeof summaries === "object"
-      ? await loadModel(summaries.model, environment, fetch, "memory.summaries.model")
+      ? await loadModel(summaries.model, environment, fetch, "memory.summaries.model", modelWatch)
       : defaultAgent.model;
   const { inlineMedia, inlineLinks } = settings;
   const records = createRecords(stores.db, id);
@@ -115,7 +120,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
       })
     : undefined;
 
-  const parts = { ...services, id, options, channels, agents, models, coordinator };
+  const parts = { ...services, id, options, channels, agents, models, modelWatch, coordinator };
   return {
     policy: await createPolicy(parts),
     observer: await createObserver(parts),
@@ -129,6 +134,8 @@ export async function startBot(options: BotOptions, services: Services): Promise
     channels,
     agents,
     models,
+    modelWatch,
+    blankSecrets: secretsBlanker(env),
     defaultAgent,
     mcp,
     coordinator,
@@ -139,7 +146,15 @@ export async function startBot(options: BotOptions, services: Services): Promise
     summariser:
       summaries && suitsSummaries({ maxMessages, ttlMs }) ? { ...defaultAgent, model: summaryModel } : undefined,
     historyWindow: { maxMessages, ttlMs },
-    media: await createMedia({ options: options.media ?? {}, inlineMedia, inlineLinks, environment, fetch, log }),
+    media: await createMedia({
+      options: options.media ?? {},
+      inlineMedia,
+      inlineLinks,
+      environment,
+      fetch,
+      log,
+      modelWatch,
+    }),
     store: await createStore(stores.db, id, { maxMessages, ttlMs }),
     pollMs: environment.POLL_MS ?? (environment.upstash ? POLL_MS.upstash : POLL_MS.other),
     handlers: { mention: handlers.onMention, dm: handlers.onDirectMessage, subscribed: handlers.onSubscribedMessage },

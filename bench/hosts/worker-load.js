@@ -18,7 +18,7 @@ const PROBE = `
   };`;
 
 const env = {
-  MODEL: "anthropic/claude-sonnet-4-5",
+  MODEL: "anthropic/claude-sonnet-5-5",
   ANTHROPIC_API_KEY: "unused",
   SLACK_BOT_TOKEN: "unused",
   SLACK_SIGNING_SECRET: "unused",

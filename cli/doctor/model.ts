@@ -1,31 +1,17 @@
 import type { LanguageModel } from "ai";
-import { loadModel } from "../../lib/agent/model.ts";
+import { loadModel, nameOf } from "../../lib/agent/model.ts";
+import { ModelError } from "../../lib/agent/model-error.ts";
+import { adviceOn } from "../../lib/agent/model-watch.ts";
+import { askOnce } from "../../lib/agent/providers/probe.ts";
 import { agentEntries } from "../../lib/config/entries.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { clip } from "../../lib/support/text.ts";
-import { rootCause } from "../failure.ts";
 import { type Check, fail, needed, ok, type Setup } from "./check.ts";
-
-/** The least that every provider accepts. */
-const MAX_OUTPUT_TOKENS = 16;
 
 const FIXES: Record<number, string> = {
   400: "Check the model's name, and that the account has credit.",
-  401: "Check the provider's API key.",
-  402: "Add credit to the provider's account.",
-  403: "Check that the API key may use this model.",
-  404: "Check the model's name, and any base URL.",
   429: "Raise the account's rate limit or quota, or try again later.",
 };
-
-async function askOnce(model: LanguageModel, setting: string, { environment }: Setup): Promise<void> {
-  const loaded = await loadModel(model, environment, nodeFetch, setting);
-  const { stream } = await loaded.doStream({
-    prompt: [{ role: "user", content: [{ type: "text", text: "Reply with OK." }] }],
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
-  });
-  for await (const part of stream) if (part.type === "error") throw part.error;
-}
 
 function modelCheck(model: LanguageModel | undefined, setting: string, setup: Setup): Check {
   const name = typeof model === "object" ? `${model.provider}/${model.modelId}` : model;
@@ -35,14 +21,19 @@ function modelCheck(model: LanguageModel | undefined, setting: string, setup: Se
     async *run() {
       if (!model)
         return yield needed(setup, "No model is set.", "Set MODEL and its key. Only development has a demo model.");
+      const loaded = await loadModel(model, setup.environment, nodeFetch, setting);
+      const isByGateway = loaded.provider === "gateway";
       try {
-        await askOnce(model, setting, setup);
-        yield ok(`${name} answers.`);
+        await askOnce(loaded);
+        yield ok(`${name} answers${isByGateway ? ", through Vercel's AI Gateway" : ""}.`);
       } catch (error) {
-        const status = (error as { statusCode?: number } | undefined)?.statusCode;
-        if (!status) throw error;
-        const fix = FIXES[status] ?? "See the provider's status page, and try again.";
-        yield fail(`${name} gave HTTP ${status}: ${clip(rootCause(error), 300)}`, fix);
+        const { statusCode, refusal, message } = new ModelError(error);
+        if (!statusCode && !refusal) throw error;
+        const fix = refusal ? adviceOn(refusal, nameOf(loaded)).fix : FIXES[statusCode ?? 0];
+        yield fail(
+          `${name} gave ${statusCode ? `HTTP ${statusCode}` : "an error"}: ${clip(message, 300)}`,
+          fix ?? "See the provider's status page, and try again.",
+        );
       }
     },
   };

@@ -6,6 +6,7 @@ import type {
   LanguageModelV4ToolResultOutput,
 } from "@ai-sdk/provider";
 import { sleep } from "../support/time.ts";
+import { SUGGESTED } from "./model-names.ts";
 import { outputText } from "./state.ts";
 
 const WORD_MS = 35;
@@ -73,7 +74,7 @@ ${words && `\nI use a make-believe tool when I see one of these: ${words}.\n`}
 For real answers, put a model in \`.env\`:
 
 \`\`\`sh
-MODEL=anthropic/claude-sonnet-4-5
+MODEL=${SUGGESTED.model}
 ANTHROPIC_API_KEY=your-key
 \`\`\`
 

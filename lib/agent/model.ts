@@ -1,21 +1,20 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
-import type { LanguageModel, TranscriptionModel } from "ai";
+import { type LanguageModel, type TranscriptionModel, wrapLanguageModel } from "ai";
 import * as z from "zod";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
 import { baseUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
+import { SUGGESTED } from "./model-names.ts";
+import type { ModelWatch } from "./model-watch.ts";
+import { providerMiddleware } from "./providers/middleware.ts";
+import { askOnce, type Transcriber, transcribeSilence } from "./providers/probe.ts";
 
 interface Connection {
   apiKey?: string;
   baseURL?: string;
   fetch: typeof fetch;
-}
-
-/** What every version of a transcription model has in common. */
-export interface Transcriber {
-  doGenerate(call: { audio: Uint8Array; mediaType: string; abortSignal: AbortSignal }): PromiseLike<{ text: string }>;
 }
 
 interface Provider {
@@ -26,14 +25,35 @@ interface Provider {
   loadTranscriber?(name: string, connection: Connection): Promise<Transcriber>;
 }
 
-const loadAudioApi: Provider["loadTranscriber"] = async (name, connection) =>
-  (await import("./providers/audio-api.ts")).createTranscriber(name, connection);
+/** Given no key or address, the package would take OpenAI's from the process, whatever server this is. */
+const openAI = async ({ apiKey = "", baseURL = "https://api.openai.com/v1", fetch }: Connection) =>
+  (await import("./providers/openai.ts")).createOpenAI({
+    apiKey,
+    baseURL,
+    fetch,
+    headers: apiKey ? {} : { Authorization: undefined as never },
+  });
+
+/** Many servers copy OpenAI's endpoint, which the compatible provider lacks. They all have its plainest format. */
+async function openAITranscriber(name: string, connection: Connection): Promise<Transcriber> {
+  const model = (await openAI(connection)).transcription(name);
+  return {
+    doGenerate: (call) => model.doGenerate({ ...call, providerOptions: { openai: { responseFormat: "json" } } }),
+  };
+}
+
+/** Anthropic writes a version as `5-5`, and the Gateway as `5.5`. */
+const gatewayId = (name: string) => name.replace(/^(anthropic\/claude-[a-z]+-\d+)-(\d)$/, "$1.$2");
 
 // Providers are reached through `providers/`, because a bundler keeps all of a package that is imported dynamically.
 const GATEWAY: Provider = {
   prefix: "AI_GATEWAY",
   needs: "API_KEY",
-  load: async (name, connection) => (await import("./providers/gateway.ts")).createGateway(connection)(name),
+  async load(name, connection) {
+    const model = (await import("./providers/gateway.ts")).createGateway(connection)(gatewayId(name));
+    // Prices go by the name as it was written.
+    return wrapLanguageModel({ model, middleware: { specificationVersion: "v4" }, modelId: name });
+  },
   loadTranscriber: async (name, connection) =>
     (await import("./providers/gateway.ts")).createGateway(connection).transcriptionModel(name),
 };
@@ -48,8 +68,8 @@ const PROVIDERS: Record<string, Provider> = {
   openai: {
     prefix: "OPENAI",
     needs: "API_KEY",
-    load: async (name, connection) => (await import("./providers/openai.ts")).createOpenAI(connection)(name),
-    loadTranscriber: loadAudioApi,
+    load: async (name, connection) => (await openAI(connection))(name),
+    loadTranscriber: openAITranscriber,
   },
   google: {
     prefix: "GOOGLE_GENERATIVE_AI",
@@ -66,7 +86,7 @@ const PROVIDERS: Record<string, Provider> = {
       const { createOpenAICompatible } = await import("./providers/openai-compatible.ts");
       return createOpenAICompatible({ ...connection, baseURL, name: "openaiCompatible", includeUsage: true })(name);
     },
-    loadTranscriber: loadAudioApi,
+    loadTranscriber: openAITranscriber,
   },
 };
 
@@ -94,19 +114,40 @@ function resolve(setting: string, model: string, { env }: Environment, fetch: Fe
   );
 }
 
+type ModelObject = Exclude<LanguageModel, string>;
+
+/** As `MODEL` would name it. A provider's own name goes on after a dot, such as `openai.responses`. */
+export const nameOf = ({ provider = "unknown", modelId }: Pick<ModelObject, "provider" | "modelId">): string =>
+  `${provider.replace(/\..*/, "").replace("openaiCompatible", "openai-compatible")}/${modelId}`;
+
+/** The name under which health speaks of a model, which shows when it is reached through the Gateway. */
+const routeOf = ({ provider, name }: ReturnType<typeof resolve>, model: string) =>
+  provider === GATEWAY ? `gateway/${name}` : model;
+
 /** Throws at once for a bad name. The provider is loaded only by the function that it returns. */
 export function modelLoader(
   setting: string,
   model: LanguageModel,
   environment: Environment,
   fetch: Fetch,
+  watch?: ModelWatch,
 ): () => Promise<LanguageModelV4> {
-  if (typeof model === "string") {
-    const { provider, name, connection } = resolve(setting, model, environment, fetch);
-    return () => provider.load(name, connection);
+  function loader(name: string, open: () => Promise<ModelObject>, isDoubtful = false) {
+    const load = async () => wrapLanguageModel({ model: await open(), middleware: providerMiddleware(watched) });
+    const probe = async (signal: AbortSignal): Promise<void> =>
+      askOnce(wrapLanguageModel({ model: await open(), middleware: providerMiddleware() }), signal);
+    const watched = watch?.add(name, probe, isDoubtful);
+    return load;
   }
-  if (model.specificationVersion === "v4") return async () => model;
-  return async () => (await import("./providers/older.ts")).wrapLanguageModel({ model, middleware: [] });
+  if (typeof model !== "string") return loader(nameOf(model), async () => model);
+  const route = resolve(setting, model, environment, fetch);
+  const { provider, name, connection } = route;
+  // On Vercel a model with no key starts all the same, though nobody may have set the Gateway up.
+  return loader(
+    routeOf(route, model),
+    () => provider.load(name, connection),
+    provider === GATEWAY && !connection.apiKey,
+  );
 }
 
 export function transcriberLoader(
@@ -114,27 +155,33 @@ export function transcriberLoader(
   model: TranscriptionModel,
   environment: Environment,
   fetch: Fetch,
+  watch?: ModelWatch,
 ): () => Promise<Transcriber> {
-  if (typeof model !== "string") return async () => model;
-  const { provider, name, connection } = resolve(setting, model, environment, fetch);
-  const load = provider.loadTranscriber;
-  if (!load)
-    throw new ConfigError(`${setting} is "${model}", whose provider does not transcribe. Try openai/whisper-1.`);
-  return () => load(name, connection);
+  function loader(name: string, open: () => Promise<Transcriber>) {
+    const watched = watch?.add(name, async (signal) => transcribeSilence(await open(), signal));
+    return async (): Promise<Transcriber> => {
+      const transcriber = await open();
+      return watched ? { doGenerate: (call) => watched.during(transcriber.doGenerate(call)) } : transcriber;
+    };
+  }
+  if (typeof model !== "string") return loader(nameOf(model), async () => model);
+  const route = resolve(setting, model, environment, fetch);
+  const load = route.provider.loadTranscriber;
+  if (load) return loader(routeOf(route, model), () => load(route.name, route.connection));
+  throw new ConfigError(
+    `${setting} is "${model}", whose provider does not transcribe. Try ${SUGGESTED.transcription}.`,
+  );
 }
 
-/** As `MODEL` would name it. A provider's own name goes on after a dot, such as `openai.responses`. */
-export const nameOf = ({ provider = "unknown", modelId }: LanguageModelV4): string =>
-  `${provider.replace(/\..*/, "").replace("openaiCompatible", "openai-compatible")}/${modelId}`;
-
-/** Loads only the provider that is in use. */
+/** Loads only the provider that is in use. With `watch`, health tells when the model keeps being refused. */
 export async function loadModel(
   model: LanguageModel | undefined,
   environment: Environment,
   fetch: Fetch,
   setting = "MODEL",
+  watch?: ModelWatch,
 ): Promise<LanguageModelV4> {
-  if (model !== undefined) return modelLoader(setting, model, environment, fetch)();
+  if (model !== undefined) return modelLoader(setting, model, environment, fetch, watch)();
   if (environment.isDevelopment) return (await import("./demo-model.ts")).demoModel;
-  throw new ConfigError("Set MODEL, such as anthropic/claude-sonnet-4-5. The demo model is for development only.");
+  throw new ConfigError(`Set MODEL, such as ${SUGGESTED.model}. The demo model is for development only.`);
 }

@@ -1,5 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LRUCache } from "lru-cache";
+import type { ModelWatch } from "../agent/model-watch.ts";
 import type { Adapter, AdapterServices, Site } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
@@ -16,6 +17,7 @@ import type { HistoryWindow } from "../store/records.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Store } from "../store/store.ts";
 import type { Summaries } from "../store/summaries.ts";
+import type { Blank } from "../support/log.ts";
 import type { Environment } from "./environment.ts";
 import type {
   AdapterOptions,
@@ -76,7 +78,8 @@ export interface OwnSite extends Site {
 }
 
 /** What there is of a bot while its other parts are being made. */
-export type BotParts = Services & Pick<Bot, "id" | "options" | "channels" | "agents" | "models" | "coordinator">;
+export type BotParts = Services &
+  Pick<Bot, "id" | "options" | "channels" | "agents" | "models" | "modelWatch" | "coordinator">;
 
 /** A started bot: its configuration with all defaults filled in, and its connections. */
 export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId" | "resolveThreadId"> {
@@ -85,6 +88,8 @@ export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId
   agents: Map<string, Agent>;
   /** Those that a caller of the web API may pick: `models`, and the agents' by their ids. */
   models: Map<string, LanguageModelV4>;
+  modelWatch: ModelWatch;
+  blankSecrets: Blank;
   defaultAgent: Agent;
   mcp: Mcp | undefined;
   maxBotTurns: number;

@@ -70,13 +70,14 @@ export function createApp(hosting: Hosting): Hono {
   app.get(
     "/api/health",
     withRuntime(async (c, runtime) => {
-      const [ofStore, ofHost, ofSockets, ofConnections] = await Promise.all([
+      const [ofStore, ofHost, ofSockets, ofConnections, ofModels] = await Promise.all([
         runtime.health.problem(),
         hosting.problem?.(c, runtime),
         listenerProblems(runtime.bot),
         hosting.checksConnections ? runtime.connections.known() : runtime.connections.refresh(),
+        runtime.bot.modelWatch.warnings(),
       ]);
-      const warnings = [...(hosting.warnings?.(c, runtime) ?? []), ...ofSockets, ...ofConnections];
+      const warnings = [...(hosting.warnings?.(c, runtime) ?? []), ...ofSockets, ...ofConnections, ...ofModels];
       const problem = ofStore?.message ?? ofHost;
       // These are warnings, because taking the instance out of service would stop what still works.
       return c.json({ ok: !problem, problem, warnings: warnings.length ? warnings : undefined }, problem ? 503 : 200);

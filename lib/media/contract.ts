@@ -1,5 +1,6 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
 import type { Meter } from "../agent/meter.ts";
+import type { ModelWatch } from "../agent/model-watch.ts";
 import type { Environment } from "../config/environment.ts";
 import type { ChannelOptions, MediaOptions } from "../config/options.ts";
 import type { Fetch, Log } from "../contract/host.ts";
@@ -10,6 +11,7 @@ export interface MediaServices extends Pick<ChannelOptions, "inlineMedia" | "inl
   environment: Environment;
   fetch: Fetch;
   log: Log;
+  modelWatch?: ModelWatch;
 }
 
 /** A message that may carry files and links. */

@@ -45,10 +45,10 @@ async function metered(
   }
 }
 
-export function createOcr({ options, environment, fetch }: MediaServices): ToText | undefined {
+export function createOcr({ options, environment, fetch, modelWatch }: MediaServices): ToText | undefined {
   const model = options.ocr ?? environment.env.OCR_MODEL;
   if (!model) return undefined;
-  const load = lazily(modelLoader(options.ocr ? "media.ocr" : "OCR_MODEL", model, environment, fetch));
+  const load = lazily(modelLoader(options.ocr ? "media.ocr" : "OCR_MODEL", model, environment, fetch, modelWatch));
   return async (data, mediaType, abortSignal, meter) => {
     const prompt: LanguageModelV4Prompt = [
       { role: "user", content: [{ type: "text", text: OCR_TASK }, fileOf(data, mediaType)] },
@@ -62,11 +62,11 @@ export function createOcr({ options, environment, fetch }: MediaServices): ToTex
   };
 }
 
-export function createTranscription({ options, environment, fetch }: MediaServices): ToText | undefined {
+export function createTranscription({ options, environment, fetch, modelWatch }: MediaServices): ToText | undefined {
   const model = options.transcription ?? environment.env.TRANSCRIPTION_MODEL;
   if (!model) return undefined;
   const setting = options.transcription ? "media.transcription" : "TRANSCRIPTION_MODEL";
-  const load = lazily(transcriberLoader(setting, model, environment, fetch));
+  const load = lazily(transcriberLoader(setting, model, environment, fetch, modelWatch));
   const priced = typeof model === "string" ? { modelId: model } : model;
   return async (audio, mediaType, abortSignal, meter) => {
     const sound = fileOf(audio, mediaType);

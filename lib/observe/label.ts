@@ -6,9 +6,8 @@ interface Failure {
   name?: unknown;
   code?: unknown;
   statusCode?: unknown;
+  type?: unknown;
   cause?: unknown;
-  /** The body of a model provider's refusal. */
-  data?: { error?: { code?: unknown; type?: unknown } };
 }
 
 const isIdentifier = (value: unknown) =>
@@ -18,10 +17,10 @@ const isIdentifier = (value: unknown) =>
 export function labelOf(error: unknown): string {
   const parts = new Set<unknown>();
   for (let each = error, depth = 0; each instanceof Error && depth < MAX_CAUSES; each = each.cause, depth++) {
-    const { name, code, statusCode, data } = each as Failure;
+    const { name, code, statusCode, type } = each as Failure;
     if (isIdentifier(name) && name !== "Error") parts.add(each instanceof PlatformError ? each.trouble.kind : name);
     if (typeof statusCode === "number") parts.add(`HTTP ${statusCode}`);
-    for (const value of [code, data?.error?.type, data?.error?.code]) if (isIdentifier(value)) parts.add(value);
+    for (const value of [type, code]) if (isIdentifier(value)) parts.add(value);
   }
   return [...parts].join(", ") || "Error";
 }

@@ -17,7 +17,7 @@ export function readFallbacks(parts: BotParts): Map<string, Fallback[]> {
   const loaders = (agent: Agent) => {
     const setting = agent.fallbackModels ? `agents.${agent.key}.fallbackModels` : "FALLBACK_MODELS";
     return fallbacksOf(agent, parts).map((model) =>
-      lazily(modelLoader(setting, model, parts.environment, parts.fetch)),
+      lazily(modelLoader(setting, model, parts.environment, parts.fetch, parts.modelWatch)),
     );
   };
   return new Map([...parts.agents].map(([key, agent]) => [key, loaders(agent)]));

@@ -1,3 +1,4 @@
+import { SUGGESTED } from "../agent/model-names.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import type { Amounts } from "../store/budgets.ts";
@@ -14,7 +15,9 @@ export const withoutProvider = (name: string) => name.slice(name.indexOf("/") + 
 function parsePrice(item: string): [string, Price] {
   const [, name, input, output] = PRICE.exec(item) ?? [];
   if (name) return [name, { input: Number(input), output: Number(output) }];
-  throw new ConfigError(`MODEL_PRICES: "${item}" must have the form model=input/output, such as openai/gpt-5=1.25/10.`);
+  throw new ConfigError(
+    `MODEL_PRICES: "${item}" must have the form model=input/output, such as ${SUGGESTED.model}=3/15.`,
+  );
 }
 
 export function readPrices({ prices = {} }: PolicyOptions, env: Env): PriceOf {

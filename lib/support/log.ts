@@ -12,18 +12,37 @@ const MIN_SECRET_CHARS = 8;
 export const safeMessage = ({ name, message }: Error): string =>
   /TypeValidation|JSONParse|InvalidToolInput|ZodError|SyntaxError/.test(name) ? name : message;
 
-/** Tokens that come from options, sign-ins or events, and so are in no variable. */
+/** Tokens and keys that come from options, sign-ins or events, and so are in no variable. */
 const SECRET_SHAPE =
-  /\b(?:xox[a-z]|xapp)[-.][\w.-]{10,}|(?<=\bBearer )[\w.~+/-]{16,}|(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"]+(?=@)/g;
+  /\b(?:xox[a-z]|xapp)[-.][\w.-]{10,}|\b(?:sk-|gsk_|csk-|vck_|xai-|AIza)[\w*-]{16,}|(?<=\bBearer )[\w.~+/-]{16,}|(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"]+(?=@)/g;
 const MAX_MESSAGE_CHARS = 1000;
 const MAX_CAUSES = 3;
 
-type Blank = (text: string) => string;
+export type Blank = (text: string) => string;
 
 interface Failure extends Error {
   code?: unknown;
   statusCode?: unknown;
   severity?: unknown;
+}
+
+/** A model's failure, which knows its request and so can leave that out of its reason. */
+interface Explained extends Failure {
+  model?: string;
+  type?: string;
+  reason(blank: Blank): string;
+}
+
+const isExplained = (error: unknown): error is Explained =>
+  error instanceof Error && "reason" in error && typeof error.reason === "function";
+
+function explain(error: Explained, blank: Blank, isPublic: boolean) {
+  const { name, model, statusCode, type, code, cause } = error;
+  const causes: unknown[] = [];
+  for (let each = cause; each instanceof Error && causes.length < MAX_CAUSES; each = each.cause)
+    causes.push((each as Failure).code ?? each.name);
+  const message = isPublic || cause instanceof TimeoutError ? error.reason(blank) : undefined;
+  return { name, message, model, statusCode, type, code, causes: causes.filter((each) => /^\w+$/.test(String(each))) };
 }
 
 /** A provider may quote the prompt, and Postgres a value that it cannot take. */
@@ -54,21 +73,33 @@ function describe(error: unknown, blank: Blank, isPrivate: boolean, depth = 0): 
   };
 }
 
-/**
- * Writes one JSON object a line, with secrets blanked. In a line that names a `tool`, the error is that tool's output,
- * so only its gist is written.
- */
-export function createLog(level: (typeof LOG_LEVELS)[number], env: Env, write: (line: string) => void): Log {
+function variablesBlanker(env: Env): Blank {
   const secrets = Object.entries(env).flatMap(([name, value = ""]) =>
     SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
   const forms = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))];
-  const blank: Blank = (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
-  const blankAll: Blank = (text) => blank(text).replace(SECRET_SHAPE, "[secret]");
+  return (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+}
+
+/** Blanks the secrets among the variables, and whatever looks like a token. */
+export function secretsBlanker(env: Env): Blank {
+  const blank = variablesBlanker(env);
+  return (text) => blank(text).replace(SECRET_SHAPE, "[secret]");
+}
+
+/**
+ * Writes one JSON object a line, with secrets blanked. In a line that names a `tool`, the error is that tool's output,
+ * so only its gist is written. A model's own reason is written only in a line that says `isPublic`.
+ */
+export function createLog(level: (typeof LOG_LEVELS)[number], env: Env, write: (line: string) => void): Log {
+  const blank = variablesBlanker(env);
+  const blankAll = secretsBlanker(env);
   const at = (own: LogLevel): Log[LogLevel] => {
     if (LOG_LEVELS.indexOf(own) < LOG_LEVELS.indexOf(level)) return () => {};
-    return (message, fields) => {
-      const error = fields?.error === undefined ? undefined : describe(fields.error, blankAll, "tool" in fields);
+    return (message, { error: thrown, isPublic, ...fields } = {}) => {
+      let error: unknown;
+      if (isExplained(thrown)) error = explain(thrown, blankAll, isPublic === true);
+      else if (thrown !== undefined) error = describe(thrown, blankAll, "tool" in fields);
       write(blank(JSON.stringify({ time: new Date().toISOString(), level: own, message, ...fields, error })));
     };
   };

@@ -3,8 +3,6 @@ import { RequestContext } from "../contract/request-context.ts";
 import { labelOf } from "../observe/label.ts";
 import { Halt } from "../policy/halt.ts";
 import { type Content, toContent } from "../reply/content.ts";
-import { gist } from "../support/gist.ts";
-import { safeMessage } from "../support/log.ts";
 import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import { REASONS, WHY } from "./notices.ts";
@@ -13,7 +11,7 @@ import { halt } from "./refusals.ts";
 import type { Turn } from "./turn.ts";
 
 const FORMAT_ERROR_WITHIN_MS = 5000;
-const MAX_GIST_CHARS = 300;
+const MAX_REASON_CHARS = 600;
 
 type Failure = "model" | "fault" | "interrupted" | "stale";
 
@@ -34,6 +32,13 @@ async function reasonFor(turn: Turn, reason: Failure, error: Error): Promise<Con
   return { text: REASONS[reason](bot.userName, reference) };
 }
 
+/** Of a private conversation the operator learns no words, not even the provider's. */
+function whyOf({ bot, question }: Turn, failure: Failure, error: Error): string {
+  if (failure !== "model" || !(error instanceof ModelError)) return WHY[failure](labelOf(error));
+  const reason = question.isDM ? undefined : clip(error.reason(bot.blankSecrets), MAX_REASON_CHARS);
+  return WHY.model([error.model, labelOf(error)].filter(Boolean).join(", "), reason);
+}
+
 /** Ends the turn with a visible reason. */
 export async function fail(turn: Turn, failure: Failure, cause: unknown): Promise<void> {
   turn.signal.throwIfAborted();
@@ -46,7 +51,7 @@ export async function fail(turn: Turn, failure: Failure, cause: unknown): Promis
     failure === "stale" || failure === "fault" || (error instanceof ModelError && error.refusedPrompt);
   endEarly(turn, content, {
     status: "failed",
-    reason: WHY[failure](labelOf(error), gist(clip(safeMessage(error), MAX_GIST_CHARS))),
+    reason: whyOf(turn, failure, error),
     hideQuestion,
   });
 }

@@ -67,7 +67,7 @@ export const WHY = {
   muted: "The thread is muted, so only mentions are answered there.",
   mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
   forOthers: "It was aimed at someone else, so the bot only listened.",
-  model: (cause: string, gist: string) => `The model failed (${cause}): ${gist}`,
+  model: (cause: string, reason?: string) => `The model failed (${cause})${reason ? `: ${reason}` : "."}`,
   fault: (cause: string) =>
     `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
   interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",

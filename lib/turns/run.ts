@@ -204,7 +204,8 @@ async function runTurn(bot: Bot, claim: Claim, host: Host, log: Log, isContested
 /** Runs a claimed turn and those that wait behind it. It never rejects: what it leaves undone, a wake-up resumes. */
 export async function runLane(bot: Bot, first: Claim, host: Host, isContested = false): Promise<void> {
   for (let claim: Claim | undefined = first; claim; ) {
-    const log = withFields(bot.log, { reference: claim.turn.reference, conversation: claim.conversation.id });
+    const isPublic = !claim.messages[0].isDM;
+    const log = withFields(bot.log, { reference: claim.turn.reference, conversation: claim.conversation.id, isPublic });
     try {
       const mayClash: boolean = isContested && claim === first;
       claim = await bot.schedules.around(bot, asOriginal(claim), host, (due) => runTurn(bot, due, host, log, mayClash));

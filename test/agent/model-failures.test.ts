@@ -36,7 +36,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     const world = await start();
     const key = world.model.env.OPENAI_COMPATIBLE_API_KEY;
     world.model.script = { status: 401, errorMessage: `Incorrect key ${key}` };
-    expect((await world.ask(world[name].dm("My words"))).join()).not.toContain("Incorrect");
+    expect((await world.ask(world[name].mention("My words"))).join()).not.toContain("Incorrect");
     expect(world.model.calls).toHaveLength(1);
     expect(JSON.stringify(world.logs)).toContain("Incorrect key [secret]");
     expect(JSON.stringify(world.logs)).not.toMatch(new RegExp(`${key}|My words`));
@@ -92,7 +92,8 @@ test("an earlier thread message that the provider refuses is dropped for good", 
   await world.ask(world.slack.reply(root, "Hi", { mention: true }));
   await world.ask(world.slack.reply(root, "More"));
   expect(await world.statuses()).toEqual(["answered", "answered"]);
-  expect(world.model.calls).toHaveLength(3);
+  // As it was, merged in case that is what the server wants, and then never again.
+  expect(world.model.calls.map(({ prompt }) => prompt.includes("poison"))).toEqual([true, true, false, false]);
 });
 
 test("reasoning that never ends is given up on", async ({ start }) => {

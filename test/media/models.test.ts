@@ -24,13 +24,13 @@ test("a voice note is transcribed", async () => {
   expect(fetch).not.toHaveBeenCalled();
   expect(await read(voice())).toEqual({ kind: "text", text: "Call me back.", via: "transcript" });
   const [[url, { body, headers }]] = fetch.mock.calls;
-  expect([url, headers.authorization, body.get("model"), body.get("file").name, body.get("file").size]).toEqual([
-    "http://127.0.0.1:1/v1/audio/transcriptions",
-    "Bearer key",
-    "whisper",
-    "audio.m4a",
-    100,
-  ]);
+  expect([
+    url,
+    new Headers(headers).get("authorization"),
+    body.get("model"),
+    body.get("file").name,
+    body.get("file").size,
+  ]).toEqual(["http://127.0.0.1:1/v1/audio/transcriptions", "Bearer key", "whisper", "audio.m4a", 100]);
 });
 
 test.for([

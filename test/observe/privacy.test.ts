@@ -67,7 +67,7 @@ test.for(PLATFORMS)("%s: no log line, span, event or reason holds words or secre
 
   for (const status of [400, 401, 500]) {
     world.model.script = ({ prompt }) => ({ status, errorMessage: `Invalid prompt: ${secrets} ${prompt.slice(-200)}` });
-    await world.ask(platform.dm("MARK-private 私の秘密"));
+    await world.ask(platform[status === 400 ? "mention" : "dm"]("MARK-private 私の秘密"));
   }
   world.model.script = { text: "MARK-unseen" };
   platform.disturb(() => FORBIDDEN[name]);
@@ -75,7 +75,7 @@ test.for(PLATFORMS)("%s: no log line, span, event or reason holds words or secre
 
   expect(await world.statuses()).toEqual(["answered", "failed", "failed", "failed", "undeliverable"]);
   expect(world.logs.filter(({ message }) => message === "A tool failed")).toHaveLength(4);
-  expect(JSON.stringify(world.logs)).toContain("Invalid prompt: …");
+  expect(JSON.stringify(world.logs)).toContain("Invalid prompt: [secret]");
   const written = {
     logs: world.logs,
     spans: spans().map(({ name, attributes, events, status }) => ({ name, attributes, events, status })),

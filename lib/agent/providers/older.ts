@@ -1,1 +1,0 @@
-export { wrapLanguageModel } from "ai";
