@@ -22,7 +22,7 @@ const PROVIDERS = {
     title: "OpenAI",
     prefix: "OPENAI",
     address: "https://api.openai.com/v1",
-    load: async () => (await import("./providers/openai-files.ts")).createOpenAI,
+    load: async () => (await import("./providers/openai.ts")).createOpenAI,
   },
   anthropic: {
     title: "Anthropic",

@@ -33,9 +33,9 @@ async function reasonFor(turn: Turn, reason: Failure, error: Error): Promise<Con
 }
 
 /** Of a private conversation the operator learns no words, not even the provider's. */
-function whyOf({ bot, question }: Turn, failure: Failure, error: Error): string {
+function whyOf({ bot }: Turn, failure: Failure, error: Error, isPublic: boolean): string {
   if (failure !== "model" || !(error instanceof ModelError)) return WHY[failure](labelOf(error));
-  const reason = question.isDM ? undefined : clip(error.reason(bot.blankSecrets), MAX_REASON_CHARS);
+  const reason = isPublic ? clip(error.reason(bot.blankSecrets), MAX_REASON_CHARS) : undefined;
   return WHY.model([error.model, labelOf(error)].filter(Boolean).join(", "), reason);
 }
 
@@ -44,14 +44,16 @@ export async function fail(turn: Turn, failure: Failure, cause: unknown): Promis
   turn.signal.throwIfAborted();
   if (cause instanceof Halt) return halt(turn, cause.obstacle);
   const error = cause instanceof Error ? cause : new Error(String(cause));
-  turn.log.error("The turn failed", { reason: failure, error });
+  const isPublic =
+    error instanceof ModelError && !(await turn.bot.observer.isPrivate(turn.channel.name, turn.question));
+  turn.log.error("The turn failed", { reason: failure, error, isPublic });
   const content = await reasonFor(turn, failure, error);
   // A message that the provider refuses would otherwise fail every later turn of its thread.
   const hideQuestion =
     failure === "stale" || failure === "fault" || (error instanceof ModelError && error.refusedPrompt);
   endEarly(turn, content, {
     status: "failed",
-    reason: whyOf(turn, failure, error),
+    reason: whyOf(turn, failure, error, isPublic),
     hideQuestion,
   });
 }

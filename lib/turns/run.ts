@@ -7,7 +7,6 @@ import { asOriginal } from "../observe/redo-message.ts";
 import { type SavedTimeline, Timeline } from "../observe/timeline.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
-import { withFields } from "../support/log.ts";
 import { backoffMs, onAbort, retrying, unlessAborted, within } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { LeaseLost, laneKey } from "./lease.ts";
@@ -17,6 +16,7 @@ import { MAX_ATTEMPTS, respond } from "./respond.ts";
 import { summariseIfDue } from "./summarise.ts";
 import { catchUp } from "./thread-context.ts";
 import { Handover, openTurn, type Turn } from "./turn.ts";
+import { turnLog } from "./turn-log.ts";
 
 const GIVE_UP_AFTER_MS = 24 * 3_600_000;
 /** The later ones run no model, tool or handler, so it is far likelier that they meet another's crash than cause one. */
@@ -204,8 +204,7 @@ async function runTurn(bot: Bot, claim: Claim, host: Host, log: Log, isContested
 /** Runs a claimed turn and those that wait behind it. It never rejects: what it leaves undone, a wake-up resumes. */
 export async function runLane(bot: Bot, first: Claim, host: Host, isContested = false): Promise<void> {
   for (let claim: Claim | undefined = first; claim; ) {
-    const isPublic = !claim.messages[0].isDM;
-    const log = withFields(bot.log, { reference: claim.turn.reference, conversation: claim.conversation.id, isPublic });
+    const log = turnLog(bot, claim, host);
     try {
       const mayClash: boolean = isContested && claim === first;
       claim = await bot.schedules.around(bot, asOriginal(claim), host, (due) => runTurn(bot, due, host, log, mayClash));

@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { expect } from "vitest";
 import { ModelError } from "../../lib/agent/model-error.ts";
 import { secretsBlanker } from "../../lib/support/log.ts";
-import { PLATFORMS, test } from "../support/world.ts";
+import { PLATFORMS, test, until } from "../support/world.ts";
 
 const answered = (statusCode, body) =>
   new APICallError({
@@ -104,4 +104,15 @@ test.for(PLATFORMS)("%s: the log and the record have the reason, but for a DM on
       sql`select reason from threadline.turns where conversation_id like ${`${world.id}/%`} order by id`,
     ),
   ).toEqual([{ reason: `The model failed (${label}): ${reason}` }, { reason: `The model failed (${label}).` }]);
+});
+
+test("a failure that a fallback made good has its reason too, but not in a group DM", async ({ start }) => {
+  const world = await start({ env: { FALLBACK_MODELS: "openai-compatible/spare" } });
+  world.model.script = ({ body }) => (body.model === "fake" ? { status: 404, errorMessage: "Sunset" } : {});
+  const logged = () => world.logs.flatMap(({ error }) => (error?.name === "ModelError" ? [error.message] : []));
+  await world.ask(world.slack.mention("Hi"));
+  await until(() => logged().length === 1);
+  await world.ask(world.slack.groupDm("Hi", { mention: true }));
+  await until(() => logged().length === 2);
+  expect(logged()).toEqual(["Sunset", undefined]);
 });
