@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
+import { fileToSend } from "../support/bytes.ts";
 import { baseUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 import { SUGGESTED } from "./model-names.ts";
@@ -36,11 +37,21 @@ const openAI = async ({ apiKey = "", baseURL = "https://api.openai.com/v1", fetc
 
 /** Many servers copy OpenAI's endpoint, which the compatible provider lacks. They all have its plainest format. */
 async function openAITranscriber(name: string, connection: Connection): Promise<Transcriber> {
-  const model = (await openAI(connection)).transcription(name);
+  const model = (await openAI({ ...connection, fetch: freeingFile(connection.fetch) })).transcription(name);
   return {
     doGenerate: (call) => model.doGenerate({ ...call, providerOptions: { openai: { responseFormat: "json" } } }),
   };
 }
+
+/** Node would never free the plain `File` that the package puts in its form. */
+const freeingFile =
+  (fetch: Fetch): Fetch =>
+  async (url, init) => {
+    const form = init?.body instanceof FormData ? init.body : undefined;
+    const file = form?.get("file");
+    if (file instanceof File) form?.set("file", fileToSend(await file.bytes(), file.name, file.type));
+    return fetch(url, init);
+  };
 
 /** Anthropic writes a version as `5-5`, and the Gateway as `5.5`. */
 const gatewayId = (name: string) => name.replace(/^(anthropic\/claude-[a-z]+-\d+)-(\d)$/, "$1.$2");

@@ -138,7 +138,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
   test("a refused file from earlier in the thread does not cost the person theirs", async ({ start }) => {
     const [world, platform] = await open(start);
     const bad = image("bad.png", 200);
-    world.model.script = (call) => (carries(call, bad) ? { status: 400 } : {});
+    world.model.script = (call) => (carries(call, bad) ? { status: 400, errorMessage: "Invalid image" } : {});
     const root = platform.say("see", { files: [bad] });
     expect(await world.ask(platform.reply(root, "read mine", { mention: true, files: [PDF] }))).toEqual([ANSWER]);
     await world.ask(platform.reply(root, "again", { mention: true }));

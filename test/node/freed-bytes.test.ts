@@ -6,7 +6,8 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { fileBody } from "../../adapters/discord/body.ts";
-import { createTranscriber } from "../../lib/agent/providers/audio-api.ts";
+import { transcriberLoader } from "../../lib/agent/model.ts";
+import { readEnvironment } from "../../lib/config/environment.ts";
 import { folderStore } from "../../lib/store/files/folder.ts";
 
 const MEGABYTE = 2 ** 20;
@@ -39,7 +40,8 @@ test.each([
     "sent to be transcribed",
     async (audio) => {
       const fetch = async (_url, { body }) => Response.json({ text: String(await lengthOf(body)) });
-      const { text } = await createTranscriber("whisper", { fetch }).doGenerate({ audio, mediaType: "audio/ogg" });
+      const model = await transcriberLoader("MODEL", "openai/any", readEnvironment({ OPENAI_API_KEY: "key" }), fetch)();
+      const { text } = await model.doGenerate({ audio, mediaType: "audio/ogg" });
       return Number(text);
     },
   ],

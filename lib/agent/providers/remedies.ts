@@ -40,7 +40,8 @@ const OPPOSITES = new Map([
   [ALL_REASONING, NO_REASONING],
   [NO_REASONING, ALL_REASONING],
 ]);
-const TOO_LONG = /too (long|large|many)|context.(length|window|size)|maximum/i;
+/** Causes that no guess would mend. */
+const OTHER_CAUSE = /too (long|large|many)|context.(length|window|size)|maximum|\bimage/i;
 
 /** How OpenAI, Anthropic and Google point at a tool whose schema they refuse. */
 const BAD_SCHEMA =
@@ -129,7 +130,7 @@ export function createNegotiator(isChat: boolean, onLeftOut?: (tool: string) => 
         const changes = (remedy: Remedy) => wouldChange(remedy, needs, call, sent);
         const untried = REMEDIES.filter((remedy) => !tried.has(remedy));
         const asked = untried.find((remedy) => remedy.complaint.test(error.message) && changes(remedy));
-        const mayGuess = isChat && error.refusedPrompt && error.statusCode !== 413 && !TOO_LONG.test(error.message);
+        const mayGuess = isChat && error.refusedPrompt && error.statusCode !== 413 && !OTHER_CAUSE.test(error.message);
         last = asked ?? untried.find((remedy) => mayGuess && remedy.isGuess && changes(remedy));
         if (!last) throw cause;
         if (!asked) guesses.push(last);
