@@ -1,5 +1,5 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
-import { type LanguageModel, type TranscriptionModel, wrapLanguageModel } from "ai";
+import type { LanguageModel, TranscriptionModel } from "ai";
 import * as z from "zod";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
@@ -8,8 +8,7 @@ import { fileToSend } from "../support/bytes.ts";
 import { baseUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 import { SUGGESTED } from "./model-names.ts";
-import type { ModelWatch } from "./model-watch.ts";
-import { providerMiddleware } from "./providers/middleware.ts";
+import type { ModelWatch, WatchedModel } from "./model-watch.ts";
 import { askOnce, type Transcriber, transcribeSilence } from "./providers/probe.ts";
 
 interface Connection {
@@ -60,11 +59,7 @@ const gatewayId = (name: string) => name.replace(/^(anthropic\/claude-[a-z]+-\d+
 const GATEWAY: Provider = {
   prefix: "AI_GATEWAY",
   needs: "API_KEY",
-  async load(name, connection) {
-    const model = (await import("./providers/gateway.ts")).createGateway(connection)(gatewayId(name));
-    // Prices go by the name as it was written.
-    return wrapLanguageModel({ model, middleware: { specificationVersion: "v4" }, modelId: name });
-  },
+  load: async (name, connection) => (await import("./providers/gateway.ts")).createGateway(connection)(gatewayId(name)),
   loadTranscriber: async (name, connection) =>
     (await import("./providers/gateway.ts")).createGateway(connection).transcriptionModel(name),
 };
@@ -143,22 +138,19 @@ export function modelLoader(
   fetch: Fetch,
   watch?: ModelWatch,
 ): () => Promise<LanguageModelV4> {
-  function loader(name: string, open: () => Promise<ModelObject>, isDoubtful = false) {
-    const load = async () => wrapLanguageModel({ model: await open(), middleware: providerMiddleware(watched) });
-    const probe = async (signal: AbortSignal): Promise<void> =>
-      askOnce(wrapLanguageModel({ model: await open(), middleware: providerMiddleware() }), signal);
-    const watched = watch?.add(name, probe, isDoubtful);
-    return load;
+  function loader(name: string, open: () => Promise<ModelObject>, modelId?: string, isDoubtful = false) {
+    const load = async (watched?: WatchedModel) =>
+      (await import("./providers/middleware.ts")).withMiddleware(await open(), modelId, watched);
+    const watched = watch?.add(name, async (signal) => askOnce(await load(), signal), isDoubtful);
+    return () => load(watched);
   }
   if (typeof model !== "string") return loader(nameOf(model), async () => model);
   const route = resolve(setting, model, environment, fetch);
   const { provider, name, connection } = route;
   // On Vercel a model with no key starts all the same, though nobody may have set the Gateway up.
-  return loader(
-    routeOf(route, model),
-    () => provider.load(name, connection),
-    provider === GATEWAY && !connection.apiKey,
-  );
+  const isDoubtful = provider === GATEWAY && !connection.apiKey;
+  // Prices go by the name as it was written.
+  return loader(routeOf(route, model), () => provider.load(name, connection), name, isDoubtful);
 }
 
 export function transcriberLoader(

@@ -4,6 +4,7 @@ import type {
   LanguageModelV4Middleware,
   LanguageModelV4StreamPart as Part,
 } from "@ai-sdk/provider";
+import { type LanguageModel, wrapLanguageModel } from "ai";
 import type { WatchedModel } from "../model-watch.ts";
 import { createNegotiator } from "./remedies.ts";
 import { splitThinking, ThinkingSplitter } from "./thinking.ts";
@@ -61,7 +62,7 @@ function relay(opening: Part[], reader: ReadableStreamDefaultReader<Part>): Read
 }
 
 /** All that is particular to a provider or a kind of server. Each model has one of its own, as it learns. */
-export function providerMiddleware(watched?: WatchedModel): LanguageModelV4Middleware {
+function providerMiddleware(watched?: WatchedModel): LanguageModelV4Middleware {
   let negotiate: ReturnType<typeof createNegotiator> | undefined;
   function send<T>(model: LanguageModelV4, call: Call, once: (call: Call) => PromiseLike<T>): Promise<T> {
     const route = routeOf(model);
@@ -89,3 +90,7 @@ export function providerMiddleware(watched?: WatchedModel): LanguageModelV4Middl
     },
   };
 }
+
+/** It also adapts a model of an older AI SDK. */
+export const withMiddleware = (model: Exclude<LanguageModel, string>, modelId?: string, watched?: WatchedModel) =>
+  wrapLanguageModel({ model, modelId, middleware: providerMiddleware(watched) });
