@@ -27,7 +27,7 @@ export function createMcp(services: McpServices): Mcp {
   const client = createClient(services.fetch, oauth?.grants);
   const catalog = createCatalog(services, client);
   const links = settings && createLinks(services, settings, catalog);
-  const toolsOf = createToolMaker(serverNames, client, catalog);
+  const toolsOf = createToolMaker(serverNames, client, catalog, services.log);
   const remindedAt = new Map<string, number>();
 
   function remindOperator({ name }: Account): void {
@@ -38,8 +38,8 @@ export function createMcp(services: McpServices): Mcp {
     services.log.warn(`The MCP server ${name} needs a sign-in. Open the link that this command prints: ${command}`);
   }
 
-  function toolsFor(account: Account, offer: Offer, person: string): ToolSet | undefined {
-    if (typeof offer === "object") return toolsOf(account, offer, person);
+  function toolsFor(account: Account, offer: Offer): ToolSet | undefined {
+    if (typeof offer === "object") return toolsOf(account, offer);
     if (offer === "down" || !links) return undefined;
     if (account.person === undefined) return void remindOperator(account);
     return { [createNamer(account.name, serverNames, [])("sign_in")]: signInTool(account, links, catalog) };
@@ -53,7 +53,7 @@ export function createMcp(services: McpServices): Mcp {
         accounts.map((account) =>
           catalog
             .offer(account, waitUntil)
-            .then((offer) => toolsFor(account, offer, person))
+            .then((offer) => toolsFor(account, offer))
             .catch((error) =>
               services.log.error("An MCP server's tools are unusable", { server: account.name, error }),
             ),

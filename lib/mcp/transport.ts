@@ -4,6 +4,7 @@ import { toBase64 } from "../support/base64.ts";
 import { readJson } from "../support/parse.ts";
 import { clip } from "../support/text.ts";
 import { discard, type Endpoint, NoResponse } from "./endpoint.ts";
+import { listable } from "./listable.ts";
 import { messagesOf, textOf } from "./messages.ts";
 
 const FAREWELL_MS = 2000;
@@ -112,7 +113,9 @@ export class Transport implements MCPTransport {
           const sessionId = method === "initialize" ? response.headers.get("mcp-session-id") : null;
           this.session = { method, result: message.result, id: sessionId ?? undefined };
         }
-        return message;
+        return method === "tools/list" && "result" in message
+          ? { ...message, result: listable(message.result) }
+          : message;
       }
     }
     throw new MCPClientError({ message: "The response ended without an answer" });

@@ -47,7 +47,7 @@ test("only a tool marked read-only needs no approval", async () => {
   });
 });
 
-test("input is checked against the schema, and a broken schema lets nothing through", async () => {
+test("input is checked against the schema, and a tool with a broken one is not offered", async () => {
   const inputSchema = {
     type: "object",
     properties: { count: { $ref: "#/$defs/count" } },
@@ -66,7 +66,7 @@ test("input is checked against the schema, and a broken schema lets nothing thro
   expect(validate({ count: 0 }).error.message).toContain("#/count: 0 is less than 1");
   expect(validate({}).error.message).toContain('required property "count"');
   expect(validate([]).success).toBe(false);
-  expect(tools.shop_broken.inputSchema.validate({ count: 1 }).error.message).toContain("schema is broken");
+  expect(Object.keys(tools)).toEqual(["shop_good"]);
 });
 
 test("a modern server gets the arguments that it wants in headers", async () => {
@@ -182,7 +182,7 @@ describe("results", () => {
     ];
     const { call, instance, context } = await withTool(() => ({ content }));
     expect((await call("shop_act")).split("\n")).toEqual([
-      "[image-1.png (image/png) is attached to the reply.]",
+      "[image-1.png (image/png) is attached to the reply. You cannot see it.]",
       "[audio-2.mp3 (audio/mpeg) is attached to the reply.]",
       "[report.pdf (application/pdf) is attached to the reply.]",
     ]);

@@ -40,7 +40,10 @@ describe("the MCP project's reference server", () => {
     const { call } = await instance.turn();
     expect(await call("all_get-sum", { a: 2, b: 3 })).toBe("The sum of 2 and 3 is 5.");
     expect(await call("all_get-structured-content", { location: "Chicago" })).toMatchObject({ temperature: 36 });
-    expect(await call("all_get-tiny-image")).toContain("[image-1.png (image/png) is attached to the reply.]");
+    expect(await call("all_get-tiny-image")).toMatchObject({
+      text: expect.stringContaining("[image-1.png (image/png) is attached to the reply.]"),
+      images: [{ mediaType: "image/png" }],
+    });
     expect(new TextDecoder().decode(instance.files[0].data.slice(1, 4))).toBe("PNG");
     await expect(call("all_get-sum", { a: 2 })).rejects.toThrow("Invalid arguments");
   });

@@ -2,10 +2,10 @@ import type { Tool } from "ai";
 import type { ToolContext } from "../../config/options.ts";
 import type { Account } from "../account.ts";
 import type { Catalog } from "../catalog.ts";
-import { inputSchemaOf } from "../input.ts";
+import { inputOf } from "../schema/input.ts";
 import { LINK_MINUTES, type Links } from "./links.ts";
 
-const inputSchema = inputSchemaOf({});
+const inputSchema = inputOf({}).schema;
 
 /** Stands in for a server's tools until the person has signed in. */
 export function signInTool(account: Account, links: Links, catalog: Catalog): Tool {
