@@ -1,7 +1,8 @@
 import type { FetchOptions } from "chat";
 import { LRUCache } from "lru-cache";
-import type { Adapter } from "../../lib/contract/adapter.ts";
+import type { Adapter, Shown } from "../../lib/contract/adapter.ts";
 import { upTo } from "../../lib/support/cache.ts";
+import { isSameText } from "../../lib/support/same-text.ts";
 import { shownIdOf, toWritten } from "./content.ts";
 import { canEdit } from "./format.ts";
 import type { BridgePlace, Link } from "./link.ts";
@@ -23,13 +24,6 @@ export function createLedger() {
   };
 }
 
-/** A platform gives text back in its own markup, so only the first letters and digits are compared. */
-const gist = (text: string) =>
-  text
-    .replace(/\]\([^)\]]*\)|```\w+/g, "")
-    .replace(/[^\p{L}\p{N}]/gu, "")
-    .slice(0, 40);
-
 export function createHistory(link: Link, ledger: Ledger): Pick<Adapter<BridgePlace>, "find" | "earlier"> {
   const { sdk, platform, call } = link;
   // Such an adapter answers from the memory of one process, which never holds a message whose response was lost.
@@ -42,16 +36,22 @@ export function createHistory(link: Link, ledger: Ledger): Pick<Adapter<BridgePl
 
   return {
     // A message that is taken for this turn's gets overwritten, so nothing is claimed on weaker evidence.
-    async find(place, { reference, lostText, onlyStamped }) {
+    async find(place, { reference, knownIds = [], lost = [] }) {
       const since = ledger.firstPostAt(reference);
-      if (lostText === undefined || since === undefined || onlyStamped) return [];
+      // One that was found before is still the turn's.
+      const found = new Map<string, Shown>(knownIds.map((id) => [id, { id }]));
+      if (!lost.length || since === undefined) return [...found.values()];
       const { messages } = await read(place, { limit: LOOK_BACK });
-      return messages
-        .filter(({ id, author, metadata, text }) => {
+      for (const page of lost) {
+        const match = messages.findLast(({ id, author, metadata, text }) => {
+          const isNew = !ledger.hasPosted(place, id) && !found.has(shownIdOf(platform, id));
           const isRecent = metadata.dateSent.getTime() >= since - CLOCK_SKEW_MS;
-          return author.isMe && isRecent && !ledger.hasPosted(place, id) && gist(text) === gist(lostText);
-        })
-        .map(({ id }) => ({ id: shownIdOf(platform, id), text: canEdit(link, place) ? undefined : lostText }));
+          return author.isMe && isNew && isRecent && isSameText(text, page.text);
+        });
+        const id = match && shownIdOf(platform, match.id);
+        if (id) found.set(id, { id, text: canEdit(link, place) ? undefined : page.text });
+      }
+      return [...found.values()];
     },
 
     async earlier({ place, id, sentAt }, limit) {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Attachment, Author, Quote, Written } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
+import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
 
 const EPOCH = 1_420_070_400_000;
@@ -82,7 +83,7 @@ function textOfComponents(components: unknown, depth = 0): string {
   );
 }
 
-const textOf = ({ content, components }: Body) => joinLines([content, textOfComponents(components)]);
+const textOf = ({ content, components }: Body) => joinLines([withoutMark(content), textOfComponents(components)]);
 
 const embedsOf = ({ embeds }: Body): Quote[] =>
   embeds.map(({ author, title, description, fields, footer }) => ({

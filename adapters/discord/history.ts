@@ -1,14 +1,14 @@
-import type { EarlierMessages, Search, Shown } from "../../lib/contract/adapter.ts";
+import type { EarlierMessages, Found, Search, Shown } from "../../lib/contract/adapter.ts";
 import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import { markIn, withoutMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
 import { FLAG } from "./body.ts";
 import { PUBLIC_THREAD } from "./channels.ts";
 import { type DiscordMessage, discordMessage, THREAD_STARTER, toWritten, WITH_WORDS } from "./content.ts";
-import { markOf, withoutMark } from "./mark.ts";
 import { isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
-import { answersByWebhook, type DiscordPlace, SPENT } from "./place.ts";
+import { answersByWebhook, type DiscordPlace, markOf, SPENT } from "./place.ts";
 import { ORIGINAL, viaWebhook } from "./webhook.ts";
 
 const MAX_PAGES = 20;
@@ -32,7 +32,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     return found;
   }
 
-  async function find(place: DiscordPlace, search: Search): Promise<Shown[]> {
+  async function find(place: DiscordPlace, search: Search): Promise<Found[]> {
     const { channel, interaction, replyTo } = place;
     const hasToken = answersByWebhook(place);
     const original = hasToken ? [discordMessage.parse(await webhook(place, "GET", ORIGINAL))] : [];
@@ -40,18 +40,22 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     const since = interaction && place.secret === SPENT ? interaction : search.after;
     // An app that a person installed for themselves cannot read the channel.
     const listed = (await after(channel, since).catch(hasToken ? unlessRefused : undefined)) ?? [];
-    // Other turns write in this channel too. What a message answers tells them apart.
-    const answersThis = ({ interaction_metadata: command, message_reference: reply, content }: DiscordMessage) => {
-      if (command) return command.id === interaction;
-      if (!interaction) return reply?.message_id === replyTo;
-      return !hasToken && content.endsWith(markOf(place));
-    };
-    const own = listed.filter(
-      (message) =>
-        message.author.id === botId && isPublicWords(message) && message.id !== original[0]?.id && answersThis(message),
+    const isMarked = ({ content }: DiscordMessage) => markIn(content) === markOf(place, search.reference);
+    // An earlier release wrote no mark outside commands.
+    const mayLackMark = search.unrecordedUntil && !interaction && !listed.some(isMarked);
+    function judge(message: DiscordMessage): Found[] {
+      const { id, interaction_metadata: command, message_reference: reply, content } = message;
+      const shown = toShown(message);
+      if (command) return command.id === interaction ? [shown] : [];
+      if (search.knownIds?.includes(id) || isMarked(message)) return [shown];
+      const mayBeOwn = mayLackMark && !markIn(content) && reply?.message_id === replyTo;
+      return mayBeOwn && shown.text ? [{ id, unprovenText: shown.text }] : [];
+    }
+    const others = listed.filter(
+      (message) => message.author.id === botId && isPublicWords(message) && message.id !== original[0]?.id,
     );
     // The "thinking" sign is no message yet: the first write replaces it, whether with a page or a file.
-    return [...original, ...own].filter(({ flags = 0 }) => !(flags & FLAG.loading)).map(toShown);
+    return [...original.filter(({ flags = 0 }) => !(flags & FLAG.loading)).map(toShown), ...others.flatMap(judge)];
   }
 
   async function earlier({ channelId, id }: Message<DiscordPlace>, limit: number): Promise<EarlierMessages> {

@@ -1,3 +1,5 @@
+import { markFor } from "../../lib/support/mark.ts";
+
 export interface DiscordPlace {
   channel: string;
   /** The message from which a thread is still to be started. */
@@ -23,3 +25,10 @@ export const SPENT = "";
 
 /** A click has a token too, but never writes with it: its `@original` is the panel that was clicked. */
 export const answersByWebhook = ({ interaction, secret }: DiscordPlace): boolean => Boolean(interaction && secret);
+
+/**
+ * Discord keeps nothing with a message that says which turn wrote it, so an invisible mark ends its text. What goes
+ * through a command's token needs none, as it names the command.
+ */
+export const markOf = (place: DiscordPlace, reference: string): string =>
+  answersByWebhook(place) ? "" : markFor(place.interaction ?? reference);

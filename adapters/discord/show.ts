@@ -1,8 +1,8 @@
 import type { Adapter, Stamp } from "../../lib/contract/adapter.ts";
+import { withMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
 import { fileBody, pageBody } from "./body.ts";
-import { markOf, withMark } from "./mark.ts";
-import { answersByWebhook, type DiscordPlace } from "./place.ts";
+import { answersByWebhook, type DiscordPlace, markOf } from "./place.ts";
 import { viaWebhook } from "./webhook.ts";
 
 interface Visible {
@@ -47,7 +47,8 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
   return {
     async show(place, page, shown, stamp) {
       const unmarked = await pageBody(page);
-      const body = { ...unmarked, content: withMark(place, unmarked.content) };
+      const mark = stamp.isRecorded ? "" : markOf(place, stamp.reference);
+      const body = { ...unmarked, content: withMark(unmarked.content, mark) };
       if (shown)
         return { id: (await call<Posted>(place, "PATCH", shown.id, { ...CLEARED, ...body })).id, text: page.text };
       // Replacing the "thinking" sign is an edit, and an edit notifies nobody.
@@ -59,7 +60,8 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
     },
 
     async upload(place, file, stamp) {
-      const { id } = await create(place, stamp, (fields) => fileBody(file, { ...fields, content: markOf(place) }));
+      const content = markOf(place, stamp.reference);
+      const { id } = await create(place, stamp, (fields) => fileBody(file, { ...fields, content }));
       return { id, fileName: file.name };
     },
 

@@ -1,8 +1,8 @@
 import type { Style } from "../../lib/contract/adapter.ts";
+import { MARK_SIZE } from "../../lib/support/mark.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
-import { MARK_SIZE, markOf } from "./mark.ts";
 import { toDiscordMarkdown } from "./markdown.ts";
-import type { DiscordPlace } from "./place.ts";
+import { answersByWebhook, type DiscordPlace } from "./place.ts";
 
 /** A reminder's first page gets a mention put before it. */
 const ROOM_FOR_A_PING = 25;
@@ -23,5 +23,5 @@ const PLAIN: Style = { ...MARKDOWN, plain: true, format: (source) => source.trim
 
 export function styleFor(place: DiscordPlace, { plain }: { plain: boolean }): Style {
   const style = plain ? PLAIN : MARKDOWN;
-  return markOf(place) ? { ...style, maxSize: style.maxSize - MARK_SIZE } : style;
+  return answersByWebhook(place) ? style : { ...style, maxSize: style.maxSize - MARK_SIZE };
 }

@@ -7,7 +7,7 @@ import type { DiscordPlace } from "./place.ts";
 import { styleFor } from "./style.ts";
 import { ORIGINAL, viaWebhook } from "./webhook.ts";
 
-/** Invisible. It ends a whisper in a DM, so that a turn there does not take it for a lost page and overwrite it. */
+/** Invisible. It ends a whisper in a DM, so that it is left out when the DM is read. */
 export const WHISPER_MARK = " \u2063";
 
 // A preview would have Discord open a private link, which may work only once.

@@ -2,6 +2,7 @@ import { escapeSlackText } from "@chat-adapter/slack/format";
 import type { CardElement } from "chat";
 import type { Page, Ping, Stamp } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import { markFor, withMark } from "../../lib/support/mark.ts";
 import { clip } from "../../lib/support/text.ts";
 import { panelBlocks } from "./panel.ts";
 import { defuseMentions, defusePings } from "./style.ts";
@@ -26,20 +27,25 @@ async function cardBlocks(card: CardElement): Promise<object[]> {
   }
 }
 
-/** The content arguments of a post or an edit. */
-export async function bodyOf(page: Page): Promise<Record<string, unknown>> {
+/**
+ * The content arguments of a post or an edit. Slack may drop metadata, so with a `stamp` the text is marked too,
+ * where the mark cannot end up in what people copy: in a summary, and in a page that is still being written.
+ */
+export async function bodyOf(page: Page, stamp?: Stamp): Promise<Record<string, unknown>> {
   const { plain, card, panel, ping } = page;
   const text = page.text || defuseMentions(page.progressText ?? "");
   const mention = ping && mentionOf(ping);
   const addressed = (words: string) => (mention ? `${mention} ${words}` : words);
+  const marked = (words: string) => (stamp && !stamp.isRecorded ? withMark(words, markFor(stamp.reference)) : words);
+  const visible = page.final ? text : marked(text);
   const withBlocks = (summary: string, blocks: object[]) => ({
-    text: addressed(summary),
+    text: marked(addressed(summary)),
     blocks: mention ? [{ type: "section", text: { type: "mrkdwn", text: mention } }, ...blocks] : blocks,
   });
   if (panel) return { ...withBlocks(defuseMentions(text), panelBlocks(panel)), ...UNPARSED };
   if (card) return withBlocks(text, await cardBlocks(card));
-  if (plain) return { text: addressed(text), ...UNPARSED };
+  if (plain) return { text: addressed(visible), ...UNPARSED };
   // Slack does not promise that a mention in Markdown notifies, so a ping gets a block of its own.
   if (mention) return withBlocks(escapeSlackText(clip(text, SUMMARY_CHARS)), text ? [markdownBlock(text)] : []);
-  return { markdown_text: text };
+  return { markdown_text: visible };
 }

@@ -2,6 +2,7 @@ import { unescapeSlackText } from "@chat-adapter/slack/format";
 import * as z from "zod";
 import type { Attachment, Quote, Written } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
+import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
 
 const MAX_BLOCK_DEPTH = 12;
@@ -31,6 +32,7 @@ export const slackMessage = z.object({
   text: z.string().nullish(),
   app_id: words,
   parent_user_id: words,
+  streaming_state: words,
   reply_count: loose(z.number()),
   edited: loose(z.object({ ts: timestamp })),
   team: words,
@@ -115,7 +117,7 @@ export const toAttachment = (file: z.infer<typeof slackFile>): Attachment => ({
 
 export function toWritten(message: SlackMessage, botUser: string | undefined): Written {
   const { ts, user, bot_id: botId, user_profile: profile, blocks } = message;
-  const text = message.text ?? "";
+  const text = withoutMark(message.text ?? "");
   // A person's rich text repeats `text`. An app's blocks, and a pasted table, hold what `text` leaves out.
   const isRepeat = (block: unknown) => text && (block as { type?: string } | null)?.type === "rich_text";
   const inBlocks = Array.isArray(blocks) ? textOfBlocks(blocks.filter((block) => !isRepeat(block))) : "";

@@ -1,20 +1,16 @@
-import type { EarlierMessages, Search, Shown } from "../../lib/contract/adapter.ts";
+import type { EarlierMessages } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import { REPLY_EVENT } from "./body.ts";
 import type { SlackMessage } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import { asListed, homeOf, type MarkExternal, teamOf } from "./external.ts";
 import type { List } from "./listing.ts";
 import { mentions, normaliseMessage, type Rules } from "./normalise.ts";
-import { isShared, type SlackPlace } from "./place.ts";
-import { shownFile } from "./upload.ts";
+import type { SlackPlace } from "./place.ts";
 
 const LARGEST_PAGE = 999;
 const MAX_PAGES = 50;
 const WIDENING = 30;
-/** A command has no Slack timestamp, so its position comes from our clock. */
-const CLOCK_SLACK_SECONDS = 60;
 
 const time = (message: SlackMessage | undefined) => Number(message?.ts ?? 0);
 
@@ -29,26 +25,6 @@ export function createHistory(list: List, directory: Directory, markExternal: Ma
       if (!cursor) return found.sort((a, b) => time(a) - time(b));
     }
     throw new PlatformError("The thread is too long to read", { kind: "forbidden" });
-  }
-
-  async function find(place: SlackPlace, search: Search): Promise<Shown[]> {
-    if (place.viaResponseUrl) return [];
-    const sharesPlace = isShared(place);
-    const oldest = sharesPlace ? (Number(search.after) - CLOCK_SLACK_SECONDS).toFixed(6) : search.after;
-    const botUser = place.botUser ?? (await directory.ownUserId());
-    return (await after(place, oldest)).flatMap(({ ts: id, user, metadata, files: [file] }): Shown[] => {
-      if (user !== botUser) return [];
-      // A file's message cannot be tagged.
-      if (file?.id) {
-        const counts = !search.onlyStamped && Number(id) > Number(search.after);
-        return counts ? [shownFile(file.id, file.title ?? file.name ?? "")] : [];
-      }
-      // An open stream has no tag yet. Where other turns write too, a tag is required.
-      if (!metadata) return sharesPlace || search.onlyStamped ? [] : [{ id, streaming: Boolean(place.threadTs) }];
-      return metadata.event_type === REPLY_EVENT && metadata.event_payload?.reference === search.reference
-        ? [{ id }]
-        : [];
-    });
   }
 
   /**
@@ -94,5 +70,5 @@ export function createHistory(list: List, directory: Directory, markExternal: Ma
     return messages;
   }
 
-  return { find, earlier, later };
+  return { after, earlier, later };
 }

@@ -34,7 +34,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     locate,
     show: (place, ...rest) => of(place).show(place, ...rest),
     find: (place, search) => of(place).find(place, search),
-    upload: (place, file) => of(place).upload(place, file),
+    upload: (place, ...rest) => of(place).upload(place, ...rest),
     remove: (place, shown) => of(place).remove(place, shown),
     earlier: (message, limit) => of(message).earlier(message, limit),
     later: (message) => of(message).later(message),

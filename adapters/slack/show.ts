@@ -4,7 +4,7 @@ import type { SlackApi } from "./api.ts";
 import { bodyOf, markdownBlock, tag } from "./body.ts";
 import { moved } from "./errors.ts";
 import type { SlackPlace } from "./place.ts";
-import { createStreams, fitsStream, isStreamOver, showing } from "./stream.ts";
+import { createStreams, isStreamOver, showing, startsStream } from "./stream.ts";
 
 const NOT_A_MEMBER = ["not_in_channel", "channel_not_found"];
 const RESPONSE_ID = "response-";
@@ -16,7 +16,7 @@ export function createShow(api: SlackApi) {
   const streams = createStreams(api);
 
   async function edit({ channel }: SlackPlace, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
-    const body = await bodyOf(page);
+    const body = await bodyOf(page, stamp);
     // Markdown replaces earlier blocks by itself, and may not be sent along with any.
     const blocks = body.markdown_text ? undefined : [];
     try {
@@ -32,7 +32,7 @@ export function createShow(api: SlackApi) {
     // An unfurl would make Slack fetch whatever address the model wrote.
     const args = { channel: place.channel, thread_ts: place.threadTs, unfurl_links: false, unfurl_media: false };
     try {
-      const body = { ...args, metadata: tag(stamp), ...(await bodyOf(page)) };
+      const body = { ...args, metadata: tag(stamp), ...(await bodyOf(page, stamp)) };
       return showing((await api.call<{ ts: string }>("chat.postMessage", body)).ts, page);
     } catch (error) {
       const canRespond = place.secret && NOT_A_MEMBER.includes(String(codeOf(error)));
@@ -56,9 +56,7 @@ export function createShow(api: SlackApi) {
     if (shown && isOutOfReach(place, shown)) return showing(shown.id, page);
     if (shown) return (shown.streaming ? streams.extend : edit)(place, page, shown, stamp);
     if (place.viaResponseUrl && place.secret) return respond(place.secret, place, page, stamp);
-    // Only a stream shows tasks, so a finished page that has some opens one, and the next step closes it.
-    const wantsStream = !page.final || page.progress?.tasks.length;
-    return place.recipient && fitsStream(page) && wantsStream ? streams.start(place, page) : post(place, page, stamp);
+    return place.recipient && startsStream(page) ? streams.start(place, page) : post(place, page, stamp);
   }
 
   async function remove(place: SlackPlace, shown: Shown): Promise<void> {

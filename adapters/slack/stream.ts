@@ -10,7 +10,10 @@ const STREAM_OVER = ["message_not_in_streaming_state", "stopped_by_user"];
 
 export const isStreamOver = (error: unknown) => STREAM_OVER.includes(String(codeOf(error)));
 
-export const fitsStream = ({ plain, card, panel, ping }: Page) => !(plain || card || panel || ping);
+const fitsStream = ({ plain, card, panel, ping }: Page) => !(plain || card || panel || ping);
+
+/** Only a stream shows tasks, so a finished page that has some opens one, and the next step closes it. */
+export const startsStream = (page: Page) => fitsStream(page) && Boolean(!page.final || page.progress?.tasks.length);
 
 /** The progress is copied, as later changes are found by comparing with it. */
 export const showing = (id: string, { text, progress }: Page): Shown => ({

@@ -1,6 +1,7 @@
 import { escapeSlackText } from "@chat-adapter/slack/format";
 import type { Style } from "../../lib/contract/adapter.ts";
 import { closeFence } from "../../lib/support/fences.ts";
+import { MARK_BYTES } from "../../lib/support/mark.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import type { SlackPlace } from "./place.ts";
 
@@ -49,7 +50,7 @@ const EDIT: Style = {
 const PLAIN: Style = {
   ...EDIT,
   plain: true,
-  maxSize: 4000,
+  maxSize: 4000 - MARK_BYTES,
   // Counting bytes is safe whichever unit Slack means by its limit.
   measure: (text) => encoder.encode(text).length,
   format: (source) => escapeSlackText(defusePings(source)),

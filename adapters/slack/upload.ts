@@ -1,7 +1,8 @@
-import type { Shown, Upload } from "../../lib/contract/adapter.ts";
+import type { Shown, Stamp, Upload } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { exchange } from "../../lib/support/exchange.ts";
+import { markFor } from "../../lib/support/mark.ts";
 import type { SlackApi } from "./api.ts";
 import type { SlackPlace } from "./place.ts";
 
@@ -22,7 +23,11 @@ export function createUpload(api: SlackApi, fetch: Fetch) {
     throw new PlatformError(`Slack's upload URL gave HTTP ${status}`, { kind }, { code: status });
   }
 
-  return async ({ channel, threadTs, viaResponseUrl }: SlackPlace, { name, data }: Upload): Promise<Shown> => {
+  return async (
+    { channel, threadTs, viaResponseUrl }: SlackPlace,
+    { name, data }: Upload,
+    { reference }: Stamp,
+  ): Promise<Shown> => {
     if (viaResponseUrl) throw new PlatformError("A response URL takes no files", { kind: "rejected" });
     const { upload_url: url, file_id: id } = await api.call<{ upload_url: string; file_id: string }>(
       "files.getUploadURLExternal",
@@ -30,7 +35,9 @@ export function createUpload(api: SlackApi, fetch: Fetch) {
     );
     await transfer(url, data);
     const files = [{ id, title: name }];
-    await api.call("files.completeUploadExternal", { files, channel_id: channel, thread_ts: threadTs });
+    // A file's message takes no metadata.
+    const message = { channel_id: channel, thread_ts: threadTs, initial_comment: markFor(reference) };
+    await api.call("files.completeUploadExternal", { files, ...message });
     return shownFile(id, name);
   };
 }

@@ -3,6 +3,7 @@ import { createSlackApi, type Tokens } from "./api.ts";
 import { createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
 import { createMarkExternal } from "./external.ts";
+import { createFind } from "./find.ts";
 import { createHistory } from "./history.ts";
 import { createIsInternal, createIsInWorkspace } from "./internal.ts";
 import { createList } from "./listing.ts";
@@ -33,7 +34,7 @@ export function createWorkspace({ apiUrl, rules, fetch, log }: App, tokens: Toke
   const rooted = createRooting(api);
   const { show, remove } = createShow(api);
   const list = createList(api);
-  const { find, earlier, later } = createHistory(list, directory, markExternal, rules);
+  const { after, earlier, later } = createHistory(list, directory, markExternal, rules);
   return {
     api,
     directory,
@@ -44,7 +45,7 @@ export function createWorkspace({ apiUrl, rules, fetch, log }: App, tokens: Toke
     later,
     status: createStatus(api, rules.agentView, log),
     show: rooted(show),
-    find: rooted(find),
+    find: rooted(createFind(api, after, directory)),
     upload: rooted(createUpload(api, fetch)),
     download: createDownload(apiUrl, api, fetch),
     read: createRead(rooted(list), directory, createIsInWorkspace(directory)),

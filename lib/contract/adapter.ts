@@ -145,16 +145,27 @@ export interface Stamp {
   fence: number;
   /** The turn has no message yet. */
   isFirst: boolean;
+  /** The message's id is stored, so it needs no mark any more. */
+  isRecorded?: boolean;
 }
 
 export interface Search {
   reference: string;
   /** The position of the question, or of the conversation's previous answer if that came later. */
   after: string;
-  /** Another turn may be writing in the same place, so only what carries the reference counts. */
-  onlyStamped?: boolean;
-  /** The text of the last post whose response was lost. */
-  lostText?: string | undefined;
+  /** The messages that are known to be the turn's, marked or not. */
+  knownIds?: string[];
+  /** New pages whose response was lost. Where no mark can tell, each accounts for one message with its whole text. */
+  lost?: Page[];
+  /** An earlier owner may have left messages that it did not record, up to this time in milliseconds since 1970. */
+  unrecordedUntil?: number | undefined;
+}
+
+/** A message that `find` reports. These fields are only for a search that has `unrecordedUntil`. */
+export interface Found extends Shown {
+  /** Nothing says whose it is, the turn's or another's. This is its text, as the platform gives it back. */
+  unprovenText?: string;
+  isOpenStream?: boolean;
 }
 
 export interface EarlierMessages {
@@ -258,8 +269,8 @@ export interface Adapter<P extends Place = Place> extends AccessLookups {
   open?(place: P, question: Message<P>): Promise<P>;
   /** Takes one step towards showing the page. It is called again until what is shown matches. */
   show(place: P, page: Page, shown: Shown | undefined, stamp: Stamp): Promise<Shown>;
-  /** The bot's messages that answer the question, oldest first. */
-  find(place: P, search: Search): Promise<Shown[]>;
+  /** The messages that are provably the turn's, oldest first. Others may write with the bot's token too. */
+  find(place: P, search: Search): Promise<Found[]>;
   /** The platform has no history to read, so each new message's id is recorded at once. */
   cannotFind?: boolean;
   /** How late a previous owner's write can land. Left out: a call's time limit. Zero where the platform checks the fence. */

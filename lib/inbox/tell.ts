@@ -20,7 +20,7 @@ function post({ log }: Bot, { adapter }: Channel, message: Message, text: string
     const delivery = new Delivery({
       adapter,
       question: message,
-      search: { reference, after: message.position, onlyStamped: true },
+      search: { reference, after: message.position },
       saved: tries++ ? { posts: [] } : undefined,
       plain: true,
       refusalNotice: text,

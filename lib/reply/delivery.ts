@@ -15,6 +15,8 @@ const MAX_STEPS_FOR_A_PAGE = 8;
 export interface SavedDelivery {
   place?: Place | undefined;
   posts: SavedPost[];
+  /** The turn had no message but those of its posts. */
+  isComplete?: boolean | undefined;
 }
 
 export interface DeliveryOptions extends SurfaceOptions {
@@ -24,6 +26,8 @@ export interface DeliveryOptions extends SurfaceOptions {
   refusalNotice: string;
   /** Left out for a turn's first attempt. */
   saved?: SavedDelivery | undefined;
+  /** The previous owner did not let go, so it may have written more than it saved. */
+  isContested?: boolean;
   /** Until this `performance.now()`, a write of an ousted owner may still land. */
   straysUntil?: number | undefined;
   signal: AbortSignal;
@@ -80,16 +84,20 @@ export class Delivery {
 
   constructor(options: DeliveryOptions) {
     this.#options = options;
-    this.#surface = new Surface(options, options.saved?.place);
-    this.#surface.isInDoubt = this.#needsLastLook = Boolean(options.saved);
-    this.#straysUntil = options.straysUntil;
+    const { saved, isContested, straysUntil } = options;
+    const hasUnrecorded = saved && (isContested || !saved.isComplete);
+    const calmAt = Date.now() + Math.max(0, (straysUntil ?? 0) - performance.now());
+    this.#surface = new Surface(options, saved?.place, hasUnrecorded ? calmAt : undefined);
+    this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved);
+    this.#straysUntil = straysUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
     this.#typing = new Typing(options.adapter.typing, options.log, async () => {
       await options.mayWrite?.();
       if (!this.#surface.isOpen) await this.#loop;
       return this.#surface.place;
     });
-    for (const saved of options.saved?.posts ?? []) this.#add(saved);
+    for (const post of saved?.posts ?? []) this.#add(post);
+    if (saved) this.wasStored(saved);
   }
 
   /** Words are on their way: readies the place beside the model request. */
@@ -145,7 +153,12 @@ export class Delivery {
     return {
       place: this.#surface.isOpen ? this.#surface.place : undefined,
       posts: this.#all.map((post) => post.save(this.#straysUntil !== undefined && !this.isScarce)),
+      isComplete: this.#surface.ownership.knowsAll && !this.#surface.spares.length,
     };
+  }
+
+  wasStored({ posts }: SavedDelivery): void {
+    this.#surface.recordedIds = posts.flatMap(({ shownIds }) => shownIds);
   }
 
   /** Resolves when the platform shows all that was set so far. */
@@ -190,7 +203,7 @@ export class Delivery {
     await sleep(Math.max(0, until - performance.now()), signal);
     this.#straysUntil = undefined;
     this.#surface.isInDoubt = true;
-    if (!this.isScarce) for (const post of this.#all) post.doubt(({ id }) => !this.#surface.ownIds.has(id));
+    if (!this.isScarce) for (const post of this.#all) post.doubt(({ id }) => !this.#surface.settledIds.has(id));
     this.#wake(true);
     await unlessAborted(this.idle(), signal);
     signal.throwIfAborted();
@@ -253,7 +266,7 @@ export class Delivery {
   #next(): Action | undefined {
     const surface = this.#surface;
     const posts = this.#all;
-    const steps = posts.flatMap((post) => post.nextStep() ?? []);
+    const steps = posts.flatMap((post) => post.nextStep() ?? []).filter((each) => !surface.mustWait(each));
     const step = steps.find((each) => !each.optional) ?? steps[0];
     if (!surface.isOpen) {
       const isNeeded = step || this.#isExpected;

@@ -3,12 +3,13 @@ import { isLasting, PlatformError, troubleOf } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import type { Message, Place } from "../contract/message.ts";
 import type { Recorder } from "../observe/index.ts";
+import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import type { Post, Step } from "./post.ts";
 
-export interface SurfaceOptions {
+export interface SurfaceOptions extends OwnershipOptions {
   adapter: Adapter;
   question: Message;
-  search: Search;
+  search: Pick<Search, "reference" | "after">;
   fence: number;
   log: Log;
   record?: Recorder;
@@ -27,14 +28,17 @@ export class Surface {
   spares: Shown[] = [];
   /** Messages that could not be edited. They may still exist. */
   readonly discarded: Shown[] = [];
-  /** Messages that no earlier owner can know of. */
-  readonly ownIds = new Set<string>();
+  /** Messages that no late write of an earlier owner can change. */
+  readonly settledIds = new Set<string>();
+  /** Messages whose ids are stored. */
+  recordedIds: string[] = [];
+  readonly ownership: Ownership;
   #created = 0;
-  #lostText: string | undefined;
   readonly #options: SurfaceOptions;
 
-  constructor(options: SurfaceOptions, openedPlace: Place | undefined) {
+  constructor(options: SurfaceOptions, openedPlace: Place | undefined, unrecordedUntil: number | undefined) {
     this.#options = options;
+    this.ownership = new Ownership(options, unrecordedUntil);
     this.place = openedPlace ?? options.question.place;
     this.isOpen = Boolean(openedPlace) || !options.adapter.open;
   }
@@ -46,11 +50,13 @@ export class Surface {
     this.isOpen = true;
   }
 
-  /** Asks the platform what it shows. Messages that no post owns become spares. */
+  /** Asks the platform what it shows. Messages of the turn that no post has become spares. */
   async survey(posts: Post[]): Promise<void> {
     const { adapter, search, log, mayWrite } = this.#options;
     await mayWrite?.();
-    const find = () => adapter.find(this.place, { ...search, lostText: this.#lostText });
+    const owned = new Map(posts.flatMap((post) => post.shown.map((shown) => [shown.id, shown])));
+    const knownIds = [...owned.keys(), ...[...this.spares, ...this.discarded].map(({ id }) => id)];
+    const find = () => adapter.find(this.place, { ...search, ...this.ownership.evidence, knownIds });
     const found = await this.#recorded("find", find).catch((error: unknown) => {
       if (!isLasting(error) || troubleOf(error).kind === "moved") throw error;
       log.error("The bot may not read this conversation, so a message whose fate is unknown may appear twice", {
@@ -58,13 +64,18 @@ export class Surface {
       });
       return [];
     });
-    const owned = new Map(posts.flatMap((post) => post.shown.map((shown) => [shown.id, shown])));
-    for (const shown of found) {
+    const own = this.ownership.sift(found, knownIds, this.settledIds);
+    for (const shown of own) {
       const known = owned.get(shown.id);
       if (known && known.text === undefined) Object.assign(known, shown);
     }
-    this.spares = found.filter(({ id }) => !owned.has(id) && !this.discarded.some((each) => each.id === id));
+    this.spares = own.filter(({ id }) => !owned.has(id) && !this.discarded.some((each) => each.id === id));
     this.isInDoubt = false;
+  }
+
+  /** A page's first words are held back while it may turn out to be there already. */
+  mustWait({ post, index, page }: Step): boolean {
+    return Boolean(page && !post.shown[index] && !this.spares.length && this.ownership.mayGetTwin(page));
   }
 
   async remove(shown: Shown): Promise<void> {
@@ -110,6 +121,12 @@ export class Surface {
       post.shown.splice(index, 1);
       return;
     }
+    const twin = !shown && !file && this.ownership.takeTwin(page);
+    if (twin) {
+      post.shown[index] = twin;
+      this.settledIds.add(twin.id);
+      return;
+    }
     const spareAt = shown ? -1 : this.spares.findIndex(({ fileName }) => Boolean(fileName) === Boolean(file));
     const [spare] = spareAt < 0 ? [] : this.spares.splice(spareAt, 1);
     if (spare) {
@@ -119,20 +136,21 @@ export class Surface {
     }
     await mayWrite?.();
     const nonce = `${search.reference}-${fence.toString(36)}-${this.#created.toString(36)}`;
-    const stamp = { reference: search.reference, nonce, fence, isFirst };
+    const isRecorded = shown !== undefined && this.recordedIds.includes(shown.id);
+    const stamp = { reference: search.reference, nonce, fence, isFirst, isRecorded };
     try {
       const written = await (file
         ? this.#recorded("upload", () => this.#upload(file.id, stamp))
         : this.#recorded(shown ? "update" : "post", () => adapter.show(this.place, page, shown, stamp)));
       post.shown[index] = written;
       if (!shown) this.#created++;
-      if (!shown && !(isFirst && adapter.reservesFirst?.(this.place))) this.ownIds.add(written.id);
+      if (!shown && !(isFirst && adapter.reservesFirst?.(this.place))) this.settledIds.add(written.id);
     } catch (error) {
       const { kind } = troubleOf(error);
       if (kind === "uncertain" && shown) shown.text = undefined;
       if (kind === "uncertain" && !shown) {
         this.isInDoubt = true;
-        this.#lostText = page.text;
+        if (!file) this.ownership.noteLost(page);
       }
       // Later pages move up, so that the reply stays in order.
       if (kind === "gone" && shown) this.discarded.push(...post.shown.splice(index, 1));

@@ -1,5 +1,5 @@
 import type { Log } from "../contract/host.ts";
-import type { SavedDelivery } from "../reply/delivery.ts";
+import type { Delivery } from "../reply/delivery.ts";
 import { StoredParts } from "../store/checkpoints.ts";
 import type { Progress } from "../store/records.ts";
 import { backoffMs, retrying } from "../support/time.ts";
@@ -12,7 +12,7 @@ export class Journal {
   readonly #lease: Lease;
   readonly #signal: AbortSignal;
   readonly #log: Log;
-  readonly #saveDelivery: () => SavedDelivery;
+  readonly #delivery: () => Delivery;
   readonly #stored = new StoredParts();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dueAt = Number.POSITIVE_INFINITY;
@@ -20,12 +20,12 @@ export class Journal {
   #lastWrite = Promise.resolve();
   #nextWrite: Promise<void> | undefined;
 
-  constructor(state: Checkpoint, lease: Lease, signal: AbortSignal, log: Log, saveDelivery: () => SavedDelivery) {
+  constructor(state: Checkpoint, lease: Lease, signal: AbortSignal, log: Log, delivery: () => Delivery) {
     this.state = state;
     this.#lease = lease;
     this.#signal = signal;
     this.#log = log;
-    this.#saveDelivery = saveDelivery;
+    this.#delivery = delivery;
   }
 
   /** In this attempt. */
@@ -66,11 +66,13 @@ export class Journal {
   async #write(extra?: Progress): Promise<void> {
     this.cancel();
     this.state.revision++;
-    this.state.delivery = this.#saveDelivery();
+    const delivery = this.#delivery().save();
+    this.state.delivery = delivery;
     const { head, parts } = splitParts(this.state);
     const [changes, onStored] = this.#stored.changesFor(parts);
     await this.#lease.save({ checkpoint: head, parts: changes, progressed: this.#hasProgressed, ...extra });
     onStored();
+    this.#delivery().wasStored(delivery);
   }
 
   async #writeUntilStored(): Promise<void> {

@@ -70,12 +70,14 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
   const { lateWriteMs = PLATFORM_CALL_MS } = channel.adapter;
   const calmAtAgeMs = isContested && lateWriteMs ? turn.ageMs + TRUST_MS + lateWriteMs : saved?.calmAtAgeMs;
   const state = { revision: 0, ...saved, timeline: timeline.saved, calmAtAgeMs };
-  const journal = new Journal(state, lease, signal, log, () => delivery.save());
+  const journal = new Journal(state, lease, signal, log, () => delivery);
   const delivery: Delivery = new Delivery({
     adapter: channel.adapter,
     plain: channel.plain,
     updateIntervalMs: channel.updateIntervalMs,
-    search: { reference: turn.reference, after: conversation.shownUpTo, onlyStamped: question.kind === "reaction" },
+    search: { reference: turn.reference, after: conversation.shownUpTo },
+    streamsAlone: channel.streaming && question.kind !== "reaction",
+    isContested,
     saved: saved?.delivery ?? (claim.isResumed ? { posts: [] } : undefined),
     straysUntil: calmAtAgeMs && calmAtAgeMs > turn.ageMs ? performance.now() + calmAtAgeMs - turn.ageMs : undefined,
     refusalNotice: REASONS.refused(bot.userName, turn.reference),

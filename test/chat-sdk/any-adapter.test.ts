@@ -115,8 +115,25 @@ test("find claims the post whose response was lost, and no earlier answer with t
   const lost = adapter.show(PLACE, page("**Done**"), undefined, STAMP);
   await expect(lost).rejects.toMatchObject({ trouble: { kind: "uncertain" } });
   const search = { reference: "ref", after: "0" };
-  expect(await adapter.find(PLACE, { ...search, lostText: "**Done**" })).toEqual([{ id: "#3", text: "**Done**" }]);
+  const found = await adapter.find(PLACE, { ...search, lost: [page("**Done**")] });
+  expect(found).toEqual([{ id: "#3", text: "**Done**" }]);
   expect(await adapter.find(PLACE, search)).toEqual([]);
+});
+
+test("find claims one message for a lost post, and none that only opens with its words", async () => {
+  const { adapter, history } = await bridgeAcme({ postMessage: () => Promise.reject(new Error("socket hang up")) });
+  const lost = page("The deploy of the billing service to the staging cluster has\n1. [finished](https://a.example)");
+  await expect(adapter.show(PLACE, lost, undefined, STAMP)).rejects.toMatchObject({ trouble: { kind: "uncertain" } });
+  const find = async () =>
+    (await adapter.find(PLACE, { reference: "ref", after: "0", lost: [lost] })).map(({ id }) => id);
+  const write = (id, end) =>
+    history.push(written(id, `The deploy of the billing service to the staging cluster has ${end}`, { isMe: true }));
+  write("a", "failed");
+  write("b", "finished badly");
+  expect(await find()).toEqual([]);
+  write("c", "finished");
+  write("d", "finished");
+  expect(await find()).toEqual(["#d"]);
 });
 
 test("earlier gives the first message and the latest ones", async () => {

@@ -99,7 +99,7 @@ test("createDiscordAdapter() becomes our own adapter, with its key, id, address 
   );
   const place = { ...message.place, secret: undefined };
   const { id } = await adapter.show(place, page("Hello"), undefined, STAMP);
-  const search = { reference: "ref", after: message.position, lostText: "Hello" };
+  const search = { reference: "ref", after: message.position };
   expect(await adapter.find(place, search)).toMatchObject([{ id }]);
 });
 

@@ -4,6 +4,7 @@ import { slack } from "../../adapters/slack/index.ts";
 import { createFakeDiscord } from "../../testing/discord/index.ts";
 import { createFakeSlack } from "../../testing/slack/index.ts";
 import { current } from "./globals.ts";
+import { createOtherPosts } from "./other-posts.ts";
 import { openSocket } from "./socket.ts";
 import { type Seen, type Stage, UNSTORED } from "./stage.ts";
 import { ORIGIN } from "./wire.ts";
@@ -30,6 +31,9 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   current.openSocket = (url) => openSocket(run, fake.gateway, url);
   const firsts = new Map();
   const lateWrites = [];
+  const others = createOtherPosts(run, fake);
+  if (name === "slack" && faults.strikesAnyway("dropped metadata", name)) fake.dropMetadata();
+  if (name === "slack" && random.chance(0.3)) fake.hideStreamStates();
 
   const firstSeen = new Map();
   const cards = new Set();
@@ -61,7 +65,8 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   function shownIn(conversation): Map<string, Seen> {
     const { room, channel } = firsts.get(conversation);
     const rooms = name === "discord" ? [room, channel] : [room];
-    return new Map(rooms.flatMap(fake.botMessages).map((each) => [each.id, seen(each)]));
+    const own = rooms.flatMap(fake.botMessages).filter((each) => !others.isOther(each));
+    return new Map(own.map((each) => [each.id, seen(each)]));
   }
 
   async function watching(why: string, call: () => Promise<Response>): Promise<Response> {
@@ -78,6 +83,8 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   }
 
   async function serve(request: Request, method: string): Promise<Response> {
+    for (const [conversation, sent] of firsts)
+      if (faults.strikes("post from elsewhere", method)) await others.post(conversation, sent);
     if (/(append|stop)Stream/.test(method) && faults.strikes("expired stream", method)) fake.expireStreams();
     if (method.includes("/webhooks/") && faults.strikes("expired interaction", method)) fake.expireInteractions();
     const isLimited = faults.strikes("429", method);
@@ -86,6 +93,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     if (fails && random.chance(0.5)) fake.disturb(() => ({ status: 500 }));
     const response = await fake.fetch(request);
     fake.disturb();
+    if (method.endsWith("conversations.replies")) for (const sent of firsts.values()) others.onLook(sent);
     // A server can also fail after it has done the work.
     return fails ? new Response("Internal Server Error", { status: 500 }) : response;
   }
@@ -130,11 +138,28 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
 
   /** A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres. */
   function onQuery(query: string, [input]): void {
+    if (query === "save" || query === "finish") others.onStored(input);
     const act = isSocket && query === "accept" && run.acts.find(({ id }) => id === JSON.parse(input).message.id);
     if (act && act.kind !== "click" && act.conversation.kind !== "command") act.acknowledgedAt ??= run.clock.now;
   }
 
+  const unproven = () => fake.messages().flatMap((message) => (others.isUnproven(message) ? message.id : []));
+
   const env = { ...fake.env, ...(isSocket && { DISCORD_GATEWAY: "true" }) };
   const kinds = ["thread", "thread", "dm", "command"];
-  return { name, env, adapter, kinds, pageChars, lateWrites, onQuery, callOf, write, onCard, read };
+  return {
+    name,
+    env,
+    adapter,
+    kinds,
+    pageChars,
+    lateWrites,
+    onQuery,
+    callOf,
+    write,
+    onCard,
+    read,
+    unproven,
+    judge: others.judge,
+  };
 }

@@ -20,6 +20,8 @@ const CHANCES = {
   "repeated webhook": 0.3,
   "lost webhook": 0.15,
   "lost acknowledgement": 0.2,
+  "post from elsewhere": 0.15,
+  "dropped metadata": 0.25,
   "skewed clock": 0.6,
   // These can strike at any crossing.
   deploy: 0.01,

@@ -40,6 +40,7 @@ export function createFleet(run) {
     });
 
   const write = (message, fields) => {
+    if (message === "A turn is resumed") run.takeovers++;
     if (fields?.key && fields.reference) run.unstored.push({ ...fields, instance: clock.actor });
     note(`${message}${fields?.error ? `: ${fields.error.message}` : ""} ${fields?.reference ?? ""}`);
   };

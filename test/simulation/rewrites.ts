@@ -21,6 +21,9 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
   "lost-post-check": {
     rewrites: [["lib/reply/surface.ts", "const find = () => adapter.find(", "const find = () => (async () => [])("]],
   },
+  "own-message-check": {
+    rewrites: [["lib/reply/ownership.ts", "each.unprovenText === undefined ||", "true ||"]],
+  },
   "started-tool-record": { rewrites: [["lib/agent/calls.ts", "call.started = true;", ""]] },
 };
 

@@ -19,7 +19,8 @@ const TELL_WITHIN_MS = 75_000;
 /** Longer than any call can be on its way, and than any time-out of one. */
 const QUIET_MS = 16_000;
 
-const LATE_WRITES = {
+const EXCUSES = {
+  unproven: "a dead owner's message that nothing showed to be the turn's was left",
   frozen: "a write from a process that froze inside the call",
   "held up": "a write that was held up past its time limit, or that the network repeated",
 };
@@ -93,12 +94,16 @@ async function check(run, conversation: Conversation, evidence): Promise<void> {
   const seen = await run.stage.read(conversation);
   for (const { id, text } of seen) run.note(`SHOWN in the ${conversation.kind} (${id}): ${text.replace(/x{9,}/g, "")}`);
   let verdict = judge(conversation, seen, evidence);
-  const late = run.stage.lateWrites.filter((write) => write.conversation === conversation);
+  const unproven = seen.filter(({ id }) => run.stage.unproven?.().includes(id));
+  const late = [
+    ...run.stage.lateWrites.filter((write) => write.conversation === conversation),
+    ...unproven.map((after) => ({ why: "unproven", id: after.id, before: undefined, after })),
+  ];
   // A limit excuses a conversation only if taking back such writes, and nothing else, puts all of it right.
   for (const writes of verdict.problems.length ? [...late.map((write) => [write]), late] : []) {
     const second = judge(conversation, without(writes, seen), evidence);
     if (second.problems.length) continue;
-    verdict = { ...second, limits: [...second.limits, ...new Set(writes.map(({ why }) => LATE_WRITES[why]))] };
+    verdict = { ...second, limits: [...second.limits, ...new Set(writes.map(({ why }) => EXCUSES[why]))] };
     break;
   }
   for (const kind of ["problems", "limits", "outcomes"]) run[kind].push(...verdict[kind]);
@@ -121,6 +126,9 @@ async function play(run): Promise<void> {
   if (run.problems.length) return;
   const evidence = await evidenceOf(run);
   for (const conversation of people.conversations) await check(run, conversation, evidence);
+  const { problems = [], limits = [] } = run.stage.judge?.() ?? {};
+  run.problems.push(...problems);
+  run.limits.push(...limits);
   await checkNothingIsLeft(run);
 }
 
@@ -144,6 +152,7 @@ export async function simulate(seed: number, stores) {
     unstored: [],
     callsUnderWay: 0,
     calledAt: 0,
+    takeovers: 0,
     ...findings,
   };
 

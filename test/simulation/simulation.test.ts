@@ -23,9 +23,15 @@ test.for([
   ["fence", /failed\. (repeated|broken|lost|side effect)/],
   ["unique-key", /failed\. repeated/],
   ["lost-post-check", /failed\. (repeated|broken|stuck)/],
+  ["own-message-check", /failed\. touched/],
   ["started-tool-record", /failed\. side effect/],
 ])("it fails without the %s", { timeout: WITHIN_MS }, ([without, problem]) => {
-  const { status, stdout } = simulate("--without", without, "--bail");
+  const from = (seed: number) => simulate("--without", without, "--bail", "--from", String(seed));
+  const first = from(1);
+  // Which seed fails first, and how, changes with the code.
+  const { status, stdout } = problem.test(first.stdout)
+    ? first
+    : from(Number(/Seed (\d+) failed/.exec(first.stdout)[1]) + 1);
   expect(stdout).toMatch(problem);
   expect(stdout).toMatch(/\n\d+ passed, 1 failed\n$/);
   expect(status).toBe(1);

@@ -63,6 +63,10 @@ export interface Stage {
   /** Tells of each card with buttons, once. */
   onCard(listener: (text: string, click: (act: Act) => Announcement) => void): void;
   read(conversation: Conversation): Promise<Seen[]>;
+  /** The bot's messages that nothing shows to be a turn's own. */
+  unproven?(): string[];
+  /** What became of the posts that others made with the bot's token. */
+  judge?(): { problems: string[]; limits: string[] };
   /** What a write that came too late did to a message. */
   lateWrites: {
     why: string;

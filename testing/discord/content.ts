@@ -1,4 +1,4 @@
-import { type Fields, isFields, withoutCode } from "../platform/values.ts";
+import { asSeen, type Fields, isFields, withoutCode } from "../platform/values.ts";
 import { readAttachments } from "./attachments.ts";
 import { ensure } from "./errors.ts";
 import { type DiscordMessage, type Guild, MessageFlag } from "./guild.ts";
@@ -8,7 +8,6 @@ const MAX_EMBEDS = 10;
 const MAX_EMBED_CHARS = 6_000;
 const MAX_ACTION_ROWS = 5;
 const MAX_COMPONENTS = 40;
-const INVISIBLE = /[\u2060-\u2064]/g;
 
 type Body = Pick<DiscordMessage, "content" | "embeds" | "components" | "files" | "flags">;
 
@@ -53,11 +52,7 @@ export function readContent(args: Fields, { previous = BLANK, viaWebhook = false
 export function show(guild: Guild, message: DiscordMessage, { pings, ...body }: Content): Fields {
   Object.assign(message, body, { hidden: false, buttons: buttonsOf(body.components).map(({ label }) => label) });
   const embeds = body.flags & MessageFlag.suppressEmbeds ? [] : body.embeds.map(rendered);
-  const texts = [
-    body.content.replace(INVISIBLE, "").trim(),
-    ...embeds.flatMap(embedTexts),
-    ...displayedTexts(body.components),
-  ];
+  const texts = [asSeen(body.content), ...embeds.flatMap(embedTexts), ...displayedTexts(body.components)];
   guild.transcript.write(message, texts.filter(Boolean).join("\n"), pings);
   guild.announce(message.versions.length > 1 ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", message);
   return guild.toRaw(message);

@@ -13,5 +13,8 @@ export const randomHex = (length: number) =>
 
 export const nowInSeconds = () => Math.floor(Date.now() / 1000);
 
+/** Without the characters that take up no room, or the gap before those that end the text. */
+export const asSeen = (text: string) => text.replace(/\s?[\u2060-\u2064]+$|[\u2060-\u2064]/g, "");
+
 /** Mentions inside code notify nobody. A fence that is still open runs to the end. */
 export const withoutCode = (text: string) => text.replace(/```[\s\S]*?(?:```|$)|`[^`\n]+`/g, " ");

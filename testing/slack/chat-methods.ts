@@ -1,4 +1,4 @@
-import { type Fields, isFields } from "../platform/values.ts";
+import { asSeen, type Fields, isFields } from "../platform/values.ts";
 import {
   buttonsOf,
   type Content,
@@ -30,7 +30,7 @@ export const chatMethods: Record<string, Method> = {
     // chat.update has no `mrkdwn` argument.
     const content = readContent({ ...args, mrkdwn: message.format !== "plain" });
     const clearsMetadata = isFields(args.metadata) && Object.keys(args.metadata).length === 0;
-    message.metadata = clearsMetadata ? undefined : (readMetadata(args.metadata) ?? message.metadata);
+    message.metadata = clearsMetadata ? undefined : (metadataOf(workspace, args) ?? message.metadata);
     // Tasks are blocks, and go with the rest.
     message.tasks = [];
     return show(workspace, message, content);
@@ -45,6 +45,11 @@ export const chatMethods: Record<string, Method> = {
   },
 };
 
+export function metadataOf(workspace: Workspace, args: Fields): Fields | undefined {
+  const metadata = readMetadata(args.metadata);
+  return workspace.keepsMetadata ? metadata : undefined;
+}
+
 export function existingChannel(workspace: Workspace, channel: unknown): string {
   ensure(channel !== undefined, "invalid_arguments");
   ensure(typeof channel === "string" && workspace.channels.has(channel), "channel_not_found");
@@ -57,7 +62,7 @@ export function show(workspace: Workspace, message: SlackMessage, written: Conte
   const { pings, ...content } = written;
   message.notified ??= notifiedBy(written);
   Object.assign(message, content, { buttons: buttonsOf(content.blocks).map(labelOf) });
-  workspace.transcript.write(message, content.text, pings);
+  workspace.transcript.write(message, asSeen(content.text), pings);
   return { channel: message.channel, ts: message.id, message: workspace.toRaw(message) };
 }
 
@@ -65,7 +70,7 @@ function post(workspace: Workspace, args: Fields, visibleTo?: string): Fields {
   const channel = existingChannel(workspace, args.channel);
   const thread = args.thread_ts ? threadRoot(workspace, channel, args.thread_ts) : undefined;
   const content = readContent(args);
-  const metadata = readMetadata(args.metadata);
+  const metadata = metadataOf(workspace, args);
   return show(
     workspace,
     workspace.add({ channel, thread, metadata, ephemeral: Boolean(visibleTo), visibleTo, user: workspace.botUserId }),

@@ -1,4 +1,4 @@
-import { isFields } from "../platform/values.ts";
+import { asSeen, isFields } from "../platform/values.ts";
 import { existingChannel, type Method, threadRoot } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
 import { slackId, type Workspace } from "./workspace.ts";
@@ -44,7 +44,9 @@ export const fileMethods: Record<string, Method> = {
         mimeType: TYPE_BY_EXTENSION[name.split(".").at(-1) ?? ""] ?? "application/octet-stream",
       };
     });
-    workspace.transcript.write(workspace.add({ channel, thread, files, user: workspace.botUserId }), "");
+    const fallback = String(args.initial_comment ?? "");
+    const message = workspace.add({ channel, thread, files, fallback, user: workspace.botUserId });
+    workspace.transcript.write(message, asSeen(fallback));
     // The message is not named, as Slack shares the file after it has responded.
     return { files: files.map(({ id, name }) => ({ id, title: name })) };
   },

@@ -41,6 +41,10 @@ export interface FakeSlack extends FakePlatform {
   sessionStatus(where: Sent): string | undefined;
   /** Ends every open stream and keeps its text, as Slack does after about five minutes. */
   expireStreams(): void;
+  /** Takes the metadata of later messages without an error, and keeps none of it. */
+  dropMetadata(): void;
+  /** Leaves `streaming_state` out of messages, as the documentation of the methods that list them does. */
+  hideStreamStates(): void;
   /** Another workspace for the same app and `fetch`. It has its own `calls`: those made with its tokens. */
   addWorkspace(): Promise<FakeSlack>;
   /** Approves the install that Slack's page at this address offers, and returns where Slack sends the browser. */
@@ -103,6 +107,12 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     },
     grantScopes(scopes) {
       workspace.scopes = scopes;
+    },
+    dropMetadata() {
+      workspace.keepsMetadata = false;
+    },
+    hideStreamStates() {
+      workspace.listsStreamStates = false;
     },
     expireStreams() {
       for (const message of transcript.entries) message.streaming = false;

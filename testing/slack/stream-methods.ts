@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../platform/values.ts";
-import { existingChannel, existingMessage, type Method, show, threadRoot } from "./chat-methods.ts";
-import { blocksPing, MAX_MARKDOWN_CHARS, pingsGroup, readBlocks, readMetadata, textOfBlocks } from "./content.ts";
+import { existingChannel, existingMessage, type Method, metadataOf, show, threadRoot } from "./chat-methods.ts";
+import { blocksPing, MAX_MARKDOWN_CHARS, pingsGroup, readBlocks, textOfBlocks } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage, SlackTask, Workspace } from "./workspace.ts";
 
@@ -31,7 +31,7 @@ export const streamMethods: Record<string, Method> = {
   "chat.stopStream"(workspace, args) {
     const message = openStream(workspace, args);
     const content = extend(message, args, readBlocks(args.blocks));
-    message.metadata = readMetadata(args.metadata);
+    message.metadata = metadataOf(workspace, args);
     message.streaming = false;
     return show(workspace, message, content);
   },

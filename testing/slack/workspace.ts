@@ -88,6 +88,8 @@ export class Workspace {
   /** The status of each agent session, by `channel:thread`. */
   readonly sessions = new Map<string, string>();
   isAgent = false;
+  keepsMetadata = true;
+  listsStreamStates = true;
   readonly app: App;
   readonly transcript = new Transcript<SlackMessage>((message) => this.toRaw(message));
   #latestMicros = 0;
@@ -179,6 +181,7 @@ export class Workspace {
   toRaw(message: SlackMessage): Fields {
     const siblings = this.history(message.channel);
     const replies = siblings.filter((other) => other.thread === message.id);
+    const streamState = message.streaming ? "in_progress" : "completed";
     return asJson({
       type: "message",
       team: this.foreignTeamOf(message.user) ?? message.team ?? this.teamId,
@@ -187,6 +190,7 @@ export class Workspace {
       text: message.fallback,
       blocks: message.blocks,
       metadata: message.metadata,
+      streaming_state: message.streamMode && this.listsStreamStates ? streamState : undefined,
       files: message.files?.map((file) => this.toRawFile(file)),
       thread_ts: message.thread,
       parent_user_id: siblings.find((other) => other.id === message.thread)?.user,
