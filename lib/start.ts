@@ -1,17 +1,20 @@
 import { LRUCache } from "lru-cache";
+import { fixedModelOf, loadAgent, pickedModels } from "./agent/load.ts";
 import { loadModel } from "./agent/model.ts";
-import { createModelWatch, type ModelWatch } from "./agent/model-watch.ts";
+import { createModelWatch } from "./agent/model-watch.ts";
+import { createFileFetcher } from "./agent/provider-files.ts";
 import { reactionTools } from "./agent/reaction-tools.ts";
-import type { Agent, Bot, Services } from "./config/bot.ts";
+import type { Bot, Services } from "./config/bot.ts";
 import { createChannels } from "./config/channels.ts";
 import { agentEntries, userNameOf } from "./config/entries.ts";
 import type { Environment } from "./config/environment.ts";
-import type { AgentOptions, BotOptions, McpServer } from "./config/options.ts";
+import type { BotOptions, McpServer } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
 import { createDuties } from "./duties/index.ts";
 import { createMedia } from "./media/index.ts";
 import { createObserver } from "./observe/index.ts";
 import { createPolicy } from "./policy/index.ts";
+import { historyLimits, suitsSummaries } from "./prompt/history.ts";
 import { createSchedules } from "./schedules/index.ts";
 import type { Stores } from "./store/connect.ts";
 import { createFacts } from "./store/facts.ts";
@@ -23,11 +26,8 @@ import { createSummaries } from "./store/summaries.ts";
 import { createVault } from "./store/vault.ts";
 import { upTo } from "./support/cache.ts";
 import { secretsBlanker } from "./support/log.ts";
-import { suitsSummaries } from "./turns/summarise.ts";
 import { readTrace } from "./turns/trace.ts";
 
-const DEFAULT_INSTRUCTIONS =
-  "You are a helpful assistant in a team's chat. Be accurate and brief, and say when you do not know.";
 /** Covers Slack's last retry, which comes after about six minutes. */
 const DEFAULT_DEDUPE_TTL_MS = 600_000;
 /** Upstash counts commands, and an idle instance should stay inside its free plan. */
@@ -41,29 +41,6 @@ function mcpServersOf(
   return {
     ...(url && { mcp: { url, ...(token && { headers: { authorization: `Bearer ${token}` } }) } }),
     ...mcpServers,
-  };
-}
-
-async function loadAgent(
-  key: string,
-  options: AgentOptions,
-  servers: string[],
-  { environment, fetch }: Services,
-  modelWatch: ModelWatch,
-): Promise<Agent> {
-  const missing = options.mcpServers?.find((name) => !servers.includes(name));
-  if (missing) throw new ConfigError(`agents.${key}.mcpServers: there is no server called "${missing}".`);
-  const setting = options.model === undefined ? "MODEL" : `agents.${key}.model`;
-  return {
-    ...options,
-    key,
-    name: options.name ?? key,
-    model: await loadModel(options.model ?? environment.MODEL, environment, fetch, setting, modelWatch),
-    instructions: options.instructions ?? environment.INSTRUCTIONS ?? DEFAULT_INSTRUCTIONS,
-    mcpServers: options.mcpServers ?? servers,
-    maxSteps: options.maxSteps ?? 20,
-    maxPromptTokens: options.maxPromptTokens ?? (options.contextWindow ?? 100_000) * 0.6,
-    timeoutMs: environment.MODEL_TIMEOUT_MS,
   };
 }
 
@@ -93,7 +70,9 @@ export async function startBot(options: BotOptions, services: Services): Promise
   const agents = new Map([[firstKey, defaultAgent]]);
   for (const [key, agent] of others)
     agents.set(key, await loadAgent(key, agent, Object.keys(servers), services, modelWatch));
-  const models = new Map([...agents.values()].map(({ model }) => [model.modelId, model]));
+  const models = new Map(
+    [...agents.values()].flatMap((agent) => fixedModelOf(agent) ?? []).map((model) => [model.modelId, model]),
+  );
   for (const [name, model] of Object.entries(options.models ?? {}))
     models.set(name, await loadModel(model, environment, fetch, `models.${name}`, modelWatch));
   if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
@@ -101,12 +80,16 @@ export async function startBot(options: BotOptions, services: Services): Promise
       "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
     );
   }
-  const { maxMessages = 20, ttlMs } = chatOptions.threadHistory ?? chatOptions.messageHistory ?? {};
-  const { summaries = true, tools: hasMemoryTools = environment.MEMORY_TOOLS } = options.memory ?? {};
+  const limits = historyLimits(chatOptions.threadHistory ?? chatOptions.messageHistory);
+  const {
+    summaries = true,
+    toolResults: hasResults = true,
+    tools: hasMemoryTools = environment.MEMORY_TOOLS,
+  } = options.memory ?? {};
   const summaryModel =
     typeof summaries === "object"
       ? await loadModel(summaries.model, environment, fetch, "memory.summaries.model", modelWatch)
-      : defaultAgent.model;
+      : undefined;
   const { inlineMedia, inlineLinks } = settings;
   const records = createRecords(stores.db, id);
   const mcp = Object.keys(servers).length
@@ -121,8 +104,9 @@ export async function startBot(options: BotOptions, services: Services): Promise
     : undefined;
 
   const parts = { ...services, id, options, channels, agents, models, modelWatch, coordinator };
+  const policy = await createPolicy(parts);
   return {
-    policy: await createPolicy(parts),
+    policy,
     observer: await createObserver(parts),
     schedules: createSchedules(parts),
     duties: createDuties(parts),
@@ -143,9 +127,11 @@ export async function startBot(options: BotOptions, services: Services): Promise
     hasMemoryTools,
     facts: createFacts(stores.db, id),
     summaries: createSummaries(stores.db),
-    summariser:
-      summaries && suitsSummaries({ maxMessages, ttlMs }) ? { ...defaultAgent, model: summaryModel } : undefined,
-    historyWindow: { maxMessages, ttlMs },
+    hasSummaries: Boolean(summaries) && suitsSummaries(limits),
+    summaryModel,
+    historyLimits: limits,
+    loadModel: pickedModels(services, modelWatch, (model) => policy.assertPriced([model])),
+    fetchProviderFile: createFileFetcher(env, fetch),
     media: await createMedia({
       options: options.media ?? {},
       inlineMedia,
@@ -155,7 +141,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
       log,
       modelWatch,
     }),
-    store: await createStore(stores.db, id, { maxMessages, ttlMs }),
+    store: await createStore(stores.db, id, { ...limits, hasResults }),
     pollMs: environment.POLL_MS ?? (environment.upstash ? POLL_MS.upstash : POLL_MS.other),
     handlers: { mention: handlers.onMention, dm: handlers.onDirectMessage, subscribed: handlers.onSubscribedMessage },
     threadContext: {

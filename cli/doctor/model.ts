@@ -46,7 +46,8 @@ export function modelChecks(setup: Setup): Check[] {
   const fallbacks = env.FALLBACK_MODELS?.match(/[^\s,]+/g) ?? [];
   const settings = new Map<LanguageModel | undefined, string>();
   for (const [key, { model, fallbackModels }] of agentEntries(setup.bot)) {
-    settings.set(model ?? MODEL, model ? `agents.${key}.model` : "MODEL");
+    // A function needs a message in order to pick.
+    if (typeof model !== "function") settings.set(model ?? MODEL, model ? `agents.${key}.model` : "MODEL");
     for (const each of fallbackModels ?? fallbacks)
       if (!settings.has(each)) settings.set(each, fallbackModels ? `agents.${key}.fallbackModels` : "FALLBACK_MODELS");
   }

@@ -33,3 +33,14 @@ export const handOff = (notify: (reason: string) => Promise<void>): Tool => ({
   metadata: { readOnly: true },
   execute: (input: z.infer<typeof reason>) => notify(input.reason).then(() => "They have been notified."),
 });
+
+const place = z.object({ id: z.string(), offset: z.int().min(0).default(0).describe("In characters") });
+
+export type ResultPlace = z.infer<typeof place>;
+
+export const READ_RESULT_TOOL: Tool = {
+  title: "Read an earlier result",
+  description: "Gives a tool's result that was shortened, without running the tool again.",
+  inputSchema: place,
+  metadata: { readOnly: true },
+};

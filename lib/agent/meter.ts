@@ -1,4 +1,12 @@
-import type { LanguageModelV4CallOptions, LanguageModelV4Usage } from "@ai-sdk/provider";
+import type { LanguageModelV4Usage } from "@ai-sdk/provider";
+import type { ModelMessage } from "ai";
+
+/** What a model call is about to send. */
+export interface Metered {
+  prompt: ModelMessage[];
+  toolTokens?: number | undefined;
+  maxOutputTokens?: number | undefined;
+}
 
 export interface Usage {
   inputTokens?: Partial<LanguageModelV4Usage["inputTokens"]>;
@@ -28,5 +36,5 @@ export interface Tab {
 
 export interface Meter {
   /** Throws a `Halt` if the call may not be made. */
-  open(model: { modelId: string }, call: LanguageModelV4CallOptions, signal: AbortSignal): Promise<Tab>;
+  open(model: { modelId: string }, call: Metered, signal: AbortSignal): Promise<Tab>;
 }

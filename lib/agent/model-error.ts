@@ -7,6 +7,7 @@ import { clip } from "../support/text.ts";
 import { TimeoutError } from "../support/time.ts";
 
 const MAX_REASON_CHARS = 1000;
+const TOO_LONG = /context|too long|too many tokens|token (limit|count)|maximum.{0,40}tokens/i;
 
 export interface CallFailure {
   name?: string;
@@ -96,6 +97,8 @@ export class ModelError extends Error {
   override name = "ModelError";
   /** The provider objects to the prompt itself, so sending it again will not help. */
   readonly refusedPrompt: boolean;
+  /** It objects to the prompt's size. */
+  readonly isTooLong: boolean;
   /** No other prompt would have fared better. */
   readonly isAboutAccount: boolean;
   readonly refusal: Refusal | undefined;
@@ -119,6 +122,7 @@ export class ModelError extends Error {
     this.isAboutAccount = said.statusCode === 429 || Boolean(this.refusal && this.refusal !== "access");
     const isUnsupported = (cause as CallFailure | undefined)?.name === "AI_UnsupportedFunctionalityError";
     this.refusedPrompt = ([400, 413, 415, 422].includes(said.statusCode ?? 0) || isUnsupported) && !this.isAboutAccount;
+    this.isTooLong = this.refusedPrompt && TOO_LONG.test(this.message);
   }
 
   /** The provider's reason, less secrets and whatever also stands in the request's messages. */

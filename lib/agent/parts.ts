@@ -1,13 +1,20 @@
 import type { ChainStep, ReplyPart } from "../contract/reply.ts";
 import { clip } from "../support/text.ts";
-import { type Call, hasFailed, outputText, type Run, type ToolStep } from "./state.ts";
-import type { AssistantContent } from "./step-content.ts";
+import {
+  type AssistantParts,
+  type Call,
+  hasFailed,
+  outputText,
+  type ProviderCall,
+  type Run,
+  type ToolStep,
+} from "./state.ts";
 
 const MAX_TERMINAL_CHARS = 4000;
 
 const field = (call: Call, name: string): unknown => (call.input as Record<string, unknown> | null)?.[name];
 
-const reasoningIn = (content: AssistantContent): ReplyPart[] =>
+const reasoningIn = (content: AssistantParts): ReplyPart[] =>
   content.flatMap((part) =>
     part.type === "reasoning" && part.text ? [{ type: part.type, text: part.text, state: "completed" }] : [],
   );
@@ -54,11 +61,14 @@ function partsOfCall(call: Call): ReplyPart[] {
   return parts;
 }
 
-export function partsOfSteps(steps: ToolStep[]): ReplyPart[] {
-  const chain = steps.flatMap(({ text, calls }): ChainStep[] => [
+export function partsOfSteps(steps: ToolStep[], providerCalls: ProviderCall[] = []): ReplyPart[] {
+  const ofProvider = (index: number) => providerCalls.filter(({ step }) => step === index).map(chainStep);
+  const chain = steps.flatMap(({ text, calls }, index): ChainStep[] => [
+    ...ofProvider(index),
     ...(text.trim() ? [{ type: "text" as const, text }] : []),
     ...calls.map(chainStep),
   ]);
+  chain.push(...ofProvider(steps.length));
   return [
     ...steps.flatMap((step) => reasoningIn(step.content)),
     ...(chain.length ? [{ type: "chain" as const, steps: chain }] : []),
@@ -67,12 +77,19 @@ export function partsOfSteps(steps: ToolStep[]): ReplyPart[] {
 }
 
 /** All of a reply but its closing text, which is stored as history. */
-export function partsOf(run: Run, closing: AssistantContent = [], contextWindow?: number): ReplyPart[] {
-  const { inputTokens, outputTokens, lastInputTokens } = run.usage;
+export function partsOf(run: Run, closing: AssistantParts = [], contextWindow?: number): ReplyPart[] {
+  const { inputTokens, outputTokens, cachedTokens, lastInputTokens } = run.usage;
   return [
     { type: "user_message", text: run.asked.text, sender: run.requester.name ?? run.requester.userId },
-    ...partsOfSteps(run.steps),
+    ...partsOfSteps(run.steps, run.providerCalls),
     ...reasoningIn(closing),
-    { type: "context", inputTokens, outputTokens, windowShare: contextWindow && lastInputTokens / contextWindow },
+    ...(run.sources ?? []),
+    {
+      type: "context",
+      inputTokens,
+      outputTokens,
+      cachedTokens,
+      windowShare: contextWindow && lastInputTokens / contextWindow,
+    },
   ];
 }

@@ -5,7 +5,7 @@ export const matches = (pattern: string, name: string) =>
   new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`).test(name);
 
 /** What an agent's rules say of a tool. Nothing, if they remove it. */
-export function rulesFor({ toolRules = {} }: Agent, name: string): ToolRule | undefined {
+export function rulesFor({ toolRules = {} }: Pick<Agent, "toolRules">, name: string): ToolRule | undefined {
   let isOn = true;
   const rule: ToolRule = {};
   for (const [pattern, given] of Object.entries(toolRules)) {

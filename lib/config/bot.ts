@@ -1,6 +1,8 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type { LanguageModel } from "ai";
 import type { LRUCache } from "lru-cache";
 import type { ModelWatch } from "../agent/model-watch.ts";
+import type { createFileFetcher } from "../agent/provider-files.ts";
 import type { Adapter, AdapterServices, Site } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
@@ -9,11 +11,11 @@ import type { Mcp } from "../mcp/contract.ts";
 import type { Media } from "../media/contract.ts";
 import type { Observer } from "../observe/index.ts";
 import type { Policy } from "../policy/index.ts";
+import type { HistoryLimits } from "../prompt/history.ts";
 import type { Schedules } from "../schedules/index.ts";
 import type { Stores } from "../store/connect.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 import type { Facts } from "../store/facts.ts";
-import type { HistoryWindow } from "../store/records.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Store } from "../store/store.ts";
 import type { Summaries } from "../store/summaries.ts";
@@ -26,6 +28,7 @@ import type {
   ChannelOptions,
   ChatOptions,
   Handler,
+  ModelPicker,
   RunningBot,
   TypingStatusFunction,
 } from "./options.ts";
@@ -53,7 +56,7 @@ export interface Agent extends Omit<AgentOptions, "model"> {
   key: string;
   name: string;
   mcpServers: string[];
-  model: LanguageModelV4;
+  model: LanguageModelV4 | ModelPicker;
   maxSteps: number;
   maxPromptTokens: number;
   /** The longest silence that is waited out, from the model or a tool. */
@@ -97,9 +100,13 @@ export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId
   records: Records;
   facts: Facts;
   summaries: Summaries;
-  /** Missing when summaries are off. */
-  summariser: Agent | undefined;
-  historyWindow: HistoryWindow;
+  hasSummaries: boolean;
+  /** Missing where the agents' models write them. */
+  summaryModel: LanguageModelV4 | undefined;
+  historyLimits: HistoryLimits;
+  /** For a model that an agent's own code picks. */
+  loadModel(model: LanguageModel, setting: string): Promise<LanguageModelV4>;
+  fetchProviderFile: ReturnType<typeof createFileFetcher>;
   hasMemoryTools: boolean;
   media: Media;
   policy: Policy;

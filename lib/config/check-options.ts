@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { rulesFor } from "../agent/rules.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { dutyShape } from "../duties/options.ts";
 import { observeShape } from "../observe/options.ts";
@@ -6,6 +7,7 @@ import { policyShape } from "../policy/options.ts";
 import { scheduleShape } from "../schedules/options.ts";
 import { httpUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
+import { sdkSettingsShape, unknownGuard } from "./agent-settings.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./options.ts";
 
 const isFunction = (value: unknown) => typeof value === "function";
@@ -60,10 +62,15 @@ const modelWith = (method: string, ...others: unknown[]) =>
     "must be a string or an AI SDK model",
   );
 
-const agent = z.strictObject({
+const isInstructions = (value: unknown) =>
+  typeof value === "string" ||
+  [value].flat().every((message) => typeof (message as { content?: unknown } | null)?.content === "string");
+
+const agentSettings = z.strictObject({
+  ...sdkSettingsShape,
   name: z.string().min(1).optional(),
-  instructions: orFunction((value) => typeof value === "string", "a string"),
-  model: modelWith("doStream").optional(),
+  instructions: orFunction(isInstructions, "a string, system messages"),
+  model: orFunction((value) => typeof value === "string" || hasMethods("doStream")(value), "a string, an AI SDK model"),
   fallbackModels: z.array(modelWith("doStream")).optional(),
   description: z.string().optional(),
   tools: orFunction(isTools, "AI SDK tools by name"),
@@ -75,9 +82,14 @@ const agent = z.strictObject({
   contextWindow: duration,
   maxPromptTokens: count(1000, 100_000_000),
   maxSteps: count(1, 1000),
-  maxOutputTokens: count(1, 10_000_000),
-  temperature: z.number().min(0).optional(),
 });
+
+const agent = z
+  .custom(
+    (value) => !hasMethods("stream")(value) && !hasMethods("generate")(value),
+    "only a ToolLoopAgent shows its settings, which the bot needs in order to run it step by step. Call any other agent in a handler, and give its stream to thread.post",
+  )
+  .pipe(agentSettings);
 
 const isStrings = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === "string");
 
@@ -179,6 +191,7 @@ const botOptions = z.strictObject({
   memory: z
     .strictObject({
       tools: optionalFlag,
+      toolResults: optionalFlag,
       summaries: z
         .union([z.boolean(), z.strictObject({ model: modelWith("doStream") })], "must be true, false or { model }")
         .optional(),
@@ -207,9 +220,27 @@ function checkDelegation(agents: Record<string, AgentOptions>, path: string[]): 
   }
 }
 
+function checkGuards(key: string, agent: AgentOptions): void {
+  for (const [name, tool] of Object.entries(typeof agent.tools === "object" ? agent.tools : {})) {
+    const rule = rulesFor(agent, name);
+    const guard = rule && unknownGuard(tool, rule);
+    if (guard)
+      throw new ConfigError(
+        `agents.${key}.tools.${name}.${guard} cannot be honoured, and the tool would run without it. Remove it, or say in toolRules whether ${name} needsApproval.`,
+      );
+  }
+}
+
+/** For the settings that an agent's own code gives as it runs. */
+export const checkSettings = (settings: object, source: string): void =>
+  void parseConfig(agentSettings, settings, source);
+
 /** Throws a `ConfigError` that names each option that is wrong. */
 export function checkOptions(options: BotOptions<AnyAdapter>): void {
   parseConfig(botOptions, options);
   const { agents = {} } = options;
-  for (const key of Object.keys(agents)) checkDelegation(agents, [key]);
+  for (const [key, agent] of Object.entries(agents)) {
+    checkDelegation(agents, [key]);
+    checkGuards(key, agent);
+  }
 }

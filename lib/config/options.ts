@@ -1,5 +1,12 @@
 import type { Redis } from "@upstash/redis";
-import type { LanguageModel, ToolSet, TranscriptionModel } from "ai";
+import type {
+  Instructions,
+  LanguageModel,
+  OutputInterface,
+  ToolLoopAgentSettings,
+  ToolSet,
+  TranscriptionModel,
+} from "ai";
 import type { Adapter as ChatSdkAdapter, StateAdapter, StreamChunk } from "chat";
 import type { Context as HonoContext } from "hono";
 import type { cors } from "hono/cors";
@@ -18,13 +25,20 @@ import type { Database } from "../store/postgres/index.ts";
 
 type MaybePromise<T> = T | Promise<T>;
 
+/** Text in pieces, the AI SDK's `stream` or UI message stream, or a result that has a `fullStream` or a `textStream`. */
+export type PostableStream =
+  AsyncIterable<unknown> | { fullStream: AsyncIterable<unknown> } | { textStream: AsyncIterable<string> };
+
 export interface Thread {
   id: string;
   channelId: string;
   workspaceId: string;
   isDM: boolean;
-  /** Resolves once the platform shows it. It is not shown twice if the handler runs again after a crash. */
-  post(message: Postable): Promise<void>;
+  /**
+   * Resolves once the platform shows it. It is not shown twice if the handler runs again after a crash. A stream is
+   * shown as it comes, and stays in the history as the answer.
+   */
+  post(message: Postable | PostableStream): Promise<void>;
   startTyping(status?: string): Promise<void>;
   subscribe(): Promise<void>;
   unsubscribe(): Promise<void>;
@@ -119,18 +133,38 @@ export type Handler = (
   ctx: Context,
 ) => MaybePromise<unknown>;
 
-export interface AgentOptions {
+export type ModelPicker = (ctx: Context) => MaybePromise<LanguageModel>;
+
+/** The settings of the AI SDK's `ToolLoopAgent`, with the meanings that it gives them. */
+type SdkSettings = Omit<
+  // biome-ignore lint/suspicious/noExplicitAny: an agent's callbacks are typed for its own tools and context.
+  ToolLoopAgentSettings<any, any, any, OutputInterface>,
+  | "model"
+  | "instructions"
+  | "tools"
+  | "toolsContext"
+  | "toolChoice"
+  | "activeTools"
+  | "toolOrder"
+  | "experimental_toolCallers"
+  | "_internal"
+> &
+  Pick<ToolLoopAgentSettings<never, ToolSet>, "toolChoice" | "activeTools" | "toolOrder">;
+
+export interface AgentOptions extends SdkSettings {
   /** Default: its key in `agents`. */
   name?: string;
   /** Default: `INSTRUCTIONS`. */
-  instructions?: string | ((ctx: Context) => MaybePromise<string>);
-  /** An AI SDK model, or a string in the form of `MODEL`, which is the default. */
-  model?: LanguageModel;
+  instructions?: Instructions | ((ctx: Context) => MaybePromise<Instructions>);
+  /** An AI SDK model, or a string in the form of `MODEL`, which is the default. A function picks one for each turn. */
+  model?: LanguageModel | ModelPicker;
   /** Tried in order when the model keeps failing. Default: `FALLBACK_MODELS`. */
   fallbackModels?: LanguageModel[];
   /** Tells people, and agents that may delegate to it, what it is for. */
   description?: string;
   tools?: ToolSet | ((ctx: Context) => MaybePromise<ToolSet>);
+  /** By tool name: what that tool finds in its `context`, beside the bot's own. */
+  toolsContext?: Record<string, Record<string, unknown> | undefined>;
   /** Names in `mcpServers`. Default: all of them. */
   mcpServers?: string[];
   /** By tool name, in which `*` matches anything. `false` removes the tools. Later rules override earlier ones. */
@@ -141,14 +175,12 @@ export interface AgentOptions {
   channels?: string[];
   /** Whether it may ask a question with buttons. Default: true if it has other tools. */
   askUser?: boolean;
-  /** Model calls in one turn. Default: 20. */
+  /** Model calls in one answer. Default: 20, or 1,000 with `stopWhen`. */
   maxSteps?: number;
-  /** The model's context window in tokens, for the share that a trace reports. */
+  /** The model's context window in tokens. A run that nears it shrinks its older results. */
   contextWindow?: number;
   /** The budget of a prompt. Older history is left out beyond it. Default: 60% of `contextWindow`, or 60,000. */
   maxPromptTokens?: number;
-  maxOutputTokens?: number;
-  temperature?: number;
 }
 
 /** An error, with the reference under which it was logged. */
@@ -304,14 +336,20 @@ export interface MemoryOptions {
   tools?: boolean;
   /** Default: true, with the first agent's model. */
   summaries?: boolean | { model: LanguageModel };
+  /** Whether prompts hold what tools returned to the same person in earlier turns. Default: true. */
+  toolResults?: boolean;
   /** History searches in one answer. Default: 5. */
   maxSearches?: number;
 }
 
-export interface BotOptions<A = AdapterFactory> extends PolicyOptions, ObserveOptions, ScheduleOptions, DutyOptions {
+export interface BotOptions<A = AdapterFactory, G = AgentOptions>
+  extends PolicyOptions,
+    ObserveOptions,
+    ScheduleOptions,
+    DutyOptions {
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;
-  agents?: Record<string, AgentOptions>;
+  agents?: Record<string, G>;
   /** More models that a caller of the web API may pick, by name. */
   models?: Record<string, LanguageModel>;
   /** By name, which is put before each of its tools' names. `MCP_URL` adds one called `mcp`. */

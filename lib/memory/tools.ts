@@ -9,3 +9,10 @@ export const memoryTools = (has: { memory: boolean; reading: boolean; knowledge:
   ...(has.memory && has.reading && { read_conversation: readConversation }),
   ...(has.knowledge && { search_knowledge: searchKnowledge }),
 });
+
+/**
+ * Whether later prompts get what a tool returned. These return people's words, or keep them, and a copy would outlast
+ * an edit, a deletion or a `forget`. The last two only lead to other tools and results.
+ */
+export const isRemembered = (toolName: string): boolean =>
+  !["remember", "forget", "search_history", "read_conversation", "search_tools", "read_result"].includes(toolName);

@@ -1,4 +1,4 @@
-import type { SharedV4FileData } from "@ai-sdk/provider";
+import type { FilePart } from "ai";
 
 /** About what providers count for a large image. */
 export const FILE_TOKENS = 1600;
@@ -26,8 +26,8 @@ function countPages(pdf: Uint8Array): number {
 }
 
 /** What a file is likely to count as a model's input. */
-export function fileTokens({ data, mediaType }: { data: SharedV4FileData; mediaType: string }): number {
-  const bytes = data.type === "data" && data.data;
+export function fileTokens({ data, mediaType }: Pick<FilePart, "data" | "mediaType">): number {
+  const bytes = typeof data === "object" && "data" in data ? data.data : data;
   if (!(bytes instanceof Uint8Array)) return FILE_TOKENS;
   if (mediaType.startsWith("audio/")) return soundTokens(bytes.length, mediaType);
   if (mediaType !== "application/pdf") return FILE_TOKENS;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { BotParts, Channel } from "../config/bot.ts";
+import { fixedModelOf } from "../agent/load.ts";
+import type { Agent, BotParts, Channel } from "../config/bot.ts";
 import type { Visit } from "../contract/access.ts";
 import type { Author, Forwarded, Message } from "../contract/message.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
@@ -9,7 +10,7 @@ import { createDoor, type Verdict } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { accountsOf, type Limit, readLimits } from "./limits.ts";
 import type { Tariff } from "./meter.ts";
-import { assertPriced, type Fallback, readFallbacks } from "./models.ts";
+import { configuredModels, type Fallback, priceCheck, readFallbacks } from "./models.ts";
 import { boundOf, readPrices } from "./prices.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
@@ -35,6 +36,7 @@ export interface Policy extends Tariff {
   /** What a claim sets aside for a turn's first model call. */
   reservation(payer: Payer): Reservation | undefined;
   fallbacks: Map<string, Fallback[]>;
+  assertPriced: ReturnType<typeof priceCheck>;
 }
 
 export async function createPolicy(parts: BotParts): Promise<Policy> {
@@ -43,7 +45,8 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
   const limits = readLimits(options, env);
   const priceOf = readPrices(options, env);
   const fallbacks = readFallbacks(parts);
-  assertPriced(parts, limits, priceOf);
+  const assertPriced = priceCheck(limits, priceOf);
+  assertPriced(configuredModels(parts));
   const doors = new Map([...channels].map(([name, channel]) => [name, createDoor(channel, options, env, limits)]));
   const doorOf = (channel: Channel) => doors.get(channel.name) ?? createDoor(channel, options, env, limits);
   const rates = limits.filter(({ unit }) => unit === "messages");
@@ -51,7 +54,8 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
 
   // Which agent will answer is not known at the claim, so it provides for the most demanding.
   const agents = [...parts.agents.values()];
-  const prices = agents.map(({ model }) => priceOf(model.modelId));
+  const modelIdOf = (agent: Agent) => fixedModelOf(agent)?.modelId ?? "";
+  const prices = agents.map((agent) => priceOf(modelIdOf(agent)));
   const dearest = (input: number, output: number) => ({
     tokens: input + output,
     usd: Math.max(...prices.map((price) => boundOf(price, input, output).usd)),
@@ -69,6 +73,7 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     limits,
     priceOf,
     fallbacks,
+    assertPriced,
     refusal: async (channel, visit) => (await doorOf(channel).judge(visit)).refusal,
     payer: async (channel, visit) => (await doorOf(channel).judge(visit)).payer,
     judge(channel, { workspaceId, channelId, isDM, inThread, author, proactive }) {
@@ -82,7 +87,7 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
     reservation(payer) {
       if (!budgets.length) return undefined;
       const outputTokens = Math.max(
-        ...agents.map((agent) => agent.maxOutputTokens ?? outputTokensOf(agent.model.modelId)),
+        ...agents.map((agent) => agent.maxOutputTokens ?? outputTokensOf(modelIdOf(agent))),
       );
       const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
       return { accounts: accountsOf(id, budgets, payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };

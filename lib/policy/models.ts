@@ -1,4 +1,5 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
+import { fixedModelOf } from "../agent/load.ts";
 import { modelLoader } from "../agent/model.ts";
 import type { Agent, BotParts } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
@@ -23,27 +24,33 @@ export function readFallbacks(parts: BotParts): Map<string, Fallback[]> {
   return new Map([...parts.agents].map(([key, agent]) => [key, loaders(agent)]));
 }
 
-/** A model without a price would be free. */
-export function assertPriced(parts: BotParts, limits: Limit[], priceOf: PriceOf): void {
+/** Returns a check that throws for models without a price, which a budget in money would take to be free. */
+export function priceCheck(limits: Limit[], priceOf: PriceOf) {
   const inMoney = limits.find(({ unit }) => unit === "usd");
-  if (!inMoney) return;
+  return (models: (string | { provider: string; modelId: string } | false | undefined)[]): void => {
+    if (!inMoney) return;
+    const ids = models.flatMap((model) => {
+      if (typeof model === "string") return withoutProvider(model);
+      // The demo model and that of the testing kit cost nothing.
+      return model && model.provider !== "threadline" ? model.modelId : [];
+    });
+    const unpriced = [...new Set(ids)].filter((id) => !priceOf(id));
+    if (!unpriced.length) return;
+    throw new ConfigError(
+      `${inMoney.setting} needs a price for ${unpriced.join(", ")}. Set it in prices, or as MODEL_PRICES=${unpriced[0]}=3/15 (dollars for a million input and output tokens).`,
+    );
+  };
+}
+
+/** Every model that the configuration names. */
+export function configuredModels(parts: BotParts) {
   const { options, environment, agents } = parts;
   const { summaries } = options.memory ?? {};
-  const models = [
-    ...[...agents.values()].flatMap((agent) => [agent.model, ...fallbacksOf(agent, parts)]),
+  return [
+    ...[...agents.values()].flatMap((agent) => [fixedModelOf(agent), ...fallbacksOf(agent, parts)]),
     ...parts.models.values(),
     typeof summaries === "object" && summaries.model,
     options.media?.ocr ?? environment.env.OCR_MODEL,
     options.media?.transcription ?? environment.env.TRANSCRIPTION_MODEL,
   ];
-  const ids = models.flatMap((model) => {
-    if (typeof model === "string") return withoutProvider(model);
-    // The demo model and that of the testing kit cost nothing.
-    return model && model.provider !== "threadline" ? model.modelId : [];
-  });
-  const unpriced = [...new Set(ids)].filter((id) => !priceOf(id));
-  if (!unpriced.length) return;
-  throw new ConfigError(
-    `${inMoney.setting} needs a price for ${unpriced.join(", ")}. Set it in prices, or as MODEL_PRICES=${unpriced[0]}=3/15 (dollars for a million input and output tokens).`,
-  );
 }

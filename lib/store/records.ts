@@ -6,6 +6,8 @@ import type { Fact } from "./facts.ts";
 export interface HistoryWindow {
   maxMessages: number;
   ttlMs?: number | undefined;
+  /** False leaves out what tools returned. */
+  hasResults?: boolean;
 }
 
 export type Control =
@@ -34,6 +36,18 @@ export interface ContextMessage extends Written {
   gapAfter?: boolean;
 }
 
+/** What a tool returned in an earlier turn. */
+export interface PastResult {
+  id: string;
+  toolName: string;
+  /** The start of its input, as JSON. */
+  input: string | null;
+  /** The start of the result. */
+  text: string;
+  chars: number;
+  isError: boolean;
+}
+
 export interface HistoryEntry {
   role: "user" | "assistant" | "context";
   text: string;
@@ -44,6 +58,9 @@ export interface HistoryEntry {
   attachments?: Attachment[] | null;
   quotes?: Quote[] | null;
   gapAfter?: boolean | null;
+  ageMs?: number;
+  /** For an answer whose run was made by the sender of this turn. */
+  results?: PastResult[] | null;
 }
 
 export interface Fenced {
@@ -73,6 +90,7 @@ export interface Claim extends Fenced {
     hasOwner: boolean;
     summary: string | null;
     summaryUpTo: number | null;
+    summaryVersion: number;
     muted: boolean;
     pinnedAgent: string | null;
     /** The first person who spoke, and whether another has since. */
@@ -163,6 +181,8 @@ export interface Ending {
   /** Attachments with their readings, by their message's key. */
   files?: Pick<HistoryEntry, "key" | "attachments">[] | undefined;
   answer?: string | undefined;
+  /** The calls behind the answer, and the one person whose prompts may hold their results. */
+  results?: { userId: string; ids: string[] } | undefined;
   hideQuestion: boolean;
   /** What a handler passed to the agent in place of the person's words. */
   questionText?: string | undefined;

@@ -36,7 +36,9 @@ export function createSummaries(db: Database) {
       return {
         ...known,
         upTo: rows[0].turnId,
-        entries: rows.reverse().map(({ details, ...row }) => ({ ...(details as object), ...row }) as HistoryEntry),
+        entries: rows
+          .reverse()
+          .map(({ details, ...row }) => ({ ...(details as object), ...row, results: null }) as HistoryEntry),
       };
     },
 

@@ -68,6 +68,6 @@ export function withoutQuotes(message: string, texts: string[]): string {
   let index = 0;
   return text
     .replace(WORD, (word, at) => (isQuoted[index++] && !text.startsWith("[secret]", at - 1) ? "…" : word))
-    .replace(/…(?:[^\p{L}\p{N}…]*…)+/gu, "…")
+    .replace(/\u2026(?:[^\p{L}\p{N}\u2026]*\u2026)+/gu, "…")
     .replace(/\s+/g, " ");
 }

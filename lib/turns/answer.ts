@@ -1,21 +1,23 @@
-import type { LanguageModelV4Prompt } from "@ai-sdk/provider";
+import { type Closing, runAgent } from "../agent/loop.ts";
+import { MAX_STEP_CHARS } from "../agent/model-call.ts";
 import { ModelError } from "../agent/model-error.ts";
-import { withoutFiles } from "../agent/prompt.ts";
-import { type Closing, runAgent } from "../agent/run.ts";
+import { sourceList } from "../agent/sources.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../agent/state.ts";
-import { MAX_STEP_CHARS } from "../agent/step.ts";
-import { inert } from "../agent/tags.ts";
+import { openRun } from "../agent/stored-run.ts";
 import type { Context } from "../config/options.ts";
 import { OutOfTime } from "../contract/host.ts";
-import { closeFence } from "../support/fences.ts";
+import type { StoredPrompt } from "../prompt/stored.ts";
+import { inert } from "../prompt/tags.ts";
 import { fail } from "./fail.ts";
-import { Material } from "./material.ts";
-import { alsoRanNote, CUT_NOTES, MAY_STAY_SILENT, STOPPED, waitingNote } from "./notices.ts";
+import { agentOf, readyAgent } from "./frame.ts";
+import { FreshPrompt } from "./fresh-prompt.ts";
+import { alsoRanNote, CUT_NOTES, MAY_STAY_SILENT, STOPPED, sentNote, waitingNote, withNotes } from "./notices.ts";
 import { CHECKPOINT_ANSWER_WITHIN_MS, decide, doubts, sideEffects, withdrawRequests } from "./outcome.ts";
+import { ResumedPrompt } from "./resumed-prompt.ts";
+import { runContextOf } from "./run-context.ts";
 import { isSilence, SILENCE, withoutSilence } from "./silence.ts";
 import { Stopped, type Turn } from "./turn.ts";
 import { type RunView, viewOf } from "./view.ts";
-import { agentOf, equip, promptOf, workbenchOf } from "./workbench.ts";
 
 const LONG_LINE_CHARS = 300;
 
@@ -25,13 +27,13 @@ function wholeLines(text: string): string {
   return text.slice(0, text.length - lineEnd < LONG_LINE_CHARS ? lineEnd : text.lastIndexOf(" ") + 1) || text;
 }
 
-const withNotes = (text: string, notes: string[]) =>
-  notes.length ? [closeFence(text), ...notes].filter((each) => each.trim()).join("\n\n") : text;
-
 function conclude(turn: Turn, run: Run, view: RunView, { text, cutBy, content }: Closing, unread: string[]): void {
   const isSilent = run.maySkip && isSilence(text);
   const unreported = isSilent ? toolsThatRan(run) : toolsUnreported(run);
+  const sources = !isSilent && sourceList(text, run.sources);
   const closing = withNotes(isSilent ? "" : run.maySkip ? withoutSilence(text) : text, [
+    ...(sources ? [sources] : []),
+    ...new Set(run.lostFiles),
     ...(cutBy ? [CUT_NOTES[cutBy]] : []),
     ...(unreported.length ? [alsoRanNote(unreported)] : []),
     ...doubts(run),
@@ -40,22 +42,16 @@ function conclude(turn: Turn, run: Run, view: RunView, { text, cutBy, content }:
   withdrawRequests(turn, run, view);
   view.end(closing);
   // A model that wrote its answer beside its last tool call may have nothing to add.
-  const answer = closing.trim() || (isSilent ? undefined : run.steps.at(-1)?.text.trim());
+  const words = closing.trim() || (isSilent ? undefined : run.steps.at(-1)?.text.trim());
+  const answer = words || (run.files?.length ? sentNote(run.files.map(({ name }) => name)) : undefined);
   decide(turn, { status: answer ? "answered" : "skipped", answer, hideQuestion: false }, content);
 }
 
 /** Ends the turn, so that no lock and no process is held while a person makes up their mind. */
-async function pause(
-  turn: Turn,
-  run: Run,
-  view: RunView,
-  prompt: LanguageModelV4Prompt,
-  context: Context,
-  unread: string[],
-) {
+async function pause(turn: Turn, run: Run, view: RunView, prompt: StoredPrompt, context: Context, unread: string[]) {
   const isFirstPause = !run.paused;
   run.paused = {
-    prompt: withoutFiles(prompt),
+    ...prompt,
     requestContext: [...context.requestContext],
     shownSteps: run.paused?.shownSteps ?? 0,
   };
@@ -93,53 +89,39 @@ function stop(turn: Turn, run: Run, view: RunView): void {
   decide(turn, { status: "stopped", answer: text.trim(), hideQuestion: false });
 }
 
-/** Works until the answer ends or waits. A prompt that the provider refuses is tried again with less in it. */
-async function work(turn: Turn, run: Run, view: RunView, context: Context): Promise<void> {
-  const { journal, log } = turn;
-  const material = run.paused ? undefined : new Material(turn);
-  const usual = agentOf(turn, run.agent);
-  const picked = turn.bot.models.get(run.model ?? "");
-  const agent = picked ? { ...usual, model: picked } : usual;
-  const [{ toolbox, notes }] = await Promise.all([equip(turn, agent, context), material?.gather()]);
-  if (run.maySkip) notes.push(MAY_STAY_SILENT(SILENCE));
-  const { ids } = turn.question.given ?? {};
-  if (ids) notes.push(`This message came with these ids: ${inert(JSON.stringify(ids))}`);
-  const bench = workbenchOf(turn, run, context, view);
-  const onToolStep = () => {
-    run.begun = undefined;
-    const step = run.steps.at(-1);
-    if (step && run.maySkip) step.text = withoutSilence(step.text);
-    journal.commitWithin(CHECKPOINT_ANSWER_WITHIN_MS, true);
-    view.rewind();
-  };
-  const hooks = {
-    onToolStep,
-    onText: view.onText,
-    onReasoning: view.onReasoning,
-    onRestart: view.rewind,
-    mayGoOn: turn.mayGoOn,
-  };
+function notesFor({ question }: Turn, run: Run): string[] {
+  const { ids } = question.given ?? {};
+  return [
+    ...(run.maySkip ? [MAY_STAY_SILENT(SILENCE)] : []),
+    ...(ids ? [`This message came with these ids: ${inert(JSON.stringify(ids))}`] : []),
+  ];
+}
 
-  for (;;) {
-    const prompt = material
-      ? await promptOf(turn, agent, context, { ...material.input, notes })
-      : (run.paused?.prompt ?? []);
-    try {
-      const closing = await runAgent(
-        { ...hooks, id: run.id, steps: run.steps, begun: run.begun, agent, prompt, toolbox },
-        bench,
-      );
-      material?.record(true);
-      const unread = material?.unread ?? [];
-      return closing
-        ? conclude(turn, run, view, closing, unread)
-        : await pause(turn, run, view, prompt, context, unread);
-    } catch (error) {
-      if (!(error instanceof ModelError && material?.shed(error))) throw error;
-      log.warn("The model failed, so it is asked again with less", { error });
+/** Works until the answer ends or waits. */
+async function work(turn: Turn, run: Run, view: RunView, context: Context): Promise<void> {
+  const { bot, journal } = turn;
+  const source = run.paused ? new ResumedPrompt(turn, run.paused) : new FreshPrompt(turn);
+  const fresh = source instanceof FreshPrompt ? source : undefined;
+  const extra = { notes: notesFor(turn, run), picked: bot.models.get(run.model ?? "") };
+  const readied = await readyAgent(turn, agentOf(turn, run.agent), context, source, extra);
+  const frame = Object.assign(readied, {
+    ...{ id: run.id, steps: run.steps, begun: run.begun, mayGoOn: turn.mayGoOn },
+    ...{ onText: view.onText, onReasoning: view.onReasoning, onRestart: view.rewind },
+    onToolStep() {
+      run.begun = undefined;
+      const step = run.steps.at(-1);
+      if (step && run.maySkip) step.text = withoutSilence(step.text);
+      journal.commitWithin(CHECKPOINT_ANSWER_WITHIN_MS, true);
       view.rewind();
-    }
-  }
+    },
+    smallerPrompt: (error: ModelError) => (source.shed(error) ? readied.rebuild() : undefined),
+  });
+  const closing = await runAgent(frame, runContextOf(turn, run, context, view));
+  turn.answeredBy = frame;
+  fresh?.record(true);
+  const unread = fresh?.unread ?? [];
+  if (closing) return conclude(turn, run, view, closing, unread);
+  await pause(turn, run, view, run.paused ?? (fresh as FreshPrompt).store(frame.prompt), context, unread);
 }
 
 /** Lets the agent work on the turn's run. Whatever the model does, the turn has its outcome afterwards. */
@@ -148,6 +130,7 @@ export async function answer(turn: Turn, run: Run, context: Context): Promise<vo
   journal.state.run = run;
   const view = viewOf(turn, run);
   try {
+    openRun(run);
     if (turn.question.isWithdrawal) turn.stop();
     workSignal.throwIfAborted();
     view.begin();

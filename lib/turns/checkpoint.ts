@@ -5,13 +5,15 @@ import type { SavedDelivery } from "../reply/delivery.ts";
 import { encode } from "../store/encode.ts";
 import type { ContextMessage, ConversationChanges, Ending } from "../store/records.ts";
 
-export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason">;
+export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
 
 /** What another process needs in order to go on with a turn. */
 export interface Checkpoint {
   revision: number;
   /** A custom handler passed the message to the agent, so recovery skips that handler. */
   handoff?: { text?: string | undefined; requestContext: [string, Json | undefined][] };
+  /** The text of each stream that was posted whole, by its post. */
+  streamed?: Record<string, string>;
   context?: ContextMessage[];
   run?: Run;
   files?: Ending["files"];

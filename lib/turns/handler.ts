@@ -2,10 +2,7 @@ import type { Context, DefaultHandler, Handler } from "../config/options.ts";
 import { TimeoutError, unlessAborted, within } from "../support/time.ts";
 import { decide } from "./outcome.ts";
 import { handled, messageOf } from "./thread.ts";
-import type { Turn } from "./turn.ts";
-
-/** For the bot's own code: resolvers, and a handler before and after the agent's part. */
-const HANDLER_TIMEOUT_MS = 300_000;
+import { HANDLER_TIMEOUT_MS, type Turn } from "./turn.ts";
 
 export const ownCode = <T>({ signal }: Turn, what: string, work: Promise<T>): Promise<T> =>
   unlessAborted(within(HANDLER_TIMEOUT_MS, what, work), signal);
@@ -32,14 +29,19 @@ export async function runHandler(turn: Turn, handler: Handler, context: Context,
   const ended = () => ownCode(turn, "The handler", running);
   try {
     await ended().catch(async (error: unknown) => {
-      if (!(error instanceof TimeoutError && answering)) throw error;
-      await answering;
+      if (!(error instanceof TimeoutError && (answering || turn.streams.length))) throw error;
+      await Promise.all([answering, ...turn.streams.map(({ shown }) => shown)]);
       await ended();
     });
   } finally {
     isOver = true;
     await answering;
   }
-  // A message that never reached the agent stays out of its later prompts too.
-  if (!answering) decide(turn, { status: "answered", hideQuestion: true });
+  const streams = await Promise.allSettled(turn.streams.map(({ shown }) => shown));
+  if (answering) return;
+  // A stream that broke off is taken down, so the person needs a reason unless the handler has posted since.
+  const last = streams.at(-1);
+  if (last?.status === "rejected" && !turn.streams.at(-1)?.isFollowed) throw last.reason;
+  // A message that never reached the agent stays out of its later prompts too, unless a stream has answered it.
+  decide(turn, { status: turn.workSignal.aborted && turn.streams.length ? "stopped" : "answered", hideQuestion: true });
 }

@@ -1,3 +1,4 @@
+import { closeFence } from "../support/fences.ts";
 import { clip } from "../support/text.ts";
 
 /** What people are told in place of an answer, or beside one. None of it ever holds an error's own text. */
@@ -34,6 +35,9 @@ export const CUT_NOTES = {
   steps: "The answer stops here because it reached the limit on tool steps.",
 };
 
+export const withNotes = (text: string, notes: string[]): string =>
+  notes.length ? [closeFence(text), ...notes].filter((each) => each.trim()).join("\n\n") : text;
+
 const listed = (tools: string[]) => [...new Set(tools)].join(", ");
 
 export const doubtNote = (tools: string[]) =>
@@ -43,6 +47,8 @@ export const ranNote = (tools: string[]) =>
   `Before that, ${listed(tools)} had already run. There is no need to ask for that again.`;
 
 export const alsoRanNote = (tools: string[]) => `${listed(tools)} has already run for this.`;
+
+export const HISTORY_LEFT_OUT = "The model refused this conversation's earlier messages, so it answered without them.";
 
 export const SWITCHED_OFF = "This bot does not take commands here.";
 
@@ -77,6 +83,9 @@ export const WHY = {
 };
 
 // The rest is for the model.
+
+/** Stands in the history for an answer that is only files. */
+export const sentNote = (names: string[]) => `[I sent ${names.join(", ")}.]`;
 
 export const MAY_STAY_SILENT = (token: string) =>
   `Several people are talking here. If the newest message is not meant for you and needs nothing from you, answer exactly ${token}`;

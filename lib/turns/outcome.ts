@@ -1,6 +1,13 @@
 import { partsOf } from "../agent/parts.ts";
-import { allCalls, callsWithRequests, type Run, toolsInDoubt, toolsThatRan } from "../agent/state.ts";
-import type { AssistantContent } from "../agent/step-content.ts";
+import {
+  type AssistantParts,
+  callsWithRequests,
+  filesOf,
+  type Run,
+  toolsInDoubt,
+  toolsThatRan,
+} from "../agent/state.ts";
+import { isRemembered } from "../memory/tools.ts";
 import type { Content } from "../reply/content.ts";
 import type { Outcome } from "./checkpoint.ts";
 import { doubtNote, ranNote, WHY } from "./notices.ts";
@@ -12,24 +19,41 @@ import { type RunView, viewOf } from "./view.ts";
 /** Most answers are delivered and their turn finished sooner, which makes the checkpoint needless. */
 export const CHECKPOINT_ANSWER_WITHIN_MS = 750;
 
+const MAX_REMEMBERED_CALLS = 20;
+
 export function doubts(run: Run | undefined): string[] {
   const tools = run ? toolsInDoubt(run) : [];
   return tools.length ? [doubtNote(tools)] : [];
 }
 
+/** The latest calls whose results the asker's later prompts get. Only their ids are kept with the answer. */
+function resultsOf({ steps, requester }: Run): Outcome["results"] {
+  const ids = steps
+    .flatMap((step) => step.calls)
+    .filter(({ toolName, output, approvalId }) => output && !approvalId && isRemembered(toolName))
+    .slice(-MAX_REMEMBERED_CALLS)
+    .map(({ id }) => id);
+  return ids.length ? { userId: requester.userId, ids } : undefined;
+}
+
 /** Settles all that the turn will say. Only delivery is left afterwards. */
-export function decide(turn: Turn, outcome: Outcome, closing?: AssistantContent): void {
+export function decide(turn: Turn, outcome: Outcome, closing?: AssistantParts): void {
   const { state } = turn.journal;
   const { run } = state;
   const trace = run && {
     run: run.id,
     agent: run.agent,
     parts: partsOf(run, closing, turn.bot.agents.get(run.agent)?.contextWindow),
-    artifacts: allCalls(run.steps).flatMap((call) => call.display?.files ?? []),
+    artifacts: filesOf(run),
   };
   const reason = outcome.reason ?? (outcome.status === "skipped" ? WHY.silent : undefined);
   if (outcome.status === "skipped") uncountChatter(turn);
-  state.outcome = { ...outcome, reason, trace };
+  state.outcome = {
+    ...outcome,
+    reason,
+    trace,
+    results: run && outcome.status !== "waiting" ? resultsOf(run) : undefined,
+  };
   turn.journal.commitWithin(CHECKPOINT_ANSWER_WITHIN_MS, true);
 }
 

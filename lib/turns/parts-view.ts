@@ -1,12 +1,11 @@
+import type { CallEvent } from "../agent/context.ts";
 import { partsOf, partsOfSteps } from "../agent/parts.ts";
-import type { CallEvent } from "../agent/run.ts";
-import { allCalls, type Call, type CallDisplay, callsWithRequests, type Run } from "../agent/state.ts";
+import { type Call, type CallDisplay, callsWithRequests, filesOf, type Run } from "../agent/state.ts";
 import type { ReplyPart, ReplyStatus, ShownReply } from "../contract/reply.ts";
 import type { Content } from "../reply/content.ts";
 import type { Turn } from "./turn.ts";
 import type { RunView } from "./view.ts";
 
-const KEY = "reply";
 /** Text is stored this soon after it is written, for those who join in mid-stream. */
 const STORE_WITHIN_MS = 1000;
 /** Postgres rewrites the whole row for each edition, so a long one is stored less often. */
@@ -17,12 +16,14 @@ export class PartsView implements RunView {
   written = "";
   readonly #turn: Turn;
   readonly #run: Run;
+  readonly #key: string;
   #thinking = "";
   #reply: ShownReply | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #thinkingTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(turn: Turn, run: Run) {
+  constructor(turn: Turn, run: Run, prefix: string) {
+    this.#key = `${prefix}reply`;
     this.#turn = turn;
     this.#run = run;
   }
@@ -36,7 +37,7 @@ export class PartsView implements RunView {
     this.written += text;
     if (!this.#turn.channel.streaming || !text) return;
     if (isFirst) this.refresh();
-    else this.#turn.delivery.append(KEY, text);
+    else this.#turn.delivery.append(this.#key, text);
     this.#storeSoon();
   };
 
@@ -62,8 +63,8 @@ export class PartsView implements RunView {
   };
 
   refresh(): void {
-    const { steps } = this.#run;
-    const status = steps.length || this.written || this.#thinking ? "streaming" : "pending";
+    const { steps, providerCalls } = this.#run;
+    const status = steps.length || providerCalls?.length || this.written || this.#thinking ? "streaming" : "pending";
     // Usage is known only at the end.
     const parts = partsOf(this.#run).slice(0, -1);
     this.#show(this.#edition(status, parts), this.#turn.channel.streaming ? this.written : "");
@@ -101,14 +102,18 @@ export class PartsView implements RunView {
   }
 
   #edition(status: ReplyStatus, parts: ReplyPart[]): ShownReply {
-    const { id, agent, asked, requester, steps, paused } = this.#run;
+    const { id, agent, asked, requester, steps, paused, providerCalls = [] } = this.#run;
+    const shown = paused?.shownSteps ?? 0;
     for (const timer of [this.#timer, this.#thinkingTimer]) clearTimeout(timer);
     this.#timer = this.#thinkingTimer = undefined;
-    const before = partsOfSteps(steps.slice(0, paused?.shownSteps ?? 0));
+    const before = partsOfSteps(
+      steps.slice(0, shown),
+      providerCalls.filter(({ step }) => step < shown),
+    );
     return {
       ...{ runId: id, reference: this.#turn.claim.turn.reference, answers: asked.id, requester: requester.userId },
       ...{ agent, status, parts, thinking: this.#thinking },
-      artifacts: allCalls(steps).flatMap((call) => call.display?.files ?? []),
+      artifacts: filesOf(this.#run),
       earlier: before.length
         ? {
             steps: before.flatMap((part) => (part.type === "chain" ? part.steps : [])).length,
@@ -125,10 +130,10 @@ export class PartsView implements RunView {
     // A timer may outlive the turn, or this view's part in it. An ending is kept, as it is stored with the outcome.
     if (!isFinal && (signal.aborted || journal.state.outcome || this.#hasOtherEnding)) return;
     this.#reply = reply;
-    delivery.set(KEY, { text, reply }, isFinal);
+    delivery.set(this.#key, { text, reply }, isFinal);
   }
 
   get #hasOtherEnding(): boolean {
-    return Boolean(this.#reply) && this.#turn.delivery.isFinal(KEY);
+    return Boolean(this.#reply) && this.#turn.delivery.isFinal(this.#key);
   }
 }

@@ -1,5 +1,5 @@
-import type { CallEvent } from "../agent/run.ts";
-import { allCalls, type Call, type CallDisplay, type Run } from "../agent/state.ts";
+import type { CallEvent } from "../agent/context.ts";
+import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../agent/state.ts";
 import type { TypingChunk } from "../config/options.ts";
 import { defaultTypingStatus } from "../config/typing-status.ts";
 import type { Progress, Task } from "../contract/adapter.ts";
@@ -21,17 +21,24 @@ interface Segment {
   tasks: Map<string, Task>;
 }
 
+const postOfFile = (file: AttachedFile): [string, Content] => [
+  `file-${file.id}`,
+  { text: `The file ${file.name} could not be uploaded.`, plain: true, file },
+];
+
 /** Shows a run as a platform's own text, progress and cards. */
 export class PostsView implements RunView {
   written = "";
   readonly #turn: Turn;
   readonly #run: Run;
+  readonly #prefix: string;
   readonly #shownSteps: number;
   #segment: Segment;
   #mayBeSilence: boolean;
   #status: string | undefined;
 
-  constructor(turn: Turn, run: Run) {
+  constructor(turn: Turn, run: Run, prefix: string) {
+    this.#prefix = prefix;
     this.#turn = turn;
     this.#run = run;
     this.#shownSteps = run.paused?.shownSteps ?? 0;
@@ -89,9 +96,12 @@ export class PostsView implements RunView {
   }
 
   end(closing: string | Content): void {
+    const { delivery, claim } = this.#turn;
     this.#segment = this.#layOut(true);
     if (typeof closing === "string") this.#show(closing, true);
-    else this.#turn.delivery.set(this.#segment.key, closing, true);
+    else delivery.set(this.#segment.key, closing, true);
+    for (const { turn, ...file } of this.#run.files ?? [])
+      if (turn === claim.turn.reference) delivery.set(...postOfFile(file), true);
   }
 
   signal(chunk: TypingChunk): void {
@@ -119,23 +129,15 @@ export class PostsView implements RunView {
 
   /** Shows the steps so far, and returns the segment in which the next words go. */
   #layOut(isEnding = false): Segment {
-    const { channel, claim } = this.#turn;
-    const start = (index: number): Segment => ({ key: `answer-${index}`, text: "", tasks: new Map() });
+    const { channel } = this.#turn;
+    const start = (index: number): Segment => ({ key: `${this.#prefix}answer-${index}`, text: "", tasks: new Map() });
     const first = Math.max(0, this.#shownSteps - 1);
     let segment = start(first);
-    for (const [index, step] of this.#run.steps.entries()) {
+    const { steps } = this.#run;
+    for (const [index, step] of steps.entries()) {
       if (index < first) continue;
-      const calls = allCalls([step]).filter((call) => call.display?.turn === claim.turn.reference);
-      const texts = [index >= this.#shownSteps ? step.text : "", ...calls.map((call) => call.display?.text)];
-      for (const text of texts) if (text?.trim()) segment.text += `${text}\n\n`;
-      for (const { display, output, request } of calls) {
-        segment.title = display?.title ?? segment.title;
-        // A spinner must not outlive its turn.
-        const left = isEnding &&
-          !output && { status: request || this.#run.paused ? ("pending" as const) : ("error" as const) };
-        if (display?.task) segment.tasks.set(display.task.id, { ...display.task, ...left });
-      }
-      const posts = calls.flatMap((call) => this.#postsOf(call));
+      const text = index >= this.#shownSteps ? step.text : "";
+      const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], isEnding);
       const isAboveItsCard =
         posts.length > 0 && !(index < this.#shownSteps && posts.every(([key]) => key.startsWith("request")));
       const closes = (!channel.streaming && !this.#turn.delivery.isScarce) || isAboveItsCard;
@@ -146,7 +148,29 @@ export class PostsView implements RunView {
       }
       for (const [key, content] of posts) this.#turn.delivery.set(key, content, true);
     }
+    // A provider's own calls come in the middle of a step, whose words go on where they are.
+    for (const [key, content] of this.#addTo(segment, "", this.#providerCalls(steps.length), isEnding))
+      this.#turn.delivery.set(key, content, true);
     return segment;
+  }
+
+  #providerCalls(index: number): Call[] {
+    return this.#run.providerCalls?.filter(({ step }) => step === index) ?? [];
+  }
+
+  /** Adds a step's text and progress to a segment, and returns the posts that its calls have of their own. */
+  #addTo(segment: Segment, stepText: string, all: Call[], isEnding: boolean): [string, Content][] {
+    const calls = all.filter((call) => call.display?.turn === this.#turn.claim.turn.reference);
+    for (const text of [stepText, ...calls.map((call) => call.display?.text)])
+      if (text?.trim()) segment.text += `${text}\n\n`;
+    for (const { display, output, request } of calls) {
+      segment.title = display?.title ?? segment.title;
+      // A spinner must not outlive its turn.
+      const mayGoOn = request || this.#run.paused;
+      const left = isEnding && !output && { status: mayGoOn ? ("pending" as const) : ("error" as const) };
+      if (display?.task) segment.tasks.set(display.task.id, { ...display.task, ...left });
+    }
+    return calls.flatMap((call) => this.#postsOf(call));
   }
 
   #postsOf(call: Call): [string, Content][] {
@@ -161,10 +185,7 @@ export class PostsView implements RunView {
     return [
       ...cards.map((card): [string, Content] => [card.panel ? requestKey(request?.id ?? "") : `input-${id}`, card]),
       ...own,
-      ...(display?.files ?? []).map((file): [string, Content] => [
-        `file-${file.id}`,
-        { text: `The file ${file.name} could not be uploaded.`, plain: true, file },
-      ]),
+      ...(display?.files ?? []).map(postOfFile),
     ];
   }
 }

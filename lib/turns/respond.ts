@@ -1,8 +1,6 @@
 import type { Run } from "../agent/state.ts";
 import type { Context, Handler } from "../config/options.ts";
 import { ALL_TURNS } from "../store/pauses.ts";
-import { clip } from "../support/text.ts";
-import { pickAgent } from "./addressing.ts";
 import { answer } from "./answer.ts";
 import { handlerFor } from "./arrival.ts";
 import { obey } from "./controls.ts";
@@ -10,7 +8,7 @@ import { fail } from "./fail.ts";
 import { ownCode, runHandler } from "./handler.ts";
 import { manners } from "./manners.ts";
 import { resolveMemory } from "./memory-thread.ts";
-import { named } from "./names.ts";
+import { newRun } from "./new-run.ts";
 import { BOT_LIMIT, WHY } from "./notices.ts";
 import { decide, say, tellPrivately } from "./outcome.ts";
 import { applyClick, applyTypedAnswer } from "./requests.ts";
@@ -21,7 +19,6 @@ import type { Turn } from "./turn.ts";
 
 export const MAX_ATTEMPTS = 3;
 const STALE_AFTER_MS = 3_600_000;
-const MAX_TRACED_QUESTION_CHARS = 2000;
 
 async function context(turn: Turn, run?: Run): Promise<Context> {
   const { memoryThreadId: threadId, resourceId } = turn.claim.conversation;
@@ -70,17 +67,7 @@ async function byDefault(turn: Turn, ctx: Context): Promise<void> {
   if (manner === "listen") return decide(turn, { status: "skipped", reason: whyListening(turn), hideQuestion: false });
   if (!journal.state.run) await secure(turn);
   if (journal.state.outcome) return;
-  const run = journal.state.run ?? {
-    id: claim.turn.reference,
-    agent: pickAgent(turn).key,
-    model: question.given?.model,
-    requester: named(turn, question.author),
-    asked: { id: claim.messages.at(-1)?.id ?? question.id, text: clip(text, MAX_TRACED_QUESTION_CHARS) },
-    payer: question.standing?.payer,
-    maySkip: manner === "may-answer",
-    steps: [],
-    usage: { inputTokens: 0, outputTokens: 0, lastInputTokens: 0 },
-  };
+  const run = journal.state.run ?? { ...newRun(turn, text), maySkip: manner === "may-answer" };
   await answer(turn, run, forAgent(turn, ctx));
 }
 

@@ -9,6 +9,7 @@ import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
 import { backoffMs, onAbort, retrying, unlessAborted, within } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
+import type { Readied } from "./frame.ts";
 import { LeaseLost, laneKey } from "./lease.ts";
 import { learnName, named } from "./names.ts";
 import { runEnding } from "./requests.ts";
@@ -60,12 +61,14 @@ function endingOf(turn: Turn, failure: Undeliverable | Postponed | undefined): R
   const whyUnseen = failure
     ? WHY[failure instanceof Postponed ? "unavailable" : "forbidden"](failure.cause)
     : WHY.refusedText;
-  const { outcome, handoff, context, changes, files, spend } = journal.state;
+  const { outcome, handoff, context, changes, files, spend, streamed } = journal.state;
+  const answer = [...Object.values(streamed ?? {}), outcome?.answer].filter(Boolean).join("\n\n") || undefined;
   const isShown = isDelivered && !delivery.wasRefused;
   return {
     status: isDelivered ? (isShown && outcome?.status) || "failed" : "undeliverable",
-    answer: isShown ? outcome?.answer : undefined,
-    hideQuestion: outcome?.hideQuestion ?? true,
+    answer: isShown ? answer : undefined,
+    results: outcome?.results,
+    hideQuestion: !streamed && (outcome?.hideQuestion ?? true),
     questionText: handoff?.text,
     author: named(turn, question.author),
     context,
@@ -88,7 +91,14 @@ function alertOf({ conversation, turn }: Claim, { status, reason, timeline }: Re
   return `A turn failed ${where}${last?.error ? ` Its last model call gave: ${last.error}.` : ""}`;
 }
 
-async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: Log): Promise<Claim | undefined> {
+async function finish(
+  bot: Bot,
+  claim: Claim,
+  ending: Report,
+  host: Host,
+  log: Log,
+  answeredBy?: Readied,
+): Promise<Claim | undefined> {
   const { status, timeline } = ending;
   const { inputTokens, outputTokens, cachedTokens = 0 } = timeline;
   const owner = crypto.randomUUID();
@@ -101,7 +111,7 @@ async function finish(bot: Bot, claim: Claim, ending: Report, host: Host, log: L
   const ms = Math.round(performance.now() - claim.askedAt);
   log.info("The turn ended", { status, ms, inputTokens, outputTokens, cachedTokens });
   if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);
-  summariseIfDue(bot, claim, ending, host, log);
+  summariseIfDue(bot, claim, ending, answeredBy, host, log);
   return next;
 }
 
@@ -151,7 +161,7 @@ async function attempt(turn: Turn, host: Host): Promise<Claim | undefined> {
   if (delivery.wasRefused) log.error("The platform refused the reply's text, so a notice was shown instead");
   const ending = endingOf(turn, failure);
   turn.timeline.end(ending.status);
-  const next = await finish(bot, claim, ending, host, log).finally(() => journal.cancel());
+  const next = await finish(bot, claim, ending, host, log, turn.answeredBy).finally(() => journal.cancel());
   const telling = turn.channel.adapter.ended?.(delivery.place);
   if (telling) host.waitUntil(telling);
   return next;

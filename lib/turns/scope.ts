@@ -46,7 +46,7 @@ export function scopeFor(turn: Turn, run: Run): TurnScope {
         .filter((call) => call.toolName === toolName)
         .findIndex((call) => call.id === id),
     maxSearches: bot.options.memory?.maxSearches ?? 5,
-    ttlMs: bot.historyWindow.ttlMs,
+    ttlMs: bot.historyLimits.ttlMs,
     facts: bot.facts,
     factScope: factScopeOf(turn, run.requester),
     adapter: channel.adapter,

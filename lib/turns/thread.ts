@@ -1,8 +1,9 @@
+import { streamOf } from "../agent/foreign-stream.ts";
 import type { Run } from "../agent/state.ts";
 import type { Context, HandlerMessage, Thread } from "../config/options.ts";
 import type { Message, MessageKind } from "../contract/message.ts";
 import { RequestContext } from "../contract/request-context.ts";
-import { toContent } from "../reply/content.ts";
+import { type Postable, toContent } from "../reply/content.ts";
 import { threadIdOf } from "./arrival.ts";
 import { named } from "./names.ts";
 import type { Turn } from "./turn.ts";
@@ -36,7 +37,14 @@ export function threadOf(turn: Turn, user: string): Thread {
     isDM: question.isDM,
     post: action(async (message) => {
       const key = `${user}-${posts++}`;
-      if (!delivery.isFinal(key)) delivery.set(key, toContent(message), true);
+      const stream = streamOf(message);
+      if (stream) {
+        const posting = import("./post-stream.ts").then(({ postStream }) => postStream(turn, key, stream));
+        turn.streams.push({ shown: posting });
+        return posting;
+      }
+      for (const earlier of turn.streams) earlier.isFollowed = true;
+      if (!delivery.isFinal(key)) delivery.set(key, toContent(message as Postable), true);
       await delivery.settled();
     }),
     startTyping: action(async (status = "is typing…") => delivery.showStatus(status, false)),

@@ -1,5 +1,5 @@
 import type { StreamChunk } from "chat";
-import type { CallEvent } from "../agent/run.ts";
+import type { CallEvent } from "../agent/context.ts";
 import { type Call, type CallDisplay, hasFailed, outputText } from "../agent/state.ts";
 import type { ToolDisplayEvent, ToolDisplayFunction } from "../config/options.ts";
 import { toContent } from "../reply/content.ts";

@@ -8,12 +8,16 @@ import type { Claim, StoredMessage } from "../store/records.ts";
 import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { requestKey } from "./cards.ts";
 import type { Checkpoint } from "./checkpoint.ts";
+import type { Readied } from "./frame.ts";
 import { Journal } from "./journal.ts";
 import { Lease, TRUST_MS } from "./lease.ts";
 import { REASONS } from "./notices.ts";
 
 /** Messages can be found again on the platform, so recording their ids is in no hurry. */
 const RECORD_MESSAGES_WITHIN_MS = 1500;
+
+/** For the bot's own code: resolvers, a handler before and after the agent's part, and a stream that is silent. */
+export const HANDLER_TIMEOUT_MS = 300_000;
 
 /** One attempt at a turn, with the parts that its steps share. */
 export interface Turn {
@@ -40,6 +44,10 @@ export interface Turn {
   adoptCard(request: Request): void;
   /** Hands the turn over here, between two steps, if its host is short of time. */
   mayGoOn(): void;
+  /** The streams that the bot's own code has posted, and whether a plain post has followed each. */
+  streams: { shown: Promise<void>; isFollowed?: boolean }[];
+  /** The agent that has answered, with the prompt that the provider now has in its cache. */
+  answeredBy?: Readied;
 }
 
 export class Stopped extends Error {
@@ -120,5 +128,6 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     wakeIn: (...args) => host.wakeIn(...args),
     mayGoOn,
     adoptCard,
+    streams: [],
   };
 }

@@ -1,4 +1,4 @@
-import type { CallEvent } from "../agent/run.ts";
+import type { CallEvent } from "../agent/context.ts";
 import type { Call, CallDisplay, Run } from "../agent/state.ts";
 import type { TypingChunk } from "../config/options.ts";
 import type { Content } from "../reply/content.ts";
@@ -23,5 +23,6 @@ export interface RunView {
   signal(chunk: TypingChunk): void;
 }
 
-export const viewOf = (turn: Turn, run: Run): RunView =>
-  turn.channel.adapter.showsParts ? new PartsView(turn, run) : new PostsView(turn, run);
+/** `prefix` keeps its posts apart from those of the turn's own run. */
+export const viewOf = (turn: Turn, run: Run, prefix = ""): RunView =>
+  turn.channel.adapter.showsParts ? new PartsView(turn, run, prefix) : new PostsView(turn, run, prefix);

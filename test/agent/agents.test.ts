@@ -112,6 +112,7 @@ test("a trace has the reply's parts and status, and a call's detail is fetched b
   ];
   const model = {
     specificationVersion: "v4",
+    provider: "test",
     doStream: async () => ({ stream: ReadableStream.from([...steps.shift(), finish]) }),
   };
   const statuses = [];

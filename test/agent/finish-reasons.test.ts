@@ -39,7 +39,8 @@ describe.concurrent("a paused response", () => {
     const tools = { web_search: anthropic.tools.webSearch_20250305() };
     const world = await start({ agent: { model: anthropic("claude"), tools } });
 
-    expect(await world.ask(world.discord.dm("When?"))).toEqual(["Looking. High tide is at six."]);
+    const [answer, card] = await world.ask(world.discord.dm("When?"));
+    expect([answer, card]).toEqual(["Looking. High tide is at six.", expect.stringContaining("web_search")]);
     const [first, second] = requests;
     const content = [
       { type: "text", text: "Looking. " },

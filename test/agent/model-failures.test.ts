@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { ends, modelOf, says } from "../policy/support.ts";
 import { PLATFORMS, test, words } from "../support/world.ts";
 
 const FAST = { env: { MODEL_TIMEOUT_MS: "1000" } };
@@ -107,9 +108,7 @@ test("reasoning that never ends is given up on", async ({ start }) => {
 
 test("a character split between two chunks arrives whole", async ({ start }) => {
   const chunks = ["Good \ud83d", "\ude00 day"];
-  const finish = { type: "finish", finishReason: { unified: "stop", raw: "stop" } };
-  const parts = [...chunks.map((delta) => ({ type: "text-delta", id: "0", delta })), finish];
-  const model = { specificationVersion: "v4", doStream: async () => ({ stream: ReadableStream.from(parts) }) };
+  const model = modelOf("m", () => [...chunks.map(says), ends(1, 1)]);
   const world = await start({ agent: { model } });
   expect(await world.ask(world.slack.mention("Hi"))).toEqual(["Good 😀 day"]);
 });

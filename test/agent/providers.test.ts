@@ -23,10 +23,16 @@ test.for([
     return new Response(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
   };
   const model = await loadModel(name, readEnvironment(env), fetch);
-  const prompt = [{ role: "user", content: [{ type: "text", text: "Hi" }] }];
+  const request = { instructions: [], messages: [{ role: "user", content: "Hi" }] };
   const meter = { open: async () => ({ admit: () => true, close: () => ({}) }) };
-  const options = { signal: new AbortController().signal, log: console, meter, onText() {}, onRestart() {} };
-  expect((await generateStep({ model, timeoutMs: 5000 }, () => ({ prompt }), options)).text).toBe("Hello");
+  const options = { signal: new AbortController().signal, log: console, meter, onText() {}, onFailedTry() {} };
+  const step = await generateStep({
+    ...options,
+    model,
+    requestFor: () => request,
+    limits: () => ({ silenceMs: 5000 }),
+  });
+  expect(step.text).toBe("Hello");
   expect(requests).toEqual([{ url: expect.stringContaining(address), headers: expect.stringContaining("the-key") }]);
 });
 

@@ -14,7 +14,7 @@ const calling = (input) => (_, index) =>
   index ? { text: "It has shipped." } : { text: "Let me check.", toolCalls: [{ name: "lookUp", input }] };
 const toolResult = (world) => world.model.calls.at(-1).body.messages.at(-1).content;
 
-test("a tool's result reaches the model, and history keeps only the final text", async ({ start }) => {
+test("a tool's result reaches the model, and history keeps it with the final text", async ({ start }) => {
   const world = await start(withTool(({ id }) => ({ id, note: "shipped\0" })));
   world.model.script = calling({ id: 7 });
   expect(await world.ask(world.slack.dm("Where is it?"))).toEqual(["Let me check.\n\nIt has shipped."]);
@@ -25,9 +25,11 @@ test("a tool's result reaches the model, and history keeps only the final text",
   expect(world.model.calls[2].body.messages.map((message) => message.role)).toEqual([
     "system",
     "user",
+    "user",
     "assistant",
     "user",
   ]);
+  expect(world.lastPrompt()).toContain('{"id":7,"note":"shipped"}');
   expect(world.lastPrompt()).not.toContain("Let me check");
 });
 
@@ -69,7 +71,7 @@ test("the loop ends at maxSteps, and says so", async ({ start }) => {
   const world = await start(withTool(() => "again", { maxSteps: 3 }));
   world.model.script = { text: "", toolCalls: [{ name: "lookUp", input: { id: 1 } }] };
   expect(await world.ask(world.slack.dm("Loop"))).toEqual([expect.stringContaining("limit on tool steps")]);
-  expect(world.model.calls.map((call) => call.body.tool_choice)).toEqual([undefined, undefined, "none"]);
+  expect(world.model.calls.map((call) => call.body.tool_choice)).toEqual(["auto", "auto", "none"]);
 });
 
 test("an answer written beside the last tool call stands, and is remembered", async ({ start }) => {

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
-import { buildPrompt } from "../../lib/agent/prompt.ts";
-import { GAP } from "../../lib/agent/tags.ts";
+import { buildPrompt } from "../../lib/prompt/build.ts";
+import { systemMessages } from "../../lib/prompt/system.ts";
+import { GAP } from "../../lib/prompt/tags.ts";
 import { estimateTokens } from "../../lib/support/text.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 
@@ -71,9 +72,8 @@ test.for(PLATFORMS)("on %s each prompt begins with the one before, even as facts
 const said = (text) => ({ role: "user", text, author: { userId: "U1", name: "Ada" } });
 const build = (input) =>
   buildPrompt({
-    instructions: "Help.",
+    system: systemMessages("Help.", { botName: "Bot" }),
     botName: "Bot",
-    setting: undefined,
     maxTokens: 1000,
     history: [said("Old"), { role: "assistant", text: "Reply" }],
     current: [said("New")],
@@ -81,13 +81,6 @@ const build = (input) =>
     nameOf: () => undefined,
     ...input,
   });
-const cached = (prompt) => prompt.flatMap((message, index) => (message.providerOptions?.anthropic ? index : []));
-
-test("a cache mark ends each part that the next prompt will repeat", () => {
-  expect(cached(build({}))).toEqual([0, 2]);
-  expect(cached(build({ summary: "So far" }))).toEqual([0, 1]);
-  expect(cached(build({ history: [said("word ".repeat(2000)), said("Old")] }))).toEqual([0]);
-});
 
 test("the summary and the facts count against the budget, and outlast the history", () => {
   const text = "word ".repeat(400);

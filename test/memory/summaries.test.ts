@@ -5,7 +5,7 @@ import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 
 const SHORT = { chatOptions: { messageHistory: { maxMessages: 10 } } };
 
-const isSummary = (call) => call.prompt.startsWith("Bring the summary");
+const isSummary = (call) => call.prompt.includes("Bring the summary");
 const summaryCalls = (world) => world.model.calls.filter(isSummary);
 const lastQuestion = (world) => world.model.calls.findLast((call) => !isSummary(call)).prompt;
 const marks = (text) => text.match(/(question|answer|note)-\d+/g) ?? [];
@@ -53,8 +53,10 @@ async function chat(start, options = { channels: SHORT }, platform = "discord") 
 const stored = async (world) =>
   (await world.rows(sql`select summary from threadline.conversations where bot = ${world.id}`))[0].summary;
 
-test("every prompt has exactly the last 20 messages, and a summary of all before them", async ({ start }) => {
-  const { world, talk } = await chat(start, {});
+test("with a number, every prompt has exactly that many messages, and a summary of all before them", async ({
+  start,
+}) => {
+  const { world, talk } = await chat(start, { channels: { chatOptions: { messageHistory: { maxMessages: 20 } } } });
   await talk(10);
   expect(summaryCalls(world)).toEqual([]);
   for (let turn = 10; turn < 24; turn++) {

@@ -24,7 +24,7 @@ test("a plain DM is one conversation, answered where it was written", async ({ s
 
 test("under the agent view each DM starts a streamed thread", async ({ start }) => {
   const world = await start({ env: { SLACK_AGENT_VIEW: "true" } });
-  world.model.script = { chunkMs: 5 };
+  world.model.script = { chunkMs: 50 };
   const [first, second] = [world.slack.dm("Topic one"), world.slack.dm("Topic two")];
   await world.ask(first);
   await world.ask(second);

@@ -18,8 +18,8 @@ const MAX_SCHEDULES_CANCELLED = 200;
 
 function sessionOf({ web, site: { bot } }: Call, caller: Caller): Session {
   const { virtualiseAbove, keepInMemory } = web.settings;
-  const { provider, modelId } = bot.defaultAgent.model;
-  const isDemo = provider === "threadline" && modelId === "demo";
+  const { model } = bot.defaultAgent;
+  const isDemo = typeof model !== "function" && model.provider === "threadline" && model.modelId === "demo";
   const notice = web.settings.notice ?? (isDemo ? "Demo model: set MODEL in .env for a real one." : undefined);
   return {
     user: { id: caller.userId, name: caller.author.name },

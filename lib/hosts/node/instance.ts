@@ -3,7 +3,7 @@ import { createApp } from "../../http/app.ts";
 import { assertSetUp } from "../../http/health.ts";
 import type { Runtime } from "../../runtime.ts";
 import { sleep } from "../../support/time.ts";
-import { warmTools } from "../../turns/workbench.ts";
+import { warmTools } from "../../turns/frame.ts";
 import { startProcessHost } from "../process-host.ts";
 import { pageFiles } from "./pages.ts";
 

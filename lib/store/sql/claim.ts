@@ -10,6 +10,26 @@ export const ON_EVERY_TURN = "set search_path from current set plan_cache_mode =
 
 export const NEXT_CHECK = `clock_timestamp() + interval '${LOCK_MS} milliseconds'`;
 
+/** Longer results give only a stub. */
+const MAX_RESULT_CHARS = 2000;
+
+/** What an earlier answer's tools returned, if the person who asked then is the sender of this turn. */
+export const pastResults = `
+create function past_results(results jsonb, conversation text, turn bigint) returns jsonb
+language plpgsql stable as $$
+begin
+  if results->>'userId' is distinct from (
+    select author->>'userId' from threadline.messages where conversation_id = conversation and turn_id = turn limit 1
+  ) then return null; end if;
+  return (
+    select jsonb_agg(jsonb_build_object(
+      'id', c.id, 'toolName', d."toolName", 'input', left(d.input::text, 500), 'chars', length(d.raw),
+      'text', left(d.raw, ${MAX_RESULT_CHARS}), 'isError', d.output->>'type' like 'error%') order by named.number)
+    from jsonb_array_elements_text(results->'ids') with ordinality named (id, number)
+      join threadline.tool_calls c on c.id = named.id,
+      jsonb_to_record(c.detail) d ("toolName" text, input jsonb, output jsonb, raw text));
+end $$`;
+
 /** All that the lane's current turn needs, as a `Claim`. */
 export const describeClaim = `
 create function describe_claim(lane threadline.lanes, history jsonb) returns jsonb
@@ -26,6 +46,7 @@ begin
       'conversation', jsonb_build_object(
         'id', c.id, 'adapter', c.adapter, 'channelId', c.channel_id, 'memoryThreadId', c.memory_thread_id,
         'audience', c.audience, 'hasOwner', c.has_owner, 'summary', c.summary, 'summaryUpTo', c.summary_up_to,
+        'summaryVersion', c.summary_version,
         'muted', c.muted, 'pinnedAgent', c.pinned_agent, 'speaker', c.speaker, 'isCrowded', c.is_crowded,
         'botTurns', c.bot_turns, 'resourceId', c.resource_id, 'shownUpTo', (
           select greatest(c.shown_up_to, min(m.position))::text from threadline.messages m
@@ -56,6 +77,9 @@ begin
         select coalesce(jsonb_agg(jsonb_build_object(
           'key', h.key, 'turnId', h.turn_id, 'role', h.role, 'author', h.author, 'id', h.details->'id', 'gapAfter', h.details->'gapAfter',
           'attachments', h.details->'attachments', 'quotes', h.details->'quotes',
+          'ageMs', floor(extract(epoch from clock_timestamp() - h.created_at) * 1000),
+          'results', case when h.details ? 'results' and not h.details ? 'isDeleted' and not history @> '{"hasResults": false}'
+            then past_results(h.details->'results', c.id, t.id) end,
           'text', case when length(h.text) > ${MAX_HISTORY_MESSAGE_CHARS}
             then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end
           ) order by h.turn_id, h.position), '[]')

@@ -119,9 +119,10 @@ begin
 
   -- An answer that nobody saw is kept for a resend, out of prompts and search.
   if input ?| '{answer,unseenAnswer}' then
-    insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, hidden)
+    insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, hidden, details)
     values (conversation || '/answer/' || lane.turn_id, conversation, lane.id, its_audience, lane.turn_id, 'infinity',
-      'assistant', coalesce(input->>'answer', input->>'unseenAnswer'), not input ? 'answer');
+      'assistant', coalesce(input->>'answer', input->>'unseenAnswer'), not input ? 'answer',
+      case when input ? 'results' then jsonb_build_object('results', input->'results') else '{}' end);
   end if;
   update threadline.conversations set
     muted = coalesce((input->'changes'->>'muted')::boolean, muted),

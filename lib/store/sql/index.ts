@@ -1,6 +1,6 @@
 import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
-import { claimAgain, claimNext, describeClaim, takeOver } from "./claim.ts";
+import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
 import { DUTY_FUNCTIONS } from "./duties/index.ts";
 import { finish, save } from "./finish.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
@@ -11,6 +11,7 @@ import { WEB_FUNCTIONS } from "./web.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
+  pastResults,
   describeClaim,
   claimNext,
   claimAgain,

@@ -1,14 +1,17 @@
 import type { ModelError } from "../agent/model-error.ts";
-import type { GivenFiles, PromptInput } from "../agent/prompt.ts";
 import type { Attachment } from "../contract/message.ts";
 import type { Carrier } from "../media/contract.ts";
+import type { Conversation, GivenFiles, Prompt } from "../prompt/build.ts";
+import { historyWindow } from "../prompt/history.ts";
+import { type StoredPrompt, storePrompt } from "../prompt/stored.ts";
 import type { ContextMessage, HistoryEntry } from "../store/records.ts";
 import { unlessAborted } from "../support/time.ts";
+import type { PromptSource } from "./frame.ts";
+import { HISTORY_LEFT_OUT } from "./notices.ts";
 import { spendingOf } from "./spending.ts";
 import { fetchEarlier } from "./thread-context.ts";
 import type { Turn } from "./turn.ts";
 
-const TOO_LONG = /context|too long|too many tokens|token (limit|count)|maximum.{0,40}tokens/i;
 const REFUSED = "the model did not accept it";
 /** Messages that were only listened to have files that nobody has opened yet. */
 const MAX_UNOPENED = 3;
@@ -29,7 +32,7 @@ const filesOf = (entries: HistoryEntry[]) => entries.flatMap((entry) => entry.at
 const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && reading.mayPass;
 
 /** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */
-export class Material {
+export class FreshPrompt implements PromptSource {
   readonly #turn: Turn;
   readonly #own: HistoryEntry[];
   readonly #readingsBefore: Map<HistoryEntry, string>;
@@ -37,18 +40,25 @@ export class Material {
   readonly #wholePast: Past;
   /** Files that failed once before, for a reason that might have passed. This is their last try. */
   readonly #retried: Attachment[];
+  readonly #isFleeting: boolean;
   #past: Past;
+  /** The past gave way for another reason than its length, which nobody would expect. */
+  #isPastRefused = false;
   #files: GivenFiles = new Map();
 
   constructor(turn: Turn) {
-    const { claim, journal } = turn;
+    const { bot, claim, journal } = turn;
+    const { summary, summaryUpTo } = claim.conversation;
+    const window = historyWindow(claim.history, bot.hasSummaries ? (summaryUpTo ?? 0) : undefined, bot.historyLimits);
+    const history = claim.history.slice(window.start);
     this.#turn = turn;
-    this.#wholePast = { history: claim.history, context: [], summary: claim.conversation.summary };
+    this.#isFleeting = window.isFleeting;
+    this.#wholePast = { history, context: [], summary: bot.hasSummaries ? summary : null };
     this.#past = this.#wholePast;
     this.#own = claim.messages
       .filter(({ isCancelled }) => !isCancelled)
       .map((message) => ({ ...message, role: "user", text: journal.state.handoff?.text ?? message.text }));
-    const withFiles = claim.history.filter((entry) => entry.attachments?.length);
+    const withFiles = history.filter((entry) => entry.attachments?.length);
     this.#unopened = withFiles
       .filter((entry) => entry.attachments?.some((file) => !file.reading || mayPass(file)))
       .slice(-MAX_UNOPENED);
@@ -74,22 +84,37 @@ export class Material {
     this.record(false);
   }
 
-  get input(): Pick<PromptInput, "history" | "current" | "summary" | "facts" | "files"> {
-    const { facts } = this.#turn.claim;
+  conversation(): Conversation {
+    const isShortened = this.#past !== this.#wholePast;
     return {
       history: this.#past.history,
+      hasGap: isShortened,
+      isFleeting: this.#isFleeting || isShortened,
       current: [...this.#context, ...this.#own],
       summary: this.#past.summary,
-      facts,
+      facts: this.#turn.claim.facts,
       files: this.#files,
     };
   }
 
-  /** One line for each of the person's files that the model did not get. */
+  stored(): undefined {}
+
+  /** The prompt as a run that waits keeps it. */
+  store(prompt: Prompt): StoredPrompt {
+    const entries = [...this.#past.history, ...this.#context, ...this.#own];
+    return storePrompt(
+      prompt,
+      this.#files,
+      (file) => entries.find((entry) => entry.attachments?.includes(file))?.id ?? "",
+    );
+  }
+
+  /** One line for each thing that the person would expect the model to have got, and that it did not. */
   get unread(): string[] {
-    return filesOf(this.#own).flatMap(({ name, reading }) =>
+    const files = filesOf(this.#own).flatMap(({ name, reading }) =>
       reading?.kind === "unread" ? [`\`${name.replace(/[`\n]/g, " ")}\` was not read: ${reading.why}.`] : [],
     );
+    return this.#isPastRefused && this.#past !== this.#wholePast ? [...files, HISTORY_LEFT_OUT] : files;
   }
 
   /** Notes the readings for the turn's end. What was given up is recorded only once an answer shows that it helped. */
@@ -120,8 +145,11 @@ export class Material {
           error.refusedPrompt ? { why: REFUSED } : { why: "the model was failing", mayPass: true },
         ),
     );
-    const past = () => this.#shortenPast();
-    const isTooLong = TOO_LONG.test(error.message);
+    const { isTooLong } = error;
+    const past = () => {
+      this.#isPastRefused = !isTooLong;
+      return this.#shortenPast();
+    };
     const texts = (group: Attachment[]) => () =>
       this.#refuse(
         group.filter((file) => file.reading?.kind === "text"),

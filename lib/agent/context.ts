@@ -1,0 +1,73 @@
+import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type { LanguageModel } from "ai";
+import type { Agent } from "../config/bot.ts";
+import type { Artifact, Context } from "../config/options.ts";
+import type { Log } from "../contract/host.ts";
+import type { ToolCallDetail } from "../contract/reply.ts";
+import type { Recorder } from "../observe/index.ts";
+import type { Fallback } from "../policy/models.ts";
+import type { Prompt } from "../prompt/build.ts";
+import type { Setting } from "../prompt/system.ts";
+import type { GeneratedFile } from "./generated-files.ts";
+import type { Meter } from "./meter.ts";
+import type { ModelError } from "./model-error.ts";
+import type { Call, Request, Run, ToolStep } from "./state.ts";
+import type { Toolbox } from "./toolbox.ts";
+
+export type CallEvent =
+  | { kind: "running" | "request" }
+  | { kind: "result"; result: unknown; durationMs: number }
+  | { kind: "error"; error: unknown; durationMs: number };
+
+/** What a run needs from its turn. Sub-agents share it. */
+export interface RunContext {
+  run: Run;
+  /** What instructions and tools are given. */
+  context: Context;
+  signal: AbortSignal;
+  log: Log;
+  record: Recorder;
+  meter: Meter;
+  /** By agent. */
+  fallbacks: Map<string, Fallback[]>;
+  loadModel(model: LanguageModel, setting: string): Promise<LanguageModelV4>;
+  isPaused(toolName: string): boolean;
+  /** Brings `isPaused` up to date. It throws if all turns have been paused. */
+  readPauses(): Promise<void>;
+  /** Resolves once the run is stored. */
+  checkpoint(): Promise<void>;
+  /** The frame in which another agent works on a task. */
+  frameFor(agent: string, task: string, call: Call): Promise<Frame>;
+  /** Returns nothing if nobody who may settle it could see it. */
+  openRequest(kind: Request["kind"], approvers: string[] | undefined): Promise<Request | undefined>;
+  onCall(call: Call, event: CallEvent): void;
+  recordCall(detail: ToolCallDetail): Promise<void>;
+  /** The whole text of a recorded call's result. */
+  readResult(id: string): Promise<string | undefined>;
+  attach(call: Call, artifact: Artifact): Promise<void>;
+  /** Uploads a model's file with the reply, or notes why it cannot. */
+  attachGenerated(file: GeneratedFile): Promise<void>;
+}
+
+/** One agent at work: the one that was asked, or one that it delegated to. */
+export interface Frame {
+  id: string;
+  agent: Agent;
+  model: LanguageModelV4;
+  setting: Setting;
+  prompt: Prompt;
+  toolbox: Toolbox;
+  /** The steps so far. The loop adds to them. */
+  steps: ToolStep[];
+  /** What an earlier attempt wrote of the current step. */
+  begun?: string | undefined;
+  onText(delta: string): void;
+  onReasoning?: ((delta: string) => void) | undefined;
+  /** The text so far is void, and the step starts again. */
+  onRestart(): void;
+  onToolStep?(): void;
+  /** Called between model calls and rounds of tools. It throws to stop the run there. */
+  mayGoOn?(): void;
+  /** The prompt without the likeliest cause of a failure. Nothing, when there is nothing left to give up. */
+  smallerPrompt?(error: ModelError): Prompt | undefined;
+}

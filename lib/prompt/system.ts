@@ -1,0 +1,31 @@
+import type { Instructions, SystemModelMessage } from "ai";
+import { joinLines } from "../support/text.ts";
+import { HOW_TO_READ } from "./tags.ts";
+
+const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+export interface Setting {
+  botName: string;
+  /** Left out when the agent is not to be told where it is. */
+  place: { platform: string; channelId: string; isDM: boolean } | undefined;
+}
+
+/** It holds the date but not the time, so it stays the same all day. */
+function briefing({ botName, place }: Setting): string {
+  const now = new Date();
+  const kind = place?.isDM ? "a direct message" : "a channel that others can read";
+  return joinLines([
+    `Your name is ${botName}. Today is ${WEEKDAYS[now.getUTCDay()]}, ${now.toISOString().slice(0, 10)} (UTC).`,
+    place && `You are on ${place.platform}, in ${kind} (id ${place.channelId}).`,
+    HOW_TO_READ,
+  ]);
+}
+
+/** An agent's instructions, followed by what the bot must tell every agent, unless they hold that already. */
+export function systemMessages(instructions: Instructions, setting: Setting): SystemModelMessage[] {
+  const all: SystemModelMessage[] =
+    typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions].flat();
+  if (all.some(({ content }) => content.includes(HOW_TO_READ))) return all;
+  const last = all.at(-1) ?? { role: "system", content: "" };
+  return [...all.slice(0, -1), { ...last, content: `${last.content}\n\n${briefing(setting)}` }];
+}
