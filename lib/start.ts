@@ -75,7 +75,7 @@ export async function startBot(options: BotOptions, services: Services): Promise
   );
   for (const [name, model] of Object.entries(options.models ?? {}))
     models.set(name, await loadModel(model, environment, fetch, `models.${name}`, modelWatch));
-  if ([...channels.values()].every(({ adapter }) => adapter.isClosed) && !environment.isDevelopment) {
+  if ([...channels.values()].every(({ adapter }) => adapter.traits?.isClosed) && !environment.isDevelopment) {
     throw new ConfigError(
       "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
     );

@@ -25,25 +25,34 @@ export function createBridge(sdk: ChatSdkAdapter, services: AdapterServices): Ad
   const link = createLink(sdk, services);
   const formatter = createFormatter(link);
   const ledger = createLedger();
+  const { show, remove, upload, whisper } = createWrites(link, formatter, ledger);
+  const { find, earlier } = createHistory(link, ledger);
   return {
     receive: createReceiver(link, services.admits),
     style: formatter.style,
-    ...createWrites(link, formatter, ledger),
-    ...createHistory(link, ledger),
-    download: createDownload(link),
+    show,
+    find,
+    remove,
     // Even where history can be read, another process could not tell this turn's messages from the last one's.
-    cannotFind: true,
-    typing: {
-      // Telegram's sign lasts five seconds.
-      everyMs: 4000,
-      start: ({ threadId }, status) => link.call("startTyping", () => sdk.startTyping(threadId, status)),
-      stop: ({ threadId }) => link.call("endTyping", async () => sdk.endTyping?.(threadId)),
+    traits: { cannotFind: true },
+    history: { earlier },
+    files: { upload, download: createDownload(link) },
+    directory: { isPrivate: link.platform.hasNoGroupDMs ? undefined : ({ channelId }) => isDMChannel(link, channelId) },
+    lifecycle: {
+      typing: {
+        // Telegram's sign lasts five seconds.
+        everyMs: 4000,
+        start: ({ threadId }, status) => link.call("startTyping", () => sdk.startTyping(threadId, status)),
+        stop: ({ threadId }) => link.call("endTyping", async () => sdk.endTyping?.(threadId)),
+      },
     },
-    isPrivate: link.platform.hasNoGroupDMs ? undefined : ({ channelId }) => isDMChannel(link, channelId),
-    async react({ place }, messageId, emoji, isAdded) {
-      const method = isAdded ? "addReaction" : "removeReaction";
-      const change = () => sdk[method](place.threadId, messageIdOf(messageId), emoji);
-      await link.call(method, change).catch(unlessDoneAlready);
+    actions: {
+      whisper,
+      async react({ place }, messageId, emoji, isAdded) {
+        const method = isAdded ? "addReaction" : "removeReaction";
+        const change = () => sdk[method](place.threadId, messageIdOf(messageId), emoji);
+        await link.call(method, change).catch(unlessDoneAlready);
+      },
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { CardElement } from "chat";
-import type { Style } from "../../lib/contract/adapter.ts";
+import type { Style } from "../../lib/contract/page.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import type { BridgePlace, Link } from "./link.ts";
 

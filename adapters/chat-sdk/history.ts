@@ -1,6 +1,8 @@
 import type { FetchOptions } from "chat";
 import { LRUCache } from "lru-cache";
-import type { Adapter, Shown } from "../../lib/contract/adapter.ts";
+import type { Adapter } from "../../lib/contract/adapter.ts";
+import type { History } from "../../lib/contract/history.ts";
+import type { Shown } from "../../lib/contract/page.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { isSameText } from "../../lib/support/same-text.ts";
 import { shownIdOf, toWritten } from "./content.ts";
@@ -24,7 +26,10 @@ export function createLedger() {
   };
 }
 
-export function createHistory(link: Link, ledger: Ledger): Pick<Adapter<BridgePlace>, "find" | "earlier"> {
+export function createHistory(
+  link: Link,
+  ledger: Ledger,
+): Pick<Adapter<BridgePlace> & History<BridgePlace>, "find" | "earlier"> {
   const { sdk, platform, call } = link;
   // Such an adapter answers from the memory of one process, which never holds a message whose response was lost.
   if (sdk.persistThreadHistory || sdk.persistMessageHistory) return { find: async () => [] };

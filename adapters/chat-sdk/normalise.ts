@@ -1,6 +1,6 @@
 import type { Adapter as ChatSdkAdapter, Author as ChatSdkAuthor, Message as ChatSdkMessage } from "chat";
-import type { Admits } from "../../lib/contract/adapter.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import type { Handed } from "./capture.ts";
 import { repliedTo, timePosition, toAuthor, toWritten } from "./content.ts";
 import type { BridgePlace, Link } from "./link.ts";

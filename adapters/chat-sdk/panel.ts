@@ -1,6 +1,6 @@
 import type { ActionsElement, CardElement, TextElement } from "chat";
-import type { Panel } from "../../lib/contract/adapter.ts";
 import type { Click } from "../../lib/contract/message.ts";
+import type { Panel } from "../../lib/contract/page.ts";
 import { clip } from "../../lib/support/text.ts";
 import { type Formatter, literal } from "./format.ts";
 

@@ -1,5 +1,5 @@
-import type { Admits, Received, Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Admits, Received, Webhook } from "../../lib/contract/webhook.ts";
 import { digest } from "../../lib/support/digest.ts";
 import { capture } from "./capture.ts";
 import type { BridgePlace, Link } from "./link.ts";

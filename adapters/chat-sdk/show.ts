@@ -1,6 +1,8 @@
 import type { AdapterPostableMessage, CardElement } from "chat";
-import type { Adapter, Page } from "../../lib/contract/adapter.ts";
+import type { Actions, Adapter } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Files } from "../../lib/contract/files.ts";
+import type { Page } from "../../lib/contract/page.ts";
 import { fileToSend } from "../../lib/support/bytes.ts";
 import { messageIdOf, shownIdOf } from "./content.ts";
 import { canEdit, type Formatter, literal } from "./format.ts";
@@ -11,7 +13,10 @@ import { unlessDoneAlready } from "./trouble.ts";
 
 const UPLOAD_TIMEOUT_MS = 60_000;
 
-type Writes = Pick<Adapter<BridgePlace>, "show" | "remove" | "upload" | "whisper">;
+type Writes = Pick<
+  Adapter<BridgePlace> & Files<BridgePlace> & Actions<BridgePlace>,
+  "show" | "remove" | "upload" | "whisper"
+>;
 
 const tooLong = () => new PlatformError("The adapter would cut this message short", { kind: "rejected" });
 

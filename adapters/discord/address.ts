@@ -1,4 +1,4 @@
-import type { Address, Target } from "../../lib/contract/adapter.ts";
+import type { Address, Target } from "../../lib/contract/directory.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import { DM, NO_GUILD, THREAD_TYPES, WITHOUT_MESSAGES } from "./channels.ts";
 import { snowflake } from "./content.ts";

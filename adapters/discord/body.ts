@@ -1,6 +1,7 @@
 import type { CardElement } from "chat";
-import type { Page, Ping, Upload } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Upload } from "../../lib/contract/files.ts";
+import type { Page, Ping } from "../../lib/contract/page.ts";
 import { fileToSend } from "../../lib/support/bytes.ts";
 import { panelPayload } from "./panel.ts";
 

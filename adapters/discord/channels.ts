@@ -1,4 +1,4 @@
-import { NO_WORKSPACE } from "../../lib/contract/adapter.ts";
+import { NO_WORKSPACE } from "../../lib/contract/directory.ts";
 
 export const PUBLIC_THREAD = 11;
 export const PRIVATE_THREAD = 12;

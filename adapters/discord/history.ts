@@ -1,6 +1,7 @@
-import type { EarlierMessages, Found, Search, Shown } from "../../lib/contract/adapter.ts";
 import { unlessRefused } from "../../lib/contract/errors.ts";
+import type { EarlierMessages } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Found, Search, Shown } from "../../lib/contract/page.ts";
 import { markIn, withoutMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
 import { FLAG } from "./body.ts";

@@ -35,49 +35,66 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     normalise,
     normaliseReaction: admits.reactions ? createReactionNormaliser(api, botId) : undefined,
   };
+  const { show, remove, upload, dismiss, reservesFirst } = createWrites(api, botId);
+  const { find, earlier, later } = createHistory(api, botId, normalise);
   return {
     receive: createReceiver(settings, normalisers),
     style: styleFor,
+    show,
+    find,
+    remove,
     // Anyone can join a server, so asking for a tool does not entitle a person to approve it.
-    defaultApprovers: "managers",
-    open: (place, question) => openThread(api, place, question),
-    ...createWrites(api, botId),
-    react: createReact(api, directory),
-    whisper: createWhisper(api, botId),
-    ...createHistory(api, botId, normalise),
-    download: createDownload(api, directory, fetch, settings.apiUrl),
-    locate: createLocate(directory),
-    read: createRead(api, botId),
-    ...createAccessLookups(api, directory, botId),
-    positionAt: (ms) => String(firstIdAt(ms)),
-    address: createAddress(directory),
-    inspect(link) {
-      const [, workspaceId, channelId, messageId] = LINK.exec(link) ?? [];
-      if (!workspaceId || !channelId) return undefined;
-      const services = { api, directory, normalise, botId, admits };
-      return import("./inspect.ts").then(({ inspect }) =>
-        inspect(services, { workspaceId, channelId, messageId: messageId ?? "" }),
-      );
-    },
-    isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
-    ...(settings.usesGateway && {
-      listen: (listening) =>
-        listen({ api, botToken: settings.botToken, log, admits, directory, ...normalisers }, listening),
-    }),
-    checkCredentials: () =>
-      api<{ id: string }>("GET", "/users/@me").then(
-        ({ id }) =>
-          id === botId
-            ? undefined
-            : `DISCORD_APPLICATION_ID should be ${id}, the bot that DISCORD_BOT_TOKEN belongs to.`,
-        (error: unknown) => (troubleOf(error).kind === "forbidden" ? "Discord refuses DISCORD_BOT_TOKEN." : undefined),
-      ),
-    typing: {
-      everyMs: 8000,
-      async start(place) {
-        // A command shows its own "thinking" sign.
-        if (!answersByWebhook(place)) await api("POST", `/channels/${place.channel}/typing`);
+    traits: { defaultApprovers: "managers" },
+    history: {
+      earlier,
+      later,
+      locate: createLocate(directory),
+      read: createRead(api, botId),
+      inspect(link) {
+        const [, workspaceId, channelId, messageId] = LINK.exec(link) ?? [];
+        if (!workspaceId || !channelId) return undefined;
+        const services = { api, directory, normalise, botId, admits };
+        return import("./inspect.ts").then(({ inspect }) =>
+          inspect(services, { workspaceId, channelId, messageId: messageId ?? "" }),
+        );
       },
+      positionAt: (ms) => String(firstIdAt(ms)),
+    },
+    files: { upload, download: createDownload(api, directory, fetch, settings.apiUrl) },
+    directory: {
+      ...createAccessLookups(api, directory, botId),
+      isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
+      address: createAddress(directory),
+    },
+    ...(settings.usesGateway && {
+      socket: {
+        listen: (listening) =>
+          listen({ api, botToken: settings.botToken, log, admits, directory, ...normalisers }, listening),
+      },
+    }),
+    lifecycle: {
+      open: (place, question) => openThread(api, place, question),
+      typing: {
+        everyMs: 8000,
+        async start(place) {
+          // A command shows its own "thinking" sign.
+          if (!answersByWebhook(place)) await api("POST", `/channels/${place.channel}/typing`);
+        },
+      },
+      reservesFirst,
+      dismiss,
+    },
+    actions: { react: createReact(api, directory), whisper: createWhisper(api, botId) },
+    account: {
+      checkCredentials: () =>
+        api<{ id: string }>("GET", "/users/@me").then(
+          ({ id }) =>
+            id === botId
+              ? undefined
+              : `DISCORD_APPLICATION_ID should be ${id}, the bot that DISCORD_BOT_TOKEN belongs to.`,
+          (error: unknown) =>
+            troubleOf(error).kind === "forbidden" ? "Discord refuses DISCORD_BOT_TOKEN." : undefined,
+        ),
     },
   };
 }

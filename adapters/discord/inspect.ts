@@ -1,5 +1,6 @@
-import type { Admits, Inspection } from "../../lib/contract/adapter.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
+import type { Inspection } from "../../lib/contract/history.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import { CODES, type DiscordApi } from "./api.ts";
 import { NO_GUILD } from "./channels.ts";
 import { discordMessage, isEmpty } from "./content.ts";

@@ -1,4 +1,4 @@
-import type { Readable } from "../../lib/contract/adapter.ts";
+import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { NO_GUILD, PRIVATE_THREAD, THREAD_TYPES } from "./channels.ts";
 import type { Directory } from "./directory.ts";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import type { AccessLookups, Membership } from "../../lib/contract/access.ts";
+import type { Directory as Lookups, Membership } from "../../lib/contract/directory.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { CODES, type DiscordApi } from "./api.ts";
@@ -21,7 +21,7 @@ const isId = (id: string) => snowflake.safeParse(id).success;
 const member = z.object({ roles: z.array(snowflake) });
 const servers = z.array(z.object({ id: snowflake }));
 
-export function createAccessLookups(api: DiscordApi, directory: Directory, botId: string): AccessLookups {
+export function createAccessLookups(api: DiscordApi, directory: Directory, botId: string): Lookups {
   const get = (path: string) => patiently(() => api("GET", path));
   const answers = new LRUCache<string, { value: unknown }>({
     ...upTo(20_000),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Admits } from "../../lib/contract/adapter.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { bareTextOf, isForOthers } from "./addressing.ts";
 import { NO_GUILD, PUBLIC_THREAD, THREAD_TYPES } from "./channels.ts";

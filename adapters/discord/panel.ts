@@ -1,4 +1,4 @@
-import type { Panel } from "../../lib/contract/adapter.ts";
+import type { Panel } from "../../lib/contract/page.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { toCustomId } from "./custom-id.ts";
 

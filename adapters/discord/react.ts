@@ -1,4 +1,4 @@
-import type { Adapter } from "../../lib/contract/adapter.ts";
+import type { Actions } from "../../lib/contract/adapter.ts";
 import { PlatformError, troubleOf } from "../../lib/contract/errors.ts";
 import type { DiscordApi } from "./api.ts";
 import { snowflake } from "./content.ts";
@@ -7,7 +7,7 @@ import { toDiscordEmoji } from "./emoji.ts";
 import { patiently } from "./patiently.ts";
 
 export const createReact =
-  (api: DiscordApi, directory: Directory): NonNullable<Adapter["react"]> =>
+  (api: DiscordApi, directory: Directory): NonNullable<Actions["react"]> =>
   async ({ channelId }, messageId, written, isAdded) => {
     // Both may come from a model, and both go into a path.
     const emoji = toDiscordEmoji(written);

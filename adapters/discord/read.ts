@@ -1,5 +1,5 @@
-import type { Readable, ReadPage } from "../../lib/contract/adapter.ts";
 import { codeOf, PlatformError } from "../../lib/contract/errors.ts";
+import type { Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { CODES, type DiscordApi } from "./api.ts";
 import { type DiscordMessage, snowflake, toWritten } from "./content.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Received, Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Received, Webhook } from "../../lib/contract/webhook.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { isSameSecret } from "../../lib/support/secret.ts";

@@ -1,4 +1,6 @@
-import type { Adapter, Stamp } from "../../lib/contract/adapter.ts";
+import type { Adapter, Lifecycle } from "../../lib/contract/adapter.ts";
+import type { Files } from "../../lib/contract/files.ts";
+import type { Stamp } from "../../lib/contract/page.ts";
 import { withMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
 import { fileBody, pageBody } from "./body.ts";
@@ -11,7 +13,12 @@ interface Visible {
 }
 
 type Posted = Visible & { id: string };
-type Writes = Required<Pick<Adapter<DiscordPlace>, "show" | "upload" | "remove" | "dismiss" | "reservesFirst">>;
+type Writes = Required<
+  Pick<
+    Adapter<DiscordPlace> & Files<DiscordPlace> & Lifecycle<DiscordPlace>,
+    "show" | "upload" | "remove" | "dismiss" | "reservesFirst"
+  >
+>;
 
 /** An edit keeps the fields that it leaves out. */
 const CLEARED = { embeds: [], components: [] };

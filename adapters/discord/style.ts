@@ -1,4 +1,4 @@
-import type { Style } from "../../lib/contract/adapter.ts";
+import type { Style } from "../../lib/contract/page.ts";
 import { MARK_SIZE } from "../../lib/support/mark.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import { toDiscordMarkdown } from "./markdown.ts";

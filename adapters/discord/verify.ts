@@ -1,5 +1,5 @@
-import type { Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Webhook } from "../../lib/contract/webhook.ts";
 
 const REPLAY_WINDOW_SECONDS = 300;
 

@@ -1,4 +1,4 @@
-import type { Address, Target } from "../../lib/contract/adapter.ts";
+import type { Address, Target } from "../../lib/contract/directory.ts";
 import { isLasting, PlatformError } from "../../lib/contract/errors.ts";
 import { timestamp } from "./content.ts";
 import type { Rules } from "./normalise.ts";

@@ -1,7 +1,7 @@
 import { escapeSlackText } from "@chat-adapter/slack/format";
 import type { CardElement } from "chat";
-import type { Page, Ping, Stamp } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Page, Ping, Stamp } from "../../lib/contract/page.ts";
 import { markFor, withMark } from "../../lib/support/mark.ts";
 import { clip } from "../../lib/support/text.ts";
 import { panelBlocks } from "./panel.ts";

@@ -1,4 +1,4 @@
-import type { Progress, Task } from "../../lib/contract/adapter.ts";
+import type { Progress, Task } from "../../lib/contract/page.ts";
 import { clip } from "../../lib/support/text.ts";
 import { defuseMentions } from "./style.ts";
 

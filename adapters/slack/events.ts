@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ChannelRef } from "../../lib/contract/adapter.ts";
+import type { ChannelRef } from "../../lib/contract/directory.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";

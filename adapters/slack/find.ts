@@ -1,5 +1,5 @@
-import type { Found, Page, Search } from "../../lib/contract/adapter.ts";
 import { unlessRefused } from "../../lib/contract/errors.ts";
+import type { Found, Page, Search } from "../../lib/contract/page.ts";
 import { markFor, markIn } from "../../lib/support/mark.ts";
 import { isSameText } from "../../lib/support/same-text.ts";
 import type { SlackApi } from "./api.ts";

@@ -1,5 +1,5 @@
-import type { EarlierMessages } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { EarlierMessages } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { SlackMessage } from "./content.ts";
 import type { Directory } from "./directory.ts";

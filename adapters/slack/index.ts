@@ -27,39 +27,52 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
   return {
     ...tenancy.abilities,
     receive: createReceiver(settings.signingSecret, reader),
-    ...(appToken && {
-      listen: async (listening) => (await import("./socket/listen.ts")).listen(app, appToken, reader, listening),
-    }),
     style: styleFor,
-    locate,
     show: (place, ...rest) => of(place).show(place, ...rest),
     find: (place, search) => of(place).find(place, search),
-    upload: (place, ...rest) => of(place).upload(place, ...rest),
     remove: (place, shown) => of(place).remove(place, shown),
-    earlier: (message, limit) => of(message).earlier(message, limit),
-    later: (message) => of(message).later(message),
-    download: (question, file, _messageId, signal) => of(question).download(file, signal),
-    read: (question, ...rest) => of(question).read(question, ...rest),
-    isInternal: (question) => of(question).isInternal(question),
-    isPrivate: async (where) => (await of(where).directory.conversation(where.channelId)).channel?.is_mpim === true,
-    react: (question, ...rest) => of(question).react(question, ...rest),
-    whisper: (to, text) => of(to).whisper(to, text),
-    typing: {
-      everyMs: 90_000,
-      start: (place, text) => of(place).status.set(place, text),
-      stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
+    traits: { defaultToolDisplay: "grouped" },
+    history: {
+      earlier: (message, limit) => of(message).earlier(message, limit),
+      later: (message) => of(message).later(message),
+      locate,
+      read: (question, ...rest) => of(question).read(question, ...rest),
+      inspect(text) {
+        const link = readLink(text);
+        return link && import("./inspect.ts").then(({ inspect }) => inspect(link, app.rules, tenancy));
+      },
+      positionAt,
     },
-    isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
-    originOf: (userId, workspaceId) => originOf(of({ workspaceId }).directory, userId, workspaceId),
-    userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
-    timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
-    positionAt,
-    address: createAddress(app.rules, tenancy),
-    inspect(text) {
-      const link = readLink(text);
-      return link && import("./inspect.ts").then(({ inspect }) => inspect(link, app.rules, tenancy));
+    files: {
+      upload: (place, ...rest) => of(place).upload(place, ...rest),
+      download: (question, file, _messageId, signal) => of(question).download(file, signal),
     },
-    defaultToolDisplay: "grouped",
+    directory: {
+      userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
+      timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
+      isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
+      originOf: (userId, workspaceId) => originOf(of({ workspaceId }).directory, userId, workspaceId),
+      isInternal: (question) => of(question).isInternal(question),
+      isPrivate: async (where) => (await of(where).directory.conversation(where.channelId)).channel?.is_mpim === true,
+      address: createAddress(app.rules, tenancy),
+    },
+    ...(appToken && {
+      socket: {
+        listen: async (listening) => (await import("./socket/listen.ts")).listen(app, appToken, reader, listening),
+      },
+    }),
+    lifecycle: {
+      ...tenancy.abilities.lifecycle,
+      typing: {
+        everyMs: 90_000,
+        start: (place, text) => of(place).status.set(place, text),
+        stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
+      },
+    },
+    actions: {
+      react: (question, ...rest) => of(question).react(question, ...rest),
+      whisper: (to, text) => of(to).whisper(to, text),
+    },
   };
 }
 

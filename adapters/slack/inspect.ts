@@ -1,5 +1,5 @@
-import type { Inspection } from "../../lib/contract/adapter.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
+import type { Inspection } from "../../lib/contract/history.ts";
 import type { SlackMessage } from "./content.ts";
 import { INSTALL_IT, isDeadToken } from "./errors.ts";
 import { homeOf, teamOf } from "./external.ts";

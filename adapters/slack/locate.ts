@@ -1,4 +1,4 @@
-import type { Readable } from "../../lib/contract/adapter.ts";
+import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { timestamp } from "./content.ts";
 import type { SlackPlace } from "./place.ts";

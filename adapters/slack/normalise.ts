@@ -1,5 +1,5 @@
-import type { Admits } from "../../lib/contract/adapter.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
 import { teamOf } from "./external.ts";
 import { isDirect, type SlackPlace, threadIdOf } from "./place.ts";

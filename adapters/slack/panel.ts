@@ -1,5 +1,5 @@
-import type { Panel } from "../../lib/contract/adapter.ts";
 import type { Click } from "../../lib/contract/message.ts";
+import type { Panel } from "../../lib/contract/page.ts";
 
 const ACTION_PREFIX = "threadline:";
 const VALUE = /^([a-z\d-]{1,20})\|([a-z\d]{1,8})\|([\w:.]{1,200})$/i;

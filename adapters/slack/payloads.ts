@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Received } from "../../lib/contract/adapter.ts";
+import type { Received } from "../../lib/contract/webhook.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
 import { readClick } from "./click.ts";
 import { normaliseCommand, slashCommand } from "./command.ts";

@@ -1,4 +1,4 @@
-import type { ChannelRef } from "../../lib/contract/adapter.ts";
+import type { ChannelRef } from "../../lib/contract/directory.ts";
 
 export interface SlackPlace {
   /** Whose token reaches it. */

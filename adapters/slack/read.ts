@@ -1,5 +1,5 @@
-import type { Readable, ReadPage } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { Directory } from "./directory.ts";
 import { asListed } from "./external.ts";

@@ -1,5 +1,5 @@
-import type { Received, Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Received, Webhook } from "../../lib/contract/webhook.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { hurrying } from "./hurry.ts";
 import type { PayloadReader } from "./payloads.ts";

@@ -1,5 +1,5 @@
-import type { Page, Shown, Stamp } from "../../lib/contract/adapter.ts";
 import { codeOf } from "../../lib/contract/errors.ts";
+import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import type { SlackApi } from "./api.ts";
 import { bodyOf, markdownBlock, tag } from "./body.ts";
 import { moved } from "./errors.ts";

@@ -1,5 +1,5 @@
 import { escapeSlackText } from "@chat-adapter/slack/format";
-import type { Style } from "../../lib/contract/adapter.ts";
+import type { Style } from "../../lib/contract/page.ts";
 import { closeFence } from "../../lib/support/fences.ts";
 import { MARK_BYTES } from "../../lib/support/mark.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";

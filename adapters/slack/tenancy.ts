@@ -16,7 +16,7 @@ export interface Tenancy {
   onRevoked?(id: string, isUninstalled: boolean): Promise<void>;
   /** A command's workspace is one that installed the app, which only a single token may not belong to. */
   hasOneToken: boolean;
-  abilities: Pick<Adapter<SlackPlace>, "checkCredentials" | "open" | "route" | "installations">;
+  abilities: Pick<Adapter<SlackPlace>, "account" | "lifecycle" | "routes">;
 }
 
 export function oneWorkspace(app: App, botToken: string): Tenancy {
@@ -30,12 +30,14 @@ export function oneWorkspace(app: App, botToken: string): Tenancy {
       return [(self.is_enterprise_install && self.enterprise_id) || self.team_id];
     },
     abilities: {
-      checkCredentials: () =>
-        only.directory.checkSelf().then(
-          () => undefined,
-          (error: unknown) =>
-            troubleOf(error).kind === "forbidden" ? `Slack refuses SLACK_BOT_TOKEN: ${codeOf(error)}.` : undefined,
-        ),
+      account: {
+        checkCredentials: () =>
+          only.directory.checkSelf().then(
+            () => undefined,
+            (error: unknown) =>
+              troubleOf(error).kind === "forbidden" ? `Slack refuses SLACK_BOT_TOKEN: ${codeOf(error)}.` : undefined,
+          ),
+      },
     },
   };
 }

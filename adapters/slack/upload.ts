@@ -1,6 +1,7 @@
-import type { Shown, Stamp, Upload } from "../../lib/contract/adapter.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Upload } from "../../lib/contract/files.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
+import type { Shown, Stamp } from "../../lib/contract/page.ts";
 import { exchange } from "../../lib/support/exchange.ts";
 import { markFor } from "../../lib/support/mark.ts";
 import type { SlackApi } from "./api.ts";

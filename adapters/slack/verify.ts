@@ -1,5 +1,5 @@
-import type { Webhook } from "../../lib/contract/adapter.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Webhook } from "../../lib/contract/webhook.ts";
 import { hmac } from "../../lib/support/digest.ts";
 import { isSameSecret } from "../../lib/support/secret.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Adapter } from "../../lib/contract/adapter.ts";
+import type { Routes } from "../../lib/contract/routes.ts";
 import { digest } from "../../lib/support/digest.ts";
 import type { Web } from "./context.ts";
 import { originOf, readBody } from "./http.ts";
@@ -28,7 +28,7 @@ export async function makeInvite(
 }
 
 export const createAdmit =
-  (web: Web): NonNullable<Adapter["admit"]> =>
+  (web: Web): NonNullable<Routes["admit"]> =>
   async (what, request) => {
     if (what === "invites") {
       const { workspaceId, workspaceName, ...invite } = await readBody(request, operatorsInvite);

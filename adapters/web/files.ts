@@ -1,6 +1,5 @@
-import type { Adapter } from "../../lib/contract/adapter.ts";
 import { FileUnavailable } from "../../lib/contract/errors.ts";
-import type { FileStore } from "../../lib/contract/files.ts";
+import type { FileStore, Files } from "../../lib/contract/files.ts";
 import type { Viewer } from "../../lib/store/web/channels.ts";
 import { partKeys, type StoredFile } from "../../lib/store/web/uploads.ts";
 import { safeFileName } from "../../lib/support/text.ts";
@@ -79,7 +78,7 @@ export function fileResponse(body: BodyInit, { name, mimeType }: Pick<FileRef, "
 }
 
 export const createDownload =
-  ({ files }: Web): NonNullable<Adapter<WebPlace>["download"]> =>
+  ({ files }: Web): NonNullable<Files<WebPlace>["download"]> =>
   async (_question, { id = "", size = 0 }) => {
     const body = files && (await openFile(files, { id, size }));
     if (!body) throw new FileUnavailable("it no longer exists");

@@ -1,5 +1,6 @@
 import type { OwnServices, OwnSite } from "../../lib/config/bot.ts";
-import type { Adapter, AdapterFactory, Style } from "../../lib/contract/adapter.ts";
+import type { Adapter, AdapterFactory } from "../../lib/contract/adapter.ts";
+import type { Style } from "../../lib/contract/page.ts";
 import { lazily } from "../../lib/support/lazily.ts";
 import type { WebPlace } from "./context.ts";
 import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "./options.ts";
@@ -25,26 +26,30 @@ function createAdapter(settings: WebSettings, services: OwnServices): Adapter<We
   const load = lazily(async () => (await import("./platform.ts")).createPlatform(settings, services));
   const tools = { todo: todoTool(async () => (await load()).web) };
   return {
-    showsParts: true,
-    lateWriteMs: 0,
-    isClosed: !settings.authenticate && !services.env.ADMIN_TOKEN,
     receive: async () => ({
       response: new Response("Web chat has no webhook. See /api/web/openapi.json.", { status: 404 }),
     }),
     style: (_place, { plain }) => style(plain),
-    tools: ({ isDM }) => (isDM ? undefined : tools),
-    route: (request, site: OwnSite) =>
-      PATHS.test(new URL(request.url).pathname) ? load().then(({ serve }) => serve(request, site)) : undefined,
-    inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
     show: async (...args) => (await load()).show(...args),
     find: async (...args) => (await load()).find(...args),
     remove: async (...args) => (await load()).remove(...args),
-    whisper: async (...args) => (await load()).whisper(...args),
-    ended: async (...args) => (await load()).ended(...args),
-    address: async (...args) => (await load()).address(...args),
-    download: async (...args) => (await load()).download(...args),
-    withdrawing: async (who, change) => (await load()).withdrawing(who, change),
-    admit: async (...args) => (await load()).admit(...args),
+    traits: { showsParts: true, lateWriteMs: 0, isClosed: !settings.authenticate && !services.env.ADMIN_TOKEN },
+    history: {
+      inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
+    },
+    files: { download: async (...args) => (await load()).download(...args) },
+    directory: { address: async (...args) => (await load()).address(...args) },
+    routes: {
+      handle: (request, site: OwnSite) =>
+        PATHS.test(new URL(request.url).pathname) ? load().then(({ serve }) => serve(request, site)) : undefined,
+      admit: async (...args) => (await load()).admit(...args),
+    },
+    lifecycle: { ended: async (...args) => (await load()).ended(...args) },
+    actions: {
+      whisper: async (...args) => (await load()).whisper(...args),
+      tools: ({ isDM }) => (isDM ? undefined : tools),
+    },
+    account: { withdrawing: async (who, change) => (await load()).withdrawing(who, change) },
   };
 }
 

@@ -1,5 +1,5 @@
 import type { OwnServices } from "../../lib/config/bot.ts";
-import type { Losing } from "../../lib/contract/adapter.ts";
+import type { Losing } from "../../lib/contract/account.ts";
 import { createAdmit } from "./admit.ts";
 import { openWeb } from "./context.ts";
 import { createDownload } from "./files.ts";

@@ -1,6 +1,9 @@
-import type { Adapter, Inspection, Page, Shown, Stamp } from "../../lib/contract/adapter.ts";
+import type { Actions, Adapter, Lifecycle } from "../../lib/contract/adapter.ts";
+import type { Directory } from "../../lib/contract/directory.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
+import type { Inspection } from "../../lib/contract/history.ts";
 import type { Json } from "../../lib/contract/message.ts";
+import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import type { ShownReply } from "../../lib/contract/reply.ts";
 import { encode } from "../../lib/store/encode.ts";
 import type { EntryWrite } from "../../lib/store/web/channels.ts";
@@ -22,7 +25,8 @@ interface WebShown extends Shown {
   isUnwatched?: boolean;
 }
 
-type Abilities = Required<Pick<Adapter<WebPlace>, "show" | "find" | "remove" | "whisper" | "ended" | "address">> & {
+type Members = Adapter<WebPlace> & Actions<WebPlace> & Directory<WebPlace> & Lifecycle<WebPlace>;
+type Abilities = Required<Pick<Members, "show" | "find" | "remove" | "whisper" | "ended" | "address">> & {
   inspect(messageId: string): Promise<Inspection>;
 };
 

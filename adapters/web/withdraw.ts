@@ -1,4 +1,4 @@
-import type { Losing } from "../../lib/contract/adapter.ts";
+import type { Losing } from "../../lib/contract/account.ts";
 import { sleep } from "../../lib/support/time.ts";
 import type { Web } from "./context.ts";
 

@@ -34,7 +34,7 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
   const { environment } = runtime.services;
   const url = originOf(environment.HOST, port);
   recordDevServer(environment, { url, token });
-  const hasChat = [...runtime.bot.channels.values()].some(({ adapter }) => adapter.admit);
+  const hasChat = [...runtime.bot.channels.values()].some(({ adapter }) => adapter.routes?.admit);
   const addresses: Addresses = {
     url,
     playground: `${url}/playground`,

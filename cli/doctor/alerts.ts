@@ -19,10 +19,11 @@ export const alertCheck = ({ bot: options, environment }: Setup): Check => ({
     );
     const alerts = bot && readSettings({ ...services, options, channels: bot.channels }).alerts;
     const adapter = alerts && bot.channels.get(alerts.adapter)?.adapter;
-    if (!alerts || !adapter?.address) return yield skip("The channel cannot be tried until its adapter starts.");
-    if (adapter.installations || adapter.admit)
+    if (!alerts || !adapter?.directory?.address)
+      return yield skip("The channel cannot be tried until its adapter starts.");
+    if (adapter.account?.installations || adapter.routes?.admit)
       return yield skip(`${where} is not tried, as that needs the bot's database.`);
-    yield await adapter.address(alerts.target).then(
+    yield await adapter.directory.address(alerts.target).then(
       () => ok(`The bot can see ${where}.`),
       (error: unknown) =>
         isLasting(error)

@@ -15,8 +15,8 @@ const invitation = z.strictObject({ adapter: z.string().optional(), days: z.numb
 const refusal = (status: 400 | 404 | 409 | 502, message: string) => new HTTPException(status, { message });
 
 const installable = ({ env }: Context<AdminEnv>) =>
-  [...env.runtime.bot.channels.values()].flatMap(({ name, adapter: { installations } }) =>
-    installations ? { name, installations } : [],
+  [...env.runtime.bot.channels.values()].flatMap(({ name, adapter: { account } }) =>
+    account?.installations ? { name, installations: account.installations } : [],
   );
 
 export function workspaceRoutes(app: AdminApp): void {

@@ -1,4 +1,4 @@
-import type { Upload } from "../contract/adapter.ts";
+import type { Upload } from "../contract/files.ts";
 import { fromBase64 } from "../support/base64.ts";
 import { type ProviderFile, providerFilesIn } from "./provider-files.ts";
 import type { Content } from "./response.ts";

@@ -1,6 +1,6 @@
 import type { AssistantContent, StepResult, ToolResultPart, ToolSet } from "ai";
-import type { Task } from "../contract/adapter.ts";
 import type { Author, Json } from "../contract/message.ts";
+import type { Task } from "../contract/page.ts";
 import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
 import type { StoredPrompt } from "../prompt/stored.ts";
 import type { Content } from "../reply/content.ts";

@@ -42,7 +42,7 @@ export async function createChannels(
     if (!adapter) continue;
 
     const chosen = chosenDisplay(options);
-    const wanted = chosen ?? adapter.defaultToolDisplay ?? "cards";
+    const wanted = chosen ?? adapter.traits?.defaultToolDisplay ?? "cards";
     const lacksStream = !streaming && (wanted === "timeline" || wanted === "grouped");
     if (lacksStream && chosen)
       services.log.warn(`toolDisplay "${wanted}" needs streaming, so cards are used`, { adapter: name });

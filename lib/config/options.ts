@@ -10,9 +10,10 @@ import type {
 import type { Adapter as ChatSdkAdapter, StateAdapter, StreamChunk } from "chat";
 import type { Context as HonoContext } from "hono";
 import type { cors } from "hono/cors";
-import type { AdapterFactory, Ping } from "../contract/adapter.ts";
+import type { AdapterFactory } from "../contract/adapter.ts";
 import type { Log } from "../contract/host.ts";
 import type { Attachment, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
+import type { Ping } from "../contract/page.ts";
 import type { ToolCallDetail, Trace } from "../contract/reply.ts";
 import type { RequestContext } from "../contract/request-context.ts";
 import type { DutyOptions } from "../duties/options.ts";

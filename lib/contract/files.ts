@@ -1,3 +1,22 @@
+import type { Attachment, Message, Place } from "./message.ts";
+import type { Shown, Stamp } from "./page.ts";
+
+export interface Upload {
+  name: string;
+  mimeType: string;
+  data: Uint8Array<ArrayBuffer>;
+}
+
+export interface Files<P extends Place = Place> {
+  /** Shows a file in a message of its own. `find` reports such messages with their `fileName`. */
+  upload?(place: P, file: Upload, stamp: Stamp): Promise<Shown>;
+  /**
+   * Opens a file of a message in the question's conversation, without reading its body. Credentials go only to the
+   * platform's own file hosts, also across redirects. Throws `FileUnavailable` for what trying again will not mend.
+   */
+  download?(question: Message<P>, attachment: Attachment, messageId: string, signal: AbortSignal): Promise<Response>;
+}
+
 /** Where uploads are kept. Objects are small, as a file is stored in parts. Keys are letters, digits and `/ . _ -`. */
 export interface FileStore {
   /** Replaces what the key holds. */

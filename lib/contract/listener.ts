@@ -1,5 +1,5 @@
-import type { Site } from "./adapter.ts";
 import type { Json, Message, Place } from "./message.ts";
+import type { Site } from "./routes.ts";
 
 /** A conversation that the bot follows, and how far it has been stored. */
 export interface Followed<P extends Place = Place> {
@@ -28,4 +28,9 @@ export interface Listening<P extends Place = Place> {
   followed(limit: number): Promise<Followed<P>[]>;
   /** Tells the operator what is wrong, in the log and in `/api/health`. Without a problem, it clears the last one. */
   report(problem?: string): void;
+}
+
+export interface Socket<P extends Place = Place> {
+  /** Holds a socket for what the platform sends no other way. Resolves only after the signal aborts. */
+  listen(listening: Listening<P>): Promise<void>;
 }

@@ -56,5 +56,5 @@ export function erase(bot: Bot, erasure: Erasure): Promise<Progress> {
   if (erasure.kind === "conversation") return step();
   const { adapter, id } = partsOf(erasure.subject);
   const who = erasure.kind === "person" ? { userId: id } : { workspaceId: id };
-  return bot.channels.get(adapter)?.adapter.withdrawing?.(who, step) ?? step();
+  return bot.channels.get(adapter)?.adapter.account?.withdrawing?.(who, step) ?? step();
 }

@@ -2,9 +2,9 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
 import type { OwnSite } from "../config/bot.ts";
-import type { Received } from "../contract/adapter.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
+import type { Received } from "../contract/webhook.ts";
 import { listenerProblems } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
 import { isSameSecret } from "../support/secret.ts";
@@ -156,7 +156,7 @@ export function createApp(hosting: Hosting): Hono {
       for (const channel of runtime.bot.channels.values()) {
         const accept = (received: Received) => runtime.inbox(channel, received, host);
         const site: OwnSite = { host, accept, channel, bot: runtime.bot, peer: peerOf(c) };
-        const response = channel.adapter.route?.(c.req.raw, site);
+        const response = channel.adapter.routes?.handle(c.req.raw, site);
         if (response) return response;
       }
       return c.notFound();

@@ -5,7 +5,7 @@ const TRUSTED_MS = 600_000;
 const CHECK_WITHIN_MS = 3000;
 
 async function check({ channels, coordinator, log }: Bot): Promise<string[]> {
-  const ofAdapters = [...channels.values()].map(async ({ adapter }) => adapter.checkCredentials?.());
+  const ofAdapters = [...channels.values()].map(async ({ adapter }) => adapter.account?.checkCredentials?.());
   const ofRedis = coordinator.wasActive().then(
     () => undefined,
     () => "Redis cannot be reached, so recovery from a crash is slower. Check its address and password.",

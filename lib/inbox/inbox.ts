@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Bot, Channel } from "../config/bot.ts";
-import type { Received } from "../contract/adapter.ts";
 import type { Host } from "../contract/host.ts";
 import type { Message } from "../contract/message.ts";
+import type { Received } from "../contract/webhook.ts";
 import type { Accepted, Arrival, Fenced } from "../store/records.ts";
 import { LOCK_MS } from "../store/timing.ts";
 import { upTo } from "../support/cache.ts";

@@ -80,7 +80,7 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: Outlet, s
     publishProblems();
   }
 
-  const listening = channel.adapter.listen?.({
+  const listening = channel.adapter.socket?.listen({
     signal,
     saved: saved ? (readJson(saved) as Json) : undefined,
     save: (state) => coordinator.write(listenerKey(channel, "state"), JSON.stringify(state), KEEP_MS),

@@ -14,7 +14,7 @@ export interface ListenOptions extends Outlet {
 }
 
 export const listeningChannels = (bot: Bot): Channel[] =>
-  [...bot.channels.values()].filter((channel) => channel.gateway && channel.adapter.listen);
+  [...bot.channels.values()].filter((channel) => channel.gateway && channel.adapter.socket);
 
 export async function listenerProblems(bot: Bot): Promise<string[]> {
   const states = await Promise.all(listeningChannels(bot).map((channel) => gatewayState(bot, channel)));

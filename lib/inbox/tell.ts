@@ -9,7 +9,7 @@ const MESSAGES_CHECKED = 50;
 /** Without Postgres, the only signs that a thread is followed are that the bot was mentioned or has spoken in it. */
 async function isAddressed({ adapter }: Channel, message: Message): Promise<boolean> {
   if (message.kind !== "subscribed") return message.kind !== "reaction";
-  const earlier = await adapter.earlier?.(message, MESSAGES_CHECKED);
+  const earlier = await adapter.history?.earlier?.(message, MESSAGES_CHECKED);
   return Boolean(earlier?.mentionsBot || earlier?.messages.some(({ author }) => author.isMe));
 }
 
@@ -40,7 +40,7 @@ export async function tellUnstored(bot: Bot, channel: Channel, message: Message,
   try {
     if (!(await persist(() => isAddressed(channel, message)))) return;
     if (!(await coordinator.isFirstToTell(messageKey(bot, channel, message)).catch(() => true))) return;
-    if (message.kind === "click") await persist(async () => channel.adapter.whisper?.(message, text));
+    if (message.kind === "click") await persist(async () => channel.adapter.actions?.whisper?.(message, text));
     else await post(bot, channel, message, text, reference);
   } catch (error) {
     log.error("The person could not be told either", { reference, error });

@@ -1,8 +1,8 @@
 import type { ToolSet } from "ai";
 import type { Environment } from "../config/environment.ts";
 import type { Context, McpServer } from "../config/options.ts";
-import type { Vault } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
+import type { Vault } from "../contract/vault.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 
 export interface McpServices {

@@ -1,5 +1,5 @@
-import type { Vault } from "../contract/adapter.ts";
 import type { Env, Log } from "../contract/host.ts";
+import type { Vault } from "../contract/vault.ts";
 import { digest } from "../support/digest.ts";
 import { readKeyring } from "../support/keyring.ts";
 import { createSafe } from "../support/safe.ts";

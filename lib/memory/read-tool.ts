@@ -1,7 +1,7 @@
 import type { Tool } from "ai";
 import * as z from "zod";
-import type { ReadPage } from "../contract/adapter.ts";
 import { unlessRefused } from "../contract/errors.ts";
+import type { ReadPage } from "../contract/history.ts";
 import { clip } from "../support/text.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -40,7 +40,7 @@ export const readConversation: Tool = {
     const wanted: "thread" | "channel" | { link: string } =
       what === "thread" || what === "channel" ? what : { link: bareLink(what) };
     const [target, here] = await Promise.all(
-      [wanted, "thread" as const].map((each) => adapter.locate?.(question, each).catch(unlessRefused)),
+      [wanted, "thread" as const].map((each) => adapter.history?.locate?.(question, each).catch(unlessRefused)),
     );
     if (!target) return OUT_OF_REACH;
     // Whoever is in a public thread may read its channel. A private thread is not open to its channel in turn.
@@ -49,7 +49,7 @@ export const readConversation: Tool = {
 
     // A platform's page may be too long for one result, so the cursor also counts into it.
     const [, skipped = "0", own = ""] = /^(\d{1,4}):(.*)$/s.exec(cursor) ?? [];
-    const page = await adapter.read?.(question, target, own || undefined).catch(unlessRefused);
+    const page = await adapter.history?.read?.(question, target, own || undefined).catch(unlessRefused);
     if (!page) return OUT_OF_REACH;
     const rows = (await withholding(target, page.messages.slice(Number(skipped)))).map(row);
     let room = MAX_PART_CHARS;

@@ -1,5 +1,6 @@
 import type { ToolContext } from "../config/options.ts";
-import type { Adapter, Readable } from "../contract/adapter.ts";
+import type { Adapter } from "../contract/adapter.ts";
+import type { Readable } from "../contract/history.ts";
 import type { Message, Written } from "../contract/message.ts";
 import type { FactScope, Facts } from "../store/facts.ts";
 import type { Database } from "../store/postgres/index.ts";

@@ -1,4 +1,5 @@
-import type { Adapter, Target } from "../contract/adapter.ts";
+import type { Adapter } from "../contract/adapter.ts";
+import type { Target } from "../contract/directory.ts";
 import { rateLimitWaitMs } from "../contract/errors.ts";
 import { retrying } from "../support/time.ts";
 
@@ -6,7 +7,7 @@ const MAX_RATE_LIMIT_WAIT_MS = 10_000;
 
 /** Not through a lane, so that it needs no Postgres and its failure is no turn's. A lost response is not repeated. */
 export async function postAlert(adapter: Adapter | undefined, target: Target, text: string): Promise<void> {
-  const address = await adapter?.address?.(target);
+  const address = await adapter?.directory?.address?.(target);
   if (!adapter || !address) return;
   const style = adapter.style(address.place, { plain: true, streaming: false });
   const page = { text: style.format(text, false), plain: true, final: true };

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { BotParts } from "../config/bot.ts";
-import { type ChannelRef, NO_WORKSPACE } from "../contract/adapter.ts";
+import { type ChannelRef, NO_WORKSPACE } from "../contract/directory.ts";
 import { unlessRefused } from "../contract/errors.ts";
 import { privacyStore } from "../store/channel-privacy.ts";
 import type { Whereabouts } from "../store/console/views.ts";
@@ -41,7 +41,7 @@ export function createPrivacy({ id, stores, channels, log }: BotParts, showsDMs:
     const learnt: { audience: string; isPrivate: boolean }[] = [];
     await Promise.all(
       [...open].map(async ([audience, where]) => {
-        const asking = channels.get(where.adapter)?.adapter.isPrivate;
+        const asking = channels.get(where.adapter)?.adapter.directory?.isPrivate;
         const isPrivate = asking ? await ask(where, asking) : false;
         if (isPrivate === undefined) return;
         known.set(audience, isPrivate);

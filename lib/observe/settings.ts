@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { BotParts } from "../config/bot.ts";
-import type { Target } from "../contract/adapter.ts";
+import type { Target } from "../contract/directory.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { flag } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
@@ -33,7 +33,7 @@ export function readSettings({
   const setting = options.alerts?.channel ? "alerts.channel" : "ALERT_CHANNEL";
   if (!where) return { showsDMs };
   const [adapter = "", ...ids] = where.split(":");
-  if (channels.get(adapter)?.adapter.address) {
+  if (channels.get(adapter)?.adapter.directory?.address) {
     const [channelId = "", workspaceId] = ids.reverse();
     return { showsDMs, alerts: { adapter, target: { workspaceId, channelId }, everyMinutes } };
   }

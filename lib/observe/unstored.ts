@@ -31,7 +31,7 @@ async function whyIgnored(bot: Bot, channel: Channel, stories: Stories, message:
 
 async function likelyFix(bot: Bot, { name, platform, adapter, gateway }: Channel): Promise<string> {
   const webhook = `Check that ${platform} sends such events to /api/webhooks/${name}, and look in the log for "A webhook was refused".`;
-  if (!adapter.listen) return `Check that the bot is in the channel. ${webhook}`;
+  if (!adapter.socket) return `Check that the bot is in the channel. ${webhook}`;
   if (!gateway) return `The gateway is switched off, so only what is sent to the webhook arrives. ${webhook}`;
   const problems = await listenerProblems(bot);
   return problems.length

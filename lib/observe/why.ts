@@ -1,5 +1,5 @@
 import type { Bot, Channel } from "../config/bot.ts";
-import type { Inspection } from "../contract/adapter.ts";
+import type { Inspection } from "../contract/history.ts";
 import type { Message } from "../contract/message.ts";
 import { createStories, type Question, type Stories, type TurnRow } from "../store/stories.ts";
 import { within } from "../support/time.ts";
@@ -111,7 +111,7 @@ async function storyOfTarget(bot: Bot, stories: Stories, target: string): Promis
   let best: Story | undefined;
   // Two adapters of one platform both know its links, and only one has the message.
   for (const channel of bot.channels.values()) {
-    const inspecting = channel.adapter.inspect?.(target);
+    const inspecting = channel.adapter.history?.inspect?.(target);
     if (!inspecting) continue;
     const found = await within(INSPECT_WITHIN_MS, channel.platform, inspecting).catch(labelOf);
     const story =

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Channel } from "../config/bot.ts";
-import type { Membership, Visit } from "../contract/access.ts";
+import type { Membership, Visit } from "../contract/directory.ts";
 import type { Env } from "../contract/host.ts";
 import type { Author, Forwarded } from "../contract/message.ts";
 import type { Payer } from "../store/budgets.ts";
@@ -63,7 +63,7 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
   async function byRoles({ author, workspaceId }: Visit, memberships: Membership[], needsAllowing = true) {
     const roles = memberships.flatMap((membership) => membership.roles);
     const hasRoleIn = async (ids: string[] | undefined) =>
-      ids && (names(ids, ...roles) || (await adapter.isInGroup?.(author, ids, workspaceId)));
+      ids && (names(ids, ...roles) || (await adapter.directory?.isInGroup?.(author, ids, workspaceId)));
     if (await hasRoleIn(deny.roles)) return `The person has a role or group in ${rule("deny", "roles")}.`;
     if (!needsAllowing || !hasAllowList || names(allow.users, author.userId) || (await hasRoleIn(allow.roles)))
       return undefined;
@@ -73,25 +73,28 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
 
   /** The workspaces whose rules the visit follows, of those that are let in. */
   async function membershipsOf({ workspaceId, author, hasOldRoles }: Entrant): Promise<Membership[]> {
-    if (!adapter.memberships || !needsWorkspace) return [{ workspaceId, roles: author.roles ?? [] }];
-    if (workspaceId === adapter.noWorkspace) {
+    if (!adapter.directory?.memberships || !needsWorkspace) return [{ workspaceId, roles: author.roles ?? [] }];
+    if (workspaceId === adapter.directory?.noWorkspace) {
       const among = names(allow.workspaces) ? undefined : allow.workspaces;
-      const shared = await adapter.memberships(author.userId, { among, likely: lastSeenIn.get(author.userId) });
+      const shared = await adapter.directory.memberships(author.userId, {
+        among,
+        likely: lastSeenIn.get(author.userId),
+      });
       return shared.filter((membership) => !byWorkspace(membership.workspaceId));
     }
     const isKnown = !hasRoleRules || (author.roles && !hasOldRoles);
-    const [found] = isKnown ? [author] : await adapter.memberships(author.userId, { among: [workspaceId] });
+    const [found] = isKnown ? [author] : await adapter.directory.memberships(author.userId, { among: [workspaceId] });
     return [{ workspaceId, roles: found?.roles ?? [] }];
   }
 
   /** Only the rules on people count, as those on places have let in whoever brings the words. */
   async function mayBeRead(source: Author | Forwarded, workspaceId: string): Promise<boolean> {
     const hasLists = hasAllowList || deny.users || deny.roles;
-    const given = "userId" in source ? source : hasLists && (await adapter.authorOf?.(source));
+    const given = "userId" in source ? source : hasLists && (await adapter.directory?.authorOf?.(source));
     if (!given || given.isMe) return true;
     if (names(deny.users, given.userId)) return false;
     const needsOrigin = !bystanders && (!external || hasAllowList) && given.isExternal === undefined;
-    const author = { ...given, ...(needsOrigin && (await adapter.originOf?.(given.userId, workspaceId))) };
+    const author = { ...given, ...(needsOrigin && (await adapter.directory?.originOf?.(given.userId, workspaceId))) };
     if (author.isExternal && !external && !bystanders) return false;
     // An alert or a build's report is what people ask about, and nobody lists its app.
     const needsAllowing = !bystanders && !author.isBot;
@@ -102,14 +105,14 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
 
   async function judge(entrant: Entrant): Promise<Verdict> {
     const { workspaceId, channelId, isDM, inThread = false, author, isOperator } = entrant;
-    const isOutside = workspaceId === adapter.noWorkspace;
+    const isOutside = workspaceId === adapter.directory?.noWorkspace;
     const user = isOperator ? undefined : `${name}:${author.userId}`;
     const atOnce = !isOperator && (byPerson(entrant) ?? (isOutside ? undefined : byWorkspace(workspaceId)));
     if (atOnce) return { refusal: atOnce, payer: { user } };
 
-    if (adapter.memberships && needsWorkspace && !isOutside) lastSeenIn.set(author.userId, workspaceId);
+    if (adapter.directory?.memberships && needsWorkspace && !isOutside) lastSeenIn.set(author.userId, workspaceId);
     const [parentId, memberships] = await Promise.all([
-      needsParent && channelId && !isDM ? adapter.parentChannel?.(channelId, inThread) : undefined,
+      needsParent && channelId && !isDM ? adapter.directory?.parentChannel?.(channelId, inThread) : undefined,
       isOperator ? [] : membershipsOf(entrant),
     ]);
     const home = `${name}:${memberships[0]?.workspaceId ?? workspaceId}`;

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { fixedModelOf } from "../agent/load.ts";
 import type { Agent, BotParts, Channel } from "../config/bot.ts";
-import type { Visit } from "../contract/access.ts";
+import type { Visit } from "../contract/directory.ts";
 import type { Author, Forwarded, Message } from "../contract/message.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";

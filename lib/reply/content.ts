@@ -1,5 +1,5 @@
 import type { CardElement } from "chat";
-import type { Panel, Ping, Progress } from "../contract/adapter.ts";
+import type { Panel, Ping, Progress } from "../contract/page.ts";
 import type { ShownReply } from "../contract/reply.ts";
 import { joinLines, wellFormed } from "../support/text.ts";
 

@@ -91,7 +91,7 @@ export class Delivery {
     this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved);
     this.#straysUntil = straysUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
-    this.#typing = new Typing(options.adapter.typing, options.log, async () => {
+    this.#typing = new Typing(options.adapter.lifecycle?.typing, options.log, async () => {
       await options.mayWrite?.();
       if (!this.#surface.isOpen) await this.#loop;
       return this.#surface.place;
@@ -188,7 +188,7 @@ export class Delivery {
     await this.settled();
     await this.#typing.stop(this.keepsStatus);
     if (this.#straysUntil !== undefined) await this.#outlastStrays(this.#straysUntil);
-    if (this.#isSilent) await this.#options.adapter.dismiss?.(this.#surface.place).catch(() => {});
+    if (this.#isSilent) await this.#options.adapter.lifecycle?.dismiss?.(this.#surface.place).catch(() => {});
   }
 
   abandon(): void {

@@ -1,4 +1,4 @@
-import type { Found, Page, Search, Shown } from "../contract/adapter.ts";
+import type { Found, Page, Search, Shown } from "../contract/page.ts";
 import { isSameText, opensWith } from "../support/same-text.ts";
 
 export interface OwnershipOptions {

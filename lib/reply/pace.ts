@@ -1,4 +1,4 @@
-import type { Style } from "../contract/adapter.ts";
+import type { Style } from "../contract/page.ts";
 
 /** Rate limits are counted by the minute, so after a refusal the rest of it is left to final text. */
 const PAUSE_AFTER_LIMIT_MS = 60_000;

@@ -1,4 +1,4 @@
-import type { Page, Style } from "../contract/adapter.ts";
+import type { Page, Style } from "../contract/page.ts";
 import { closeFence, type Fence, fenceAtEnd, opening } from "../support/fences.ts";
 import { characterStart } from "../support/text.ts";
 

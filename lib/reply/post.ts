@@ -1,4 +1,4 @@
-import type { Page, Shown, Style } from "../contract/adapter.ts";
+import type { Page, Shown, Style } from "../contract/page.ts";
 import { clip } from "../support/text.ts";
 import type { Content } from "./content.ts";
 import { Paginator } from "./paginate.ts";

@@ -1,4 +1,4 @@
-import type { Progress, Task } from "../contract/adapter.ts";
+import type { Progress, Task } from "../contract/page.ts";
 import { joinLines } from "../support/text.ts";
 
 const MARKS: Record<Task["status"], string> = { pending: "○", in_progress: "◐", complete: "✓", error: "✗" };

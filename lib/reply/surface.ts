@@ -1,7 +1,9 @@
-import type { Adapter, Search, Shown, Stamp, Upload } from "../contract/adapter.ts";
+import type { Adapter } from "../contract/adapter.ts";
 import { isLasting, PlatformError, troubleOf } from "../contract/errors.ts";
+import type { Upload } from "../contract/files.ts";
 import type { Log } from "../contract/host.ts";
 import type { Message, Place } from "../contract/message.ts";
+import type { Search, Shown, Stamp } from "../contract/page.ts";
 import type { Recorder } from "../observe/index.ts";
 import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import type { Post, Step } from "./post.ts";
@@ -40,13 +42,13 @@ export class Surface {
     this.#options = options;
     this.ownership = new Ownership(options, unrecordedUntil);
     this.place = openedPlace ?? options.question.place;
-    this.isOpen = Boolean(openedPlace) || !options.adapter.open;
+    this.isOpen = Boolean(openedPlace) || !options.adapter.lifecycle?.open;
   }
 
   async open(): Promise<void> {
     const { adapter, question, mayWrite } = this.#options;
     await mayWrite?.();
-    this.place = (await this.#recorded("open", () => adapter.open?.(this.place, question))) ?? this.place;
+    this.place = (await this.#recorded("open", () => adapter.lifecycle?.open?.(this.place, question))) ?? this.place;
     this.isOpen = true;
   }
 
@@ -107,8 +109,8 @@ export class Surface {
     const refused = (cause?: unknown) =>
       new PlatformError("The file cannot be uploaded", { kind: "rejected" }, { cause });
     const file = await loadFile?.(id);
-    if (!file || !adapter.upload) throw refused();
-    return adapter.upload(this.place, file, stamp).catch((error: unknown) => {
+    if (!file || !adapter.files?.upload) throw refused();
+    return adapter.files?.upload(this.place, file, stamp).catch((error: unknown) => {
       throw troubleOf(error).kind === "forbidden" ? refused(error) : error;
     });
   }
@@ -144,7 +146,7 @@ export class Surface {
         : this.#recorded(shown ? "update" : "post", () => adapter.show(this.place, page, shown, stamp)));
       post.shown[index] = written;
       if (!shown) this.#created++;
-      if (!shown && !(isFirst && adapter.reservesFirst?.(this.place))) this.settledIds.add(written.id);
+      if (!shown && !(isFirst && adapter.lifecycle?.reservesFirst?.(this.place))) this.settledIds.add(written.id);
     } catch (error) {
       const { kind } = troubleOf(error);
       if (kind === "uncertain" && shown) shown.text = undefined;

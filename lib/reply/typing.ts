@@ -1,4 +1,4 @@
-import type { Adapter } from "../contract/adapter.ts";
+import type { Lifecycle } from "../contract/adapter.ts";
 import type { Log } from "../contract/host.ts";
 import type { Place } from "../contract/message.ts";
 
@@ -7,13 +7,13 @@ const GRACE_MS = 400;
 
 /** The platform's "typing" sign, kept up until the next write. Its failures cost nothing. */
 export class Typing {
-  readonly #ability: Adapter["typing"];
+  readonly #ability: Lifecycle["typing"];
   readonly #log: Log;
   readonly #readyPlace: () => Promise<Place>;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #calls: Promise<void> | undefined;
 
-  constructor(ability: Adapter["typing"], log: Log, readyPlace: () => Promise<Place>) {
+  constructor(ability: Lifecycle["typing"], log: Log, readyPlace: () => Promise<Place>) {
     this.#ability = ability;
     this.#log = log;
     this.#readyPlace = readyPlace;

@@ -1,4 +1,4 @@
-import type { Target } from "../contract/adapter.ts";
+import type { Target } from "../contract/directory.ts";
 
 /** Either `text`, which is shown as it is, or `prompt`, which an agent answers. */
 export interface PostInput extends Target {

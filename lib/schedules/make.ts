@@ -1,5 +1,5 @@
 import type { Bot, Channel } from "../config/bot.ts";
-import type { Address, Target } from "../contract/adapter.ts";
+import type { Address, Target } from "../contract/directory.ts";
 import { isLasting, PlatformError } from "../contract/errors.ts";
 import type { Author, Message } from "../contract/message.ts";
 import { type Moment, scheduleStore } from "../store/schedules.ts";
@@ -24,13 +24,14 @@ export const storeOf = (bot: Bot) => scheduleStore(bot.stores.db, bot.id);
 
 export function momentOf(channel: Channel | undefined, at: number): Moment {
   const before = at - CLOCK_SLACK_MS;
-  return { at, position: channel?.adapter.positionAt?.(before) ?? String(before) };
+  return { at, position: channel?.adapter.history?.positionAt?.(before) ?? String(before) };
 }
 
 export async function addressOf({ adapter, name }: Channel, target: Target): Promise<Address> {
-  if (!adapter.address) throw new ScheduleRefusal(`The adapter "${name}" can only answer, and cannot post.`, 422);
+  if (!adapter.directory?.address)
+    throw new ScheduleRefusal(`The adapter "${name}" can only answer, and cannot post.`, 422);
   try {
-    return await adapter.address(target);
+    return await adapter.directory.address(target);
   } catch (error) {
     if (!(error instanceof PlatformError)) throw error;
     throw isLasting(error)

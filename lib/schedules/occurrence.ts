@@ -22,11 +22,13 @@ async function queueNext(bot: Bot, { turn, conversation, messages }: Claim, sche
 /** Its maker may have lost a role since. When in doubt they have none. */
 async function makerToday(bot: Bot, { conversation, messages: [{ author, workspaceId }] }: Claim): Promise<Author> {
   const adapter = bot.channels.get(conversation.adapter)?.adapter;
-  if (!author.roles || !adapter?.memberships) return author;
-  const [found] = await adapter.memberships(author.userId, { among: [workspaceId] }).catch((error: unknown) => {
-    bot.log.warn("The roles of a schedule's maker could not be read", { error });
-    return [];
-  });
+  if (!author.roles || !adapter?.directory?.memberships) return author;
+  const [found] = await adapter.directory
+    .memberships(author.userId, { among: [workspaceId] })
+    .catch((error: unknown) => {
+      bot.log.warn("The roles of a schedule's maker could not be read", { error });
+      return [];
+    });
   return { ...author, roles: found?.roles ?? [] };
 }
 

@@ -62,7 +62,7 @@ async function zoneOf({ bot, channel, question, log }: Turn, { userId }: Author,
     if (knownZone(given)) return knownZone(given);
     throw new ScheduleRefusal("timeZone must be an IANA name, such as Europe/Berlin.");
   }
-  const asking = Promise.resolve(channel.adapter.timeZone?.(userId, question.workspaceId));
+  const asking = Promise.resolve(channel.adapter.directory?.timeZone?.(userId, question.workspaceId));
   const own = await within(ZONE_WITHIN_MS, "The time zone", asking).catch((error: unknown) => {
     log.warn("A person's time zone could not be looked up", { error });
     throw new ScheduleRefusal("Their time zone could not be looked up. Give timeZone.");

@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import type { Upload } from "../contract/adapter.ts";
+import type { Upload } from "../contract/files.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
 import { fromBase64, toBase64 } from "../support/base64.ts";
 import { wellFormed } from "../support/text.ts";

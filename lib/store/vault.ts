@@ -1,5 +1,5 @@
 import { and, eq, gt, isNull, lt, lte, or, sql } from "drizzle-orm";
-import type { Vault, VaultEntry } from "../contract/adapter.ts";
+import type { Vault, VaultEntry } from "../contract/vault.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import { vault } from "./tables/core.ts";
 

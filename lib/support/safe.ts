@@ -1,5 +1,5 @@
-import type { Vault } from "../contract/adapter.ts";
 import type { Log } from "../contract/host.ts";
+import type { Vault } from "../contract/vault.ts";
 import { digest } from "./digest.ts";
 import type { Keyring } from "./keyring.ts";
 

@@ -1,4 +1,4 @@
-import type { Vault } from "../contract/adapter.ts";
+import type { Vault } from "../contract/vault.ts";
 
 /**
  * For work that must never run twice at once, such as spending a refresh token. It is kept in Postgres, so it holds when

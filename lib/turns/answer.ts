@@ -72,7 +72,7 @@ async function pause(turn: Turn, run: Run, view: RunView, prompt: StoredPrompt, 
     return view.end("");
   }
   // A sign that has no words and cannot be cleared would only suggest that the bot is still writing.
-  if (!turn.channel.adapter.typing?.stop) return;
+  if (!turn.channel.adapter.lifecycle?.typing?.stop) return;
   const approval = open.find(({ request }) => request.kind === "approval");
   if (approval)
     view.signal({

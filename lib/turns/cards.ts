@@ -1,5 +1,5 @@
 import { allCalls, type Call, hasFailed, type Request } from "../agent/state.ts";
-import type { Button, Panel } from "../contract/adapter.ts";
+import type { Button, Panel } from "../contract/page.ts";
 import type { Content } from "../reply/content.ts";
 import { clip, joinLines, spelledOut, wellFormed } from "../support/text.ts";
 

@@ -61,7 +61,7 @@ async function toolboxOf(turn: Turn, agent: Agent, context: Context, own: ToolSe
   };
   const has = {
     memory: bot.hasMemoryTools,
-    reading: Boolean(channel.adapter.read),
+    reading: Boolean(channel.adapter.history?.read),
     knowledge: Object.keys(bot.options.knowledge ?? {}).length > 0,
   };
   const toolbox = await packToolbox({
@@ -69,7 +69,7 @@ async function toolboxOf(turn: Turn, agent: Agent, context: Context, own: ToolSe
     agents: bot.agents,
     mcp,
     own: { ...(ping && { hand_off: handOff(notify) }), ...own },
-    builtIn: { ...memoryTools(has), ...bot.schedules.toolsFor(turn), ...channel.adapter.tools?.(question) },
+    builtIn: { ...memoryTools(has), ...bot.schedules.toolsFor(turn), ...channel.adapter.actions?.tools?.(question) },
     channelIds: [claim.conversation.channelId, question.channelId],
     isAmong: (ids) => isAmong(turn, context.requester, ids),
   });

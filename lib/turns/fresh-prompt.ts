@@ -77,7 +77,7 @@ export class FreshPrompt implements PromptSource {
       meter: spendingOf(this.#turn).meter,
       fresh: [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
       earlier: this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
-      download: adapter.download?.bind(adapter, question),
+      download: adapter.files?.download?.bind(adapter.files, question),
       signal,
       log,
     });

@@ -17,11 +17,11 @@ export const named = (turn: Turn, author: Author): Author => ({
 export async function learnName(turn: Turn, { userId, name, isBot }: Author): Promise<void> {
   const { bot, channel, log } = turn;
   const key = keyOf(turn, userId);
-  if (name || isBot || !channel.adapter.userName || bot.names.has(key)) return;
+  if (name || isBot || !channel.adapter.directory?.userName || bot.names.has(key)) return;
   // Set at once, so that turns running side by side make one request.
   bot.names.set(key, "", { ttl: RETRY_FAILED_AFTER_MS });
   try {
-    bot.names.set(key, (await channel.adapter.userName(userId, turn.question.workspaceId)) ?? "");
+    bot.names.set(key, (await channel.adapter.directory?.userName(userId, turn.question.workspaceId)) ?? "");
   } catch (error) {
     log.warn("A person's name could not be looked up", { error });
   }

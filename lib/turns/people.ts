@@ -6,7 +6,7 @@ import type { Turn } from "./turn.ts";
 export async function isAmong({ channel, question, log }: Turn, author: Author, ids: string[]): Promise<boolean> {
   if (ids.includes(author.userId) || author.roles?.some((role) => ids.includes(role))) return true;
   try {
-    return (await channel.adapter.isInGroup?.(author, ids, question.workspaceId)) ?? false;
+    return (await channel.adapter.directory?.isInGroup?.(author, ids, question.workspaceId)) ?? false;
   } catch (error) {
     log.error("A person's groups could not be read", { error });
     return false;
@@ -20,12 +20,12 @@ export async function maySettle(turn: Turn, { requester }: Run, { kind, approver
   const isRequester = person.userId === requester.userId;
   if (kind === "question") return isRequester || Boolean(requester.isBot);
   if (approvers) return isAmong(turn, person, approvers);
-  return turn.channel.adapter.defaultApprovers === "managers" ? Boolean(person.isManager) : isRequester;
+  return turn.channel.adapter.traits?.defaultApprovers === "managers" ? Boolean(person.isManager) : isRequester;
 }
 
 /** False where a request could only expire: in a DM, or when it is up to a requester that is a bot. */
 export async function canBeSettled(turn: Turn, run: Run, asked: Asked): Promise<boolean> {
   const isUpToRequester =
-    asked.kind === "approval" && !asked.approvers && turn.channel.adapter.defaultApprovers !== "managers";
+    asked.kind === "approval" && !asked.approvers && turn.channel.adapter.traits?.defaultApprovers !== "managers";
   return turn.question.isDM || isUpToRequester ? maySettle(turn, run, asked, run.requester) : true;
 }

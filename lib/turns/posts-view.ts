@@ -2,7 +2,7 @@ import type { CallEvent } from "../agent/context.ts";
 import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../agent/state.ts";
 import type { TypingChunk } from "../config/options.ts";
 import { defaultTypingStatus } from "../config/typing-status.ts";
-import type { Progress, Task } from "../contract/adapter.ts";
+import type { Progress, Task } from "../contract/page.ts";
 import type { Content } from "../reply/content.ts";
 import { threadIdOf } from "./arrival.ts";
 import { requestCards, requestKey } from "./cards.ts";
@@ -176,7 +176,8 @@ export class PostsView implements RunView {
   #postsOf(call: Call): [string, Content][] {
     const { channel, question } = this.#turn;
     const { id, request, display } = call;
-    const byDefault = channel.adapter.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
+    const byDefault =
+      channel.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
     const cards = request
       ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault)
       : [];

@@ -19,7 +19,7 @@ export class ResumedPrompt implements PromptSource {
     const { files = [] } = this.#stored;
     if (!files.length) return;
     const fresh = files.map((file) => ({ id: file.messageId, text: "", attachments: [{ ...file }] }));
-    const download = channel.adapter.download?.bind(channel.adapter, question);
+    const download = channel.adapter.files?.download?.bind(channel.adapter.files, question);
     const fetched = await bot.media.prepare({ fresh, earlier: [], download, signal, log });
     for (const [index, file] of files.entries()) {
       const given = fresh[index]?.attachments.map((copy) => fetched.get(copy))[0];

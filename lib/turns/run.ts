@@ -162,7 +162,7 @@ async function attempt(turn: Turn, host: Host): Promise<Claim | undefined> {
   const ending = endingOf(turn, failure);
   turn.timeline.end(ending.status);
   const next = await finish(bot, claim, ending, host, log, turn.answeredBy).finally(() => journal.cancel());
-  const telling = turn.channel.adapter.ended?.(delivery.place);
+  const telling = turn.channel.adapter.lifecycle?.ended?.(delivery.place);
   if (telling) host.waitUntil(telling);
   return next;
 }

@@ -32,9 +32,9 @@ export function scopeFor(turn: Turn, run: Run): TurnScope {
     audiences: lazily(async () => {
       const { sharedChannels: shared = [], adapter } = channel;
       const [isInternal, here] = await Promise.all([
-        shared.length > 0 && adapter.isInternal?.(question).catch(() => false),
+        shared.length > 0 && adapter.directory?.isInternal?.(question).catch(() => false),
         // A message in a Discord thread does not name its channel, which all who are in a public thread may read.
-        question.inThread ? adapter.locate?.(question, "thread").catch(() => undefined) : undefined,
+        question.inThread ? adapter.history?.locate?.(question, "thread").catch(() => undefined) : undefined,
       ]);
       const channels = [...(here ? [here.audienceChannelId] : []), ...(isInternal ? shared : [])];
       return [...new Set([claim.conversation.audience, ...channels.map(inWorkspace)])];

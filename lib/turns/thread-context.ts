@@ -34,13 +34,13 @@ export async function fetchEarlier(turn: Turn): Promise<ContextMessage[]> {
   const { bot, channel, claim, question, log } = turn;
   if (question.given?.earlier) return question.given.earlier;
   const { maxMessages } = bot.threadContext;
-  const { earlier } = channel.adapter;
+  const { earlier } = channel.adapter.history ?? {};
   // Where replies are not stored, each mention finds the thread as unknown as the first did.
   const isUnknown = question.opens || (question.kind === "mention" && bot.handlers.subscribed === false);
   if (!isUnknown || !question.inThread || question.isDM || !maxMessages || !earlier) return [];
   try {
     const fetching = retrying(
-      () => earlier.call(channel.adapter, question, maxMessages),
+      () => earlier.call(channel.adapter.history, question, maxMessages),
       (error, failures) => (failures > 1 || isLasting(error) ? undefined : backoffMs(failures)),
     );
     const { messages, hasGap } = await within(FETCH_WITHIN_MS, "Reading the thread", fetching);
@@ -75,7 +75,7 @@ export async function catchUp({ bot, channel, claim, question, log, signal }: Tu
   const isRecent = !question.isEdit && lateMs < CATCH_UP_WITHIN_MS;
   if (!question.opens || !mayBeOvertaken || question.isDM || !isRecent) return;
   async function storeReplies(): Promise<void> {
-    for (const message of (await channel.adapter.later?.(question)) ?? []) {
+    for (const message of (await channel.adapter.history?.later?.(question)) ?? []) {
       if (handlerFor(bot, message) === false) continue;
       await bot.store.accept(await arrivalOf(bot, channel, { ...message, isEdit: undefined }), crypto.randomUUID());
     }

@@ -55,13 +55,13 @@ export function threadOf(turn: Turn, user: string): Thread {
       journal.state.changes = { ...journal.state.changes, pinnedAgent: agent };
     }),
     whisper: action(async (text) => {
-      if (!adapter.whisper) throw new Error(`${platform} has no private messages here.`);
-      await adapter.whisper(requesterMessage(turn), text);
+      if (!adapter.actions?.whisper) throw new Error(`${platform} has no private messages here.`);
+      await adapter.actions?.whisper(requesterMessage(turn), text);
     }),
     react: action(async (emoji, { messageId, remove } = {}) => {
-      if (!adapter.react) throw new Error(`${platform} has no reactions.`);
+      if (!adapter.actions?.react) throw new Error(`${platform} has no reactions.`);
       const target = messageId ?? journal.state.run?.asked.id ?? question.reaction?.messageId ?? question.id;
-      await adapter.react(question, target, emoji, !remove);
+      await adapter.actions?.react(question, target, emoji, !remove);
     }),
   };
 }

@@ -75,7 +75,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
   const workspace = `${bot.id}/${channel.name}/${question.workspaceId}`;
   const lease = new Lease(bot, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
   const timeline = new Timeline(claim, saved?.timeline);
-  const { lateWriteMs = PLATFORM_CALL_MS } = channel.adapter;
+  const { lateWriteMs = PLATFORM_CALL_MS } = channel.adapter.traits ?? {};
   const calmAtAgeMs = isContested && lateWriteMs ? turn.ageMs + TRUST_MS + lateWriteMs : saved?.calmAtAgeMs;
   const state = { revision: 0, ...saved, timeline: timeline.saved, calmAtAgeMs };
   const journal = new Journal(state, lease, signal, log, () => delivery);
@@ -96,7 +96,7 @@ export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, l
     mayWrite: lease.mayWrite,
     loadFile: bot.records.artifact,
     liveReplies: () => lease.liveReplies,
-    onChange: () => journal.commitWithin(channel.adapter.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
+    onChange: () => journal.commitWithin(channel.adapter.traits?.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
     storeNow: () => journal.commit(),
     record: timeline.record,
     onWords: timeline.noteWords,

@@ -25,4 +25,4 @@ export interface RunView {
 
 /** `prefix` keeps its posts apart from those of the turn's own run. */
 export const viewOf = (turn: Turn, run: Run, prefix = ""): RunView =>
-  turn.channel.adapter.showsParts ? new PartsView(turn, run, prefix) : new PostsView(turn, run, prefix);
+  turn.channel.adapter.traits?.showsParts ? new PartsView(turn, run, prefix) : new PostsView(turn, run, prefix);

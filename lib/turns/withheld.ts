@@ -1,5 +1,5 @@
 import type { Bot, Channel } from "../config/bot.ts";
-import type { Readable } from "../contract/adapter.ts";
+import type { Readable } from "../contract/history.ts";
 import type { Message, Written } from "../contract/message.ts";
 import { hearsayFor, WITHHELD } from "../policy/hearsay.ts";
 import { refusedAmong } from "../store/refused.ts";

@@ -8,7 +8,7 @@ async function setUpFiles(intercept?) {
   const stage = await setUp(undefined, intercept);
   async function download(question, from = question, changes = {}) {
     const file = { ...from.attachments[0], ...changes };
-    return (await stage.adapter.download(question, file, from.id, new AbortController().signal)).text();
+    return (await stage.adapter.files.download(question, file, from.id, new AbortController().signal)).text();
   }
   return { ...stage, download };
 }

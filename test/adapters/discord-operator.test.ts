@@ -7,17 +7,19 @@ describe("inspect", () => {
     const mention = discord.mention("Hello");
     for (const sent of [mention, discord.reply(mention, "More"), discord.dm("Psst")]) {
       const heard = await hear(sent);
-      const { message, why, workspaceId } = await adapter.inspect(discord.linkTo(sent).replace(discord.guildId, "1"));
+      const { message, why, workspaceId } = await adapter.history.inspect(
+        discord.linkTo(sent).replace(discord.guildId, "1"),
+      );
       // Only events carry roles.
       expect(message).toEqual({ ...heard, author: { ...heard.author, roles: undefined } });
       expect([why, workspaceId]).toEqual([undefined, heard.workspaceId]);
     }
-    expect(adapter.inspect("https://example.slack.com/archives/C1/p1")).toBeUndefined();
+    expect(adapter.history.inspect("https://example.slack.com/archives/C1/p1")).toBeUndefined();
   });
 
   test("names the reason why a message gives nothing", async () => {
     const { discord, adapter, turn } = await setUp();
-    const why = async (sent) => (await adapter.inspect(discord.linkTo(sent))).why;
+    const why = async (sent) => (await adapter.history.inspect(discord.linkTo(sent))).why;
     const mention = discord.mention("Hello");
     const { show, last } = await turn(mention);
     await show({ text: "An answer" });
@@ -26,18 +28,18 @@ describe("inspect", () => {
     expect(await why(discord.mention("Beep", { bot: true }))).toContain("allowBots");
     expect(await why(discord.mention("Pinned", { extra: { type: 6 } }))).toContain("system message");
     expect(await why(discord.reply(mention, ""))).toContain("Message Content Intent");
-    expect((await adapter.inspect("https://discord.com/channels/1/2")).why).toContain("Copy Message Link");
-    expect((await adapter.inspect("https://discord.com/channels/1/2/3")).why).toContain(
+    expect((await adapter.history.inspect("https://discord.com/channels/1/2")).why).toContain("Copy Message Link");
+    expect((await adapter.history.inspect("https://discord.com/channels/1/2/3")).why).toContain(
       "channel or thread was deleted",
     );
 
     const link = discord.linkTo(mention);
     discord.remove(mention);
-    expect((await adapter.inspect(link)).why).toContain("message was deleted");
+    expect((await adapter.history.inspect(link)).why).toContain("message was deleted");
     discord.disturb(() => ({ status: 403, code: 50001 }));
-    expect((await adapter.inspect(link)).why).toContain("no access");
+    expect((await adapter.history.inspect(link)).why).toContain("no access");
     discord.disturb(() => ({ drop: "request" }));
-    expect((await adapter.inspect(link)).why).toContain("did not answer");
+    expect((await adapter.history.inspect(link)).why).toContain("did not answer");
   });
 });
 
@@ -45,10 +47,14 @@ describe("address", () => {
   test("names the conversation that a message in a thread or DM belongs to", async () => {
     const { discord, adapter, hear } = await setUp();
     const reply = await hear(discord.reply(discord.say("Root"), "Reply"));
-    expect(reply).toMatchObject(await adapter.address({ channelId: discord.channelId, threadId: reply.threadId }));
-    expect(reply).toMatchObject(await adapter.address({ channelId: reply.threadId }));
-    expect(await hear(discord.dm("Hi"))).toMatchObject(await adapter.address({ channelId: discord.dmChannelId }));
-    const { place, workspaceId } = await adapter.address({ channelId: discord.channelId });
+    expect(reply).toMatchObject(
+      await adapter.directory.address({ channelId: discord.channelId, threadId: reply.threadId }),
+    );
+    expect(reply).toMatchObject(await adapter.directory.address({ channelId: reply.threadId }));
+    expect(await hear(discord.dm("Hi"))).toMatchObject(
+      await adapter.directory.address({ channelId: discord.dmChannelId }),
+    );
+    const { place, workspaceId } = await adapter.directory.address({ channelId: discord.channelId });
     expect([place, workspaceId]).toEqual([{ channel: discord.channelId }, discord.guildId]);
   });
 
@@ -62,7 +68,7 @@ describe("address", () => {
       { channelId, workspaceId: "1" },
       { channelId, threadId: dmChannelId },
     ]) {
-      await expect(adapter.address(target)).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
+      await expect(adapter.directory.address(target)).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
     }
   });
 });

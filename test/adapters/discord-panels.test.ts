@@ -66,7 +66,7 @@ test("a click is a message of its panel's conversation", async () => {
   const { discord, adapter, receive, asked, panel } = await withPanel();
   const sent = discord.click(panel, "Approve", { user: "42", roles: ["9"], manager: true });
   const { message, ack, isLastTry, decline } = await receive(sent);
-  expect([ack, isLastTry, adapter.defaultApprovers]).toEqual([{ type: 6 }, true, "managers"]);
+  expect([ack, isLastTry, adapter.traits.defaultApprovers]).toEqual([{ type: 6 }, true, "managers"]);
   expect(message).toMatchObject({
     kind: "click",
     id: sent.id,
@@ -105,8 +105,8 @@ test.for([
   const clicked = await turn(discord.click(panel, "Approve"));
   discord.calls.length = 0;
   expect(clicked.question.threadId).toBe(asked.question.threadId);
-  await adapter.dismiss(clicked.place);
-  await adapter.typing.start(clicked.place, "");
+  await adapter.lifecycle.dismiss(clicked.place);
+  await adapter.lifecycle.typing.start(clicked.place, "");
   expect(discord.isTyping(panel.channel)).toBe(true);
   const answer = await clicked.show({ text: "Deleted" });
   expect(clicked.last().raw.message_reference?.message_id).toBe(isReply ? panel.id : undefined);
@@ -144,7 +144,7 @@ test("a whisper to a click is ephemeral, and waits for the acknowledgement", asy
   const click = await hear(discord.click(panel, "Approve", { user: "42" }));
   const faults = [{ status: 404, code: 10015 }];
   discord.disturb(() => faults.shift());
-  await adapter.whisper(click, "Not yours");
+  await adapter.actions.whisper(click, "Not yours");
   expect(discord.whispers("42")).toEqual(["Not yours"]);
   expect(discord.botMessages(panel.channel)).toMatchObject([{ versions: [panel.text] }, { ephemeral: true }]);
 });
@@ -152,7 +152,7 @@ test("a whisper to a click is ephemeral, and waits for the acknowledgement", asy
 test("a whisper to someone other than the clicker does not use the click's token", async () => {
   const { discord, adapter, hear, asked, panel } = await withPanel();
   const click = await hear(discord.click(panel, "Approve", { user: "42" }));
-  await adapter.whisper({ ...click, author: asked.question.author }, "Your link");
+  await adapter.actions.whisper({ ...click, author: asked.question.author }, "Your link");
   expect([discord.whispers("42"), discord.whispers(discord.userId)]).toEqual([[], ["Your link"]]);
 });
 

@@ -8,9 +8,9 @@ async function setUpReading() {
   const stage = await setUp();
   /** The texts of every page. */
   async function pages(question, what) {
-    const target = await stage.adapter.locate(question, what);
-    const all = [await stage.adapter.read(question, target, undefined)];
-    while (all.at(-1).cursor) all.push(await stage.adapter.read(question, target, all.at(-1).cursor));
+    const target = await stage.adapter.history.locate(question, what);
+    const all = [await stage.adapter.history.read(question, target, undefined)];
+    while (all.at(-1).cursor) all.push(await stage.adapter.history.read(question, target, all.at(-1).cursor));
     return all.map(({ messages }) => messages.map(({ text }) => text.replace(/<@\d+> /, "")));
   }
   return { ...stage, pages };
@@ -18,7 +18,7 @@ async function setUpReading() {
 
 test("a public thread's audience is its parent, and a private thread's or a DM's is itself", async () => {
   const { discord, adapter, hear } = await setUp();
-  const locate = async (sent, what = "thread") => adapter.locate(await hear(sent), what);
+  const locate = async (sent, what = "thread") => adapter.history.locate(await hear(sent), what);
   const channel = whole(discord.channelId);
   const [root, hidden] = [discord.mention("Root"), discord.privateThread("Secret")];
   expect(await locate(root)).toEqual({ ...channel, threadId: root.id });
@@ -45,7 +45,7 @@ test("a link locates nothing outside the question's server or DM", async () => {
     [said, dm],
     [dm, said],
   ]) {
-    const locate = async (link) => adapter.locate(await hear(sent), { link });
+    const locate = async (link) => adapter.history.locate(await hear(sent), { link });
     expect(await locate(discord.linkTo(sent))).toEqual({ ...whole(sent.channel), messageId: sent.id });
     for (const link of [...outside, discord.linkTo(other)]) expect(await locate(link)).toBeUndefined();
   }
@@ -77,7 +77,7 @@ test("a channel's message counts its replies, and its link leads to them", async
   const { discord, adapter, hear, pages } = await setUpReading();
   discord.reply(discord.say("Root"), "Reply");
   const question = await hear(discord.mention("Sum up"));
-  const [root] = (await adapter.read(question, whole(discord.channelId), undefined)).messages;
+  const [root] = (await adapter.history.read(question, whole(discord.channelId), undefined)).messages;
   expect(root.replyCount).toBe(1);
   expect(await pages(question, { link: root.link })).toEqual([["Root", "Reply"]]);
 });
@@ -85,14 +85,16 @@ test("a channel's message counts its replies, and its link leads to them", async
 test("leaves whispers out, and refuses a cursor that is no id", async () => {
   const { discord, adapter, hear, pages } = await setUpReading();
   const question = await hear(discord.dm("Hello"));
-  await adapter.whisper(question, "Sign in here");
+  await adapter.actions.whisper(question, "Sign in here");
   expect(await pages(question, "channel")).toEqual([["Hello"]]);
-  await expect(adapter.read(question, whole(discord.dmChannelId), "1&limit=5")).rejects.toThrow("Unknown cursor");
+  await expect(adapter.history.read(question, whole(discord.dmChannelId), "1&limit=5")).rejects.toThrow(
+    "Unknown cursor",
+  );
 });
 
 test("a server's channel is internal, unless the app is only the person's own", async () => {
   const { discord, adapter, hear } = await setUp();
-  const isInternal = async (sent) => adapter.isInternal(await hear(sent));
+  const isInternal = async (sent) => adapter.directory.isInternal(await hear(sent));
   const extra = { authorizing_integration_owners: { 1: discord.userId } };
   const sent = [discord.mention("Hi"), discord.command("Hi"), discord.dm("Hi"), discord.command("Hi", { extra })];
   expect(await Promise.all(sent.map(isInternal))).toEqual([true, true, false, false]);

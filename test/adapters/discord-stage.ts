@@ -37,7 +37,7 @@ export async function setUp(admitting = (_discord) => ({}), intercept = (_reques
     /** Begins a turn. */
     async turn(sent) {
       const question = await hear(sent);
-      const place = await adapter.open(question.place, question);
+      const place = await adapter.lifecycle.open(question.place, question);
       return {
         question,
         place,

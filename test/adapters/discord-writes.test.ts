@@ -8,8 +8,8 @@ test("uploads a file once, and finds it under the name that it was given", async
   const sent = discord.mention("Report");
   const { place, find } = await turn(sent);
   const once = stamp();
-  const shown = await adapter.upload(place, file, once);
-  expect(await adapter.upload(place, file, once)).toEqual({ id: shown.id, fileName: "Q3 report.csv" });
+  const shown = await adapter.files.upload(place, file, once);
+  expect(await adapter.files.upload(place, file, once)).toEqual({ id: shown.id, fileName: "Q3 report.csv" });
   expect(discord.botMessages(sent)).toMatchObject([{ files: [{ ...file, name: "Q3_report.csv" }] }]);
   expect(await find()).toEqual([shown]);
 });
@@ -19,9 +19,9 @@ test("a file can be a command's first output", async () => {
   const sent = discord.command("Report");
   const { place, show, find } = await turn(sent);
   expect(await find()).toEqual([]);
-  const first = await adapter.upload(place, file, stamp());
+  const first = await adapter.files.upload(place, file, stamp());
   const text = await show({ text: "Here" }, undefined, stamp(false));
-  const second = await adapter.upload(place, { ...file, name: "b.csv" }, stamp(false));
+  const second = await adapter.files.upload(place, { ...file, name: "b.csv" }, stamp(false));
   expect(await find()).toEqual([first, text, second]);
   expect(discord.botMessages(sent).map(({ files }) => files.length)).toEqual([1, 0, 1]);
 });
@@ -29,7 +29,7 @@ test("a file can be a command's first output", async () => {
 test("a file that is too large is rejected", async () => {
   const { discord, adapter, turn, stamp } = await setUp();
   const { place } = await turn(discord.dm("Report"));
-  const upload = adapter.upload(place, { ...file, data: new Uint8Array(20 * 2 ** 20 + 1) }, stamp());
+  const upload = adapter.files.upload(place, { ...file, data: new Uint8Array(20 * 2 ** 20 + 1) }, stamp());
   await expect(upload).rejects.toMatchObject({ trouble: { kind: "rejected" }, code: 40005 });
 });
 
@@ -48,7 +48,7 @@ test.for([
   const sent = discord.mention("Done?");
   const question = await hear(sent);
   for (const isAdded of [true, true, false, false]) {
-    await adapter.react(question, sent.id, written, isAdded);
+    await adapter.actions.react(question, sent.id, written, isAdded);
     expect(discord.messages(sent)[0].reactions).toEqual(isAdded ? [emoji] : []);
   }
 });
@@ -56,19 +56,19 @@ test.for([
 test.for(["mention", "forumPost"])("reacts from inside a thread to the %s that began it", async (how) => {
   const { discord, adapter, hear } = await setUp();
   const root = discord[how]("Deploy");
-  await adapter.react(await hear(discord.reply(root, "Done?")), root.id, "rocket", true);
+  await adapter.actions.react(await hear(discord.reply(root, "Done?")), root.id, "rocket", true);
   expect(discord.messages(root).map(({ reactions }) => reactions)).toEqual([["🚀"], []]);
 });
 
 test("sends no reaction that a model made up, and waits out a brief limit", async () => {
   const { discord, adapter, hear } = await setUp();
   const question = await hear(discord.dm("Done?"));
-  await expect(adapter.react(question, question.id, "no_such", true)).rejects.toThrow("Give the emoji itself");
-  await expect(adapter.react(question, "../1", "👍", true)).rejects.toThrow("No message has that id");
+  await expect(adapter.actions.react(question, question.id, "no_such", true)).rejects.toThrow("Give the emoji itself");
+  await expect(adapter.actions.react(question, "../1", "👍", true)).rejects.toThrow("No message has that id");
   expect(discord.calls).toEqual([]);
   const faults = [{ retryAfterMs: 20 }];
   discord.disturb(() => faults.shift());
-  await adapter.react(question, question.id, "eyes", true);
+  await adapter.actions.react(question, question.id, "eyes", true);
   expect(discord.messages()[0].reactions).toEqual(["👀"]);
 });
 
@@ -76,11 +76,11 @@ test("whispers to a command by DM until it has an answer, and again once its tok
   const { discord, adapter, turn } = await setUp();
   const sent = discord.command("Sign in", { user: "42" });
   const { question, show } = await turn(sent);
-  await adapter.whisper(question, "one");
+  await adapter.actions.whisper(question, "one");
   await show({ text: "Public" });
-  await adapter.whisper(question, "two");
+  await adapter.actions.whisper(question, "two");
   discord.expireInteractions();
-  await adapter.whisper(question, "three");
+  await adapter.actions.whisper(question, "three");
   expect(discord.whispers("42")).toEqual(["one", "two", "three"]);
   expect(discord.botMessages(sent)).toMatchObject([{ versions: ["Public"] }, { text: "two", ephemeral: true }]);
 });
@@ -89,14 +89,14 @@ test("a whisper fails when DMs are closed", async () => {
   const { discord, adapter, hear } = await setUp();
   const question = await hear(discord.mention("Sign in"));
   discord.disturb(({ args }) => (args.channel === discord.dmChannelId ? { status: 403, code: 50007 } : undefined));
-  await expect(adapter.whisper(question, "Secret")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
+  await expect(adapter.actions.whisper(question, "Secret")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
   expect(discord.messages().filter(({ fromBot }) => fromBot)).toEqual([]);
 });
 
 test("a whisper in a DM gets no preview, and is not taken for a page of the answer", async () => {
   const { discord, adapter, turn } = await setUp();
   const { question, find, last } = await turn(discord.dm("Sign in"));
-  await adapter.whisper(question, "https://sign-in.test/once");
+  await adapter.actions.whisper(question, "https://sign-in.test/once");
   expect(last()).toMatchObject({ text: "https://sign-in.test/once", raw: { flags: 4 } });
   expect(await find()).toEqual([]);
 });

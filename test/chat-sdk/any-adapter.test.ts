@@ -64,7 +64,9 @@ test("a channel is private if the adapter calls it a DM, by its id or on being a
     },
     fetchChannelInfo: async (id) => ({ id, isDM: id === "acme:huddle" }),
   });
-  const asking = ["direct", "huddle", "room"].map((channelId) => adapter.isPrivate({ workspaceId: "acme", channelId }));
+  const asking = ["direct", "huddle", "room"].map((channelId) =>
+    adapter.directory.isPrivate({ workspaceId: "acme", channelId }),
+  );
   expect(await Promise.all(asking)).toEqual([true, true, false]);
 });
 
@@ -103,7 +105,7 @@ test("without edits nothing streams, and a recorded message is not posted again"
   const { id } = await adapter.show(PLACE, page("Done"), undefined, STAMP);
   expect(await adapter.show(PLACE, page("Done"), { id }, STAMP)).toEqual({ id: "#0", text: "Done" });
   expect(history).toHaveLength(1);
-  expect(adapter.upload).toBeUndefined();
+  expect(adapter.files.upload).toBeUndefined();
 });
 
 test("find claims the post whose response was lost, and no earlier answer with the same words", async () => {
@@ -140,7 +142,7 @@ test("earlier gives the first message and the latest ones", async () => {
   const { adapter, history } = await bridgeAcme();
   history.push(...["a", "b", "c", "d", "e", "q"].map((id) => written(id, id, { ageMs: 1000 })));
   const earlier = async (limit) => {
-    const { messages, hasGap } = await adapter.earlier({ place: PLACE, id: "q", sentAt: Date.now() }, limit);
+    const { messages, hasGap } = await adapter.history.earlier({ place: PLACE, id: "q", sentAt: Date.now() }, limit);
     return [messages.map(({ text }) => text).join(""), hasGap];
   };
   expect([await earlier(3), await earlier(5)]).toEqual([
@@ -152,10 +154,10 @@ test("earlier gives the first message and the latest ones", async () => {
 test("a whisper is ephemeral where it can be, and fails where there is no private way", async () => {
   const to = { place: PLACE, author: USER };
   const postEphemeral = vi.fn(async () => ({ id: "e" }));
-  await (await bridgeAcme({ postEphemeral })).adapter.whisper(to, "Psst");
+  await (await bridgeAcme({ postEphemeral })).adapter.actions.whisper(to, "Psst");
   expect(postEphemeral).toHaveBeenCalledWith(PLACE.threadId, "u", { markdown: "Psst" });
   const { adapter, history } = await bridgeAcme({ postEphemeral: async () => null });
-  await expect(adapter.whisper(to, "Psst")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
+  await expect(adapter.actions.whisper(to, "Psst")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
   expect(history).toEqual([]);
 });
 
@@ -166,9 +168,9 @@ test("a file is fetched by its adapter from what was stored, unless it is declar
     ...written("a", "", { ageMs: 1000 }),
     attachments: [{ type: "audio", fetchMetadata: { key: "k1" } }],
   });
-  const { messages } = await adapter.earlier({ place: PLACE, id: "q", sentAt: Date.now() }, 5);
+  const { messages } = await adapter.history.earlier({ place: PLACE, id: "q", sentAt: Date.now() }, 5);
   const [file] = JSON.parse(JSON.stringify(messages[0].attachments));
-  const download = (by, more = {}) => by.download({}, { ...file, ...more }, "a", new AbortController().signal);
+  const download = (by, more = {}) => by.files.download({}, { ...file, ...more }, "a", new AbortController().signal);
   expect([file.isVoice, await (await download(adapter)).text()]).toEqual([true, "k1"]);
   await expect(download(adapter, { size: 21 * 2 ** 20 })).rejects.toThrow("it is over 20 MB");
   expect(rehydrateAttachment).toHaveBeenCalledOnce();

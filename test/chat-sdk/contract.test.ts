@@ -82,7 +82,10 @@ test("createSlackAdapter() becomes our own adapter, with its secret, address, vi
 
 test("createSlackAdapter() listens on a socket only in socket mode", async () => {
   const inMode = (mode) => create(createSlackAdapter({ ...SLACK, mode, appToken: "xapp-1" }));
-  expect([typeof (await inMode("socket")).listen, (await inMode("webhook")).listen]).toEqual(["function", undefined]);
+  expect([typeof (await inMode("socket")).socket.listen, (await inMode("webhook")).socket]).toEqual([
+    "function",
+    undefined,
+  ]);
 });
 
 test("createDiscordAdapter() becomes our own adapter, with its key, id, address and token function", async () => {

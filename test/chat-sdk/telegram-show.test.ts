@@ -106,13 +106,13 @@ test("a ping, an upload, a reaction and a whisper each go where they belong", as
   const question = await receive(telegram.say(GROUP, "@helper_bot hi"));
   await adapter.show(question.place, page("Over to *you*", { plain: true, ping: { user: "12" } }), undefined, STAMP);
   const file = { name: "a.csv", mimeType: "text/csv", data: new TextEncoder().encode("1,2") };
-  expect(await adapter.upload(question.place, file, STAMP)).toEqual({ id: "104", fileName: "a.csv" });
+  expect(await adapter.files.upload(question.place, file, STAMP)).toEqual({ id: "104", fileName: "a.csv" });
   expect(await telegram.messages[1].document.text()).toBe("1,2");
-  await adapter.react(question, question.id, "eyes", true);
+  await adapter.actions.react(question, question.id, "eyes", true);
   expect(telegram.calls.at(-1).params).toMatchObject({ message_id: 101, reaction: [{ emoji: "👀" }] });
-  await adapter.whisper(question, "Only you");
+  await adapter.actions.whisper(question, "Only you");
   telegram.fault = () => refusal(403, "Forbidden: bot can't initiate conversation with a user");
-  await expect(adapter.whisper(question, "Secret")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
+  await expect(adapter.actions.whisper(question, "Secret")).rejects.toMatchObject({ trouble: { kind: "forbidden" } });
   expect(telegram.calls.at(-1).params.chat_id).toBe("11");
   expect(telegram.texts(DM)).toEqual(["Only you"]);
   expect(telegram.texts(GROUP)).toEqual(["[@12](tg://user?id=12)\nOver to \\*you\\*", ""]);

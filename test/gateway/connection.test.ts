@@ -4,8 +4,8 @@ import { HOUR, MINUTE, pass, soon, test } from "./stage.ts";
 const HEARTBEAT = 1;
 
 test("listens unless DISCORD_GATEWAY is false, and names a bad value", ({ stage }) => {
-  expect(stage.adapter().listen).toBeTypeOf("function");
-  expect(stage.adapter({ DISCORD_GATEWAY: "false" }).listen).toBeUndefined();
+  expect(stage.adapter().socket.listen).toBeTypeOf("function");
+  expect(stage.adapter({ DISCORD_GATEWAY: "false" }).socket).toBeUndefined();
   expect(() => stage.adapter({ DISCORD_GATEWAY: "maybe" })).toThrow("DISCORD_GATEWAY: must be true or false");
 });
 

@@ -81,7 +81,7 @@ async function createStage() {
     async begin(env?) {
       const self = { end: new AbortController(), done: undefined, isDead: false };
       const digest = vi.spyOn(crypto.subtle, "digest");
-      self.done = stage.adapter(env).listen({
+      self.done = stage.adapter(env).socket.listen({
         signal: self.end.signal,
         saved: stage.saved,
         async save(state) {

@@ -222,7 +222,7 @@ describe.concurrent.each(PLATFORMS)("%s", { timeout: 60_000 }, (name) => {
 
     const { adapter } = world.instance.runtime.bot.channels.get(name);
     const question = { channelId: sent.channel, workspaceId: fake.teamId, place: { channel: sent.channel } };
-    const { messages } = await adapter.read(question, { channelId: sent.channel });
+    const { messages } = await adapter.history.read(question, { channelId: sent.channel });
     expect(messages.at(-1).text).toMatch(/^fresh[ \w]*$/);
 
     await until(isStored(world, fake.botMessages(sent)[0].id));

@@ -33,7 +33,7 @@ export async function makeDue(world, agoMs = 0) {
     if (!nextAt) continue;
     const at = Date.now() - agoMs - 1;
     await world.rows(sql`update threadline.schedules set next_at = ${new Date(at).toISOString()} where id = ${id}`);
-    const position = channels.get(adapter).adapter.positionAt(at - 60_000);
+    const position = channels.get(adapter).adapter.history.positionAt(at - 60_000);
     const queue = sql.raw(`${await functionSchema()}.queue_occurrence`);
     await world.rows(sql`select ${queue}(s, ${position}) from threadline.schedules s where id = ${id}`);
   }

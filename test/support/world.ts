@@ -35,7 +35,7 @@ const withoutLateWrites = (factory) => ({
   ...factory,
   async create(services) {
     const adapter = await factory.create(services);
-    return adapter && { ...adapter, lateWriteMs: 1 };
+    return adapter && { ...adapter, traits: { ...adapter.traits, lateWriteMs: 1 } };
   },
 });
 

@@ -41,18 +41,23 @@ test("two workspaces install, and each is served with its own token, caches and 
 
   const { adapter } = world.instance.runtime.bot.channels.get("slack");
   one.say("Hi", { user: "U2", roles: ["SOPS"] });
-  const isInOps = ({ teamId }) => adapter.isInGroup({ userId: "U2" }, ["SOPS"], teamId);
+  const isInOps = ({ teamId }) => adapter.directory.isInGroup({ userId: "U2" }, ["SOPS"], teamId);
   expect([await isInOps(one), await isInOps(two)]).toEqual([true, false]);
   one.disturb(() => ({ retryAfterMs: 60_000 }));
-  await expect(adapter.userName("U3", one.teamId)).rejects.toThrow("rate limited");
-  expect(await adapter.userName("U3", two.teamId)).toBe("Teammate U3");
+  await expect(adapter.directory.userName("U3", one.teamId)).rejects.toThrow("rate limited");
+  expect(await adapter.directory.userName("U3", two.teamId)).toBe("Teammate U3");
 
   const sent = two.mention("Hi");
-  expect(await adapter.inspect(two.linkTo(sent))).toMatchObject({ workspaceId: two.teamId, message: { id: sent.id } });
+  expect(await adapter.history.inspect(two.linkTo(sent))).toMatchObject({
+    workspaceId: two.teamId,
+    message: { id: sent.id },
+  });
   const elsewhere = two.linkTo(sent).replace("workspace1", "other");
-  expect((await adapter.inspect(elsewhere)).why).toContain("other.slack.com has not installed the app");
-  await expect(adapter.address({ channelId: two.channelId })).rejects.toThrow("which Slack workspace");
-  await expect(adapter.address({ channelId: two.channelId, workspaceId: "TNONE" })).rejects.toThrow("not installed");
+  expect((await adapter.history.inspect(elsewhere)).why).toContain("other.slack.com has not installed the app");
+  await expect(adapter.directory.address({ channelId: two.channelId })).rejects.toThrow("which Slack workspace");
+  await expect(adapter.directory.address({ channelId: two.channelId, workspaceId: "TNONE" })).rejects.toThrow(
+    "not installed",
+  );
 });
 
 test("neither the database nor the log holds a token or a link's secret", async ({ start }) => {
@@ -89,7 +94,10 @@ test("an organisation installs once for all its workspaces", async ({ start }) =
   for (const sent of [slack.mention("Hi"), mention, slack.command("Hi")])
     expect(await world.ask(sent)).toEqual([ANSWER]);
   const { adapter } = world.instance.runtime.bot.channels.get("slack");
-  expect(await adapter.inspect(slack.linkTo(mention))).toMatchObject({ workspaceId: id, message: { id: mention.id } });
+  expect(await adapter.history.inspect(slack.linkTo(mention))).toMatchObject({
+    workspaceId: id,
+    message: { id: mention.id },
+  });
   await world.send(slack.uninstall());
   expect(await world.installed()).toHaveLength(1);
 });

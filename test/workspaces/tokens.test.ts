@@ -46,7 +46,7 @@ async function deploy(env = {}) {
     return Object.assign(self, {
       adapter,
       /** Needs a token that works. */
-      call: () => adapter.userName(`U${crypto.randomUUID().slice(0, 8)}`, slack.teamId),
+      call: () => adapter.directory.userName(`U${crypto.randomUUID().slice(0, 8)}`, slack.teamId),
       async receive(sent) {
         const [request] = await sent.webhooks();
         return adapter.receive({ headers: request.headers, body: await request.text() });
@@ -55,8 +55,9 @@ async function deploy(env = {}) {
   }
 
   const first = await start();
-  const visit = (url, init) => first.adapter.route(new Request(url, init));
-  const install = async () => (await approve(visit, await first.adapter.installations.invite(HOUR_MS), slack)).finish();
+  const visit = (url, init) => first.adapter.routes.handle(new Request(url, init));
+  const install = async () =>
+    (await approve(visit, await first.adapter.account.installations.invite(HOUR_MS), slack)).finish();
   await install();
   return {
     slack,
@@ -64,7 +65,7 @@ async function deploy(env = {}) {
     install,
     changes,
     refreshes: () => slack.calls.filter(({ args }) => args.grant_type === "refresh_token").length,
-    problem: async (instance = first) => (await instance.adapter.installations.list())[0].problem,
+    problem: async (instance = first) => (await instance.adapter.account.installations.list())[0].problem,
     lapseLease: () =>
       db.execute(sql`update threadline.vault set expires_at = now() where bot = ${id} and name like '%:refresh:%'`),
   };
@@ -75,7 +76,7 @@ test("a warm instance reads no store, and a cold one reads it once", async () =>
   const instance = await start();
   const sent = slack.mention("Hi");
   const [{ message }] = await Promise.all([instance.receive(sent), instance.receive(sent)]);
-  await instance.adapter.open(message.place);
+  await instance.adapter.lifecycle.open(message.place);
   await instance.receive(slack.command("Hi"));
   await instance.call();
   expect(instance.vaultCalls).toEqual(["get"]);
@@ -86,7 +87,7 @@ test("where installs are open, even a cold instance leaves the look-up until the
   const instance = await start();
   const { message } = await instance.receive(slack.mention("Hi"));
   expect(instance.vaultCalls).toEqual([]);
-  await instance.adapter.open(message.place);
+  await instance.adapter.lifecycle.open(message.place);
   expect(instance.vaultCalls).toEqual(["get"]);
 });
 
@@ -189,10 +190,10 @@ test("a refresh that is overtaken by an uninstall does not bring the token back"
   slow.fails = () => refreshes() > 0;
   await slow.call();
   vi.useRealTimers();
-  await other.adapter.installations.remove(slack.teamId);
+  await other.adapter.account.installations.remove(slack.teamId);
   slow.fails = () => false;
   await expect(slow.call()).rejects.toThrow("not installed");
-  expect(await other.adapter.installations.list()).toEqual([]);
+  expect(await other.adapter.account.installations.list()).toEqual([]);
 });
 
 test("a file is fetched with the token that replaced this instance's, and a missing scope costs no refresh", async () => {
@@ -202,7 +203,7 @@ test("a file is fetched with the token that replaced this instance's, and a miss
     slack.dm("Look", { files: [{ name: "a.txt", mimeType: "text/plain", data: "Hello" }] }),
   );
   const download = () =>
-    instance.adapter.download(message, message.attachments[0], message.id, new AbortController().signal);
+    instance.adapter.files.download(message, message.attachments[0], message.id, new AbortController().signal);
   slack.uninstall();
   await install();
   expect(await (await download()).text()).toBe("Hello");

@@ -1,6 +1,6 @@
-import type { Admits } from "../../../lib/contract/adapter.ts";
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
+import type { Admits } from "../../../lib/contract/webhook.ts";
 import type { DiscordApi } from "../api.ts";
 import type { Directory } from "../directory.ts";
 import type { DiscordPlace } from "../place.ts";

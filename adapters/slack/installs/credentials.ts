@@ -1,6 +1,6 @@
-import type { Vault } from "../../../lib/contract/adapter.ts";
 import { codeOf, PlatformError, troubleOf } from "../../../lib/contract/errors.ts";
 import type { Log } from "../../../lib/contract/host.ts";
+import type { Vault } from "../../../lib/contract/vault.ts";
 import type { Safe } from "../../../lib/support/safe.ts";
 import { backoffMs, retrying, sleep } from "../../../lib/support/time.ts";
 import { takeLease } from "../../../lib/support/vault-lease.ts";

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { AdapterServices, Installed } from "../../../lib/contract/adapter.ts";
+import type { Installed } from "../../../lib/contract/account.ts";
+import type { AdapterServices } from "../../../lib/contract/adapter.ts";
 import { ConfigError, codeOf } from "../../../lib/contract/errors.ts";
 import { upTo } from "../../../lib/support/cache.ts";
 import { baseUrl } from "../../../lib/support/fields.ts";
@@ -136,12 +137,14 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
     // Where installs are by invitation, a stranger's message must not reach the model even once.
     serves: (id, hurry) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id, hurry),
     abilities: {
-      route,
-      installations: { list, invite, remove },
-      // This runs beside the model's first call, so the token is at hand by the first words.
-      async open(place) {
-        await workspace(place.workspaceId).credentials.current();
-        return place;
+      routes: { handle: route },
+      account: { installations: { list, invite, remove } },
+      lifecycle: {
+        // This runs beside the model's first call, so the token is at hand by the first words.
+        async open(place) {
+          await workspace(place.workspaceId).credentials.current();
+          return place;
+        },
       },
     },
   };

@@ -1,6 +1,6 @@
-import type { Received } from "../../../lib/contract/adapter.ts";
 import { codeOf, isLasting, rateLimitWaitMs, WebhookError } from "../../../lib/contract/errors.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
+import type { Received } from "../../../lib/contract/webhook.ts";
 import { onlyChanges } from "../../../lib/support/only-changes.ts";
 import { backoffMs, sleep, within } from "../../../lib/support/time.ts";
 import { createSlackApi } from "../api.ts";

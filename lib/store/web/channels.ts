@@ -1,5 +1,5 @@
 import { and, desc, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
-import type { Losing } from "../../contract/adapter.ts";
+import type { Losing } from "../../contract/account.ts";
 import { prepareCall } from "../call.ts";
 import { encode } from "../encode.ts";
 import { type Database, rethrow } from "../postgres/index.ts";

@@ -8,7 +8,7 @@ test.for(["mention", "command"])("uploads in answer to a %s, with no token, and 
   const sent = slack[how]("Draw it");
   const { place, position } = await hear(sent);
   await new Promise((resolve) => setTimeout(resolve, 2));
-  const shown = await adapter.upload(place, file, stamp);
+  const shown = await adapter.files.upload(place, file, stamp);
   expect(shown.fileName).toBe("chart.png");
   expect(slack.botMessages(sent)).toMatchObject([{ files: [file] }]);
   expect(argsOf("upload_url")).toMatchObject([{ hasToken: false }]);
@@ -23,7 +23,9 @@ test.for([
   const { slack, adapter, hear } = await stage();
   const sent = slack.mention("Draw it");
   slack.disturb(({ name }) => (name === "upload_url" ? fault : undefined));
-  await expect(adapter.upload((await hear(sent)).place, file, stamp)).rejects.toMatchObject({ trouble: { kind } });
+  await expect(adapter.files.upload((await hear(sent)).place, file, stamp)).rejects.toMatchObject({
+    trouble: { kind },
+  });
   expect(slack.botMessages(sent)).toEqual([]);
 });
 
@@ -31,22 +33,22 @@ test("reacts by name or character, and a repeat is no error", async () => {
   const { slack, adapter, hear } = await stage();
   const sent = slack.mention("Hi");
   const question = await hear(sent);
-  for (const emoji of [":eyes:", "eyes", "❤️", "🤖"]) await adapter.react(question, sent.id, emoji, true);
+  for (const emoji of [":eyes:", "eyes", "❤️", "🤖"]) await adapter.actions.react(question, sent.id, emoji, true);
   expect(slack.messages(sent)[0].reactions).toEqual(["eyes", "heart", "robot_face"]);
-  for (const emoji of ["eyes", "👀"]) await adapter.react(question, sent.id, emoji, false);
+  for (const emoji of ["eyes", "👀"]) await adapter.actions.react(question, sent.id, emoji, false);
   expect(slack.messages(sent)[0].reactions).toEqual(["heart", "robot_face"]);
-  await expect(adapter.react(question, sent.id, "no such", true)).rejects.toThrow("invalid_name");
+  await expect(adapter.actions.react(question, sent.id, "no such", true)).rejects.toThrow("invalid_name");
 });
 
 test("reads a user group once, and says so when it cannot", async () => {
   const { slack, adapter, argsOf } = await stage();
   slack.say("Hi", { user: "U2", roles: ["SOPS", "SDEV"] });
-  expect(await adapter.isInGroup({ userId: "U2" }, ["U9", "SOPS"], slack.teamId)).toBe(true);
-  expect(await adapter.isInGroup({ userId: "U3" }, ["SOPS"], slack.teamId)).toBe(false);
+  expect(await adapter.directory.isInGroup({ userId: "U2" }, ["U9", "SOPS"], slack.teamId)).toBe(true);
+  expect(await adapter.directory.isInGroup({ userId: "U3" }, ["SOPS"], slack.teamId)).toBe(false);
   expect(argsOf("usergroups.users.list")).toEqual([{ usergroup: "SOPS" }]);
   slack.disturb(() => ({ error: "missing_scope" }));
-  await expect(adapter.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).rejects.toThrow("missing_scope");
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV", "SOPS"], slack.teamId)).toBe(true);
+  await expect(adapter.directory.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).rejects.toThrow("missing_scope");
+  expect(await adapter.directory.isInGroup({ userId: "U2" }, ["SDEV", "SOPS"], slack.teamId)).toBe(true);
   slack.disturb();
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).toBe(true);
+  expect(await adapter.directory.isInGroup({ userId: "U2" }, ["SDEV"], slack.teamId)).toBe(true);
 });

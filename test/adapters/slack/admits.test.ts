@@ -46,7 +46,7 @@ test("hears the bots that are listed, by user or bot id", async () => {
   expect(question).toMatchObject({ kind: "mention", author: { isBot: true } });
   expect((await hear(slack.reply(sent, "Listed", { extra: alert }))).kind).toBe("subscribed");
   expect(await hear(slack.reply(sent, "Unlisted", { bot: true, mention: true }))).toBeUndefined();
-  expect((await adapter.later(question)).map(({ text }) => text)).toEqual(["Listed"]);
+  expect((await adapter.history.later(question)).map(({ text }) => text)).toEqual(["Listed"]);
 });
 
 test("a reaction has a conversation of its own, and is answered in its message's thread", async () => {

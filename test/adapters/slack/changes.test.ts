@@ -117,6 +117,6 @@ test("a reply that was edited before the bot caught up is a new message", async 
   const { slack, adapter, hear } = await stage();
   const root = slack.mention("Hi");
   slack.edit(slack.reply(root, "Typo"), "Fixed");
-  const later = await adapter.later(await hear(root));
+  const later = await adapter.history.later(await hear(root));
   expect(later.map(({ text, isEdit }) => [text, isEdit])).toEqual([["Fixed", undefined]]);
 });

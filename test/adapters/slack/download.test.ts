@@ -19,7 +19,9 @@ async function shared(file = notes, answer = (_url) => undefined) {
   const message = await hear(sent);
   const [attachment] = message.attachments;
   const read = async (changes = {}) =>
-    (await adapter.download(message, { ...attachment, ...changes }, message.id, new AbortController().signal)).text();
+    (
+      await adapter.files.download(message, { ...attachment, ...changes }, message.id, new AbortController().signal)
+    ).text();
   return { slack, sent, attachment, requests, read };
 }
 

@@ -31,7 +31,7 @@ async function route(request) {
 }
 
 async function install() {
-  const start = await instance.app.fetch(new Request(await adapter.installations.invite(60_000)));
+  const start = await instance.app.fetch(new Request(await adapter.account.installations.invite(60_000)));
   const authorize = new URL(start.headers.get("location"));
   expect((await fetch(authorize)).status).toBe(200);
   const body = new URLSearchParams([...authorize.searchParams, ["user_id", person]]);
@@ -97,7 +97,7 @@ const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 
 const linkTo = ({ ts }) => `https://any.slack.com/archives/${channel}/p${ts.replace(".", "")}`;
 
 test("the install is listed, with every scope granted", async () => {
-  const [installed] = await adapter.installations.list();
+  const [installed] = await adapter.account.installations.list();
   expect([installed.id, installed.problem]).toEqual([team, undefined]);
 });
 
@@ -124,16 +124,19 @@ test("a long answer arrives whole and once, though a response is lost", async ()
 
 test("inspects, reads, reacts, whispers, shows a panel and removes it", async () => {
   const root = await write(`<@${botUser}> hello`);
-  expect((await adapter.inspect(linkTo(await write("Lunch?")))).why).toContain("does not mention");
-  const { message } = await adapter.inspect(linkTo(root));
+  expect((await adapter.history.inspect(linkTo(await write("Lunch?")))).why).toContain("does not mention");
+  const { message } = await adapter.history.inspect(linkTo(root));
   expect(message).toMatchObject({ kind: "mention", bareText: "hello", author: { userId: person } });
-  expect(await adapter.isInternal(message)).toBe(true);
-  const { messages } = await adapter.read(message, await adapter.locate(message, "channel"));
-  expect(messages.at(-1)).toMatchObject({ text: "Lunch?", author: { name: await adapter.userName(person, team) } });
+  expect(await adapter.directory.isInternal(message)).toBe(true);
+  const { messages } = await adapter.history.read(message, await adapter.history.locate(message, "channel"));
+  expect(messages.at(-1)).toMatchObject({
+    text: "Lunch?",
+    author: { name: await adapter.directory.userName(person, team) },
+  });
 
-  for (const emoji of ["👀", "eyes"]) await adapter.react(message, root.ts, emoji, true);
+  for (const emoji of ["👀", "eyes"]) await adapter.actions.react(message, root.ts, emoji, true);
   expect((await thread(root))[0].reactions).toMatchObject([{ name: "eyes", users: [botUser] }]);
-  await adapter.whisper(message, "Only for you");
+  await adapter.actions.whisper(message, "Only for you");
 
   const request = { requestId: "r1", threadId: message.threadId, buttons: [{ label: "Yes", choice: "yes" }] };
   const shown = await adapter.show(
@@ -150,12 +153,12 @@ test("inspects, reads, reacts, whispers, shows a panel and removes it", async ()
 
 test("uploads a file, and downloads it again", async () => {
   const root = await write(`<@${botUser}> a file, please`);
-  const { message } = await adapter.inspect(linkTo(root));
+  const { message } = await adapter.history.inspect(linkTo(root));
   const data = new TextEncoder().encode("a,b\n1,2\n");
-  const shown = await adapter.upload(message.place, { name: "table.csv", mimeType: "text/csv", data }, stamp);
+  const shown = await adapter.files.upload(message.place, { name: "table.csv", mimeType: "text/csv", data }, stamp);
   expect(await adapter.find(message.place, { reference: stamp.reference, after: root.ts })).toEqual([shown]);
-  const { messages } = await adapter.read(message, await adapter.locate(message, "thread"));
-  const response = await adapter.download(
+  const { messages } = await adapter.history.read(message, await adapter.history.locate(message, "thread"));
+  const response = await adapter.files.download(
     message,
     messages[1].attachments[0],
     messages[1].id,

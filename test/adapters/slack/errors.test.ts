@@ -25,13 +25,15 @@ test.for([
 test("a rate limit that comes with the status 200 is waited out for as long as it says", async () => {
   const intercept = () => Response.json({ ok: false, error: "ratelimited" }, { headers: { "retry-after": "30" } });
   const { slack, adapter } = await stage({ intercept });
-  await expect(adapter.userName("U1", slack.teamId)).rejects.toMatchObject({ trouble: { retryAfterMs: 30_000 } });
+  await expect(adapter.directory.userName("U1", slack.teamId)).rejects.toMatchObject({
+    trouble: { retryAfterMs: 30_000 },
+  });
 });
 
 test("a workspace whose plan has no user groups has nobody in them", async () => {
   const { slack, adapter } = await stage();
   slack.disturb(() => ({ error: "plan_upgrade_required" }));
-  expect(await adapter.isInGroup({ userId: "U1" }, ["SOPS"], slack.teamId)).toBe(false);
+  expect(await adapter.directory.isInGroup({ userId: "U1" }, ["SOPS"], slack.teamId)).toBe(false);
 });
 
 test("an answer whose message cannot take an edit ends whole in a new one", async ({ start }) => {

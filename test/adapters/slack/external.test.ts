@@ -74,7 +74,7 @@ test("a failed look-up is left to Slack's retry, and on the last one the person 
 test("replies that are fetched late are marked too", async () => {
   const { adapter, acts, hear, root } = await scene();
   for (const user of ["UOUT", "UIN"]) for (const act of ["reply", "file"]) acts[act](user);
-  const later = await adapter.later(await hear(root));
+  const later = await adapter.history.later(await hear(root));
   expect(later.map(({ author }) => author.isExternal)).toEqual([true, true, undefined, undefined]);
 });
 
@@ -82,16 +82,17 @@ test("an organisation's token looks for a group in the person's workspace, and a
   const { slack, adapter, argsOf } = await stage();
   const organisation = slack.declareGrid({ orgWide: true });
   slack.say("Hi", { user: "U2", roles: ["SOPS"] });
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SOPS"], organisation)).toBe(true);
+  expect(await adapter.directory.isInGroup({ userId: "U2" }, ["SOPS"], organisation)).toBe(true);
   expect(argsOf("usergroups.users.list")).toEqual([{ usergroup: "SOPS", team_id: slack.teamId }]);
-  expect(await adapter.isInGroup({ userId: "U2" }, ["SELSEWHERE"], organisation)).toBe(false);
+  expect(await adapter.directory.isInGroup({ userId: "U2" }, ["SELSEWHERE"], organisation)).toBe(false);
 });
 
 test("an organisation's token reads a linked channel only in a workspace of the person who asks", async () => {
   const { slack, adapter, hear } = await stage();
   slack.declareGrid({ orgWide: true });
   const question = await hear(slack.mention("Hi"));
-  const read = async (sent) => adapter.read(question, await adapter.locate(question, { link: slack.linkTo(sent) }));
+  const read = async (sent) =>
+    adapter.history.read(question, await adapter.history.locate(question, { link: slack.linkTo(sent) }));
   expect((await read(slack.say("Near", { channel: "CNEAR" }))).messages).toMatchObject([{ text: "Near" }]);
   const far = slack.say("Far", { channel: "CFAR", workspace: "TFAR", user: "UFAR" });
   await expect(read(far)).rejects.toThrow("another workspace");

@@ -8,8 +8,8 @@ test("a linked message is what its webhook gave", async () => {
   for (const sent of [root, slack.reply(root, "Second"), slack.dm("Third"), slack.mention("Hi", { user: "UOUT" })]) {
     const ids = { workspaceId: slack.teamId, channelId: sent.channel, messageId: sent.id };
     const link = slack.linkTo(sent);
-    expect(await adapter.inspect(link)).toEqual({ ...ids, message: await hear(sent) });
-    expect(await adapter.inspect(link.split("?")[0])).toEqual(await adapter.inspect(link));
+    expect(await adapter.history.inspect(link)).toEqual({ ...ids, message: await hear(sent) });
+    expect(await adapter.history.inspect(link.split("?")[0])).toEqual(await adapter.history.inspect(link));
   }
 });
 
@@ -32,7 +32,7 @@ test.for([
   ["needs the scope channels:history", (slack) => linkTo(slack, slack.mention("Hi"), () => slack.grantScopes([]))],
 ])("names the reason: %s", async ([reason, act]) => {
   const { slack, adapter } = await stage();
-  const { message, why, workspaceId } = await adapter.inspect(act(slack));
+  const { message, why, workspaceId } = await adapter.history.inspect(act(slack));
   expect(why).toContain(reason);
   expect([message, workspaceId]).toEqual([undefined, slack.teamId]);
 });
@@ -41,15 +41,15 @@ test("gives the ids when Slack is down or refuses the token, and nothing for oth
   const { slack, adapter } = await stage();
   const sent = slack.mention("Hi");
   const ids = { channelId: sent.channel, messageId: sent.id };
-  const inspect = () => adapter.inspect(slack.linkTo(sent));
+  const inspect = () => adapter.history.inspect(slack.linkTo(sent));
   slack.disturb(() => ({ drop: "request" }));
   expect(await inspect()).toEqual({ ...ids, workspaceId: "", why: expect.stringContaining("Try again") });
   slack.disturb(({ name }) => (name === "auth.test" ? undefined : { retryAfterMs: 1 }));
   expect(await inspect()).toEqual({ ...ids, workspaceId: slack.teamId, why: expect.stringContaining("rate limited") });
   const revoked = await stage();
   revoked.slack.revokeTokens("bot");
-  expect((await revoked.adapter.inspect(slack.linkTo(sent))).why).toContain("token_revoked");
-  expect(adapter.inspect("https://slack.com.example.org/archives/C1/p1700000000000100")).toBeUndefined();
+  expect((await revoked.adapter.history.inspect(slack.linkTo(sent))).why).toContain("token_revoked");
+  expect(adapter.history.inspect("https://slack.com.example.org/archives/C1/p1700000000000100")).toBeUndefined();
 });
 
 test("an address leads to a channel, a thread or a DM, in the conversation that people have there", async () => {
@@ -57,14 +57,14 @@ test("an address leads to a channel, a thread or a DM, in the conversation that 
   const root = slack.mention("Hi");
   const reply = slack.reply(root, "And?");
   const dm = slack.dm("Hi");
-  const thread = await adapter.address({ channelId: root.channel, threadId: reply.id });
+  const thread = await adapter.directory.address({ channelId: root.channel, threadId: reply.id });
   expect(thread).toMatchObject({ workspaceId: slack.teamId, threadId: (await hear(root)).threadId, inThread: true });
-  expect(await adapter.address({ channelId: dm.channel })).toMatchObject({
+  expect(await adapter.directory.address({ channelId: dm.channel })).toMatchObject({
     threadId: (await hear(dm)).threadId,
     isDM: true,
   });
 
-  const channel = await adapter.address({ channelId: root.channel });
+  const channel = await adapter.directory.address({ channelId: root.channel });
   await adapter.show(thread.place, page({ text: "Below" }), undefined, stamp);
   const shown = await adapter.show(channel.place, page({ text: "On top" }), undefined, stamp);
   const written = slack.messages().filter(({ fromBot }) => fromBot);
@@ -72,18 +72,18 @@ test("an address leads to a channel, a thread or a DM, in the conversation that 
     ["Below", root.id],
     ["On top", undefined],
   ]);
-  const search = { reference: stamp.reference, after: adapter.positionAt(Date.now()) };
+  const search = { reference: stamp.reference, after: adapter.history.positionAt(Date.now()) };
   expect(await adapter.find(channel.place, search)).toEqual([{ id: shown.id }]);
 });
 
 test("an address that the bot cannot write to is refused, but an outage is left to delivery", async () => {
   const { slack, adapter } = await stage();
   const { channelId, teamId: workspaceId } = slack;
-  await expect(adapter.address({ channelId: "#general" })).rejects.toThrow("by its id");
-  await expect(adapter.address({ channelId, threadId: "latest" })).rejects.toThrow("timestamp");
-  await expect(adapter.address({ channelId, threadId: "1.5" })).rejects.toThrow("thread_not_found");
+  await expect(adapter.directory.address({ channelId: "#general" })).rejects.toThrow("by its id");
+  await expect(adapter.directory.address({ channelId, threadId: "latest" })).rejects.toThrow("timestamp");
+  await expect(adapter.directory.address({ channelId, threadId: "1.5" })).rejects.toThrow("thread_not_found");
   slack.kickBot();
-  await expect(adapter.address({ channelId })).rejects.toThrow("not_in_channel");
+  await expect(adapter.directory.address({ channelId })).rejects.toThrow("not_in_channel");
   slack.disturb(() => ({ status: 503 }));
-  expect(await adapter.address({ channelId, workspaceId })).toMatchObject({ channelId });
+  expect(await adapter.directory.address({ channelId, workspaceId })).toMatchObject({ channelId });
 });

@@ -81,7 +81,7 @@ test("a button that is not a panel's is ignored", async () => {
 test.for([undefined, "not_in_channel"])("a whisper reaches the clicker alone (API error: %s)", async (error) => {
   const { slack, adapter, hear, card, sent } = await withPanel();
   slack.disturb(({ name }) => (error && name === "chat.postEphemeral" ? { error } : undefined));
-  await adapter.whisper(await hear(slack.click(card, "Approve", { user: "U2" })), "Not **yours**");
+  await adapter.actions.whisper(await hear(slack.click(card, "Approve", { user: "U2" })), "Not **yours**");
   expect([slack.whispers("U2"), slack.whispers(slack.userId)]).toEqual([["Not **yours**"], []]);
   expect(slack.botMessages(sent)).toMatchObject([{ buttons: card.buttons }, { ephemeral: true }]);
 });
@@ -90,7 +90,7 @@ test("a whisper with no private way fails", async () => {
   const { slack, adapter, hear } = await stage();
   const question = await hear(slack.mention("Sign me in"));
   slack.disturb(() => ({ error: "not_in_channel" }));
-  await expect(adapter.whisper(question, "A link")).rejects.toThrow("not_in_channel");
+  await expect(adapter.actions.whisper(question, "A link")).rejects.toThrow("not_in_channel");
   expect(slack.calls.map(({ name }) => name)).toEqual(["chat.postEphemeral"]);
 });
 

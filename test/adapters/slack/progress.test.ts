@@ -51,25 +51,25 @@ test("once its stream has expired, progress is edited in as text", async () => {
 
 test("an app that is no agent sets a status and no session", async () => {
   const { slack, adapter, sent, place, argsOf } = await inThread();
-  await adapter.typing.start(place, "is calling search…");
-  await adapter.typing.stop(place);
+  await adapter.lifecycle.typing.start(place, "is calling search…");
+  await adapter.lifecycle.typing.stop(place);
   expect([slack.statuses(sent), slack.isTyping(sent)]).toEqual([["is calling search…"], false]);
   expect(argsOf("agents.sessions.setStatus")).toEqual([]);
 });
 
 test("a refused session does not cost the status", async () => {
   const { slack, adapter, sent, place } = await inThread({ agentView: true });
-  await adapter.typing.start(place, "is typing…");
+  await adapter.lifecycle.typing.start(place, "is typing…");
   expect([slack.statuses(sent), slack.sessionStatus(sent)]).toEqual([["is typing…"], undefined]);
 });
 
 test("the stop button shows while an agent works, and goes when the work ends or it is pressed", async () => {
   const { slack, adapter, hear, sent, place } = await inThread({ agentView: true });
   slack.declareAgent();
-  await adapter.typing.start(place, "is typing…");
-  await adapter.typing.stop(place);
+  await adapter.lifecycle.typing.start(place, "is typing…");
+  await adapter.lifecycle.typing.stop(place);
   expect(slack.sessionStatus(sent)).toBe("active");
-  await adapter.typing.start(place, "is typing…");
+  await adapter.lifecycle.typing.start(place, "is typing…");
   expect(slack.sessionStatus(sent)).toBe("processing");
   const stop = await hear(slack.pressStop(sent));
   expect(stop).toMatchObject({ kind: "subscribed", text: "stop", isStopButton: true, threadId: sent.room });

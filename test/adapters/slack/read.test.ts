@@ -8,7 +8,8 @@ async function reader() {
   const staged = await stage();
   const { slack, adapter, hear } = staged;
   const question = await hear(slack.mention("Question"));
-  const read = async (what, cursor?) => adapter.read(question, await adapter.locate(question, what), cursor);
+  const read = async (what, cursor?) =>
+    adapter.history.read(question, await adapter.history.locate(question, what), cursor);
   return { ...staged, question, read };
 }
 
@@ -63,16 +64,16 @@ test("locates without a call, and only on Slack", async () => {
     ["https://slack.com.example/archives/C1/p17000100", undefined],
     ["no link", undefined],
   ]) {
-    expect(await adapter.locate(question, { link })).toEqual(expected);
+    expect(await adapter.history.locate(question, { link })).toEqual(expected);
   }
   const dm = { audienceChannelId: slack.dmChannelId, channelId: slack.dmChannelId };
-  expect(await adapter.locate(await hear(slack.reply(slack.dm("Hi"), "Aside")), "thread")).toEqual(dm);
+  expect(await adapter.history.locate(await hear(slack.reply(slack.dm("Hi"), "Aside")), "thread")).toEqual(dm);
   expect(slack.calls).toEqual([]);
 });
 
 test("guests, outsiders, integrations and shared channels are not internal", async () => {
   const { slack, adapter, hear, argsOf } = await stage({ admit: () => ({ bots: ["BHOOK"] }) });
-  const isInternal = async (options) => adapter.isInternal(await hear(slack.mention("Hi", options)));
+  const isInternal = async (options) => adapter.directory.isInternal(await hear(slack.mention("Hi", options)));
   expect([await isInternal({}), await isInternal({})]).toEqual([true, true]);
   expect([argsOf("users.info").length, argsOf("conversations.info").length]).toEqual([1, 1]);
   slack.declareOutsider("UOUTSIDE");
@@ -85,8 +86,8 @@ test("guests, outsiders, integrations and shared channels are not internal", asy
 test("nobody is internal while Slack does not say", async () => {
   const { slack, adapter, question, warnings } = await reader();
   slack.disturb(({ name }) => (name === "conversations.info" ? { error: "missing_scope" } : undefined));
-  expect(await adapter.isInternal(question)).toBe(false);
+  expect(await adapter.directory.isInternal(question)).toBe(false);
   expect(warnings).toEqual([expect.stringContaining("count as external")]);
   slack.disturb();
-  expect(await adapter.isInternal(question)).toBe(true);
+  expect(await adapter.directory.isInternal(question)).toBe(true);
 });

@@ -118,7 +118,7 @@ test("replaces a socket that may have died unnoticed, and acknowledges what it o
   onTestFinished(() => vi.useRealTimers());
   const [stop, stored, report] = [new AbortController(), Promise.withResolvers(), vi.fn()];
   const accept = vi.fn(() => stored.promise);
-  const done = adapter.listen({ signal: stop.signal, accept, report });
+  const done = adapter.socket.listen({ signal: stop.signal, accept, report });
   await until(() => report.mock.calls.length);
   await vi.advanceTimersByTimeAsync(240_000);
   await until(() => socket.opened === 2 && socket.connections() === 1);
