@@ -9,8 +9,7 @@ const choice = z.object({ id: z.int().min(0).describe("From <facts>") });
 
 export const remember: Tool = {
   title: "Remember",
-  description:
-    "Keeps one lasting fact about the speaker for later conversations, when they ask or it will clearly help.",
+  description: "Keeps one lasting fact about the speaker, when they ask or it will clearly help later.",
   inputSchema: fact,
   metadata: { readOnly: true },
   async execute(input: z.infer<typeof fact>, { context }) {

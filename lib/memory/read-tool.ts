@@ -31,8 +31,7 @@ const row = ({ id, author, sentAt, text, quotes, attachments, replyCount, link }
 
 export const readConversation: Tool = {
   title: "Read the conversation",
-  description:
-    "Reads this whole thread, this channel, or a pasted message link, from the platform. Follow `cursor` for more.",
+  description: "Reads this whole thread, this channel or a linked message. Follow `cursor` for more.",
   inputSchema: request,
   metadata: { readOnly: true },
   async execute({ what, cursor = "0:" }: z.infer<typeof request>, { context }) {

@@ -21,7 +21,7 @@ export type SearchInput = z.infer<typeof inputSchema>;
 
 export const searchHistory: Tool = {
   title: "Search history",
-  description: "Searches earlier conversations that may be read from here, newest first.",
+  description: "Searches earlier conversations, newest first.",
   inputSchema,
   metadata: { readOnly: true },
   async execute(input: unknown, { context }) {
