@@ -1,6 +1,6 @@
 import type { Log } from "../../lib/contract/host.ts";
-import type { Bus, Subscriber } from "../../lib/store/bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../../lib/store/coordinator.ts";
+import type { Bus, Subscriber } from "../../lib/store/redis/index.ts";
 import type { Patch } from "../../lib/store/web/patch.ts";
 import { within } from "../../lib/support/time.ts";
 import type { StoredEntry } from "./context.ts";

@@ -5,7 +5,7 @@ import type { Inspection } from "../../lib/contract/history.ts";
 import type { Json } from "../../lib/contract/message.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import type { ShownReply } from "../../lib/contract/reply.ts";
-import { encode } from "../../lib/store/encode.ts";
+import { encode } from "../../lib/store/postgres/index.ts";
 import type { EntryWrite } from "../../lib/store/web/channels.ts";
 import { patchBetween } from "../../lib/store/web/patch.ts";
 import type { Web, WebPlace } from "./context.ts";

@@ -1,4 +1,5 @@
-import type { Story, StoryEvent, StoryTurn } from "../../lib/observe/story.ts";
+import type { Story, StoryTurn } from "../../lib/observe/story.ts";
+import type { StoryEvent } from "../../lib/store/timeline.ts";
 import { indent, oneLine } from "../terminal.ts";
 
 type Part = string | number | false | undefined;

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { sha256 } from "hono/utils/crypto";
 import { tryDecodeURIComponent } from "hono/utils/url";
-import { noteAdminAction } from "../store/admin-actions.ts";
+import { noteAdminAction } from "../store/console/audit.ts";
 import { clip, wellFormed } from "../support/text.ts";
 import type { AdminEnv } from "./route.ts";
 

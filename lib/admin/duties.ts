@@ -5,7 +5,7 @@ import { erase } from "../duties/erase.ts";
 import { COLUMNS, recordsOf } from "../duties/export.ts";
 import { partsOf } from "../duties/person.ts";
 import { prune } from "../duties/prune.ts";
-import { dutyStore, type ExportRecord } from "../store/duties.ts";
+import { type ExportRecord, personalDataStore } from "../store/personal-data.ts";
 import { download } from "./download.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
@@ -25,7 +25,8 @@ async function subjectOf(c: Context<AdminEnv>, kind: keyof typeof SUBJECTS): Pro
     throw new HTTPException(400, { message: `Name the ${kind} as ${form}. A name will not do.` });
   // A misspelt adapter must not pass for someone of whom nothing is stored.
   const { adapter } = partsOf(subject);
-  if (bot.channels.has(adapter) || (await dutyStore(bot.stores.db, bot.id).knowsAdapter(adapter))) return subject;
+  if (bot.channels.has(adapter) || (await personalDataStore(bot.stores.db, bot.id).knowsAdapter(adapter)))
+    return subject;
   const known = [...bot.channels.keys()].join(", ");
   throw new HTTPException(400, { message: `There is no adapter called "${adapter}". There are: ${known}.` });
 }

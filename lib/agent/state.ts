@@ -5,6 +5,7 @@ import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
 import type { StoredPrompt } from "../prompt/stored.ts";
 import type { Content } from "../reply/content.ts";
 import type { Payer } from "../store/budgets.ts";
+import type { StoredRun } from "../store/checkpoints.ts";
 import type { KeyOrder } from "../support/key-order.ts";
 
 export type AssistantParts = Exclude<AssistantContent, string>;
@@ -108,7 +109,7 @@ export interface ToolStep {
 }
 
 /** An agent's work on one question. It outlasts its turn when it waits for a person. */
-export interface Run {
+export interface Run extends StoredRun {
   /** The format in which it is stored. Missing in format 1. */
   version?: number;
   /** The reference of the turn that began it. */

@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import { encode } from "../store/encode.ts";
+import { encode } from "../store/postgres/index.ts";
 import { inKeyOrder } from "../support/key-order.ts";
 import { allCalls, hasFiles, outputText, type Run, type ToolStep } from "./state.ts";
 

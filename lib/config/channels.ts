@@ -1,4 +1,4 @@
-import { setInstalled } from "../store/duties.ts";
+import { setInstalled } from "../store/personal-data.ts";
 import type { Channel, OwnServices } from "./bot.ts";
 import { adapterEntries } from "./entries.ts";
 import { needsOf } from "./needs.ts";

@@ -1,7 +1,7 @@
 import type { Bot } from "../config/bot.ts";
 import { eraseBudgets } from "../store/budgets.ts";
 import { privacyStore } from "../store/channel-privacy.ts";
-import { dutyStore, type Erasure } from "../store/duties.ts";
+import { type Erasure, personalDataStore } from "../store/personal-data.ts";
 import { eraseKeys } from "../store/redis/erase.ts";
 import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
 import { partsOf, signInsOfPerson } from "./person.ts";
@@ -33,7 +33,7 @@ export async function goOnErasing(
   erasure: Erasure & { isAsked?: true },
   hasRoom: Allowance,
 ): Promise<Progress> {
-  const store = dutyStore(bot.stores.db, bot.id);
+  const store = personalDataStore(bot.stores.db, bot.id);
   let progress = 0;
   while (hasRoom()) {
     const step = await store.eraseStep(erasure);

@@ -1,5 +1,5 @@
 import type { Bot } from "../config/bot.ts";
-import { dutyStore, type ExportRecord } from "../store/duties.ts";
+import { type ExportRecord, personalDataStore } from "../store/personal-data.ts";
 import { partKeys } from "../store/web/uploads.ts";
 import { toBase64 } from "../support/base64.ts";
 import { signInsOfPerson } from "./person.ts";
@@ -25,7 +25,7 @@ async function* contentOf(bot: Bot, { kind, id, place, details }: ExportRecord):
 
 /** All that is stored of a person, in batches that are read as they are asked for. */
 export async function* recordsOf(bot: Bot, person: string, withContent: boolean): AsyncGenerator<ExportRecord[]> {
-  const store = dutyStore(bot.stores.db, bot.id);
+  const store = personalDataStore(bot.stores.db, bot.id);
   const seen = new Set<string>();
   const isNew = ({ kind, id }: ExportRecord) =>
     !MAY_REPEAT.includes(kind) || (!seen.has(kind + id) && seen.add(kind + id));

@@ -1,6 +1,6 @@
 import type { Bot } from "../config/bot.ts";
 import { pruneBudgets } from "../store/budgets.ts";
-import { dutyStore } from "../store/duties.ts";
+import { personalDataStore } from "../store/personal-data.ts";
 import { type Allowance, DONE, type Progress, unfinished } from "./allowance.ts";
 import { goOnErasing } from "./erase.ts";
 import { deleteDiscarded } from "./uploads.ts";
@@ -8,7 +8,7 @@ import { deleteDiscarded } from "./uploads.ts";
 /** Removes what has expired, and carries out the erasures that are due. */
 export async function prune(bot: Bot, hasRoom: Allowance): Promise<Progress> {
   const { services, retention } = bot.duties;
-  const store = dutyStore(bot.stores.db, bot.id);
+  const store = personalDataStore(bot.stores.db, bot.id);
   let isPruned = false;
   while (!isPruned && hasRoom()) isPruned = await store.pruneStep(retention);
   if (!isPruned) return unfinished(0);

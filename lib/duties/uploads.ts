@@ -1,6 +1,6 @@
 import type { Services } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
-import { dutyStore } from "../store/duties.ts";
+import { personalDataStore } from "../store/personal-data.ts";
 import { partKeys } from "../store/web/uploads.ts";
 import type { Allowance } from "./allowance.ts";
 
@@ -8,7 +8,7 @@ const UPLOADS_IN_STEP = 50;
 
 /** Deletes the bytes of the uploads that erasure or pruning set aside, and then their rows. True when none is left. */
 export async function deleteDiscarded({ db, files }: Services["stores"], bot: string, hasRoom: Allowance) {
-  const store = dutyStore(db, bot);
+  const store = personalDataStore(db, bot);
   while (hasRoom()) {
     const uploads = await store.discardedUploads(UPLOADS_IN_STEP);
     if (!uploads.length) return true;

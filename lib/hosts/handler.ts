@@ -5,7 +5,7 @@ import { createApp } from "../http/app.ts";
 import { assertSetUp } from "../http/health.ts";
 import { listeningChannels } from "../inbox/listen.ts";
 import { openRuntime, type Runtime, type Surroundings } from "../runtime.ts";
-import { LOCK_MS } from "../store/timing.ts";
+import { LOCK_MS } from "../store/coordinator.ts";
 import { lazily } from "../support/lazily.ts";
 import { wake } from "../turns/wake.ts";
 import { askCronToSweep, runCron } from "./cron.ts";

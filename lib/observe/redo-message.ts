@@ -1,17 +1,8 @@
-import type { Claim, StoredMessage } from "../store/records.ts";
-
-/** Marks a message that the operator put in a lane, to send an answer or to ask a question again. */
-export interface Redo {
-  action: "resend" | "rerun";
-  /** The reference of the question's first turn. */
-  of: string;
-  /** The platform's ids of the messages whose words it repeats. */
-  ids: string[];
-}
+import type { Claim } from "../store/records.ts";
 
 /** A rerun's message has an id of its own, or it would be a duplicate. Its turn sees the original in its place. */
 export function asOriginal(claim: Claim): Claim {
-  const { redo, ...question }: StoredMessage & { redo?: Redo } = claim.messages[0];
+  const { redo, ...question } = claim.messages[0];
   if (redo?.action !== "rerun") return claim;
   const [, ...others] = claim.messages;
   const isCopy = (id: string | null | undefined) => id && (redo.ids.includes(id) || id.startsWith(redoId(redo.of, "")));

@@ -1,9 +1,10 @@
 import type { Host } from "../contract/host.ts";
 import type { Message } from "../contract/message.ts";
 import type { Runtime } from "../runtime.ts";
+import type { Redo } from "../store/records.ts";
 import { createStories, type Question, type TurnRow } from "../store/stories.ts";
 import { type Family, familyOf, repeatable, sideEffectsOf, whyNoRerun, whyNoResend } from "./family.ts";
-import { type Redo, redoId } from "./redo-message.ts";
+import { redoId } from "./redo-message.ts";
 
 /** Asking again this soon is taken for a double click. */
 const REPEAT_WITHIN_MS = 10_000;

@@ -1,6 +1,6 @@
 import { type Attributes, context, type Span, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import type { Claim } from "../store/records.ts";
-import type { StoryEvent } from "./story.ts";
+import type { StoryEvent } from "../store/timeline.ts";
 
 /** The GenAI conventions' names for the providers whose own differ. */
 const PROVIDERS: Record<string, string> = { google: "gcp.gemini", mistral: "mistral_ai", xai: "x_ai" };

@@ -1,25 +1,4 @@
-export interface StoryEvent {
-  kind: "attempt" | "model" | "tool" | "delivery";
-  name: string;
-  /** Milliseconds since 1970. */
-  at: number;
-  /** Missing when its end was not recorded. */
-  ms?: number | undefined;
-  /** How many like it, in a row, it stands for. */
-  count?: number | undefined;
-  inputTokens?: number | undefined;
-  outputTokens?: number | undefined;
-  /** How many of the input tokens the provider read from its cache. */
-  cachedTokens?: number | undefined;
-  costUsd?: number | undefined;
-  /** The error's class, status and code. Never its message. */
-  error?: string | undefined;
-  /** How many events after it were left out, to bound their number. */
-  omitted?: number | undefined;
-}
-
-export type TurnStatus =
-  "running" | "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+import type { StoryEvent, TurnStatus } from "../store/timeline.ts";
 
 export interface StoryTurn {
   reference: string;

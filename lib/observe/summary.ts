@@ -1,7 +1,8 @@
+import { BLIND_TAKEOVER_MS } from "../store/coordinator.ts";
 import type { Stories, TurnRow } from "../store/stories.ts";
-import { BLIND_TAKEOVER_MS } from "../store/timing.ts";
+import type { TurnStatus } from "../store/timeline.ts";
 import { type Family, sideEffectsOf } from "./family.ts";
-import type { StoryTurn, TurnStatus } from "./story.ts";
+import type { StoryTurn } from "./story.ts";
 
 type Lane = Pick<TurnRow, "stampedAt" | "wakeAt" | "now">;
 

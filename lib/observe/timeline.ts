@@ -1,9 +1,9 @@
 import type { Claim, Ending } from "../store/records.ts";
+import type { SavedTimeline, StoryEvent } from "../store/timeline.ts";
 import { clip } from "../support/text.ts";
 import type { Recorder, StepEnd } from "./index.ts";
 import { labelOf } from "./label.ts";
 import { startSpans } from "./spans.ts";
-import type { StoryEvent } from "./story.ts";
 
 export const MAX_EVENTS = 200;
 const MAX_NAME_CHARS = 120;
@@ -12,21 +12,6 @@ const MAX_COUNT = 1e9;
 
 const CUT_OFF = "Cut off: its process ended or lost the turn";
 const UNFINISHED = Object.assign(new Error("The attempt ended first"), { name: "Unfinished" });
-
-/** What a turn did, over all its attempts. It is stored with each checkpoint and with the turn's end. */
-export interface SavedTimeline {
-  events: StoryEvent[];
-  attempts: number;
-  /** The last fence that the events account for. */
-  fence: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** Missing until a model call has used tokens, and in an earlier release's checkpoint. */
-  cachedTokens?: number;
-  /** Null once a model without a price has used tokens. */
-  costUsd?: number | null;
-  firstTextMs?: number;
-}
 
 const counted = (value: number) => Math.min(MAX_COUNT, Math.max(0, Math.round(value) || 0));
 

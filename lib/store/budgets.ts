@@ -24,7 +24,7 @@ export interface Exhausted {
 }
 
 /** What the policy made of a message. */
-export interface Standing {
+export interface Admission {
   payer?: Payer | undefined;
   /** The rule that keeps its author out. */
   refusal?: string | undefined;

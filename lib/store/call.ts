@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
-import { encode } from "./encode.ts";
-import { type Database, rethrow } from "./postgres/index.ts";
+import { lazily } from "../support/lazily.ts";
+import { type Database, encode, rethrow } from "./postgres/index.ts";
+import { functionSchema } from "./sql/index.ts";
 
 /** A call to a function that takes and returns JSON. Its SQL is built once. */
 export function prepareCall<Result>(db: Database, schema: string, name: string) {
@@ -12,3 +13,9 @@ export function prepareCall<Result>(db: Database, schema: string, name: string) 
     return row?.result as Result;
   };
 }
+
+const schema = lazily(functionSchema);
+
+/** Calls one of the functions in `./sql` that is used too rarely to be kept prepared. */
+export const callFunction = async <Result>(db: Database, name: string, input: object): Promise<Result> =>
+  prepareCall<Result>(db, await schema(), name)(input);

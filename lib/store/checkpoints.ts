@@ -1,4 +1,25 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { Spend } from "./budgets.ts";
+import type { SavedTimeline } from "./timeline.ts";
+
+/** As much of a run as SQL reads. */
+export interface StoredRun {
+  id: string;
+  agent: string;
+  asked: { text: string };
+  paused?: { prompt: unknown[] };
+}
+
+/** As much of a checkpoint as SQL reads. */
+export interface StoredCheckpoint {
+  revision: number;
+  run?: StoredRun;
+  /** The policy's account of the turn. */
+  spend?: Spend | undefined;
+  outcome?: object;
+  delivery?: { posts: { shownIds?: string[] }[] };
+  timeline?: SavedTimeline;
+}
 
 /**
  * A checkpoint's long lists are stored an item a row, so that a run writes each step once and not with every later one.

@@ -3,9 +3,8 @@ import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { FileStore } from "../contract/files.ts";
 import type { Fetch, Log } from "../contract/host.ts";
-import type { Bus } from "./bus.ts";
 import { type Database, type Postgres, QUERY_TIMEOUT_MS } from "./postgres/index.ts";
-import type { RedisConnection } from "./redis/index.ts";
+import type { Bus, RedisConnection } from "./redis/index.ts";
 
 /** Stores beyond Neon and Upstash. A host passes those that it can run, so that no other reaches its bundle. */
 export interface Drivers {

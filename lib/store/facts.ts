@@ -1,4 +1,4 @@
-import { and, desc, eq, notInArray } from "drizzle-orm";
+import { and, desc, eq, notInArray, sql } from "drizzle-orm";
 import { wellFormed } from "../support/text.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import { facts } from "./tables/core.ts";
@@ -9,9 +9,17 @@ const MAX_FACTS = 50;
 /** In place of an audience, for the facts that an owner's one-to-one conversations share. */
 export const OWNERS_AUDIENCE = "owner";
 
+/**
+ * SQL for the bot, audience and owner of a person's facts in the conversation `c`. Facts follow the speaker, unless a
+ * resolver named an owner. That owner's one-to-one conversations then share them.
+ */
+export const factsKey = (userId: string) => `c.bot,
+  case when c.has_owner and c.is_dm then '${OWNERS_AUDIENCE}' else c.audience end,
+  case when c.has_owner then c.resource_id else c.adapter || ':' || ${userId} end`;
+
 export interface FactScope {
-  audience: string;
-  owner: string;
+  conversationId: string;
+  userId: string;
 }
 
 export interface Fact {
@@ -22,17 +30,17 @@ export interface Fact {
 export type Facts = ReturnType<typeof createFacts>;
 
 export function createFacts(db: Database, bot: string) {
-  const within = ({ audience, owner }: FactScope) =>
-    and(eq(facts.bot, bot), eq(facts.audience, audience), eq(facts.owner, owner));
+  const keyOf = ({ conversationId, userId }: FactScope) => sql`select ${sql.raw(factsKey("person"))}
+    from threadline.conversations c, cast(${userId} as text) person where c.id = ${conversationId} and c.bot = ${bot}`;
+  const within = (scope: FactScope) => sql`(${facts.bot}, ${facts.audience}, ${facts.owner}) = (${keyOf(scope)})`;
   return {
     list: (scope: FactScope): Promise<Fact[]> =>
       db.select({ id: facts.id, text: facts.text }).from(facts).where(within(scope)).orderBy(facts.id).catch(rethrow),
 
     async remember(scope: FactScope, text: string): Promise<void> {
       await db
-        .insert(facts)
-        .values({ bot, ...scope, text: wellFormed(text) })
-        .onConflictDoNothing()
+        .execute(sql`insert into ${facts} (bot, audience, owner, text)
+          select *, ${wellFormed(text)}::text from (${keyOf(scope)}) key on conflict do nothing`)
         .catch(rethrow);
       const kept = db
         .select({ id: facts.id })

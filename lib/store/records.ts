@@ -1,7 +1,9 @@
 import type { Attachment, Author, Message, Quote, Written } from "../contract/message.ts";
-import type { Accounts, Amounts, Reservation, Spend, Standing } from "./budgets.ts";
-import type { PartChanges } from "./checkpoints.ts";
+import type { RequestStatus } from "../contract/reply.ts";
+import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
+import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
+import type { SavedTimeline, TurnStatus } from "./timeline.ts";
 
 export interface HistoryWindow {
   maxMessages: number;
@@ -13,13 +15,23 @@ export interface HistoryWindow {
 export type Control =
   "stop" | "help" | "new" | "mute" | "unmute" | "pin" | "unpin" | "memories" | "forget" | "schedules" | "unschedule";
 
+/** Marks a message that the operator put in a lane, to send an answer or to ask a question again. */
+export interface Redo {
+  action: "resend" | "rerun";
+  /** The reference of the question's first turn. */
+  of: string;
+  /** The platform's ids of the messages whose words it repeats. */
+  ids: string[];
+}
+
 export interface IncomingMessage extends Message {
   /** Replies may have been written, and ignored, before it made the bot follow its thread. */
   maybeOvertaken?: boolean;
   control?: Control | undefined;
   /** Missing if it was put in its lane directly, as a scheduled one is. Its turn then judges it. */
-  standing?: Standing | undefined;
+  standing?: Admission | undefined;
   reserve?: Reservation | undefined;
+  redo?: Redo;
 }
 
 export interface StoredMessage extends IncomingMessage {
@@ -101,7 +113,7 @@ export interface Claim extends Fenced {
   };
   /** Those of the sender, or of the conversation's owner. */
   facts: Fact[];
-  openRequests: { id: string; kind: "approval" | "question"; requester: string; askedAt: number }[];
+  openRequests: Pick<RequestRecord, "id" | "kind" | "requester" | "askedAt">[];
   messages: [StoredMessage, ...StoredMessage[]];
   history: HistoryEntry[];
   /** For a mention in a thread, which may read that: the messages there that the access policy refused. */
@@ -127,6 +139,19 @@ export interface Arrival {
   /** Left out when resolvers will pick it. */
   resourceId?: string | undefined;
   alone: boolean;
+  /** It is ignored unless the bot follows its thread. */
+  onlyIfFollowed?: boolean;
+  /** The bot follows its thread from here on. */
+  follows?: boolean;
+  /** If the bot follows its thread from a later message, it does so from this one instead. */
+  followsFromHere?: boolean;
+  /** It is kept out of prompts. So is the message that it changes. */
+  hides?: boolean;
+  /** It changes a stored message. With `asksAnew`, that may also become a question. */
+  amends?: boolean;
+  asksAnew?: boolean;
+  /** It stops the conversation's running turn, if that began with an earlier message. */
+  stopsTurn?: boolean;
   /** The limits on messages that count it. */
   rates?: Accounts | undefined;
   message: IncomingMessage;
@@ -140,7 +165,7 @@ export interface Accepted {
 }
 
 export interface Progress {
-  checkpoint?: { revision: number };
+  checkpoint?: StoredCheckpoint;
   parts?: PartChanges;
   /** The checkpoint holds work that no later attempt will repeat, so attempts are counted afresh. */
   progressed?: boolean;
@@ -160,17 +185,30 @@ export interface ConversationChanges {
   withdraws?: string[];
 }
 
+/** The audit record of an approval or a question. */
+export interface RequestRecord {
+  id: string;
+  kind: "approval" | "question";
+  status: RequestStatus;
+  requester: string;
+  decidedBy: string | undefined;
+  askedAt: number;
+  expiresAt: number;
+  toolName: string;
+  input: unknown;
+}
+
 export interface RunEnding {
   id: string;
   /** Kept while the run waits. */
   state: object | undefined;
-  requests: object[];
+  requests: RequestRecord[];
   /** The message that each open request's expiry becomes. */
   expiry: Message;
 }
 
 export interface Ending {
-  status: "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+  status: Exclude<TurnStatus, "running">;
   /** Why it was refused, skipped or failed, for the operator. It never holds what people wrote. */
   reason?: string | undefined;
   /** What the policy settles when the turn ends. */
@@ -189,6 +227,18 @@ export interface Ending {
   author?: Author | undefined;
   context?: ContextMessage[] | undefined;
   shownIds: string[];
+  timeline?: SavedTimeline;
+  /** A whole answer that the platform did not show. */
+  unseenAnswer?: string | undefined;
+  sideEffects?: string[] | undefined;
+  /** The person who wrote its messages, and so has joined the conversation. */
+  speaker?: string | undefined;
+  /** Another bot wrote them. */
+  countsBotTurn?: boolean;
+  /** Cancels each waiting stop, and what its sender wrote before it. */
+  servesStops?: boolean;
+  /** Takes the text to post out of its message. */
+  dropsPost?: boolean;
 }
 
 export interface OpenLane extends Fenced {

@@ -4,8 +4,7 @@ import type { ToolCallDetail } from "../contract/reply.ts";
 import { fromBase64, toBase64 } from "../support/base64.ts";
 import { wellFormed } from "../support/text.ts";
 import { wholeCheckpoint } from "./checkpoints.ts";
-import { encode } from "./encode.ts";
-import { type Database, rethrow } from "./postgres/index.ts";
+import { type Database, encode, rethrow } from "./postgres/index.ts";
 import { artifacts, conversations, messages, runs, toolCalls, turns } from "./tables/core.ts";
 
 export type Records = ReturnType<typeof createRecords>;

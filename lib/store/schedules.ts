@@ -1,5 +1,5 @@
 import { and, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { callFunction } from "./call-function.ts";
+import { callFunction } from "./call.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import type { Arrival } from "./records.ts";
 import { conversations } from "./tables/core.ts";

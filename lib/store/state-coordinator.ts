@@ -3,9 +3,8 @@ import { LRUCache } from "lru-cache";
 import { upTo } from "../support/cache.ts";
 import { lazily } from "../support/lazily.ts";
 import { within } from "../support/time.ts";
-import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator } from "./coordinator.ts";
+import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator, LOCK_MS } from "./coordinator.ts";
 import type { Fenced } from "./records.ts";
-import { LOCK_MS } from "./timing.ts";
 
 /** Marks and locks in a Chat SDK state adapter. It cannot count across instances, so pacing sees only this one. */
 export function createStateCoordinator(state: StateAdapter, prefix: string, dedupeTtlMs: number): Coordinator {

@@ -2,7 +2,7 @@ import { and, desc, eq, exists, inArray, isNotNull, isNull, sql } from "drizzle-
 import type { Followed } from "../contract/listener.ts";
 import type { Place } from "../contract/message.ts";
 import { wellFormed } from "../support/text.ts";
-import type { Accounts, Amounts, Ask, Reserved, Standing } from "./budgets.ts";
+import type { Accounts, Admission, Amounts, Ask, Reserved } from "./budgets.ts";
 import { prepareCall } from "./call.ts";
 import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
@@ -27,7 +27,7 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     finish: prepare<Claim | null>("finish"),
     reserve: prepare<Reserved | null>("reserve"),
     settle: prepare<null>("settle"),
-    admit: prepare<{ standing: Standing; opens: boolean } | null>("admit"),
+    admit: prepare<{ standing: Admission; opens: boolean } | null>("admit"),
     tell: prepare<{ isDue: boolean; isFirst: boolean }>("tell"),
   };
 
@@ -76,8 +76,13 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     settle: (holder: string, spent: Amounts) => calls.settle({ holder, spent }),
 
     /** Null when the lane has another owner. */
-    admit: ({ laneId, fence }: Fenced, key: string, standing: Standing, rates: Accounts | undefined) =>
-      calls.admit({ laneId, fence, key, standing, rates }),
+    admit: (
+      { laneId, fence }: Fenced,
+      key: string,
+      standing: Admission,
+      rates: Accounts | undefined,
+      follows: boolean,
+    ) => calls.admit({ laneId, fence, key, standing, rates, follows }),
 
     tell: (key: string, person: string, reference: string) => calls.tell({ key, person, reference }),
 
@@ -181,4 +186,15 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
       return rows.length > 0;
     },
   };
+}
+
+/** Those among these keys whose messages the access policy has refused, or has yet to judge. */
+export async function refusedAmong(db: Database, keys: string[]): Promise<Set<string>> {
+  if (!keys.length) return new Set();
+  const rows = await db
+    .select({ key: messages.key })
+    .from(messages)
+    .where(and(inArray(messages.key, keys), sql`${messages.details}->'standing' ?| '{refusal,isUnchecked}'`))
+    .catch(rethrow);
+  return new Set(rows.map(({ key }) => key));
 }

@@ -1,18 +1,15 @@
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { AnyPgColumn } from "drizzle-orm/pg-core";
-import type { Redo } from "../observe/redo-message.ts";
-import type { StoryEvent } from "../observe/story.ts";
-import type { SavedTimeline } from "../observe/timeline.ts";
 import { wholeCheckpoint } from "./checkpoints.ts";
-import { encode } from "./encode.ts";
-import { type Database, rethrow } from "./postgres/index.ts";
+import { type Database, encode, rethrow } from "./postgres/index.ts";
 import type { StoredMessage } from "./records.ts";
 import { conversations, lanes, messages, turns } from "./tables/core.ts";
+import type { SavedTimeline, StoryEvent } from "./timeline.ts";
 
 const MAX_TURNS = 200;
 const MAX_WORKSPACES = 10;
 
-export type Question = Omit<StoredMessage, "opens"> & { storedAt: number; turnId: number | null; redo?: Redo };
+export type Question = Omit<StoredMessage, "opens"> & { storedAt: number; turnId: number | null };
 
 export type Stories = ReturnType<typeof createStories>;
 export type TurnRow = NonNullable<Awaited<ReturnType<Stories["turn"]>>>;

@@ -3,7 +3,7 @@ import type { Message, MessageKind } from "../contract/message.ts";
 import type { Arrival, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 import { controlOf } from "./addressing.ts";
-import { asStorable, ratesFor, reserveFor, standingOf } from "./standing.ts";
+import { asStorable, isWritten, ratesFor, reserveFor, standingOf } from "./standing.ts";
 
 /** Leaves the inbox time to store and acknowledge. */
 const SCOPE_WITHIN_MS = 1000;
@@ -46,15 +46,16 @@ async function lockScopeOf({ lockScope, log }: Bot, channel: Channel, message: M
 }
 
 export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Arrival> {
-  const { channelId } = message;
+  const { channelId, kind, isEdit, isDeleted, isTimedHere } = message;
   const conversationId = scoped(bot, channel, message, message.threadId);
   const [scope, standing, storable] = await Promise.all([
     lockScopeOf(bot, channel, message),
     standingOf(bot, channel, message),
     asStorable(bot, channel, message),
   ]);
+  const isKeptOut = Boolean(standing?.refusal || standing?.isUnchecked);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
-  const control = standing?.refusal || standing?.isUnchecked ? undefined : controlOf(bot, message);
+  const control = isKeptOut ? undefined : controlOf(bot, message);
   const judged = { ...storable, control, standing };
   return {
     key: messageKey(bot, channel, message),
@@ -65,13 +66,17 @@ export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMes
     laneId: scope === "channel" ? scoped(bot, channel, message, channelId) : conversationId,
     resourceId: bot.resolveResourceId || bot.resolveThreadId ? undefined : defaultResourceId(channel, message),
     alone: Boolean(
-      handlerFor(bot, message) ||
-        control ||
-        message.click ||
-        message.reaction ||
-        message.proactive ||
-        "redo" in message,
+      handlerFor(bot, message) || control || message.click || message.reaction || message.proactive || message.redo,
     ),
+    onlyIfFollowed: kind === "subscribed",
+    follows: isWritten(message) && !isKeptOut,
+    // A mention that a later one overtook is where the following begins all the same.
+    followsFromHere: kind === "mention" && !isEdit && !isTimedHere,
+    // Someone who is kept out must not get new words into prompts, even by changing old ones.
+    hides: isKeptOut,
+    amends: Boolean(isEdit || isDeleted),
+    asksAnew: kind === "mention",
+    stopsTurn: control === "stop",
     rates: ratesFor(bot, judged, standing),
     message: { ...judged, reserve: reserveFor(bot, judged, standing) },
   };

@@ -1,15 +1,14 @@
 import type { Call, Run, ToolStep } from "../agent/state.ts";
 import type { Json } from "../contract/message.ts";
-import type { SavedTimeline } from "../observe/timeline.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
-import { encode } from "../store/encode.ts";
+import type { StoredCheckpoint } from "../store/checkpoints.ts";
+import { encode } from "../store/postgres/index.ts";
 import type { ContextMessage, ConversationChanges, Ending } from "../store/records.ts";
 
 export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
 
 /** What another process needs in order to go on with a turn. */
-export interface Checkpoint {
-  revision: number;
+export interface Checkpoint extends StoredCheckpoint {
   /** A custom handler passed the message to the agent, so recovery skips that handler. */
   handoff?: { text?: string | undefined; requestContext: [string, Json | undefined][] };
   /** The text of each stream that was posted whole, by its post. */
@@ -17,15 +16,12 @@ export interface Checkpoint {
   context?: ContextMessage[];
   run?: Run;
   files?: Ending["files"];
-  /** The policy's account of the turn. */
-  spend?: object | undefined;
   changes?: ConversationChanges | undefined;
   /** All that the turn will say is decided, and only delivery is left. */
   outcome?: Outcome;
   delivery?: SavedDelivery;
   /** The turn's age after which no write of an ousted owner can still land. */
   calmAtAgeMs?: number | undefined;
-  timeline?: SavedTimeline;
 }
 
 /** Takes out the lists that grow with a run. Without tool calls they stay short, and one row costs less. */

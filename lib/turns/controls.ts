@@ -2,7 +2,6 @@ import type { Control, ConversationChanges } from "../store/records.ts";
 import { joinLines } from "../support/text.ts";
 import { agentToPin, wordsOf } from "./addressing.ts";
 import { say } from "./outcome.ts";
-import { factScopeOf } from "./scope.ts";
 import type { Turn } from "./turn.ts";
 
 function help({ bot }: Turn): string {
@@ -43,7 +42,8 @@ const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
   },
   async forget(turn) {
     const id = numberIn(turn);
-    const count = await turn.bot.facts.forget(factScopeOf(turn, turn.question.author), id);
+    const scope = { conversationId: turn.claim.conversation.id, userId: turn.question.author.userId };
+    const count = await turn.bot.facts.forget(scope, id);
     return [count || id === undefined ? "Forgotten." : `Nothing is remembered about you here under ${id}.`];
   },
   schedules: async (turn) => [await (await personalSchedules()).listSchedules(turn)],

@@ -1,7 +1,7 @@
 import type { Bot } from "../config/bot.ts";
 import type { Log } from "../contract/host.ts";
+import { BLIND_TAKEOVER_MS, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
 import type { Claim, Fenced, Progress } from "../store/records.ts";
-import { BLIND_TAKEOVER_MS, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/timing.ts";
 import { sleep } from "../support/time.ts";
 
 const MARGIN_MS = 500;

@@ -1,6 +1,5 @@
 import type { Context } from "../config/options.ts";
 import { defaultResourceId } from "./arrival.ts";
-import { factScopeOf } from "./scope.ts";
 import { messageOf, threadOf } from "./thread.ts";
 import type { Turn } from "./turn.ts";
 
@@ -27,10 +26,13 @@ export async function resolveMemory(turn: Turn): Promise<Context["memory"]> {
   const isCommand = Boolean(question.place.secret);
   const hasOwner = question.isDM ? Boolean(bot.resolveResourceId) && !isCommand : resourceId !== fallback;
   Object.assign(claim.conversation, { hasOwner, resourceId });
-  if (hasOwner) claim.facts = await bot.facts.list(factScopeOf(turn, question.author));
 
-  if (await bot.store.nameMemoryThread(claim, threadId, resourceId, hasOwner)) return { threadId, resourceId };
-  log.warn("resolveThreadId returned an id that is taken, so a generated one is used", { threadId });
-  await bot.store.nameMemoryThread(claim, defaultThreadId, resourceId, hasOwner);
-  return { threadId: defaultThreadId, resourceId };
+  const isFree = await bot.store.nameMemoryThread(claim, threadId, resourceId, hasOwner);
+  if (!isFree) {
+    log.warn("resolveThreadId returned an id that is taken, so a generated one is used", { threadId });
+    await bot.store.nameMemoryThread(claim, defaultThreadId, resourceId, hasOwner);
+  }
+  const scope = { conversationId: claim.conversation.id, userId: question.author.userId };
+  if (hasOwner) claim.facts = await bot.facts.list(scope);
+  return { threadId: isFree ? threadId : defaultThreadId, resourceId };
 }

@@ -9,7 +9,7 @@ import { REASONS } from "./notices.ts";
 import { type Refusal, refusalFor } from "./obstacles.ts";
 import { decide, endEarly, tellPrivately } from "./outcome.ts";
 import { untilStored, whileOwned } from "./spending.ts";
-import { ratesFor } from "./standing.ts";
+import { isWritten, ratesFor } from "./standing.ts";
 import { catchUp } from "./thread-context.ts";
 import type { Turn } from "./turn.ts";
 
@@ -62,7 +62,9 @@ async function judgeLate(turn: Turn): Promise<void> {
   const standing = await unlessAborted(judging, signal);
   if (question.standing && !standing.refusal) question.control = controlOf(bot, question);
   const rates = ratesFor(bot, question, standing);
-  const admitted = await whileOwned(turn, signal, () => bot.store.admit(claim, question.key, standing, rates));
+  const admitted = await whileOwned(turn, signal, () =>
+    bot.store.admit(claim, question.key, standing, rates, isWritten(question)),
+  );
   const opensNow = admitted.opens && !question.opens;
   Object.assign(question, admitted);
   // Replies were ignored while it waited.

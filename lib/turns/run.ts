@@ -4,9 +4,10 @@ import { fixOf } from "../contract/errors.ts";
 import { type Host, type Log, OutOfTime } from "../contract/host.ts";
 import { labelOf } from "../observe/label.ts";
 import { asOriginal } from "../observe/redo-message.ts";
-import { type SavedTimeline, Timeline } from "../observe/timeline.ts";
+import { Timeline } from "../observe/timeline.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim, Ending } from "../store/records.ts";
+import type { SavedTimeline } from "../store/timeline.ts";
 import { backoffMs, onAbort, retrying, unlessAborted, within } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Readied } from "./frame.ts";
@@ -14,6 +15,7 @@ import { LeaseLost, laneKey } from "./lease.ts";
 import { learnName, named } from "./names.ts";
 import { runEnding } from "./requests.ts";
 import { MAX_ATTEMPTS, respond } from "./respond.ts";
+import { isWritten } from "./standing.ts";
 import { summariseIfDue } from "./summarise.ts";
 import { catchUp } from "./thread-context.ts";
 import { Handover, openTurn, type Turn } from "./turn.ts";
@@ -36,12 +38,7 @@ const WHY = {
   noAdapter: (adapter: string) => `The adapter "${adapter}" has not been configured for 24 hours.`,
 };
 
-interface Report extends Ending {
-  timeline: SavedTimeline;
-  /** A whole answer that the platform did not show. */
-  unseenAnswer: string | undefined;
-  sideEffects: string[] | undefined;
-}
+type Report = Ending & { timeline: SavedTimeline };
 
 /** A quarter of the turn's age, so that a long outage is not hammered and a short one ends soon. */
 const postponementMs = (claim: Claim) => Math.round(Math.min(300_000, Math.max(15_000, claim.turn.ageMs / 4)));
@@ -91,6 +88,21 @@ function alertOf({ conversation, turn }: Claim, { status, reason, timeline }: Re
   return `A turn failed ${where}${last?.error ? ` Its last model call gave: ${last.error}.` : ""}`;
 }
 
+/** What the ending means for the conversation and its messages. */
+function withEffects({ messages: [first] }: Claim, ending: Ending): Ending {
+  // Someone who was refused has not joined the conversation.
+  const hasJoined = isWritten(first) && ending.status !== "refused";
+  return {
+    ...ending,
+    hideQuestion: ending.hideQuestion || !hasJoined,
+    speaker: hasJoined && !first.author.isBot ? first.author.userId : undefined,
+    countsBotTurn: hasJoined && Boolean(first.author.isBot),
+    servesStops: ending.status === "stopped",
+    // A resent answer is stored as this turn's own, where its deletion finds it.
+    dropsPost: first.redo?.action === "resend",
+  };
+}
+
 async function finish(
   bot: Bot,
   claim: Claim,
@@ -107,7 +119,7 @@ async function finish(
     log.warn("The turn's end was not stored", { error });
     return backoffMs(failures);
   };
-  const next = await retrying(() => bot.store.finish(claim, ending, owner), waitMs, host.signal);
+  const next = await retrying(() => bot.store.finish(claim, withEffects(claim, ending), owner), waitMs, host.signal);
   const ms = Math.round(performance.now() - claim.askedAt);
   log.info("The turn ended", { status, ms, inputTokens, outputTokens, cachedTokens });
   if (status === "failed" || status === "undeliverable") bot.observer.alert(status, alertOf(claim, ending), host);

@@ -1,19 +1,10 @@
 import { allCalls, type Run } from "../agent/state.ts";
-import type { Author } from "../contract/message.ts";
 import { type Scope, scopeOf } from "../memory/scope.ts";
-import { type FactScope, OWNERS_AUDIENCE } from "../store/facts.ts";
 import { lazily } from "../support/lazily.ts";
-import { audienceOf, defaultResourceId } from "./arrival.ts";
+import { audienceOf } from "./arrival.ts";
 import { requesterMessage } from "./thread.ts";
 import type { Turn } from "./turn.ts";
 import { withholding } from "./withheld.ts";
-
-/** Facts follow the speaker, unless a resolver named an owner. That owner's one-to-one conversations then share them. */
-export function factScopeOf({ channel, claim, question }: Turn, author: Author): FactScope {
-  const { audience, hasOwner, resourceId } = claim.conversation;
-  if (!hasOwner || !resourceId) return { audience, owner: defaultResourceId(channel, { ...question, author }) };
-  return { audience: question.isDM ? OWNERS_AUDIENCE : audience, owner: resourceId };
-}
 
 type TurnScope = Scope & { turn: Turn };
 
@@ -48,7 +39,7 @@ export function scopeFor(turn: Turn, run: Run): TurnScope {
     maxSearches: bot.options.memory?.maxSearches ?? 5,
     ttlMs: bot.historyLimits.ttlMs,
     facts: bot.facts,
-    factScope: factScopeOf(turn, run.requester),
+    factScope: { conversationId: claim.conversation.id, userId: run.requester.userId },
     adapter: channel.adapter,
     question,
     knowledge: bot.options.knowledge,

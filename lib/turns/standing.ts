@@ -1,20 +1,20 @@
 import type { Bot, Channel } from "../config/bot.ts";
 import { hearsayFor } from "../policy/hearsay.ts";
-import type { Accounts, Standing } from "../store/budgets.ts";
+import type { Accounts, Admission } from "../store/budgets.ts";
 import type { IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 
 /** Leaves the inbox time to store and acknowledge. */
 const JUDGE_WITHIN_MS = 1000;
 
-const isWritten = ({ kind }: IncomingMessage) => kind === "mention" || kind === "dm" || kind === "subscribed";
+export const isWritten = ({ kind }: IncomingMessage) => kind === "mention" || kind === "dm" || kind === "subscribed";
 
 /** The bot's own notes and posts, and deletions, ask for nothing. */
 export const isExempt = ({ kind, proactive, isDeleted }: IncomingMessage): boolean =>
   kind === "expiry" || proactive?.post !== undefined || Boolean(isDeleted);
 
 /** A scheduled prompt has none until its turn comes, as its author's rights may change before then. */
-export async function standingOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Standing | undefined> {
+export async function standingOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Admission | undefined> {
   if (isExempt(message)) return {};
   if (message.proactive) return undefined;
   try {
@@ -33,7 +33,7 @@ export const asStorable = (bot: Bot, channel: Channel, message: IncomingMessage)
 export function ratesFor(
   { policy }: Bot,
   message: IncomingMessage,
-  { payer, refusal }: Standing = {},
+  { payer, refusal }: Admission = {},
 ): Accounts | undefined {
   if (!payer || !isWritten(message)) return undefined;
   if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user });
@@ -41,5 +41,5 @@ export function ratesFor(
 }
 
 /** What the message's claim reserves, if it may lead to a model call. */
-export const reserveFor = ({ policy }: Bot, message: IncomingMessage, { payer, refusal }: Standing = {}) =>
+export const reserveFor = ({ policy }: Bot, message: IncomingMessage, { payer, refusal }: Admission = {}) =>
   payer && !refusal && isWritten(message) && !message.control ? policy.reservation(payer) : undefined;

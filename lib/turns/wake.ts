@@ -1,7 +1,7 @@
 import type { Bot } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
+import { BLIND_TAKEOVER_MS, LOCK_MS } from "../store/coordinator.ts";
 import type { OpenLane } from "../store/records.ts";
-import { BLIND_TAKEOVER_MS, LOCK_MS } from "../store/timing.ts";
 import { laneKey } from "./lease.ts";
 import { runLane } from "./run.ts";
 

@@ -2,7 +2,7 @@ import type { Bot, Channel } from "../config/bot.ts";
 import type { Readable } from "../contract/history.ts";
 import type { Message, Written } from "../contract/message.ts";
 import { hearsayFor, WITHHELD } from "../policy/hearsay.ts";
-import { refusedAmong } from "../store/refused.ts";
+import { refusedAmong } from "../store/store.ts";
 import { messageKey } from "./arrival.ts";
 
 /** A page can have a hundred authors, and platforms limit how fast they are looked up. */

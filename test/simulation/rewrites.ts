@@ -32,7 +32,7 @@ const ISOLATION: Rewrite[] = [
   ["testing/discord/snowflake.ts", "let sequence =", "void"],
   ["testing/discord/snowflake.ts", "(sequence + 1)", "((sequence ?? 0) + 1)"],
   ["testing/discord/snowflake.ts", "sequence", "simulation.ofRun().sequence"],
-  ["lib/store/call-function.ts", "await schema()", "await (simulation.ofRun().schema ??= functionSchema())"],
+  ["lib/store/call.ts", "await schema()", "await (simulation.ofRun().schema ??= functionSchema())"],
 ];
 
 function rewritten(file: string, rewrites: Rewrite[]): string {

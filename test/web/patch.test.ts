@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { encode } from "../../lib/store/encode.ts";
+import { encode } from "../../lib/store/postgres/index.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
 import { createChannels } from "../../lib/store/web/channels.ts";
 import { patchBetween, patched } from "../../lib/store/web/patch.ts";

@@ -1,5 +1,6 @@
 import { Play, Send, Sparkles, Wrench } from "lucide-react";
-import type { StoryEvent, StoryTurn } from "../../lib/observe/story.ts";
+import type { StoryTurn } from "../../lib/observe/story.ts";
+import type { StoryEvent } from "../../lib/store/timeline.ts";
 import { count, duration, money, sentenceCase } from "./format.ts";
 
 const ICONS = { attempt: Play, model: Sparkles, tool: Wrench, delivery: Send };

@@ -1,8 +1,8 @@
 import { CircleCheck, Inbox, MessagesSquare, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { TurnStatus } from "../../lib/observe/story.ts";
 import type { TurnRow } from "../../lib/store/console/views.ts";
+import type { TurnStatus } from "../../lib/store/timeline.ts";
 import { Button } from "../components/button.tsx";
 import { SelectField } from "../components/field.tsx";
 import { useQuery, useSetup, withQuery } from "./data.tsx";

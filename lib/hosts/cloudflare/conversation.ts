@@ -1,6 +1,6 @@
 import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
-import { LOCK_MS } from "../../store/timing.ts";
+import { LOCK_MS } from "../../store/coordinator.ts";
 import { sleep } from "../../support/time.ts";
 import { wake } from "../../turns/wake.ts";
 import { type Forwarded, sendTo } from "./forward.ts";

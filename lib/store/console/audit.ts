@@ -1,5 +1,5 @@
 import { and, type Column, desc, eq, sql } from "drizzle-orm";
-import { rethrow } from "../postgres/index.ts";
+import { type Database, rethrow } from "../postgres/index.ts";
 import { adminActions, conversations, requests } from "../tables/core.ts";
 import { botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
 import type { ActionRow, Page, RequestRow } from "./views.ts";
@@ -75,4 +75,8 @@ export async function listActions({ db, bot }: Viewer, { before, limit }: Paging
     .limit(limit + 1)
     .catch(rethrow);
   return pageOf(found, limit);
+}
+
+export async function noteAdminAction(db: Database, action: typeof adminActions.$inferInsert): Promise<void> {
+  await db.insert(adminActions).values(action).catch(rethrow);
 }

@@ -1,7 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
-import type { TurnStatus } from "../../observe/story.ts";
 import { rethrow } from "../postgres/index.ts";
 import { conversations, messages, requests, turns } from "../tables/core.ts";
+import type { TurnStatus } from "../timeline.ts";
 import { adapterIn, botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
 import type { Page, TurnRow } from "./views.ts";
 

@@ -1,5 +1,5 @@
 // What the console's routes answer with. Times are milliseconds since 1970.
-import type { TurnStatus } from "../../observe/story.ts";
+import type { TurnStatus } from "../timeline.ts";
 
 /** Newest first. `next` is the `before` of the following page, and is missing on the last. */
 export interface Page<Row> {

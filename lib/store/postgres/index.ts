@@ -18,3 +18,10 @@ export function rethrow(error: unknown): never {
 }
 
 export const sqlState = (error: unknown): string | undefined => (driverError(error) as { code?: string })?.code;
+
+/** JSON without the NUL and lone surrogates that `jsonb` refuses. Both are always written as `\u` escapes. */
+export function encode(value: object): string {
+  const json = JSON.stringify(value);
+  if (!json.includes("\\u")) return json;
+  return json.replace(/\\(?:(u0000)|(ud[89a-f]..)|.)/g, (kept, nul, lone) => (nul ? "" : lone ? "\ufffd" : kept));
+}

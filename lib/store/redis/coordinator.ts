@@ -1,9 +1,8 @@
 import type { Redis } from "@upstash/redis";
 import { batched } from "../../support/batched.ts";
 import { within } from "../../support/time.ts";
-import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator } from "../coordinator.ts";
+import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator, LOCK_MS } from "../coordinator.ts";
 import type { Fenced } from "../records.ts";
-import { LOCK_MS } from "../timing.ts";
 
 const MAX_HOLDS_AT_ONCE = 200;
 

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { createInMemoryClient } from "js-redis-server";
-import type { Bus } from "../bus.ts";
+import type { Bus } from "./index.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
 function busInProcess(): Bus {

@@ -1,8 +1,8 @@
 import { createClient } from "@redis/client";
 import type { Log } from "../../contract/host.ts";
 import { unlessAborted, within } from "../../support/time.ts";
-import type { Bus } from "../bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
+import type { Bus } from "./index.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
 export async function openTcpRedis(url: string, log: Log): Promise<RedisConnection> {

@@ -1,5 +1,5 @@
 import type { Fetch } from "../../contract/host.ts";
-import type { Subscriber } from "../bus.ts";
+import type { Subscriber } from "./index.ts";
 
 /**
  * Upstash streams `data: subscribe,TOPIC,1` and then `data: message,TOPIC,PAYLOAD`. Its documentation shows no blank

@@ -1,8 +1,8 @@
 import type { Fetch } from "../../contract/host.ts";
 import { exchange } from "../../support/exchange.ts";
 import { readJson } from "../../support/parse.ts";
-import type { Bus } from "../bus.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
+import type { Bus } from "./index.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
 /** The client's built-in transport is bound to the global `fetch`, so requests go through the host's instead. */

@@ -9,9 +9,9 @@ create function accept(input jsonb) returns jsonb
 language plpgsql ${ON_EVERY_TURN} as $$
 declare
   message jsonb := input->'message';
-  is_addressed boolean := message->>'kind' <> 'subscribed';
-  is_kept_out boolean := coalesce(message->'standing' ?| '{refusal,isUnchecked}', false);
-  follows boolean := message->>'kind' not in ('click', 'reaction', 'expiry') and not is_kept_out;
+  is_addressed boolean := not input @> '{"onlyIfFollowed": true}';
+  hides boolean := input @> '{"hides": true}';
+  follows boolean := input @> '{"follows": true}';
   exhausted jsonb;
   stops jsonb;
   place_in_thread numeric := message->>'position';
@@ -26,14 +26,13 @@ begin
     perform put_entry(message->'echo');
     message := message - 'echo';
   end if;
-  if message ?| '{isEdit,isDeleted}' then
+  if input @> '{"amends": true}' then
     perform amend(input);
-    -- Someone who is kept out must not get new words into prompts by changing old ones.
-    if is_kept_out then
+    if hides then
       update threadline.messages set hidden = true where not hidden and key in (
         input->>'key', (input->>'key') || '/mention', (input->>'conversationId') || '/context/' || (message->>'id'));
     end if;
-    if message->>'kind' = 'mention' then own_key := mention_key(input); end if;
+    if input @> '{"asksAnew": true}' then own_key := mention_key(input); end if;
     if own_key is null then return '{"outcome": "ignored"}'; end if;
     input := input || jsonb_build_object('key', own_key);
   end if;
@@ -63,9 +62,8 @@ begin
 
   select * into lane from threadline.lanes where id = conversation.lane_id for update;
 
-  -- A mention that a later one overtook is where the following begins all the same.
   starts_following := not conversation.subscribed or coalesce(
-    message->>'kind' = 'mention' and not message ?| '{isEdit,isTimedHere}' and place_in_thread < conversation.followed_from, false);
+    input @> '{"followsFromHere": true}' and place_in_thread < conversation.followed_from, false);
 
   -- Instances' clocks differ.
   if message ? 'isTimedHere' and lane.turn_id is not null then
@@ -79,7 +77,7 @@ begin
   values (
     input->>'key', conversation.id, lane.id, conversation.audience, place_in_thread, 'user', message->'author',
     message->>'text', message - 'author' - 'text' - 'place', message->'place',
-    (input->>'alone')::boolean or is_kept_out, is_kept_out,
+    (input->>'alone')::boolean or hides, hides,
     follows and (opens or starts_following))
   on conflict do nothing;
   if not found then
@@ -96,7 +94,7 @@ begin
   end if;
 
   -- A stop that was delayed must not end the answer to a later message.
-  if message->>'control' = 'stop' and place_in_thread > (
+  if input @> '{"stopsTurn": true}' and place_in_thread > (
     select max(m.position) from threadline.messages m where m.conversation_id = conversation.id and m.turn_id = lane.turn_id
   ) then
     update threadline.turns set is_stopped = true where id = lane.turn_id;

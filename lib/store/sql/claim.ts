@@ -1,6 +1,6 @@
 import { checkpointWithParts } from "../checkpoints.ts";
-import { OWNERS_AUDIENCE } from "../facts.ts";
-import { LOCK_MS } from "../timing.ts";
+import { LOCK_MS } from "../coordinator.ts";
+import { factsKey } from "../facts.ts";
 
 const MAX_MESSAGES_IN_TURN = 20;
 const MAX_HISTORY_MESSAGE_CHARS = 40_000;
@@ -29,6 +29,9 @@ begin
       join threadline.tool_calls c on c.id = named.id,
       jsonb_to_record(c.detail) d ("toolName" text, input jsonb, output jsonb, raw text));
 end $$`;
+
+const SENDER =
+  "(select m.author->>'userId' from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)";
 
 /** All that the lane's current turn needs, as a `Claim`. */
 export const describeClaim = `
@@ -61,9 +64,7 @@ begin
       'facts', (
         select coalesce(jsonb_agg(jsonb_build_object('id', f.id, 'text', f.text) order by f.id), '[]')
         from threadline.facts f
-        where f.bot = c.bot and f.audience = case when c.has_owner and c.is_dm then '${OWNERS_AUDIENCE}' else c.audience end
-          and f.owner = case when c.has_owner then c.resource_id else c.adapter || ':' || (
-            select m.author->>'userId' from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1) end),
+        where (f.bot, f.audience, f.owner) = (${factsKey(SENDER)})),
       'openRequests', (
         select coalesce(jsonb_agg(jsonb_build_object(
           'id', r.id, 'kind', r.kind, 'requester', r.requester,

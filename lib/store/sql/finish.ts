@@ -48,11 +48,9 @@ language plpgsql ${ON_EVERY_TURN} as $$
 declare
   lane threadline.lanes;
   conversation text;
-  its_audience text;
   taken_run text;
-  sender jsonb;
-  is_written boolean;
-  is_bot boolean;
+  its_audience text;
+  person text := input->>'speaker';
   has_checkpoint boolean;
 begin
   select * into lane from threadline.lanes where id = input->>'laneId' for update;
@@ -74,11 +72,7 @@ begin
     checkpoint = null, finished_at = clock_timestamp()
   where id = lane.turn_id;
 
-  select audience, author, details->>'kind' in ('mention', 'dm', 'subscribed'), author @> '{"isBot": true}'
-  into its_audience, sender, is_written, is_bot
-  from threadline.messages where conversation_id = conversation and turn_id = lane.turn_id limit 1;
-  -- Someone who was refused has not joined the conversation.
-  is_written := is_written and input->>'status' <> 'refused';
+  select audience into its_audience from threadline.messages where conversation_id = conversation and turn_id = lane.turn_id limit 1;
 
   if input->'changes' ? 'withdraws' then
     update threadline.messages set not_before = null, details = details || '{"isWithdrawal": true}'
@@ -86,8 +80,7 @@ begin
       select conversation || '/expiry/' || id from jsonb_array_elements_text(input->'changes'->'withdraws') id);
   end if;
 
-  -- The stop has been served, and covers what its sender wrote before it too.
-  if input->>'status' = 'stopped' then
+  if input @> '{"servesStops": true}' then
     update threadline.messages m set details = m.details || '{"isCancelled": true}' from threadline.messages stop
     where stop.lane_id = lane.id and stop.turn_id is null and stop.conversation_id = conversation
       and stop.details->>'control' = 'stop' and m.lane_id = lane.id and m.turn_id is null
@@ -96,10 +89,9 @@ begin
 
   update threadline.messages set
     place = place - 'secret',
-    hidden = hidden or (input->>'hideQuestion')::boolean or not is_written,
+    hidden = hidden or (input->>'hideQuestion')::boolean,
     details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}'
-      -- A resent answer is stored below, where its deletion finds it.
-      when details @> '{"redo": {"action": "resend"}}' then details #- '{proactive,post}' else details end
+      when input @> '{"dropsPost": true}' then details #- '{proactive,post}' else details end
       #- '{given,earlier}' #- '{reserve}',
     author = coalesce(input->'author', author),
     text = coalesce(input->>'questionText', text)
@@ -130,9 +122,9 @@ begin
     forgotten_up_to = case when input->'changes' ? 'forgets' then lane.turn_id else forgotten_up_to end,
     summary = case when input->'changes' ? 'forgets' then null else summary end,
     summary_version = summary_version + coalesce(input->'changes' ? 'forgets', false)::int,
-    speaker = case when is_written and not is_bot then coalesce(speaker, sender->>'userId') else speaker end,
-    is_crowded = is_crowded or coalesce(is_written and not is_bot and speaker <> sender->>'userId', false),
-    bot_turns = case when not is_written then bot_turns when is_bot then bot_turns + 1 else 0 end,
+    speaker = coalesce(speaker, person),
+    is_crowded = is_crowded or coalesce(speaker <> person, false),
+    bot_turns = case when person is null then bot_turns + (input @> '{"countsBotTurn": true}')::int else 0 end,
     shown_up_to = greatest(shown_up_to, (
     select max(shown::numeric) from jsonb_array_elements_text(input->'shownIds') shown where shown ~ '^[0-9.]+$'))
   where id = conversation;

@@ -1,8 +1,8 @@
 import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
 import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
-import { DUTY_FUNCTIONS } from "./duties/index.ts";
 import { finish, save } from "./finish.ts";
+import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
 import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
@@ -25,7 +25,7 @@ export const FUNCTIONS = [
   finish,
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,
-  ...DUTY_FUNCTIONS,
+  ...PERSONAL_DATA_FUNCTIONS,
   ...TALLY_FUNCTIONS,
   ...WEB_FUNCTIONS,
 ];

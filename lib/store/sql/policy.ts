@@ -213,31 +213,31 @@ begin
   perform release_holds(lane.turn_id::text, coalesce(input->'spend', '{}'), ${keysOf("next_accounts")});
 end $$`;
 
-/** Gives its standing to a message that was stored without one. Asking again gives the same. */
+/** Gives its admission to a message that was stored without one. Asking again gives the same. */
 const admit = `
 create function admit(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
   message threadline.messages;
-  standing jsonb := input->'standing';
+  admission jsonb := input->'standing';
   was_held boolean;
   is_welcome boolean;
 begin
   perform from threadline.lanes where id = input->>'laneId' and fence = (input->>'fence')::int for update;
   if not found then return null; end if;
   select * into message from threadline.messages where key = input->>'key';
-  if not found then return jsonb_build_object('standing', standing, 'opens', false); end if;
+  if not found then return jsonb_build_object('standing', admission, 'opens', false); end if;
   was_held := message.details @> '{"standing": {"isUnchecked": true}}';
   if was_held or not message.details ? 'standing' then
-    standing := jsonb_strip_nulls(standing || jsonb_build_object('exhausted', count_message(input->'rates')));
-    is_welcome := was_held and not standing ?| '{refusal,exhausted}';
-    if is_welcome and message.details->>'kind' not in ('click', 'reaction') then
+    admission := jsonb_strip_nulls(admission || jsonb_build_object('exhausted', count_message(input->'rates')));
+    is_welcome := was_held and not admission ?| '{refusal,exhausted}';
+    if is_welcome and input @> '{"follows": true}' then
       update threadline.conversations set subscribed = true, followed_from = message.position
       where id = message.conversation_id and not subscribed;
       message.opens := found;
     end if;
-    update threadline.messages set details = details || jsonb_build_object('standing', standing), opens = message.opens,
-      hidden = hidden and not (was_held and not standing ? 'refusal' and not details ? 'isDeleted')
+    update threadline.messages set details = details || jsonb_build_object('standing', admission), opens = message.opens,
+      hidden = hidden and not (was_held and not admission ? 'refusal' and not details ? 'isDeleted')
     where key = message.key returning * into message;
   end if;
   return jsonb_build_object('standing', message.details->'standing', 'opens', message.opens);

@@ -1,8 +1,7 @@
 import { and, desc, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
 import type { Losing } from "../../contract/account.ts";
 import { prepareCall } from "../call.ts";
-import { encode } from "../encode.ts";
-import { type Database, rethrow } from "../postgres/index.ts";
+import { type Database, encode, rethrow } from "../postgres/index.ts";
 import { conversations, lanes, turns } from "../tables/core.ts";
 import { webChannels, webEntries, webMembers, webPreferences } from "../tables/web.ts";
 import type { Patch } from "./patch.ts";

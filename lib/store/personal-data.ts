@@ -1,9 +1,9 @@
 import { and, eq, inArray, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
-import { callFunction } from "./call-function.ts";
+import { callFunction } from "./call.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import type { Fenced } from "./records.ts";
 import { conversations } from "./tables/core.ts";
-import { erasures } from "./tables/duties.ts";
+import { erasures } from "./tables/erasures.ts";
 import { webFiles } from "./tables/web.ts";
 
 export type Erasure = Pick<typeof erasures.$inferSelect, "kind" | "subject">;
@@ -29,7 +29,7 @@ export interface ExportRecord {
   details: Record<string, unknown> | null;
 }
 
-export function dutyStore(db: Database, bot: string) {
+export function personalDataStore(db: Database, bot: string) {
   const call = <Result>(name: string, input: object) => callFunction<Result>(db, name, { ...input, bot });
   return {
     eraseStep: (erasure: Erasure & { isAsked?: true | undefined }) => call<ErasureStep>("erase_step", erasure),

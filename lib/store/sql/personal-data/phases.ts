@@ -1,5 +1,5 @@
+import { BLIND_TAKEOVER_MS } from "../../coordinator.ts";
 import { OWNERS_AUDIENCE } from "../../facts.ts";
-import { BLIND_TAKEOVER_MS } from "../../timing.ts";
 import { ERASED, READING_TOOLS } from "./redact.ts";
 import { discardUploads } from "./remove.ts";
 import { scan } from "./scan.ts";

@@ -4,7 +4,7 @@ import { pruneStep } from "./prune.ts";
 import { REDACT_FUNCTIONS } from "./redact.ts";
 import { REMOVE_FUNCTIONS } from "./remove.ts";
 
-export const DUTY_FUNCTIONS = [
+export const PERSONAL_DATA_FUNCTIONS = [
   ...REMOVE_FUNCTIONS,
   ...REDACT_FUNCTIONS,
   ...ERASE_FUNCTIONS,

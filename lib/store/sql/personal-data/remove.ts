@@ -1,4 +1,4 @@
-import { STAMP_MS } from "../../timing.ts";
+import { STAMP_MS } from "../../coordinator.ts";
 import { ofRun } from "./scan.ts";
 
 // What erasure and pruning share. `job` is an erasure's id, or null for pruning, which leaves no marks.

@@ -1,0 +1,37 @@
+export interface StoryEvent {
+  kind: "attempt" | "model" | "tool" | "delivery";
+  name: string;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** Missing when its end was not recorded. */
+  ms?: number | undefined;
+  /** How many like it, in a row, it stands for. */
+  count?: number | undefined;
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  /** How many of the input tokens the provider read from its cache. */
+  cachedTokens?: number | undefined;
+  costUsd?: number | undefined;
+  /** The error's class, status and code. Never its message. */
+  error?: string | undefined;
+  /** How many events after it were left out, to bound their number. */
+  omitted?: number | undefined;
+}
+
+export type TurnStatus =
+  "running" | "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+
+/** What a turn did, over all its attempts. It is stored with each checkpoint and with the turn's end. */
+export interface SavedTimeline {
+  events: StoryEvent[];
+  attempts: number;
+  /** The last fence that the events account for. */
+  fence: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** Missing until a model call has used tokens, and in an earlier release's checkpoint. */
+  cachedTokens?: number;
+  /** Null once a model without a price has used tokens. */
+  costUsd?: number | null;
+  firstTextMs?: number;
+}
