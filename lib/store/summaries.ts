@@ -12,7 +12,7 @@ export type Summaries = ReturnType<typeof createSummaries>;
 export function createSummaries(db: Database) {
   return {
     /** The stored summary, and the messages after it up to a turn, oldest first. Nothing if there are none. */
-    async material(conversationId: string, upTo: number) {
+    async unsummarised(conversationId: string, upTo: number) {
       const { summary, summaryUpTo, summaryVersion: version, forgottenUpTo } = conversations;
       // Read before the messages, so that a change between the two reads voids the result.
       const [known] = await db

@@ -16,7 +16,7 @@ import type { Claim, Ending } from "../store/records.ts";
 import { clip } from "../support/text.ts";
 import type { Readied } from "./frame.ts";
 
-type Material = NonNullable<Awaited<ReturnType<Bot["summaries"]["material"]>>>;
+type Material = NonNullable<Awaited<ReturnType<Bot["summaries"]["unsummarised"]>>>;
 
 interface SummaryCall {
   model: LanguageModelV4;
@@ -50,7 +50,7 @@ function sharedCall(claim: Claim, answered: Readied, material: Material): Summar
 async function summarise(bot: Bot, claim: Claim, upTo: number, answered: Readied | undefined, host: Host, log: Log) {
   const { defaultAgent: agent, summaries } = bot;
   const model = bot.summaryModel ?? fixedModelOf(agent) ?? answered?.model;
-  const material = model && (await summaries.material(claim.conversation.id, upTo));
+  const material = model && (await summaries.unsummarised(claim.conversation.id, upTo));
   if (!material) return;
 
   async function ask({ model, request, toolTokens }: SummaryCall): Promise<string> {

@@ -24,11 +24,11 @@ function script(world, summarise = faithful) {
 /** Counts the summaries under way, which `world.idle` does not wait for. */
 function watchSummaries(world) {
   const { summaries } = world.instance.runtime.bot;
-  const { material, save } = summaries;
+  const { unsummarised, save } = summaries;
   const counts = { begun: 0, ended: 0 };
-  summaries.material = (...args) => {
+  summaries.unsummarised = (...args) => {
     counts.begun++;
-    return material(...args);
+    return unsummarised(...args);
   };
   summaries.save = (...args) => save(...args).finally(() => counts.ended++);
   const failures = () => world.logs.filter((line) => JSON.stringify(line).includes("summary was not")).length;

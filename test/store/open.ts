@@ -26,6 +26,7 @@ export async function open(history = { maxMessages: 20 }) {
       audience: id,
       resourceId: "r",
       alone: false,
+      onlyIfFollowed: kind === "subscribed",
       follows: true,
     };
     return store.accept({ ...arrival, message: { ...message, ...where } }, crypto.randomUUID());
