@@ -1,9 +1,9 @@
 // Times the chat page in Chromium: node bench/page.ts [messages]
 // Give it a scratch DATABASE_URL and REDIS_URL; without them it uses the embedded stores. A filled database is used again.
 import type { BrowserContext, Page } from "playwright-core";
-import type { EntryPage } from "../adapters/web/protocol.ts";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { launchChromium } from "../test/browser/chromium.ts";
+import type { EntryPage } from "../web/protocol.ts";
 import { checkTarget, printTable, prose } from "./measure.ts";
 import { openStage } from "./stage.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createParser } from "eventsource-parser";
-import type { ChannelEvent, ChannelView, Entry, Upload } from "../adapters/web/protocol.ts";
+import type { ChannelEvent, ChannelView, Entry, Upload } from "../web/protocol.ts";
 
 const CHANNELS = "/api/web/workspaces/bench/channels";
 

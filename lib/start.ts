@@ -6,7 +6,7 @@ import { createFileFetcher } from "./agent/provider-files.ts";
 import { reactionTools } from "./agent/reaction-tools.ts";
 import type { Bot, Services } from "./config/bot.ts";
 import { createChannels } from "./config/channels.ts";
-import { agentEntries, userNameOf } from "./config/entries.ts";
+import { adapterEntries, agentEntries, userNameOf } from "./config/entries.ts";
 import type { Environment } from "./config/environment.ts";
 import type { BotOptions, McpServer } from "./config/options.ts";
 import { ConfigError } from "./contract/errors.ts";
@@ -63,8 +63,9 @@ export async function startBot(options: BotOptions, services: Services): Promise
   // A preview that shares Redis with production must not see its locks, its marks or its socket.
   const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
   const vault = createVault(stores.db, id);
-  const { env } = environment;
-  const channels = await createChannels(options, { ...services, botId: id, env, userName, vault });
+  const { env, isDevelopment, PUBLIC_URL: publicUrl } = environment;
+  const deployment = { name: environment.deployment, isDevelopment, publicUrl };
+  const channels = await createChannels(options, { botId: id, userName, deployment, env, fetch, log, vault, stores });
   const modelWatch = createModelWatch(coordinator, log);
   const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services, modelWatch);
   const agents = new Map([[firstKey, defaultAgent]]);
@@ -75,10 +76,9 @@ export async function startBot(options: BotOptions, services: Services): Promise
   );
   for (const [name, model] of Object.entries(options.models ?? {}))
     models.set(name, await loadModel(model, environment, fetch, `models.${name}`, modelWatch));
-  if ([...channels.values()].every(({ adapter }) => adapter.traits?.isClosed) && !environment.isDevelopment) {
-    throw new ConfigError(
-      "No adapter has credentials. Set SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces), or DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID, or for web chat ADMIN_TOKEN.",
-    );
+  if ([...channels.values()].every(({ adapter }) => adapter.traits?.lacksCredentials) && !environment.isDevelopment) {
+    const wanted = new Set(adapterEntries(options).flatMap(([, { adapter }]) => adapter.credentials ?? []));
+    throw new ConfigError(`No adapter has credentials.${wanted.size ? ` Set ${[...wanted].join(", or ")}.` : ""}`);
   }
   const limits = historyLimits(chatOptions.threadHistory ?? chatOptions.messageHistory);
   const {

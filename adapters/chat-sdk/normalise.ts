@@ -1,5 +1,5 @@
 import type { Adapter as ChatSdkAdapter, Author as ChatSdkAuthor, Message as ChatSdkMessage } from "chat";
-import type { Message } from "../../lib/contract/message.ts";
+import type { Message, TextMessage } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import type { Handed } from "./capture.ts";
 import { repliedTo, timePosition, toAuthor, toWritten } from "./content.ts";
@@ -30,7 +30,12 @@ function withoutMentions({ userName, botUserId }: ChatSdkAdapter, text: string):
 
 const isPerson = ({ isBot, isMe, isSystem }: ChatSdkAuthor) => isBot !== true && !isMe && !isSystem;
 
-function fromMessage(link: Link, admits: Admits, message: ChatSdkMessage, index: number): Normalised {
+function fromMessage(
+  link: Link,
+  admits: Admits,
+  message: ChatSdkMessage,
+  index: number,
+): TextMessage<BridgePlace> | undefined {
   const { sdk, platform } = link;
   const { author, text } = message;
   if (author.isMe || author.isSystem || !(text.trim() || message.attachments.length)) return undefined;

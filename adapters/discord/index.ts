@@ -104,6 +104,7 @@ export function discord(options: DiscordOptions = {}): AdapterFactory & { option
   parseConfig(discordOptions, options, "discord()");
   return {
     platform: "Discord",
+    credentials: "DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID",
     options,
     create(services) {
       const settings = discordSettings(options, services.env);

@@ -81,6 +81,8 @@ export function slack(options: SlackOptions = {}): AdapterFactory & { options: S
   parseConfig(slackOptions, options, "slack()");
   return {
     platform: "Slack",
+    credentials:
+      "SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces)",
     options,
     create(services) {
       const settings = slackSettings(options, services.env);

@@ -1,4 +1,4 @@
-import type { Message } from "../../lib/contract/message.ts";
+import type { TextMessage } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
 import { teamOf } from "./external.ts";
@@ -49,7 +49,7 @@ export function normaliseMessage(
   message: SlackMessage,
   setting: Setting,
   wasMention = false,
-): Message<SlackPlace> | undefined {
+): TextMessage<SlackPlace> | undefined {
   const { workspaceId, channel, botUser, admits } = setting;
   const { user, bot_id: botId, edited } = message;
   if (!isWritten(message) || user === botUser) return undefined;

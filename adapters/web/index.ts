@@ -1,15 +1,15 @@
-import type { OwnServices, OwnSite } from "../../lib/config/bot.ts";
 import type { Adapter, AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Style } from "../../lib/contract/page.ts";
 import { lazily } from "../../lib/support/lazily.ts";
-import type { WebPlace } from "./context.ts";
-import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "./options.ts";
+import type { WebPlace, WebServices } from "../../web/server/context.ts";
+import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "../../web/server/options.ts";
 import { todoTool } from "./todo-tool.ts";
 
-export type { WebOptions, WebUser } from "./options.ts";
-export type * from "./protocol.ts";
+export type * from "../../web/protocol.ts";
+export type { WebOptions, WebUser } from "../../web/server/options.ts";
 
 const PATHS = /^\/(api\/web|api\/chat|chat)(\/|$)/;
+const OPERATOR_PATHS = /^\/api\/admin\/web\/(invites|keys)$/;
 
 const style = (plain: boolean): Style => ({
   plain,
@@ -21,7 +21,7 @@ const style = (plain: boolean): Style => ({
   updateCostMs: 0,
 });
 
-function createAdapter(settings: WebSettings, services: OwnServices): Adapter<WebPlace> {
+function createAdapter(settings: WebSettings, services: WebServices): Adapter<WebPlace> {
   // A bot that is only ever reached through other platforms never loads any of it.
   const load = lazily(async () => (await import("./platform.ts")).createPlatform(settings, services));
   const tools = { todo: todoTool(async () => (await load()).web) };
@@ -33,16 +33,20 @@ function createAdapter(settings: WebSettings, services: OwnServices): Adapter<We
     show: async (...args) => (await load()).show(...args),
     find: async (...args) => (await load()).find(...args),
     remove: async (...args) => (await load()).remove(...args),
-    traits: { showsParts: true, lateWriteMs: 0, isClosed: !settings.authenticate && !services.env.ADMIN_TOKEN },
+    traits: { showsParts: true, lateWriteMs: 0, lacksCredentials: !settings.authenticate && !services.env.ADMIN_TOKEN },
     history: {
       inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
     },
-    files: { download: async (...args) => (await load()).download(...args) },
+    files: { download: async (_question, file) => (await load()).download(file) },
     directory: { address: async (...args) => (await load()).address(...args) },
     routes: {
-      handle: (request, site: OwnSite) =>
+      handle: (request, site) =>
         PATHS.test(new URL(request.url).pathname) ? load().then(({ serve }) => serve(request, site)) : undefined,
-      admit: async (...args) => (await load()).admit(...args),
+      operator(request) {
+        const what = request.method === "POST" && OPERATOR_PATHS.exec(new URL(request.url).pathname)?.[1];
+        return what ? load().then(({ admit }) => admit(what, request)) : undefined;
+      },
+      home: "/chat",
     },
     lifecycle: { ended: async (...args) => (await load()).ended(...args) },
     actions: {
@@ -58,6 +62,7 @@ export function web(options: WebOptions = {}): AdapterFactory {
   const checked = checkWebOptions(options);
   return {
     platform: "Web chat",
-    create: (services: OwnServices) => createAdapter(webSettings(checked, services.env), services),
+    credentials: "ADMIN_TOKEN for web chat",
+    create: (services: WebServices) => createAdapter(webSettings(checked, services.env), services),
   };
 }

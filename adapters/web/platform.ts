@@ -1,21 +1,27 @@
-import type { OwnServices } from "../../lib/config/bot.ts";
 import type { Losing } from "../../lib/contract/account.ts";
-import { createAdmit } from "./admit.ts";
-import { openWeb } from "./context.ts";
-import { createDownload } from "./files.ts";
-import type { WebSettings } from "./options.ts";
-import { createServer } from "./server.ts";
+import { FileUnavailable } from "../../lib/contract/errors.ts";
+import type { Attachment } from "../../lib/contract/message.ts";
+import { admit } from "../../web/server/admit.ts";
+import { openWeb, type WebServices } from "../../web/server/context.ts";
+import { openFile } from "../../web/server/files.ts";
+import type { WebSettings } from "../../web/server/options.ts";
+import { createServer } from "../../web/server/server.ts";
+import { withdrawing } from "../../web/server/withdraw.ts";
 import { createShow } from "./show.ts";
-import { withdrawing } from "./withdraw.ts";
 
-export async function createPlatform(settings: WebSettings, services: OwnServices) {
+/** All that loads on first use. */
+export async function createPlatform(settings: WebSettings, services: WebServices) {
   const web = await openWeb(settings, services);
   return {
     web,
     ...createShow(web),
-    download: createDownload(web),
-    admit: createAdmit(web),
     serve: createServer(web),
+    admit: async (what: string, request: Request) => Response.json(await admit(web, what, request)),
     withdrawing: <T>(who: Losing, change: () => Promise<T>) => withdrawing(web, who, change),
+    async download({ id = "", size = 0 }: Attachment) {
+      const body = web.files && (await openFile(web.files, { id, size }));
+      if (!body) throw new FileUnavailable("it no longer exists");
+      return new Response(body, { headers: { "content-length": String(size) } });
+    },
   };
 }

@@ -2,15 +2,13 @@ import type { Actions, Adapter, Lifecycle } from "../../lib/contract/adapter.ts"
 import type { Directory } from "../../lib/contract/directory.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Inspection } from "../../lib/contract/history.ts";
-import type { Json } from "../../lib/contract/message.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import type { ShownReply } from "../../lib/contract/reply.ts";
-import { encode } from "../../lib/store/postgres/index.ts";
-import type { EntryWrite } from "../../lib/store/web/channels.ts";
-import { patchBetween } from "../../lib/store/web/patch.ts";
-import type { Web, WebPlace } from "./context.ts";
-import { abridge, CHANGED } from "./news.ts";
-import { randomId } from "./tokens.ts";
+import type { Web, WebPlace } from "../../web/server/context.ts";
+import { abridge, CHANGED } from "../../web/server/news.ts";
+import { asStored, type EntryWrite } from "../../web/server/store/channels.ts";
+import { patchBetween } from "../../web/server/store/patch.ts";
+import { randomId } from "../../web/server/tokens.ts";
 
 /** A reply as Postgres has it, to which live updates and the next edition add. */
 interface Edition {
@@ -35,9 +33,6 @@ const noChannel = () => new PlatformError("There is no such channel", { kind: "f
 function bodyOf(text: string, { runId: _runId, edition: _edition, ...rest }: ShownReply) {
   return { kind: "reply", text, ...rest };
 }
-
-/** As Postgres will hold it, so that a patch which is made here fits there. */
-const asStored = (body: object): Json => JSON.parse(encode(body));
 
 function entryOf({ cause }: WebPlace, { text, plain, reply }: Page, shown: Shown | undefined, stamp: Stamp) {
   return reply

@@ -1,7 +1,7 @@
 import type { Tool } from "ai";
 import * as z from "zod";
-import type { ToolContext } from "../../lib/config/options.ts";
-import type { Web } from "./context.ts";
+import type { ToolCaller } from "../../lib/contract/adapter.ts";
+import type { Web } from "../../web/server/context.ts";
 
 const inputSchema = z.object({
   action: z.enum(["list", "add", "complete", "reopen", "remove"]),
@@ -16,7 +16,7 @@ export const todoTool = (open: () => Promise<Web>): Tool => ({
   // An item is named after its call, so running a call again changes nothing.
   metadata: { readOnly: true },
   async execute({ action, text, id }: z.infer<typeof inputSchema>, { context }) {
-    const { thread, requester, idempotencyKey } = context as ToolContext;
+    const { thread, requester, idempotencyKey } = context as ToolCaller;
     const { channels, todos, news } = await open();
     const key = channels.keyOf(thread.workspaceId, thread.channelId);
     if (action === "list") return todos.list(key);

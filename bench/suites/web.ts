@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { ChannelView } from "../../adapters/web/protocol.ts";
+import type { ChannelView } from "../../web/protocol.ts";
 import { answerOf, errand } from "../errands.ts";
 import { type Cases, compare, prose } from "../measure.ts";
 import { channelRoom, chatRoom } from "../rooms.ts";

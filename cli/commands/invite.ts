@@ -1,11 +1,17 @@
 import { isLoopback } from "../address.ts";
 import { command, wholeNumber } from "../command.ts";
-import { CommandError } from "../failure.ts";
+import { CommandError, EXIT } from "../failure.ts";
 import { withApi } from "../operator/client.ts";
 import { OPERATOR_ARGS } from "../operator/connect.ts";
 import { note } from "../terminal.ts";
 
 const LINK_FLAGS = ["name", "role", "days", "uses"] as const;
+
+/** The routes are the adapter's own, so a bot without it does not have them. */
+function whyMissing(error: unknown): never {
+  if (!(error instanceof CommandError) || error.exitCode !== EXIT.notFound) throw error;
+  throw new CommandError('Web chat is off. Add web() from "threadline/web" to the adapters.', "notFound");
+}
 
 export default command({
   args: {
@@ -24,7 +30,9 @@ export default command({
       const stray = LINK_FLAGS.find((flag) => args[flag]);
       if (stray) throw new CommandError(`--${stray} is for a link, and does not go with --key.`, "usage");
       const body = { workspaceId, name: key };
-      const data = await withApi(args, (api) => api.json<{ token: string }>("POST", "/web/keys", body));
+      const data = await withApi(args, (api) =>
+        api.json<{ token: string }>("POST", "/web/keys", body).catch(whyMissing),
+      );
       await note("This key is shown only once. Send it to /api/web as the bearer token.");
       return { data, text: data.token };
     }
@@ -36,7 +44,7 @@ export default command({
       uses: uses && wholeNumber("uses", uses, 1, 10_000),
     };
     const data = await withApi(args, (api) =>
-      api.json<{ url: string; expiresAt: number }>("POST", "/web/invites", body),
+      api.json<{ url: string; expiresAt: number }>("POST", "/web/invites", body).catch(whyMissing),
     );
     await note(`Anyone who has this link can join until ${new Date(data.expiresAt).toUTCString()}.`);
     if (isLoopback(data.url))

@@ -34,11 +34,11 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
   const { environment } = runtime.services;
   const url = originOf(environment.HOST, port);
   recordDevServer(environment, { url, token });
-  const hasChat = [...runtime.bot.channels.values()].some(({ adapter }) => adapter.routes?.admit);
+  const home = [...runtime.bot.channels.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
   const addresses: Addresses = {
     url,
     playground: `${url}/playground`,
-    chat: hasChat ? `${url}/chat` : undefined,
+    chat: home && url + home,
     console: environment.ADMIN_TOKEN && `${url}/console`,
   };
   return { addresses, stop };

@@ -21,7 +21,7 @@ export const alertCheck = ({ bot: options, environment }: Setup): Check => ({
     const adapter = alerts && bot.channels.get(alerts.adapter)?.adapter;
     if (!alerts || !adapter?.directory?.address)
       return yield skip("The channel cannot be tried until its adapter starts.");
-    if (adapter.account?.installations || adapter.routes?.admit)
+    if (adapter.account?.installations || adapter.routes?.operator)
       return yield skip(`${where} is not tried, as that needs the bot's database.`);
     yield await adapter.directory.address(alerts.target).then(
       () => ok(`The bot can see ${where}.`),

@@ -8,7 +8,6 @@ import { policyRoutes } from "./policy.ts";
 import type { AdminEnv } from "./route.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { storyRoutes } from "./story.ts";
-import { webRoutes } from "./web.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 export const admin = new Hono<AdminEnv>().basePath("/api/admin");
@@ -22,19 +21,17 @@ admin.use(async (c, next) => {
 });
 admin.use(audit);
 
-for (const addRoutes of [
-  storyRoutes,
-  consoleRoutes,
-  policyRoutes,
-  scheduleRoutes,
-  dutyRoutes,
-  workspaceRoutes,
-  webRoutes,
-]) {
+for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dutyRoutes, workspaceRoutes]) {
   addRoutes(admin);
 }
 
-admin.notFound((c) => c.json({ error: "There is no such route." }, 404));
+admin.all("*", async (c) => {
+  for (const { adapter } of c.env.runtime.bot.channels.values()) {
+    const response = adapter.routes?.operator?.(c.req.raw);
+    if (response) return response.then((given) => c.newResponse(given.body, given));
+  }
+  return c.json({ error: "There is no such route." }, 404);
+});
 admin.onError((error, c) => {
   if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
   throw error;

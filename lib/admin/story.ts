@@ -9,7 +9,7 @@ export function storyRoutes(app: AdminApp): void {
   app.get("/why", async (c) => {
     const query = wellFormed(c.req.query("q") ?? "").trim();
     if (query && query.length <= MAX_QUERY_CHARS) return c.json(await why(c.env.runtime.bot, query));
-    const error = `Give a message link, a web chat message id or a reference as q, in at most ${MAX_QUERY_CHARS} characters.`;
+    const error = `Give a message's link or id, or a reference as q, in at most ${MAX_QUERY_CHARS} characters.`;
     return c.json({ error }, 400);
   });
 

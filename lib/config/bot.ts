@@ -3,10 +3,9 @@ import type { LanguageModel } from "ai";
 import type { LRUCache } from "lru-cache";
 import type { ModelWatch } from "../agent/model-watch.ts";
 import type { createFileFetcher } from "../agent/provider-files.ts";
-import type { Adapter, AdapterServices } from "../contract/adapter.ts";
+import type { Adapter } from "../contract/adapter.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { MessageKind } from "../contract/message.ts";
-import type { Site } from "../contract/routes.ts";
 import type { Duties } from "../duties/index.ts";
 import type { Mcp } from "../mcp/contract.ts";
 import type { Media } from "../media/contract.ts";
@@ -71,16 +70,6 @@ export interface Services {
   stores: Stores;
 }
 
-/** An adapter whose platform is the bot's own stores needs more than others do. Every adapter is given it. */
-export type OwnServices = AdapterServices & Services & { botId: string };
-
-export interface OwnSite extends Site {
-  bot: Bot;
-  channel: Channel;
-  /** The address at the other end of the socket, where the host knows it. */
-  peer: string | undefined;
-}
-
 /** What there is of a bot while its other parts are being made. */
 export type BotParts = Services &
   Pick<Bot, "id" | "options" | "channels" | "agents" | "models" | "modelWatch" | "coordinator">;
@@ -90,7 +79,7 @@ export interface Bot extends RunningBot, Pick<ChannelOptions, "resolveResourceId
   options: BotOptions;
   channels: Map<string, Channel>;
   agents: Map<string, Agent>;
-  /** Those that a caller of the web API may pick: `models`, and the agents' by their ids. */
+  /** Those that a message may name: `models`, and the agents' by their ids. */
   models: Map<string, LanguageModelV4>;
   modelWatch: ModelWatch;
   blankSecrets: Blank;

@@ -1,5 +1,6 @@
+import type { AdapterServices } from "../contract/adapter.ts";
 import { setInstalled } from "../store/personal-data.ts";
-import type { Channel, OwnServices } from "./bot.ts";
+import type { Channel, Services } from "./bot.ts";
 import { adapterEntries } from "./entries.ts";
 import { needsOf } from "./needs.ts";
 import type { AdapterOptions, BotOptions, ToolDisplayFunction } from "./options.ts";
@@ -24,7 +25,7 @@ function chosenDisplay({ toolDisplay, formatToolCall, cards }: AdapterOptions): 
 /** The adapters that have credentials, with their options' defaults filled in. */
 export async function createChannels(
   bot: BotOptions,
-  services: Omit<OwnServices, "name" | "admits" | "needs">,
+  services: Omit<AdapterServices, "name" | "admits" | "needs"> & Pick<Services, "stores">,
 ): Promise<Map<string, Channel>> {
   const { chatOptions, handlers } = bot.channels;
   const channels = new Map<string, Channel>();

@@ -10,7 +10,7 @@ import type {
 import type { Adapter as ChatSdkAdapter, StateAdapter, StreamChunk } from "chat";
 import type { Context as HonoContext } from "hono";
 import type { cors } from "hono/cors";
-import type { AdapterFactory } from "../contract/adapter.ts";
+import type { AdapterFactory, ToolCaller } from "../contract/adapter.ts";
 import type { Log } from "../contract/host.ts";
 import type { Attachment, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
 import type { Ping } from "../contract/page.ts";
@@ -98,12 +98,11 @@ export interface Artifact {
 }
 
 /** What a tool gets as `context`. */
-export type ToolContext = Context & {
-  /** The same for one call through any crash or retry. Pass it to services that take one. */
-  idempotencyKey: string;
-  /** Uploads a file with the reply. A string is its text. */
-  attach(artifact: Artifact): Promise<void>;
-};
+export type ToolContext = Context &
+  ToolCaller & {
+    /** Uploads a file with the reply. A string is its text. */
+    attach(artifact: Artifact): Promise<void>;
+  };
 
 /** What the configuration says about the tools whose names match. Ids are those of the platforms. */
 export interface ToolRule {
@@ -351,7 +350,7 @@ export interface BotOptions<A = AdapterFactory, G = AgentOptions>
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;
   agents?: Record<string, G>;
-  /** More models that a caller of the web API may pick, by name. */
+  /** More models that a caller of an adapter's API may pick, by name. */
   models?: Record<string, LanguageModel>;
   /** By name, which is put before each of its tools' names. `MCP_URL` adds one called `mcp`. */
   mcpServers?: Record<string, McpServer>;

@@ -1,11 +1,11 @@
 import type { ToolSet } from "ai";
 import type { Account } from "./account.ts";
-import type { Directory } from "./directory.ts";
+import type { ChannelRef, Directory } from "./directory.ts";
 import type { Files } from "./files.ts";
 import type { History } from "./history.ts";
 import type { Env, Fetch, Log } from "./host.ts";
 import type { Socket } from "./listener.ts";
-import type { Message, Place } from "./message.ts";
+import type { Author, Message, Place } from "./message.ts";
 import type { Found, Page, Search, Shown, Stamp, Style } from "./page.ts";
 import type { Routes } from "./routes.ts";
 import type { Vault } from "./vault.ts";
@@ -45,8 +45,8 @@ export interface Traits {
   defaultApprovers?: "requester" | "managers";
   /** The default `toolDisplay`. Left out: cards. */
   defaultToolDisplay?: "grouped" | "cards";
-  /** It needs no credentials, but nobody has a way in. */
-  isClosed?: boolean;
+  /** It runs without its `credentials`, but is no reason for the bot to start. */
+  lacksCredentials?: boolean;
 }
 
 /** What a platform does before, beside and after a turn's messages. */
@@ -76,6 +76,14 @@ export interface Actions<P extends Place = Place> {
   tools?(question: Message<P>): ToolSet | undefined;
 }
 
+/** What every tool finds in its `context`. */
+export type ToolCaller = {
+  thread: ChannelRef;
+  requester: Author;
+  /** The same for one call through any crash or retry. Pass it to services that take one. */
+  idempotencyKey: string;
+};
+
 /** What the configuration asks of a platform, from which the app's permissions follow. */
 export interface Needs {
   hearsReactions: boolean;
@@ -89,13 +97,17 @@ export interface Needs {
 export interface AdapterServices {
   /** Its name in the configuration. */
   name: string;
+  botId: string;
   /** The bot's name. */
   userName: string;
+  deployment: { name: string; isDevelopment: boolean; publicUrl: string | undefined };
   admits: Admits;
   env: Env;
   fetch: Fetch;
   log: Log;
   vault: Vault;
+  /** The bot's own stores, for an adapter of this package. Their shape may change in any release. */
+  stores: unknown;
   needs: Needs;
   /** To be called when a workspace installs or uninstalls the bot. Safe to repeat. */
   onInstallation?(workspaceId: string, isInstalled: boolean): Promise<void>;
@@ -105,6 +117,8 @@ export interface AdapterServices {
 export interface AdapterFactory {
   /** The platform's name as people write it. */
   platform: string;
+  /** The variables that turn it on. They follow the word "Set" in the error of a bot that has no adapter on. */
+  credentials?: string;
   /** Returns nothing when the platform has no credentials at all, and throws a `ConfigError` for half a set. */
   create(services: AdapterServices): Adapter | undefined | Promise<Adapter | undefined>;
 }

@@ -25,3 +25,10 @@ export interface FileStore {
   /** A key that holds nothing is no error. */
   delete(keys: string[]): Promise<void>;
 }
+
+/** Below Vercel's limit of 4.5 MB on a request. Stored files depend on it. */
+export const PART_BYTES = 4_000_000;
+
+/** Where a file's parts are in the file store, in order. */
+export const partKeys = ({ id, size }: { id: string; size: number }): string[] =>
+  Array.from({ length: Math.ceil(size / PART_BYTES) }, (_, part) => `uploads/${id}/${part}`);

@@ -110,37 +110,8 @@ export interface Reaction {
   messageId: string;
 }
 
-/**
- * What a person wrote to the bot or in a thread that it may be following, or what they clicked or reacted with.
- * Each waits its turn in its conversation. A click or a reaction has no text, and an id and a position of its own.
- */
-export interface Message<P extends Place = Place> extends Written {
-  /** An `expiry` is the bot's own note to itself. */
-  kind: MessageKind | "click" | "reaction" | "expiry";
-  click?: Click | undefined;
-  reaction?: Reaction | undefined;
-  /** `text` without the mentions of the bot, trimmed. Left out where it is the same. */
-  bareText?: string | undefined;
-  /** It opens with a mention of someone else, or replies to someone else's message, and does not mention the bot. */
-  isForOthers?: boolean | undefined;
-  /** It counts as a mention only because its channel is answered automatically. */
-  isAutomatic?: boolean | undefined;
-  /**
-   * It is the new state of an earlier message, and `sentAt` is the time of the edit. It starts a turn only if it is
-   * now a `mention` and was none before. Any other edit outside a DM is `subscribed`, in a thread or not.
-   */
-  isEdit?: boolean | undefined;
-  /** The message with this id was deleted. Its kind is `subscribed`, and only its ids mean anything. */
-  isDeleted?: boolean | undefined;
-  /** It stands for a press of the platform's stop button, and its text is "stop". */
-  isStopButton?: boolean | undefined;
-  /** Its `position` comes from this instance's clock, so the store puts it behind the messages that came before it. */
-  isTimedHere?: boolean | undefined;
-  given?: Given | undefined;
-  /** For a platform that is the bot's own store: the entry that shows the message, which is stored in one step with it. */
-  echo?: object | undefined;
-  /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
-  proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
+/** What every kind of message has. A click, a reaction and an expiry have no text, and a position of their own. */
+interface Envelope<P extends Place> extends Written {
   workspaceId: string;
   channelId: string;
   /** Names the conversation within its workspace. */
@@ -148,7 +119,65 @@ export interface Message<P extends Place = Place> extends Written {
   isDM: boolean;
   /** Its thread holds earlier messages. */
   inThread: boolean;
+  place: P;
+  /** Its `position` comes from this instance's clock, so the store puts it behind the messages that came before it. */
+  isTimedHere?: boolean | undefined;
+}
+
+/** What a person wrote to the bot, or in a thread that it may be following. */
+interface TextFields {
+  kind: MessageKind;
+  /** `text` without the mentions of the bot, trimmed. Left out where it is the same. */
+  bareText?: string | undefined;
+  /** It opens with a mention of someone else, or replies to someone else's message, and does not mention the bot. */
+  isForOthers?: boolean | undefined;
+  /** It counts as a mention only because its channel is answered automatically. */
+  isAutomatic?: boolean | undefined;
   /** Its thread hangs under one of the bot's own messages, so it is followed without a mention. */
   underBot?: boolean | undefined;
-  place: P;
+  /**
+   * It is the new state of an earlier message, and `sentAt` is the time of the edit. It starts a turn only if it is
+   * now a `mention` and was none before. Any other edit outside a DM is `subscribed`, in a thread or not.
+   */
+  isEdit?: boolean | undefined;
+  /** The message with this id was deleted. It arrives as `subscribed`, and only its ids mean anything. */
+  isDeleted?: boolean | undefined;
+  /** It stands for a press of the platform's stop button, and its text is "stop". */
+  isStopButton?: boolean | undefined;
+  given?: Given | undefined;
+  /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
+  proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
 }
+
+interface ClickFields {
+  kind: "click";
+  click: Click;
+}
+
+interface ReactionFields {
+  kind: "reaction";
+  reaction: Reaction;
+}
+
+/** The bot's own note to itself, which no handler sees: a request's time is up, or an answer is to be sent again. */
+interface ExpiryFields {
+  kind: "expiry";
+  click?: Pick<Click, "requestId"> | undefined;
+  proactive?: TextFields["proactive"];
+}
+
+type Field = keyof TextFields | keyof ClickFields | keyof ReactionFields;
+
+/** Another kind's fields cannot be set, and read as `undefined`. */
+type Kind<Fields, P extends Place> = Envelope<P> & Fields & { [Other in Exclude<Field, keyof Fields>]?: undefined };
+
+export type TextMessage<P extends Place = Place> = Kind<TextFields, P>;
+export type ClickMessage<P extends Place = Place> = Kind<ClickFields, P>;
+export type ReactionMessage<P extends Place = Place> = Kind<ReactionFields, P>;
+export type ExpiryMessage<P extends Place = Place> = Kind<ExpiryFields, P>;
+
+/** Whatever waits its turn in a conversation. */
+export type Message<P extends Place = Place> = TextMessage<P> | ClickMessage<P> | ReactionMessage<P> | ExpiryMessage<P>;
+
+export const isText = <M extends Message>(message: M): message is M & TextMessage<M["place"]> =>
+  message.kind === "mention" || message.kind === "dm" || message.kind === "subscribed";

@@ -1,6 +1,6 @@
 import type { Bot } from "../config/bot.ts";
+import { partKeys } from "../contract/files.ts";
 import { type ExportRecord, personalDataStore } from "../store/personal-data.ts";
-import { partKeys } from "../store/web/uploads.ts";
 import { toBase64 } from "../support/base64.ts";
 import { signInsOfPerson } from "./person.ts";
 

@@ -1,7 +1,7 @@
 import type { Services } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
+import { partKeys } from "../contract/files.ts";
 import { personalDataStore } from "../store/personal-data.ts";
-import { partKeys } from "../store/web/uploads.ts";
 import type { Allowance } from "./allowance.ts";
 
 const UPLOADS_IN_STEP = 50;

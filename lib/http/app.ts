@@ -1,17 +1,15 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
-import type { OwnSite } from "../config/bot.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
-import type { Received } from "../contract/webhook.ts";
 import { listenerProblems } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
+import { peerOf } from "../support/local.ts";
+import { page } from "../support/page.ts";
 import { isSameSecret } from "../support/secret.ts";
 import { wake } from "../turns/wake.ts";
-import { peerOf } from "./local.ts";
-import { page } from "./page.ts";
-import { leadToChat, noSuchPage } from "./root.ts";
+import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -35,6 +33,7 @@ export interface Hosting {
   wake?(c: Context, runtime: Runtime): Promise<void>;
 }
 
+const noSuchPage = (c: Context) => c.text("404 Not Found", 404);
 const tooLarge = (c: Context) => c.text("The body is over 1 MB.", 413);
 const limitStreamedBody = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
 
@@ -46,6 +45,12 @@ const limitBody: MiddlewareHandler = async (c, next) => {
   if (length === undefined || c.req.header("transfer-encoding")) return limitStreamedBody(c, next);
   return Number(length) <= MAX_BODY_BYTES ? next() : tooLarge(c);
 };
+
+/** Answers `/` where the bot has the whole site. The redirect is temporary, as the adapter may be turned off. */
+export function leadHome(c: Context, { bot }: Runtime): Response {
+  const home = [...bot.channels.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
+  return home ? c.redirect(home) : noSuchPage(c);
+}
 
 export function createApp(hosting: Hosting): Hono {
   const app = new Hono();
@@ -154,8 +159,7 @@ export function createApp(hosting: Hosting): Hono {
     withRuntime(async (c, runtime) => {
       const host = hosting.host(c, runtime);
       for (const channel of runtime.bot.channels.values()) {
-        const accept = (received: Received) => runtime.inbox(channel, received, host);
-        const site: OwnSite = { host, accept, channel, bot: runtime.bot, peer: peerOf(c) };
+        const site = siteOf(runtime, channel, host, peerOf(c));
         const response = channel.adapter.routes?.handle(c.req.raw, site);
         if (response) return response;
       }
@@ -164,7 +168,7 @@ export function createApp(hosting: Hosting): Hono {
   );
 
   // Not a route, so that an app which mounts these, or adds to them, keeps its own `/`.
-  const root = withRuntime(async (c, { bot }) => leadToChat(c, bot));
+  const root = withRuntime(async (c, runtime) => leadHome(c, runtime));
   app.notFound((c) => (c.req.path === "/" && ["GET", "HEAD"].includes(c.req.method) ? root(c) : noSuchPage(c)));
   return app;
 }

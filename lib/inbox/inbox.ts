@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
-import type { Message } from "../contract/message.ts";
+import { isText, type Message } from "../contract/message.ts";
 import type { Received } from "../contract/webhook.ts";
 import { LOCK_MS } from "../store/coordinator.ts";
 import type { Accepted, Arrival, Fenced } from "../store/records.ts";
@@ -93,7 +93,7 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
     const isOff = handlerFor(bot, given) === false;
     if (isOff && !amends(given)) return { status: 200, body: decline?.(SWITCHED_OFF) ?? ack };
     // What is stored follows its edits even where they may start no turn.
-    const message: Message = isOff ? { ...given, kind: "subscribed" } : given;
+    const message: Message = isOff && isText(given) ? { ...given, kind: "subscribed" } : given;
     const mayStartTurn = !amends(message) || message.kind === "mention";
     try {
       const begin = () => storeOnce(channel, message, mayRepeat, host);

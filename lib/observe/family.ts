@@ -1,3 +1,4 @@
+import { isText } from "../contract/message.ts";
 import type { Question, Stories, TurnRow } from "../store/stories.ts";
 
 /** All the turns of one question. */
@@ -10,7 +11,6 @@ export interface Family {
 }
 
 const UNANSWERED = ["failed", "refused", "undeliverable"];
-const WRITTEN = ["mention", "dm", "subscribed"];
 
 export const causeOf = (turn: TurnRow) => (turn.continues ? "decision" : turn.questions[0]?.redo?.action);
 
@@ -43,13 +43,12 @@ export const hasAnswer = ({ answer, status, isAnswerUnseen }: TurnRow): boolean 
   Boolean(answer && (status === "answered" || isAnswerUnseen));
 
 export const repeatable = ({ first }: Family): Question[] =>
-  first.questions.filter(
-    ({ kind, control, isDeleted, text, attachments, quotes, proactive }) =>
-      WRITTEN.includes(kind) &&
-      !control &&
-      !isDeleted &&
-      (text || attachments.length || quotes.length || proactive?.post),
-  );
+  first.questions
+    .filter(isText)
+    .filter(
+      ({ control, isDeleted, text, attachments, quotes, proactive }) =>
+        !control && !isDeleted && (text || attachments.length || quotes.length || proactive?.post),
+    );
 
 const BUSY = "A turn for this message is still waiting or running. Try again when it has ended.";
 

@@ -1,5 +1,5 @@
 import type { Host } from "../contract/host.ts";
-import type { Message } from "../contract/message.ts";
+import { type ExpiryMessage, isText, type TextMessage } from "../contract/message.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Redo } from "../store/records.ts";
 import { createStories, type Question, type TurnRow } from "../store/stories.ts";
@@ -20,14 +20,8 @@ const STARTED = {
 
 const refuse = (status: 404 | 409 | 503, error: string): Redone => ({ status, body: { error } });
 
-/** The question as it arrived, without what the store and its first turn added. */
-function arrived(question: Question): Message {
-  const { key, turnId, storedAt, redo, maybeOvertaken, isCancelled, isEdit, ...message } = question;
-  return message;
-}
-
 /** The bot's note to itself, which no handler sees. It keeps the asker's name, so that it is erased with them. */
-function resendOf(question: Question, { answer }: TurnRow): Message {
+function resendOf(question: Question, { answer }: TurnRow): ExpiryMessage {
   const { position, author, workspaceId, channelId, threadId, isDM, place } = question;
   return {
     ...{ position, author, workspaceId, channelId, threadId, isDM, place, inThread: false },
@@ -37,9 +31,11 @@ function resendOf(question: Question, { answer }: TurnRow): Message {
 }
 
 /** Messages that shared a turn become one, or the first would start a turn without the others. */
-function rerunOf(last: Question, all: Question[]): Message {
+function rerunOf(last: Question & TextMessage, all: TextMessage[]): TextMessage {
+  // As it arrived, without what the store and its first turn added.
+  const { key, turnId, storedAt, redo, maybeOvertaken, isCancelled, isEdit, ...arrived } = last;
   return {
-    ...arrived(last),
+    ...arrived,
     kind: all.find(({ kind }) => kind !== "subscribed")?.kind ?? last.kind,
     text: all.map(({ text }) => text).join("\n"),
     bareText: all.map(({ bareText, text }) => bareText ?? text).join("\n"),
@@ -84,7 +80,7 @@ export async function redo(
 
   const of = family.first.reference;
   const message = {
-    ...(action === "resend" ? resendOf(last, turn) : rerunOf(last, questions)),
+    ...(action === "rerun" && isText(last) ? rerunOf(last, questions.filter(isText)) : resendOf(last, turn)),
     // Two requests at once choose the same id, and the store takes it once.
     id: redoId(of, family.redos.length + 1),
     sentAt: Date.now(),

@@ -17,7 +17,7 @@ const INSPECT_WITHIN_MS = 25_000;
 const NO_TURN =
   'No turn has that reference. If the person was told that their message could not be saved, Postgres did not answer in time and no turn began: the log has the cause under "A message was not stored" with this reference, and they should send it again. Otherwise the turn was pruned or erased, or belongs to another deployment.';
 const NOT_UNDERSTOOD =
-  "That is not a link to a message on a platform that is on, the id of a web chat message, or a reference of 12 letters and digits.";
+  "That is not the link or id of a message on a platform that is on, or a reference of 12 letters and digits.";
 
 const unknown = (summary: string): Story => ({ outcome: "unknown", summary, turns: [] });
 

@@ -14,7 +14,7 @@ export interface AccessRules {
   /** A thread follows its channel. */
   channels?: string[];
   users?: string[];
-  /** Discord's roles, Slack's user groups, and the roles of web chat. */
+  /** Discord's roles, Slack's user groups, and the roles that any other adapter gives. */
   roles?: string[];
 }
 

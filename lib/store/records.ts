@@ -24,17 +24,19 @@ export interface Redo {
   ids: string[];
 }
 
-export interface IncomingMessage extends Message {
+export type IncomingMessage = Message & {
   /** Replies may have been written, and ignored, before it made the bot follow its thread. */
   maybeOvertaken?: boolean;
   control?: Control | undefined;
+  /** A row of `web_entries` that shows the message. `accept` stores it in the same step, and drops this field. */
+  echo?: object | undefined;
   /** Missing if it was put in its lane directly, as a scheduled one is. Its turn then judges it. */
   standing?: Admission | undefined;
   reserve?: Reservation | undefined;
   redo?: Redo;
-}
+};
 
-export interface StoredMessage extends IncomingMessage {
+export type StoredMessage = IncomingMessage & {
   key: string;
   /** It made the bot follow its thread. */
   opens: boolean;
@@ -42,7 +44,7 @@ export interface StoredMessage extends IncomingMessage {
   isCancelled?: boolean;
   /** An expiry that was brought forward, because a person withdrew its request. */
   isWithdrawal?: boolean;
-}
+};
 
 export interface ContextMessage extends Written {
   gapAfter?: boolean;

@@ -2,14 +2,15 @@ import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-
 import type { AnyPgColumn } from "drizzle-orm/pg-core";
 import { wholeCheckpoint } from "./checkpoints.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
-import type { StoredMessage } from "./records.ts";
+import type { IncomingMessage, StoredMessage } from "./records.ts";
 import { conversations, lanes, messages, turns } from "./tables/core.ts";
 import type { SavedTimeline, StoryEvent } from "./timeline.ts";
 
 const MAX_TURNS = 200;
 const MAX_WORKSPACES = 10;
 
-export type Question = Omit<StoredMessage, "opens"> & { storedAt: number; turnId: number | null };
+export type Question = IncomingMessage &
+  Omit<StoredMessage, keyof IncomingMessage | "opens"> & { storedAt: number; turnId: number | null };
 
 export type Stories = ReturnType<typeof createStories>;
 export type TurnRow = NonNullable<Awaited<ReturnType<Stories["turn"]>>>;

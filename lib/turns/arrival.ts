@@ -1,5 +1,5 @@
 import type { Bot, Channel } from "../config/bot.ts";
-import type { Message, MessageKind } from "../contract/message.ts";
+import { isText, type Message } from "../contract/message.ts";
 import type { Arrival, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 import { controlOf } from "./addressing.ts";
@@ -25,7 +25,8 @@ export const defaultResourceId = (channel: Channel, message: Message): string =>
   `${channel.name}:${message.author.userId}`;
 
 /** The custom handler for a written message. */
-export const handlerFor = ({ handlers }: Bot, { kind }: Message) => handlers[kind as MessageKind];
+export const handlerFor = ({ handlers }: Bot, message: Message) =>
+  isText(message) ? handlers[message.kind] : undefined;
 
 /** A function that fails would fail at each retry too, and the message would never be stored. */
 async function lockScopeOf({ lockScope, log }: Bot, channel: Channel, message: Message) {

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { createChannels } from "../../lib/store/web/channels.ts";
+import { createChannels } from "../../web/server/store/channels.ts";
 import { expectCount } from "./web.ts";
 
 export const button = (scope, name: string | RegExp) => scope.getByRole("button", { name, exact: true });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { registerHooks } from "node:module";
 
 const ROOT = new URL("../../", import.meta.url).href;
-const OWN_SOURCE = /^(lib|adapters|testing)\/.*\.ts$/;
+const OWN_SOURCE = /^(lib|adapters|testing|web)\/.*\.ts$/;
 const DYNAMIC_IMPORT = /(?<!typeof )\bimport\("[^"]+"\)/g;
 
 type Rewrite = [file: string, text: string, replacement: string];

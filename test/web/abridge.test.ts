@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { abridge, createRestorer } from "../../adapters/web/news.ts";
+import { abridge, createRestorer } from "../../web/server/news.ts";
 
 /** The updates of one edition, whole and as they are sent. */
 function updatesOf(gains) {

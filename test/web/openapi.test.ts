@@ -1,7 +1,7 @@
 import { Validator as Checker } from "@cfworker/json-schema";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect } from "vitest";
-import { ROUTES } from "../../adapters/web/routes/index.ts";
+import { ROUTES } from "../../web/server/routes/index.ts";
 import { test } from "./support.ts";
 
 test("the OpenAPI document is valid, names every route, and describes what they really answer", async ({ open }) => {

@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { encode } from "../../lib/store/postgres/index.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { createChannels } from "../../lib/store/web/channels.ts";
-import { patchBetween, patched } from "../../lib/store/web/patch.ts";
+import { createChannels } from "../../web/server/store/channels.ts";
+import { patchBetween, patched } from "../../web/server/store/patch.ts";
 import { sharedStores } from "../support/stores.ts";
 
 // Few keys and letters, so that two values often have something in common.

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { web } from "threadline/web";
 import { expect } from "vitest";
-import { ROUTES } from "../../adapters/web/routes/index.ts";
+import { ROUTES } from "../../web/server/routes/index.ts";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { createWorld, until } from "../support/world.ts";
 import { ADMIN_TOKEN } from "./client.ts";
@@ -262,7 +262,7 @@ test("the app's own hook signs people in, with their workspace and roles", async
 });
 
 test("a bot that nobody could reach does not start", async () => {
-  await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow("or for web chat ADMIN_TOKEN");
+  await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow("Set ADMIN_TOKEN for web chat.");
 });
 
 test("the access policy governs web chat's routes too", async ({ open }) => {

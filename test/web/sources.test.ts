@@ -3,7 +3,7 @@ import { DefaultChatTransport } from "ai";
 import { sql } from "drizzle-orm";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect } from "vitest";
-import { uiChunks } from "../../adapters/web/ui-stream.ts";
+import { uiChunks } from "../../web/server/ui-stream.ts";
 import { SOURCES } from "../support/sources.ts";
 import { test } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import { CloudOff, LockKeyhole } from "lucide-react";
 import { useEffect } from "react";
 import { useLocationProperty } from "wouter/use-browser-location";
-import type { Session } from "../../adapters/web/protocol.ts";
 import { Button } from "../components/button.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { Loading } from "../components/loading.tsx";
+import type { Session } from "../protocol.ts";
 import { access, SESSION_PATH } from "./api.ts";
 import { SessionContext } from "./context.ts";
 import { useFetched } from "./fetched.tsx";

@@ -1,5 +1,5 @@
 import { type Context, createContext, use } from "react";
-import type { Session } from "../../adapters/web/protocol.ts";
+import type { Session } from "../protocol.ts";
 import type { ChannelStore } from "./channel/store.ts";
 
 export const SessionContext = createContext<Session | undefined>(undefined);

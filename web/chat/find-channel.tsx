@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useId, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
 import { Dialog } from "../components/dialog.tsx";
+import type { Channel, Workspace } from "../protocol.ts";
 import { addressOf, CHANNEL_TYPES } from "./place.ts";
 
 const MAX_SHOWN = 8;

@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
 import { Dialog } from "../components/dialog.tsx";
 import { Field, SelectField } from "../components/field.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
+import type { Channel, Workspace } from "../protocol.ts";
 import { channelsPathOf, request } from "./api.ts";
 import { useSession } from "./context.ts";
 import { Form } from "./form.tsx";

@@ -1,9 +1,9 @@
 import { CircleAlert } from "lucide-react";
 import useSWRImmutable from "swr/immutable";
-import type { Channel } from "../../adapters/web/protocol.ts";
 import { Button } from "../components/button.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { Loading } from "../components/loading.tsx";
+import type { Channel } from "../protocol.ts";
 import { channelsPathOf, request } from "./api.ts";
 import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";

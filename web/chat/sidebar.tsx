@@ -2,11 +2,11 @@ import { ChevronsUpDown, FlaskConical, LogOut, Plus, Search, Settings, UserPlus,
 import type { SWRResponse } from "swr";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
 import { Avatar } from "../components/avatar.tsx";
 import { IconButton } from "../components/button.tsx";
 import { Logo } from "../components/logo.tsx";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../components/menu.tsx";
+import type { Channel, Workspace } from "../protocol.ts";
 import type { ApiError } from "./api.ts";
 import { useSession } from "./context.ts";
 import { Fetched } from "./fetched.tsx";

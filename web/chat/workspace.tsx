@@ -1,11 +1,11 @@
 import { Hash, LockKeyhole, PanelLeft } from "lucide-react";
 import { useEffect, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Channel, Workspace } from "../../adapters/web/protocol.ts";
 import { Button, IconButton } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { recall, remember } from "../components/preference.ts";
+import type { Channel, Workspace } from "../protocol.ts";
 import { channelsPathOf } from "./api.ts";
 import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";

@@ -1,7 +1,7 @@
 import type { Editor } from "@tiptap/core";
 import { Bot } from "lucide-react";
 import { useEffect, useId, useState } from "react";
-import type { Session } from "../../adapters/web/protocol.ts";
+import type { Session } from "../protocol.ts";
 
 type Agent = Session["agents"][number];
 

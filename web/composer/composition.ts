@@ -1,6 +1,6 @@
-import type { Draft, FileRef, Session } from "../../adapters/web/protocol.ts";
 import { MB } from "../../lib/media/limits.ts";
 import { request, sentenceOf } from "../chat/api.ts";
+import type { Draft, FileRef, Session } from "../protocol.ts";
 import { DraftSaver } from "./draft-saver.ts";
 import { Transfer, uploadPathOf } from "./upload.ts";
 

@@ -1,4 +1,4 @@
-import type { Draft, Session } from "../../adapters/web/protocol.ts";
+import type { Draft, Session } from "../protocol.ts";
 import { Composition } from "./composition.ts";
 
 const opened = new Map<string, Composition>();

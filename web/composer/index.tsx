@@ -1,9 +1,9 @@
 import type { Editor } from "@tiptap/core";
 import { ArrowUp, LoaderCircle, Mic, Paperclip, Square, X } from "lucide-react";
 import { useLayoutEffect, useRef, useState, useSyncExternalStore } from "react";
-import type { Channel, Draft, Session } from "../../adapters/web/protocol.ts";
 import { IconButton } from "../components/button.tsx";
 import { Notice } from "../components/notice.tsx";
+import type { Channel, Draft, Session } from "../protocol.ts";
 import { useAgentPicker } from "./agent-picker.tsx";
 import { Attachments } from "./attachments.tsx";
 import type { Send } from "./composition.ts";

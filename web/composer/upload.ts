@@ -1,6 +1,6 @@
-import type { FileRef, Upload } from "../../adapters/web/protocol.ts";
 import { onAbort } from "../../lib/support/time.ts";
 import { ApiError, authHeaders, request } from "../chat/api.ts";
+import type { FileRef, Upload } from "../protocol.ts";
 import { retrying } from "./transient.ts";
 
 /** Over HTTP/1.1 a browser has six connections for a site, and the rest of the page needs some. */

@@ -1,8 +1,7 @@
 import { waitUntil } from "@vercel/functions";
 import { type Context, Hono } from "hono";
 import type { BotOptions } from "../../config/options.ts";
-import { createApp } from "../../http/app.ts";
-import { leadToChat } from "../../http/root.ts";
+import { createApp, leadHome } from "../../http/app.ts";
 import { lazily } from "../../support/lazily.ts";
 import { wake } from "../../turns/wake.ts";
 import { runCron } from "../cron.ts";
@@ -78,6 +77,6 @@ export function createVercelHandler(bot: BotOptions, { maxDuration = 300 }: Verc
     configuredWaitUntil(bot.channels, c)?.(ended);
   });
   app.route("/", routes);
-  app.get("/", async (c) => leadToChat(c, (await open()).bot));
+  app.get("/", async (c) => leadHome(c, await open()));
   return { fetch: async (request) => app.fetch(request) };
 }

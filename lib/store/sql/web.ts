@@ -50,7 +50,7 @@ begin
   return entry_json(entry);
 end $$`;
 
-/** Applies a `Patch` of lib/store/web/patch.ts. */
+/** Applies a `Patch` of web/server/store/patch.ts. */
 const patched = `
 create function patched(old jsonb, patch jsonb) returns jsonb
 language plpgsql immutable set search_path from current as $$

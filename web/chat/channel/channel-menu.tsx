@@ -2,11 +2,11 @@ import { Bell, Download, Ellipsis, ExternalLink, Pencil, Settings, Trash2 } from
 import { useEffect, useState } from "react";
 import { mutate } from "swr";
 import { navigate } from "wouter/use-browser-location";
-import type { Channel, Workspace } from "../../../adapters/web/protocol.ts";
 import { IconButton } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Field } from "../../components/field.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../../components/menu.tsx";
+import type { Channel, Workspace } from "../../protocol.ts";
 import { channelsPathOf, request } from "../api.ts";
 import { useStore } from "../context.ts";
 import { download } from "../download.ts";

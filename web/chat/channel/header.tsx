@@ -1,9 +1,9 @@
 import { Bot, ChevronDown, ListChecks, Pin } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import type { Channel, Workspace } from "../../../adapters/web/protocol.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { Menu, MenuChoices } from "../../components/menu.tsx";
+import type { Channel, Workspace } from "../../protocol.ts";
 import { agentName, useSession, useStore } from "../context.ts";
 import { CHANNEL_TYPES } from "../place.ts";
 import { ClosePanel } from "../screen.tsx";

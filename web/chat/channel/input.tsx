@@ -1,8 +1,8 @@
 import { ArrowUp, Square } from "lucide-react";
 import { memo, useEffect, useLayoutEffect, useRef, useState } from "react";
-import type { Channel, Draft } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { useModule } from "../../components/use-module.ts";
+import type { Channel, Draft } from "../../protocol.ts";
 import { useSession, useStore } from "../context.ts";
 import { isPanel, onReopened } from "../frame.ts";
 import { report } from "../toast.tsx";

@@ -1,9 +1,9 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import { useCallback, useDeferredValue, useEffect, useMemo, useRef } from "react";
-import type { Entry } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { Loading } from "../../components/loading.tsx";
+import type { Entry } from "../../protocol.ts";
 import { useSession, useStore } from "../context.ts";
 import { EntryRow, Thinking } from "../entries/entry.tsx";
 import { Failure } from "../fetched.tsx";

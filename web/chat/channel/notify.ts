@@ -1,4 +1,4 @@
-import type { Channel, Entry } from "../../../adapters/web/protocol.ts";
+import type { Channel, Entry } from "../../protocol.ts";
 
 const MAX_BODY_CHARS = 200;
 

@@ -8,7 +8,7 @@ import type {
   FileRef,
   Session,
   Todo,
-} from "../../../adapters/web/protocol.ts";
+} from "../../protocol.ts";
 import { ApiError, access, newId, request, sentenceOf } from "../api.ts";
 import { follow } from "./stream.ts";
 import { type Direction, type EntryChange, latestOf, type Timeline, withChange, withPage } from "./timeline.ts";

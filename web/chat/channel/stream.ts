@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import type { ChannelEvent } from "../../../adapters/web/protocol.ts";
+import type { ChannelEvent } from "../../protocol.ts";
 import { ApiError, fetchOk } from "../api.ts";
 
 const FIRST_RETRY_MS = 500;

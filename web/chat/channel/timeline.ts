@@ -1,4 +1,4 @@
-import type { ChannelEvent, Entry, EntryPage } from "../../../adapters/web/protocol.ts";
+import type { ChannelEvent, Entry, EntryPage } from "../../protocol.ts";
 
 export type Direction = "older" | "newer";
 export type EntryChange = Extract<ChannelEvent, { type: "entry" | "removed" }>;

@@ -1,8 +1,8 @@
 import { Trash2, X } from "lucide-react";
 import { type KeyboardEvent, memo, type SubmitEvent, useState } from "react";
-import type { Todo } from "../../../adapters/web/protocol.ts";
 import { IconButton } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
+import type { Todo } from "../../protocol.ts";
 import { newId } from "../api.ts";
 import { useStore } from "../context.ts";
 import { report } from "../toast.tsx";

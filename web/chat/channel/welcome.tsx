@@ -1,5 +1,5 @@
-import type { Channel } from "../../../adapters/web/protocol.ts";
 import { EmptyState } from "../../components/empty-state.tsx";
+import type { Channel } from "../../protocol.ts";
 import { speakerName, useSession } from "../context.ts";
 import { CHANNEL_TYPES } from "../place.ts";
 

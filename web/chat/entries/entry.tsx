@@ -1,11 +1,11 @@
 import { Lock } from "lucide-react";
 import { memo } from "react";
-import type { Entry } from "../../../adapters/web/protocol.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Boundary } from "../../components/boundary.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { Notice } from "../../components/notice.tsx";
+import type { Entry } from "../../protocol.ts";
 import type { Live } from "../channel/store.ts";
 import { speakerName, useSession } from "../context.ts";
 import type { Format } from "../settings.tsx";

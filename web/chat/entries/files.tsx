@@ -1,9 +1,9 @@
 import { Download, FileText, LoaderCircle } from "lucide-react";
 import { useEffect, useState } from "react";
-import type { FileRef } from "../../../adapters/web/protocol.ts";
 import { Button } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { sizeOf } from "../../components/format.ts";
+import type { FileRef } from "../../protocol.ts";
 import { useStore } from "../context.ts";
 import { blobUrlOf, download } from "../download.ts";
 import { report } from "../toast.tsx";

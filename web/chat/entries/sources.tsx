@@ -1,8 +1,8 @@
 import { BookOpen } from "lucide-react";
 import { memo } from "react";
-import { pageOf, sourceName, sourcesIn } from "../../../adapters/web/parts.ts";
 import type { ReplyPart, SourcePart } from "../../../lib/contract/reply.ts";
 import { Badge } from "../../components/badge.tsx";
+import { pageOf, sourceName, sourcesIn } from "../../parts.ts";
 import { Fold } from "./fold.tsx";
 
 /** A page chooses its own title, so the host that the link leads to stands beside it. */

@@ -1,8 +1,8 @@
 import { useState } from "react";
-import type { Invite, Workspace } from "../../../adapters/web/protocol.ts";
 import { CopyButton } from "../../components/copy-button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Field, SelectField } from "../../components/field.tsx";
+import type { Invite, Workspace } from "../../protocol.ts";
 import { request, workspacePathOf } from "../api.ts";
 import { Form } from "../form.tsx";
 

@@ -1,7 +1,7 @@
 import { navigate } from "wouter/use-browser-location";
-import type { Session } from "../../../adapters/web/protocol.ts";
 import { Field } from "../../components/field.tsx";
 import { Logo } from "../../components/logo.tsx";
+import type { Session } from "../../protocol.ts";
 import { request } from "../api.ts";
 import { Form } from "../form.tsx";
 import { addressOf } from "../place.ts";

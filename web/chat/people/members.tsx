@@ -1,9 +1,9 @@
 import { useState } from "react";
-import type { Member, Workspace } from "../../../adapters/web/protocol.ts";
 import { Avatar } from "../../components/avatar.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
+import type { Member, Workspace } from "../../protocol.ts";
 import { request, workspacePathOf } from "../api.ts";
 import { useSession } from "../context.ts";
 import { Fetched, useFetched } from "../fetched.tsx";

@@ -1,0 +1,241 @@
+// What the web API takes and gives. The page imports only the types, and the OpenAPI document is made from the schemas.
+import * as z from "zod";
+import type { ReplyPart, SourcePart } from "../lib/contract/reply.ts";
+
+const MAX_TEXT_CHARS = 100_000;
+const MAX_FILES = 10;
+
+/** Ids become parts of paths and of store keys. */
+export const id = z.string().regex(/^[\w-][\w.@+-]{0,99}$/, "must be 1 to 100 letters, digits and . _ - @ +");
+/** An id from another system, such as an issue tracker. */
+const foreignId = z.string().trim().min(1).max(200);
+const name = z.string().trim().min(1).max(80);
+const moment = z.number().describe("Milliseconds since 1970");
+
+const person = z.object({ id: z.string(), name: z.string() });
+const role = z.enum(["admin", "member"]);
+
+export const workspace = z.object({ id: z.string(), name: z.string(), role });
+
+export const session = z.object({
+  user: person,
+  workspaces: z.array(workspace),
+  /** `local` needs no sign-in, and with `app` the embedding app decides who is in. Only `invite` has invites and sign-out. */
+  signIn: z.enum(["local", "invite", "app"]),
+  botName: z.string(),
+  agents: z.array(z.object({ key: z.string(), name: z.string(), description: z.string().optional() })),
+  models: z.array(z.string()),
+  canDictate: z.boolean(),
+  /** Zero when the host has no file store. */
+  maxFileBytes: z.number(),
+  maxFiles: z.number(),
+  maxTextChars: z.number(),
+  virtualiseAbove: z.number(),
+  keepInMemory: z.number(),
+  /** Something for the page to show, such as that the model is a demo. */
+  notice: z.string().optional(),
+});
+
+export const LIMITS = { maxFiles: MAX_FILES, maxTextChars: MAX_TEXT_CHARS };
+
+export const joining = z.strictObject({ invite: z.string().max(200), name });
+export const newInvite = z.strictObject({
+  role: role.default("member"),
+  days: z.int().min(1).max(365).default(7),
+  uses: z.int().min(1).max(10_000).default(25),
+});
+export const invite = z.object({ url: z.string().describe("/chat#invite=…"), expiresAt: moment });
+export const member = person.extend({ role });
+
+const channelType = z.enum(["general", "issue", "agent", "mini-apps"]);
+
+export const channel = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: channelType,
+  /** The issue's id, the agent's key or the app's id. */
+  ref: z.string().optional(),
+  pinnedAgent: z.string().optional(),
+  /** The caller's own setting. */
+  notifyOnComplete: z.boolean(),
+});
+
+/** A channel with a `ref` is made once: asking again gives the same one. */
+export const newChannel = z
+  .strictObject({ type: channelType.default("general"), name: name.optional(), ref: foreignId.optional() })
+  .refine(({ type, ref }) => (type === "general") === !ref, { path: ["ref"], error: "is for every type but general" })
+  .refine(({ name, ref }) => name ?? ref, { path: ["name"], error: "is needed" });
+
+export const channelChange = z.strictObject({
+  name: name.optional(),
+  pinnedAgent: z.string().max(40).nullable().optional(),
+  notifyOnComplete: z.boolean().optional(),
+});
+
+export const file = z.object({ id: z.string(), name: z.string(), mimeType: z.string(), size: z.number().optional() });
+
+export const draft = z.object({ text: z.string(), files: z.array(file) });
+export const draftChange = z.strictObject({
+  text: z.string().max(MAX_TEXT_CHARS),
+  fileIds: z.array(id).max(MAX_FILES).default([]),
+});
+
+export const todo = z.object({ id: z.string(), text: z.string(), done: z.boolean() });
+const todoText = z.string().trim().min(1).max(500);
+export const todoChange = z.strictObject({ text: todoText.optional(), done: z.boolean().optional() });
+
+const entryBase = z.object({
+  id: z.string(),
+  /** Orders the channel. A reply that goes on after an approval or a question moves to the end. */
+  position: z.number(),
+  /** The channel's revision when it last changed. Of two copies, the higher one is right. */
+  revision: z.number(),
+  at: moment,
+  /** Markdown. */
+  text: z.string(),
+});
+
+const messageEntry = entryBase.extend({
+  kind: z.literal("message"),
+  clientId: z.string(),
+  author: person,
+  files: z.array(file),
+});
+
+const sourcePart = z.object({
+  type: z.literal("source"),
+  url: z.string().optional().describe("A page's address, always http or https. A document has none"),
+  title: z.string().optional(),
+  filename: z.string().optional(),
+  mediaType: z.string().optional(),
+  isCited: z.boolean().describe("The answer refers to it. Otherwise it was only found"),
+}) satisfies z.ZodType<SourcePart>;
+
+const replyEntry = entryBase.extend({
+  kind: z.literal("reply"),
+  /** The id of the message that it answers. */
+  answers: z.string(),
+  /** Finds its trace and its log lines. */
+  reference: z.string(),
+  agent: z.string(),
+  status: z.enum(["pending", "streaming", "waiting_for_user", "completed", "error"]),
+  /** All but the closing text, which is `text`, and the reasoning that is still being written, which is `thinking`. */
+  parts: z.array(z.union([sourcePart, z.looseObject({ type: z.string() })])) as unknown as z.ZodType<ReplyPart[]>,
+  thinking: z.string(),
+  artifacts: z.array(file),
+  /** The id of the person who asked. */
+  requester: z.string(),
+  /** How many of its chain's steps, and of its reasoning parts, come from before its last wait for a person. */
+  earlier: z.object({ steps: z.number(), reasonings: z.number() }).optional(),
+});
+
+/** The bot's own sentence, or what a handler posted. */
+const noticeEntry = entryBase.extend({
+  kind: z.literal("notice"),
+  answers: z.string(),
+  isPlain: z.boolean(),
+  /** Only the caller can see it. */
+  isPrivate: z.boolean().optional(),
+});
+
+export const entry = z.discriminatedUnion("kind", [messageEntry, replyEntry, noticeEntry]);
+
+export const trace = replyEntry
+  .pick({ reference: true, status: true, parts: true, artifacts: true })
+  .extend({ agent: z.string().optional() });
+
+export const toolCall = z.object({
+  id: z.string(),
+  toolName: z.string(),
+  input: z.unknown(),
+  output: z.unknown().describe("What the model was given"),
+  raw: z.string().describe("The tool's whole result as text"),
+  durationMs: z.number(),
+});
+
+export const pageQuery = z.object({
+  before: z.coerce.number().int().min(0).optional(),
+  after: z.coerce.number().int().min(0).optional(),
+  limit: z.coerce.number().int().min(1).max(500).default(50),
+});
+
+/** Oldest first. `hasMore` looks the way that was asked for: back, unless `after` was given. */
+export const entryPage = z.object({ entries: z.array(entry), hasMore: z.boolean() });
+
+const channelState = z.object({
+  revision: z.number(),
+  channel,
+  todos: z.array(todo),
+  /** The ids of the messages whose turns have not ended. */
+  waiting: z.array(z.string()),
+});
+
+/** All that the page needs to open a channel, with its latest entries. */
+export const channelView = z.object({ ...channelState.shape, ...entryPage.shape, draft });
+
+export const channelEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("entry"), entry }),
+  z.object({ type: z.literal("removed"), id: z.string(), revision: z.number() }),
+  /** What a reply has gained since that revision of it. It replaces the last such event, and is void for another revision. */
+  z.object({ type: z.literal("live"), id: z.string(), revision: z.number(), text: z.string(), thinking: z.string() }),
+  /** Comes once the stream has caught up, and whenever any of it changes. */
+  channelState.extend({ type: z.literal("state"), isRefused: z.literal(true).optional() }),
+  /** Too much was missed. Open the channel afresh. */
+  z.object({ type: z.literal("reset") }),
+]);
+
+/** Sending again with the same `clientId` changes nothing. The message's id is `<user id>~<clientId>`. */
+export const newMessage = z
+  .strictObject({
+    clientId: id,
+    text: z.string().max(MAX_TEXT_CHARS),
+    fileIds: z.array(id).max(MAX_FILES).default([]),
+    /** Left out: an agent that the text opens with as `@key`, then the pinned one. */
+    agent: z.string().max(40).optional(),
+  })
+  .refine(({ text, fileIds }) => text.trim() || fileIds.length, { path: ["text"], error: "is empty" });
+export const sent = z.object({ id: z.string() });
+
+export const stopping = z.strictObject({ clientId: id });
+
+/** `approve` for a confirmation. For a question, the index of a `choice` or a typed `answer`. */
+export const decision = z
+  .strictObject({
+    clientId: id,
+    approve: z.boolean().optional(),
+    choice: z.int().min(0).max(9).optional(),
+    answer: z.string().trim().min(1).max(MAX_TEXT_CHARS).optional(),
+  })
+  .refine(({ approve, choice, answer }) => [approve, choice, answer].filter((it) => it !== undefined).length === 1, {
+    error: "needs exactly one of approve, choice and answer",
+  });
+
+export const newUpload = z.strictObject({
+  name: z.string().trim().min(1).max(255),
+  mimeType: z.string().max(255),
+  size: z.int().min(1, "is zero, so the file is empty"),
+});
+/** The file is sent in parts of `partBytes`, numbered from 0, in any order. A part may be sent again. */
+export const upload = file.extend({ partBytes: z.number() });
+
+export const transcript = z.object({ text: z.string() });
+
+export const exportQuery = z.object({ format: z.enum(["markdown", "json"]).default("markdown") });
+
+/** The body of every refusal. `error` is a sentence that is fit to show. */
+export const problem = z.object({ error: z.string() });
+
+export type Session = z.infer<typeof session>;
+export type Workspace = z.infer<typeof workspace>;
+export type Member = z.infer<typeof member>;
+export type Invite = z.infer<typeof invite>;
+export type Channel = z.infer<typeof channel>;
+export type ChannelView = z.infer<typeof channelView>;
+export type ChannelEvent = z.infer<typeof channelEvent>;
+export type Entry = z.infer<typeof entry>;
+export type EntryPage = z.infer<typeof entryPage>;
+export type FileRef = z.infer<typeof file>;
+export type Draft = z.infer<typeof draft>;
+export type Decision = z.infer<typeof decision>;
+export type Todo = z.infer<typeof todo>;
+export type Upload = z.infer<typeof upload>;

@@ -1,0 +1,11 @@
+import { CHANGED } from "./news.ts";
+import { type InChannel, notFound } from "./route.ts";
+import type { Selection } from "./store/channels.ts";
+
+export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "viewer">, selection: Selection) {
+  const view = await web.channels.read(viewer, selection);
+  if (!view) throw notFound("channel");
+  return view;
+}
+
+export const tellChanged = ({ web, channel }: InChannel) => web.news.tell(channel.key, CHANGED);

@@ -1,0 +1,48 @@
+import type { AdapterServices } from "../../lib/contract/adapter.ts";
+import type { Place } from "../../lib/contract/message.ts";
+import type { Stores } from "../../lib/store/connect.ts";
+import { functionSchema } from "../../lib/store/sql/index.ts";
+import type { Channel, ChannelView, Entry } from "../protocol.ts";
+import { createNews } from "./news.ts";
+import type { WebSettings } from "./options.ts";
+import { createChannels } from "./store/channels.ts";
+import { createPeople } from "./store/people.ts";
+import { createTodos } from "./store/todos.ts";
+import { createUploads } from "./store/uploads.ts";
+
+export interface WebPlace extends Place {
+  channelKey: string;
+  /** The message or click that is being answered. It gives each a turn of its own. */
+  cause: string;
+  userId: string;
+}
+
+export type StoredEntry = Entry | { kind: "removed"; id: string; revision: number };
+
+export type StoredView = Omit<ChannelView, "entries" | "draft"> & {
+  entries: StoredEntry[];
+  draft: ChannelView["draft"] | null;
+  /** Where causes were asked about: the turn of one was refused. */
+  isRefused: boolean | null;
+};
+
+export type WebServices = AdapterServices & { stores: Stores };
+
+export type Web = Awaited<ReturnType<typeof openWeb>>;
+
+/** What the adapter and the routes share. */
+export async function openWeb(settings: WebSettings, { botId, name, stores, deployment, log }: WebServices) {
+  const schema = await functionSchema();
+  const scope = `${botId}/${name}`;
+  return {
+    settings,
+    deployment,
+    log,
+    files: stores.files,
+    people: createPeople(stores.db, schema, scope),
+    channels: createChannels<Channel, StoredView, StoredEntry>(stores.db, schema, scope),
+    todos: createTodos(stores.db),
+    uploads: createUploads(stores.db),
+    news: createNews(stores.bus, deployment.name, log),
+  };
+}

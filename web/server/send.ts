@@ -1,0 +1,81 @@
+import type { Given, Message, TextMessage } from "../../lib/contract/message.ts";
+import type { IncomingMessage } from "../../lib/store/records.ts";
+import type { Decision, FileRef } from "../protocol.ts";
+import { tellChanged } from "./channel.ts";
+import type { WebPlace } from "./context.ts";
+import { refusal } from "./http.ts";
+import { refuseAfresh } from "./recheck.ts";
+import type { InChannel } from "./route.ts";
+
+const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
+
+/** What a message, a click and a stop have in common. */
+function blank(call: InChannel, clientId: string) {
+  const { caller, workspace, channel } = call;
+  const id = `${caller.userId}~${clientId}`;
+  const sentAt = Date.now();
+  return {
+    ...{ id, sentAt, position: String(sentAt), isTimedHere: true },
+    ...{ author: caller.author, text: "", attachments: [], quotes: [] },
+    ...{ workspaceId: workspace.id, channelId: channel.id, threadId: channel.id },
+    kind: channel.isPrivate ? "dm" : "mention",
+    isDM: channel.isPrivate,
+    inThread: false,
+    place: { channelKey: channel.key, cause: id, userId: caller.userId },
+  } satisfies TextMessage<WebPlace>;
+}
+
+/** Stores a message through the inbox, as a webhook's would be. Returns its id. */
+async function submit(call: InChannel, message: Message<WebPlace> & Pick<IncomingMessage, "echo">): Promise<string> {
+  const { site } = call;
+  const { body, isIgnored } = await site.accept({
+    message,
+    decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
+  });
+  if (body) throw body;
+  if (isIgnored) return refuseAfresh(call);
+  site.host.waitUntil(tellChanged(call));
+  return message.id;
+}
+
+export function checkAgent({ site }: Pick<InChannel, "site">, key: string | null | undefined): void {
+  const { agents } = site.bot;
+  if (key && !agents.has(key))
+    throw refusal(400, `There is no agent called "${key}". There are: ${[...agents.keys()].join(", ")}.`);
+}
+
+/** The first agent that is written as `@key`, outside code. */
+function mentionedAgent({ site }: InChannel, text: string): string | undefined {
+  const keys = new Map([...site.bot.agents.keys()].map((key) => [key.toLowerCase(), key]));
+  const prose = text.replace(/```.*?(```|$)|`[^`\n]*`/gs, " ");
+  for (const [, name = ""] of prose.matchAll(/(?<![\w@/.-])@([\w-]{1,40})/g)) {
+    if (keys.has(name.toLowerCase())) return keys.get(name.toLowerCase());
+  }
+  return undefined;
+}
+
+export function sendMessage(call: InChannel, clientId: string, text: string, files: FileRef[], given: Given) {
+  const { caller, workspace, channel, viewer } = call;
+  const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
+  checkAgent(call, agent);
+  const refName = REF_NAMES[channel.type];
+  const ids = {
+    workspaceId: workspace.id,
+    conversationId: channel.id,
+    ...given.ids,
+    ...(refName && { [refName]: channel.ref ?? undefined }),
+  };
+  const author = { id: caller.userId, name: caller.author.name };
+  const body = { kind: "message", clientId, author, text, files };
+  const message = blank(call, clientId);
+  const echo = { ...viewer, id: message.id, body };
+  return submit(call, { ...message, text, attachments: files, given: { ...given, agent, ids }, echo });
+}
+
+export const sendStop = (call: InChannel, clientId: string) =>
+  submit(call, { ...blank(call, clientId), text: "stop", isStopButton: true });
+
+export function sendDecision(call: InChannel, requestId: string, { clientId, approve, choice, answer }: Decision) {
+  const picked = approve === undefined ? String(choice ?? "") : approve ? "yes" : "no";
+  return submit(call, { ...blank(call, clientId), kind: "click", click: { requestId, choice: picked, answer } });
+}

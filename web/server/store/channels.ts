@@ -1,0 +1,171 @@
+import { and, desc, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
+import type { Losing } from "../../../lib/contract/account.ts";
+import type { Json } from "../../../lib/contract/message.ts";
+import { prepareCall } from "../../../lib/store/call.ts";
+import { type Database, encode, rethrow } from "../../../lib/store/postgres/index.ts";
+import { conversations, lanes, turns } from "../../../lib/store/tables/core.ts";
+import { webChannels, webEntries, webMembers, webPreferences } from "../../../lib/store/tables/web.ts";
+import type { Patch } from "./patch.ts";
+
+/** As Postgres will hold it, so that a patch which is made here fits there. */
+export const asStored = (body: object): Json => JSON.parse(encode(body));
+
+const MAX_CHANNELS_LISTED = 500;
+
+const isBusy = sql<boolean>`exists (select from ${lanes} l where l.id = web_channels.key and l.turn_id is not null)`;
+
+export interface EntryWrite {
+  channelKey: string;
+  id: string;
+  userId: string;
+  cause?: string | undefined;
+  reference?: string | undefined;
+  fence?: number;
+  sequence?: number;
+  /** Left out, the entry is removed. */
+  body?: object | undefined;
+}
+
+export interface Viewer {
+  channelKey: string;
+  userId: string;
+  /** Their session, which must still give them the workspace. */
+  hash?: string | undefined;
+}
+
+export type Selection = { limit: number; withDraft?: true } & (
+  | { causes: string[] }
+  | { revision: number }
+  | { before?: number | undefined; after?: number | undefined }
+);
+
+/** The shapes of a channel, a view of one and an entry are the adapter's. */
+export function createChannels<Channel, View, Entry>(db: Database, schema: string, scope: string) {
+  const list = prepareCall<Channel[]>(db, schema, "list_channels");
+  const read = prepareCall<View | null>(db, schema, "read_channel");
+  const put = prepareCall<Entry | null>(db, schema, "put_entry");
+  const patch = prepareCall<number | null>(db, schema, "patch_entry");
+  const keyOf = (workspaceId: string, id: string) => `${scope}/${workspaceId}/${id}`;
+
+  return {
+    keyOf,
+    list: (workspaceId: string, userId: string) =>
+      list({ workspaceKey: `${scope}/${workspaceId}`, userId, limit: MAX_CHANNELS_LISTED }),
+    read: (viewer: Viewer, selection: Selection) => read({ ...viewer, ...selection }),
+    putEntry: (entry: EntryWrite) => put(entry),
+    /** Returns the new revision, or null unless the entry was at the revision `base`. */
+    patchEntry: (change: Omit<EntryWrite, "body"> & { base: number; patch: Patch }) => patch(change),
+
+    /** Changes nothing if it exists. */
+    async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref">) {
+      await db
+        .insert(webChannels)
+        .values({ ...channel, key: keyOf(workspaceId, channel.id), workspaceKey: `${scope}/${workspaceId}` })
+        .onConflictDoNothing()
+        .catch(rethrow);
+    },
+
+    async find(key: string) {
+      return (await db.select().from(webChannels).where(eq(webChannels.key, key)).catch(rethrow))[0];
+    },
+
+    /** The keys of the channels that they may have open, the likeliest first. */
+    async openTo({ userId, workspaceId }: Losing): Promise<string[]> {
+      const { key, workspaceKey, owner, createdAt } = webChannels;
+      const joined = db
+        .select({ key: webMembers.workspaceKey })
+        .from(webMembers)
+        .where(and(eq(webMembers.userId, userId ?? ""), sql`starts_with(${webMembers.workspaceKey}, ${`${scope}/`})`));
+      const rows = await db
+        .select({ key })
+        .from(webChannels)
+        .where(
+          and(
+            workspaceId ? eq(workspaceKey, `${scope}/${workspaceId}`) : inArray(workspaceKey, joined),
+            userId ? or(isNull(owner), eq(owner, userId)) : undefined,
+          ),
+        )
+        .orderBy(desc(isBusy), desc(isNull(owner)), desc(createdAt))
+        .limit(MAX_CHANNELS_LISTED)
+        .catch(rethrow);
+      return rows.map((row) => row.key);
+    },
+
+    /** Returns whether a turn is running in any of them. An empty channel is known by its revision, and keeps it. */
+    async skipRevision(keys: string[]): Promise<boolean> {
+      const { key, revision } = webChannels;
+      // Locked in one order, so that two callers cannot deadlock.
+      const locked = db
+        .select({ key })
+        .from(webChannels)
+        .where(and(inArray(key, keys), or(gt(revision, 0), isBusy)))
+        .orderBy(key)
+        .for("update");
+      const rows = await db
+        .update(webChannels)
+        .set({ revision: sql`${revision} + 1` })
+        .where(inArray(key, locked))
+        .returning({ isBusy })
+        .catch(rethrow);
+      return rows.some((row) => row.isBusy);
+    },
+
+    async rename(key: string, name: string): Promise<void> {
+      await db.update(webChannels).set({ name }).where(eq(webChannels.key, key)).catch(rethrow);
+    },
+
+    /** The pin is the conversation's, as on any platform, so one is made if nobody has written yet. */
+    async pin(workspaceId: string, channelId: string, isDM: boolean, pinnedAgent: string): Promise<void> {
+      const id = keyOf(workspaceId, channelId);
+      const [bot = "", adapter = ""] = scope.split("/");
+      await db.insert(lanes).values({ id, bot }).onConflictDoNothing().catch(rethrow);
+      await db
+        .insert(conversations)
+        .values({ id, laneId: id, audience: id, bot, adapter, workspaceId, channelId, isDM, pinnedAgent })
+        .onConflictDoUpdate({ target: conversations.id, set: { pinnedAgent } })
+        .catch(rethrow);
+    },
+
+    async prefer({ channelKey, userId }: Viewer, { draft, ...rest }: { draft?: object; notifyOnComplete?: boolean }) {
+      const set = { ...rest, ...(draft && { draft: sql`${encode(draft)}::text::jsonb` }) };
+      await db
+        .insert(webPreferences)
+        .values({ channelKey, userId, ...set })
+        .onConflictDoUpdate({ target: [webPreferences.channelKey, webPreferences.userId], set })
+        .catch(rethrow);
+    },
+
+    async hasTurn(channelKey: string, reference: string): Promise<boolean> {
+      const isIt = and(eq(turns.reference, reference), eq(turns.conversationId, channelKey));
+      return (await db.$count(turns, isIt).catch(rethrow)) > 0;
+    },
+
+    /** The workspace and the channel that hold an entry. */
+    async placeOf(entryId: string): Promise<string[] | undefined> {
+      const [row] = await db
+        .select({ key: webEntries.channelKey })
+        .from(webEntries)
+        .where(and(eq(webEntries.id, entryId), sql`starts_with(${webEntries.channelKey}, ${`${scope}/`})`))
+        .orderBy(desc(webEntries.createdAt))
+        .limit(1)
+        .catch(rethrow);
+      return row?.key.split("/").slice(-2);
+    },
+
+    /** The ids of what one turn has written, oldest first. */
+    writtenBy: (channelKey: string, cause: string, reference: string) =>
+      db
+        .select({ id: webEntries.id })
+        .from(webEntries)
+        .where(
+          and(
+            eq(webEntries.channelKey, channelKey),
+            eq(webEntries.cause, cause),
+            eq(webEntries.reference, reference),
+            sql`${webEntries.body} is not null`,
+          ),
+        )
+        .orderBy(webEntries.position)
+        .catch(rethrow),
+  };
+}
