@@ -262,7 +262,9 @@ test("the app's own hook signs people in, with their workspace and roles", async
 });
 
 test("a bot that nobody could reach does not start", async () => {
-  await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow("Set ADMIN_TOKEN for web chat.");
+  await expect(createWorld({ channels: { adapters: { web: web() } } })).rejects.toThrow(
+    "Set ADMIN_TOKEN for web chat.",
+  );
 });
 
 test("the access policy governs web chat's routes too", async ({ open }) => {
