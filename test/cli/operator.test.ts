@@ -143,6 +143,13 @@ test("an invite link lets someone join, and a key calls the web API", async ({ b
   expect(session.user.name).toBe("Release script");
 });
 
+test("invite says how to turn web chat on", async ({ start }) => {
+  const url = await serveOnLoopback((await start({ env: { ADMIN_TOKEN } })).instance.app.fetch);
+  const project = await createProject({ ".env": `ADMIN_TOKEN=${ADMIN_TOKEN}` });
+  const error = expect.stringContaining("Web chat is off. Add web()");
+  expect(await project.json(["invite", "--url", url])).toMatchObject({ code: 3, data: { error } });
+});
+
 test("the token goes only where it is safe, and each failure has its exit code", async ({ bot }) => {
   const { project, url } = bot;
   const pause = (address, env) => project.json(["pause", "--url", address], env);
