@@ -1,27 +1,36 @@
 // What Threadline needs of a Discord application, for `register` to set and `doctor` to check.
+
+import type {
+  APIApplicationCommand,
+  ApplicationCommandOptionType,
+  ApplicationCommandType,
+  RESTPostAPIApplicationCommandsJSONBody,
+} from "discord-api-types/v10";
 import type { DiscordApi } from "../adapters/discord/api.ts";
+import type { Some } from "../adapters/discord/protocol.ts";
 import type { Needs } from "../lib/contract/adapter.ts";
 
-const OPTION = { text: 3, file: 11 };
-const SLASH_COMMAND = 1;
+const OPTION = { String: 3, Attachment: 11 } satisfies Some<typeof ApplicationCommandOptionType>;
+const SLASH_COMMAND: ApplicationCommandType.ChatInput = 1;
 
 export const ASK = {
   type: SLASH_COMMAND,
   name: "ask",
   description: "Ask a question",
   options: [
-    { type: OPTION.text, name: "prompt", description: "Your question", required: true },
-    { type: OPTION.file, name: "file", description: "A file to go with it" },
+    { type: OPTION.String, name: "prompt", description: "Your question", required: true },
+    { type: OPTION.Attachment, name: "file", description: "A file to go with it" },
   ],
-};
+} satisfies RESTPostAPIApplicationCommandsJSONBody;
 
-export type Registered = Omit<typeof ASK, "options"> & Partial<Pick<typeof ASK, "options">>;
+export type Registered = Pick<APIApplicationCommand, "description" | "options">;
 
-export const commandsPath = (applicationId: string, guild?: string): string =>
-  `/applications/${applicationId}${guild ? `/guilds/${guild}` : ""}/commands`;
-
-export const slashCommands = async (api: DiscordApi, path: string): Promise<Registered[]> =>
-  (await api<Registered[]>("GET", path)).filter(({ type = SLASH_COMMAND }) => type === SLASH_COMMAND);
+export async function slashCommands(api: DiscordApi, application: string, guild?: string) {
+  const all = await (guild
+    ? api("GET /applications/:application/guilds/:guild/commands", { application, guild })
+    : api("GET /applications/:application/commands", { application }));
+  return all.filter(({ type = SLASH_COMMAND }) => type === SLASH_COMMAND);
+}
 
 export function inviteFor(applicationId: string, needs: Needs) {
   const bits = Object.entries({

@@ -1,9 +1,11 @@
 import type { Address, Target } from "../../lib/contract/directory.ts";
 import { PlatformError } from "../../lib/contract/errors.ts";
-import { DM, NO_GUILD, THREAD_TYPES, WITHOUT_MESSAGES } from "./channels.ts";
 import { snowflake } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
+import { CHANNEL, FORUM_TYPES, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+
+const WITHOUT_MESSAGES = [CHANNEL.GuildCategory, CHANNEL.GuildDirectory, ...FORUM_TYPES];
 
 const closed = (why: string) => new PlatformError(why, { kind: "forbidden" });
 
@@ -23,6 +25,6 @@ export function createAddress(directory: Directory) {
       throw closed(`${threadId} is not a thread of the channel ${channelId}.`);
     if (wanted && wanted !== workspaceId) throw closed(`The channel ${channelId} is not in the server ${wanted}.`);
     if (WITHOUT_MESSAGES.includes(type)) throw closed(`The channel ${id} holds no messages. Name a thread in it.`);
-    return { workspaceId, channelId: id, threadId: id, isDM: type === DM, inThread, place: { channel: id } };
+    return { workspaceId, channelId: id, threadId: id, isDM: type === CHANNEL.DM, inThread, place: { channel: id } };
   };
 }

@@ -1,33 +1,25 @@
+import type { RESTError, RESTRateLimit } from "discord-api-types/v10";
 import { PlatformError, type Trouble } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import type { TextResponse } from "../../lib/support/exchange.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient, type RateLimit } from "../../lib/support/platform-client.ts";
 import type { DiscordSettings } from "./options.ts";
-
-export const CODES = {
-  unknownChannel: 10003,
-  unknownGuild: 10004,
-  unknownMember: 10007,
-  unknownMessage: 10008,
-  unknownUser: 10013,
-  unknownWebhook: 10015,
-  tooManyFollowUps: 40094,
-  missingAccess: 50001,
-  notTheAuthor: 50005,
-  invalidWebhookToken: 50027,
-  threadArchived: 50083,
-  threadExists: 160004,
-  threadLocked: 160005,
-} as const;
+import type { Input, Params, Result, Route } from "./protocol.ts";
+import { CODES } from "./protocol.ts";
 
 export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/threadline, 1)";
 
-const BLOCKED_BY_AUTOMOD = [200000, 240000];
+const GONE: unknown[] = [
+  CODES.UnknownMessage,
+  CODES.CannotEditMessageAuthoredByAnotherUser,
+  CODES.InvalidActionOnArchivedThread,
+];
+const BLOCKED: unknown[] = [CODES.MessageWasBlockedByAutomaticModeration, CODES.MessageBlockedByHarmfulLinksFilter];
 
 function readLimit({ status, headers, text }: TextResponse): RateLimit | undefined {
   if (status === 429) {
-    const body = (readJson(text) ?? {}) as { retry_after?: number; global?: boolean };
+    const body: Partial<RESTRateLimit> = readJson(text) ?? {};
     return {
       waitMs: 1000 * (Number(body.retry_after ?? headers.get("retry-after")) || 1),
       isGlobal: body.global === true,
@@ -41,40 +33,40 @@ function readLimit({ status, headers, text }: TextResponse): RateLimit | undefin
 function troubleFor(status: number, code: number | undefined): Trouble {
   if (status === 413) return { kind: "rejected" };
   if (code === undefined && status !== 401) return { kind: "uncertain" }; // a proxy's answer, not Discord's
-  if (code === CODES.unknownMessage || code === CODES.notTheAuthor || code === CODES.threadArchived)
-    return { kind: "gone" };
-  if (BLOCKED_BY_AUTOMOD.includes(code ?? 0)) return { kind: "rejected" };
-  return { kind: status === 400 && code !== CODES.threadLocked ? "rejected" : "forbidden" };
+  if (GONE.includes(code)) return { kind: "gone" };
+  if (BLOCKED.includes(code)) return { kind: "rejected" };
+  return { kind: status === 400 && code !== CODES.ThreadLocked ? "rejected" : "forbidden" };
 }
 
-/** The body is sent as JSON, unless it is a `FormData`. */
-export type DiscordApi = <Result = unknown>(method: string, path: string, body?: object) => Promise<Result>;
+export type DiscordApi = ReturnType<typeof createDiscordApi>;
 
-export function createDiscordApi({ apiUrl, botToken }: DiscordSettings, fetch: Fetch): DiscordApi {
+/** The Chat SDK's adapter cuts text at 2,000 characters, throws away a 429's wait, and lets a reply ping everyone. */
+export function createDiscordApi({ apiUrl, botToken }: DiscordSettings, fetch: Fetch) {
   const client = createPlatformClient(fetch, readLimit);
 
-  return async <Result>(method: string, path: string, body?: object) => {
-    const token = /^\/webhooks\/\d+\/([^/?]+)/.exec(path)?.[1];
+  /** `input` is the query of a GET. Otherwise it is the body, sent as JSON unless it is a `FormData`. */
+  return async <R extends Route>(route: R, params: Record<Params<R>, string>, input?: Input<R>): Promise<Result<R>> => {
+    const ids: Record<string, string> = params;
+    const fill = (text: string, values: typeof ids) => text.replace(/:(\w+)/g, (name, key) => values[key] ?? name);
+    const [method, path = ""] = route.split(" ");
+    const body = method === "GET" ? undefined : input;
+    const query = input && !body ? `?${new URLSearchParams(JSON.parse(JSON.stringify(input)))}` : "";
     const isForm = body instanceof FormData;
     const headers = {
       "user-agent": USER_AGENT,
-      ...(!token && { authorization: `Bot ${botToken}` }),
+      ...(!ids.token && { authorization: `Bot ${botToken}` }),
       ...(body && !isForm && { "content-type": "application/json" }),
     };
-    // The bucket's name reaches logs, so it holds no more of a token than tells it from others.
-    const route = path
-      .replace(/\?.*/, "")
-      .replace(/\/messages\/[^/]+/, "/messages/:id")
-      .replace(/\/reactions\/.*/, "/reactions");
-    const bucket = `Discord ${method} ${token ? route.replace(token, `…${token.slice(-6)}`) : route}`;
-    const { status, text } = await client.send(bucket, apiUrl + path, {
+    // A channel's messages share a limit. The name reaches logs, so it holds no more of a token than tells it from others.
+    const bucket = `Discord ${fill(route, { ...ids, message: ":id", emoji: ":emoji", token: `…${ids.token?.slice(-6)}` })}`;
+    const { status, text } = await client.send(bucket, apiUrl + fill(path, ids) + query, {
       method,
       headers,
       body: isForm ? body : JSON.stringify(body),
     });
     const reply = readJson(text);
-    if (status < 300) return reply as Result;
-    const { code, message } = (reply ?? {}) as { code?: number; message?: string };
+    if (status < 300) return reply as Result<R>;
+    const { code, message }: Partial<RESTError> = reply ?? {};
     throw new PlatformError(`${bucket}: ${message ?? status}`, troubleFor(status, code), { code: code ?? status });
   };
 }

@@ -1,18 +1,25 @@
+import type { GatewayMessageDeleteBulkDispatchData, GatewayMessageDeleteDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
-import { NO_GUILD } from "./channels.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { snowflake } from "./content.ts";
 import type { DiscordPlace } from "./place.ts";
+import type { EventName } from "./protocol.ts";
+import { NO_GUILD } from "./protocol.ts";
 
 /** Discord also sends an update for an unfurl, a pin or a new thread. Those set no time, and may have no author. */
 export const editedAtOf = (update: unknown): number | undefined =>
   Date.parse(Object(update).edited_timestamp) || undefined;
 
-export const DELETION_EVENTS = ["MESSAGE_DELETE", "MESSAGE_DELETE_BULK"];
+export const DELETION_EVENTS: EventName[] = ["MESSAGE_DELETE", "MESSAGE_DELETE_BULK"];
 
 const where = z.object({ channel_id: snowflake, guild_id: snowflake.nullish() });
 
 export const gatewayDeletion = z.union([where.extend({ id: snowflake }), where.extend({ ids: z.array(snowflake) })]);
+gatewayDeletion satisfies Reads<
+  typeof gatewayDeletion,
+  GatewayMessageDeleteDispatchData | GatewayMessageDeleteBulkDispatchData
+>;
 
 export type DeletionEvent = z.infer<typeof gatewayDeletion>;
 

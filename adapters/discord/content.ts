@@ -1,15 +1,16 @@
+import type { APIMessage, GatewayMessageCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Attachment, Author, Quote, Written } from "../../lib/contract/message.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
+import { FLAG, MESSAGE } from "./protocol.ts";
 
 const EPOCH = 1_420_070_400_000;
 const MAX_COMPONENT_DEPTH = 8;
-const IS_VOICE_MESSAGE = 1 << 13;
 
-export const THREAD_STARTER = 21;
-export const WITH_WORDS = [0, 19, 20, 23, THREAD_STARTER];
+export const WITH_WORDS: number[] = Object.values(MESSAGE);
 
 export const snowflake = z.string().regex(/^\d{1,20}$/);
 export const timeOf = (id: string): number => Number(BigInt(id) >> 22n) + EPOCH;
@@ -50,7 +51,6 @@ const ownMessage = body.extend({
   channel_id: snowflake,
   type: z.number().default(0),
   author: discordUser,
-  member: loose(guildMember),
   webhook_id: words,
   mentions: looseList(discordUser),
   mention_roles: looseList(snowflake),
@@ -60,7 +60,8 @@ const ownMessage = body.extend({
   interaction_metadata: loose(z.object({ id: z.string() })),
 });
 
-export const discordMessage = ownMessage.extend({ referenced_message: loose(ownMessage) });
+export const discordMessage = ownMessage.extend({ member: loose(guildMember), referenced_message: loose(ownMessage) });
+discordMessage satisfies Reads<typeof discordMessage, APIMessage | GatewayMessageCreateDispatchData>;
 
 export type DiscordMessage = z.infer<typeof discordMessage>;
 export type DiscordUser = z.infer<typeof discordUser>;
@@ -113,11 +114,11 @@ export const toAttachment = ({ id, filename, content_type, size, url }: z.infer<
 /** The message's own files, and then those of what it forwards. */
 export const attachmentsOf = (message: DiscordMessage): Attachment[] =>
   [message, ...message.message_snapshots.map((snapshot) => snapshot.message)].flatMap(({ attachments, flags = 0 }) =>
-    attachments.map((file) => ({ ...toAttachment(file), isVoice: (flags & IS_VOICE_MESSAGE) !== 0 || undefined })),
+    attachments.map((file) => ({ ...toAttachment(file), isVoice: (flags & FLAG.IsVoiceMessage) !== 0 || undefined })),
   );
 
 export const writerOf = (
-  { author, member, webhook_id: webhook }: z.infer<typeof ownMessage>,
+  { author, member, webhook_id: webhook }: Pick<DiscordMessage, "author" | "member" | "webhook_id">,
   botId: string,
 ): Author => ({
   ...authorOf(author, member),

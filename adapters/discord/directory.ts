@@ -1,7 +1,9 @@
+import type { APIChannel } from "discord-api-types/v10";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { unlessRefused } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose } from "../../lib/support/fields.ts";
 import type { DiscordApi } from "./api.ts";
 import { snowflake } from "./content.ts";
@@ -13,6 +15,7 @@ export const discordChannel = z.object({
   parent_id: loose(snowflake),
   name: loose(z.string()),
 });
+discordChannel satisfies Reads<typeof discordChannel, APIChannel>;
 
 export type DiscordChannel = z.infer<typeof discordChannel>;
 
@@ -23,15 +26,13 @@ export function createDirectory(api: DiscordApi, botId: string) {
     // A bot that is removed and added again gets a new role.
     ttl: 600_000,
     async fetchMethod(guild) {
-      const roles = await api<{ id: string; tags?: { bot_id?: string } }[]>("GET", `/guilds/${guild}/roles`).catch(
-        unlessRefused,
-      );
+      const roles = await api("GET /guilds/:guild/roles", { guild }).catch(unlessRefused);
       return (roles ?? []).filter((role) => role.tags?.bot_id === botId).map((role) => role.id);
     },
   });
   const channels = new LRUCache<string, DiscordChannel>({
     ...upTo(20_000),
-    fetchMethod: async (id) => discordChannel.parse(await api("GET", `/channels/${id}`)),
+    fetchMethod: async (id) => discordChannel.parse(await api("GET /channels/:channel", { channel: id })),
   });
 
   return {

@@ -4,12 +4,11 @@ import type { Message } from "../../lib/contract/message.ts";
 import type { Found, Search, Shown } from "../../lib/contract/page.ts";
 import { markIn, withoutMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
-import { FLAG } from "./body.ts";
-import { PUBLIC_THREAD } from "./channels.ts";
-import { type DiscordMessage, discordMessage, THREAD_STARTER, toWritten, WITH_WORDS } from "./content.ts";
+import { type DiscordMessage, discordMessage, toWritten, WITH_WORDS } from "./content.ts";
 import { isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
 import { answersByWebhook, type DiscordPlace, markOf, SPENT } from "./place.ts";
+import { CHANNEL, FLAG, MESSAGE } from "./protocol.ts";
 import { ORIGINAL, viaWebhook } from "./webhook.ts";
 
 const MAX_PAGES = 20;
@@ -23,12 +22,10 @@ function toShown({ id, content, embeds, attachments: [file] }: DiscordMessage): 
 export function createHistory(api: DiscordApi, botId: string, normalise: Normaliser) {
   const webhook = viaWebhook(api, botId);
 
-  const list = (channel: string, query: string) => listMessages(api, channel, query);
-
   async function after(channel: string, id: string): Promise<DiscordMessage[]> {
     const found: DiscordMessage[] = [];
     for (let pages = 0; found.length === pages * PAGE_SIZE && pages < MAX_PAGES; pages++) {
-      found.push(...(await list(channel, `limit=${PAGE_SIZE}&after=${found.at(-1)?.id ?? id}`)));
+      found.push(...(await listMessages(api, channel, { limit: PAGE_SIZE, after: found.at(-1)?.id ?? id })));
     }
     return found;
   }
@@ -36,7 +33,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
   async function find(place: DiscordPlace, search: Search): Promise<Found[]> {
     const { channel, interaction, replyTo } = place;
     const hasToken = answersByWebhook(place);
-    const original = hasToken ? [discordMessage.parse(await webhook(place, "GET", ORIGINAL))] : [];
+    const original = hasToken ? [discordMessage.parse(await webhook.get(place, ORIGINAL))] : [];
     // A command's first message is as old as the command, and may lie before the previous answer.
     const since = interaction && place.secret === SPENT ? interaction : search.after;
     // An app that a person installed for themselves cannot read the channel.
@@ -56,19 +53,19 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
       (message) => message.author.id === botId && isPublicWords(message) && message.id !== original[0]?.id,
     );
     // The "thinking" sign is no message yet: the first write replaces it, whether with a page or a file.
-    return [...original.filter(({ flags = 0 }) => !(flags & FLAG.loading)).map(toShown), ...others.flatMap(judge)];
+    return [...original.filter(({ flags = 0 }) => !(flags & FLAG.Loading)).map(toShown), ...others.flatMap(judge)];
   }
 
   async function earlier({ channelId, id }: Message<DiscordPlace>, limit: number): Promise<EarlierMessages> {
     const wanted = Math.min(limit, PAGE_SIZE);
     const [[first], latest] = await Promise.all([
-      list(channelId, "limit=1&after=0"),
-      list(channelId, `limit=${Math.min(wanted + 1, PAGE_SIZE)}&before=${id}`),
+      listMessages(api, channelId, { limit: 1, after: "0" }),
+      listMessages(api, channelId, { limit: Math.min(wanted + 1, PAGE_SIZE), before: id }),
     ]);
     const hasGap = latest.length > 0 && latest[0]?.id !== first?.id;
     const rest = latest.filter((message) => message.id !== first?.id).slice(-wanted);
     // A thread opens with an empty message that points at the one it was started from.
-    const root = first?.type === THREAD_STARTER ? first.referenced_message : first;
+    const root = first?.type === MESSAGE.ThreadStarterMessage ? first.referenced_message : first;
     const messages = [...(root && root.id !== id ? [root] : []), ...rest].filter(({ type }) =>
       WITH_WORDS.includes(type),
     );
@@ -79,7 +76,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     if (place.replyTo || (place.interaction && !inThread)) return [];
     // The mention's own thread may not exist yet, in which case nobody has written in it.
     const found = (await after(place.starter ?? place.channel, id).catch(unlessRefused)) ?? [];
-    const events = found.map((message) => ({ ...message, guild_id: workspaceId, channel_type: PUBLIC_THREAD }));
+    const events = found.map((message) => ({ ...message, guild_id: workspaceId, channel_type: CHANNEL.PublicThread }));
     return (await Promise.all(events.map(normalise))).filter((message) => message !== undefined);
   }
 

@@ -3,7 +3,6 @@ import { troubleOf } from "../../lib/contract/errors.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
 import { createAddress } from "./address.ts";
 import { createDiscordApi } from "./api.ts";
-import { NO_GUILD } from "./channels.ts";
 import { firstIdAt } from "./content.ts";
 import { createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
@@ -15,6 +14,7 @@ import { createNormaliser } from "./normalise.ts";
 import { openThread } from "./open.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
 import { answersByWebhook, type DiscordPlace } from "./place.ts";
+import { NO_GUILD } from "./protocol.ts";
 import { createReact } from "./react.ts";
 import { createReactionNormaliser } from "./reactions.ts";
 import { createRead } from "./read.ts";
@@ -78,7 +78,7 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
         everyMs: 8000,
         async start(place) {
           // A command shows its own "thinking" sign.
-          if (!answersByWebhook(place)) await api("POST", `/channels/${place.channel}/typing`);
+          if (!answersByWebhook(place)) await api("POST /channels/:channel/typing", { channel: place.channel });
         },
       },
       reservesFirst,
@@ -87,7 +87,7 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     actions: { react: createReact(api, directory), whisper: createWhisper(api, botId) },
     account: {
       checkCredentials: () =>
-        api<{ id: string }>("GET", "/users/@me").then(
+        api("GET /users/@me", {}).then(
           ({ id }) =>
             id === botId
               ? undefined

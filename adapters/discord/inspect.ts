@@ -1,11 +1,11 @@
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import type { Inspection } from "../../lib/contract/history.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
-import { CODES, type DiscordApi } from "./api.ts";
-import { NO_GUILD } from "./channels.ts";
+import type { DiscordApi } from "./api.ts";
 import { discordMessage, isEmpty } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import { DEFAULT_AND_REPLY, type MessageEvent, type Normaliser } from "./normalise.ts";
+import { CODES, NO_GUILD } from "./protocol.ts";
 
 interface Services {
   api: DiscordApi;
@@ -21,8 +21,8 @@ const WITHHELD =
 function whyUnread(error: unknown): string {
   const code = codeOf(error);
   if (!isLasting(error)) return "Discord did not answer when asked for the message. Try again in a moment.";
-  if (code === CODES.unknownMessage) return "The message was deleted, or never existed in that channel.";
-  if (code === CODES.unknownChannel) return "Its channel or thread was deleted, or never existed.";
+  if (code === CODES.UnknownMessage) return "The message was deleted, or never existed in that channel.";
+  if (code === CODES.UnknownChannel) return "Its channel or thread was deleted, or never existed.";
   if (code === 0 || code === 401)
     return "Discord refuses DISCORD_BOT_TOKEN. Reset it under Bot in the Developer Portal.";
   return "The bot has no access to that channel. Add it to the server, and give it View Channel and Read Message History there.";
@@ -44,7 +44,7 @@ export async function inspect(services: Services, linked: Omit<Inspection, "mess
   try {
     const [{ guild_id, type }, read] = await Promise.all([
       directory.channel(channelId),
-      api("GET", `/channels/${channelId}/messages/${messageId}`),
+      api("GET /channels/:channel/messages/:message", { channel: channelId, message: messageId }),
     ]);
     // A link can claim any server for any channel.
     const found = { ...linked, workspaceId: guild_id ?? NO_GUILD };

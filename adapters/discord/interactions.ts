@@ -1,15 +1,16 @@
+import type { APIChatInputApplicationCommandInteraction, APIMessageComponentInteraction } from "discord-api-types/v10";
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { bareTextOf } from "./addressing.ts";
-import { NO_GUILD, THREAD_TYPES } from "./channels.ts";
 import { authorOf, discordFile, discordUser, guildMember, snowflake, timeOf, toAttachment } from "./content.ts";
 import { isOwnCustomId, readCustomId } from "./custom-id.ts";
 import type { DiscordPlace } from "./place.ts";
+import { CHANNEL, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
-const GROUP_DM = 3;
-const SERVER_INSTALL = "0";
+const SERVER_INSTALL = 0;
 /** Administrator and Manage Server. */
 const MANAGES = (1n << 3n) | (1n << 5n);
 
@@ -17,9 +18,10 @@ const interaction = z.object({
   id: snowflake,
   token: z.string().regex(/^[\w.:=-]{1,1000}$/),
   guild_id: snowflake.nullish(),
-  channel_id: snowflake,
-  channel: loose(z.object({ type: z.number() })),
-  authorizing_integration_owners: loose(z.record(z.string(), z.unknown())),
+  /** Discord has deprecated it for `channel`. */
+  channel_id: snowflake.optional(),
+  channel: loose(z.object({ id: loose(snowflake), type: z.number() })),
+  authorizing_integration_owners: loose(z.object({ [SERVER_INSTALL]: z.unknown().optional() })),
   user: discordUser.optional(),
   member: guildMember.extend({ user: discordUser, permissions: loose(z.string().regex(/^\d{1,100}$/)) }).optional(),
 });
@@ -30,19 +32,23 @@ export const command = interaction.extend({
     resolved: loose(z.object({ attachments: z.record(z.string(), discordFile) })),
   }),
 });
+command satisfies Reads<typeof command, APIChatInputApplicationCommandInteraction>;
 
 const customId = z.object({ custom_id: z.string() });
 const rows = z.object({ components: looseList(z.object({ components: looseList(customId) })) });
 const anyComponent = z.object({ data: customId, message: loose(rows) });
+anyComponent satisfies Reads<typeof anyComponent, APIMessageComponentInteraction>;
 
 export const click = interaction.extend({ data: customId, message: z.object({ id: snowflake }) });
+click satisfies Reads<typeof click, APIMessageComponentInteraction>;
 
 /** What a command and a click share. The conversation is the one that a command would join there. */
-function common({ id, guild_id: guild, channel_id: channel, member, ...rest }: z.infer<typeof interaction>) {
+function common({ id, guild_id: guild, member, ...rest }: z.infer<typeof interaction>) {
   const user = member?.user ?? rest.user;
-  if (!user) throw new WebhookError(400, "Malformed webhook: check user.");
+  const channel = rest.channel_id ?? rest.channel?.id;
+  if (!user || !channel) throw new WebhookError(400, `Malformed webhook: check ${user ? "channel" : "user"}.`);
   const type = rest.channel?.type ?? 0;
-  const isDM = !guild && type !== GROUP_DM;
+  const isDM = !guild && type !== CHANNEL.GroupDM;
   const inThread = THREAD_TYPES.includes(type);
   return {
     id,
@@ -59,9 +65,17 @@ function common({ id, guild_id: guild, channel_id: channel, member, ...rest }: z
   };
 }
 
-function placeOf(event: z.infer<typeof interaction>, sender: string): DiscordPlace {
-  const { channel_id: channel, token: secret, authorizing_integration_owners: owners } = event;
-  return { channel, sender, secret, ...(owners && !(SERVER_INSTALL in owners) && { isUserInstall: true }) };
+function placeOf(
+  event: z.infer<typeof interaction>,
+  { channelId: channel, author }: Pick<Message, "channelId" | "author">,
+): DiscordPlace {
+  const { token: secret, authorizing_integration_owners: owners } = event;
+  return {
+    channel,
+    sender: author.userId,
+    secret,
+    ...(owners && !(SERVER_INSTALL in owners) && { isUserInstall: true }),
+  };
 }
 
 export function normaliseCommand(event: z.infer<typeof command>, botId: string): Message<DiscordPlace> {
@@ -75,7 +89,7 @@ export function normaliseCommand(event: z.infer<typeof command>, botId: string):
     attachments: Object.values(files).map(toAttachment),
     bareText: bareTextOf(text, [botId]),
     kind: message.isDM ? "dm" : "mention",
-    place: { ...placeOf(event, message.author.userId), interaction: event.id },
+    place: { ...placeOf(event, message), interaction: event.id },
   };
 }
 
@@ -106,7 +120,7 @@ export function normaliseClick(event: z.infer<typeof click>): Message<DiscordPla
     threadId,
     inThread: inThread && !isShared,
     place: {
-      ...placeOf(event, message.author.userId),
+      ...placeOf(event, message),
       replyTo: isShared ? event.message.id : undefined,
       click: event.id,
     },

@@ -1,8 +1,8 @@
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import { NO_GUILD, PRIVATE_THREAD, THREAD_TYPES } from "./channels.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
+import { CHANNEL, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
 export const LINK =
   /^https:\/\/(?:(?:www|ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d{1,20})(?:\/(\d{1,20}))?\/?(?:[?#]|$)/;
@@ -19,7 +19,7 @@ export function createLocate(directory: Directory) {
     const { type, parent_id: parent } = channel;
     if (!THREAD_TYPES.includes(type)) return whole(id);
     if (!parent) return undefined;
-    return { audienceChannelId: type === PRIVATE_THREAD ? id : parent, channelId: parent, threadId: id };
+    return { audienceChannelId: type === CHANNEL.PrivateThread ? id : parent, channelId: parent, threadId: id };
   }
 
   async function follow(question: Message, link: string): Promise<Readable | undefined> {

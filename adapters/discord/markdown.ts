@@ -61,7 +61,7 @@ function prose(line: string): string {
 
 /**
  * Rewrites what Discord cannot show: tables, deep headings, rules, task lists, images and unusual fences.
- * The package's converter is not used, as it turns each `@word` into a mention and drops headings.
+ * The Chat SDK's converter turns each `@word` into a mention, and drops headings, ticks and a table's links.
  */
 export function toDiscordMarkdown(source: string): string {
   const lines = source.split("\n");

@@ -1,43 +1,39 @@
 import { LRUCache } from "lru-cache";
-import * as z from "zod";
 import type { Directory as Lookups, Membership } from "../../lib/contract/directory.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { upTo } from "../../lib/support/cache.ts";
-import { CODES, type DiscordApi } from "./api.ts";
-import { NO_GUILD, THREAD_TYPES } from "./channels.ts";
+import type { DiscordApi } from "./api.ts";
 import { snowflake, writerOf } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import { fetchMessage } from "./messages.ts";
 import { patiently } from "./patiently.ts";
+import { CODES, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
 /** Someone who leaves a server or loses a role keeps their rights in DMs for this long. */
 const RIGHTS_TTL_MS = 60_000;
 /** Each costs a request, as Discord has no list of the servers that two users share. */
 const MAX_SERVERS = 20;
-const NOT_A_MEMBER: unknown[] = [CODES.unknownMember, CODES.unknownUser, CODES.unknownGuild, CODES.missingAccess];
+const NOT_A_MEMBER: unknown[] = [CODES.UnknownMember, CODES.UnknownUser, CODES.UnknownGuild, CODES.MissingAccess];
 
 const isId = (id: string) => snowflake.safeParse(id).success;
 
-const member = z.object({ roles: z.array(snowflake) });
-const servers = z.array(z.object({ id: snowflake }));
-
 export function createAccessLookups(api: DiscordApi, directory: Directory, botId: string): Lookups {
-  const get = (path: string) => patiently(() => api("GET", path));
-  const answers = new LRUCache<string, { value: unknown }>({
-    ...upTo(20_000),
-    ttl: RIGHTS_TTL_MS,
-    fetchMethod: async (path) => ({
-      value: await get(path).catch((error: unknown) =>
-        NOT_A_MEMBER.includes(codeOf(error)) ? undefined : Promise.reject(error),
-      ),
-    }),
-  });
-  const ask = async (path: string) => (await answers.forceFetch(path)).value;
-
-  async function membership(workspaceId: string, userId: string): Promise<Membership[]> {
-    const found = await ask(`/guilds/${workspaceId}/members/${userId}`);
-    return found ? [{ workspaceId, roles: member.parse(found).roles }] : [];
+  /** Keeps each answer for a short while. For someone who is no member it is empty. */
+  function cached<Item>(ask: (key: string) => Promise<Item[]>) {
+    const fetchMethod = (key: string) =>
+      patiently(() => ask(key)).catch((error: unknown) =>
+        NOT_A_MEMBER.includes(codeOf(error)) ? [] : Promise.reject(error),
+      );
+    return new LRUCache<string, Item[]>({ ...upTo(20_000), ttl: RIGHTS_TTL_MS, fetchMethod });
   }
+  const servers = cached(async () =>
+    (await api("GET /users/@me/guilds", {}, { limit: MAX_SERVERS })).map(({ id }) => id),
+  );
+  const members = cached<Membership>(async (key) => {
+    const [guild = "", user = ""] = key.split(" ");
+    const { roles } = await api("GET /guilds/:guild/members/:user", { guild, user });
+    return [{ workspaceId: guild, roles: snowflake.array().parse(roles) }];
+  });
 
   return {
     noWorkspace: NO_GUILD,
@@ -58,11 +54,11 @@ export function createAccessLookups(api: DiscordApi, directory: Directory, botId
 
     async memberships(userId, { among, likely }) {
       if (!isId(userId)) return [];
-      const all = among ?? servers.parse(await ask(`/users/@me/guilds?limit=${MAX_SERVERS}`)).map(({ id }) => id);
+      const all = among ?? (await servers.forceFetch("all"));
       const first = likely && (!among || among.includes(likely)) ? [likely] : [];
       const chosen = [...new Set([...first, ...all])].filter(isId).slice(0, MAX_SERVERS);
       // Sorted, so that a person's DMs always count against the same server.
-      return (await Promise.all(chosen.sort().map((id) => membership(id, userId)))).flat();
+      return (await Promise.all(chosen.sort().map((id) => members.forceFetch(`${id} ${userId}`)))).flat();
     },
   };
 }

@@ -1,14 +1,16 @@
+import type { GatewayMessageCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { bareTextOf, isForOthers } from "./addressing.ts";
-import { NO_GUILD, PUBLIC_THREAD, THREAD_TYPES } from "./channels.ts";
-import { discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
+import { type DiscordMessage, discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
+import { CHANNEL, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
-export const DEFAULT_AND_REPLY = [0, 19];
+export const DEFAULT_AND_REPLY: number[] = [MESSAGE.Default, MESSAGE.Reply];
 /** A pin or an unfurl repeats the time of the last edit, and must not wake an old mention. */
 const RECENT_EDIT_MS = 5 * 60_000;
 
@@ -16,6 +18,7 @@ export const gatewayMessage = discordMessage.extend({
   guild_id: snowflake.nullish(),
   channel_type: z.number().nullish(),
 });
+gatewayMessage satisfies Reads<typeof gatewayMessage, GatewayMessageCreateDispatchData | DiscordMessage>;
 
 /** `editedAt` is set where the event is an edit. */
 export type MessageEvent = z.infer<typeof gatewayMessage> & { editedAt?: number };
@@ -63,7 +66,7 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
 
     // Otherwise an unknown channel can pass for a thread: its message is dropped unless it is followed.
     const needsType = isMention || (isListed && !editedAt);
-    const type = event.channel_type ?? (needsType ? ((await readable(channel))?.type ?? 0) : PUBLIC_THREAD);
+    const type = event.channel_type ?? (needsType ? ((await readable(channel))?.type ?? 0) : CHANNEL.PublicThread);
     const isThread = THREAD_TYPES.includes(type);
     const isAutomatic = !editedAt && !isMention && (isThread ? post !== undefined : isListed);
     if (!editedAt && !isMention && !isAutomatic && !(isThread && isHeard)) return undefined;

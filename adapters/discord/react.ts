@@ -13,9 +13,9 @@ export const createReact =
     const emoji = toDiscordEmoji(written);
     if (!emoji) throw new PlatformError("That emoji's name is unknown. Give the emoji itself.", { kind: "rejected" });
     if (!snowflake.safeParse(messageId).success) throw new PlatformError("No message has that id.", { kind: "gone" });
-    const path = `/messages/${messageId}/reactions/${encodeURIComponent(emoji)}/@me`;
+    const route = `${isAdded ? "PUT" : "DELETE"} /channels/:channel/messages/:message/reactions/:emoji/@me` as const;
     const reactIn = (channel: string) =>
-      patiently(() => api(isAdded ? "PUT" : "DELETE", `/channels/${channel}${path}`));
+      patiently(() => api(route, { channel, message: messageId, emoji: encodeURIComponent(emoji) }));
     await reactIn(channelId).catch(async (error: unknown) => {
       // Outside a forum, the message that a thread was started from stays in the parent channel.
       const isStarter = messageId === channelId && troubleOf(error).kind === "gone";

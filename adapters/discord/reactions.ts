@@ -1,16 +1,19 @@
+import type { GatewayMessageReactionAddDispatchData } from "discord-api-types/v10";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { upTo } from "../../lib/support/cache.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose } from "../../lib/support/fields.ts";
 import type { DiscordApi } from "./api.ts";
-import { NO_GUILD } from "./channels.ts";
 import { authorOf, type DiscordUser, discordUser, firstIdAt, guildMember, snowflake } from "./content.ts";
 import type { DiscordPlace } from "./place.ts";
+import type { EventName } from "./protocol.ts";
+import { NO_GUILD } from "./protocol.ts";
 
 /** Whether each of the gateway's events adds a reaction. */
-export const REACTION_EVENTS = new Map([
+export const REACTION_EVENTS = new Map<EventName, boolean>([
   ["MESSAGE_REACTION_ADD", true],
   ["MESSAGE_REACTION_REMOVE", false],
 ]);
@@ -25,6 +28,7 @@ export const gatewayReaction = z.object({
   user: loose(discordUser),
   emoji: z.object({ id: loose(snowflake), name: loose(z.string().max(64)) }),
 });
+gatewayReaction satisfies Reads<typeof gatewayReaction, GatewayMessageReactionAddDispatchData | { user: DiscordUser }>;
 
 export type ReactionEvent = z.infer<typeof gatewayReaction>;
 
@@ -41,7 +45,7 @@ export interface Occurrence {
 export function createReactionNormaliser(api: DiscordApi, botId: string) {
   const users = new LRUCache<string, DiscordUser>({
     ...upTo(5000),
-    fetchMethod: async (id) => discordUser.parse(await api("GET", `/users/${id}`)),
+    fetchMethod: async (id) => discordUser.parse(await api("GET /users/:user", { user: id })),
   });
 
   async function userOf({ user_id: id, guild_id: guild, member, user = member?.user }: ReactionEvent) {

@@ -1,9 +1,10 @@
 import { codeOf, PlatformError } from "../../lib/contract/errors.ts";
 import type { Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import { CODES, type DiscordApi } from "./api.ts";
+import type { DiscordApi } from "./api.ts";
 import { type DiscordMessage, snowflake, toWritten } from "./content.ts";
 import { fetchMessage, isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
+import { CODES } from "./protocol.ts";
 
 interface Listed {
   found: DiscordMessage[];
@@ -13,8 +14,7 @@ interface Listed {
 export function createRead(api: DiscordApi, botId: string) {
   async function backwards({ channelId, messageId }: Readable, cursor: string | undefined): Promise<Listed> {
     const around = cursor ? undefined : messageId;
-    const bound = around ? `&around=${around}` : cursor ? `&before=${cursor}` : "";
-    const found = await listMessages(api, channelId, `limit=${PAGE_SIZE}${bound}`);
+    const found = await listMessages(api, channelId, { limit: PAGE_SIZE, around, before: cursor });
     // Around the channel's last message, a page that is half full is all there can be.
     return { found, cursor: found.length >= (around ? PAGE_SIZE / 2 : PAGE_SIZE) ? found[0]?.id : undefined };
   }
@@ -24,8 +24,8 @@ export function createRead(api: DiscordApi, botId: string) {
     const limit = cursor ? PAGE_SIZE : PAGE_SIZE - 1;
     const [starter, replies] = await Promise.all([
       cursor ? undefined : fetchMessage(api, target.channelId, thread),
-      listMessages(api, thread, `limit=${limit}&after=${cursor ?? 0}`).catch((error: unknown) =>
-        codeOf(error) === CODES.unknownChannel ? [] : Promise.reject(error),
+      listMessages(api, thread, { limit, after: cursor ?? "0" }).catch((error: unknown) =>
+        codeOf(error) === CODES.UnknownChannel ? [] : Promise.reject(error),
       ),
     ]);
     const last = replies.length < limit ? undefined : replies.at(-1)?.id;

@@ -1,21 +1,36 @@
+import type { APIInteractionResponse, InteractionResponseType, InteractionType } from "discord-api-types/v10";
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import type { Received, Webhook } from "../../lib/contract/webhook.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { isSameSecret } from "../../lib/support/secret.ts";
-import { FLAG, NO_PINGS } from "./body.ts";
+import { NO_PINGS } from "./body.ts";
 import { DELETION_EVENTS, editedAtOf, gatewayDeletion, normaliseDeletion } from "./changes.ts";
 import { timeOf } from "./content.ts";
 import { click, command, isOwnComponent, normaliseClick, normaliseCommand } from "./interactions.ts";
 import { gatewayMessage, type Normaliser } from "./normalise.ts";
 import type { DiscordSettings } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
+import type { EventName, Some } from "./protocol.ts";
+import { FLAG } from "./protocol.ts";
 import { gatewayReaction, REACTION_EVENTS, type ReactionNormaliser } from "./reactions.ts";
 import { createVerifier } from "./verify.ts";
 
-const INTERACTION = { ping: 1, command: 2, component: 3, autocomplete: 4, modal: 5 };
-const RESPONSE = { pong: 1, message: 4, deferredMessage: 5, deferredUpdate: 6, choices: 8 };
+const INTERACTION = {
+  Ping: 1,
+  ApplicationCommand: 2,
+  MessageComponent: 3,
+  ApplicationCommandAutocomplete: 4,
+  ModalSubmit: 5,
+} satisfies Some<typeof InteractionType>;
+const RESPONSE = {
+  Pong: 1,
+  ChannelMessageWithSource: 4,
+  DeferredChannelMessageWithSource: 5,
+  DeferredMessageUpdate: 6,
+  ApplicationCommandAutocompleteResult: 8,
+} satisfies Some<typeof InteractionResponseType>;
 
 const interaction = z.object({ type: z.number() });
 const forwarded = z.object({ type: z.string(), timestamp: loose(z.number()), data: z.unknown().optional() });
@@ -26,36 +41,41 @@ export interface Normalisers {
   normaliseReaction: ReactionNormaliser | undefined;
 }
 
-const answerWith = (fields: object) => (content: string) => ({
-  type: RESPONSE.message,
-  data: { content, allowed_mentions: NO_PINGS, ...fields },
-});
+const answerWith =
+  (flags?: number) =>
+  (content: string): APIInteractionResponse => ({
+    type: RESPONSE.ChannelMessageWithSource,
+    data: { content, allowed_mentions: NO_PINGS, flags },
+  });
 
-function receiveInteraction(payload: unknown, botId: string): Received<DiscordPlace> {
+function receiveInteraction(
+  payload: unknown,
+  botId: string,
+): Received<DiscordPlace> & { ack?: APIInteractionResponse } {
   switch (parsePayload(interaction, payload).type) {
-    case INTERACTION.command:
+    case INTERACTION.ApplicationCommand:
       return {
         message: normaliseCommand(parsePayload(command, payload), botId),
-        ack: { type: RESPONSE.deferredMessage },
+        ack: { type: RESPONSE.DeferredChannelMessageWithSource },
         isLastTry: true,
         // Not ephemeral: if the command was stored after all, its answer takes this message's place.
-        decline: answerWith({}),
+        decline: answerWith(),
       };
-    case INTERACTION.component:
+    case INTERACTION.MessageComponent:
       return {
-        ack: { type: RESPONSE.deferredUpdate },
+        ack: { type: RESPONSE.DeferredMessageUpdate },
         ...(isOwnComponent(payload) && {
           message: normaliseClick(parsePayload(click, payload)),
           isLastTry: true,
-          decline: answerWith({ flags: FLAG.ephemeral }),
+          decline: answerWith(FLAG.Ephemeral),
         }),
       };
-    case INTERACTION.modal:
-      return { ack: { type: RESPONSE.deferredUpdate } };
-    case INTERACTION.autocomplete:
-      return { ack: { type: RESPONSE.choices, data: { choices: [] } } };
-    case INTERACTION.ping:
-      return { ack: { type: RESPONSE.pong } };
+    case INTERACTION.ModalSubmit:
+      return { ack: { type: RESPONSE.DeferredMessageUpdate } };
+    case INTERACTION.ApplicationCommandAutocomplete:
+      return { ack: { type: RESPONSE.ApplicationCommandAutocompleteResult, data: { choices: [] } } };
+    case INTERACTION.Ping:
+      return { ack: { type: RESPONSE.Pong } };
     default:
       return {};
   }
@@ -64,7 +84,7 @@ function receiveInteraction(payload: unknown, botId: string): Received<DiscordPl
 async function readForwarded(payload: unknown, normalisers: Normalisers): Promise<Received<DiscordPlace>> {
   const { normalise, normaliseReaction } = normalisers;
   const { type, timestamp, data } = parsePayload(forwarded, payload);
-  const name = type.replace(/^GATEWAY_/, "");
+  const name = type.replace(/^GATEWAY_/, "") as EventName;
   if (name === "MESSAGE_CREATE") return { message: await normalise(parsePayload(gatewayMessage, data)) };
   const editedAt = name === "MESSAGE_UPDATE" && editedAtOf(data);
   if (editedAt) return { message: await normalise({ ...parsePayload(gatewayMessage, data), editedAt }) };

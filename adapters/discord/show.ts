@@ -3,16 +3,10 @@ import type { Files } from "../../lib/contract/files.ts";
 import type { Stamp } from "../../lib/contract/page.ts";
 import { withMark } from "../../lib/support/mark.ts";
 import type { DiscordApi } from "./api.ts";
-import { fileBody, pageBody } from "./body.ts";
+import { type Body, fileBody, type NewMessage, pageBody } from "./body.ts";
 import { answersByWebhook, type DiscordPlace, markOf } from "./place.ts";
-import { viaWebhook } from "./webhook.ts";
+import { ORIGINAL, viaWebhook } from "./webhook.ts";
 
-interface Visible {
-  content: string;
-  embeds?: { title?: string; description?: string; footer?: { text: string } }[];
-}
-
-type Posted = Visible & { id: string };
 type Writes = Required<
   Pick<
     Adapter<DiscordPlace> & Files<DiscordPlace> & Lifecycle<DiscordPlace>,
@@ -21,34 +15,41 @@ type Writes = Required<
 >;
 
 /** An edit keeps the fields that it leaves out. */
-const CLEARED = { embeds: [], components: [] };
+const CLEARED: Body = { embeds: [], components: [] };
 
-const wordsOf = ({ content, embeds = [] }: Visible) =>
+const wordsOf = ({ content, embeds = [] }: Body) =>
   JSON.stringify([content, ...embeds.map(({ title, description, footer }) => [title, description, footer?.text])]);
 
 export function createWrites(api: DiscordApi, applicationId: string): Writes {
   const webhook = viaWebhook(api, applicationId);
   // A command's token opens only its own messages, and not a panel from before it.
-  const isEarlier = ({ interaction = "0" }: DiscordPlace, id: string) =>
-    id !== "@original" && BigInt(id) < BigInt(interaction);
-  const call = <Result>(place: DiscordPlace, method: string, id: string, body?: object) =>
-    answersByWebhook(place) && !isEarlier(place, id)
-      ? webhook<Result>(place, method, `/messages/${id}`, body)
-      : api<Result>(method, `/channels/${place.channel}/messages/${id}`, body);
+  const tokenOpens = (place: DiscordPlace, id: string) =>
+    answersByWebhook(place) && (id === ORIGINAL || BigInt(id) >= BigInt(place.interaction ?? 0));
+
+  const edit = (place: DiscordPlace, message: string, body: Body) =>
+    tokenOpens(place, message)
+      ? webhook.edit(place, message, body)
+      : api("PATCH /channels/:channel/messages/:message", { channel: place.channel, message }, body);
 
   /** A command's first message takes the place of its "thinking" sign. */
-  function create(place: DiscordPlace, { nonce, isFirst }: Stamp, bodyWith: (fields: object) => object) {
-    if (answersByWebhook(place)) {
-      const body = bodyWith({});
-      return isFirst ? call<Posted>(place, "PATCH", "@original", body) : webhook<Posted>(place, "POST", "", body);
-    }
-    const reply = place.replyTo && { message_reference: { message_id: place.replyTo, fail_if_not_exists: false } };
-    const body = bodyWith({ ...reply, nonce, enforce_nonce: true });
-    return api<Posted>("POST", `/channels/${place.channel}/messages`, body);
+  function create(
+    place: DiscordPlace,
+    { nonce, isFirst }: Stamp,
+    bodyWith: (fields: NewMessage) => NewMessage | FormData,
+  ) {
+    if (answersByWebhook(place))
+      return isFirst ? webhook.edit(place, ORIGINAL, bodyWith({})) : webhook.post(place, bodyWith({}));
+    const { channel, replyTo } = place;
+    const reference = replyTo ? { message_id: replyTo, fail_if_not_exists: false } : undefined;
+    return api(
+      "POST /channels/:channel/messages",
+      { channel },
+      bodyWith({ message_reference: reference, nonce, enforce_nonce: true }),
+    );
   }
 
   async function dismiss(place: DiscordPlace): Promise<void> {
-    if (answersByWebhook(place)) await call(place, "DELETE", "@original");
+    if (answersByWebhook(place)) await webhook.remove(place, ORIGINAL);
   }
 
   return {
@@ -56,8 +57,7 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
       const unmarked = await pageBody(page);
       const mark = stamp.isRecorded ? "" : markOf(place, stamp.reference);
       const body = { ...unmarked, content: withMark(unmarked.content, mark) };
-      if (shown)
-        return { id: (await call<Posted>(place, "PATCH", shown.id, { ...CLEARED, ...body })).id, text: page.text };
+      if (shown) return { id: (await edit(place, shown.id, { ...CLEARED, ...body })).id, text: page.text };
       // Replacing the "thinking" sign is an edit, and an edit notifies nobody.
       if (page.ping && stamp.isFirst) await dismiss(place);
       const isFirst = stamp.isFirst && !page.ping;
@@ -72,7 +72,10 @@ export function createWrites(api: DiscordApi, applicationId: string): Writes {
       return { id, fileName: file.name };
     },
 
-    remove: (place, { id }) => call(place, "DELETE", id),
+    remove: (place, { id }) =>
+      tokenOpens(place, id)
+        ? webhook.remove(place, id)
+        : api("DELETE /channels/:channel/messages/:message", { channel: place.channel, message: id }),
     dismiss,
     reservesFirst: answersByWebhook,
   };

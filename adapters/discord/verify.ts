@@ -5,7 +5,7 @@ const REPLAY_WINDOW_SECONDS = 300;
 
 const fromHex = (hex: string) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 
-/** The package's own check accepts a signature of any age. */
+/** The Chat SDK's check accepts a signature of any age, and is behind the entry point that loads discord.js. */
 export function createVerifier(publicKey: string) {
   const encoder = new TextEncoder();
   let key: CryptoKey | undefined;

@@ -1,4 +1,5 @@
 import { encodeSlackApiBody } from "@chat-adapter/slack/api";
+import type { Methods, WebAPICallResult } from "@slack/web-api";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import type { TextResponse } from "../../lib/support/exchange.ts";
@@ -6,10 +7,23 @@ import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient } from "../../lib/support/platform-client.ts";
 import { isDeadToken, retryAfterMs, troubleFor } from "./errors.ts";
 
+type SetSessionStatus = (args: { channel_id: string; thread_ts: string; status: string }) => Promise<WebAPICallResult>;
+/** Version 7 of Slack's client, which the Chat SDK brings, does not know agent sessions. */
+type Client = Methods & { agents: { sessions: { setStatus: SetSessionStatus } } };
+type Names<T> = { [K in keyof T & string]: T[K] extends CallableFunction ? K : `${K}.${Names<T[K]>}` }[keyof T &
+  string];
+type At<T, Name> = Name extends `${infer K}.${infer Rest}` ? At<T[K & keyof T], Rest> : T[Name & keyof T];
+/** The client has every field of a response as optional. These come with each success. */
+type Sure<T> = T & Required<Pick<T, keyof T & ("ts" | "user_id" | "team_id" | "url" | "upload_url" | "file_id")>>;
+
+export type Method = Extract<Names<Client>, `${string}.${string}`>;
+export type Args<M extends Method> = At<Client, M> extends (args: infer A) => unknown ? NonNullable<A> : never;
+export type Result<M extends Method> = At<Client, M> extends (args: never) => Promise<infer R> ? Sure<R> : never;
+
 /** What a method answered, or its refusal as an error. */
-export function resultOf<Result>(method: string, { text, headers }: TextResponse): Result {
-  const reply = (readJson(text) ?? {}) as { ok?: boolean; error?: string; needed?: string };
-  if (reply.ok) return reply as Result;
+export function resultOf<M extends Method>(method: M, { text, headers }: TextResponse): Result<M> {
+  const reply: Partial<Result<"auth.test">> = readJson(text) ?? {};
+  if (reply.ok) return reply as Result<M>;
   const code = String(reply.error ?? "unreadable");
   const scope = reply.needed ? ` (the app needs the scope ${reply.needed})` : "";
   throw new PlatformError(`Slack ${method}: ${code}${scope}`, troubleFor(code, headers), { code });
@@ -24,7 +38,7 @@ export interface Tokens {
 
 export type SlackApi = ReturnType<typeof createSlackApi>;
 
-/** The package's own caller drops `Retry-After` and has no time-out, so only its encoding is used. */
+/** The Chat SDK's own calls, response URLs and uploads included, drop `Retry-After` and have no time-out. */
 export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
   const client = createPlatformClient(fetch, ({ status, headers }) =>
     status === 429 ? { waitMs: retryAfterMs(headers) || 1000 } : undefined,
@@ -44,13 +58,14 @@ export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
     }
   }
 
-  function call<Result = unknown>(method: string, args: Record<string, unknown>): Promise<Result> {
+  function call<M extends Method>(method: M, given: Args<M>): Promise<Result<M>> {
+    const args: Record<string, unknown> = Object(given);
     // Only the write methods take JSON. Forms would triple the size of text that is not ASCII.
     const { body, contentType } = encodeSlackApiBody(args, method.startsWith("chat.") ? "json" : "form");
     const bucket = method === "chat.postMessage" ? `${method} ${args.channel}` : method;
     return withToken(async (token) => {
       const headers = { authorization: `Bearer ${token}`, "content-type": `${contentType}; charset=utf-8` };
-      return resultOf<Result>(method, await client.send(bucket, apiUrl + method, { method: "POST", headers, body }));
+      return resultOf(method, await client.send(bucket, apiUrl + method, { method: "POST", headers, body }));
     });
   }
 

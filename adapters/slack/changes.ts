@@ -1,5 +1,7 @@
+import type { MessageEvent } from "@slack/web-api";
 import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { type SlackMessage, slackId, slackMessage, timestamp, toWritten, wordless } from "./content.ts";
 import { conversationOf, mentions, normaliseMessage, type Setting } from "./normalise.ts";
@@ -12,6 +14,7 @@ export const changeEvent = z.object({
   message: loose(slackMessage),
   previous_message: loose(slackMessage),
 });
+changeEvent satisfies Reads<typeof changeEvent, MessageEvent | Record<"message" | "previous_message", SlackMessage>>;
 
 /** What its author put in it. Previews come and go by themselves, but an app's own attachments are its words. */
 function substance(message: SlackMessage): string {

@@ -1,3 +1,4 @@
+import type { AnyChunk } from "@slack/web-api";
 import type { Progress, Task } from "../../lib/contract/page.ts";
 import { clip } from "../../lib/support/text.ts";
 import { defuseMentions } from "./style.ts";
@@ -13,7 +14,7 @@ function addition(wanted = "", sent = ""): string | undefined {
   return next.startsWith(known) ? next.slice(known.length) : asField(`\n${wanted}`);
 }
 
-function taskChunks({ id, title, status, ...task }: Task, sent: Task | undefined): object[] {
+function taskChunks({ id, title, status, ...task }: Task, sent: Task | undefined): AnyChunk[] {
   const details = addition(task.details, sent?.details);
   const output = addition(task.output, sent?.output);
   if (sent?.title === title && sent.status === status && !details && !output) return [];
@@ -26,13 +27,13 @@ function taskChunks({ id, title, status, ...task }: Task, sent: Task | undefined
  * What a stream has yet to be sent. Text is a chunk too: Slack refuses chunks in a stream that began with
  * `markdown_text`, and a tool may be called at any point.
  */
-export function chunksFor(text: string, progress: Progress | undefined, sent?: Progress): object[] | undefined {
+export function chunksFor(text: string, progress: Progress | undefined, sent?: Progress): AnyChunk[] | undefined {
   const { title, tasks = [] } = progress ?? {};
   const sentTasks = new Map(sent?.tasks.map((task) => [task.id, task]));
-  const chunks = [
-    ...(title && title !== sent?.title ? [{ type: "plan_update", title: asField(title) }] : []),
+  const chunks: AnyChunk[] = [
+    ...(title && title !== sent?.title ? [{ type: "plan_update" as const, title: asField(title) }] : []),
     ...tasks.flatMap((task) => taskChunks(task, sentTasks.get(task.id))),
-    ...(text ? [{ type: "markdown_text", text }] : []),
+    ...(text ? [{ type: "markdown_text" as const, text }] : []),
   ];
   return chunks.length > 0 ? chunks : undefined;
 }

@@ -1,6 +1,8 @@
 import { unescapeSlackText } from "@chat-adapter/slack/format";
+import type { AppMentionEvent, ConversationsHistoryResponse, MessageEvent, MessageMetadata } from "@slack/web-api";
 import * as z from "zod";
 import type { Attachment, Quote, Written } from "../../lib/contract/message.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
@@ -62,10 +64,17 @@ export const slackMessage = z.object({
     }),
   ),
 });
+type Listed = NonNullable<ConversationsHistoryResponse["messages"]>[number];
+/** Slack sends these too, though its types for messages leave them out. */
+type Unlisted = { metadata: MessageMetadata; attachments: { is_share: boolean }[] };
+slackMessage satisfies Reads<typeof slackMessage, AppMentionEvent | MessageEvent | Listed | Unlisted>;
 
 export type SlackMessage = z.infer<typeof slackMessage>;
 
-/** Undoes Slack's encoding. Mentions stay as they are, so that the model can use them. */
+/**
+ * Undoes Slack's encoding. Mentions stay as they are, so that the model can use them. The Chat SDK's
+ * `slackMrkdwnToMarkdown` loses them, and doubles the asterisks in `2*3*4` and in inline code.
+ */
 export function readable(mrkdwn: string): string {
   const linked = mrkdwn.replace(
     /<((?:https?|mailto|tel):[^<>|]*)(?:\|([^<>]*))?>/g,

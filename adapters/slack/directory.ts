@@ -4,7 +4,7 @@ import type { Log } from "../../lib/contract/host.ts";
 import type { Author } from "../../lib/contract/message.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { lazily } from "../../lib/support/lazily.ts";
-import type { SlackApi } from "./api.ts";
+import type { Result, SlackApi } from "./api.ts";
 import type { SlackMessage } from "./content.ts";
 
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
@@ -20,40 +20,10 @@ export const isOrganisationId = (id: string) => id.startsWith("E");
 /** An integration has a bot id and no profile. */
 export const isIntegrationId = (id: string) => id.startsWith("B");
 
-export interface Self {
-  user_id: string;
-  bot_id?: string;
-  url?: string;
-  team_id: string;
-  enterprise_id?: string;
-  is_enterprise_install?: boolean;
-}
-
-export interface User {
-  name?: string;
-  team_id?: string;
-  tz?: string;
-  is_bot?: boolean;
-  is_restricted?: boolean;
-  is_ultra_restricted?: boolean;
-  is_stranger?: boolean;
-  enterprise_user?: { enterprise_id?: string; teams?: string[] };
-  profile?: { display_name?: string; real_name?: string };
-}
-
-export interface Conversation {
-  channel?: {
-    is_mpim?: boolean;
-    is_ext_shared?: boolean;
-    is_pending_ext_shared?: boolean;
-    is_global_shared?: boolean;
-    context_team_id?: string;
-    shared_team_ids?: string[];
-  };
-}
+export type Self = Result<"auth.test">;
 
 /** The ids of a person's workspaces and of their organisation. */
-export const teamsOf = ({ team_id: team, enterprise_user: grid }: User = {}): string[] =>
+export const teamsOf = ({ team_id: team, enterprise_user: grid }: Result<"users.info">["user"] = {}): string[] =>
   [team, grid?.enterprise_id, ...(grid?.teams ?? [])].filter((id) => id !== undefined);
 
 /** Keeps each answer for a short while. A failure is not kept. */
@@ -66,9 +36,9 @@ export type Directory = ReturnType<typeof createDirectory>;
 
 /** Who is who in the workspace. */
 export function createDirectory(api: SlackApi, log: Log) {
-  const askSelf = () => api.call<Self>("auth.test", {});
+  const askSelf = () => api.call("auth.test", {});
   let self = lazily(askSelf);
-  const profiles = briefly((user) => api.call<{ user?: User }>("users.info", { user }));
+  const profiles = briefly((user) => api.call("users.info", { user }));
   const profileOf = async (id: string) => (isIntegrationId(id) ? undefined : (await profiles(id)).user);
   const originOf = briefly(async (id) => {
     const user = await profileOf(id);
@@ -76,11 +46,9 @@ export function createDirectory(api: SlackApi, log: Log) {
   }, ORIGIN_TTL_MS);
 
   const members = briefly(async (key) => {
-    const [usergroup, team] = key.split(" ");
+    const [usergroup = "", team] = key.split(" ");
     try {
-      return new Set(
-        (await api.call<{ users?: string[] }>("usergroups.users.list", { usergroup, team_id: team })).users,
-      );
+      return new Set((await api.call("usergroups.users.list", { usergroup, team_id: team })).users);
     } catch (error) {
       if (!NO_SUCH_GROUP.includes(String(codeOf(error)))) throw error;
       log.debug("A Slack user group is not in this workspace", { usergroup, team });
@@ -112,7 +80,7 @@ export function createDirectory(api: SlackApi, log: Log) {
     profileOf,
     originOf,
     isInGroup,
-    conversation: briefly((channel) => api.call<Conversation>("conversations.info", { channel })),
+    conversation: briefly((channel) => api.call("conversations.info", { channel })),
     ownUserId: async () => (await self()).user_id,
 
     /** Recognises the bot's messages that name no user, as those sent through a response URL may not. */

@@ -18,6 +18,7 @@ const signedOut = () =>
     "Add the scope files:read to the Slack app, and reinstall it.",
   );
 
+/** The Chat SDK's `fetchSlackFile` takes the sign-in page for the file, and follows a redirect to any host. */
 export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
   const apiOrigin = new URL(apiUrl).origin;
 
@@ -30,7 +31,8 @@ export function createDownload(apiUrl: string, api: SlackApi, fetch: Fetch) {
   }
 
   async function lookUp({ id }: Attachment, signal: AbortSignal): Promise<Attachment> {
-    const asked = api.call<{ file?: unknown }>("files.info", { file: id }).catch((error: unknown) => {
+    if (!id) throw refused();
+    const asked = api.call("files.info", { file: id }).catch((error: unknown) => {
       const code = codeOf(error);
       if (code === "missing_scope") throw signedOut();
       if (code === "file_deleted" || code === "file_not_found") throw deleted();

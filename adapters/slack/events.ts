@@ -1,3 +1,4 @@
+import type { SlackEvent } from "@slack/web-api";
 import * as z from "zod";
 import type { ChannelRef } from "../../lib/contract/directory.ts";
 import type { Message } from "../../lib/contract/message.ts";
@@ -135,7 +136,7 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
 
   return async (payload, attempt) => {
     const { type, subtype, hidden, bot_id: botId } = parsePayload(outline, payload).event;
-    switch (type) {
+    switch (type as SlackEvent["type"] | "agent_session_stopped") {
       case "message":
       case "app_mention":
         if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload, attempt);

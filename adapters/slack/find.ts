@@ -50,8 +50,12 @@ export function createFind(api: SlackApi, listAfter: ListAfter, directory: Direc
     if (messages.some((each) => each.streaming_state)) return unmarked.filter(isListedAsOpen);
     const open: SlackMessage[] = [];
     for (const message of unmarked.slice(-MAX_PROBES)) {
-      const args = { channel, ts: message.ts, chunks: [{ type: "markdown_text", text: "" }] };
-      if (await api.call("chat.appendStream", args).catch(unlessRefused)) open.push(message);
+      const probe = api.call("chat.appendStream", {
+        channel,
+        ts: message.ts,
+        chunks: [{ type: "markdown_text", text: "" }],
+      });
+      if (await probe.catch(unlessRefused)) open.push(message);
     }
     return open;
   }

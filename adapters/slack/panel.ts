@@ -1,14 +1,13 @@
+import type { Button, KnownBlock, PlainTextElement } from "@slack/web-api";
 import type { Click } from "../../lib/contract/message.ts";
 import type { Panel } from "../../lib/contract/page.ts";
 
 const ACTION_PREFIX = "threadline:";
 const VALUE = /^([a-z\d-]{1,20})\|([a-z\d]{1,8})\|([\w:.]{1,200})$/i;
 
-const literal = (text: string) => ({ type: "plain_text", text, emoji: false });
+const literal = (text: string): PlainTextElement => ({ type: "plain_text", text, emoji: false });
 
-const preformatted = (text: string) => ({ type: "rich_text_preformatted", elements: [{ type: "text", text }] });
-
-function buttonsOf({ requestId, threadId, buttons }: NonNullable<Panel["request"]>) {
+function buttonsOf({ requestId, threadId, buttons }: NonNullable<Panel["request"]>): Button[] {
   return buttons.map(({ label, choice, tone }) => ({
     type: "button",
     action_id: ACTION_PREFIX + choice,
@@ -18,15 +17,22 @@ function buttonsOf({ requestId, threadId, buttons }: NonNullable<Panel["request"
   }));
 }
 
-/** Uses only elements that Slack does not parse, so that a tool's arguments can neither format nor notify. */
-export function panelBlocks({ title, text, code, note, request }: Panel): object[] {
-  return [
+/**
+ * Uses only elements that Slack does not parse, so that a tool's arguments can neither format nor notify. The Chat SDK's
+ * cards make all text mrkdwn.
+ */
+export function panelBlocks({ title, text, code, note, request }: Panel): KnownBlock[] {
+  const blocks: (KnownBlock | "" | 0 | undefined)[] = [
     title && { type: "header", text: literal(title) },
     text && { type: "section", text: literal(text) },
-    code && { type: "rich_text", elements: [preformatted(code)] },
+    code && {
+      type: "rich_text",
+      elements: [{ type: "rich_text_preformatted", elements: [{ type: "text", text: code }] }],
+    },
     note && { type: "context", elements: [literal(note)] },
     request?.buttons.length && { type: "actions", elements: buttonsOf(request) },
-  ].filter((block) => typeof block === "object");
+  ];
+  return blocks.filter((block) => typeof block === "object");
 }
 
 export const isPanelButton = (actionId: string | undefined) => actionId?.startsWith(ACTION_PREFIX) ?? false;

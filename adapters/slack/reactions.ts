@@ -1,7 +1,9 @@
+import type { ReactionAddedEvent } from "@slack/web-api";
 import * as z from "zod";
 import { codeOf } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { nameOfEmoji } from "../../lib/support/emoji.ts";
+import type { Reads } from "../../lib/support/fields.ts";
 import { loose } from "../../lib/support/fields.ts";
 import type { SlackApi } from "./api.ts";
 import { slackId, timestamp, wordless } from "./content.ts";
@@ -16,6 +18,7 @@ export const reactionEvent = z.object({
   // A reaction to a file has neither.
   item: z.object({ channel: loose(slackId), ts: loose(timestamp) }),
 });
+reactionEvent satisfies Reads<typeof reactionEvent, ReactionAddedEvent>;
 
 export function normaliseReaction(
   { type, user, reaction: emoji, event_ts: at, item: { channel, ts } }: z.infer<typeof reactionEvent>,

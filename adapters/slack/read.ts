@@ -4,7 +4,7 @@ import type { Message } from "../../lib/contract/message.ts";
 import type { Directory } from "./directory.ts";
 import { asListed } from "./external.ts";
 import type { createIsInWorkspace } from "./internal.ts";
-import type { List } from "./listing.ts";
+import type { List, Range } from "./listing.ts";
 import { isWritten } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
 
@@ -13,7 +13,7 @@ const PAGE_SIZE = 100;
 const MAX_NAMES = 20;
 
 export function createRead(
-  list: (place: SlackPlace, args: Record<string, unknown>) => ReturnType<List>,
+  list: (place: SlackPlace, range: Range) => ReturnType<List>,
   directory: Directory,
   isInWorkspace: ReturnType<typeof createIsInWorkspace>,
 ) {
@@ -32,7 +32,7 @@ export function createRead(
     // A link without `thread_ts` may still point at a reply.
     const place = { workspaceId: question.workspaceId, channel, threadTs, needsRoot: messageId === threadTs };
     const [{ root, replies, hasMore }, { url = "https://slack.com/", user_id: botUser }] = await Promise.all([
-      list(place, { limit: PAGE_SIZE, [threadTs ? "oldest" : "latest"]: cursor || undefined }),
+      list(place, { limit: PAGE_SIZE, ...(cursor && (threadTs ? { oldest: cursor } : { latest: cursor })) }),
       directory.self(),
     ]);
     const found = threadTs ? [...(root && !cursor ? [root] : []), ...replies] : replies.toReversed();

@@ -6,6 +6,7 @@ import type { PayloadReader } from "./payloads.ts";
 import type { SlackPlace } from "./place.ts";
 import { verify } from "./verify.ts";
 
+/** The Chat SDK's parser drops `authorizations`, knows no thread reply, edit or reaction, and checks no id. */
 export function createReceiver(signingSecret: string | undefined, read: PayloadReader) {
   return async (webhook: Webhook): Promise<Received<SlackPlace>> => {
     const { headers, body, waitUntil } = webhook;

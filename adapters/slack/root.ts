@@ -14,9 +14,7 @@ export function createRooting(api: SlackApi) {
   const roots = new LRUCache<string, string>(upTo(500));
 
   async function rootOf(channel: string, ts: string): Promise<string> {
-    const page = await api
-      .call<{ messages?: { thread_ts?: string }[] }>("conversations.replies", { channel, ts, limit: 1 })
-      .catch(unlessRefused);
+    const page = await api.call("conversations.replies", { channel, ts, limit: 1 }).catch(unlessRefused);
     return page?.messages?.[0]?.thread_ts ?? ts;
   }
 

@@ -1,6 +1,6 @@
 import { codeOf } from "../../lib/contract/errors.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
-import type { SlackApi } from "./api.ts";
+import type { Args, SlackApi } from "./api.ts";
 import { bodyOf, markdownBlock, tag } from "./body.ts";
 import { moved } from "./errors.ts";
 import type { SlackPlace } from "./place.ts";
@@ -12,13 +12,19 @@ const RESPONSE_ID = "response-";
 /** What went through a response URL has no timestamp, so it cannot be changed. */
 const isOutOfReach = (place: SlackPlace, { id }: Shown) => place.viaResponseUrl || id.startsWith(RESPONSE_ID);
 
+/** Only a new message can turn mrkdwn off: `chat.update` has no such argument. */
+async function newBody(page: Page, stamp?: Stamp) {
+  const body = await bodyOf(page, stamp);
+  return "parse" in body ? { ...body, mrkdwn: false } : body;
+}
+
 export function createShow(api: SlackApi) {
   const streams = createStreams(api);
 
   async function edit({ channel }: SlackPlace, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
     const body = await bodyOf(page, stamp);
     // Markdown replaces earlier blocks by itself, and may not be sent along with any.
-    const blocks = body.markdown_text ? undefined : [];
+    const blocks = "markdown_text" in body ? undefined : [];
     try {
       await api.call("chat.update", { channel, ts, metadata: tag(stamp), blocks, ...body });
       return showing(ts, page);
@@ -29,11 +35,23 @@ export function createShow(api: SlackApi) {
   }
 
   async function post(place: SlackPlace, page: Page, stamp: Stamp): Promise<Shown> {
+    const { channel, threadTs } = place;
     // An unfurl would make Slack fetch whatever address the model wrote.
-    const args = { channel: place.channel, thread_ts: place.threadTs, unfurl_links: false, unfurl_media: false };
+    const noUnfurls = { unfurl_links: false, unfurl_media: false } satisfies Partial<Args<"chat.postMessage">>;
     try {
-      const body = { ...args, metadata: tag(stamp), ...(await bodyOf(page, stamp)) };
-      return showing((await api.call<{ ts: string }>("chat.postMessage", body)).ts, page);
+      const body = await newBody(page, stamp);
+      return showing(
+        (
+          await api.call("chat.postMessage", {
+            channel,
+            thread_ts: threadTs,
+            metadata: tag(stamp),
+            ...noUnfurls,
+            ...body,
+          })
+        ).ts,
+        page,
+      );
     } catch (error) {
       const canRespond = place.secret && NOT_A_MEMBER.includes(String(codeOf(error)));
       throw canRespond ? moved({ ...place, recipient: undefined, viaResponseUrl: true }, error) : error;
@@ -41,8 +59,8 @@ export function createShow(api: SlackApi) {
   }
 
   async function respond(responseUrl: string, { threadTs }: SlackPlace, page: Page, stamp: Stamp): Promise<Shown> {
-    const { markdown_text: markdown, ...body } = await bodyOf(page);
-    const rich = markdown ? { blocks: [markdownBlock(String(markdown))] } : body;
+    const body = await newBody(page);
+    const rich = "markdown_text" in body ? { blocks: [markdownBlock(body.markdown_text)] } : body;
     await api.respond(responseUrl, {
       response_type: "in_channel",
       replace_original: false,
@@ -56,7 +74,10 @@ export function createShow(api: SlackApi) {
     if (shown && isOutOfReach(place, shown)) return showing(shown.id, page);
     if (shown) return (shown.streaming ? streams.extend : edit)(place, page, shown, stamp);
     if (place.viaResponseUrl && place.secret) return respond(place.secret, place, page, stamp);
-    return place.recipient && startsStream(page) ? streams.start(place, page) : post(place, page, stamp);
+    const { recipient, threadTs } = place;
+    return recipient && threadTs && startsStream(page)
+      ? streams.start(place, threadTs, page)
+      : post(place, page, stamp);
   }
 
   async function remove(place: SlackPlace, shown: Shown): Promise<void> {

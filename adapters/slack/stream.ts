@@ -23,11 +23,11 @@ export const showing = (id: string, { text, progress }: Page): Shown => ({
 });
 
 export function createStreams(api: SlackApi) {
-  async function start(place: SlackPlace, page: Page): Promise<Shown> {
-    const { channel, threadTs, recipient } = place;
+  async function start(place: SlackPlace, threadTs: string, page: Page): Promise<Shown> {
+    const { channel, recipient } = place;
     const sent = showing("", page);
     try {
-      const { ts } = await api.call<{ ts: string }>("chat.startStream", {
+      const { ts } = await api.call("chat.startStream", {
         channel,
         thread_ts: threadTs,
         recipient_user_id: recipient?.user,

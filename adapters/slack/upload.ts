@@ -30,15 +30,17 @@ export function createUpload(api: SlackApi, fetch: Fetch) {
     { reference }: Stamp,
   ): Promise<Shown> => {
     if (viaResponseUrl) throw new PlatformError("A response URL takes no files", { kind: "rejected" });
-    const { upload_url: url, file_id: id } = await api.call<{ upload_url: string; file_id: string }>(
-      "files.getUploadURLExternal",
-      { filename: name, length: data.length },
-    );
+    const { upload_url: url, file_id: id } = await api.call("files.getUploadURLExternal", {
+      filename: name,
+      length: data.length,
+    });
     await transfer(url, data);
-    const files = [{ id, title: name }];
-    // A file's message takes no metadata.
-    const message = { channel_id: channel, thread_ts: threadTs, initial_comment: markFor(reference) };
-    await api.call("files.completeUploadExternal", { files, ...message });
+    await api.call("files.completeUploadExternal", {
+      files: [{ id, title: name }],
+      ...(threadTs ? { channel_id: channel, thread_ts: threadTs } : { channel_id: channel }),
+      // A file's message takes no metadata.
+      initial_comment: markFor(reference),
+    });
     return shownFile(id, name);
   };
 }

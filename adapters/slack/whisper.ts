@@ -11,7 +11,7 @@ export function createWhisper(api: SlackApi) {
     const text = defusePings(markdown);
     // Slack does not show an ephemeral message in a thread that has no replies yet.
     const thread = { thread_ts: inThread ? place.threadTs : undefined };
-    const post = (content: object) =>
+    const post = (content: { text: string } | { markdown_text: string }) =>
       api.call("chat.postEphemeral", { channel: place.channel, user: author.userId, ...content, ...thread });
     try {
       await post({ markdown_text: text }).catch((error: unknown) => {

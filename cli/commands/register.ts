@@ -2,7 +2,7 @@ import type { DiscordOptions } from "../../adapters/discord/options.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { ADAPTER_ARG, loadAdapter } from "../adapters.ts";
 import { command } from "../command.ts";
-import { ASK, commandsPath, inviteFor, type Registered, slashCommands } from "../discord-app.ts";
+import { ASK, inviteFor, type Registered, slashCommands } from "../discord-app.ts";
 import { CommandError, rootCause } from "../failure.ts";
 import { withProgress } from "../terminal.ts";
 import { DOTENV_ARG } from "../variables.ts";
@@ -37,14 +37,15 @@ export default command({
     const settings = discordSettings(options, env);
     if (!settings) throw new CommandError("Set DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID.");
     const api = createDiscordApi(settings, fetch);
-    const path = commandsPath(settings.applicationId, args.guild);
+    const [application, guild] = [settings.applicationId, args.guild];
 
     async function register(): Promise<keyof typeof SAID> {
-      const present = (await slashCommands(api, path)).find((each) => each.name === ASK.name);
+      const present = (await slashCommands(api, application, guild)).find((each) => each.name === ASK.name);
       if (present && shapeOf(present) === shapeOf(ASK)) return "unchanged";
       if (present && !args.force) return "kept";
       // A PUT would replace all of the application's commands.
-      await api("POST", path, ASK);
+      if (guild) await api("POST /applications/:application/guilds/:guild/commands", { application, guild }, ASK);
+      else await api("POST /applications/:application/commands", { application }, ASK);
       return "registered";
     }
 

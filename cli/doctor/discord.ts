@@ -1,25 +1,16 @@
+import type { APIApplication } from "discord-api-types/v10";
 import { createDiscordApi } from "../../adapters/discord/api.ts";
 import { CONTENT_FLAGS } from "../../adapters/discord/gateway/intents.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { webhookUrl } from "../address.ts";
-import { commandsPath, slashCommands } from "../discord-app.ts";
+import { slashCommands } from "../discord-app.ts";
 import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
 const PORTAL = "in the Discord Developer Portal";
 
-interface Application {
-  id: string;
-  name: string;
-  verify_key: string;
-  flags?: number;
-  bot_public?: boolean;
-  approximate_guild_count?: number;
-  interactions_endpoint_url?: string | null;
-}
-
-function endpoint(setup: Setup, name: string, { interactions_endpoint_url: actual }: Application) {
+function endpoint(setup: Setup, name: string, { interactions_endpoint_url: actual }: APIApplication) {
   const wanted = webhookUrl(setup.publicUrl ?? "https://YOUR-HOST", name);
   const fix = `Set Interactions Endpoint URL to ${wanted}, under General Information ${PORTAL}.`;
   if (!actual) return needed(setup, "No Interactions Endpoint URL is set, so /ask and buttons do not work.", fix);
@@ -33,7 +24,7 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
   const settings = discordSettings(options, setup.env);
   if (!settings) return yield skip("Off, as it has no credentials.");
   const api = createDiscordApi(settings, fetch);
-  const app = await api<Application>("GET", "/applications/@me").catch((error: unknown) =>
+  const app = await api("GET /applications/@me", {}).catch((error: unknown) =>
     troubleOf(error).kind === "forbidden" ? undefined : Promise.reject(error),
   );
   if (!app) return yield fail("Discord refuses DISCORD_BOT_TOKEN.", `Reset the token under Bot ${PORTAL}, and set it.`);
@@ -58,7 +49,7 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
   if (app.approximate_guild_count === 0) {
     yield warn("The bot is in no server.", "Open the link that `threadline register` prints.");
   }
-  const commands = (await slashCommands(api, commandsPath(app.id))).map((each) => `/${each.name}`);
+  const commands = (await slashCommands(api, app.id)).map((each) => `/${each.name}`);
   yield commands.length
     ? ok(`Commands: ${commands.join(", ")}.`)
     : warn("No command is registered for all servers.", "Run: threadline register");

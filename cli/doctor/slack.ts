@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { resultOf } from "../../adapters/slack/api.ts";
+import { type Method, resultOf } from "../../adapters/slack/api.ts";
 import { slackScopes } from "../../adapters/slack/manifest.ts";
 import { appSettings, type SlackOptions, slackSettings } from "../../adapters/slack/options.ts";
 import { signatureOf } from "../../adapters/slack/verify.ts";
@@ -14,11 +14,11 @@ const SLACK_IS_DOWN = "Check slack-status.com, any SLACK_API_URL, and that this 
 type Slack = { name: string; options: SlackOptions };
 
 /** The adapter's own caller keeps the headers, which hold the scopes, to itself. */
-async function call<Result>(apiUrl: string, method: string, token: string) {
+async function call<M extends Method>(apiUrl: string, method: M, token: string) {
   const response = await fetch(apiUrl + method, { method: "POST", headers: { authorization: `Bearer ${token}` } });
   const { status, headers } = response;
   try {
-    return { headers, result: resultOf<Result>(method, { status, headers, text: await response.text() }) };
+    return { headers, result: resultOf(method, { status, headers, text: await response.text() }) };
   } catch (error) {
     if (!isLasting(error)) throw error;
     return { headers, refusal: codeOf(error) };
@@ -29,7 +29,7 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
   const { apiUrl, botToken: token, isDistributed } = appSettings(options, env);
   if (isDistributed) return yield skip("Each workspace that installs the bot has a token of its own.");
   if (!token) return;
-  const { headers, result, refusal } = await call<{ team?: string; bot_id?: string }>(apiUrl, "auth.test", token);
+  const { headers, result, refusal } = await call(apiUrl, "auth.test", token);
   const copyIt = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page.";
   if (!result) return yield fail(`Slack refuses SLACK_BOT_TOKEN: ${refusal}.`, copyIt);
   if (!result.bot_id) return yield fail("SLACK_BOT_TOKEN is a person's token, and not a bot's.", copyIt);

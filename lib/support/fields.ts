@@ -20,3 +20,19 @@ export const looseList = <T>(item: z.ZodType<T>) =>
     .array(loose(item))
     .transform((items) => items.filter((each) => each !== undefined))
     .catch(() => []);
+
+type Field<T, Name> = T extends unknown ? T[keyof T & Name] : never;
+type Widened<T> = T extends string ? string : T extends number ? number : T extends boolean ? boolean : never;
+/** `Ours`, less whatever `Theirs` does not have. */
+export type Within<Ours, Theirs> = unknown extends Ours
+  ? unknown
+  : Ours extends (infer Item)[]
+    ? Within<Item, Field<Theirs, number>>[]
+    : Ours extends object
+      ? {
+          [Name in keyof Ours]: [Field<Theirs, Name>] extends [never] ? never : Within<Ours[Name], Field<Theirs, Name>>;
+        }
+      : Widened<Theirs> | null | undefined;
+
+/** `schema satisfies Reads<typeof schema, T>` compiles only if `T` has each of its fields, at any depth, with that type. */
+export type Reads<Schema, T> = z.ZodType<Within<z.output<Schema>, T>>;

@@ -106,6 +106,8 @@ test("every entry point has types, and every example in the docs compiles", asyn
   const entries = Object.keys(manifest.exports).filter((entry) => !entry.endsWith(".json"));
   const imports = entries.map((entry, index) => `export * as entry${index} from "threadline${entry.slice(1)}";`);
   await writeFile(join(project, "entries.ts"), imports.join("\n"));
+  // The platforms' type packages are needed only in development.
+  expect(await compile(project, "--listFilesOnly")).not.toMatch(/@slack\/|discord-api-types/);
   await cp("bot.config.ts", join(project, "bot.config.ts"));
   await cp("web/embed", join(project, "embed"), { recursive: true });
   await appendFile(join(project, "embed/index.ts"), "export { Threadline };");

@@ -1,3 +1,4 @@
+import type { RESTError, RESTRateLimit } from "discord-api-types/v10";
 import type { Network, Refusal } from "../platform/network.ts";
 import type { ApiCall } from "../platform/types.ts";
 import { channelRoutes } from "./channel-routes.ts";
@@ -65,11 +66,11 @@ function refuse(call: ApiCall, refusal: Refusal, message = "Refused by the test"
       "x-ratelimit-scope": "user",
     };
     return Response.json(
-      { message: "You are being rate limited.", retry_after: seconds, global: false },
+      { message: "You are being rate limited.", retry_after: seconds, global: false } satisfies RESTRateLimit,
       { status: 429, headers },
     );
   }
   const { status, code = 0 } = refusal;
   call.error = code ? String(code) : `http_${status}`;
-  return Response.json({ message, code }, { status });
+  return Response.json({ message, code } satisfies RESTError, { status });
 }

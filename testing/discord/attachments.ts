@@ -1,4 +1,6 @@
+import type { APIAttachment } from "discord-api-types/v10";
 import type { ObservedFile } from "../platform/types.ts";
+import type { Unchecked } from "../platform/values.ts";
 import { type Fields, isFields } from "../platform/values.ts";
 import { ensure } from "./errors.ts";
 import type { UploadedFile } from "./request-body.ts";
@@ -20,7 +22,13 @@ export function readAttachments(args: Fields, previous: Attached[]): Attached[] 
     const { filename = name, description } = entryFor(index) ?? {};
     ensure(String(description ?? "").length <= 1_024, "invalidForm");
     const kept = String(filename).replace(/[^\w.-]/g, "_");
-    const raw = { id: snowflake(), filename: kept, description, content_type: mimeType, size: data.length };
+    const raw = {
+      id: snowflake(),
+      filename: kept,
+      description,
+      content_type: mimeType,
+      size: data.length,
+    } satisfies Unchecked<APIAttachment>;
     return { name: kept, mimeType, data, raw };
   });
   return [...previous.filter(({ raw }) => !listed || entryFor(raw.id)), ...added];

@@ -1,4 +1,6 @@
+import type { APIAttachment } from "discord-api-types/v10";
 import type { SharedFile } from "../platform/types.ts";
+import type { Part } from "../platform/values.ts";
 import { type Fields, nowInSeconds, randomHex } from "../platform/values.ts";
 import type { Attached } from "./attachments.ts";
 import { snowflake } from "./snowflake.ts";
@@ -7,8 +9,14 @@ const URL_LIFETIME_SECONDS = 24 * 3600;
 
 export function toAttached({ name, mimeType, data, isVoice }: SharedFile): Attached {
   const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
-  const voice = isVoice && { duration_secs: 1, waveform: "AAAA" };
-  const raw = { id: snowflake(), filename: name, content_type: mimeType, size: bytes.length, ...voice };
+  const voice = isVoice && ({ duration_secs: 1, waveform: "AAAA" } satisfies Part<APIAttachment>);
+  const raw = {
+    id: snowflake(),
+    filename: name,
+    content_type: mimeType,
+    size: bytes.length,
+    ...voice,
+  } satisfies Part<APIAttachment>;
   return { name, mimeType, data: bytes, raw };
 }
 

@@ -1,22 +1,29 @@
+import type { ApplicationFlags } from "discord-api-types/v10";
+import type { Input, Params, Result, Route } from "../../adapters/discord/protocol.ts";
+import { CHANNEL, MESSAGE } from "../../adapters/discord/protocol.ts";
+import type { Answers, Unchecked } from "../platform/values.ts";
 import { type Fields, isFields } from "../platform/values.ts";
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { FakeGateway } from "./gateway.ts";
 import { withoutContent } from "./gateway-events.ts";
-import { type Channel, ChannelType, type DiscordMessage, type Guild, MessageFlag, MessageType } from "./guild.ts";
+import { type Channel, type DiscordMessage, type Guild, MessageFlag } from "./guild.ts";
 import { isEmoji, setReaction } from "./reactions.ts";
 
-/** Returns the JSON body, or nothing for a 204. */
-export type Route = (guild: Guild, args: Fields, gateway: FakeGateway) => object | undefined;
+/** The path's parameters, the query and the body together. */
+type Given<R extends Route> = Unchecked<Record<Params<R>, string> | Exclude<Input<R>, FormData | undefined>>;
+export type Results = { [R in Route]: Result<R> };
+/** Each returns the JSON body, or nothing for a 204. */
+export type Routes = { [R in Route]?: (guild: Guild, args: Given<R>, gateway: FakeGateway) => object | undefined };
 
 const TYPING_MS = 10_000;
 const NONCE_LIFETIME_MS = 2 * 60_000;
 const MAX_NONCE_CHARS = 25;
-const MESSAGE_CONTENT_FLAG = 1 << 19;
+const MESSAGE_CONTENT_FLAG: ApplicationFlags.GatewayMessageContentLimited = 524288;
 const ARCHIVE_MINUTES = [60, 1_440, 4_320, 10_080];
 
 /** The routes that need the bot's token. */
-export const channelRoutes: Record<string, Route> = {
+export const channelRoutes = {
   "GET /users/@me": (guild) => guild.rawUser(guild.botUserId),
 
   "GET /users/@me/guilds": (guild, { limit = 200 }) =>
@@ -64,7 +71,7 @@ export const channelRoutes: Record<string, Route> = {
 
   "POST /channels/:channel/messages/:message/threads"(guild, args) {
     const { name, auto_archive_duration: archiveMinutes = 1_440 } = args;
-    ensure(existingChannel(guild, args).type === ChannelType.text, "wrongChannelType");
+    ensure(existingChannel(guild, args).type === CHANNEL.GuildText, "wrongChannelType");
     const starter = existingMessage(guild, args);
     ensure(typeof name === "string" && name.trim() && [...name].length <= 100 && name.isWellFormed(), "invalidForm");
     ensure(ARCHIVE_MINUTES.includes(Number(archiveMinutes)), "invalidForm");
@@ -92,9 +99,9 @@ export const channelRoutes: Record<string, Route> = {
 
   "POST /channels/:channel/messages"(guild, args) {
     const { id: channel, type } = existingChannel(guild, args);
-    ensure(type !== ChannelType.forum, "notText");
+    ensure(type !== CHANNEL.GuildForum, "notText");
     const content = readContent(args);
-    ensure((content.flags & MessageFlag.ephemeral) === 0, "invalidForm");
+    ensure((content.flags & MessageFlag.Ephemeral) === 0, "invalidForm");
     const nonce = args.nonce === undefined ? undefined : String(args.nonce);
     ensure((nonce ?? "").length <= MAX_NONCE_CHARS, "invalidForm");
     // A nonce is unique for its author, across channels. Only this response repeats it: later reads do not.
@@ -109,14 +116,14 @@ export const channelRoutes: Record<string, Route> = {
 
   "PATCH /channels/:channel/messages/:message"(guild, args) {
     const message = existingMessage(guild, args);
-    ensure(message.type !== MessageType.threadStarter, "systemMessage");
+    ensure(message.type !== MESSAGE.ThreadStarterMessage, "systemMessage");
     ensure(message.fromBot, "notAuthor");
     return editMessage(guild, message, args);
   },
 
   "DELETE /channels/:channel/messages/:message"(guild, args) {
     const message = existingMessage(guild, args);
-    ensure(message.type !== MessageType.threadStarter, "systemMessage");
+    ensure(message.type !== MESSAGE.ThreadStarterMessage, "systemMessage");
     ensure(message.fromBot, "missingPermissions");
     return deleteMessage(guild, message);
   },
@@ -124,7 +131,8 @@ export const channelRoutes: Record<string, Route> = {
   "PUT /channels/:channel/messages/:message/reactions/:emoji/@me": (guild, args) => react(guild, args, true),
 
   "DELETE /channels/:channel/messages/:message/reactions/:emoji/@me": (guild, args) => react(guild, args, false),
-};
+} satisfies Routes;
+channelRoutes satisfies Answers<typeof channelRoutes, Results>;
 
 function react(guild: Guild, args: Fields, isAdded: boolean): undefined {
   const emoji = decodeURIComponent(String(args.emoji));

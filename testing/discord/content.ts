@@ -1,3 +1,5 @@
+import type { APIAllowedMentions, APIEmbed, RESTPostAPIChannelMessageJSONBody } from "discord-api-types/v10";
+import type { Unchecked } from "../platform/values.ts";
 import { asSeen, type Fields, isFields, withoutCode } from "../platform/values.ts";
 import { readAttachments } from "./attachments.ts";
 import { ensure } from "./errors.ts";
@@ -19,8 +21,11 @@ export interface Content extends Body {
 const BLANK: Body = { content: "", embeds: [], components: [], files: [], flags: 0 };
 
 /** Checks a create or an edit. In an edit, a missing field is kept and a null one is cleared. */
-export function readContent(args: Fields, { previous = BLANK, viaWebhook = false } = {}): Content {
-  const merged: Fields = { ...previous, ...args };
+export function readContent(
+  args: Unchecked<RESTPostAPIChannelMessageJSONBody>,
+  { previous = BLANK, viaWebhook = false } = {},
+): Content {
+  const merged: typeof args = { ...previous, ...args };
   const [text, embeds, components, newFlags] = [
     merged.content ?? "",
     merged.embeds ?? [],
@@ -29,10 +34,10 @@ export function readContent(args: Fields, { previous = BLANK, viaWebhook = false
   ];
   ensure(typeof text === "string" && [...text].length <= MAX_CONTENT_CHARS, "invalidForm");
   ensure(isList(embeds) && embedsFit(embeds) && isList(components) && typeof newFlags === "number", "invalidForm");
-  const permanent = MessageFlag.componentsV2 | MessageFlag.ephemeral | MessageFlag.hasThread;
-  const flags = (newFlags & ~MessageFlag.loading) | (previous.flags & permanent);
+  const permanent = MessageFlag.IsComponentsV2 | MessageFlag.Ephemeral | MessageFlag.HasThread;
+  const flags = (newFlags & ~MessageFlag.Loading) | (previous.flags & permanent);
   const content = text.trim();
-  const usesV2 = (flags & MessageFlag.componentsV2) !== 0;
+  const usesV2 = (flags & MessageFlag.IsComponentsV2) !== 0;
   ensure(usesV2 ? !content && embeds.length === 0 : components.length <= MAX_ACTION_ROWS, "invalidForm");
   ensure(componentsFit(flatten(components)), "invalidForm");
   const files = readAttachments(args, previous.files);
@@ -51,7 +56,7 @@ export function readContent(args: Fields, { previous = BLANK, viaWebhook = false
 
 export function show(guild: Guild, message: DiscordMessage, { pings, ...body }: Content): Fields {
   Object.assign(message, body, { hidden: false, buttons: buttonsOf(body.components).map(({ label }) => label) });
-  const embeds = body.flags & MessageFlag.suppressEmbeds ? [] : body.embeds.map(rendered);
+  const embeds = body.flags & MessageFlag.SuppressEmbeds ? [] : body.embeds.map(rendered);
   const texts = [asSeen(body.content), ...embeds.flatMap(embedTexts), ...displayedTexts(body.components)];
   guild.transcript.write(message, texts.filter(Boolean).join("\n"), pings);
   guild.announce(message.versions.length > 1 ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", message);
@@ -60,7 +65,7 @@ export function show(guild: Guild, message: DiscordMessage, { pings, ...body }: 
 
 function readPings(text: string, allowed: unknown): Pick<Content, "pings" | "notified"> {
   ensure(isFields(allowed), "invalidForm");
-  const { parse = [], roles = [], users = [] } = allowed;
+  const { parse = [], roles = [], users = [] }: Unchecked<APIAllowedMentions> = allowed;
   ensure(Array.isArray(parse) && Array.isArray(roles) && Array.isArray(users), "invalidForm");
   ensure(
     parse.every((kind) => ["users", "roles", "everyone"].includes(kind)),
@@ -82,9 +87,9 @@ function readPings(text: string, allowed: unknown): Pick<Content, "pings" | "not
 
 const isList = (value: unknown): value is Fields[] => Array.isArray(value) && value.every(isFields);
 const fits = (text: unknown, limit: number) => String(text ?? "").length <= limit;
-const fieldsOf = (embed: Fields) => (isList(embed.fields) ? embed.fields : []);
+const fieldsOf = (embed: Unchecked<APIEmbed>) => (isList(embed.fields) ? embed.fields : []);
 
-function embedTexts(embed: Fields): string[] {
+function embedTexts(embed: Unchecked<APIEmbed>): string[] {
   const footer = isFields(embed.footer) ? embed.footer.text : undefined;
   const author = isFields(embed.author) ? embed.author.name : undefined;
   const fields = fieldsOf(embed).flatMap(({ name, value }) => [name, value]);
@@ -92,14 +97,14 @@ function embedTexts(embed: Fields): string[] {
 }
 
 /** As a reader sees it: without the fences of code, or the backslashes that escape Markdown outside it. */
-function rendered(embed: Fields): Fields {
+function rendered(embed: Unchecked<APIEmbed>): Fields {
   const visible = (text: unknown) =>
     typeof text === "string" && text.replace(/\\([^\w\s]|_)|```\n([\s\S]*?)\n```/g, "$1$2");
   return { ...embed, title: visible(embed.title), description: visible(embed.description) };
 }
 
 function embedsFit(embeds: Fields[]): boolean {
-  const embedFits = (embed: Fields) =>
+  const embedFits = (embed: Unchecked<APIEmbed>) =>
     fits(embed.title, 256) &&
     fits(embed.description, 4_096) &&
     fieldsOf(embed).length <= 25 &&

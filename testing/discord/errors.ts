@@ -1,3 +1,5 @@
+import type { RESTJSONErrorCodes } from "discord-api-types/v10";
+
 const ERRORS = {
   unauthorized: [401, 0, "401: Unauthorized"],
   unknownRoute: [404, 0, "404: Not Found"],
@@ -18,7 +20,7 @@ const ERRORS = {
   invalidForm: [400, 50035, "Invalid Form Body"],
   invalidJson: [400, 50109, "The request body contains invalid JSON."],
   threadExists: [400, 160004, "A thread has already been created for this message"],
-} as const;
+} as const satisfies Record<string, readonly [status: number, code: RESTJSONErrorCodes, message: string]>;
 
 export class DiscordError extends Error {
   readonly status: number;

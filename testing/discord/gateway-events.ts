@@ -1,14 +1,8 @@
+import type { GatewayGuildCreateDispatchData, GatewayReadyDispatchData } from "discord-api-types/v10";
+import { CHANNEL, INTENT } from "../../adapters/discord/protocol.ts";
+import type { Part } from "../platform/values.ts";
 import { type Fields, isFields } from "../platform/values.ts";
-import { ChannelType, type Guild } from "./guild.ts";
-
-export const Intent = {
-  guilds: 1 << 0,
-  guildMessages: 1 << 9,
-  guildReactions: 1 << 10,
-  directMessages: 1 << 12,
-  directReactions: 1 << 13,
-  messageContent: 1 << 15,
-};
+import type { Guild } from "./guild.ts";
 
 const NO_CONTENT = { content: "", attachments: [], embeds: [], components: [] };
 
@@ -21,16 +15,16 @@ export function withoutContent(guild: Guild, message: Fields): Fields {
 
 /** An event as a session with these intents receives it, if it does at all. */
 export function visibleTo(intents: number, guild: Guild, name: string, data: Fields): Fields | undefined {
-  if (!name.startsWith("MESSAGE_")) return intents & Intent.guilds ? data : undefined;
+  if (!name.startsWith("MESSAGE_")) return intents & INTENT.Guilds ? data : undefined;
   if (name.startsWith("MESSAGE_REACTION_")) {
-    return intents & (data.guild_id ? Intent.guildReactions : Intent.directReactions) ? data : undefined;
+    return intents & (data.guild_id ? INTENT.GuildMessageReactions : INTENT.DirectMessageReactions) ? data : undefined;
   }
-  if (!data.guild_id) return intents & Intent.directMessages ? data : undefined;
-  if (!(intents & Intent.guildMessages)) return undefined;
-  return intents & Intent.messageContent || name.startsWith("MESSAGE_DELETE") ? data : withoutContent(guild, data);
+  if (!data.guild_id) return intents & INTENT.DirectMessages ? data : undefined;
+  if (!(intents & INTENT.GuildMessages)) return undefined;
+  return intents & INTENT.MessageContent || name.startsWith("MESSAGE_DELETE") ? data : withoutContent(guild, data);
 }
 
-export const readyEvent = (guild: Guild, sessionId: string, resumeUrl: string): Fields => ({
+export const readyEvent = (guild: Guild, sessionId: string, resumeUrl: string): Part<GatewayReadyDispatchData> => ({
   v: 10,
   user: guild.rawUser(guild.botUserId),
   guilds: [...guild.serverIds].map((id) => ({ id, unavailable: true })),
@@ -39,7 +33,7 @@ export const readyEvent = (guild: Guild, sessionId: string, resumeUrl: string): 
   application: { id: guild.botUserId, flags: 0 },
 });
 
-export function guildCreateEvent(guild: Guild, id: string): Fields {
+export function guildCreateEvent(guild: Guild, id: string): Part<GatewayGuildCreateDispatchData> {
   const ofType = (type: number) =>
     [...guild.channels.values()]
       .filter((channel) => channel.type === type && channel.guild_id === id)
@@ -50,7 +44,7 @@ export function guildCreateEvent(guild: Guild, id: string): Fields {
     unavailable: false,
     joined_at: new Date(guild.botJoinedAt).toISOString(),
     // Only the threads in this event name their server.
-    channels: [...ofType(ChannelType.text), ...ofType(ChannelType.forum)].map(({ guild_id: _, ...rest }) => rest),
-    threads: [...ofType(ChannelType.thread), ...ofType(ChannelType.privateThread)],
+    channels: [...ofType(CHANNEL.GuildText), ...ofType(CHANNEL.GuildForum)].map(({ guild_id: _, ...rest }) => rest),
+    threads: [...ofType(CHANNEL.PublicThread), ...ofType(CHANNEL.PrivateThread)],
   };
 }

@@ -1,21 +1,29 @@
+import type {
+  APIGatewayBotInfo,
+  GatewayCloseCodes,
+  GatewayIdentifyData,
+  GatewayResumeData,
+} from "discord-api-types/v10";
+import type { Some } from "../../adapters/discord/protocol.ts";
+import { INTENT, OP } from "../../adapters/discord/protocol.ts";
 import { readJson } from "../../lib/support/parse.ts";
+import type { Unchecked } from "../platform/values.ts";
 import { type Fields, isFields, randomHex } from "../platform/values.ts";
-import { guildCreateEvent, Intent, readyEvent, visibleTo } from "./gateway-events.ts";
+import { guildCreateEvent, readyEvent, visibleTo } from "./gateway-events.ts";
 import type { Guild } from "./guild.ts";
 
-const Op = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, invalidSession: 9, hello: 10, ack: 11 };
 const Close = {
-  unknownOpcode: 4001,
-  decodeError: 4002,
-  badToken: 4004,
-  alreadyAuthenticated: 4005,
-  badSequence: 4007,
-  timedOut: 4009,
-  badVersion: 4012,
-  badIntents: 4013,
-  disallowedIntents: 4014,
-};
-const ENDS_SESSION = [1000, 1001, Close.badSequence, Close.timedOut];
+  UnknownOpcode: 4001,
+  DecodeError: 4002,
+  AuthenticationFailed: 4004,
+  AlreadyAuthenticated: 4005,
+  InvalidSeq: 4007,
+  SessionTimedOut: 4009,
+  InvalidAPIVersion: 4012,
+  InvalidIntents: 4013,
+  DisallowedIntents: 4014,
+} satisfies Some<typeof GatewayCloseCodes>;
+const ENDS_SESSION = [1000, 1001, Close.InvalidSeq, Close.SessionTimedOut];
 const RESUME_PATH = "/resume";
 const MAX_PAYLOAD_BYTES = 4096;
 const MAX_INTENTS = 2 ** 26;
@@ -83,8 +91,8 @@ export class FakeGateway {
     const query = new URL(socket.url, this.url).searchParams;
     this.#sockets.set(socket, undefined);
     if (this.#isDown) this.#close(socket);
-    else if (query.get("v") !== "10" || query.get("encoding") !== "json") this.#close(socket, Close.badVersion);
-    else this.#send(socket, { op: Op.hello, d: { heartbeat_interval: this.heartbeatIntervalMs } });
+    else if (query.get("v") !== "10" || query.get("encoding") !== "json") this.#close(socket, Close.InvalidAPIVersion);
+    else this.#send(socket, { op: OP.Hello, d: { heartbeat_interval: this.heartbeatIntervalMs } });
     return {
       receive: (text) => {
         if (this.#sockets.has(socket)) this.#receive(socket, text);
@@ -109,7 +117,7 @@ export class FakeGateway {
   /** Makes every session too old to resume. A socket that still holds one is told so. */
   forgetSessions(): void {
     for (const { socket } of this.#sessions.values())
-      if (socket) this.#send(socket, { op: Op.invalidSession, d: false });
+      if (socket) this.#send(socket, { op: OP.InvalidSession, d: false });
     this.#sessions.clear();
   }
 
@@ -132,7 +140,7 @@ export class FakeGateway {
   describe(): Fields {
     const { remaining, resetsAt } = this.#currentBudget();
     const limit = { total: DAILY_IDENTIFIES, remaining, reset_after: resetsAt - Date.now(), max_concurrency: 1 };
-    return { url: this.url, shards: 1, session_start_limit: limit };
+    return { url: this.url, shards: 1, session_start_limit: limit } satisfies APIGatewayBotInfo;
   }
 
   #currentBudget() {
@@ -144,7 +152,7 @@ export class FakeGateway {
   #receive(socket: GatewaySocket, text: string): void {
     const payload = readJson(text);
     const isTooLong = new TextEncoder().encode(text).length > MAX_PAYLOAD_BYTES;
-    const refusal = isFields(payload) && !isTooLong ? this.#obey(socket, payload) : Close.decodeError;
+    const refusal = isFields(payload) && !isTooLong ? this.#obey(socket, payload) : Close.DecodeError;
     if (refusal) this.#close(socket, refusal);
   }
 
@@ -152,27 +160,27 @@ export class FakeGateway {
   #obey(socket: GatewaySocket, payload: Fields): number | undefined {
     const { op, d } = payload;
     this.received.push(payload);
-    if (op === Op.heartbeat) {
-      return d === null || Number.isInteger(d) ? this.#send(socket, { op: Op.ack }) : Close.decodeError;
+    if (op === OP.Heartbeat) {
+      return d === null || Number.isInteger(d) ? this.#send(socket, { op: OP.HeartbeatAck }) : Close.DecodeError;
     }
-    if (op !== Op.identify && op !== Op.resume) return Close.unknownOpcode;
-    if (op === Op.identify) this.identifies++;
+    if (op !== OP.Identify && op !== OP.Resume) return Close.UnknownOpcode;
+    if (op === OP.Identify) this.identifies++;
     else this.resumes++;
-    if (!isFields(d)) return Close.decodeError;
-    if (this.#sockets.get(socket)) return Close.alreadyAuthenticated;
-    if (d.token !== this.#guild.token) return Close.badToken;
-    return op === Op.identify ? this.#identify(socket, d) : this.#resume(socket, d);
+    if (!isFields(d)) return Close.DecodeError;
+    if (this.#sockets.get(socket)) return Close.AlreadyAuthenticated;
+    if (d.token !== this.#guild.token) return Close.AuthenticationFailed;
+    return op === OP.Identify ? this.#identify(socket, d) : this.#resume(socket, d);
   }
 
-  #identify(socket: GatewaySocket, { intents, properties }: Fields): number | undefined {
+  #identify(socket: GatewaySocket, { intents, properties }: Unchecked<GatewayIdentifyData>): number | undefined {
     // Discord resets the token of a bot that has used up its identifies.
-    if (--this.#currentBudget().remaining < 0) return Close.badToken;
+    if (--this.#currentBudget().remaining < 0) return Close.AuthenticationFailed;
     if (this.refuseWith) return this.refuseWith;
-    if (!isFields(properties)) return Close.decodeError;
-    if (typeof intents !== "number" || intents < 0 || intents >= MAX_INTENTS) return Close.badIntents;
-    if (intents & Intent.messageContent && !this.#guild.allowsMessageContent) return Close.disallowedIntents;
+    if (!isFields(properties)) return Close.DecodeError;
+    if (typeof intents !== "number" || intents < 0 || intents >= MAX_INTENTS) return Close.InvalidIntents;
+    if (intents & INTENT.MessageContent && !this.#guild.allowsMessageContent) return Close.DisallowedIntents;
     if (Date.now() - this.#identifiedAt < this.identifyIntervalMs) {
-      return this.#send(socket, { op: Op.invalidSession, d: false });
+      return this.#send(socket, { op: OP.InvalidSession, d: false });
     }
     this.#identifiedAt = Date.now();
     const id = randomHex(32);
@@ -186,10 +194,10 @@ export class FakeGateway {
     return undefined;
   }
 
-  #resume(socket: GatewaySocket, { session_id: id, seq }: Fields): number | undefined {
+  #resume(socket: GatewaySocket, { session_id: id, seq }: Unchecked<GatewayResumeData>): number | undefined {
     const session = this.#sessions.get(String(id));
-    if (!session) return this.#send(socket, { op: Op.invalidSession, d: false });
-    if (typeof seq !== "number" || seq < 0 || seq > session.events.length) return Close.badSequence;
+    if (!session) return this.#send(socket, { op: OP.InvalidSession, d: false });
+    if (typeof seq !== "number" || seq < 0 || seq > session.events.length) return Close.InvalidSeq;
     if (session.socket) this.#close(session.socket);
     session.socket = socket;
     this.#sockets.set(socket, String(id));
@@ -204,7 +212,7 @@ export class FakeGateway {
   }
 
   #append(session: Session, name: string, data: Fields): void {
-    const event = { op: Op.dispatch, t: name, s: session.events.length + 1, d: data };
+    const event = { op: OP.Dispatch, t: name, s: session.events.length + 1, d: data };
     session.events.push(event);
     if (session.socket) this.#send(session.socket, event);
   }

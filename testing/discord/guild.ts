@@ -1,20 +1,20 @@
+import type {
+  APIMessage,
+  APIUser,
+  GatewayMessageCreateDispatchData,
+  GatewayMessageDeleteDispatchData,
+  MessageFlags,
+} from "discord-api-types/v10";
+import type { Some } from "../../adapters/discord/protocol.ts";
+import { CHANNEL, FLAG, MESSAGE } from "../../adapters/discord/protocol.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
+import type { Part } from "../platform/values.ts";
 import { asJson, type Fields, randomHex } from "../platform/values.ts";
 import type { Attached } from "./attachments.ts";
 import { Cdn } from "./cdn.ts";
 import { snowflake, timeOfSnowflake } from "./snowflake.ts";
 
-export const ChannelType = { text: 0, dm: 1, thread: 11, privateThread: 12, forum: 15 } as const;
-export const MessageType = { plain: 0, reply: 19, command: 20, threadStarter: 21 } as const;
-export const MessageFlag = {
-  suppressEmbeds: 1 << 2,
-  hasThread: 1 << 5,
-  ephemeral: 1 << 6,
-  loading: 1 << 7,
-  silent: 1 << 12,
-  voice: 1 << 13,
-  componentsV2: 1 << 15,
-} as const;
+export const MessageFlag = { ...FLAG, HasThread: 32, IsComponentsV2: 32768 } satisfies Some<typeof MessageFlags>;
 
 export interface Channel {
   id: string;
@@ -26,7 +26,7 @@ export interface Channel {
 }
 
 const isThread = (channel: Channel | undefined): boolean =>
-  channel?.type === ChannelType.thread || channel?.type === ChannelType.privateThread;
+  channel?.type === CHANNEL.PublicThread || channel?.type === CHANNEL.PrivateThread;
 
 export interface DiscordMessage extends Entry {
   type: number;
@@ -86,8 +86,8 @@ export class Guild {
   constructor(origin: string) {
     this.cdn = new Cdn(origin);
     this.openTextChannel(this.channelId);
-    this.channels.set(this.dmChannelId, { id: this.dmChannelId, type: ChannelType.dm });
-    const forum = { id: this.forumChannelId, type: ChannelType.forum, name: "help", guild_id: this.id };
+    this.channels.set(this.dmChannelId, { id: this.dmChannelId, type: CHANNEL.DM });
+    const forum = { id: this.forumChannelId, type: CHANNEL.GuildForum, name: "help", guild_id: this.id };
     this.channels.set(forum.id, forum);
   }
 
@@ -96,14 +96,14 @@ export class Guild {
     this.members.set(`${server}/${user}`, roles);
   }
 
-  openDM(user: string, id = this.#dmChannelIds.get(user) ?? snowflake()): Channel {
-    const channel = { id, type: ChannelType.dm };
+  openDM(user: string, id = this.#dmChannelIds.get(user) ?? snowflake()) {
+    const channel = { id, type: CHANNEL.DM };
     this.#dmChannelIds.set(user, id);
     this.channels.set(id, channel);
     return channel;
   }
 
-  addThread(id: string, parent: string, name: string, owner: string, type: number = ChannelType.thread): Channel {
+  addThread(id: string, parent: string, name: string, owner: string, type: number = CHANNEL.PublicThread): Channel {
     const server = this.channels.get(parent)?.guild_id ?? this.id;
     const thread = { id, type, name, guild_id: server, parent_id: parent, owner_id: owner };
     this.channels.set(id, thread);
@@ -118,7 +118,7 @@ export class Guild {
 
   openTextChannel(id: string, server = this.id): Channel {
     this.serverIds.add(server);
-    const channel = this.channels.get(id) ?? { id, type: ChannelType.text, name: "general", guild_id: server };
+    const channel = this.channels.get(id) ?? { id, type: CHANNEL.GuildText, name: "general", guild_id: server };
     this.channels.set(id, channel);
     return channel;
   }
@@ -126,8 +126,8 @@ export class Guild {
   /** A thread takes the id of its starter, and opens with an empty message that points at it. */
   openThread(starter: DiscordMessage, name: string, owner: string): Channel {
     const thread = this.addThread(starter.id, starter.channel, name, owner);
-    starter.flags |= MessageFlag.hasThread;
-    const opening = { channel: thread.id, user: owner, type: MessageType.threadStarter, referenced: starter };
+    starter.flags |= MessageFlag.HasThread;
+    const opening = { channel: thread.id, user: owner, type: MESSAGE.ThreadStarterMessage, referenced: starter };
     this.announce("MESSAGE_CREATE", this.add({ ...opening, hidden: true }));
     this.transcript.announceChange();
     return thread;
@@ -156,7 +156,7 @@ export class Guild {
       rooms: inThread ? [channel] : [channel, id, ...(referenced ? [referenced.id] : [])],
       sentAt: timeOfSnowflake(id),
       fromBot: user === this.botUserId,
-      type: referenced ? MessageType.reply : MessageType.plain,
+      type: referenced ? MESSAGE.Reply : MESSAGE.Default,
       text: "",
       content: "",
       format: "markdown",
@@ -180,7 +180,7 @@ export class Guild {
       id: message.id,
       channel_id: message.channel,
       guild_id: this.channels.get(message.channel)?.guild_id,
-    };
+    } satisfies GatewayMessageDeleteDispatchData;
     message.deleted = true;
     message.hidden = true;
     this.cdn.remove(message.files);
@@ -191,7 +191,7 @@ export class Guild {
 
   /** Where an answer to the message should appear. */
   roomOf({ id, channel }: { id: string; channel: string }): string {
-    return this.channels.get(channel)?.type === ChannelType.text ? id : channel;
+    return this.channels.get(channel)?.type === CHANNEL.GuildText ? id : channel;
   }
 
   contentOf(words: string, { mention }: { mention?: boolean }): string {
@@ -206,7 +206,12 @@ export class Guild {
   toEvent(channelId: string, message: Fields): Fields {
     const channel = this.channels.get(channelId);
     const member = channel?.guild_id ? { nick: null, roles: [] } : undefined;
-    return { guild_id: channel?.guild_id, channel_type: channel?.type, member, ...message };
+    return {
+      guild_id: channel?.guild_id,
+      channel_type: channel?.type,
+      member,
+      ...message,
+    } satisfies Part<GatewayMessageCreateDispatchData>;
   }
 
   rawUser(id: string): Fields {
@@ -214,13 +219,20 @@ export class Guild {
       { [this.userId]: "You", [this.botUserId]: "Threadline", [this.otherBotId]: "Other bot" }[id] ?? `Teammate ${id}`;
     const isBot = id === this.botUserId || id === this.otherBotId;
     const username = name.toLowerCase().replace(" ", "_");
-    return { id, username, global_name: name, discriminator: "0", avatar: null, ...(isBot && { bot: true }) };
+    return {
+      id,
+      username,
+      global_name: name,
+      discriminator: "0",
+      avatar: null,
+      ...(isBot && { bot: true }),
+    } satisfies APIUser;
   }
 
   toRaw(message: DiscordMessage): Fields {
     const { content, referenced, interaction } = message;
     const thread = message.id === message.channel ? undefined : this.channels.get(message.id);
-    const isCounted = ({ type }: DiscordMessage) => type !== MessageType.threadStarter;
+    const isCounted = ({ type }: DiscordMessage) => type !== MESSAGE.ThreadStarterMessage;
     const idsMatching = (pattern: RegExp) => [...new Set(Array.from(content.matchAll(pattern), ([, id = ""]) => id))];
     return asJson({
       id: message.id,
@@ -250,6 +262,6 @@ export class Guild {
         interaction_metadata: { id: interaction.id, type: 2, user: this.rawUser(interaction.user) },
       }),
       ...message.extra,
-    });
+    } satisfies Part<APIMessage>);
   }
 }

@@ -1,16 +1,16 @@
-import type { Fields } from "../platform/values.ts";
-import { deleteMessage, editMessage, type Route } from "./channel-routes.ts";
+import type { Answers, Fields } from "../platform/values.ts";
+import { deleteMessage, editMessage, type Results, type Routes } from "./channel-routes.ts";
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
 import { type DiscordMessage, type Guild, type Interaction, MessageFlag } from "./guild.ts";
 
 /** The routes that an interaction's token opens. `:message` may be "@original". */
-export const interactionRoutes: Record<string, Route> = {
+export const interactionRoutes = {
   "POST /webhooks/:application/:token"(guild, args) {
     const interaction = liveInteraction(guild, args);
     const { original } = interaction;
     // Straight after a deferral, Discord takes a follow-up as the original response.
-    if (original && !original.deleted && original.flags & MessageFlag.loading) {
+    if (original && !original.deleted && original.flags & MessageFlag.Loading) {
       return editMessage(guild, original, args, { viaWebhook: true });
     }
     return followUp(guild, interaction, args);
@@ -23,11 +23,12 @@ export const interactionRoutes: Record<string, Route> = {
 
   "DELETE /webhooks/:application/:token/messages/:message": (guild, args) =>
     deleteMessage(guild, ownMessage(guild, args)),
-};
+} satisfies Routes;
+interactionRoutes satisfies Answers<typeof interactionRoutes, Results>;
 
 export function followUp(guild: Guild, interaction: Interaction, args: Fields): Fields {
   const content = readContent(args, { viaWebhook: true });
-  const ephemeral = (content.flags & MessageFlag.ephemeral) !== 0;
+  const ephemeral = (content.flags & MessageFlag.Ephemeral) !== 0;
   const visibleTo = ephemeral ? interaction.user : undefined;
   const message = guild.add({ channel: interaction.channel, user: guild.botUserId, interaction, ephemeral, visibleTo });
   return show(guild, message, content);

@@ -1,16 +1,24 @@
+import type {
+  APIChatInputApplicationCommandInteractionData,
+  APIInteraction,
+  APIMessageButtonInteractionData,
+  InteractionResponseType,
+} from "discord-api-types/v10";
+import { MESSAGE } from "../../adapters/discord/protocol.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import type { ClickOptions, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
+import type { Part, Unchecked } from "../platform/values.ts";
 import { type Fields, isFields, randomHex } from "../platform/values.ts";
 import { toAttached } from "./cdn.ts";
 import { editMessage } from "./channel-routes.ts";
 import { buttonsOf } from "./content.ts";
-import { type Guild, type Interaction, MessageFlag, MessageType } from "./guild.ts";
+import { type Guild, type Interaction, MessageFlag } from "./guild.ts";
 import { followUp } from "./interaction-routes.ts";
 import { snowflake, timeOfSnowflake } from "./snowflake.ts";
 import type { DiscordWebhooks } from "./webhooks.ts";
 
 const TOKEN_LIFETIME_MS = 15 * 60_000;
-const RESPOND_WITH_MESSAGE = 4;
+const RESPOND_WITH_MESSAGE: InteractionResponseType.ChannelMessageWithSource = 4;
 const Permission = { manageServer: 1n << 5n, sendMessages: 1n << 11n, sendInThreads: 1n << 38n };
 
 type Respond = (interaction: Interaction, type: unknown, data: Fields) => void;
@@ -19,7 +27,11 @@ type Respond = (interaction: Interaction, type: unknown, data: Fields) => void;
 export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
   const commandId = snowflake();
 
-  function begin(options: MessageOptions & ClickOptions, fields: Fields, respond: Respond) {
+  function begin(
+    options: MessageOptions & ClickOptions,
+    fields: Part<Pick<APIInteraction, "type" | "message">> & { data: object },
+    respond: Respond,
+  ) {
     const channel = guild.channelFor(options);
     const id = snowflake(options.sentAt);
     const token = randomHex(64);
@@ -41,7 +53,7 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
       authorizing_integration_owners: { 0: channel.guild_id ?? "0" },
       ...fields,
       ...options.extra,
-    });
+    } satisfies Unchecked<APIInteraction>);
     const sent: Sent = {
       id,
       channel: channel.id,
@@ -58,7 +70,7 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
 
   function command(text: string, options: MessageOptions = {}): Sent {
     const files = (options.files ?? []).map((file) => guild.cdn.list(toAttached(file)));
-    const asked = {
+    const asked: Part<APIChatInputApplicationCommandInteractionData> = {
       id: commandId,
       type: 1,
       name: "ask",
@@ -69,7 +81,7 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
       ...(files.length > 0 && { resolved: { attachments: Object.fromEntries(files.map((file) => [file.id, file])) } }),
     };
     const { interaction, sent } = begin(options, { type: 2, data: asked }, ({ user }, type, data) => {
-      original.ephemeral = (Number(data.flags) & MessageFlag.ephemeral) !== 0;
+      original.ephemeral = (Number(data.flags) & MessageFlag.Ephemeral) !== 0;
       if (original.ephemeral) original.visibleTo = user;
       if (type === RESPOND_WITH_MESSAGE) editMessage(guild, original, data, { viaWebhook: true });
     });
@@ -77,8 +89,8 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
     const original = guild.add({
       channel: sent.channel,
       user: guild.botUserId,
-      type: MessageType.command,
-      flags: MessageFlag.loading,
+      type: MESSAGE.ChatInputCommand,
+      flags: MessageFlag.Loading,
       hidden: true,
       interaction,
     });
@@ -89,7 +101,10 @@ export function createInteractions(guild: Guild, webhooks: DiscordWebhooks) {
   function click(message: ObservedMessage, label: string, options: ClickOptions = {}): Sent {
     const button = buttonsOf(message.raw.components).find((each) => each.label === label);
     if (!button) throw new Error(`There is no button "${label}" among ${JSON.stringify(message.buttons)}`);
-    const pressed = { component_type: 2, custom_id: options.value ?? button.custom_id };
+    const pressed = {
+      component_type: 2,
+      custom_id: options.value ?? button.custom_id,
+    } satisfies Unchecked<APIMessageButtonInteractionData>;
     const { interaction, sent } = begin(
       { ...options, channel: message.channel },
       { type: 3, message: message.raw, data: pressed },

@@ -1,7 +1,8 @@
+import { CHANNEL } from "../../adapters/discord/protocol.ts";
 import type { MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
 import { toAttached } from "./cdn.ts";
 import { createChanges } from "./changes.ts";
-import { type Channel, ChannelType, type Guild, MessageFlag } from "./guild.ts";
+import { type Channel, type Guild, MessageFlag } from "./guild.ts";
 import { createInteractions } from "./interactions.ts";
 import { createReactor } from "./reactions.ts";
 import { snowflake } from "./snowflake.ts";
@@ -24,7 +25,7 @@ export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
       ...options.extra,
     };
     const { files = [] } = options;
-    const flags = files.some(({ isVoice }) => isVoice) ? MessageFlag.voice : 0;
+    const flags = files.some(({ isVoice }) => isVoice) ? MessageFlag.IsVoiceMessage : 0;
     const message = guild.add({ id, channel: channel.id, user, content, extra, flags, files: files.map(toAttached) });
     guild.transcript.write(message, content);
     guild.announce("MESSAGE_CREATE", message);
@@ -57,13 +58,13 @@ export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
   function privateThread(text: string, options: MessageOptions = {}): Sent {
     const parent = guild.channelFor(options).id;
     const id = snowflake(options.sentAt);
-    return write(guild.addThread(id, parent, "Private", authorOf(options), ChannelType.privateThread), text, options);
+    return write(guild.addThread(id, parent, "Private", authorOf(options), CHANNEL.PrivateThread), text, options);
   }
 
   /** Returns the thread of a message, after starting it if there is none. DMs and threads cannot hold threads. */
   function threadOf(from: Sent | ObservedMessage): Channel {
     const channel = guild.channels.get(from.channel);
-    if (channel && channel.type !== ChannelType.text) return channel;
+    if (channel && channel.type !== CHANNEL.GuildText) return channel;
     const starter = guild.messageOf(from);
     return guild.channels.get(starter.id) ?? guild.openThread(starter, "Thread", guild.userId);
   }

@@ -1,5 +1,6 @@
+import type { GatewayMessageReactionAddDispatchData } from "discord-api-types/v10";
 import type { ObservedMessage, ReactOptions, Sent } from "../platform/types.ts";
-import type { Fields } from "../platform/values.ts";
+import type { Part } from "../platform/values.ts";
 import type { DiscordMessage, Guild } from "./guild.ts";
 import { snowflake } from "./snowflake.ts";
 import type { DiscordWebhooks } from "./webhooks.ts";
@@ -12,7 +13,7 @@ export const isEmoji = (text: string) => CUSTOM.test(text) || /^[^a-z]*\P{ASCII}
 export function setReaction(guild: Guild, message: DiscordMessage, emoji: string, user: string, isAdded: boolean) {
   const [, name = emoji, id = null] = CUSTOM.exec(emoji) ?? [];
   const guildId = guild.channels.get(message.channel)?.guild_id;
-  const data: Fields = {
+  const data: Part<GatewayMessageReactionAddDispatchData> = {
     user_id: user,
     channel_id: message.channel,
     message_id: message.id,
@@ -21,8 +22,8 @@ export function setReaction(guild: Guild, message: DiscordMessage, emoji: string
     burst: false,
     type: 0,
     // A removal says nothing about the person but their id.
-    ...(isAdded && { message_author_id: message.user }),
-    ...(isAdded && guildId && { member: { user: guild.rawUser(user), nick: null, roles: [] } }),
+    message_author_id: isAdded ? message.user : undefined,
+    member: isAdded && guildId ? { user: guild.rawUser(user), nick: null, roles: [] } : undefined,
   };
   const event = isAdded ? "MESSAGE_REACTION_ADD" : "MESSAGE_REACTION_REMOVE";
   if (guild.transcript.setReaction(message, emoji, user, isAdded)) guild.onEvent(event, data);

@@ -1,4 +1,5 @@
 import { toHex } from "../../lib/support/digest.ts";
+import type { Within } from "../../lib/support/fields.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -18,3 +19,20 @@ export const asSeen = (text: string) => text.replace(/\s?[\u2060-\u2064]+$|[\u20
 
 /** Mentions inside code notify nobody. A fence that is still open runs to the end. */
 export const withoutCode = (text: string) => text.replace(/```[\s\S]*?(?:```|$)|`[^`\n]+`/g, " ");
+
+/** What a client sent for a `T`: the names are the platform's, and the values are still to be checked. */
+export type Unchecked<T> = { [Name in T extends unknown ? keyof T : never]?: unknown };
+
+/** A `T` with only the fields that a fake plays. A number or a string stands for a member of an enum. */
+export type Part<T> = T extends string
+  ? `${T}`
+  : T extends readonly (infer Item)[]
+    ? Part<Item>[]
+    : T extends object
+      ? { [Name in keyof T]?: Part<T[Name]> }
+      : T;
+
+/** `table satisfies Answers<typeof table, R>` compiles only if no handler answers with a field that its `R` lacks. */
+export type Answers<Table extends Record<string, (...args: never[]) => unknown>, Results> = {
+  [Name in keyof Table]: (...args: never[]) => Within<ReturnType<Table[Name]>, Results[Name & keyof Results]>;
+};

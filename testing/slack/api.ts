@@ -18,7 +18,7 @@ import type { Workspace } from "./workspace.ts";
 
 const RESPONSE_URL = "response_url";
 const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata"]);
-const methods = new Map(
+const methods = new Map<string, (workspace: Workspace, args: Fields) => object>(
   Object.entries({ ...chatMethods, ...streamMethods, ...signalMethods, ...fileMethods, ...readMethods }),
 ).set("apps.uninstall", (workspace, args) => {
   checkClient(workspace.app, args);
@@ -33,7 +33,7 @@ export function createSlackApi(app: App, socket: FakeSocket) {
   const workspaceThat = (owns: (workspace: Workspace) => unknown) =>
     app.workspaces.find(owns) ?? (app.workspaces[0] as Workspace);
 
-  function callMethod(workspace: Workspace, { name, args }: ApiCall, token: unknown): Fields {
+  function callMethod(workspace: Workspace, { name, args }: ApiCall, token: unknown): object {
     if (name === "oauth.v2.access") return grantAccess(workspace, args);
     const method = methods.get(name);
     ensure(method || name === "apps.connections.open", "unknown_method");

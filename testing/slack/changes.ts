@@ -1,5 +1,6 @@
+import type { MessageChangedEvent, MessageDeletedEvent } from "@slack/web-api";
 import type { ObservedMessage, Sent } from "../platform/types.ts";
-import type { Fields } from "../platform/values.ts";
+import type { Fields, Part } from "../platform/values.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import type { SlackMessage, Workspace } from "./workspace.ts";
 
@@ -15,7 +16,11 @@ export function createSlackChanges(workspace: Workspace, webhooks: SlackWebhooks
     return message;
   }
 
-  function announce({ id, channel, thread, team }: SlackMessage, fields: Fields, mention?: Fields): Sent {
+  function announce(
+    { id, channel, thread, team }: SlackMessage,
+    fields: Part<MessageChangedEvent | MessageDeletedEvent>,
+    mention?: Fields,
+  ): Sent {
     const change = { ...fields, hidden: true, ts: workspace.nextTs() };
     return {
       id,

@@ -1,3 +1,5 @@
+import type { Args, Method, Result } from "../../adapters/slack/api.ts";
+import type { Answers, Unchecked } from "../platform/values.ts";
 import { asSeen, type Fields, isFields } from "../platform/values.ts";
 import {
   buttonsOf,
@@ -11,10 +13,12 @@ import {
 import { ensure } from "./errors.ts";
 import type { SlackMessage, Workspace } from "./workspace.ts";
 
-export type Method = (workspace: Workspace, args: Fields) => Fields;
+export type Given<M extends Method> = Unchecked<Args<M>>;
+export type Results = { [M in Method]: Result<M> };
+export type Methods = { [M in Method]?: (workspace: Workspace, args: Given<M>) => object };
 
 /** The methods that write. They take JSON as well as forms. */
-export const chatMethods: Record<string, Method> = {
+export const chatMethods = {
   "chat.postMessage": (workspace, args) => post(workspace, args),
 
   "chat.postEphemeral"(workspace, args) {
@@ -43,9 +47,10 @@ export const chatMethods: Record<string, Method> = {
     workspace.transcript.announceChange();
     return { channel: message.channel, ts: message.id };
   },
-};
+} satisfies Methods;
+chatMethods satisfies Answers<typeof chatMethods, Results>;
 
-export function metadataOf(workspace: Workspace, args: Fields): Fields | undefined {
+export function metadataOf(workspace: Workspace, args: Given<"chat.postMessage">): Fields | undefined {
   const metadata = readMetadata(args.metadata);
   return workspace.keepsMetadata ? metadata : undefined;
 }
@@ -58,7 +63,7 @@ export function existingChannel(workspace: Workspace, channel: unknown): string 
   return channel;
 }
 
-export function show(workspace: Workspace, message: SlackMessage, written: Content): Fields {
+export function show(workspace: Workspace, message: SlackMessage, written: Content) {
   const { pings, ...content } = written;
   message.notified ??= notifiedBy(written);
   Object.assign(message, content, { buttons: buttonsOf(content.blocks).map(labelOf) });
@@ -66,7 +71,7 @@ export function show(workspace: Workspace, message: SlackMessage, written: Conte
   return { channel: message.channel, ts: message.id, message: workspace.toRaw(message) };
 }
 
-function post(workspace: Workspace, args: Fields, visibleTo?: string): Fields {
+function post(workspace: Workspace, args: Given<"chat.postMessage">, visibleTo?: string) {
   const channel = existingChannel(workspace, args.channel);
   const thread = args.thread_ts ? threadRoot(workspace, channel, args.thread_ts) : undefined;
   const content = readContent(args);
@@ -78,7 +83,7 @@ function post(workspace: Workspace, args: Fields, visibleTo?: string): Fields {
   );
 }
 
-export function existingMessage(workspace: Workspace, args: Fields): SlackMessage {
+export function existingMessage(workspace: Workspace, args: Given<"chat.delete">): SlackMessage {
   const message = workspace.find(existingChannel(workspace, args.channel), args.ts);
   ensure(message, "message_not_found");
   return message;

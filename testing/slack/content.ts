@@ -1,3 +1,5 @@
+import type { ChatPostMessageArguments, KnownBlock } from "@slack/web-api";
+import type { Unchecked } from "../platform/values.ts";
 import { type Fields, isFields, withoutCode } from "../platform/values.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage } from "./workspace.ts";
@@ -12,11 +14,23 @@ const MAX_HEADER_CHARS = 150;
 const MAX_BUTTONS = 25;
 const MAX_LABEL_CHARS = 75;
 const MAX_VALUE_CHARS = 2_000;
-const BLOCK_TYPES = new Set(
-  "actions context context_actions divider file header image input markdown plan rich_text section table task_card video".split(
-    " ",
-  ),
-);
+const BLOCK_TYPES = new Set<unknown>([
+  "actions",
+  "context",
+  "context_actions",
+  "divider",
+  "file",
+  "header",
+  "image",
+  "input",
+  "markdown",
+  "plan",
+  "rich_text",
+  "section",
+  "table",
+  "task_card",
+  "video",
+] satisfies KnownBlock["type"][]);
 
 const ENCODED_GROUP_MENTION = /<!(?:here|channel|everyone|group|subteam\^\w+)(?:\|[^>]*)?>/;
 const BARE_GROUP_MENTION = /(?:^|\s)@(?:here|channel|everyone)\b/;
@@ -30,7 +44,7 @@ export const isTrue = (flag: unknown) => flag === true || flag === 1 || flag ===
 export const pingsGroup = (text: string) => ENCODED_GROUP_MENTION.test(withoutCode(text));
 
 /** Checks the content arguments of a post or an update, and says what people will see. */
-export function readContent(args: Fields): Content {
+export function readContent(args: Unchecked<ChatPostMessageArguments>): Content {
   const { text = "", markdown_text: markdown = "" } = args;
   ensure(typeof text === "string" && typeof markdown === "string", "invalid_arguments");
   const blocks = readBlocks(args.blocks);
@@ -102,7 +116,7 @@ export function blocksPing(blocks: Fields[]): boolean {
 }
 
 function isValidBlock(block: Fields): boolean {
-  if (!BLOCK_TYPES.has(String(block.type)) || String(block.block_id ?? "").length > MAX_BLOCK_ID_CHARS) return false;
+  if (!BLOCK_TYPES.has(block.type) || String(block.block_id ?? "").length > MAX_BLOCK_ID_CHARS) return false;
   if (block.type === "markdown") return typeof block.text === "string" && block.text !== "";
   if (block.type === "section" && !isFields(block.text) && !Array.isArray(block.fields)) return false;
   if (block.type === "header" && labelOf(block).length > MAX_HEADER_CHARS) return false;

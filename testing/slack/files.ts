@@ -1,5 +1,6 @@
+import type { Answers } from "../platform/values.ts";
 import { asSeen, isFields } from "../platform/values.ts";
-import { existingChannel, type Method, threadRoot } from "./chat-methods.ts";
+import { existingChannel, type Methods, type Results, threadRoot } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
 import { slackId, type Workspace } from "./workspace.ts";
 
@@ -19,7 +20,7 @@ const TYPE_BY_EXTENSION: Record<string, string> = {
   webp: "image/webp",
 };
 
-export const fileMethods: Record<string, Method> = {
+export const fileMethods = {
   "files.getUploadURLExternal"(workspace, { filename, length }) {
     ensure(typeof filename === "string" && filename, "invalid_arguments");
     ensure(Number(length) > 0, "missing_argument");
@@ -50,7 +51,8 @@ export const fileMethods: Record<string, Method> = {
     // The message is not named, as Slack shares the file after it has responded.
     return { files: files.map(({ id, name }) => ({ id, title: name })) };
   },
-};
+} satisfies Methods;
+fileMethods satisfies Answers<typeof fileMethods, Results>;
 
 export async function receiveUpload(workspace: Workspace, id: string, request: Request) {
   const data = new Uint8Array(await request.arrayBuffer());

@@ -1,4 +1,6 @@
+import type { ReactionAddedEvent, SlackEvent } from "@slack/web-api";
 import type { ClickOptions, ObservedMessage, ReactOptions, Sent } from "../platform/types.ts";
+import type { Part } from "../platform/values.ts";
 import { type Fields, randomHex } from "../platform/values.ts";
 import { buttonsOf, labelOf } from "./content.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
@@ -18,7 +20,12 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
 
   const teamOf = (channel: string, root: string) => workspace.find(channel, root)?.team ?? workspace.teamId;
 
-  function announce(type: string, channel: string, root: string, fields: Fields): Sent {
+  function announce(
+    type: SlackEvent["type"] | "agent_session_stopped",
+    channel: string,
+    root: string,
+    fields: Fields,
+  ): Sent {
     const id = workspace.nextTs();
     return {
       id,
@@ -78,8 +85,8 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
     if (!message) throw new Error(`There is no message to react to for ${to.id}`);
     workspace.join(user, to.channel);
     transcript.setReaction(message, emoji, user, !remove);
-    const item = { type: "message", channel: to.channel, ts: to.id };
-    const fields = { user, reaction: emoji, item, item_user: message.user };
+    const item = { type: "message", channel: to.channel, ts: to.id } as const;
+    const fields = { user, reaction: emoji, item, item_user: message.user } satisfies Part<ReactionAddedEvent>;
     return announce(remove ? "reaction_removed" : "reaction_added", to.channel, rootOf(to), fields);
   }
 

@@ -1,19 +1,22 @@
+import type { AppUninstalledEvent, OauthV2AccessResponse, TokensRevokedEvent } from "@slack/web-api";
 import type { Sent } from "../platform/types.ts";
+import type { Part } from "../platform/values.ts";
 import { type Fields, randomHex } from "../platform/values.ts";
 import type { App } from "./app.ts";
+import type { Given } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import type { Workspace } from "./workspace.ts";
 
 const TOKEN_SECONDS = 43_200;
 
-export function checkClient(app: App, args: Fields): void {
+export function checkClient(app: App, args: Given<"apps.uninstall">): void {
   ensure(args.client_id === app.clientId, "invalid_client_id");
   ensure(args.client_secret === app.clientSecret, "bad_client_secret");
 }
 
 /** `oauth.v2.access`, in the workspace that its code or its refresh token belongs to. */
-export function grantAccess(workspace: Workspace, args: Fields): Fields {
+export function grantAccess(workspace: Workspace, args: Given<"oauth.v2.access">): Fields {
   const { app, tokens, enterpriseId, isOrgWide } = workspace;
   checkClient(app, args);
   if (args.grant_type === "refresh_token") tokens.spendRefresh(String(args.refresh_token));
@@ -29,24 +32,25 @@ export function grantAccess(workspace: Workspace, args: Fields): Fields {
     authed_user: { id: workspace.userId },
     token_type: "bot",
     access_token: tokens.issue(),
-    ...(app.rotatesTokens && { refresh_token: tokens.issueRefresh(), expires_in: TOKEN_SECONDS }),
+    refresh_token: app.rotatesTokens ? tokens.issueRefresh() : undefined,
+    expires_in: app.rotatesTokens ? TOKEN_SECONDS : undefined,
     scope: workspace.scopes.join(","),
     bot_user_id: workspace.botUserId,
     team: isOrgWide ? null : { id: workspace.teamId, name: workspace.name },
     enterprise: enterpriseId ? { id: enterpriseId, name: "Organisation" } : null,
     is_enterprise_install: isOrgWide,
-  };
+  } satisfies Part<{ [Name in keyof OauthV2AccessResponse]: OauthV2AccessResponse[Name] | null }>;
 }
 
 /** What a workspace's administrator does with the app, and what time does to its tokens. */
 export function createSlackAdmin(workspace: Workspace, webhooks: SlackWebhooks) {
   const { app, tokens } = workspace;
 
-  const announce = (event: Fields): Sent => ({
+  const announce = (event: AppUninstalledEvent | TokensRevokedEvent): Sent => ({
     id: workspace.nextTs(),
     channel: "",
     room: "",
-    webhooks: async ({ retry } = {}) => [await webhooks.appEvent(event, retry)],
+    webhooks: async ({ retry } = {}) => [await webhooks.appEvent({ ...event }, retry)],
     acknowledge: async () => {},
   });
 

@@ -1,5 +1,7 @@
+import type { AppMentionEvent } from "@slack/web-api";
 import { readJson } from "../../lib/support/parse.ts";
 import type { MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
+import type { Part } from "../platform/values.ts";
 import { isFields, randomHex } from "../platform/values.ts";
 import { hosted } from "./hosting.ts";
 import { respondToCommand } from "./response-url.ts";
@@ -42,7 +44,9 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
     // Taken now, because a redelivery repeats the message as it was before it had replies.
     const raw = workspace.toRaw(message);
     const foreign = workspace.foreignTeamOf(message.user);
-    const asMention = foreign ? { ...raw, team: workspace.teamId, user_team: foreign, source_team: foreign } : raw;
+    const asMention: Part<AppMentionEvent> = foreign
+      ? { ...raw, team: workspace.teamId, user_team: foreign, source_team: foreign }
+      : raw;
     const isMention = text.includes(botMention) && workspace.channels.get(channel) !== "im";
     const types = isMention ? (["app_mention", "message"] as const) : (["message"] as const);
     return {

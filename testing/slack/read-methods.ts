@@ -1,5 +1,5 @@
-import type { Fields } from "../platform/values.ts";
-import { existingChannel, type Method } from "./chat-methods.ts";
+import type { Answers, Fields } from "../platform/values.ts";
+import { existingChannel, type Given, type Methods, type Results } from "./chat-methods.ts";
 import { isTrue } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage, Workspace } from "./workspace.ts";
@@ -8,7 +8,7 @@ const MAX_PAGE_SIZE = 1_000;
 const MAX_HISTORY_LIMIT = 999;
 
 /** The methods that read. As in Slack, they do not look at a JSON body. */
-export const readMethods: Record<string, Method> = {
+export const readMethods = {
   "auth.test": ({ url, name, teamId, enterpriseId, isOrgWide, botUserId, botId }) => ({
     url: isOrgWide ? "https://organisation.enterprise.slack.com/" : url,
     team: name,
@@ -30,8 +30,8 @@ export const readMethods: Record<string, Method> = {
     const home = workspace.transcript.entries.findLast((entry) => entry.user === id)?.team ?? teamId;
     const team = workspace.foreignTeamOf(id) ?? home;
     const organisation = workspace.outsiders.has(id) ? undefined : workspace.enterpriseId;
-    const grid = organisation && { enterprise_id: organisation, teams: [team] };
-    const standing = { team_id: team, enterprise_user: grid, is_restricted: workspace.guests.has(id) };
+    const grid = organisation ? { enterprise_id: organisation, teams: [team] } : undefined;
+    const membership = { team_id: team, enterprise_user: grid, is_restricted: workspace.guests.has(id) };
     return {
       user: {
         id,
@@ -40,7 +40,7 @@ export const readMethods: Record<string, Method> = {
         is_bot: isBot,
         tz: "America/New_York",
         profile,
-        ...standing,
+        ...membership,
       },
     };
   },
@@ -89,9 +89,10 @@ export const readMethods: Record<string, Method> = {
     // Slack puts the root on every page, whatever range was asked for.
     return { ...page, messages: [toListed(workspace, root, args), ...page.messages] };
   },
-};
+} satisfies Methods;
+readMethods satisfies Answers<typeof readMethods, Results>;
 
-function paginate(workspace: Workspace, messages: SlackMessage[], args: Fields) {
+function paginate(workspace: Workspace, messages: SlackMessage[], args: Given<"conversations.history">) {
   const oldest = Number(args.oldest || 0);
   const latest = Number(args.latest || Number.POSITIVE_INFINITY);
   ensure(!Number.isNaN(oldest), "invalid_ts_oldest");
@@ -113,7 +114,7 @@ function paginate(workspace: Workspace, messages: SlackMessage[], args: Fields) 
 
 const cursorAt = (message: SlackMessage) => btoa(`next_ts:${message.id}`);
 
-function toListed(workspace: Workspace, message: SlackMessage, args: Fields): Fields {
+function toListed(workspace: Workspace, message: SlackMessage, args: Given<"conversations.history">): Fields {
   const { metadata, ...raw } = workspace.toRaw(message);
   return isTrue(args.include_all_metadata) ? { ...raw, metadata } : raw;
 }

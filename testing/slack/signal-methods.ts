@@ -1,12 +1,19 @@
-import type { Fields } from "../platform/values.ts";
-import { existingChannel, existingMessage, type Method, threadRoot } from "./chat-methods.ts";
+import type { Answers } from "../platform/values.ts";
+import {
+  existingChannel,
+  existingMessage,
+  type Given,
+  type Methods,
+  type Results,
+  threadRoot,
+} from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
 import type { Workspace } from "./workspace.ts";
 
 const STATUS_LIFETIME_MS = 120_000;
 
 /** The methods that show something other than a message. */
-export const signalMethods: Record<string, Method> = {
+export const signalMethods = {
   "assistant.threads.setStatus"(workspace, args) {
     const channel = existingChannel(workspace, args.channel_id);
     const room = workspace.roomOf(channel, threadRoot(workspace, channel, args.thread_ts));
@@ -25,9 +32,10 @@ export const signalMethods: Record<string, Method> = {
 
   "reactions.add": (workspace, args) => react(workspace, args, true),
   "reactions.remove": (workspace, args) => react(workspace, args, false),
-};
+} satisfies Methods;
+signalMethods satisfies Answers<typeof signalMethods, Results>;
 
-function react(workspace: Workspace, { channel, timestamp, name }: Fields, isAdded: boolean): Fields {
+function react(workspace: Workspace, { channel, timestamp, name }: Given<"reactions.add">, isAdded: boolean) {
   const message = existingMessage(workspace, { channel, ts: timestamp });
   ensure(typeof name === "string" && /^[\w+'-]+(::skin-tone-\d)?$/.test(name), "invalid_name");
   const hasChanged = workspace.transcript.setReaction(message, name, workspace.botUserId, isAdded);

@@ -1,15 +1,26 @@
+import type { AnyChunk, TaskUpdateChunk } from "@slack/web-api";
+import type { Answers, Unchecked } from "../platform/values.ts";
 import { type Fields, isFields } from "../platform/values.ts";
-import { existingChannel, existingMessage, type Method, metadataOf, show, threadRoot } from "./chat-methods.ts";
+import {
+  existingChannel,
+  existingMessage,
+  type Given,
+  type Methods,
+  metadataOf,
+  type Results,
+  show,
+  threadRoot,
+} from "./chat-methods.ts";
 import { blocksPing, MAX_MARKDOWN_CHARS, pingsGroup, readBlocks, textOfBlocks } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage, SlackTask, Workspace } from "./workspace.ts";
 
 const MAX_CHUNK_CHARS = 256;
-const TASK_STATUSES = ["pending", "in_progress", "complete", "error"];
+const TASK_STATUSES: TaskUpdateChunk["status"][] = ["pending", "in_progress", "complete", "error"];
 
 type Stream = Pick<SlackMessage, "text" | "blocks" | "streamMode" | "tasks" | "planTitle">;
 
-export const streamMethods: Record<string, Method> = {
+export const streamMethods = {
   "chat.startStream"(workspace, args) {
     const channel = existingChannel(workspace, args.channel);
     const thread = threadRoot(workspace, channel, args.thread_ts);
@@ -19,13 +30,14 @@ export const streamMethods: Record<string, Method> = {
     }
     ensure(["timeline", "plan"].includes(String(args.task_display_mode ?? "timeline")), "invalid_arguments");
     const content = extend({ text: "" }, args);
-    return show(workspace, workspace.add({ channel, thread, user: workspace.botUserId, streaming: true }), content);
+    const message = workspace.add({ channel, thread, user: workspace.botUserId, streaming: true });
+    return { channel, ts: show(workspace, message, content).ts };
   },
 
   "chat.appendStream"(workspace, args) {
     const message = openStream(workspace, args);
     ensure(args.markdown_text || (Array.isArray(args.chunks) && args.chunks.length), "no_text");
-    return show(workspace, message, extend(message, args));
+    return { channel: message.channel, ts: show(workspace, message, extend(message, args)).ts };
   },
 
   "chat.stopStream"(workspace, args) {
@@ -35,9 +47,10 @@ export const streamMethods: Record<string, Method> = {
     message.streaming = false;
     return show(workspace, message, content);
   },
-};
+} satisfies Methods;
+streamMethods satisfies Answers<typeof streamMethods, Results>;
 
-function openStream(workspace: Workspace, args: Fields): SlackMessage {
+function openStream(workspace: Workspace, args: Given<"chat.appendStream">): SlackMessage {
   const message = existingMessage(workspace, args);
   ensure(message.fromBot, "message_not_owned_by_app");
   ensure(!message.stoppedByUser, "stopped_by_user");
@@ -51,8 +64,8 @@ function short(value: unknown = ""): string {
 }
 
 /** A task's title and status are replaced, while its details and output grow. */
-function updateTasks(tasks: SlackTask[], chunk: Fields): SlackTask[] {
-  ensure(chunk.id && chunk.title && TASK_STATUSES.includes(String(chunk.status)), "invalid_chunks");
+function updateTasks(tasks: SlackTask[], chunk: Unchecked<TaskUpdateChunk>): SlackTask[] {
+  ensure(chunk.id && chunk.title && TASK_STATUSES.some((status) => status === chunk.status), "invalid_chunks");
   const known = tasks.find(({ id }) => id === chunk.id);
   const task = {
     id: short(chunk.id),
@@ -64,13 +77,13 @@ function updateTasks(tasks: SlackTask[], chunk: Fields): SlackTask[] {
   return known ? tasks.map((each) => (each === known ? task : each)) : [...tasks, task];
 }
 
-function extend(shown: Stream, args: Fields, closing: Fields[] = []) {
+function extend(shown: Stream, args: Given<"chat.appendStream">, closing: Fields[] = []) {
   const { markdown_text: markdown = "", chunks = [] } = args;
   ensure(typeof markdown === "string" && Array.isArray(chunks) && chunks.every(isFields), "invalid_arguments");
   ensure(!markdown || chunks.length === 0, "cannot_provide_both_markdown_text_and_chunks");
   const mode: Stream["streamMode"] = markdown ? "markdown_text" : chunks.length ? "chunks" : shown.streamMode;
   ensure(mode === (shown.streamMode ?? mode), "streaming_mode_mismatch");
-  const ofType = (wanted: string) => chunks.filter(({ type }) => type === wanted);
+  const ofType = (wanted: AnyChunk["type"]) => chunks.filter(({ type }) => type === wanted);
   const streamed = [shown.text, markdown, ...ofType("markdown_text").map(({ text }) => text)].join("");
   // The documented limit is for one call, but the whole message is reported to hit it too.
   ensure(streamed.length <= MAX_MARKDOWN_CHARS, "msg_too_long");

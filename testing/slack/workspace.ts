@@ -1,10 +1,17 @@
+import type { BotMessageEvent, ConversationsHistoryResponse, FilesInfoResponse } from "@slack/web-api";
 import { createNetwork } from "../platform/network.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
 import type { ObservedFile, ObservedTask } from "../platform/types.ts";
+import type { Part } from "../platform/values.ts";
 import { asJson, type Fields, randomHex } from "../platform/values.ts";
 import type { App } from "./app.ts";
 import { ALL_SCOPES } from "./scopes.ts";
 import { Tokens } from "./tokens.ts";
+
+/** Slack's own types list `streaming_state` only for events. */
+type Listed = Part<
+  NonNullable<ConversationsHistoryResponse["messages"]>[number] & Pick<BotMessageEvent, "streaming_state">
+>;
 
 export type ChannelType = "channel" | "group" | "im" | "mpim";
 
@@ -152,7 +159,15 @@ export class Workspace {
   toRawFile({ id, name, mimeType, data, isVoice }: SlackFile): Fields {
     const url = `${this.app.origin}/files/${id}/${encodeURIComponent(name)}`;
     const subtype = isVoice ? "slack_audio" : undefined;
-    return { id, name, mimetype: mimeType, size: data.length, mode: "hosted", subtype, url_private: url };
+    return {
+      id,
+      name,
+      mimetype: mimeType,
+      size: data.length,
+      mode: "hosted",
+      subtype,
+      url_private: url,
+    } satisfies FilesInfoResponse["file"];
   }
 
   /** Adds a message that has no text yet. */
@@ -201,6 +216,6 @@ export class Workspace {
       }),
       ...(message.fromBot && { bot_id: this.botId, app_id: this.app.id }),
       ...message.extra,
-    });
+    } satisfies Listed);
   }
 }

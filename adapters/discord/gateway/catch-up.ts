@@ -1,7 +1,7 @@
 import { isLasting } from "../../../lib/contract/errors.ts";
 import { lazily } from "../../../lib/support/lazily.ts";
-import { NO_GUILD } from "../channels.ts";
 import type { MessageEvent } from "../normalise.ts";
+import { NO_GUILD } from "../protocol.ts";
 import type { Context } from "./context.ts";
 import { deliverEvent } from "./deliver.ts";
 import { fetchMissed } from "./missed.ts";

@@ -1,9 +1,11 @@
+import type { GatewayHelloData, GatewayReceivePayload, GatewaySendPayload } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Log } from "../../../lib/contract/host.ts";
+import type { Reads } from "../../../lib/support/fields.ts";
 import { readJson } from "../../../lib/support/parse.ts";
 import { onAbort } from "../../../lib/support/time.ts";
-
-export const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, reconnect: 7, invalid: 9, hello: 10, ack: 11 };
+import type { EventName } from "../protocol.ts";
+import { OP } from "../protocol.ts";
 
 const HELLO_WITHIN_MS = 15_000;
 /** An error is normally followed by a close, which has the code. Some runtimes leave it out. */
@@ -12,10 +14,12 @@ const CLOSE_AFTER_ERROR_MS = 100;
 const KEEP_SESSION = 4900;
 
 const frame = z.object({ op: z.number(), d: z.unknown().optional(), s: z.int().nullish(), t: z.string().nullish() });
+frame satisfies Reads<typeof frame, GatewayReceivePayload>;
 const hello = z.object({ heartbeat_interval: z.number().positive() });
+hello satisfies Reads<typeof hello, GatewayHelloData>;
 
 export interface Dispatch {
-  name: string;
+  name: EventName;
   seq: number;
   data: unknown;
 }
@@ -30,7 +34,7 @@ export interface ConnectionOptions {
   signal: AbortSignal;
   log: Log;
   /** The identify or resume that answers Hello. It must not reject. */
-  greeting(): Promise<object>;
+  greeting(): Promise<GatewaySendPayload>;
   lastSeq(): number | null;
   onDispatch(dispatch: Dispatch): void;
 }
@@ -65,7 +69,7 @@ export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: Con
       }
     }
 
-    function send(payload: object): void {
+    function send(payload: GatewaySendPayload): void {
       try {
         if (!hasEnded) socket.send(JSON.stringify(payload));
       } catch {
@@ -73,7 +77,7 @@ export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: Con
       }
     }
 
-    const sendHeartbeat = () => send({ op: OP.heartbeat, d: lastSeq() });
+    const sendHeartbeat = () => send({ op: OP.Heartbeat, d: lastSeq() });
 
     function beat(intervalMs: number): void {
       if (awaitsAck) end({ reason: "no heartbeat ack" });
@@ -93,12 +97,12 @@ export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: Con
       if (hasEnded) return;
       const { op, d, s, t } = frame.safeParse(readJson(data)).data ?? {};
       if (op === undefined) log.warn("Discord sent a frame that cannot be read");
-      else if (op === OP.dispatch && s && t) onDispatch({ name: t, seq: s, data: d });
-      else if (op === OP.hello) greet(d);
-      else if (op === OP.ack) awaitsAck = false;
-      else if (op === OP.heartbeat) sendHeartbeat();
-      else if (op === OP.reconnect) end({ reason: "asked to reconnect" });
-      else if (op === OP.invalid) end({ reason: d === true ? "asked to reconnect" : "invalid session" });
+      else if (op === OP.Dispatch && s && t) onDispatch({ name: t as EventName, seq: s, data: d });
+      else if (op === OP.Hello) greet(d);
+      else if (op === OP.HeartbeatAck) awaitsAck = false;
+      else if (op === OP.Heartbeat) sendHeartbeat();
+      else if (op === OP.Reconnect) end({ reason: "asked to reconnect" });
+      else if (op === OP.InvalidSession) end({ reason: d === true ? "asked to reconnect" : "invalid session" });
     });
     socket.addEventListener("close", ({ code }) => end({ reason: "closed", code }));
     socket.addEventListener("error", () => schedule(CLOSE_AFTER_ERROR_MS, () => end({ reason: "closed" })));

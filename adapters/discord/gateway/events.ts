@@ -1,4 +1,6 @@
+import type { GatewayReadyDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
+import type { Reads } from "../../../lib/support/fields.ts";
 import { looseList } from "../../../lib/support/fields.ts";
 import { DELETION_EVENTS, type DeletionEvent, editedAtOf, gatewayDeletion, normaliseDeletion } from "../changes.ts";
 import { snowflake, timeOf } from "../content.ts";
@@ -21,6 +23,7 @@ const ready = z.object({
   resume_gateway_url: socketUrl,
   guilds: looseList(z.object({ id: snowflake })),
 });
+ready satisfies Reads<typeof ready, GatewayReadyDispatchData>;
 
 /** Acts on each event and moves the state past it. The handler returns false for an event that is malformed. */
 export function createEventHandler(context: Context, backlog: Backlog) {

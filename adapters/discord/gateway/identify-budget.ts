@@ -1,5 +1,7 @@
+import type { APIGatewayBotInfo } from "discord-api-types/v10";
 import * as z from "zod";
 import { PlatformError } from "../../../lib/contract/errors.ts";
+import type { Reads } from "../../../lib/support/fields.ts";
 import { sleep, unlessAborted } from "../../../lib/support/time.ts";
 import type { Context } from "./context.ts";
 import { BAD_TOKEN, fewIdentifies } from "./problems.ts";
@@ -15,6 +17,7 @@ const gatewayInfo = z.object({
   url: socketUrl,
   session_start_limit: z.object({ total: z.number(), remaining: z.number(), reset_after: z.number() }),
 });
+gatewayInfo satisfies Reads<typeof gatewayInfo, APIGatewayBotInfo>;
 
 /** Stops connecting, here and in whichever process listens next. */
 export function halt({ state }: Context, problem: string, until = Date.now() + RETRY_FATAL_AFTER_MS): undefined {
@@ -24,7 +27,7 @@ export function halt({ state }: Context, problem: string, until = Date.now() + R
 /** Returns nothing after halting for a refused token. */
 export async function askGateway(context: Context): Promise<z.infer<typeof gatewayInfo> | undefined> {
   try {
-    return gatewayInfo.parse(await unlessAborted(context.api("GET", "/gateway/bot"), context.signal));
+    return gatewayInfo.parse(await unlessAborted(context.api("GET /gateway/bot", {}), context.signal));
   } catch (error) {
     // Discord's code for this is 0, as for a mistyped DISCORD_API_URL, so only the message tells them apart.
     if (error instanceof PlatformError && /\b401\b/.test(error.message)) return halt(context, BAD_TOKEN);

@@ -1,25 +1,28 @@
+import type { ApplicationFlags } from "discord-api-types/v10";
 import type { Message } from "../../../lib/contract/message.ts";
 import { sleep } from "../../../lib/support/time.ts";
 import type { MessageEvent } from "../normalise.ts";
+import type { Some } from "../protocol.ts";
+import { INTENT } from "../protocol.ts";
 import type { Context } from "./context.ts";
 import type { State } from "./state.ts";
 
-const INTENT = { guilds: 1 << 0, guildMessages: 1 << 9, directMessages: 1 << 12, messageContent: 1 << 15 };
-/** In servers and in DMs. */
-const REACTION_INTENTS = (1 << 10) | (1 << 13);
-/** The application's flags for the intent: one for reviewed apps, and one for those too small to need review. */
-export const CONTENT_FLAGS = (1 << 18) | (1 << 19);
+/** The second is for apps that are too small to need review. */
+const APP = { GatewayMessageContent: 262144, GatewayMessageContentLimited: 524288 } satisfies Some<
+  typeof ApplicationFlags
+>;
+export const CONTENT_FLAGS = APP.GatewayMessageContent | APP.GatewayMessageContentLimited;
 const ASK_AGAIN_AFTER_MS = 3_600_000;
 const CHECK_SWITCH_EVERY_MS = 5 * 60_000;
 
 export const mayAskForContent = ({ contentRefusal }: State): boolean => Date.now() >= (contentRefusal?.retryAt ?? 0);
 
 export const intentsFor = (withContent: boolean, withReactions: boolean): number =>
-  INTENT.guilds |
-  INTENT.guildMessages |
-  INTENT.directMessages |
-  (withContent ? INTENT.messageContent : 0) |
-  (withReactions ? REACTION_INTENTS : 0);
+  INTENT.Guilds |
+  INTENT.GuildMessages |
+  INTENT.DirectMessages |
+  (withContent ? INTENT.MessageContent : 0) |
+  (withReactions ? INTENT.GuildMessageReactions | INTENT.DirectMessageReactions : 0);
 
 export function noteContentRefused(state: State): void {
   state.contentRefusal = { isSwitchedOn: false, ...state.contentRefusal, retryAt: Date.now() + ASK_AGAIN_AFTER_MS };
@@ -37,7 +40,7 @@ export const isWithheld = ({ contentRefusal }: State, event: MessageEvent, { kin
  */
 export async function contentSwitchedOn({ api, state }: Context, signal: AbortSignal): Promise<void> {
   for (; ; await sleep(CHECK_SWITCH_EVERY_MS, signal)) {
-    const application = await api<{ flags?: number }>("GET", "/applications/@me").catch(() => undefined);
+    const application = await api("GET /applications/@me", {}).catch(() => undefined);
     signal.throwIfAborted();
     if (!application || !state.contentRefusal) continue;
     // Only a change counts, or a switch that Discord does not honour would cost an identify at every check.

@@ -17,24 +17,24 @@ export async function fetchMissed(context: Context, id: string, channel: MissedC
   const { api, state, log } = context;
   const after = withinReach(channel.after);
 
-  async function page(bound: string): Promise<MessageEvent[] | undefined> {
+  async function page(bound: { after?: string; before?: string }): Promise<MessageEvent[] | undefined> {
     if (state.gap.requestsLeft <= 0) return undefined;
     state.gap.requestsLeft--;
-    const read = () => api("GET", `/channels/${id}/messages?limit=${PAGE_SIZE}${bound}`);
+    const read = () => api("GET /channels/:channel/messages", { channel: id }, { limit: PAGE_SIZE, ...bound });
     return listing.parse(await retry(context, "Reading a Discord channel", read, MAX_FAILURES));
   }
 
-  const oldest = await page(`&after=${after}`);
+  const oldest = await page({ after });
   const found = new Map(oldest?.map((message) => [message.id, message]));
   let isWhole = oldest !== undefined && oldest.length < PAGE_SIZE;
   // The rest is read backwards, because the newest messages are the ones still worth an answer.
-  for (let pages = 1, bound = ""; !isWhole && pages < MAX_PAGES; pages++) {
-    const newest = await page(bound);
+  for (let pages = 1, before: string | undefined; !isWhole && pages < MAX_PAGES; pages++) {
+    const newest = await page({ before });
     if (!newest) break;
     const fresh = newest.filter((message) => isAfter(message.id, after) && !found.has(message.id));
     for (const message of fresh) found.set(message.id, message);
     isWhole = fresh.length < PAGE_SIZE;
-    bound = `&before=${newest.at(-1)?.id}`;
+    before = newest.at(-1)?.id;
   }
   if (!isWhole) log.warn("The catch-up reached its limit, and left out messages of a Discord channel", { channel: id });
 

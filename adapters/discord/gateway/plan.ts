@@ -1,10 +1,12 @@
+import type { GatewayGuildCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Followed } from "../../../lib/contract/listener.ts";
+import type { Reads } from "../../../lib/support/fields.ts";
 import { loose, looseList } from "../../../lib/support/fields.ts";
-import { FORUM_TYPES, PUBLIC_THREAD } from "../channels.ts";
 import { firstIdAt, snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
 import type { DiscordPlace } from "../place.ts";
+import { CHANNEL, FORUM_TYPES } from "../protocol.ts";
 import type { MissedChannel } from "./state.ts";
 
 const MAX_AGE_MS = 24 * 3_600_000;
@@ -21,6 +23,7 @@ export const guildCreate = z.object({
   channels: listedChannels,
   threads: listedChannels,
 });
+guildCreate satisfies Reads<typeof guildCreate, GatewayGuildCreateDispatchData>;
 
 export type ListedGuild = z.infer<typeof guildCreate>;
 type Conversation = Followed<DiscordPlace>;
@@ -83,5 +86,5 @@ export function planGuild(
   const unlisted = threads
     .slice(0, MAX_UNLISTED_THREADS)
     .filter(({ workspaceId, threadId }) => workspaceId === guild.id && !listed.some(({ id }) => id === threadId));
-  return [...moved, ...unlisted.map(({ threadId }) => entry(threadId, PUBLIC_THREAD))];
+  return [...moved, ...unlisted.map(({ threadId }) => entry(threadId, CHANNEL.PublicThread))];
 }

@@ -1,14 +1,18 @@
+import type { GatewayCloseCodes, GatewaySendPayload } from "discord-api-types/v10";
+import type { Some } from "../protocol.ts";
+import { OP } from "../protocol.ts";
 import type { Backlog } from "./backlog.ts";
-import { connect, type Dispatch, type Ending, OP } from "./connection.ts";
+import { connect, type Dispatch, type Ending } from "./connection.ts";
 import type { Context } from "./context.ts";
 import type { EventHandler } from "./events.ts";
 import { halt } from "./identify-budget.ts";
 import { contentSwitchedOn, intentsFor, mayAskForContent, noteContentRefused } from "./intents.ts";
 import { FATAL_CLOSES, NO_CONTENT } from "./problems.ts";
 
-/** Not authenticated, invalid sequence number, timed out. */
-const ENDS_SESSION = [4003, 4007, 4009];
-const DISALLOWED_INTENTS = 4014;
+const ENDS_SESSION = { NotAuthenticated: 4003, InvalidSeq: 4007, SessionTimedOut: 4009 } satisfies Some<
+  typeof GatewayCloseCodes
+>;
+const DISALLOWED_INTENTS: GatewayCloseCodes.DisallowedIntents = 4014;
 const PROPERTIES = { os: "web", browser: "threadline", device: "threadline" };
 
 /** Resumes the session, or starts one, over one connection. Leaves in the state what the next try must know. */
@@ -20,14 +24,14 @@ export async function holdSession(context: Context, url: string, backlog: Backlo
   const signal = AbortSignal.any([context.signal, hangUp.signal]);
   let liveSince: number | undefined;
 
-  async function greeting(): Promise<object> {
-    if (session) return { op: OP.resume, d: { token, session_id: session.id, seq: session.seq } };
+  async function greeting(): Promise<GatewaySendPayload> {
+    if (session) return { op: OP.Resume, d: { token, session_id: session.id, seq: session.seq } };
     // Saved first, so that a process that dies straight after it still holds its successor back.
     state.identifiedAt = Date.now();
     await context.saveNow();
     state.identifiedAt = Date.now();
     return {
-      op: OP.identify,
+      op: OP.Identify,
       d: { token, intents: intentsFor(withContent, context.admits.reactions), properties: PROPERTIES },
     };
   }
@@ -55,7 +59,8 @@ export async function holdSession(context: Context, url: string, backlog: Backlo
 
   function learnFrom({ reason, code = 0 }: Ending): void {
     const fatal = FATAL_CLOSES[code];
-    if (fatal || reason === "invalid session" || ENDS_SESSION.includes(code)) state.session = undefined;
+    if (fatal || reason === "invalid session" || Object.values<number>(ENDS_SESSION).includes(code))
+      state.session = undefined;
     if (code === DISALLOWED_INTENTS && withContent) noteContentRefused(state);
     else if (fatal) halt(context, fatal);
   }

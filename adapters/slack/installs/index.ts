@@ -8,7 +8,7 @@ import { readKeyring } from "../../../lib/support/keyring.ts";
 import { parseConfig } from "../../../lib/support/parse.ts";
 import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
 import { createSlackApi } from "../api.ts";
-import { isOrganisationId, type Self } from "../directory.ts";
+import { isOrganisationId } from "../directory.ts";
 import { isDeadToken } from "../errors.ts";
 import { type Hurry, hurrying } from "../hurry.ts";
 import type { Link } from "../locate.ts";
@@ -57,7 +57,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   const workspace = (id: string) => warm.memo(id);
 
   async function save(id: string, installation: Installation): Promise<void> {
-    const self = createSlackApi(app.apiUrl, { current: () => installation.token }, fetch).call<Self>("auth.test", {});
+    const self = createSlackApi(app.apiUrl, { current: () => installation.token }, fetch).call("auth.test", {});
     const hostname = await hurrying()(self).then(
       ({ url = "" }) => URL.parse(url)?.hostname,
       () => undefined,

@@ -1,19 +1,17 @@
+import { encodeSlackApiBody } from "@chat-adapter/slack/api";
 import * as z from "zod";
 import { PlatformError } from "../../../lib/contract/errors.ts";
 import type { Fetch } from "../../../lib/contract/host.ts";
 import { exchange } from "../../../lib/support/exchange.ts";
-import { loose } from "../../../lib/support/fields.ts";
-import { resultOf } from "../api.ts";
+import { loose, type Reads } from "../../../lib/support/fields.ts";
+import { type Args, type Result, resultOf } from "../api.ts";
 import { slackId } from "../content.ts";
 
 export const OAUTH_TIMEOUT_MS = 5000;
 /** Of its life, which is twelve hours. The rest is time to get through an outage. */
 const REFRESH_AFTER_SHARE = 5 / 6;
 
-type Client = {
-  client_id: string;
-  client_secret: string;
-};
+type Client = Pick<Args<"oauth.v2.access">, "client_id" | "client_secret">;
 
 /** Times are in milliseconds since 1970. All but the token come only with rotation. */
 export interface Access {
@@ -42,6 +40,7 @@ const granted = z.object({
   team: named,
   enterprise: named,
 });
+granted satisfies Reads<typeof granted, Result<"oauth.v2.access">>;
 
 function accessOf({ access_token: token, refresh_token: refreshToken, expires_in: seconds }: z.infer<typeof granted>) {
   const after = (share: number) => seconds && Date.now() + seconds * 1000 * share;
@@ -51,9 +50,9 @@ function accessOf({ access_token: token, refresh_token: refreshToken, expires_in
 export type OAuth = ReturnType<typeof createOAuth>;
 
 export function createOAuth(apiUrl: string, client: Client, fetch: Fetch) {
-  async function ask(args: Record<string, string>) {
-    const headers = { "content-type": "application/x-www-form-urlencoded" };
-    const init = { method: "POST", headers, body: String(new URLSearchParams({ ...client, ...args })) };
+  async function ask(args: Omit<Args<"oauth.v2.access">, keyof Client>) {
+    const { body, contentType } = encodeSlackApiBody({ ...client, ...args });
+    const init = { method: "POST", headers: { "content-type": contentType }, body };
     const response = await exchange(fetch, `${apiUrl}oauth.v2.access`, init, OAUTH_TIMEOUT_MS);
     return granted.parse(resultOf("oauth.v2.access", response));
   }

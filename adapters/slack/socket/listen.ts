@@ -62,7 +62,7 @@ export async function listen(
 
   /** Resolves to how long to wait before the next. */
   async function holdNext(): Promise<number> {
-    const { url } = await api.call<{ url: string }>("apps.connections.open", {});
+    const { url } = await api.call("apps.connections.open", {});
     // The old one is closed only now, so that there is always one for Slack to send to.
     const old = held;
     held = await connect(url, handle, signal);
