@@ -2,6 +2,9 @@
 // installs the package from git, and after every install in a clone.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { reportFailure } from "./launch/failure.js";
+import { ensureNode, putFirstOnPath } from "./launch/node.js";
 
 const COMPILER = "node_modules/typescript/bin/tsc";
 const PROJECT = "tsconfig.package.json";
@@ -16,12 +19,24 @@ async function buildPages() {
   for (const file of [outfile, "build/scripts/build-web.js", "build/scripts/build-web.d.ts"]) rmSync(file);
 }
 
-const isPacking = ["pack", "publish"].includes(process.env.npm_command ?? "");
+/** npm installs nothing before it packs, so a fresh clone has no compiler yet. */
+async function installTools() {
+  const { ensureDependencies } = await import("./launch/dependencies.js");
+  putFirstOnPath(dirname(await ensureNode()));
+  // `npm pack --dry-run` would pass its flag on to the installation.
+  process.env.npm_config_dry_run = "false";
+  await ensureDependencies({ dev: true });
+}
 
-// An installed package is built already. An install without dev dependencies serves a built server, and needs none.
-if (existsSync(PROJECT) && (isPacking || existsSync(COMPILER))) {
+async function buildPackage() {
+  if (["pack", "publish"].includes(process.env.npm_command ?? "")) await installTools();
+  // An install without dev dependencies serves a built server, and needs no package.
+  if (!existsSync(COMPILER)) return;
   rmSync("build", { recursive: true, force: true });
   execFileSync(process.execPath, [COMPILER, "--project", PROJECT], { stdio: "inherit" });
   cpSync("lib/store/migrations", "build/lib/store/migrations", { recursive: true });
   await buildPages();
 }
+
+// An installed package is built already.
+if (existsSync(PROJECT)) await buildPackage().catch(reportFailure);

@@ -29,7 +29,7 @@ export async function buildServer(outdir: string, entry: BuildOptions): Promise<
   // These load files of their own at run time, or are large and rarely needed.
   const external = ["@electric-sql/pglite", "js-redis-server", "@chat-adapter/discord", "pg", "@redis/client"];
   await Promise.all([
-    bundleServer(outdir, { sourcemap: true, external, ...entry }),
+    bundleServer(outdir, { external, ...entry }),
     cp(ownFile("lib/store/migrations"), `${outdir}/migrations`, { recursive: true }),
     placePages(`${outdir}/pages`, { precompress: true }),
   ]);

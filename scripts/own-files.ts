@@ -21,7 +21,9 @@ export const ownManifest = (): {
   description: string;
   exports: Record<string, { default?: string }>;
   engines: Record<string, string>;
+  peerDependencies: Record<string, string>;
   devDependencies: Record<string, string>;
+  overrides: object;
 } => JSON.parse(readFileSync(join(OWN_ROOT, "package.json"), "utf8"));
 
 export const findWranglerConfig = (): string | undefined =>

@@ -143,7 +143,7 @@ ${BY_HOST[host].deploy[1]}
 
 export function projectFor(name: string, host: HostName, dependency: string) {
   const { scripts, tools = [], files } = BY_HOST[host];
-  const { engines, devDependencies } = ownManifest();
+  const { engines, peerDependencies, devDependencies, overrides } = ownManifest();
   return {
     manifest: {
       name,
@@ -151,8 +151,10 @@ export function projectFor(name: string, host: HostName, dependency: string) {
       type: "module",
       engines,
       scripts: { dev: "threadline dev", "db:migrate": "threadline migrate", ...scripts },
-      dependencies: { threadline: dependency },
+      dependencies: { threadline: dependency, ...peerDependencies },
       devDependencies: Object.fromEntries(["@types/node", ...tools].map((tool) => [tool, devDependencies[tool]])),
+      // One of Vercel Blob's packages pins an older zod, and npm reads overrides from the project alone.
+      overrides,
     },
     files: {
       ".gitignore": `${[...PRIVATE, "node_modules", "dist", ".vercel", ".wrangler"].join("\n")}\n`,

@@ -25,6 +25,7 @@ test("each host gets its files, its own secrets, and a copy of a tarball", async
     expect(Object.keys(data.files)).toEqual(expect.arrayContaining(["bot.config.ts", ".gitignore", ...files]));
     const { name, dependencies } = JSON.parse(project.read(`${folder}/package.json`));
     expect(name).toBe(`my-${host}`);
+    expect(dependencies).toMatchObject({ ai: expect.stringMatching(/^\^/), zod: expect.stringMatching(/^\^/) });
     expect(project.read(join(folder, dependencies.threadline.replace("file:", "")))).toBe("tarball");
     expect(statSync(join(project.folder, folder, ".env")).mode & 0o077).toBe(0);
     secrets.push(...Object.values(parseEnv(project.read(`${folder}/.env`))));
@@ -37,13 +38,13 @@ test("each host gets its files, its own secrets, and a copy of a tarball", async
 });
 
 test("nothing that is there is replaced, and a second run changes nothing", async () => {
-  const own = { name: "mine", scripts: { dev: "vite" }, devDependencies: { threadline: "file:x.tgz" } };
+  const own = { name: "mine", scripts: { dev: "vite" }, devDependencies: { threadline: "file:x.tgz", ai: "7" } };
   const files = { "package.json": JSON.stringify(own), ".env": "A=1", "README.md": "Mine", ".gitignore": "logs" };
   const project = await createProject(files);
   expect((await project.run(["init", "--no-install"])).stdout).toContain("  npx threadline dev");
   const manifest = JSON.parse(project.read("package.json"));
   expect(manifest).toMatchObject({ ...own, scripts: { dev: "vite", start: "node dist/server.js" } });
-  expect(manifest.dependencies).toBeUndefined();
+  expect(Object.keys(manifest.dependencies)).toEqual(["zod"]);
   expect([project.read(".env"), project.read("README.md")]).toEqual(["A=1", "Mine"]);
   expect(project.read(".gitignore")).toMatch(/^logs\n\.env\n/);
 

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { appendFile, cp, mkdir, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { appendFile, cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -19,6 +19,13 @@ const FOR_EXAMPLES = [asInDevelopment("@chat-adapter/telegram"), "@opentelemetry
 const PAGE_GLOBALS = `declare const Threadline: typeof import("./embed/index.js").Threadline;`;
 
 const QUIET_WRANGLER = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
+
+/** It uses exports that Threadline does not. */
+const OWN_CODE = `
+  import { cosineSimilarity } from "ai";
+  import { z } from "zod";
+  const { error } = z.string().safeParse(1, { error: z.locales.de().localeError });
+  console.error(error?.issues[0]?.message, cosineSimilarity([1, 0], [2, 0]));`;
 
 let [scratch, source, tarball] = [];
 
@@ -65,7 +72,7 @@ beforeAll(async () => {
     "-m",
     "Copy",
   );
-  await symlink(resolve("node_modules"), join(source, "node_modules"));
+  // Like a fresh clone, it has no node_modules.
   await sh(source, "npm", "pack", "--pack-destination", scratch);
   tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
 });
@@ -78,6 +85,20 @@ test("publint finds nothing", async () => {
     level: "warning",
   });
   expect(messages).toEqual([]);
+});
+
+test("the package brings no ai and no zod of its own", async () => {
+  const root = join(await installed(), "node_modules/threadline");
+  const { dependencies, peerDependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
+  expect([dependencies.ai, dependencies.zod]).toEqual([undefined, undefined]);
+  expect(peerDependencies).toEqual({ ai: expect.stringMatching(/^\^/), zod: expect.stringMatching(/^\^/) });
+  // The pages run in a browser. All other code is compiled file by file, and imports the two.
+  const files = await readdir(join(root, "build"), { recursive: true });
+  const scripts = files.filter((file) => file.endsWith(".js") && !file.startsWith("lib/hosts/node/pages/"));
+  expect(scripts).toContain("lib/index.js");
+  expect(
+    scripts.filter((file) => !existsSync(join(source, file.replace(/js$/, "ts"))) && !existsSync(join(source, file))),
+  ).toEqual([]);
 });
 
 test.for([
@@ -96,6 +117,7 @@ test.for([
   await fakes.send(await server.ready, mention);
   await until(() => fakes.slack.botMessages(mention)[0]?.text === "From the package.");
   expect(fakes.model.calls[0].prompt).toContain("Help with our product.");
+  expect(await server.signal("SIGTERM")).toBe(0);
 
   const made = await sh(project, "npx", "--no", "--", "threadline", "init", "inner", "--no-install", "--json");
   expect(JSON.parse(made).dependency).toMatch(name === "git" ? /^git\+file:.*#[\da-f]{40}$/ : /^file:vendor\//);
@@ -126,10 +148,26 @@ test("every entry point has types, and every example in the docs compiles", asyn
 
 const installed = lazily(() => install("installed", tarball));
 
+const ONE_OF_EACH = ["node_modules/ai", "node_modules/zod"];
+
 async function init(host) {
   const folder = join(scratch, `on-${host}`);
   await sh(await installed(), "npx", "--no", "--", "threadline", "init", folder, "--host", host);
+  const copies = JSON.parse(await sh(folder, "npm", "query", ":is(#ai, #zod).prod"));
+  expect(copies.map(({ location }) => location).sort()).toEqual(ONE_OF_EACH);
+
+  await writeFile(join(folder, "own.ts"), OWN_CODE);
+  await appendFile(join(folder, "bot.config.ts"), 'import "./own.ts";');
   return folder;
+}
+
+/** The copies of `ai` and `zod` in a bundle, by its source maps. */
+async function copiesIn(folder, outdir) {
+  const maps = (await readdir(join(folder, outdir))).filter((name) => name.endsWith(".js.map"));
+  const sources = maps.flatMap((name) => JSON.parse(readFileSync(join(folder, outdir, name), "utf8")).sources);
+  return [
+    ...new Set(sources.flatMap((path) => /node_modules\/(.*\/node_modules\/)?(ai|zod)(?=\/)/.exec(path)?.[0] ?? [])),
+  ].sort();
 }
 
 async function askInChat(url, headers, workspace) {
@@ -161,6 +199,8 @@ test("init and dev give a first answer, and the same project builds and serves o
   const key = (await sh(folder, "npx", "--no", "--", "threadline", "invite", "--key", "Test", "--url", url)).trim();
   expect(await askInChat(url, { authorization: `Bearer ${key}` }, "main")).toBe("From the build.");
   expect(JSON.stringify(fakes.model.calls[0].body.tools)).toContain("search_knowledge");
+  expect(server.output()).toContain("Ungültige Eingabe: erwartet string, erhalten Zahl 1");
+  expect(await copiesIn(folder, "dist")).toEqual(ONE_OF_EACH);
 });
 
 test("a project for Vercel builds its pages, and a function that starts", async () => {
@@ -171,10 +211,12 @@ test("a project for Vercel builds its pages, and a function that starts", async 
   const probe = `const { default: bot } = await import("./${Object.keys(functions)[0]}");
     console.log(await (await bot.fetch(new Request("http://localhost/api/health"))).text());`;
   expect(await sh(folder, process.execPath, "--input-type=module", "-e", probe)).toContain("Set DATABASE_URL");
+  expect(await copiesIn(folder, "dist/vercel/function")).toEqual(ONE_OF_EACH);
 });
 
 test("a project for Cloudflare passes wrangler's dry run, with its pages", async () => {
   const folder = await init("cloudflare");
   expect(await sh(folder, "npm", "run", "build")).toContain("THREADLINE_CONVERSATIONS");
   expect(existsSync(join(folder, ".wrangler/assets/threadline/chat.js"))).toBe(true);
+  expect(await copiesIn(folder, ".wrangler/build")).toEqual(ONE_OF_EACH);
 });
