@@ -7,15 +7,29 @@ export interface TextResponse {
   text: string;
 }
 
+/** Does the work of `exchange` for less CPU. Nothing, for a request that it leaves to `fetch`. */
+export type QuickExchange = (
+  url: string | URL,
+  init: RequestInit,
+  timeoutMs: number,
+) => Promise<TextResponse> | undefined;
+
+/** A host may add `exchange` to its `fetch`. A wrapper around that has none, and so sees every request. */
+export type ExchangingFetch = Fetch & { exchange?: QuickExchange };
+
+export const noResponseIn = (ms: number) => new TimeoutError(`No response in ${ms} ms`);
+
 /** One request, with its whole response read within `timeoutMs`. */
 export async function exchange(
-  fetch: Fetch,
+  fetch: ExchangingFetch,
   url: string | URL,
   init: RequestInit,
   timeoutMs: number,
 ): Promise<TextResponse> {
+  const quick = fetch.exchange?.(url, init, timeoutMs);
+  if (quick) return quick;
   const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new TimeoutError(`No response in ${timeoutMs} ms`)), timeoutMs);
+  const timer = setTimeout(() => controller.abort(noResponseIn(timeoutMs)), timeoutMs);
   try {
     const response = await fetch(url, { ...init, signal: controller.signal });
     return { status: response.status, headers: response.headers, text: await response.text() };

@@ -1,5 +1,5 @@
 import dns from "node:dns";
-import http from "node:http";
+import net from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { isPublicAddress } from "../../lib/media/address.ts";
@@ -118,10 +118,10 @@ test("on Node a name that resolves to loopback is not connected to, even where a
     .mockImplementation((_, { all }, done) => done(null, all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4));
   onTestFinished(() => lookup.mockRestore());
   // The suite's own guard refuses any other name before the look-up, so the socket is handed the one that it allows.
-  const request = http.request;
+  const connect = net.connect;
   const rename = vi
-    .spyOn(http, "request")
-    .mockImplementation((_, options) => request(local.replace("127.0.0.1", "localhost"), options));
+    .spyOn(net, "connect")
+    .mockImplementation((options) => connect({ ...options, host: "localhost", port: new URL(local).port }));
   onTestFinished(() => rename.mockRestore());
   const { prepare, logged } = await stage({ inlineLinks: ["files.test"], fetch: nodeFetch });
   await prepare([], { text: "http://files.test/a.png" });

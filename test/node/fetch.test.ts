@@ -1,7 +1,12 @@
 import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import net from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
+import { exchange } from "../../lib/support/exchange.ts";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
+import { run } from "../support/server-process.ts";
 
 function serve(handle) {
   const server = createServer(handle);
@@ -55,4 +60,115 @@ test("an abort or a cancel closes the connection", async () => {
   await expect(reading).rejects.toMatchObject({ name: "TimeoutError" });
   await (await nodeFetch(`${url}/stream`)).body.cancel();
   await expect.poll(() => closed).toBe(3);
+});
+
+test("it is a whole fetch, which takes a Request or a form, follows any redirect and gives a Response", async () => {
+  const url = await serve((request, response) => {
+    if (request.url === "/moved") return response.writeHead(302, { location: "/here" }).end();
+    request.pipe(response.writeHead(200, { "content-type": request.headers["content-type"] ?? "text/plain" }));
+  });
+  const moved = await nodeFetch(`${url}/moved`);
+  expect(moved).toBeInstanceOf(Response);
+  expect([moved.status, moved.url]).toEqual([200, `${url}/here`]);
+  const bytes = await nodeFetch(new Request(url, { method: "POST", body: Uint8Array.of(0, 255) }));
+  expect(new Uint8Array(await bytes.clone().arrayBuffer())).toEqual(Uint8Array.of(0, 255));
+  const body = new FormData();
+  body.set("name", "value");
+  expect((await (await nodeFetch(url, { method: "POST", body })).formData()).get("name")).toBe("value");
+});
+
+test("a connection outlasts Node's four idle seconds", async () => {
+  const ports = new Set();
+  const url = await serve((request, response) => {
+    ports.add(request.socket.remotePort);
+    // Without a `keep-alive` header, as behind most load balancers.
+    response.writeHead(200, { connection: "keep-alive" }).end();
+  });
+  await (await nodeFetch(url)).text();
+  await sleep(5000);
+  await exchange(nodeFetch, url, {}, 5000);
+  expect(ports.size).toBe(1);
+});
+
+test("with NODE_USE_ENV_PROXY, requests go through the proxy and no link is fetched", async () => {
+  const url = await serve((_, response) => response.end("page"));
+  let tunnels = 0;
+  const proxy = createServer().on("connect", (_, socket) => {
+    tunnels++;
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    socket
+      .on("error", () => {})
+      .pipe(net.connect(new URL(url).port, "127.0.0.1"))
+      .pipe(socket);
+  });
+  onTestFinished(() => proxy.close());
+  // Node has set up its proxy before the program starts.
+  const program = `
+    import { nodeFetch } from "./lib/hosts/node/fetch.ts";
+    import { exchange } from "./lib/support/exchange.ts";
+    const init = { headers: { connection: "close" } };
+    console.log(await (await nodeFetch("${url}", init)).text(), (await exchange(nodeFetch, "${url}", init, 9000)).text);
+    await nodeFetch("${url}", { isPublicOnly: true }).catch((error) => console.log(error.message));`;
+  const env = { NODE_USE_ENV_PROXY: "1", HTTP_PROXY: await listenOnLoopback(proxy) };
+  const { stdout } = await run(process.execPath, ["--input-type=module", "-e", program], { env });
+  expect([stdout, tunnels]).toEqual(["page page\nits address cannot be checked from here\n", 2]);
+});
+
+const plainFetch = (input, init) => fetch(input, init);
+
+test.for([200, 429, 301, 302, 303, 307, 308])(
+  "an exchange that meets a %i ends as it does over fetch",
+  async (code) => {
+    const describeRequest = async (request, response) => {
+      const { method, url, headers } = request;
+      const seen = JSON.stringify([method, url, headers.authorization, await text(request)]);
+      response.writeEarlyHints({ link: "</a.css>; rel=preload" });
+      response.writeHead(code === 429 ? 429 : 200, { "x-twice": ["a", "b"], "x-latin": "\xff\xe9" });
+      response.end(Buffer.from(`\ufeff${seen}`));
+    };
+    const elsewhere = await serve(describeRequest);
+    const url = await serve((request, response) =>
+      [200, 429].includes(code)
+        ? describeRequest(request, response)
+        : response.writeHead(code, { location: `${elsewhere}/next` }).end("Moved"),
+    );
+    const init = { method: "POST", headers: { authorization: "Bearer secret" }, body: "żółw 😀".repeat(20_000) };
+    const read = ({ status, headers, text }) => [status, headers.get("X-Twice"), headers.get("x-latin"), text];
+    const quick = await nodeFetch.exchange(`${url}/first?a=1`, init, 5000);
+    expect(read(quick)).toEqual(read(await exchange(plainFetch, `${url}/first?a=1`, init, 5000)));
+  },
+);
+
+test("an exchange leaves forms, Headers and other options to fetch", async () => {
+  const url = await serve(echo);
+  const headers = { "x-sent": "1" };
+  const form = await exchange(nodeFetch, url, { method: "POST", headers, body: new URLSearchParams("a=1") }, 5000);
+  expect(form.text).toBe("a=1");
+  expect((await exchange(nodeFetch, url, { headers: new Headers(headers) }, 5000)).headers.get("x-seen")).toBe("1");
+  expect((await exchange(nodeFetch, `${url}/old`, { redirect: "manual" }, 5000)).status).toBe(308);
+});
+
+test("an exchange fails on a body that is cut off, and hangs up on one that is late", async () => {
+  let isClosed = false;
+  const url = await serve((request, response) => {
+    if (request.url === "/cut") return response.write("half", () => response.destroy());
+    response.on("close", () => (isClosed = true)).write("half");
+  });
+  await expect(exchange(nodeFetch, `${url}/cut`, {}, 5000)).rejects.toThrow("fetch failed");
+  await expect(exchange(nodeFetch, url, {}, 500)).rejects.toMatchObject({ name: "TimeoutError" });
+  await expect.poll(() => isClosed).toBe(true);
+});
+
+test("an exchange that runs out of time while it connects is never sent", async () => {
+  const paths = [];
+  const url = await serve((request, response) => response.end(String(paths.push(request.url))));
+  const connect = net.connect;
+  const lookup = (_name, _options, done) => setTimeout(done, 300, null, [{ address: "127.0.0.1", family: 4 }]);
+  const slow = vi
+    .spyOn(net, "connect")
+    .mockImplementation((options) => connect({ ...options, host: "localhost", lookup }));
+  onTestFinished(() => slow.mockRestore());
+  await expect(exchange(nodeFetch, `${url}/late`, {}, 50)).rejects.toMatchObject({ name: "TimeoutError" });
+  await exchange(nodeFetch, `${url}/next`, {}, 5000);
+  expect(paths).toEqual(["/next"]);
 });

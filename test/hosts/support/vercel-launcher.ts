@@ -12,6 +12,10 @@ subscribe("http.client.request.created", ({ request }) => {
   const chain = contexts.getStore()?.chain;
   if (chain && !request.headersSent) request.setHeader("x-vercel-id", chain);
 });
+subscribe("undici:request:create", ({ request }) => {
+  const chain = contexts.getStore()?.chain;
+  if (chain) request.addHeader("x-vercel-id", chain);
+});
 
 const { default: handler } = await import(pathToFileURL(process.argv[2]).href);
 
