@@ -40,7 +40,7 @@ async function timeView(name: string, path: string, id = BOT) {
   const options = { id, channels: { adapters: { slack: slack() } } };
   const runtime = await openRuntime(options, { env, fetch: refuse, drivers: nodeDrivers });
   const host = { waitUntil() {}, wakeIn() {}, signal: new AbortController().signal };
-  const app = createApp({ runtime: () => runtime, host: () => host });
+  const app = createApp(options, { runtime: () => runtime, host: () => host });
   let size = 0;
   const get = async () => {
     const response = await app.request(`/api/admin/${path}`, {

@@ -16,9 +16,9 @@ const PRELOADS = ["../testing/loopback-only.ts", "./probe.ts"].flatMap((file) =>
 ]);
 
 const ENTRY = `
-  import { serve } from "./lib/hosts/node/serve.ts";
+  import { serveAsProgram } from "./lib/hosts/node/serve.ts";
   import bot from "./bench/bot.ts";
-  await serve(bot);`;
+  await serveAsProgram(bot);`;
 
 /** Builds bot.ts as `npm run build` would. The folder is one from which the drivers can be imported. */
 const build = lazily(async () => {

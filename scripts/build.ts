@@ -9,8 +9,8 @@ const outdir = process.argv[2] ?? "dist";
 
 const projectServer = (config: string) => `
   import { runProgram } from ${ownImport("lib/hosts/node/process.ts")};
-  import { serve } from ${ownImport("lib/hosts/node/serve.ts")};
-  await runProgram(async () => serve((await import(${config})).default));`;
+  import { serveAsProgram } from ${ownImport("lib/hosts/node/serve.ts")};
+  await runProgram(async () => serveAsProgram((await import(${config})).default));`;
 
 await runProgram(async () => {
   const entry = IS_SOURCE ? { entryPoints: { main: "api/_server.ts" } } : writtenEntry("main", projectServer);

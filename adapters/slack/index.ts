@@ -83,6 +83,7 @@ export function slack(options: SlackOptions = {}): AdapterFactory & { options: S
     platform: "Slack",
     credentials:
       "SLACK_BOT_TOKEN and SLACK_SIGNING_SECRET (or SLACK_APP_TOKEN, or SLACK_CLIENT_ID for many workspaces)",
+    paths: ["/api/slack/*"],
     options,
     create(services) {
       const settings = slackSettings(options, services.env);

@@ -63,6 +63,7 @@ export function web(options: WebOptions = {}): AdapterFactory {
   return {
     platform: "Web chat",
     credentials: "ADMIN_TOKEN for web chat",
+    paths: ["/api/web/*", "/api/chat/*", "/chat/*"],
     create: (services: WebServices) => createAdapter(webSettings(checked, services.env), services),
   };
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { Hono } from "hono";
 import { mount } from "hono/mount";
 import type { BotOptions } from "../../lib/config/options.ts";
-import { startServer } from "../../lib/hosts/node/serve.ts";
+import { serveAsProgram } from "../../lib/hosts/node/serve.ts";
 import { openLocalApi } from "../operator/local-api.ts";
 import type { Addresses } from "./addresses.ts";
 import { startPlayground, withDemo } from "./playground.ts";
@@ -16,7 +16,7 @@ function originOf(host = "127.0.0.1", port: number): string {
 /** Serves the bot with the playground beside it, and a way in for the other commands that needs no ADMIN_TOKEN. */
 export async function serveForDevelopment(options: BotOptions, writeLog?: (line: string) => void) {
   const token = randomBytes(24).toString("hex");
-  const { runtime, port, stop } = await startServer(options?.channels ? withDemo(options) : options, {
+  const { runtime, port, stop } = await serveAsProgram(options?.channels ? withDemo(options) : options, {
     writeLog,
     async beside(runtime) {
       const playground = await startPlayground(runtime);

@@ -14,7 +14,7 @@ export function openLocalApi(runtime: Runtime, token: string) {
   const host: Host = { signal, waitUntil, wakeIn: async (ms) => void (await askCronToSweep(bot, Date.now() + ms)) };
   const environment = { ...services.environment, ADMIN_TOKEN: token };
   const admitting = { ...runtime, services: { ...services, environment } };
-  const app = createApp({ runtime: () => admitting, host: () => host });
+  const app = createApp(bot.options, { runtime: () => admitting, host: () => host });
   const fetch = async (request: Request): Promise<Response> =>
     new URL(request.url).pathname.startsWith("/api/admin/") ? app.fetch(request) : new Response(null, { status: 404 });
   return { fetch, drained, stop };

@@ -119,6 +119,8 @@ export interface AdapterFactory {
   platform: string;
   /** The variables that turn it on. They follow the word "Set" in the error of a bot that has no adapter on. */
   credentials?: string;
+  /** The paths of its adapter's `routes`, as Hono patterns such as `/acme/*`. The bot's own routes come first. */
+  paths?: string[];
   /** Returns nothing when the platform has no credentials at all, and throws a `ConfigError` for half a set. */
   create(services: AdapterServices): Adapter | undefined | Promise<Adapter | undefined>;
 }

@@ -5,7 +5,7 @@ import type { Host } from "./host.ts";
 import type { ToolCallDetail, Trace } from "./reply.ts";
 import type { Received } from "./webhook.ts";
 
-/** Routes of an adapter's own, outside the webhook. */
+/** Routes of an adapter's own, under its factory's `paths`. */
 export interface Routes {
   /** Nothing, for a path that is none of them. */
   handle(request: Request, site: Site): Promise<Response> | undefined;

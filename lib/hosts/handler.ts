@@ -64,7 +64,7 @@ export function handlerFor(options: BotOptions, surroundings: (bindings: unknown
     return waitUntil && !longLived ? requestHost(runtime, waitUntil) : processHost(runtime).forRequest(c);
   }
 
-  const app = createApp({
+  const app = createApp(options, {
     runtime: (c) => open(c.env),
     host: hostOf,
     wake(c, runtime) {

@@ -1,6 +1,8 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import { adapterEntries } from "../config/entries.ts";
+import type { BotOptions } from "../config/options.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
 import { listenerProblems } from "../inbox/listen.ts";
@@ -12,9 +14,6 @@ import { wake } from "../turns/wake.ts";
 import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
-
-/** Named, so that an app which mounts these routes keeps all its other paths. */
-const ADAPTER_PATHS = ["/api/slack/*", "/api/web/*", "/api/chat/*", "/chat/*"];
 
 /** What a host adds to the routes. */
 export interface Hosting {
@@ -52,25 +51,27 @@ export function leadHome(c: Context, { bot }: Runtime): Response {
   return home ? c.redirect(home) : noSuchPage(c);
 }
 
-export function createApp(hosting: Hosting): Hono {
+export function createApp(options: BotOptions, hosting: Hosting): Hono {
   const app = new Hono();
 
-  const withRuntime = (handle: (c: Context, runtime: Runtime) => Promise<Response>) => async (c: Context) => {
-    let runtime: Runtime | undefined;
-    try {
-      runtime = await hosting.runtime(c);
-      return await handle(c, runtime);
-    } catch (error) {
-      const { path } = c.req;
-      if (error instanceof WebhookError) {
-        runtime?.bot.log.warn("A webhook was refused", { path, status: error.status, reason: error.message });
-        return c.text(error.message, error.status);
+  const withRuntime =
+    <Result>(handle: (c: Context, runtime: Runtime) => Promise<Result>) =>
+    async (c: Context) => {
+      let runtime: Runtime | undefined;
+      try {
+        runtime = await hosting.runtime(c);
+        return await handle(c, runtime);
+      } catch (error) {
+        const { path } = c.req;
+        if (error instanceof WebhookError) {
+          runtime?.bot.log.warn("A webhook was refused", { path, status: error.status, reason: error.message });
+          return c.text(error.message, error.status);
+        }
+        if (runtime) runtime.bot.log.error("A request failed", { path, error });
+        else console.error(`Threadline did not start: ${error instanceof Error ? error.message : error}`);
+        return c.json({ ok: false, problem: error instanceof ConfigError ? error.message : "See the log." }, 503);
       }
-      if (runtime) runtime.bot.log.error("A request failed", { path, error });
-      else console.error(`Threadline did not start: ${error instanceof Error ? error.message : error}`);
-      return c.json({ ok: false, problem: error instanceof ConfigError ? error.message : "See the log." }, 503);
-    }
-  };
+    };
 
   app.get(
     "/api/health",
@@ -153,19 +154,16 @@ export function createApp(hosting: Hosting): Hono {
     ),
   );
 
-  app.on(
-    "ALL",
-    ADAPTER_PATHS,
-    withRuntime(async (c, runtime) => {
+  // Only what is declared, so that an app which mounts these routes keeps all its other paths.
+  for (const [name, { adapter }] of adapterEntries(options)) {
+    const ask = withRuntime(async (c, runtime) => {
+      const channel = runtime.bot.channels.get(name);
+      if (!channel) return undefined;
       const host = hosting.host(c, runtime);
-      for (const channel of runtime.bot.channels.values()) {
-        const site = siteOf(runtime, channel, host, peerOf(c));
-        const response = channel.adapter.routes?.handle(c.req.raw, site);
-        if (response) return response;
-      }
-      return c.notFound();
-    }),
-  );
+      return channel.adapter.routes?.handle(c.req.raw, siteOf(runtime, channel, host, peerOf(c)));
+    });
+    for (const path of adapter.paths ?? []) app.all(path, async (c, next) => (await ask(c)) ?? next());
+  }
 
   // Not a route, so that an app which mounts these, or adds to them, keeps its own `/`.
   const root = withRuntime(async (c, runtime) => leadHome(c, runtime));

@@ -84,7 +84,9 @@ describe("Vercel's routes", () => {
     const paths = ["/robots.txt", "/bot.config.ts", "/package.json", "/api/index.ts", "/api/health"];
     const statuses = await Promise.all(paths.map(async (path) => (await fetch(urls[0] + path)).status));
     expect(statuses).toEqual([200, 404, 404, 404, 200]);
-    expect(seen.paths).not.toContain("/bot.config.ts");
+    // An adapter may declare any path, so all but the static files reach the function.
+    expect(seen.paths).toContain("/bot.config.ts");
+    expect(seen.paths).not.toContain("/robots.txt");
   });
 
   test("a wake-up needs the secret, or QStash's signature for this address and body", async (context) => {

@@ -109,3 +109,20 @@ test("a missing variable is named by health, and webhooks are refused so that th
   expect((await handler.request("/api/webhooks/slack", { method: "POST" })).status).toBe(503);
   await expect(handler.start()).rejects.toThrow("DATABASE_URL");
 });
+
+test("an adapter's routes work under the paths that it declares, and the app around it keeps all others", async () => {
+  const acme = {
+    platform: "Acme",
+    paths: ["/acme/*", "/.well-known/acme.json"],
+    create: async (services) => ({
+      ...(await slack().create(services)),
+      routes: { handle: ({ url }) => (url.endsWith("/theirs") ? undefined : Promise.resolve(new Response("Acme"))) },
+    }),
+  };
+  const { handler } = await mounted({ adapters: { acme } });
+  const app = new Hono().route("/", handler).all("*", (c) => c.text("Own"));
+  const paths = ["/acme/login", "/.well-known/acme.json", "/acme/theirs", "/other", "/chat"];
+  const texts = await Promise.all(paths.map(async (path) => (await app.request(path)).text()));
+  expect(texts).toEqual(["Acme", "Acme", "Own", "Own", "Own"]);
+  expect((await handler.request("/acme/theirs")).status).toBe(404);
+});

@@ -69,7 +69,7 @@ export function createHandler(options: BotOptions): Handler {
       (runtime, { waitUntil }) => use({ env, runtime, host: hostOf(env, waitUntil) }),
     );
 
-  const app = createApp({
+  const app = createApp(options, {
     runtime: (c) => (c.env as Invocation).runtime(),
     host(c, runtime) {
       const { env, host }: Invocation = c.env;

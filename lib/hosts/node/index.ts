@@ -5,7 +5,7 @@ import { nodeSurroundings } from "./process.ts";
 
 export { loadKnowledge } from "./knowledge.ts";
 export { migrateDatabase } from "./migrate.ts";
-export { serve } from "./serve.ts";
+export { type BotServer, serve } from "./serve.ts";
 
 /** The bot's routes for an existing Node server, on any Postgres and Redis or on embedded stores. */
 export const createNodeHandler = (options: BotOptions, { env = process.env }: HandlerOptions = {}): BotHandler =>

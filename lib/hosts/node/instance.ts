@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import { createApp } from "../../http/app.ts";
+import { createApp, type Hosting } from "../../http/app.ts";
 import { assertSetUp } from "../../http/health.ts";
 import type { Runtime } from "../../runtime.ts";
 import { sleep } from "../../support/time.ts";
@@ -19,11 +19,6 @@ export async function startInstance(runtime: Runtime): Promise<Instance> {
   // The pause lets the query leave first, so that the work is done while Postgres answers.
   await Promise.all([assertSetUp(runtime.health), sleep(WARM_AFTER_MS).then(() => warmTools(runtime.bot))]);
   const host = startProcessHost(runtime);
-  return {
-    app: createApp({ runtime: () => runtime, host: (c) => host.forRequest(c), checksConnections: true }).route(
-      "/",
-      pageFiles,
-    ),
-    stop: host.stop,
-  };
+  const hosting: Hosting = { runtime: () => runtime, host: (c) => host.forRequest(c), checksConnections: true };
+  return { app: createApp(runtime.bot.options, hosting).route("/", pageFiles), stop: host.stop };
 }

@@ -10,12 +10,11 @@ import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { acceptFirst } from "./accept-first.ts";
 import { type Instance, startInstance } from "./instance.ts";
 import { nodeSurroundings } from "./process.ts";
-import { stayWarm } from "./stay-warm.ts";
+import { ownProcess, stopOnSignals } from "./signals.ts";
 
 /** Longer than a load balancer's own idle time, so that it never reuses a connection that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
 const FIRST_CHECK_MS = 1000;
-const STAY_WARM_AFTER_MS = 5000;
 const CHECK_CONNECTIONS_MS = 15_000;
 
 interface Extras {
@@ -36,7 +35,7 @@ async function listen(server: Server, port: number, host: string | undefined): P
   }
 }
 
-export async function startServer(options: BotOptions, { writeLog, beside }: Extras = {}) {
+async function startServer(options: BotOptions, { writeLog, beside }: Extras = {}) {
   const runtime = await openRuntime(options, { ...nodeSurroundings(), ...(writeLog && { writeLog }) });
   const { environment, log } = runtime.services;
   const { isDevelopment } = environment;
@@ -66,18 +65,15 @@ export async function startServer(options: BotOptions, { writeLog, beside }: Ext
     log.info("Threadline is listening", { port, adapters: [...runtime.bot.channels.keys()] });
 
     // Not at once, so that the first reply has the process to itself.
-    setTimeout(runtime.connections.refresh, FIRST_CHECK_MS);
-    setTimeout(stayWarm, STAY_WARM_AFTER_MS);
-    setInterval(runtime.connections.refresh, CHECK_CONNECTIONS_MS);
+    const firstCheck = setTimeout(runtime.connections.refresh, FIRST_CHECK_MS);
+    const checks = setInterval(runtime.connections.refresh, CHECK_CONNECTIONS_MS);
 
     const stop = lazily(async () => {
+      clearTimeout(firstCheck);
+      clearInterval(checks);
       server.close();
-      await shutDown(SHUTDOWN_GRACE_MS);
-      process.exit(0);
+      await shutDown(SHUTDOWN_GRACE_MS).finally(() => server.closeAllConnections());
     });
-    process.on("SIGTERM", stop).on("SIGINT", stop);
-    // A stray rejection in a handler or a tool must not cut off every other reply in the process.
-    process.on("unhandledRejection", (error) => log.error("A promise was rejected and nobody was waiting", { error }));
     return { runtime, port, stop };
   } catch (error) {
     await shutDown(0);
@@ -85,7 +81,22 @@ export async function startServer(options: BotOptions, { writeLog, beside }: Ext
   }
 }
 
-/** Serves the bot until SIGTERM or SIGINT, which hand its running turns over. */
-export async function serve(options: BotOptions): Promise<void> {
-  await startServer(options);
+export interface BotServer {
+  port: number;
+  /** Hands running turns over, and closes the port and the stores. */
+  stop(): Promise<void>;
+}
+
+/** Serves the bot until `stop()`, SIGTERM or SIGINT. The process stays the caller's. */
+export async function serve(options: BotOptions): Promise<BotServer> {
+  const server = await startServer(options);
+  const stop = (): Promise<void> => server.stop().finally(stopListening);
+  const stopListening = stopOnSignals(stop, server.runtime.services.log);
+  return { port: server.port, stop };
+}
+
+/** Serves the bot as the whole program, which ends with it. */
+export async function serveAsProgram(options: BotOptions, extras?: Extras) {
+  const { runtime, port, stop } = await startServer(options, extras);
+  return { runtime, port, stop: ownProcess(stop, runtime.services.log) };
 }

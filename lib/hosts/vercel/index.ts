@@ -49,7 +49,7 @@ export function createVercelHandler(bot: BotOptions, { maxDuration = 300 }: Verc
   const open = lazily(() => openDeployment(bot));
   const visitOf = (c: Context): Visit => c.get("visit");
 
-  const routes = createApp({
+  const routes = createApp(bot, {
     async runtime(c) {
       c.set("visit", join(await open(), c.get("invocation")));
       return visitOf(c).deployment;
