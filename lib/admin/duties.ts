@@ -5,7 +5,8 @@ import { erase } from "../duties/erase.ts";
 import { COLUMNS, recordsOf } from "../duties/export.ts";
 import { partsOf } from "../duties/person.ts";
 import { prune } from "../duties/prune.ts";
-import { type ExportRecord, personalDataStore } from "../store/personal-data.ts";
+import { personalDataStore } from "../store/personal-data.ts";
+import type { ExportRecord } from "../store/records.ts";
 import { download } from "./download.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 

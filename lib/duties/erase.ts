@@ -1,7 +1,8 @@
 import type { Bot } from "../config/bot.ts";
 import { eraseBudgets } from "../store/budgets.ts";
 import { privacyStore } from "../store/channel-privacy.ts";
-import { type Erasure, personalDataStore } from "../store/personal-data.ts";
+import { personalDataStore } from "../store/personal-data.ts";
+import type { Erasure } from "../store/records.ts";
 import { eraseKeys } from "../store/redis/erase.ts";
 import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
 import { partsOf, signInsOfPerson } from "./person.ts";

@@ -1,6 +1,7 @@
 import type { Bot } from "../config/bot.ts";
 import { partKeys } from "../contract/files.ts";
-import { type ExportRecord, personalDataStore } from "../store/personal-data.ts";
+import { personalDataStore } from "../store/personal-data.ts";
+import type { ExportCursor, ExportRecord } from "../store/records.ts";
 import { toBase64 } from "../support/base64.ts";
 import { signInsOfPerson } from "./person.ts";
 
@@ -29,7 +30,7 @@ export async function* recordsOf(bot: Bot, person: string, withContent: boolean)
   const seen = new Set<string>();
   const isNew = ({ kind, id }: ExportRecord) =>
     !MAY_REPEAT.includes(kind) || (!seen.has(kind + id) && seen.add(kind + id));
-  for (let from: object | null | undefined; from !== null; ) {
+  for (let from: ExportCursor | null | undefined; from !== null; ) {
     const step = await store.exportStep(person, from);
     const records = step.records.filter(isNew);
     yield records;

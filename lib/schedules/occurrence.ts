@@ -1,19 +1,17 @@
 import type { Bot } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
 import type { Author } from "../contract/message.ts";
-import type { Claim, StoredMessage } from "../store/records.ts";
+import type { Claim } from "../store/records.ts";
 import { momentOf, storeOf } from "./make.ts";
 import { nextAfter } from "./when.ts";
-
-/** Its `sentAt` is when it was due. */
-type Occurrence = StoredMessage & { cron?: string | null; timeZone?: string };
 
 /**
  * The time is the database's, which also decided that this occurrence is due, so no instance's clock matters.
  * Counting from now leaves out the occurrences that were missed meanwhile.
  */
 async function queueNext(bot: Bot, { turn, conversation, messages }: Claim, scheduleId: string): Promise<void> {
-  const { cron, timeZone = "UTC", sentAt }: Occurrence = messages[0];
+  // Its `sentAt` is when it was due.
+  const { cron, timeZone = "UTC", sentAt } = messages[0];
   const at = cron ? nextAfter(cron, timeZone, Math.max(sentAt, turn.startedAt + turn.ageMs)) : undefined;
   const next = at ? momentOf(bot.channels.get(conversation.adapter), at) : undefined;
   await storeOf(bot).advance(scheduleId, sentAt, next);
@@ -42,7 +40,7 @@ async function judge(bot: Bot, { turn }: Claim, scheduleId: string, host: Host):
 
 /** Wraps each attempt at a proactive message's turn. The next occurrence is queued first, so no ending can lose it. */
 export async function runProactive<T>(bot: Bot, claim: Claim, host: Host, run: (claim: Claim) => Promise<T>) {
-  const question: Occurrence = claim.messages[0];
+  const question = claim.messages[0];
   const scheduleId = question.proactive?.scheduleId;
   if (scheduleId) await queueNext(bot, claim, scheduleId);
   const author = scheduleId && question.proactive?.post === undefined ? await makerToday(bot, claim) : question.author;

@@ -1,38 +1,16 @@
 import { and, eq, inArray, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
 import { callFunction } from "./call.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import type { Fenced } from "./records.ts";
+import type { Erasure, ExportCursor } from "./records.ts";
+import type { Days } from "./sql/calls.ts";
 import { conversations } from "./tables/core.ts";
 import { erasures } from "./tables/erasures.ts";
 import { webFiles } from "./tables/web.ts";
 
-export type Erasure = Pick<typeof erasures.$inferSelect, "kind" | "subject">;
-
-export interface ErasureStep {
-  id: number;
-  /** From 0 to 1, at which all rows are gone. */
-  progress: number;
-  /** The turns that it took from their owners. */
-  halted: Fenced[];
-  isWaiting: boolean;
-  /** For a person: it has come upon a message, a conversation or a membership of theirs. */
-  isFound: boolean;
-}
-
-export interface ExportRecord {
-  kind: string;
-  at: string | null;
-  /** Adapter, workspace, and channel or thread. */
-  place: string | null;
-  id: string | null;
-  text: string | null;
-  details: Record<string, unknown> | null;
-}
-
 export function personalDataStore(db: Database, bot: string) {
-  const call = <Result>(name: string, input: object) => callFunction<Result>(db, name, { ...input, bot });
   return {
-    eraseStep: (erasure: Erasure & { isAsked?: true | undefined }) => call<ErasureStep>("erase_step", erasure),
+    eraseStep: (erasure: Erasure & { isAsked?: true | undefined }) =>
+      callFunction(db, "erase_step", { ...erasure, bot }),
 
     async endErasure(id: number): Promise<void> {
       await db.delete(erasures).where(eq(erasures.id, id)).catch(rethrow);
@@ -62,11 +40,10 @@ export function personalDataStore(db: Database, bot: string) {
       );
     },
 
-    pruneStep: (days: Record<"retentionDays" | "toolDetailDays" | "adminActionDays", number | undefined>) =>
-      call<boolean>("prune_step", days),
+    pruneStep: (days: Days) => callFunction(db, "prune_step", { ...days, bot }),
 
-    exportStep: (subject: string, from: object | undefined) =>
-      call<{ records: ExportRecord[]; next: object | null }>("export_step", { subject, from }),
+    exportStep: (subject: string, from: ExportCursor | undefined) =>
+      callFunction(db, "export_step", { subject, from, bot }),
 
     /** Uploads whose bytes are still to be deleted. */
     discardedUploads: (limit: number) =>

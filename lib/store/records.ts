@@ -3,7 +3,9 @@ import type { RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
 import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
+import type { erasures } from "./tables/erasures.ts";
 import type { SavedTimeline, TurnStatus } from "./timeline.ts";
+import type { EntryWrite, Viewer } from "./web-records.ts";
 
 export interface HistoryWindow {
   maxMessages: number;
@@ -29,11 +31,17 @@ export type IncomingMessage = Message & {
   maybeOvertaken?: boolean;
   control?: Control | undefined;
   /** A row of `web_entries` that shows the message. `accept` stores it in the same step, and drops this field. */
-  echo?: object | undefined;
+  echo?: (EntryWrite & Viewer) | undefined;
   /** Missing if it was put in its lane directly, as a scheduled one is. Its turn then judges it. */
   standing?: Admission | undefined;
   reserve?: Reservation | undefined;
   redo?: Redo;
+  /** Of a post with an idempotency key: a digest of what was asked for, and a token of the call that stored it. */
+  fingerprint?: string;
+  attempt?: string;
+  /** Of a schedule's occurrence. */
+  cron?: string | null;
+  timeZone?: string;
 };
 
 export type StoredMessage = IncomingMessage & {
@@ -209,6 +217,9 @@ export interface RunEnding {
   expiry: Message;
 }
 
+/** Added to the trace of a run's first turn: the reference of its latest. */
+export type TraceLink = { continuedIn?: string };
+
 export interface Ending {
   status: Exclude<TurnStatus, "running">;
   /** Why it was refused, skipped or failed, for the operator. It never holds what people wrote. */
@@ -248,3 +259,44 @@ export interface OpenLane extends Fenced {
   /** Since the owner's last stamp. Null when it released the turn. */
   silentMs: number | null;
 }
+
+export interface Moment {
+  at: number;
+  /** That of its message. */
+  position: string;
+}
+
+export interface NewSchedule extends Arrival {
+  owner: string;
+  /** How many its owner may have. */
+  most: number;
+  text: string;
+  cron: string | null;
+  timeZone: string;
+  first: Moment;
+}
+
+export type Erasure = Pick<typeof erasures.$inferSelect, "kind" | "subject">;
+
+export interface ErasureStep {
+  id: number;
+  /** From 0 to 1, at which all rows are gone. */
+  progress: number;
+  /** The turns that it took from their owners. */
+  halted: Fenced[];
+  isWaiting: boolean;
+  /** For a person: it has come upon a message, a conversation or a membership of theirs. */
+  isFound: boolean;
+}
+
+export interface ExportRecord {
+  kind: string;
+  at: string | null;
+  /** Adapter, workspace, and channel or thread. */
+  place: string | null;
+  id: string | null;
+  text: string | null;
+  details: Record<string, unknown> | null;
+}
+
+export type ExportCursor = { source: number; cursor: unknown };

@@ -1,37 +1,21 @@
 import { and, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { callFunction } from "./call.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import type { Arrival } from "./records.ts";
+import type { Arrival, Moment, NewSchedule } from "./records.ts";
+import { fields, has } from "./sql/json.ts";
 import { conversations } from "./tables/core.ts";
 import { schedules } from "./tables/schedules.ts";
 
-export interface Moment {
-  at: number;
-  /** That of its message. */
-  position: string;
-}
-
-export interface NewSchedule extends Arrival {
-  owner: string;
-  /** How many its owner may have. */
-  most: number;
-  text: string;
-  cron: string | null;
-  timeZone: string;
-  first: Moment;
-}
+const IS_POST = has(fields<Arrival["message"]>("schedules.message").proactive.post);
 
 export function scheduleStore(db: Database, bot: string) {
-  const call = <Result>(name: string, input: object) => callFunction<Result>(db, name, { ...input, bot });
   const { id, owner, text, cron, timeZone, nextAt, stoppedFor, conversationId } = schedules;
   const { adapter, workspaceId, channelId, isDM, audience } = conversations;
-  const kind = sql<
-    "text" | "prompt"
-  >`case when ${schedules.message}->'proactive' ? 'post' then 'text' else 'prompt' end`;
-  const fields = { id, owner, adapter, workspaceId, channelId, isDM, kind, text, cron, timeZone, nextAt, stoppedFor };
+  const kind = sql<"text" | "prompt">`case when ${sql.raw(IS_POST)} then 'text' else 'prompt' end`;
+  const shown = { id, owner, adapter, workspaceId, channelId, isDM, kind, text, cron, timeZone, nextAt, stoppedFor };
   const select = (chosen: SQL | undefined, limit: number) =>
     db
-      .select({ schedule: fields, audience, conversationId })
+      .select({ schedule: shown, audience, conversationId })
       .from(schedules)
       .innerJoin(conversations, eq(conversations.id, conversationId))
       .where(and(eq(schedules.bot, bot), chosen))
@@ -41,12 +25,11 @@ export function scheduleStore(db: Database, bot: string) {
 
   return {
     /** Returns what the message under the arrival's key carries, which is this one's unless an earlier call took the key. */
-    queuePost: (arrival: Arrival) =>
-      call<{ conversationId: string; fingerprint: string | null; attempt: string | null }>("queue_post", arrival),
+    queuePost: (arrival: Arrival) => callFunction(db, "queue_post", { ...arrival, bot }),
 
     /** Nothing, if its owner has as many as they may. */
     async add(schedule: NewSchedule) {
-      const added = await call<{ id: number; isRepeat: boolean } | null>("add_schedule", schedule);
+      const added = await callFunction(db, "add_schedule", { ...schedule, bot });
       const [row] = added ? await select(eq(id, added.id), 1) : [];
       return added && row ? { ...row, isRepeat: added.isRepeat } : undefined;
     },
@@ -63,12 +46,12 @@ export function scheduleStore(db: Database, bot: string) {
       ),
 
     /** With an owner, only if it is theirs. */
-    cancel: (id: number, owner?: string) => call<boolean>("cancel_schedule", { id, owner }),
+    cancel: (id: number, owner?: string) => callFunction(db, "cancel_schedule", { id, owner, bot }),
 
     advance: (id: string, firedAt: number, next: Moment | undefined) =>
-      call<null>("advance_schedule", { id, firedAt, next }),
+      callFunction(db, "advance_schedule", { id, firedAt, next }),
 
     /** The status of the occurrence's turn, if the schedule was stopped for it. */
-    judge: (id: string, reference: string) => call<string | null>("judge_occurrence", { id, reference }),
+    judge: (id: string, reference: string) => callFunction(db, "judge_occurrence", { id, reference }),
   };
 }

@@ -1,4 +1,4 @@
-import { prepareCall } from "./call.ts";
+import { prepareJsonCall } from "./call.ts";
 import type { Database } from "./postgres/index.ts";
 
 /** A message, with its text split at the first hit. Each side is cut some way beyond `chars`. */
@@ -28,7 +28,7 @@ interface Range extends Reading {
 const call =
   <Input extends Reading>(name: string) =>
   (db: Database, input: Input) =>
-    prepareCall<{ total: number; entries: Entry[] }>(db, "threadline", name)(input);
+    prepareJsonCall<Input, { total: number; entries: Entry[] }>(db, "threadline", name)(input);
 
 /** Newest first. */
 export const findMessages = call<Range & { query: string; conversationId: string | undefined }>("search_messages");

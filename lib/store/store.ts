@@ -8,30 +8,32 @@ import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
 import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
+import { type Claimed, messageRow } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";
+import { has, without } from "./sql/json.ts";
 import { conversations, lanes, messages } from "./tables/core.ts";
 
 const UNIQUE_VIOLATION = "23505";
+const { details, place } = messageRow();
 
 export type Store = Awaited<ReturnType<typeof createStore>>;
 
-/** One bot's durable state. `owner` is a token that makes a call safe to repeat after a lost response. */
+/** One bot's durable state. */
 export async function createStore(db: Database, bot: string, history: HistoryWindow) {
   const schema = await functionSchema();
 
-  const prepare = <Result>(name: string) => prepareCall<Result>(db, schema, name);
   const calls = {
-    accept: prepare<Accepted>("accept"),
-    takeOver: prepare<Claim | null>("take_over"),
-    save: prepare<boolean | "stop">("save"),
-    finish: prepare<Claim | null>("finish"),
-    reserve: prepare<Reserved | null>("reserve"),
-    settle: prepare<null>("settle"),
-    admit: prepare<{ standing: Admission; opens: boolean } | null>("admit"),
-    tell: prepare<{ isDue: boolean; isFirst: boolean }>("tell"),
+    accept: prepareCall(db, schema, "accept"),
+    takeOver: prepareCall(db, schema, "take_over"),
+    save: prepareCall(db, schema, "save"),
+    finish: prepareCall(db, schema, "finish"),
+    reserve: prepareCall(db, schema, "reserve"),
+    settle: prepareCall(db, schema, "settle"),
+    admit: prepareCall(db, schema, "admit"),
+    tell: prepareCall(db, schema, "tell"),
   };
 
-  const timed = (claim: Claim | null | undefined, askedAt: number): Claim | undefined =>
+  const timed = (claim: Claimed | null | undefined, askedAt: number): Claim | undefined =>
     claim ? { ...claim, askedAt, turn: { ...claim.turn, checkpoint: joinParts(claim.turn.checkpoint) } } : undefined;
   const millis = (interval: ReturnType<typeof sql>) => sql`(extract(epoch from ${interval}) * 1000)::float8`;
   const ownedConversation = ({ laneId, fence, conversation }: Claim) =>
@@ -115,15 +117,14 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
             eq(messages.conversationId, conversations.id),
             isNotNull(messages.turnId),
             eq(messages.role, "user"),
-            sql`${messages.details}->>'kind' in ('mention', 'dm', 'subscribed')`,
-            sql`${messages.details}->'proactive' is null`,
+            sql.raw(`${details.kind} in ('mention', 'dm', 'subscribed') and not ${has(details.proactive)}`),
           ),
         )
         .orderBy(desc(messages.turnId), desc(messages.position))
         .limit(1)
         .as("latest");
       const { workspaceId, channelId, isDM } = conversations;
-      const threadId = sql<string>`${latest.details}->>'threadId'`;
+      const threadId = sql<string>`${sql.raw(`${details.threadId}`)}`;
       return db
         .select({
           workspaceId,
@@ -131,7 +132,7 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
           isDM,
           threadId,
           position: latest.position,
-          place: sql<Place>`${latest.place} - 'secret'`,
+          place: sql<Place>`${sql.raw(without(place.secret))}`,
         })
         .from(conversations)
         .innerJoinLateral(latest, sql`true`)
@@ -194,7 +195,7 @@ export async function refusedAmong(db: Database, keys: string[]): Promise<Set<st
   const rows = await db
     .select({ key: messages.key })
     .from(messages)
-    .where(and(inArray(messages.key, keys), sql`${messages.details}->'standing' ?| '{refusal,isUnchecked}'`))
+    .where(and(inArray(messages.key, keys), sql.raw(has(details.standing.refusal, details.standing.isUnchecked))))
     .catch(rethrow);
   return new Set(rows.map(({ key }) => key));
 }

@@ -1,11 +1,12 @@
 import { partsOf } from "../agent/parts.ts";
 import type { ReplyPart, ReplyStatus, Trace } from "../contract/reply.ts";
+import type { TraceLink } from "../store/records.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 
 const STATUSES: Record<string, ReplyStatus> = { waiting: "waiting_for_user", failed: "error", undeliverable: "error" };
 
-const linksOf = (row?: { trace: unknown }) => (row?.trace ?? {}) as { run?: string; continuedIn?: string };
+const linksOf = (row?: { trace: unknown }) => (row?.trace ?? {}) as TraceLink & { run?: string };
 
 /** A reply that waited goes on in later turns. Its first turn names the latest. */
 async function latestTurn(records: Records, reference: string) {

@@ -11,8 +11,8 @@ type Rewrite = [file: string, text: string, replacement: string];
 export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = {
   fence: {
     rewrites: [
-      ["lib/store/sql/finish.ts", " and fence = (input->>'fence')::int returning", " returning"],
-      ["lib/store/sql/finish.ts", "if lane.fence <> (input->>'fence')::int then", "if lane.turn_id is null then"],
+      ["lib/store/sql/finish.ts", ` and fence = \${input.fence}::int returning`, " returning"],
+      ["lib/store/sql/finish.ts", `if lane.fence <> \${input.fence}::int then`, "if lane.turn_id is null then"],
     ],
   },
   "unique-key": {

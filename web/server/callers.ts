@@ -3,6 +3,7 @@ import { getCookie } from "hono/cookie";
 import { LRUCache } from "lru-cache";
 import type { Author } from "../../lib/contract/message.ts";
 import type { Site } from "../../lib/contract/routes.ts";
+import type { Access, Credentials, Wanted } from "../../lib/store/web-records.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { digest } from "../../lib/support/digest.ts";
 import { whyNotLocal } from "../../lib/support/local.ts";
@@ -13,7 +14,6 @@ import type { Session } from "../protocol.ts";
 import type { Web } from "./context.ts";
 import { refusal } from "./http.ts";
 import { webUser } from "./options.ts";
-import type { Access, Credentials, Wanted } from "./store/people.ts";
 import { isToken } from "./tokens.ts";
 
 export const COOKIE = "threadline_session";

@@ -1,6 +1,6 @@
+import type { Selection } from "../../lib/store/web-records.ts";
 import { CHANGED } from "./news.ts";
 import { type InChannel, notFound } from "./route.ts";
-import type { Selection } from "./store/channels.ts";
 
 export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "viewer">, selection: Selection) {
   const view = await web.channels.read(viewer, selection);

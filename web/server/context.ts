@@ -2,7 +2,8 @@ import type { AdapterServices } from "../../lib/contract/adapter.ts";
 import type { Place } from "../../lib/contract/message.ts";
 import type { Stores } from "../../lib/store/connect.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import type { Channel, ChannelView, Entry } from "../protocol.ts";
+import type { ChannelView as Stored } from "../../lib/store/web-records.ts";
+import type { ChannelView, Entry } from "../protocol.ts";
 import { createNews } from "./news.ts";
 import type { WebSettings } from "./options.ts";
 import { createChannels } from "./store/channels.ts";
@@ -19,12 +20,7 @@ export interface WebPlace extends Place {
 
 export type StoredEntry = Entry | { kind: "removed"; id: string; revision: number };
 
-export type StoredView = Omit<ChannelView, "entries" | "draft"> & {
-  entries: StoredEntry[];
-  draft: ChannelView["draft"] | null;
-  /** Where causes were asked about: the turn of one was refused. */
-  isRefused: boolean | null;
-};
+export type StoredView = Stored<StoredEntry, ChannelView["draft"]>;
 
 export type WebServices = AdapterServices & { stores: Stores };
 
@@ -40,7 +36,7 @@ export async function openWeb(settings: WebSettings, { botId, name, stores, depl
     log,
     files: stores.files,
     people: createPeople(stores.db, schema, scope),
-    channels: createChannels<Channel, StoredView, StoredEntry>(stores.db, schema, scope),
+    channels: createChannels<StoredEntry, ChannelView["draft"]>(stores.db, schema, scope),
     todos: createTodos(stores.db),
     uploads: createUploads(stores.db),
     news: createNews(stores.bus, deployment.name, log),

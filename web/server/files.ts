@@ -1,11 +1,11 @@
 import { FileUnavailable } from "../../lib/contract/errors.ts";
 import type { FileStore } from "../../lib/contract/files.ts";
 import { partKeys } from "../../lib/contract/files.ts";
+import type { Viewer } from "../../lib/store/web-records.ts";
 import { safeFileName } from "../../lib/support/text.ts";
 import type { FileRef } from "../protocol.ts";
 import type { Web } from "./context.ts";
 import { refusal } from "./http.ts";
-import type { Viewer } from "./store/channels.ts";
 import type { StoredFile } from "./store/uploads.ts";
 
 const MB = 2 ** 20;

@@ -1,11 +1,10 @@
 import type { Context } from "hono";
 import type * as z from "zod";
 import type { Site } from "../../lib/contract/routes.ts";
+import type { Membership, ReachedChannel, Viewer, Wanted } from "../../lib/store/web-records.ts";
 import type { Caller, createCallers } from "./callers.ts";
 import type { Web } from "./context.ts";
 import { refusal } from "./http.ts";
-import type { Viewer } from "./store/channels.ts";
-import type { Membership, ReachedChannel, Wanted } from "./store/people.ts";
 
 export const WORKSPACE = "/api/web/workspaces/:workspace";
 export const CHANNEL = `${WORKSPACE}/channels/:channel`;

@@ -1,3 +1,17 @@
+import type { Attachment, Quote } from "../../contract/message.ts";
+import type { Arrival } from "../records.ts";
+import { type Details, messageRow } from "./calls.ts";
+import { fields, has, isTrue, json, key, literal, object, without } from "./json.ts";
+
+type Amendment = Pick<Arrival, "key" | "message">;
+
+const input = fields<Arrival & { bot: string }>("input");
+const message = fields<Arrival["message"]>("message");
+const kept = fields<Amendment>(`t.amendments->${message.id}`);
+const [file, quote] = [fields<Attachment>("file"), fields<Quote>("quote")];
+const [{ details }, m, original] = [messageRow(), messageRow("m."), messageRow("original.")];
+const DELETED = literal<Details>({ isDeleted: true, isCancelled: true, attachments: [], quotes: [] });
+
 /**
  * Applies an edit or a deletion wherever the message is stored: as itself, as context, or as a page of an answer.
  * A turn that is under way has yet to store what it read and wrote, so the change is also kept for its end.
@@ -6,8 +20,8 @@ export const amend = `
 create function amend(input jsonb) returns void
 language plpgsql set search_path from current set plan_cache_mode = auto as $$
 declare
-  message jsonb := input->'message';
-  is_deleted boolean := message @> '{"isDeleted": true}';
+  message jsonb := ${json(input.message)};
+  is_deleted boolean := ${isTrue(message.isDeleted)};
   conversation threadline.conversations;
   running bigint;
   earliest bigint;
@@ -15,58 +29,55 @@ declare
 begin
   for conversation in
     -- The event cannot name the conversation of a command's answer, or of a message that was quoted elsewhere.
-    select * from threadline.conversations where id = any (array[input->>'conversationId', input->>'ownThreadId'] || array(
+    select * from threadline.conversations where id = any (array[${input.conversationId}, ${input.ownThreadId}] || array(
       select c.id from threadline.conversations c join (
-        select conversation_id from threadline.messages where key = input->>'key'
-        union select conversation_id from threadline.messages where role = 'context' and details->>'id' = message->>'id'
-        union select conversation_id from threadline.turns where is_deleted and shown_ids ? (message->>'id')
+        select conversation_id from threadline.messages where key = ${input.key}
+        union select conversation_id from threadline.messages where role = 'context' and ${details.id} = ${message.id}
+        union select conversation_id from threadline.turns where is_deleted and shown_ids ? ${message.id}
       ) holder on holder.conversation_id = c.id
       where (c.bot, c.adapter, c.workspace_id, c.channel_id) =
-        (input->>'bot', input->>'adapter', message->>'workspaceId', message->>'channelId')))
+        (${input.bot}, ${input.adapter}, ${message.workspaceId}, ${message.channelId})))
     order by id
   loop
     select turn_id into running from threadline.lanes where id = conversation.lane_id for update;
     update threadline.turns t set amendments = coalesce(t.amendments, '{}') || jsonb_build_object(
-      message->>'id', jsonb_build_object('key', input->'key', 'message', message - 'place'))
+      ${message.id}, ${object<Amendment>({ key: json(input.key), message: without(message.place) })})
     where t.id = running and t.conversation_id = conversation.id and t.status = 'running'
-      and (t.amendments->(message->>'id')->'message'->'isDeleted') is null
-      and (is_deleted or coalesce(t.amendments->(message->>'id')->'message'->'sentAt', '0') <= message->'sentAt');
+      and ${json(kept.message.isDeleted)} is null
+      and (is_deleted or coalesce(${json(kept.message.sentAt)}, '0') <= ${json(message.sentAt)});
 
     with amended as (
       update threadline.messages m set
-        text = case when is_deleted or m.details ? 'isRewritten' then '' else message->>'text' end,
+        text = case when is_deleted or ${has(m.details.isRewritten)} then '' else ${message.text} end,
         -- An edit does not pass through the handler that rewrote the original, so it cannot be trusted in its place.
-        hidden = m.hidden or is_deleted or m.details ? 'isRewritten',
-        details = m.details - 'bareText' || case
-          when is_deleted then '{"isDeleted": true, "isCancelled": true, "attachments": [], "quotes": []}'
+        hidden = m.hidden or is_deleted or ${has(m.details.isRewritten)},
+        details = ${without(m.details.bareText)} || case
+          when is_deleted then ${DELETED}
           else jsonb_build_object(
-            'editedAt', message->'sentAt',
-            'quotes', case when m.author @> '{"isBot": true}' then message->'quotes' else (
-              select coalesce(jsonb_agg(quote), '[]') from jsonb_array_elements(m.details->'quotes') quote
-              where quote->>'kind' = 'reply' or message->'quotes' @> jsonb_build_array(quote)) end,
-            'attachments', (
-              select coalesce(jsonb_agg(file), '[]') from jsonb_array_elements(m.details->'attachments') file
-              where case when file ? 'isLink' then strpos(message->>'text', file->>'url') > 0
-                else message->'attachments' @> jsonb_build_array(case when file ? 'id'
-                  then jsonb_build_object('id', file->'id') else jsonb_build_object('name', file->'name') end) end)
-          ) || jsonb_strip_nulls(jsonb_build_object('bareText', message->'bareText')) end
-      where m.conversation_id = conversation.id and not m.details ? 'isDeleted'
-        and (is_deleted or message->'sentAt' >=
-          coalesce(m.details->'editedAt', case when m.details ? 'isEdit' then m.details->'sentAt' end, '0'))
+            ${key(details.editedAt)}, ${json(message.sentAt)},
+            ${key(details.quotes)}, case when ${isTrue(m.author.isBot)} then ${json(message.quotes)} else (
+              select coalesce(jsonb_agg(quote), '[]') from jsonb_array_elements(${json(m.details.quotes)}) quote
+              where ${quote.kind} = 'reply' or ${json(message.quotes)} @> jsonb_build_array(quote)) end,
+            ${key(details.attachments)}, (
+              select coalesce(jsonb_agg(file), '[]') from jsonb_array_elements(${json(m.details.attachments)}) file
+              where case when ${has(file.isLink)} then strpos(${message.text}, ${file.url}) > 0
+                else ${json(message.attachments)} @> jsonb_build_array(case when ${has(file.id)}
+                  then jsonb_build_object(${key(file.id)}, ${json(file.id)})
+                  else jsonb_build_object(${key(file.name)}, ${json(file.name)}) end) end)
+          ) || jsonb_strip_nulls(jsonb_build_object(${key(details.bareText)}, ${json(message.bareText)})) end
+      where m.conversation_id = conversation.id and not ${has(m.details.isDeleted)}
+        and (is_deleted or ${json(message.sentAt)} >=
+          coalesce(${json(m.details.editedAt)}, case when ${has(m.details.isEdit)} then ${json(m.details.sentAt)} end, '0'))
         and m.key = any (
-          array[input->>'key', (input->>'key') || '/mention', conversation.id || '/context/' || (message->>'id')] || array(
+          array[${input.key}, ${input.key} || '/mention', conversation.id || '/context/' || ${message.id}] || array(
             select conversation.id || '/answer/' || t.id from threadline.turns t
-            where is_deleted and t.conversation_id = conversation.id and t.shown_ids ? (message->>'id')) || array(
+            where is_deleted and t.conversation_id = conversation.id and t.shown_ids ? ${message.id}) || array(
             select key from threadline.messages
-            where conversation_id = conversation.id and details->'redo'->'ids' ? (message->>'id')))
+            where conversation_id = conversation.id and ${json(details.redo.ids)} ? ${message.id}))
       returning m.turn_id)
     select min(turn_id), count(*) into earliest, changed from amended;
 
-    update threadline.conversations set
-      summary_version = summary_version + 1,
-      summary = case when earliest <= summary_up_to then null else summary end,
-      summary_up_to = case when earliest <= summary_up_to then null else summary_up_to end
-    where id = conversation.id and changed > 0;
+    if changed > 0 then perform void_summary(conversation.id, earliest); end if;
   end loop;
 end $$`;
 
@@ -79,14 +90,14 @@ language plpgsql set search_path from current as $$
 declare
   original threadline.messages;
 begin
-  select * into original from threadline.messages where key = input->>'key';
-  if not found then return input->>'key'; end if;
-  if original.details->>'kind' <> 'subscribed' or original.details ? 'isDeleted'
+  select * into original from threadline.messages where key = ${input.key};
+  if not found then return ${input.key}; end if;
+  if ${original.details.kind} <> 'subscribed' or ${has(original.details.isDeleted)}
     or exists (select from threadline.turns where id = original.turn_id and ${WAS_ANSWERED}) then return null;
   end if;
   if original.turn_id is null then
-    update threadline.messages set alone = alone or (input->>'alone')::boolean,
-      details = details - 'isForOthers' || '{"kind": "mention"}'
+    update threadline.messages set alone = alone or ${input.alone}::boolean,
+      details = ${without(details.isForOthers)} || ${literal<Details>({ kind: "mention" })}
     where key = original.key;
     return null;
   end if;
@@ -105,7 +116,7 @@ begin
   select conversation_id, amendments, ${WAS_ANSWERED} as was_answered into ended from threadline.turns where id = turn;
   if ended.amendments is null then return; end if;
   update threadline.turns set amendments = null where id = turn;
-  perform amend(value || jsonb_build_object('conversationId', ended.conversation_id)) from jsonb_each(ended.amendments);
+  perform amend(value || jsonb_build_object(${key(input.conversationId)}, ended.conversation_id)) from jsonb_each(ended.amendments);
 
   -- Of a message and the mention that was added to it meanwhile, only one is kept.
   if ended.was_answered then

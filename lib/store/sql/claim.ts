@@ -1,6 +1,18 @@
+import type { ToolCallDetail } from "../../contract/reply.ts";
 import { checkpointWithParts } from "../checkpoints.ts";
 import { LOCK_MS } from "../coordinator.ts";
-import { factsKey } from "../facts.ts";
+import { type Fact, factsKey } from "../facts.ts";
+import type { Claim, Ending, HistoryEntry, HistoryWindow, PastResult, StoredMessage } from "../records.ts";
+import { type Claimed, type Claiming, checkpointIn, type Input, messageRow } from "./calls.ts";
+import { fields, has, isTrue, json, key, literal, object } from "./json.ts";
+
+const input = fields<Claiming>("input");
+const history = fields<HistoryWindow>("history");
+const results = fields<Ending["results"]>("results");
+const call = fields<ToolCallDetail & { output: { type: string } }>("unpacked.detail");
+const claim = fields<Claim>("claim");
+const saved = checkpointIn("saved");
+const [m, h, head, waiting] = [messageRow("m."), messageRow("h."), messageRow("head."), messageRow("waiting.")];
 
 const MAX_MESSAGES_IN_TURN = 20;
 const MAX_HISTORY_MESSAGE_CHARS = 40_000;
@@ -18,20 +30,32 @@ export const pastResults = `
 create function past_results(results jsonb, conversation text, turn bigint) returns jsonb
 language plpgsql stable as $$
 begin
-  if results->>'userId' is distinct from (
-    select author->>'userId' from threadline.messages where conversation_id = conversation and turn_id = turn limit 1
+  if ${results.userId} is distinct from (
+    select ${m.author.userId} from threadline.messages m where conversation_id = conversation and turn_id = turn limit 1
   ) then return null; end if;
   return (
-    select jsonb_agg(jsonb_build_object(
-      'id', c.id, 'toolName', d."toolName", 'input', left(d.input::text, 500), 'chars', length(d.raw),
-      'text', left(d.raw, ${MAX_RESULT_CHARS}), 'isError', d.output->>'type' like 'error%') order by named.number)
-    from jsonb_array_elements_text(results->'ids') with ordinality named (id, number)
+    select jsonb_agg(${object<PastResult>({
+      id: "c.id",
+      toolName: call.toolName,
+      input: `left(nullif(${json(call.input)}, 'null')::text, 500)`,
+      chars: `length(${call.raw})`,
+      text: `left(${call.raw}, ${MAX_RESULT_CHARS})`,
+      isError: `${call.output.type} like 'error%'`,
+    })} order by named.number)
+    from jsonb_array_elements_text(${json(results.ids)}) with ordinality named (id, number)
       join threadline.tool_calls c on c.id = named.id,
-      jsonb_to_record(c.detail) d ("toolName" text, input jsonb, output jsonb, raw text));
+      -- Unpacked once, however many of its fields are read.
+      lateral (select c.detail || '{}' as detail offset 0) unpacked);
 end $$`;
 
-const SENDER =
-  "(select m.author->>'userId' from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)";
+const COLUMNS = object<Partial<StoredMessage>>({
+  key: "m.key",
+  author: "m.author",
+  text: "m.text",
+  place: "m.place",
+  opens: "m.opens",
+});
+const SENDER = `(select ${m.author.userId} from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)`;
 
 /** All that the lane's current turn needs, as a `Claim`. */
 export const describeClaim = `
@@ -39,59 +63,84 @@ create function describe_claim(lane threadline.lanes, history jsonb) returns jso
 language plpgsql set search_path from current as $$
 begin
   return (
-    select jsonb_build_object(
-      'laneId', lane.id, 'fence', lane.fence,
-      'turn', jsonb_build_object(
-        'reference', t.reference, 'attempts', t.attempts, 'isStopped', t.is_stopped,
-        'checkpoint', ${checkpointWithParts("t")},
-        'startedAt', floor(extract(epoch from t.created_at) * 1000),
-        'ageMs', floor(extract(epoch from clock_timestamp() - t.created_at) * 1000)),
-      'conversation', jsonb_build_object(
-        'id', c.id, 'adapter', c.adapter, 'channelId', c.channel_id, 'memoryThreadId', c.memory_thread_id,
-        'audience', c.audience, 'hasOwner', c.has_owner, 'summary', c.summary, 'summaryUpTo', c.summary_up_to,
-        'summaryVersion', c.summary_version,
-        'muted', c.muted, 'pinnedAgent', c.pinned_agent, 'speaker', c.speaker, 'isCrowded', c.is_crowded,
-        'botTurns', c.bot_turns, 'resourceId', c.resource_id, 'shownUpTo', (
+    select ${object<Claimed>({
+      laneId: "lane.id",
+      fence: "lane.fence",
+      turn: {
+        reference: "t.reference",
+        attempts: "t.attempts",
+        isStopped: "t.is_stopped",
+        checkpoint: checkpointWithParts("t"),
+        startedAt: "floor(extract(epoch from t.created_at) * 1000)",
+        ageMs: "floor(extract(epoch from clock_timestamp() - t.created_at) * 1000)",
+      },
+      conversation: {
+        id: "c.id",
+        adapter: "c.adapter",
+        channelId: "c.channel_id",
+        memoryThreadId: "c.memory_thread_id",
+        audience: "c.audience",
+        hasOwner: "c.has_owner",
+        summary: "c.summary",
+        summaryUpTo: "c.summary_up_to",
+        summaryVersion: "c.summary_version",
+        muted: "c.muted",
+        pinnedAgent: "c.pinned_agent",
+        speaker: "c.speaker",
+        isCrowded: "c.is_crowded",
+        botTurns: "c.bot_turns",
+        resourceId: "c.resource_id",
+        shownUpTo: `(
           select greatest(c.shown_up_to, min(m.position))::text from threadline.messages m
-          where m.conversation_id = c.id and m.turn_id = t.id)),
-      'pauses', array(select name from threadline.pauses where bot = lane.bot),
-      'refusedIds', case when exists (
+          where m.conversation_id = c.id and m.turn_id = t.id)`,
+      },
+      pauses: "array(select name from threadline.pauses where bot = lane.bot)",
+      refusedIds: `case when exists (
         select from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id
-          and m.details @> '{"inThread": true}' and (m.opens or m.details->>'kind' = 'mention')
+          and ${isTrue(m.details.inThread)} and (m.opens or ${m.details.kind} = 'mention')
       ) then array(
-        select m.details->>'id' from threadline.messages m where m.conversation_id = c.id and m.turn_id < t.id
-          and m.hidden and m.details->'standing' ?| '{refusal,isUnchecked}') end,
-      'facts', (
-        select coalesce(jsonb_agg(jsonb_build_object('id', f.id, 'text', f.text) order by f.id), '[]')
+        select ${m.details.id} from threadline.messages m where m.conversation_id = c.id and m.turn_id < t.id
+          and m.hidden and ${has(m.details.standing.refusal, m.details.standing.isUnchecked)}) end`,
+      facts: `(
+        select coalesce(jsonb_agg(${object<Fact>({ id: "f.id", text: "f.text" })} order by f.id), '[]')
         from threadline.facts f
-        where (f.bot, f.audience, f.owner) = (${factsKey(SENDER)})),
-      'openRequests', (
-        select coalesce(jsonb_agg(jsonb_build_object(
-          'id', r.id, 'kind', r.kind, 'requester', r.requester,
-          'askedAt', extract(epoch from r.asked_at) * 1000) order by r.asked_at), '[]')
-        from threadline.requests r where r.conversation_id = c.id and r.status = 'open'),
-      'messages', (
-        select jsonb_agg(m.details || jsonb_build_object(
-          'key', m.key, 'author', m.author, 'text', m.text, 'place', m.place, 'opens', m.opens) order by m.position)
-        from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id),
-      'history', (
-        select coalesce(jsonb_agg(jsonb_build_object(
-          'key', h.key, 'turnId', h.turn_id, 'role', h.role, 'author', h.author, 'id', h.details->'id', 'gapAfter', h.details->'gapAfter',
-          'attachments', h.details->'attachments', 'quotes', h.details->'quotes',
-          'ageMs', floor(extract(epoch from clock_timestamp() - h.created_at) * 1000),
-          'results', case when h.details ? 'results' and not h.details ? 'isDeleted' and not history @> '{"hasResults": false}'
-            then past_results(h.details->'results', c.id, t.id) end,
-          'text', case when length(h.text) > ${MAX_HISTORY_MESSAGE_CHARS}
-            then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end
-          ) order by h.turn_id, h.position), '[]')
+        where (f.bot, f.audience, f.owner) = (${factsKey(SENDER)}))`,
+      openRequests: `(
+        select coalesce(jsonb_agg(${object<Claim["openRequests"][number]>({
+          id: "r.id",
+          kind: "r.kind",
+          requester: "r.requester",
+          askedAt: "extract(epoch from r.asked_at) * 1000",
+        })} order by r.asked_at), '[]')
+        from threadline.requests r where r.conversation_id = c.id and r.status = 'open')`,
+      messages: `(
+        select jsonb_agg(m.details || ${COLUMNS} order by m.position)
+        from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id)`,
+      history: `(
+        select coalesce(jsonb_agg(${object<HistoryEntry>({
+          key: "h.key",
+          turnId: "h.turn_id",
+          role: "h.role",
+          author: "h.author",
+          id: json(h.details.id),
+          gapAfter: json(h.details.gapAfter),
+          attachments: json(h.details.attachments),
+          quotes: json(h.details.quotes),
+          ageMs: "floor(extract(epoch from clock_timestamp() - h.created_at) * 1000)",
+          results: `case when ${has(h.details.results)} and not ${has(h.details.isDeleted)} and not history @> ${literal<HistoryWindow>({ hasResults: false })}
+            then past_results(${json(h.details.results)}, c.id, t.id) end`,
+          text: `case when length(h.text) > ${MAX_HISTORY_MESSAGE_CHARS}
+            then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end`,
+        })} order by h.turn_id, h.position), '[]')
         from (
           select * from threadline.messages m
           where m.conversation_id = c.id and m.turn_id < t.id and not m.hidden
             and m.turn_id > coalesce(c.forgotten_up_to, -9223372036854775807)
-          order by m.turn_id desc, m.position desc limit (history->>'maxMessages')::int
+          order by m.turn_id desc, m.position desc limit ${history.maxMessages}::int
         ) h
-        where history->>'ttlMs' is null
-          or h.created_at > clock_timestamp() - (history->>'ttlMs')::float8 * interval '1 millisecond'))
+        where ${history.ttlMs} is null
+          or h.created_at > clock_timestamp() - ${history.ttlMs}::float8 * interval '1 millisecond')`,
+    })}
     from threadline.turns t join threadline.conversations c on c.id = t.conversation_id
     where t.id = lane.turn_id);
 end $$`;
@@ -117,7 +166,7 @@ begin
       insert into threadline.turns (conversation_id) values (head.conversation_id) returning id into turn;
     else
       exit when head.alone or waiting.alone or waiting.conversation_id <> head.conversation_id
-        or waiting.author->>'userId' <> head.author->>'userId' or waiting.place <> head.place;
+        or ${waiting.author.userId} <> ${head.author.userId} or waiting.place <> head.place;
     end if;
     update threadline.messages set turn_id = turn where key = waiting.key;
   end loop;
@@ -129,11 +178,11 @@ begin
     return null;
   end if;
   update threadline.lanes
-  set fence = fence + 1, turn_id = turn, owner = input->>'owner', stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
+  set fence = fence + 1, turn_id = turn, owner = ${input.owner}, stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
   where id = lane.id returning * into lane;
-  claim := describe_claim(lane, input->'history');
-  if not head.details ? 'reserve' then return claim; end if;
-  return claim || jsonb_build_object('reserved', reserve_for_claim(turn, head.details->'reserve', claim));
+  claim := describe_claim(lane, ${json(input.history)});
+  if not ${has(head.details.reserve)} then return claim; end if;
+  return claim || jsonb_build_object(${key(claim.reserved)}, reserve_for_claim(turn, ${json(head.details.reserve)}, claim));
 end $$`;
 
 /**
@@ -145,12 +194,12 @@ create function claim_again(lane threadline.lanes, input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 begin
   update threadline.lanes set stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
-  where id = lane.id and owner = input->>'owner';
-  return case when found then describe_claim(lane, input->'history') end;
+  where id = lane.id and owner = ${input.owner};
+  return case when found then describe_claim(lane, ${json(input.history)}) end;
 end $$`;
 
 /** Claims an idle lane whose time has come, or takes a turn from an owner that is gone. */
-export const takeOver = `
+export const takeOver = (input: Input<"take_over">) => `
 create function take_over(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
@@ -158,21 +207,21 @@ declare
   was_released boolean;
   saved jsonb;
 begin
-  select * into lane from threadline.lanes where id = input->>'laneId' for update;
+  select * into lane from threadline.lanes where id = ${input.laneId} for update;
   if not found then return null; end if;
-  if lane.fence <> (input->>'fence')::int then return claim_again(lane, input) || '{"isResumed": true}'; end if;
+  if lane.fence <> ${input.fence}::int then return claim_again(lane, input) || ${literal<Claim>({ isResumed: true })}; end if;
   if lane.turn_id is null then return claim_next(lane, input); end if;
   was_released := lane.stamped_at is null;
 
   update threadline.lanes
-  set fence = fence + 1, owner = input->>'owner', stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
+  set fence = fence + 1, owner = ${input.owner}, stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
   where id = lane.id and (was_released
-    or stamped_at <= clock_timestamp() - (input->>'silentMs')::int * interval '1 millisecond')
+    or stamped_at <= clock_timestamp() - ${input.silentMs}::int * interval '1 millisecond')
   returning * into lane;
   if not found then return null; end if;
   update threadline.turns set attempts = attempts + 1 where id = lane.turn_id returning checkpoint into saved;
   -- An owner that died at work may have spent all that it had reserved.
   perform release_holds(lane.turn_id::text,
-    case when was_released or saved ? 'outcome' then coalesce(saved->'spend', '{}') end);
-  return describe_claim(lane, input->'history') || '{"isResumed": true}';
+    case when was_released or ${has(saved.outcome)} then coalesce(${json(saved.spend)}, '{}') end);
+  return describe_claim(lane, ${json(input.history)}) || ${literal<Claim>({ isResumed: true })};
 end $$`;

@@ -1,11 +1,19 @@
+import type { ContextMessage, Ending } from "../records.ts";
+import { checkpointIn, type Details, type Input, messageRow } from "./calls.ts";
 import { NEXT_CHECK, ON_EVERY_TURN } from "./claim.ts";
+import { fields, has, isTrue, json, key, literal, pathTo, without } from "./json.ts";
+
+const [{ details, place }, m, stop] = [messageRow(), messageRow("m."), messageRow("stop.")];
+const checkpoint = checkpointIn("checkpoint");
+const read = fields<NonNullable<Ending["files"]>[number]>("read");
+const seen = fields<ContextMessage>("seen");
 
 /** Stamps the lane, and stores a checkpoint if there is one. With `releaseMs` it also gives the turn up. */
-export const save = `
+export const save = (input: Input<"save">) => `
 create function save(input jsonb) returns jsonb
 language plpgsql ${ON_EVERY_TURN} as $$
 declare
-  releases boolean := input ? 'releaseMs';
+  releases boolean := ${has(input.releaseMs)};
   turn bigint;
   part record;
 begin
@@ -14,18 +22,18 @@ begin
     owner = case when not releases then owner end,
     stamped_at = case when not releases then clock_timestamp() end,
     wake_at = case when releases
-      then clock_timestamp() + (input->>'releaseMs')::int * interval '1 millisecond' else ${NEXT_CHECK} end
-  where id = input->>'laneId' and fence = (input->>'fence')::int returning turn_id into turn;
+      then clock_timestamp() + ${input.releaseMs}::int * interval '1 millisecond' else ${NEXT_CHECK} end
+  where id = ${input.laneId} and fence = ${input.fence}::int returning turn_id into turn;
   if not found then return 'false'; end if;
-  if input ? 'checkpoint' then
+  if ${has(input.checkpoint)} then
     update threadline.turns set
-      checkpoint = input->'checkpoint',
-      attempts = case when input @> '{"progressed": true}' then 1 else attempts end
+      checkpoint = ${json(input.checkpoint)},
+      attempts = case when ${isTrue(input.progressed)} then 1 else attempts end
     -- A write that timed out may still land after a newer one.
-    where id = turn and coalesce((checkpoint->>'revision')::int, 0) < (input->'checkpoint'->>'revision')::int;
+    where id = turn and coalesce(${checkpoint.revision}::int, 0) < ${input.checkpoint.revision}::int;
     if found then
-      if input @> '{"parts": {"isAll": true}}' then delete from threadline.checkpoint_parts where turn_id = turn; end if;
-      for part in select * from jsonb_each_text(input->'parts'->'changed') loop
+      if ${isTrue(input.parts.isAll)} then delete from threadline.checkpoint_parts where turn_id = turn; end if;
+      for part in select * from jsonb_each_text(${json(input.parts.changed)}) loop
         if part.value is null then
           delete from threadline.checkpoint_parts where turn_id = turn and path = part.key;
         else
@@ -35,14 +43,14 @@ begin
       end loop;
     end if;
   end if;
-  if input @> '{"blameless": true}' then
+  if ${isTrue(input.blameless)} then
     update threadline.turns set attempts = attempts - 1 where id = turn;
   end if;
   return (select case when is_stopped then '"stop"' else 'true' end from threadline.turns where id = turn);
 end $$`;
 
 /** Ends the turn and claims the next under one row lock, so that no message can fall between the two. */
-export const finish = `
+export const finish = (input: Input<"finish">) => `
 create function finish(input jsonb) returns jsonb
 language plpgsql ${ON_EVERY_TURN} as $$
 declare
@@ -50,83 +58,83 @@ declare
   conversation text;
   taken_run text;
   its_audience text;
-  person text := input->>'speaker';
+  person text := ${input.speaker};
   has_checkpoint boolean;
 begin
-  select * into lane from threadline.lanes where id = input->>'laneId' for update;
-  if lane.fence <> (input->>'fence')::int then
+  select * into lane from threadline.lanes where id = ${input.laneId} for update;
+  if lane.fence <> ${input.fence}::int then
     return claim_again(lane, input);
   end if;
 
-  select conversation_id, case when checkpoint->'run' ? 'paused' then checkpoint->'run'->>'id' end, checkpoint is not null
+  select conversation_id, case when ${has(checkpoint.run.paused)} then ${checkpoint.run.id} end, checkpoint is not null
   into conversation, taken_run, has_checkpoint from threadline.turns where id = lane.turn_id;
   if has_checkpoint then delete from threadline.checkpoint_parts where turn_id = lane.turn_id; end if;
-  perform close_run(lane, conversation, input->'run', taken_run);
-  update threadline.turns set status = input->>'status', shown_ids = input->'shownIds', trace = input->'trace',
-    reason = input->>'reason', events = input->'timeline'->'events',
-    input_tokens = coalesce((input->'timeline'->>'inputTokens')::int, 0),
-    output_tokens = coalesce((input->'timeline'->>'outputTokens')::int, 0),
-    cached_tokens = coalesce((input->'timeline'->>'cachedTokens')::int, 0),
-    cost_usd = (input->'timeline'->>'costUsd')::float8, first_text_ms = (input->'timeline'->>'firstTextMs')::int,
-    continues = nullif(coalesce(input->'run'->>'id', taken_run), reference), side_effects = input->'sideEffects',
+  perform close_run(lane, conversation, ${json(input.run)}, taken_run);
+  update threadline.turns set status = ${input.status}, shown_ids = ${json(input.shownIds)}, trace = ${json(input.trace)},
+    reason = ${input.reason}, events = ${json(input.timeline.events)},
+    input_tokens = coalesce(${input.timeline.inputTokens}::int, 0),
+    output_tokens = coalesce(${input.timeline.outputTokens}::int, 0),
+    cached_tokens = coalesce(${input.timeline.cachedTokens}::int, 0),
+    cost_usd = ${input.timeline.costUsd}::float8, first_text_ms = ${input.timeline.firstTextMs}::int,
+    continues = nullif(coalesce(${input.run.id}, taken_run), reference), side_effects = ${json(input.sideEffects)},
     checkpoint = null, finished_at = clock_timestamp()
   where id = lane.turn_id;
 
   select audience into its_audience from threadline.messages where conversation_id = conversation and turn_id = lane.turn_id limit 1;
 
-  if input->'changes' ? 'withdraws' then
-    update threadline.messages set not_before = null, details = details || '{"isWithdrawal": true}'
+  if ${has(input.changes.withdraws)} then
+    update threadline.messages set not_before = null, details = details || ${literal<Details>({ isWithdrawal: true })}
     where turn_id is null and key in (
-      select conversation || '/expiry/' || id from jsonb_array_elements_text(input->'changes'->'withdraws') id);
+      select conversation || '/expiry/' || id from jsonb_array_elements_text(${json(input.changes.withdraws)}) id);
   end if;
 
-  if input @> '{"servesStops": true}' then
-    update threadline.messages m set details = m.details || '{"isCancelled": true}' from threadline.messages stop
+  if ${isTrue(input.servesStops)} then
+    update threadline.messages m set details = m.details || ${literal<Details>({ isCancelled: true })} from threadline.messages stop
     where stop.lane_id = lane.id and stop.turn_id is null and stop.conversation_id = conversation
-      and stop.details->>'control' = 'stop' and m.lane_id = lane.id and m.turn_id is null
-      and m.conversation_id = conversation and m.position <= stop.position and m.author->>'userId' = stop.author->>'userId';
+      and ${stop.details.control} = 'stop' and m.lane_id = lane.id and m.turn_id is null
+      and m.conversation_id = conversation and m.position <= stop.position and ${m.author.userId} = ${stop.author.userId};
   end if;
 
   update threadline.messages set
-    place = place - 'secret',
-    hidden = hidden or (input->>'hideQuestion')::boolean,
-    details = case when input ? 'questionText' then details - 'bareText' || '{"isRewritten": true}'
-      when input @> '{"dropsPost": true}' then details #- '{proactive,post}' else details end
-      #- '{given,earlier}' #- '{reserve}',
-    author = coalesce(input->'author', author),
-    text = coalesce(input->>'questionText', text)
+    place = ${without(place.secret)},
+    hidden = hidden or ${input.hideQuestion}::boolean,
+    details = case when ${has(input.questionText)} then ${without(details.bareText)} || ${literal<Details>({ isRewritten: true })}
+      when ${isTrue(input.dropsPost)} then details #- ${pathTo(details.proactive.post)} else details end
+      #- ${pathTo(details.given.earlier)} #- ${pathTo(details.reserve)},
+    author = coalesce(${json(input.author)}, author),
+    text = coalesce(${input.questionText}, text)
   where conversation_id = conversation and turn_id = lane.turn_id;
 
-  if input ? 'files' then
-    update threadline.messages m set details = m.details || jsonb_build_object('attachments', read->'attachments')
-    from jsonb_array_elements(input->'files') read
-    where m.key = read->>'key' and m.conversation_id = conversation and not m.details ? 'isDeleted';
+  if ${has(input.files)} then
+    update threadline.messages m set details = m.details || jsonb_build_object(${key(details.attachments)}, ${json(read.attachments)})
+    from jsonb_array_elements(${json(input.files)}) read
+    where m.key = ${read.key} and m.conversation_id = conversation and not ${has(m.details.isDeleted)};
   end if;
 
   -- Context has keys of its own, so that it never makes a delayed mention look like a duplicate.
   insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, author, text, details)
-  select conversation || '/context/' || (seen->>'id'), conversation, lane.id, its_audience, lane.turn_id,
-    (seen->>'position')::numeric, 'context', seen->'author', seen->>'text', seen - 'author' - 'text'
-  from jsonb_array_elements(input->'context') seen on conflict do nothing;
+  select conversation || '/context/' || ${seen.id}, conversation, lane.id, its_audience, lane.turn_id,
+    ${seen.position}::numeric, 'context', ${json(seen.author)}, ${seen.text}, ${without(seen.author, seen.text)}
+  from jsonb_array_elements(${json(input.context)}) seen on conflict do nothing;
 
   -- An answer that nobody saw is kept for a resend, out of prompts and search.
-  if input ?| '{answer,unseenAnswer}' then
+  if ${has(input.answer, input.unseenAnswer)} then
     insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, hidden, details)
     values (conversation || '/answer/' || lane.turn_id, conversation, lane.id, its_audience, lane.turn_id, 'infinity',
-      'assistant', coalesce(input->>'answer', input->>'unseenAnswer'), not input ? 'answer',
-      case when input ? 'results' then jsonb_build_object('results', input->'results') else '{}' end);
+      'assistant', coalesce(${input.answer}, ${input.unseenAnswer}), not ${has(input.answer)},
+      case when ${has(input.results)} then jsonb_build_object(${key(details.results)}, ${json(input.results)}) else '{}' end);
   end if;
   update threadline.conversations set
-    muted = coalesce((input->'changes'->>'muted')::boolean, muted),
-    pinned_agent = coalesce(input->'changes'->>'pinnedAgent', pinned_agent),
-    forgotten_up_to = case when input->'changes' ? 'forgets' then lane.turn_id else forgotten_up_to end,
-    summary = case when input->'changes' ? 'forgets' then null else summary end,
-    summary_version = summary_version + coalesce(input->'changes' ? 'forgets', false)::int,
+    muted = coalesce(${input.changes.muted}::boolean, muted),
+    pinned_agent = coalesce(${input.changes.pinnedAgent}, pinned_agent),
+    forgotten_up_to = case when ${has(input.changes.forgets)} then lane.turn_id else forgotten_up_to end,
+    summary = case when ${has(input.changes.forgets)} then null else summary end,
+    summary_version = summary_version + coalesce(${has(input.changes.forgets)}, false)::int,
     speaker = coalesce(speaker, person),
     is_crowded = is_crowded or coalesce(speaker <> person, false),
-    bot_turns = case when person is null then bot_turns + (input @> '{"countsBotTurn": true}')::int else 0 end,
+    bot_turns = case when person is null then bot_turns + (${isTrue(input.countsBotTurn)})::int else 0 end,
     shown_up_to = greatest(shown_up_to, (
-    select max(shown::numeric) from jsonb_array_elements_text(input->'shownIds') shown where shown ~ '^[0-9.]+$'))
+    select max(shown::numeric) from jsonb_array_elements_text(${json(input.shownIds)}) shown where shown ~ '^[0-9.]+$'))
   where id = conversation;
   perform settle_amendments(lane.turn_id);
   -- Budgets are locked after every lane, of which the amendments may take some.

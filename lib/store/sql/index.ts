@@ -2,6 +2,7 @@ import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
 import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
 import { finish, save } from "./finish.ts";
+import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
@@ -28,7 +29,7 @@ export const FUNCTIONS = [
   ...PERSONAL_DATA_FUNCTIONS,
   ...TALLY_FUNCTIONS,
   ...WEB_FUNCTIONS,
-];
+].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));
 
 export const FUNCTION_SCHEMA_PREFIX = "threadline_fn_";
 

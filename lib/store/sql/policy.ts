@@ -1,8 +1,19 @@
+import type { Admission, Amounts, Ask, Exhausted, Reservation, Reserved, Spend } from "../budgets.ts";
+import { type Details, type Input, messageRow, type Result } from "./calls.ts";
+import { fields, has, isTrue, json, key, literal, object } from "./json.ts";
+
 /**
  * Accounts are locked after every lane, those that count messages before those that count spending, and each of the
  * two kinds all at once, in one order. The locks are advisory, so an account needs no row before its first use.
  * The helpers here run with the search path of the function that calls them.
  */
+
+const ask = fields<Ask>("ask");
+const reservation = fields<Reservation>("reservation");
+const uncounted = fields<Spend["uncounted"]>("uncounted");
+const reserved = fields<Reserved>("reserved");
+const admission = fields<Admission>("admission");
+const [{ details }, message] = [messageRow(), messageRow("message.")];
 
 const LAPSES_AT = "now() + interval '30 minutes'";
 /** Text has at most one estimated token for two bytes. This includes the estimate's margin. */
@@ -59,7 +70,7 @@ begin
     where key = account and ends_at > now() and used + 1 > (accounts->>account)::float8;
     if full_until > latest then
       latest := full_until;
-      exhausted := jsonb_build_object('key', account, 'until', ${millis("latest")});
+      exhausted := ${object<Exhausted>({ key: "account", until: millis("latest") })};
     end if;
   end loop;
   if exhausted is not null then return exhausted; end if;
@@ -72,7 +83,7 @@ const holdBudgets = `
 create function hold_budgets(owner text, ask jsonb) returns jsonb
 language plpgsql as $$
 declare
-  keys text[] := ${keysOf("ask->'accounts'")};
+  keys text[] := ${keysOf(json(ask.accounts))};
   account text;
   unit text;
   allowance float8;
@@ -89,8 +100,8 @@ begin
   perform lock_accounts(keys);
   foreach account in array keys loop
     unit := ${unitOf("account")};
-    allowance := ask->'accounts'->>account;
-    needed := ask->'least'->>unit;
+    allowance := ${json(ask.accounts)}->>account;
+    needed := ${json(ask.least)}->>unit;
     select coalesce(sum(amount) filter (where holder <> owner and lapses_at > now()), 0) by_others,
       sum(amount) filter (where holder <> owner and lapses_at <= now()) lapsed,
       coalesce(max(charged) filter (where holder = owner), 0) charged
@@ -98,34 +109,39 @@ begin
     if held.lapsed is not null then
       delete from threadline.holds where key = account and holder <> owner and lapses_at <= now();
     end if;
-    due := greatest(0, (ask->'spent'->>unit)::float8 - held.charged) + coalesce(held.lapsed, 0);
+    due := greatest(0, (${json(ask.spent)}->>unit)::float8 - held.charged) + coalesce(held.lapsed, 0);
     if due > 0 then perform add_usage(account, due); end if;
 
     select * into budget from threadline.budgets where key = account and ends_at > now();
     remaining := greatest(0, allowance - coalesce(budget.used, 0));
-    share := least((ask->'most'->>unit)::float8, remaining);
+    share := least((${json(ask.most)}->>unit)::float8, remaining);
     if share < needed then
       budget.ends_at := case when allowance < needed then 'infinity' else budget.ends_at end;
       continue when budget.ends_at <= latest;
       latest := budget.ends_at;
-      refusal := jsonb_build_object('exhausted', jsonb_build_object('key', account, 'isTooSmall', allowance < needed,
-        'until', case when isfinite(latest) then ${millis("latest")} else 0 end));
+      refusal := ${object<Partial<Reserved>>({
+        exhausted: {
+          key: "account",
+          isTooSmall: "allowance < needed",
+          until: `case when isfinite(latest) then ${millis("latest")} else 0 end`,
+        },
+      })};
     elsif share > 0 and remaining - held.by_others < share then
       share := remaining - held.by_others;
-      if share < needed or not ask @> '{"cannotWait": true}' then refusal := coalesce(refusal, '{"isBusy": true}'); end if;
+      if share < needed or not ${isTrue(ask.cannotWait)} then refusal := coalesce(refusal, ${literal<Reserved>({ isBusy: true })}); end if;
     end if;
     granted := granted || jsonb_build_object(unit, least(share, (granted->>unit)::float8));
   end loop;
 
-  if refusal is not null then granted := coalesce(ask->'keep', '{}'); end if;
+  if refusal is not null then granted := coalesce(${json(ask.keep)}, '{}'); end if;
   foreach account in array keys loop
     unit := ${unitOf("account")};
     insert into threadline.holds as kept (key, holder, amount, charged, lapses_at)
-    values (account, owner, coalesce((granted->>unit)::float8, 0), coalesce((ask->'spent'->>unit)::float8, 0), ${LAPSES_AT})
+    values (account, owner, coalesce((granted->>unit)::float8, 0), coalesce((${json(ask.spent)}->>unit)::float8, 0), ${LAPSES_AT})
     on conflict (key, holder) do update
     set amount = excluded.amount, charged = greatest(kept.charged, excluded.charged), lapses_at = excluded.lapses_at;
   end loop;
-  return coalesce(refusal, '{}') || jsonb_build_object('granted', granted);
+  return coalesce(refusal, '{}') || ${object<Reserved>({ granted: "granted" })};
 end $$`;
 
 /** Reserves for a turn's first model call. All that a prompt is made of, but for its fixed part, is in the claim. */
@@ -133,40 +149,44 @@ const reserveForClaim = `
 create function reserve_for_claim(turn bigint, reservation jsonb, claim jsonb) returns jsonb
 language plpgsql as $$
 declare
-  input_tokens float8 := ceil(least(pg_column_size(claim) * ${TOKENS_PER_BYTE}, (reservation->>'maxInputTokens')::float8));
-  wanted jsonb := jsonb_build_object(
-    'tokens', (reservation->'base'->>'tokens')::float8 + input_tokens,
-    'usd', (reservation->'base'->>'usd')::float8 + input_tokens * (reservation->>'usdPerToken')::float8);
+  input_tokens float8 := ceil(least(pg_column_size(claim) * ${TOKENS_PER_BYTE}, ${reservation.maxInputTokens}::float8));
+  wanted jsonb := ${object<Amounts>({
+    tokens: `${reservation.base.tokens}::float8 + input_tokens`,
+    usd: `${reservation.base.usd}::float8 + input_tokens * ${reservation.usdPerToken}::float8`,
+  })};
   account text;
   spare float8;
 begin
-  foreach account in array ${keysOf("reservation->'accounts'")} loop
-    spare := (reservation->'accounts'->>account)::float8 - ${MAX_AT_ONCE} * (wanted->>${unitOf("account")})::float8;
+  foreach account in array ${keysOf(json(reservation.accounts))} loop
+    spare := (${json(reservation.accounts)}->>account)::float8 - ${MAX_AT_ONCE} * (wanted->>${unitOf("account")})::float8;
     if spare > 0 then
       spare := spare - (select coalesce(sum(amount), 0) from threadline.holds where key = account)
         - coalesce((select used from threadline.budgets where key = account and ends_at > now()), 0);
     end if;
     continue when spare > 0;
-    return hold_budgets(turn::text, jsonb_build_object(
-      'accounts', reservation->'accounts', 'least', '{"tokens": 1, "usd": 0}'::jsonb, 'most', wanted))->'granted';
+    return hold_budgets(turn::text, ${object<Pick<Ask, "accounts" | "least" | "most">>({
+      accounts: json(reservation.accounts),
+      least: `${literal<Amounts>({ tokens: 1, usd: 0 })}::jsonb`,
+      most: "wanted",
+    })})->${key(reserved.granted)};
   end loop;
   -- There is room whatever others are reserving now, so claims need not wait for each other's commits.
   insert into threadline.holds (key, holder, amount, charged, lapses_at)
   select key, turn::text, (wanted->>${unitOf("key")})::float8, 0, ${LAPSES_AT}
-  from jsonb_object_keys(reservation->'accounts') key;
+  from jsonb_object_keys(${json(reservation.accounts)}) key;
   return wanted;
 end $$`;
 
 /** For a turn, which names its lane and gets null if it has lost that, or for other work, which names itself. */
-const reserve = `
+const reserve = (input: Input<"reserve">) => `
 create function reserve(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
-  owner text := input->>'holder';
+  owner text := ${input.holder};
 begin
   if owner is null then
     select turn_id into owner from threadline.lanes
-    where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+    where id = ${input.laneId} and fence = ${input.fence}::int for update;
   end if;
   return case when owner is not null then hold_budgets(owner, input) end;
 end $$`;
@@ -188,73 +208,74 @@ begin
   end loop;
 end $$`;
 
-const settle = `
+const settle = (input: Input<"settle">) => `
 create function settle(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 begin
-  perform release_holds(input->>'holder', input->'spent');
+  perform release_holds(${input.holder}, ${json(input.spent)});
   return null;
 end $$`;
 
 /** At a turn's end. The claim that follows reserves for the next message, so its accounts are locked with these. */
-const settleSpend = `
+const settleSpend = (input: Input<"finish">) => `
 create function settle_spend(lane threadline.lanes, input jsonb) returns void
 language plpgsql as $$
 declare
-  uncounted jsonb := input->'spend'->'uncounted';
+  uncounted jsonb := ${json(input.spend.uncounted)};
   next_accounts jsonb;
 begin
   if uncounted is not null then
-    perform lock_accounts(${keysOf("uncounted->'accounts'")});
-    perform add_usage(key, -(uncounted->>'messages')::float8) from jsonb_object_keys(uncounted->'accounts') key;
+    perform lock_accounts(${keysOf(json(uncounted.accounts))});
+    perform add_usage(key, -${uncounted.messages}::float8) from jsonb_object_keys(${json(uncounted.accounts)}) key;
   end if;
-  select details->'reserve'->'accounts' into next_accounts from threadline.messages
+  select ${json(details.reserve.accounts)} into next_accounts from threadline.messages
   where lane_id = lane.id and turn_id is null and not_before is null order by position limit 1;
-  perform release_holds(lane.turn_id::text, coalesce(input->'spend', '{}'), ${keysOf("next_accounts")});
+  perform release_holds(lane.turn_id::text, coalesce(${json(input.spend)}, '{}'), ${keysOf("next_accounts")});
 end $$`;
 
 /** Gives its admission to a message that was stored without one. Asking again gives the same. */
-const admit = `
+const admit = (input: Input<"admit">) => `
 create function admit(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
   message threadline.messages;
-  admission jsonb := input->'standing';
+  admission jsonb := ${json(input.standing)};
   was_held boolean;
   is_welcome boolean;
 begin
-  perform from threadline.lanes where id = input->>'laneId' and fence = (input->>'fence')::int for update;
+  perform from threadline.lanes where id = ${input.laneId} and fence = ${input.fence}::int for update;
   if not found then return null; end if;
-  select * into message from threadline.messages where key = input->>'key';
-  if not found then return jsonb_build_object('standing', admission, 'opens', false); end if;
-  was_held := message.details @> '{"standing": {"isUnchecked": true}}';
-  if was_held or not message.details ? 'standing' then
-    admission := jsonb_strip_nulls(admission || jsonb_build_object('exhausted', count_message(input->'rates')));
-    is_welcome := was_held and not admission ?| '{refusal,exhausted}';
-    if is_welcome and input @> '{"follows": true}' then
+  select * into message from threadline.messages where key = ${input.key};
+  if not found then return ${object<Result<"admit">>({ standing: "admission", opens: "false" })}; end if;
+  was_held := ${isTrue(message.details.standing.isUnchecked)};
+  if was_held or not ${has(message.details.standing)} then
+    admission := jsonb_strip_nulls(admission || ${object<Admission>({ exhausted: `count_message(${json(input.rates)})` })});
+    is_welcome := was_held and not ${has(admission.refusal, admission.exhausted)};
+    if is_welcome and ${isTrue(input.follows)} then
       update threadline.conversations set subscribed = true, followed_from = message.position
       where id = message.conversation_id and not subscribed;
       message.opens := found;
     end if;
-    update threadline.messages set details = details || jsonb_build_object('standing', admission), opens = message.opens,
-      hidden = hidden and not (was_held and not admission ? 'refusal' and not details ? 'isDeleted')
+    update threadline.messages set details = details || ${object<Pick<Details, "standing">>({ standing: "admission" })}, opens = message.opens,
+      hidden = hidden and not (was_held and not ${has(admission.refusal)} and not ${has(details.isDeleted)})
     where key = message.key returning * into message;
   end if;
-  return jsonb_build_object('standing', message.details->'standing', 'opens', message.opens);
+  return ${object<Result<"admit">>({ standing: json(message.details.standing), opens: "message.opens" })};
 end $$`;
 
 /** Whether it falls to this turn to tell the person that an account is spent, and whether anyone was told before. */
-const tell = `
+const tell = (input: Input<"tell">) => `
 create function tell(input jsonb) returns jsonb
 language plpgsql as $$
 declare
   so_far jsonb;
 begin
-  update threadline.budgets set told = jsonb_build_object(input->>'person', input->>'reference') || told
-  where key = input->>'key' returning told into so_far;
-  return jsonb_build_object(
-    'isDue', coalesce(so_far->>(input->>'person') = input->>'reference', true),
-    'isFirst', coalesce(so_far = jsonb_build_object(input->>'person', input->>'reference'), false));
+  update threadline.budgets set told = jsonb_build_object(${input.person}, ${input.reference}) || told
+  where key = ${input.key} returning told into so_far;
+  return ${object<Result<"tell">>({
+    isDue: `coalesce(so_far->>${input.person} = ${input.reference}, true)`,
+    isFirst: `coalesce(so_far = jsonb_build_object(${input.person}, ${input.reference}), false)`,
+  })};
 end $$`;
 
 export const POLICY_FUNCTIONS = [

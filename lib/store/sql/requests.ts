@@ -1,3 +1,12 @@
+import type { Click, Message } from "../../contract/message.ts";
+import type { RequestRecord, RunEnding, TraceLink } from "../records.ts";
+import { fields, has, json, object, without } from "./json.ts";
+
+const run = fields<RunEnding>("run");
+const expiry = fields<Message>("expiry");
+const CLICK = object<Pick<Message, "click">>({ click: object<Partial<Click>>({ requestId: "r.id" }) });
+const r = fields<RequestRecord>("r");
+
 /**
  * Stores what a turn's end says about its run. Each open request has a message waiting in the lane that becomes due
  * when it expires, so the ordinary wake-up serves it. Without a word on the run, the turn's checkpoint says which one
@@ -7,30 +16,30 @@ export const closeRun = `
 create function close_run(lane threadline.lanes, conversation text, run jsonb, taken text) returns void
 language plpgsql set search_path from current as $$
 declare
-  this_run text := coalesce(run->>'id', taken);
-  expiry jsonb := run->'expiry';
+  this_run text := coalesce(${run.id}, taken);
+  expiry jsonb := ${json(run.expiry)};
 begin
   if this_run is null then return; end if;
   insert into threadline.requests
     (id, run_id, conversation_id, kind, tool_name, input, requester, status, decided_by, asked_at, expires_at, decided_at)
-  select r->>'id', this_run, conversation, r->>'kind', r->>'toolName', r->'input', r->>'requester', r->>'status',
-    r->>'decidedBy', to_timestamp((r->>'askedAt')::float8 / 1000), to_timestamp((r->>'expiresAt')::float8 / 1000),
-    case when r->>'status' <> 'open' then clock_timestamp() end
-  from jsonb_array_elements(run->'requests') r
+  select ${r.id}, this_run, conversation, ${r.kind}, ${r.toolName}, ${json(r.input)}, ${r.requester}, ${r.status},
+    ${r.decidedBy}, to_timestamp(${r.askedAt}::float8 / 1000), to_timestamp(${r.expiresAt}::float8 / 1000),
+    case when ${r.status} <> 'open' then clock_timestamp() end
+  from jsonb_array_elements(${json(run.requests)}) r
   on conflict (id) do update set status = excluded.status, decided_by = excluded.decided_by, decided_at = excluded.decided_at
   where requests.status = 'open';
 
-  update threadline.turns first set trace = first.trace || jsonb_build_object('continuedIn', latest.reference)
+  update threadline.turns first set trace = first.trace || ${object<TraceLink>({ continuedIn: "latest.reference" })}
   from threadline.turns latest where first.reference = this_run and latest.id = lane.turn_id and first.id <> latest.id;
 
-  if run ? 'state' then
-    insert into threadline.runs (id, conversation_id, state) values (this_run, conversation, run->'state')
+  if ${has(run.state)} then
+    insert into threadline.runs (id, conversation_id, state) values (this_run, conversation, ${json(run.state)})
     on conflict (id) do update set state = excluded.state;
     insert into threadline.messages
       (key, conversation_id, lane_id, audience, position, role, author, text, details, place, alone, hidden, not_before)
-    select conversation || '/expiry/' || r.id, conversation, lane.id, '', (expiry->>'position')::numeric, 'user',
-      expiry->'author', '', (expiry - 'author' - 'place') || jsonb_build_object('click', jsonb_build_object('requestId', r.id)),
-      expiry->'place', true, true, r.expires_at
+    select conversation || '/expiry/' || r.id, conversation, lane.id, '', ${expiry.position}::numeric, 'user',
+      ${json(expiry.author)}, '', ${without(expiry.author, expiry.place)} || ${CLICK},
+      ${json(expiry.place)}, true, true, r.expires_at
     from threadline.requests r where r.run_id = this_run and r.status = 'open' on conflict do nothing;
   else
     delete from threadline.runs where id = this_run;

@@ -5,7 +5,16 @@ import { prepareCall } from "../../../lib/store/call.ts";
 import { type Database, encode, rethrow } from "../../../lib/store/postgres/index.ts";
 import { conversations, lanes, turns } from "../../../lib/store/tables/core.ts";
 import { webChannels, webEntries, webMembers, webPreferences } from "../../../lib/store/tables/web.ts";
-import type { Patch } from "./patch.ts";
+import type {
+  ChannelView,
+  EntryBody,
+  EntryStamp,
+  EntryWrite,
+  Selection,
+  Viewer,
+} from "../../../lib/store/web-records.ts";
+
+export type { EntryWrite };
 
 /** As Postgres will hold it, so that a patch which is made here fits there. */
 export const asStored = (body: object): Json => JSON.parse(encode(body));
@@ -14,47 +23,25 @@ const MAX_CHANNELS_LISTED = 500;
 
 const isBusy = sql<boolean>`exists (select from ${lanes} l where l.id = web_channels.key and l.turn_id is not null)`;
 
-export interface EntryWrite {
-  channelKey: string;
-  id: string;
-  userId: string;
-  cause?: string | undefined;
-  reference?: string | undefined;
-  fence?: number;
-  sequence?: number;
-  /** Left out, the entry is removed. */
-  body?: object | undefined;
-}
-
-export interface Viewer {
-  channelKey: string;
-  userId: string;
-  /** Their session, which must still give them the workspace. */
-  hash?: string | undefined;
-}
-
-export type Selection = { limit: number; withDraft?: true } & (
-  | { causes: string[] }
-  | { revision: number }
-  | { before?: number | undefined; after?: number | undefined }
-);
-
-/** The shapes of a channel, a view of one and an entry are the adapter's. */
-export function createChannels<Channel, View, Entry>(db: Database, schema: string, scope: string) {
-  const list = prepareCall<Channel[]>(db, schema, "list_channels");
-  const read = prepareCall<View | null>(db, schema, "read_channel");
-  const put = prepareCall<Entry | null>(db, schema, "put_entry");
-  const patch = prepareCall<number | null>(db, schema, "patch_entry");
+/** The rest of an entry and of a draft is the adapter's. */
+export function createChannels<
+  Entry extends EntryBody & (EntryStamp | { kind: "removed" }),
+  Draft extends { text: string },
+>(db: Database, schema: string, scope: string) {
+  const list = prepareCall(db, schema, "list_channels");
+  const read = prepareCall(db, schema, "read_channel");
+  const put = prepareCall(db, schema, "put_entry");
   const keyOf = (workspaceId: string, id: string) => `${scope}/${workspaceId}/${id}`;
 
   return {
     keyOf,
     list: (workspaceId: string, userId: string) =>
       list({ workspaceKey: `${scope}/${workspaceId}`, userId, limit: MAX_CHANNELS_LISTED }),
-    read: (viewer: Viewer, selection: Selection) => read({ ...viewer, ...selection }),
-    putEntry: (entry: EntryWrite) => put(entry),
+    read: (viewer: Viewer, selection: Selection) =>
+      read({ ...viewer, ...selection }) as Promise<ChannelView<Entry, Draft> | null>,
+    putEntry: (entry: EntryWrite) => put(entry) as Promise<Entry | null>,
     /** Returns the new revision, or null unless the entry was at the revision `base`. */
-    patchEntry: (change: Omit<EntryWrite, "body"> & { base: number; patch: Patch }) => patch(change),
+    patchEntry: prepareCall(db, schema, "patch_entry"),
 
     /** Changes nothing if it exists. */
     async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref">) {

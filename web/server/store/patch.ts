@@ -1,10 +1,5 @@
 import type { Json } from "../../../lib/contract/message.ts";
-
-/** How one JSON value becomes another. The function `patched` in Postgres reads it too. */
-export type Patch = { set: Json } | { add: string } | { fields: Record<string, Patch> } | { items: Item[] };
-
-/** Old items from `from` to `to`, both included, or one that is made from the old item at `from`. */
-type Item = { from: number; to: number } | ({ from: number } & Patch);
+import type { Item, Patch } from "../../../lib/store/web-records.ts";
 
 type Fields = Record<string, Json>;
 

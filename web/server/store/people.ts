@@ -2,59 +2,20 @@ import { and, eq, sql } from "drizzle-orm";
 import { prepareCall } from "../../../lib/store/call.ts";
 import { type Database, rethrow } from "../../../lib/store/postgres/index.ts";
 import { webInvites, webMembers, webSessions, webWorkspaces } from "../../../lib/store/tables/web.ts";
-
-export type Role = "admin" | "member";
-
-export interface Membership {
-  id: string;
-  name: string;
-  role: Role;
-  userName: string;
-}
-
-export interface ReachedChannel {
-  key: string;
-  id: string;
-  name: string;
-  type: "general" | "issue" | "agent" | "mini-apps";
-  ref: string | null;
-  isPrivate: boolean;
-  isEmpty: boolean;
-}
-
-export interface Access {
-  userId: string;
-  workspaces: Membership[];
-  workspace: Membership | null;
-  channel: ReachedChannel | null;
-}
-
-/** The hash of a session's token, or what the app vouches for. */
-export type Credentials = { hash: string } | { userId: string; workspaces: Membership[] };
-
-export interface Wanted {
-  /** Left out: the caller's first. */
-  workspaceId?: string | undefined;
-  channelId?: string | undefined;
-  /** The caller's name for a conversation of their own, used where there is no such channel. */
-  ownName?: string | undefined;
-  /** That conversation is made if it is new. */
-  opens?: boolean | undefined;
-}
+import type { Credentials, Joining, Wanted } from "../../../lib/store/web-records.ts";
 
 const MAX_MEMBERS_LISTED = 5000;
 
 export function createPeople(db: Database, schema: string, scope: string) {
-  const access = prepareCall<Access | null>(db, schema, "web_access");
-  const join = prepareCall<string | false>(db, schema, "join_workspace");
+  const access = prepareCall(db, schema, "web_access");
+  const join = prepareCall(db, schema, "join_workspace");
   const keyOf = (workspaceId: string) => `${scope}/${workspaceId}`;
 
   return {
     access: (credentials: Credentials, wanted: Wanted) => access({ scope, ...credentials, ...wanted }),
 
     /** Returns the workspace's id, or false for an invite that is of no use. */
-    join: (joining: { invite: string; name: string; userId: string; hash: string; oldHash?: string; days: number }) =>
-      join({ scope, ...joining }),
+    join: (joining: Joining) => join({ scope, ...joining }),
 
     /** Without a name, an existing workspace keeps the one that it has. */
     async openWorkspace(id: string, name: string | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import { and, eq, gt, inArray, not, or, sql } from "drizzle-orm";
 import { type Database, rethrow } from "../../../lib/store/postgres/index.ts";
 import { webFiles } from "../../../lib/store/tables/web.ts";
-import type { Viewer } from "./channels.ts";
+import type { Viewer } from "../../../lib/store/web-records.ts";
 
 export type StoredFile = typeof webFiles.$inferSelect;
 

@@ -1,3 +1,5 @@
+import type { Input, Result } from "../calls.ts";
+import { has, object } from "../json.ts";
 import { PHASES } from "./phases.ts";
 import { STEP_DEADLINE } from "./scan.ts";
 
@@ -36,20 +38,20 @@ begin ${body}
 end $$`;
 
 /** Begins an erasure or goes on with it, for a fraction of a second. Callers at the same time take turns. */
-const eraseStep = `
+const eraseStep = (input: Input<"erase_step">) => `
 create function erase_step(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
-  plan jsonb := '${JSON.stringify(PLANS)}'::jsonb->(input->>'kind');
+  plan jsonb := '${JSON.stringify(PLANS)}'::jsonb->(${input.kind});
   deadline timestamptz;
   job threadline.erasures;
   paused_at jsonb;
   halted jsonb;
 begin
-  insert into threadline.erasures as e (bot, kind, subject, stepped_at) values (input->>'bot', input->>'kind', input->>'subject', now())
+  insert into threadline.erasures as e (bot, kind, subject, stepped_at) values (${input.bot}, ${input.kind}, ${input.subject}, now())
   on conflict (bot, kind, subject) do update set stepped_at = now() returning * into job;
   -- Asked for again long after it was left, it must also cover what has been stored since.
-  if input ? 'isAsked' and job.created_at < now() - interval '1 day' then
+  if ${has(input.isAsked)} and job.created_at < now() - interval '1 day' then
     update threadline.erasures set phase = 0, cursor = null, created_at = now() where id = job.id returning * into job;
   end if;
   deadline := ${STEP_DEADLINE};
@@ -61,9 +63,13 @@ begin
   end loop;
   with told as (delete from threadline.erasure_marks where erasure_id = job.id and kind = 'halted' returning value)
   select coalesce(jsonb_agg(value::jsonb), '[]') into halted from told;
-  return jsonb_build_object('id', job.id, 'halted', halted, 'progress', job.phase::float8 / jsonb_array_length(plan),
-    'isFound', exists (select from threadline.erasure_marks where erasure_id = job.id),
-    'isWaiting', paused_at is not null and plan->>job.phase = 'wait');
+  return ${object<Result<"erase_step">>({
+    id: "job.id",
+    halted: "halted",
+    progress: "job.phase::float8 / jsonb_array_length(plan)",
+    isFound: "exists (select from threadline.erasure_marks where erasure_id = job.id)",
+    isWaiting: "paused_at is not null and plan->>job.phase = 'wait'",
+  })};
 end $$`;
 
 export const ERASE_FUNCTIONS = [...Object.entries(PHASES).map(phaseFunction), eraseStep];

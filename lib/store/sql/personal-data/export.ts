@@ -1,9 +1,29 @@
-import { OWNERS_AUDIENCE } from "../../facts.ts";
-import { ofRun, scan } from "./scan.ts";
+import type { ToolCallDetail } from "../../../contract/reply.ts";
+import { factsKey } from "../../facts.ts";
+import type { ExportCursor, ExportRecord } from "../../records.ts";
+import type { EntryBody } from "../../web-records.ts";
+import { type Input, messageRow, type Result } from "../calls.ts";
+import { fields, json, object, without } from "../json.ts";
+import { inScope, ofRun, scan } from "./scan.ts";
+
+const r = { ...messageRow("r."), body: fields<EntryBody>("r.body") };
+const detail = fields<ToolCallDetail>("detail");
+const draft = fields<{ text: string }>("draft");
 
 const BYTES_IN_STEP = 2 ** 21;
 /** The bot's own notes on a message. */
-const INTERNAL = "{id,position,bareText,maybeOvertaken,isTimedHere,standing,reserve,attempt,fingerprint}";
+const { id, position, bareText, maybeOvertaken, isTimedHere, standing, reserve, attempt, fingerprint } = r.details;
+const WITHOUT_NOTES = without(
+  id,
+  position,
+  bareText,
+  maybeOvertaken,
+  isTimedHere,
+  standing,
+  reserve,
+  attempt,
+  fingerprint,
+);
 
 /** Adds a record for each row. `fields` are its time, place, id, text and details. */
 const add = (kind: string, fields: string, from = "") =>
@@ -12,7 +32,6 @@ const add = (kind: string, fields: string, from = "") =>
     bytes := bytes + octet_length(added::text);
   end loop;`;
 
-const inScope = (column: string) => `starts_with(${column}, in_scope)`;
 const theirs = (column: string) => `user_id = person and ${inScope(column)}`;
 const FACT = "created_at, audience, id::text, text, jsonb_build_object('owner', owner)";
 const isFull = `bytes > ${BYTES_IN_STEP}`;
@@ -22,14 +41,14 @@ const messages = scan({
   key: { key: "text" },
   isFull,
   each: `
-  if r.author->>'userId' = person and ${inScope("r.conversation_id")} then
+  if ${r.author.userId} = person and ${inScope("r.conversation_id")} then
     ${add(
       "'message'",
-      `r.created_at, r.conversation_id, r.details->>'id', r.text,
-      r.details - '${INTERNAL}'::text[] || jsonb_build_object('author', r.author, 'isContext', r.role = 'context')`,
+      `r.created_at, r.conversation_id, ${r.details.id}, r.text,
+      ${WITHOUT_NOTES} || jsonb_build_object('author', r.author, 'isContext', r.role = 'context')`,
     )}
     for t in
-      select * from threadline.turns first where id = r.turn_id and r.role = 'user' and r.details->>'kind' <> 'click'
+      select * from threadline.turns first where id = r.turn_id and r.role = 'user' and ${r.details.kind} <> 'click'
     loop
       for part in
         select * from threadline.turns where id = t.id union all
@@ -44,7 +63,7 @@ const messages = scan({
             'cachedTokens', part.cached_tokens)`,
         )}
       end loop;
-      ${add("'tool_call'", "created_at, conversation_id, id, detail->>'toolName', detail", `from threadline.tool_calls where ${ofRun("t.reference")}`)}
+      ${add("'tool_call'", `created_at, conversation_id, id, ${detail.toolName}, detail`, `from threadline.tool_calls where ${ofRun("t.reference")}`)}
       ${add("'artifact'", "created_at, conversation_id, id, name, jsonb_build_object('mimeType', mime_type)", `from threadline.artifacts where ${ofRun("t.reference")}`)}
     end loop;
     if r.role = 'user' and r.conversation_id <> last_conversation then
@@ -54,8 +73,7 @@ const messages = scan({
       ${add(
         "'fact'",
         FACT,
-        `from threadline.facts where c.has_owner and bot = c.bot and owner = c.resource_id
-        and audience = case when c.is_dm then '${OWNERS_AUDIENCE}' else c.audience end`,
+        `from threadline.facts where c.has_owner and (bot, audience, owner) = (${factsKey("person")})`,
       )}
     end if;
   end if;`,
@@ -84,7 +102,7 @@ const SOURCES = [
     key: { channel_key: "text", id: "text" },
     isFull,
     each: `if r.user_id = person and ${inScope("r.channel_key")} and r.body is not null then
-      ${add("'web_entry'", "r.created_at, r.channel_key, r.id, r.body->>'text', r.body - 'text'")} end if;`,
+      ${add("'web_entry'", `r.created_at, r.channel_key, r.id, ${r.body.text}, ${without(r.body.text)}`)} end if;`,
   }),
   scan({
     table: "web_files",
@@ -117,7 +135,7 @@ const SOURCES = [
     ),
     add(
       "'draft'",
-      "null, channel_key, null, draft->>'text', jsonb_build_object('notifyOnComplete', notify_on_complete)",
+      `null, channel_key, null, ${draft.text}, jsonb_build_object('notifyOnComplete', notify_on_complete)`,
       `from threadline.web_preferences where ${theirs("channel_key")}`,
     ),
     add(
@@ -136,21 +154,27 @@ const SOURCES = [
 const exportRecord = `
 create function export_record(kind text, at timestamptz, place text, id text, words text, details jsonb) returns jsonb
 language sql stable as $$
-  select jsonb_build_object('kind', kind, 'at', to_char(at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
-    'place', substr(place, strpos(place, '/') + 1), 'id', id, 'text', words, 'details', details)
+  select ${object<ExportRecord>({
+    kind: "kind",
+    at: `to_char(at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`,
+    place: "substr(place, strpos(place, '/') + 1)",
+    id: "id",
+    text: "words",
+    details: "details",
+  })}
 $$`;
 
 /** Some of a person's records, and where the next call goes on. A record may come twice. */
-const exportStep = `
+const exportStep = (input: Input<"export_step">) => `
 create function export_step(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
-  its_bot text := input->>'bot';
-  subject text := input->>'subject';
+  its_bot text := ${input.bot};
+  subject text := ${input.subject};
   person text := substr(subject, strpos(subject, ':') + 1);
   in_scope text := its_bot || '/' || split_part(subject, ':', 1) || '/';
-  source int := coalesce((input->'from'->>'source')::int, 0);
-  cursor jsonb := nullif(input->'from'->'cursor', 'null');
+  source int := coalesce(${input.from.source}::int, 0);
+  cursor jsonb := nullif(${json(input.from.cursor)}, 'null');
   deadline timestamptz := clock_timestamp() + interval '2 seconds';
   records jsonb[] := '{}';
   added jsonb;
@@ -164,8 +188,10 @@ begin
     exit when cursor is not null;
     source := source + 1;
   end loop;
-  return jsonb_build_object('records', records, 'next',
-    case when source < ${SOURCES.length} then jsonb_build_object('source', source, 'cursor', cursor) end);
+  return ${object<Result<"export_step">>({
+    records: "records",
+    next: `case when source < ${SOURCES.length} then ${object<ExportCursor>({ source: "source", cursor: "cursor" })} end`,
+  })};
 end $$`;
 
 export const EXPORT_FUNCTIONS = [exportRecord, exportStep];

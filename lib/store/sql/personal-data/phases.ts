@@ -1,16 +1,26 @@
+import type { ToolCallDetail } from "../../../contract/reply.ts";
 import { BLIND_TAKEOVER_MS } from "../../coordinator.ts";
 import { OWNERS_AUDIENCE } from "../../facts.ts";
+import type { EntryBody } from "../../web-records.ts";
+import { checkpointIn, type Details, messageRow } from "../calls.ts";
+import { fields, isTrue, json, key, literal } from "../json.ts";
 import { ERASED, READING_TOOLS } from "./redact.ts";
 import { discardUploads } from "./remove.ts";
-import { scan } from "./scan.ts";
+import { inScope, scan } from "./scan.ts";
+
+const { author } = messageRow();
+/** The row that a phase is at. */
+const r = {
+  ...messageRow("r."),
+  checkpoint: checkpointIn("r.checkpoint"),
+  detail: fields<ToolCallDetail>("r.detail"),
+  body: fields<EntryBody>("r.body"),
+};
 
 const BATCH = 1000;
 
 /** The first test of a row, which is cheap. */
 const mayName = (text: string) => `${text} ~ by_name or strpos(${text}, '"' || person || '"') > 0`;
-
-/** Whether an id is in the adapter of the person or workspace. */
-const inScope = (column: string) => `starts_with(${column}, in_scope)`;
 
 const marked = (kind: string) =>
   `(select value from threadline.erasure_marks where erasure_id = job.id and kind = '${kind}')`;
@@ -52,14 +62,14 @@ export const PHASES = {
     key: { key: "text" },
     each: `
     if not ${inScope("r.conversation_id")} then null;
-    elsif r.author->>'userId' = person then
+    elsif ${r.author.userId} = person then
       perform lock_lane_of(r.conversation_id);
-      perform mark(job.id, 'name', r.author->>'name'), mark(job.id, 'workspace', split_part(r.conversation_id, '/', 3)),
+      perform mark(job.id, 'name', ${r.author.name}), mark(job.id, 'workspace', split_part(r.conversation_id, '/', 3)),
         mark(job.id, 'conversation', r.conversation_id), mark(job.id, 'touched', r.conversation_id);
       perform mark(job.id, 'facts', jsonb_build_array(case when is_dm then '${OWNERS_AUDIENCE}' else audience end, resource_id)::text)
       from threadline.conversations where id = r.conversation_id and has_owner and r.role = 'user';
       -- The turn of a click may be that of someone else's run, which must be able to end.
-      if r.details->>'kind' = 'click' then
+      if ${r.details.kind} = 'click' then
         update threadline.messages m set author = redact(author, who), place = redact(place, who_in(who, r.conversation_id))
         where key = r.key and exists (select from threadline.turns where id = m.turn_id and status = 'running');
         if not found then perform bury(job.id, r.key); end if;
@@ -67,10 +77,10 @@ export const PHASES = {
         perform clear_turn(job.id, turn_id, conversation_id) from threadline.messages where key = r.key and role = 'user';
         perform bury(job.id, r.key);
       end if;
-    elsif r.role = 'context' and is_theirs(r.details || jsonb_build_object('author', r.author), who_in(who, r.conversation_id)) then
+    elsif r.role = 'context' and is_theirs(r.details || jsonb_build_object(${key(r.details.author)}, r.author), who_in(who, r.conversation_id)) then
       perform lock_lane_of(r.conversation_id);
       perform bury(job.id, r.key), mark(job.id, 'touched', r.conversation_id);
-    elsif r.details->'quotes' <> '[]' or r.details->'attachments' <> '[]' or ${mayName("(r.text || r.details::text)")} then
+    elsif ${json(r.details.quotes)} <> '[]' or ${json(r.details.attachments)} <> '[]' or ${mayName("(r.text || r.details::text)")} then
       here := who_in(who, r.conversation_id);
       if (r.text, r.details) <> (redact_text(r.text, here), redact(r.details, here)) then
         perform lock_lane_of(r.conversation_id);
@@ -86,7 +96,7 @@ export const PHASES = {
     each: `
     if not ${inScope("r.conversation_id")} then null;
     elsif (r.continues is not null or r.checkpoint is not null)
-      and is_marked(job.id, 'run', coalesce(r.continues, r.checkpoint->'run'->>'id')) then
+      and is_marked(job.id, 'run', coalesce(r.continues, ${r.checkpoint.run.id})) then
       perform clear_turn(job.id, r.id, r.conversation_id);
     elsif r.checkpoint is not null or ${mayName("r.trace::text")} then
       here := who_in(who, r.conversation_id);
@@ -106,7 +116,7 @@ export const PHASES = {
     perform mark(job.id, 'drop', id) from threadline.conversations c where id = r.value and (
       right(id, length(person) + 1) = ':' || person or (is_dm and not exists (
         select from threadline.messages
-        where conversation_id = c.id and turn_id is not null and role = 'user' and not author @> '{"isBot": true}')));
+        where conversation_id = c.id and turn_id is not null and role = 'user' and not ${isTrue(author.isBot)})));
     -- The resolvers pick again for the next person who writes.
     update threadline.conversations set resource_id = null, memory_thread_id = null, has_owner = false
     where id = r.value and (resource_id = job.subject or speaker = person);
@@ -156,7 +166,7 @@ export const PHASES = {
       update threadline.requests set input = redact(input, here),
         decided_by = case when decided_by = person then '${ERASED}' else decided_by end where id = r.id;
       -- The tool would get other input than its card shows, so the request is withdrawn.
-      update threadline.messages set not_before = null, details = details || '{"isWithdrawal": true}'
+      update threadline.messages set not_before = null, details = details || ${literal<Details>({ isWithdrawal: true })}
       where key = r.conversation_id || '/expiry/' || r.id and turn_id is null and r.input <> redact(r.input, here);
       perform rearm_lane(lane.id);
     end if;`,
@@ -179,7 +189,7 @@ export const PHASES = {
     if ${inScope("r.conversation_id")} then
       here := who_in(who, r.conversation_id);
       if is_marked(job.id, 'run', split_part(r.id, '-', 1)) or r.detail::text ~ (here->>'copy')
-        or (here @> '{"isNear": true}' and r.detail->>'toolName' in (${READING_TOOLS})) then
+        or (here @> '{"isNear": true}' and ${r.detail.toolName} in (${READING_TOOLS})) then
         delete from threadline.tool_calls where id = r.id;
       end if;
     end if;`,
@@ -220,7 +230,7 @@ export const PHASES = {
     each: `
     if not ${inScope("r.channel_key")} then null;
     elsif r.user_id = person then delete from threadline.web_entries where (channel_key, id) = (r.channel_key, r.id);
-    elsif starts_with(r.cause, person || '~') or r.body->'files' <> '[]' or ${mayName("r.body::text")} then
+    elsif starts_with(r.cause, person || '~') or ${json(r.body.files)} <> '[]' or ${mayName("r.body::text")} then
       update threadline.web_entries set body = redact(body, who_in(who, channel_key)),
         cause = case when not starts_with(cause, person || '~') then cause end
       where (channel_key, id) = (r.channel_key, r.id);

@@ -1,3 +1,5 @@
+import type { Input } from "../calls.ts";
+import type { Field } from "../json.ts";
 import { discardUploads } from "./remove.ts";
 import { STEP_DEADLINE } from "./scan.ts";
 
@@ -7,7 +9,7 @@ const KEEP_KEYS_DAYS = 30;
 const KEEP_UNSENT_DAYS = 7;
 const KEEP_ENDED_SCHEDULES_DAYS = 30;
 
-const daysAgo = (days: string | number) => `now() - (${days})::int * interval '1 day'`;
+const daysAgo = (days: Field | number) => `now() - (${days})::int * interval '1 day'`;
 const own = (column: string) => `starts_with(${column}, its_bot || '/')`;
 const isWaiting = (run: string) => `exists (select from threadline.runs where runs.id = ${run})`;
 
@@ -24,20 +26,20 @@ const IS_EMPTY = `
   and not exists (select from threadline.schedules where conversation_id = c.id)`;
 
 /** Removes some of what has expired. True when nothing is left. What a waiting run needs stays until it has ended. */
-export const pruneStep = `
+export const pruneStep = (input: Input<"prune_step">) => `
 create function prune_step(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
-  its_bot text := input->>'bot';
-  details_until timestamptz := ${daysAgo("input->>'toolDetailDays'")};
-  kept_from timestamptz := ${daysAgo("input->>'retentionDays'")};
+  its_bot text := ${input.bot};
+  details_until timestamptz := ${daysAgo(input.toolDetailDays)};
+  kept_from timestamptz := ${daysAgo(input.retentionDays)};
   deadline timestamptz;
   changed int := 0;
   r record;
   idle text[];
 begin
   ${purge("vault", "bot = its_bot and expires_at < now()")}
-  ${purge("admin_actions", `bot = its_bot and created_at < ${daysAgo("input->>'adminActionDays'")}`)}
+  ${purge("admin_actions", `bot = its_bot and created_at < ${daysAgo(input.adminActionDays)}`)}
   ${purge("web_sessions", `${own("scope")} and expires_at < now()`)}
   ${purge("web_invites", `${own("workspace_key")} and expires_at < now()`)}
   ${purge("schedules", `bot = its_bot and ended_at < greatest(kept_from, ${daysAgo(KEEP_ENDED_SCHEDULES_DAYS)})`)}

@@ -1,4 +1,11 @@
+import type { Attachment, Author, Quote, Written } from "../../../contract/message.ts";
+import type { ReplyPart, ToolCallDetail } from "../../../contract/reply.ts";
+import type { StoredRun } from "../../checkpoints.ts";
+import { fields, has, isTrue, json, literal, pathTo, without } from "../json.ts";
 import { gistOf } from "./remove.ts";
+
+const item = fields<Written | Attachment | Quote>("item");
+const data = fields<Author | ReplyPart | StoredRun | ToolCallDetail>("data");
 
 export const ERASED = "erased";
 
@@ -54,12 +61,12 @@ language sql immutable as $$ select coalesce(regexp_replace(words, who->>'prose'
 const isTheirs = `
 create function is_theirs(item jsonb, who jsonb) returns boolean
 language sql stable set search_path from current as $$
-  select coalesce(item->'author'->>'userId' = who->>'userId' or (who @> '{"isNear": true}' and (
-    (item ? 'name' and is_marked(job, 'file', item->>'id'))
-    or (item @> '{"author": {"isMe": true}}' and is_marked(job, 'shown', item->>'id'))
-    or (item->>'kind' in ('reply', 'forward', 'embed') and (who->'names' ? (item->>'author')
-      or ((not item ? 'author' or strpos((item->>'text') || chr(10), chr(10)) > ${MIN_CHARS.gist})
-        and is_marked(job, 'gist', ${gistOf("item->>'text'")})))))), false)
+  select coalesce(${item.author.userId} = who->>'userId' or (who @> '{"isNear": true}' and (
+    (${has(item.name)} and is_marked(job, 'file', ${item.id}))
+    or (${isTrue(item.author.isMe)} and is_marked(job, 'shown', ${item.id}))
+    or (${item.kind} in ('reply', 'forward', 'embed') and (who->'names' ? ${item.author}
+      or ((not ${has(item.author)} or strpos(${item.text} || chr(10), chr(10)) > ${MIN_CHARS.gist})
+        and is_marked(job, 'gist', ${gistOf(item.text)})))))), false)
   from cast(who->>'job' as bigint) job
 $$`;
 
@@ -77,17 +84,19 @@ begin
   else return data;
   end case;
 
-  if data->>'userId' = who->>'userId' then data := data - '{name,roles}'::text[] || '{"userId": "${ERASED}"}'; end if;
-  if data->>'decidedBy' = who->>'userId' then data := data - '{decidedBy,decidedByName}'::text[]; end if;
-  if data ? 'output' and (data->>'output' ~ (who->>'copy')
-    or (who @> '{"isNear": true}' and data->>'toolName' in (${READING_TOOLS}))) then
-    data := jsonb_set(data, '{output}', case jsonb_typeof(data->'output')
+  if ${data.userId} = who->>'userId' then
+    data := ${without(data.name, data.roles)} || ${literal<Author>({ userId: ERASED })};
+  end if;
+  if ${data.decidedBy} = who->>'userId' then data := ${without(data.decidedBy, data.decidedByName)}; end if;
+  if ${has(data.output)} and (${data.output} ~ (who->>'copy')
+    or (who @> '{"isNear": true}' and ${data.toolName} in (${READING_TOOLS}))) then
+    data := jsonb_set(data, ${pathTo(data.output)}, case jsonb_typeof(${json(data.output)})
       when 'object' then '{"type": "text", "value": "${ERASED}"}' else '"${ERASED}"' end::jsonb);
   end if;
   -- A waiting run's prompt holds the history as plain text. The run goes on with its instructions and its question.
-  if data->'paused' ? 'prompt' and (data->'paused'->>'prompt' ~ (who->>'copy') or who @> '{"isTouched": true}') then
-    data := jsonb_set(data, '{paused,prompt}', jsonb_build_array(data->'paused'->'prompt'->0, jsonb_build_object(
-      'role', 'user', 'content', jsonb_build_array(jsonb_build_object('type', 'text', 'text', data->'asked'->'text')))));
+  if ${has(data.paused.prompt)} and (${data.paused.prompt} ~ (who->>'copy') or who @> '{"isTouched": true}') then
+    data := jsonb_set(data, ${pathTo(data.paused.prompt)}, jsonb_build_array(${json(data.paused.prompt)}->0, jsonb_build_object(
+      'role', 'user', 'content', jsonb_build_array(jsonb_build_object('type', 'text', 'text', ${json(data.asked.text)})))));
   end if;
   return (
     select coalesce(jsonb_object_agg(key, case when key = any ('${STRUCTURAL}') then value else redact(value, who) end), '{}')

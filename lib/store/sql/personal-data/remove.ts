@@ -1,10 +1,17 @@
+import type { Attachment } from "../../../contract/message.ts";
 import { STAMP_MS } from "../../coordinator.ts";
+import type { Fenced } from "../../records.ts";
+import { type Details, messageRow } from "../calls.ts";
+import { type Field, fields, json, literal, object } from "../json.ts";
 import { ofRun } from "./scan.ts";
+
+const m = messageRow("m.");
+const file = fields<Attachment>("file");
 
 // What erasure and pruning share. `job` is an erasure's id, or null for pruning, which leaves no marks.
 
 /** A quote may add lines to the words that it quotes. */
-export const gistOf = (text: string) => `md5(split_part(${text}, chr(10), 1))`;
+export const gistOf = (text: Field | string) => `md5(split_part(${text}, chr(10), 1))`;
 
 const mark = `
 create function mark(job bigint, its_kind text, its_value text) returns void
@@ -46,12 +53,12 @@ begin
   delete from threadline.messages where key = its_key and conversation_id <> '' returning * into m;
   if not found then return; end if;
   if m.turn_id is null then perform rearm_lane(m.lane_id); else perform void_summary(m.conversation_id, m.turn_id); end if;
-  perform mark(job, 'gist', ${gistOf("words")}) from unnest(array[m.text, m.details->>'bareText']) words where words <> '';
-  perform mark(job, 'file', file->>'id') from jsonb_path_query(m.details, '$.attachments[*]') file;
-  if m.role = 'user' and m.details->>'kind' <> 'expiry' and m.details->'proactive'->'scheduleId' is null
-    and strpos(m.key, '/' || (m.author->>'userId')) = 0 then
+  perform mark(job, 'gist', ${gistOf("words")}) from unnest(array[m.text, ${m.details.bareText}]) words where words <> '';
+  perform mark(job, 'file', ${file.id}) from jsonb_path_query(${json(m.details.attachments)}, '$[*]') file;
+  if m.role = 'user' and ${m.details.kind} <> 'expiry' and ${json(m.details.proactive.scheduleId)} is null
+    and strpos(m.key, '/' || ${m.author.userId}) = 0 then
     insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, details, hidden)
-    values (m.key, '', '', '', 0, 0, 'user', '', '{"isDeleted": true}', true);
+    values (m.key, '', '', '', 0, 0, 'user', '', ${literal<Details>({ isDeleted: true })}, true);
   end if;
 end $$`;
 
@@ -67,7 +74,7 @@ begin
   delete from threadline.checkpoint_parts where turn_id = turn;
   perform rearm_lane(lane.id);
   if lane.stamped_at is null then return; end if;
-  perform mark(job, 'halted', jsonb_build_object('laneId', lane.id, 'fence', lane.fence)::text);
+  perform mark(job, 'halted', ${object<Fenced>({ laneId: "lane.id", fence: "lane.fence" })}::text);
   update threadline.erasures set quiet_at = clock_timestamp() + interval '${STAMP_MS} milliseconds' where id = job;
 end $$`;
 

@@ -39,3 +39,6 @@ export function scan({ table, key, each, isFull = "false" }: Scan): string {
 
 /** The ids of a run's calls and artifacts begin with its own, so the primary key finds them. */
 export const ofRun = (run: string) => `id > ${run} and id < ${run} || 'z' and starts_with(id, ${run})`;
+
+/** Whether an id is in the adapter of the person or workspace. */
+export const inScope = (column: string) => `starts_with(${column}, in_scope)`;

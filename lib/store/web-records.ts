@@ -1,0 +1,112 @@
+import type { Json } from "../contract/message.ts";
+
+/** How one JSON value becomes another. */
+export type Patch = { set: Json } | { add: string } | { fields: Record<string, Patch> } | { items: Item[] };
+
+/** Old items from `from` to `to`, both included, or one that is made from the old item at `from`. */
+export type Item = { from: number; to: number } | ({ from: number } & Patch);
+
+type Role = "admin" | "member";
+
+export interface Membership {
+  id: string;
+  name: string;
+  role: Role;
+  userName: string;
+}
+
+export interface ReachedChannel {
+  key: string;
+  id: string;
+  name: string;
+  type: "general" | "issue" | "agent" | "mini-apps";
+  ref: string | null;
+  isPrivate: boolean;
+  isEmpty: boolean;
+}
+
+export interface Access {
+  userId: string;
+  workspaces: Membership[];
+  workspace: Membership | null;
+  channel: ReachedChannel | null;
+}
+
+/** The hash of a session's token, or what the app vouches for. */
+export type Credentials = { hash: string } | { userId: string; workspaces: Membership[] };
+
+export interface Wanted {
+  /** Left out: the caller's first. */
+  workspaceId?: string | undefined;
+  channelId?: string | undefined;
+  /** The caller's name for a conversation of their own, used where there is no such channel. */
+  ownName?: string | undefined;
+  /** That conversation is made if it is new. */
+  opens?: boolean | undefined;
+}
+
+export type Joining = Record<"invite" | "name" | "userId" | "hash", string> & { oldHash?: string; days: number };
+
+/** As much of an entry as SQL reads. */
+export interface EntryBody {
+  kind: string;
+  text?: string;
+  files?: { id: string }[];
+  isPrivate?: boolean | undefined;
+}
+
+/** What the store adds to an entry's body. */
+export interface EntryStamp {
+  id: string;
+  position: number;
+  revision: number;
+  at: number;
+}
+
+export interface EntryWrite {
+  channelKey: string;
+  id: string;
+  userId: string;
+  cause?: string | undefined;
+  reference?: string | undefined;
+  fence?: number;
+  sequence?: number;
+  /** Left out, the entry is removed. */
+  body?: EntryBody | undefined;
+}
+
+export type EntryPatch = Omit<EntryWrite, "body"> & { base: number; patch: Patch };
+
+export interface Viewer {
+  channelKey: string;
+  userId: string;
+  /** Their session, which must still give them the workspace. */
+  hash?: string | undefined;
+}
+
+export type Selection = { limit: number; withDraft?: true } & (
+  | { causes: string[] }
+  | { revision: number }
+  | { before?: number | undefined; after?: number | undefined }
+);
+
+export interface Channel extends Pick<ReachedChannel, "id" | "name" | "type"> {
+  ref?: string;
+  pinnedAgent?: string;
+  notifyOnComplete: boolean;
+}
+
+export type Todo = { id: string; text: string; done: boolean };
+
+export interface ChannelView<Entry, Draft = { text: string }> {
+  revision: number;
+  channel: Channel;
+  entries: Entry[];
+  hasMore: boolean;
+  /** Where causes were asked about: the turn of one was refused. */
+  isRefused: boolean | null;
+  draft: Draft | null;
+  todos: Todo[];
+  /** The ids of the messages whose turns have not ended. */
+  waiting: string[];
+}
