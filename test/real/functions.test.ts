@@ -9,13 +9,13 @@ async function open() {
   onTestFinished(close);
   const schema = await functionSchema();
   const run = async (statement) => (await db.execute(sql.raw(statement))).rows;
-  await run("create extension plpgsql_check");
+  await run("create extension plpgsql_check schema public");
   // A function without a search path of its own runs with its caller's.
   await run(`create function check_all() returns table (name text, problem text)
     language sql set search_path = ${schema} as $$
       select p.proname, found.message
       from pg_proc p left join pg_trigger t on t.tgfoid = p.oid left join lateral public.plpgsql_check_function_tb(
-        p.oid, coalesce(t.tgrelid, 0), fatal_errors => false, extra_warnings => false) found on true
+        p.oid::regprocedure, coalesce(t.tgrelid, 0)::regclass, fatal_errors => false, extra_warnings => false) found on true
       where p.pronamespace in ('${schema}'::regnamespace, 'threadline'::regnamespace)
         and p.prolang = (select oid from pg_language where lanname = 'plpgsql')
     $$`);
