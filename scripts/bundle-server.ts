@@ -3,6 +3,7 @@ import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { ConfigError } from "../lib/contract/errors.ts";
+import { builtSchema } from "../lib/store/sql/index.ts";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { findConfig, ownFile } from "./own-files.ts";
 
@@ -43,6 +44,7 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     legalComments: "linked",
     // One file, as Node loads a hundred chunks slowly. What is imported dynamically is still evaluated only then.
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+    define: await builtSchema(),
     plugins: [requiredOnUse(options.external), embedKnowledge],
     logLevel: "warning",
     ...options,

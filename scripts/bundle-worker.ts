@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { builtinModules } from "node:module";
 import { build } from "esbuild";
+import { builtSchema } from "../lib/store/sql/index.ts";
 import { embedKnowledge } from "./embed-knowledge.ts";
 import { ownFile } from "./own-files.ts";
 
@@ -22,7 +23,7 @@ export async function bundleWorker(entry: string, outdir: string) {
     conditions: ["workerd", "worker", "browser", "module"],
     external: ["cloudflare:*", "node:*", ...builtinModules],
     alias: { "discord.js": ownFile("lib/hosts/cloudflare/no-discord-js.ts") },
-    define: { "process.env.NODE_ENV": '"production"' },
+    define: { "process.env.NODE_ENV": '"production"', ...(await builtSchema()) },
     // For packages that `require` a module of Node's.
     banner: { js: "const require=(name)=>process.getBuiltinModule(name);" },
     plugins: [embedKnowledge],

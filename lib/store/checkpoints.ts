@@ -10,6 +10,8 @@ export interface StoredRun {
   paused?: { prompt: unknown[] };
 }
 
+export type StoredPost = { shownIds?: string[] };
+
 /** As much of a checkpoint as SQL reads. */
 export interface StoredCheckpoint {
   revision: number;
@@ -17,13 +19,14 @@ export interface StoredCheckpoint {
   /** The policy's account of the turn. */
   spend?: Spend | undefined;
   outcome?: object;
-  delivery?: { posts: { shownIds?: string[] }[] };
+  delivery?: { posts: StoredPost[] };
   timeline?: SavedTimeline;
 }
 
 /**
  * A checkpoint's long lists are stored an item a row, so that a run writes each step once and not with every later one.
- * A row's path, such as `run.steps.3`, says where it belongs.
+ * A row's path, such as `run.steps.3`, says where it belongs. Web chat's patches would not do: Postgres writes a
+ * patched value anew, whole, and a patch needs to know what is stored, which a write that timed out leaves open.
  */
 export interface PartChanges {
   /** The JSON of each part by its path, or null for one that is gone. */

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import type { Database } from "./postgres/index.ts";
-import { FUNCTION_SCHEMA_PREFIX, FUNCTIONS, functionSchema } from "./sql/index.ts";
+import { FUNCTION_SCHEMA_PREFIX, functionSchema } from "./sql/index.ts";
 
 /** Enough for a rollback by several releases. */
 const FUNCTION_SCHEMAS_KEPT = 20;
@@ -24,6 +24,7 @@ export async function migrate(db: Database): Promise<void> {
   // The build copies this folder next to its bundles.
   const migrationsFolder = join(dirname(fileURLToPath(import.meta.url)), "migrations");
   const tables = readMigrationFiles({ migrationsFolder }).map((file) => once(`tables_${file.folderMillis}`, file.sql));
+  const { FUNCTIONS } = await import("./sql/functions.ts");
   const schema = await functionSchema();
   await db.execute(
     sql.raw(`do $migrate$

@@ -1,8 +1,10 @@
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
-import type { AnyPgColumn } from "drizzle-orm/pg-core";
-import { wholeCheckpoint } from "./checkpoints.ts";
+import { type StoredPost, wholeCheckpoint } from "./checkpoints.ts";
+import { millis } from "./console/shared.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
 import type { IncomingMessage, StoredMessage } from "./records.ts";
+import { checkpointIn, messageRow } from "./sql/calls.ts";
+import { has, json, object, without } from "./sql/json.ts";
 import { conversations, lanes, messages, turns } from "./tables/core.ts";
 import type { SavedTimeline, StoryEvent } from "./timeline.ts";
 
@@ -15,23 +17,27 @@ export type Question = IncomingMessage &
 export type Stories = ReturnType<typeof createStories>;
 export type TurnRow = NonNullable<Awaited<ReturnType<Stories["turn"]>>>;
 
-const epochMs = <T>(moment: AnyPgColumn | SQL) => sql<T>`floor(extract(epoch from ${moment}) * 1000)::float8`;
+const [m, checkpoint] = [messageRow("m."), checkpointIn("turns.checkpoint")];
 
 /** A row of `messages` that is called `m`. */
-const QUESTION = sql<Question>`m.details || jsonb_build_object('key', m.key, 'author', m.author, 'text', m.text,
-  'place', m.place - 'secret', 'turnId', m.turn_id, 'storedAt', floor(extract(epoch from m.created_at) * 1000))`;
+const QUESTION = sql<Question>`m.details || ${sql.raw(
+  object<Partial<Question>>({
+    ...{ key: "m.key", author: "m.author", text: "m.text", place: without(m.place.secret), turnId: "m.turn_id" },
+    storedAt: "floor(extract(epoch from m.created_at) * 1000)",
+  }),
+)}`;
 
 const continued = sql<
   string | null
->`coalesce(${turns.continues}, nullif(${turns.checkpoint}->'run'->>'id', ${turns.reference}))`;
+>`coalesce(turns.continues, nullif(${sql.raw(`${checkpoint.run.id}`)}, turns.reference))`;
 
 /** The reads behind "why no answer?". */
 export function createStories(db: Database, bot: string) {
   const lane = {
     fence: lanes.fence,
-    stampedAt: epochMs<number | null>(lanes.stampedAt),
-    wakeAt: epochMs<number | null>(lanes.wakeAt),
-    now: epochMs<number>(sql`now()`),
+    stampedAt: millis<number | null>(lanes.stampedAt),
+    wakeAt: millis<number | null>(lanes.wakeAt),
+    now: millis(sql`now()`),
   };
 
   const turnsWhere = (condition: SQL | undefined) =>
@@ -47,7 +53,7 @@ export function createStories(db: Database, bot: string) {
         status: turns.status,
         reason: turns.reason,
         attempts: turns.attempts,
-        agent: sql<string | null>`coalesce(${turns.trace}->>'agent', ${turns.checkpoint}->'run'->>'agent')`,
+        agent: sql<string | null>`coalesce(${turns.trace}->>'agent', ${sql.raw(`${checkpoint.run.agent}`)})`,
         continues: continued,
         sideEffects: sql<string[] | null>`${turns.sideEffects}`,
         events: sql<StoryEvent[] | null>`${turns.events}`,
@@ -57,8 +63,8 @@ export function createStories(db: Database, bot: string) {
         cachedTokens: turns.cachedTokens,
         costUsd: turns.costUsd,
         firstTextMs: turns.firstTextMs,
-        startedAt: epochMs<number>(turns.createdAt),
-        finishedAt: epochMs<number | null>(turns.finishedAt),
+        startedAt: millis(turns.createdAt),
+        finishedAt: millis<number | null>(turns.finishedAt),
         answer: messages.text,
         isAnswerUnseen: messages.hidden,
         questions: sql<Question[]>`(
@@ -110,8 +116,8 @@ export function createStories(db: Database, bot: string) {
       const [ended] = await turnsWhere(and(isHere, sql`${turns.shownIds} ? ${id}`));
       if (ended) return ended;
       const isRunning = and(eq(lanes.bot, bot), isNotNull(lanes.wakeAt), eq(lanes.turnId, turns.id));
-      const post = sql`${encode({ shownIds: [id] })}::text::jsonb`;
-      const shows = sql`(${turns.checkpoint}->'delivery'->'posts' @> jsonb_build_array(${post}) or exists (
+      const post = sql`${encode({ shownIds: [id] } satisfies StoredPost)}::text::jsonb`;
+      const shows = sql`(${sql.raw(json(checkpoint.delivery.posts))} @> jsonb_build_array(${post}) or exists (
         select from threadline.checkpoint_parts p where p.turn_id = ${turns.id} and p.value @> ${post}))`;
       return (await turnsWhere(and(isHere, isRunning, shows))).at(0);
     },
@@ -120,7 +126,8 @@ export function createStories(db: Database, bot: string) {
     question: async (keys: string[]) => (await questionsWhere(inArray(sql`m.key`, keys))).at(-1),
 
     /** What the operator has asked for about a turn, oldest first. */
-    redos: (reference: string) => questionsWhere(sql`m.details ? 'redo' and m.details->'redo'->>'of' = ${reference}`),
+    redos: (reference: string) =>
+      questionsWhere(sql`${sql.raw(`${has(m.details.redo)} and ${m.details.redo.of}`)} = ${reference}`),
 
     /** It reads all conversations, so it is only for when the platform cannot say. */
     async workspacesOf(adapter: string, channelId: string): Promise<string[]> {
@@ -151,9 +158,9 @@ export function createStories(db: Database, bot: string) {
     async queueOf(key: string) {
       const [row] = await db
         .select({
-          notBefore: epochMs<number | null>(messages.notBefore),
+          notBefore: millis<number | null>(messages.notBefore),
           running: turns.reference,
-          runningSince: epochMs<number | null>(turns.createdAt),
+          runningSince: millis<number | null>(turns.createdAt),
           ahead: sql<number>`(
             select count(*)::int from threadline.messages m where m.lane_id = ${messages.laneId} and m.turn_id is null
               and m.not_before is null and m.position < ${messages.position})`,

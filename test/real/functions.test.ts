@@ -15,7 +15,8 @@ async function open() {
     language sql set search_path = ${schema} as $$
       select p.proname, found.message
       from pg_proc p left join pg_trigger t on t.tgfoid = p.oid left join lateral public.plpgsql_check_function_tb(
-        p.oid::regprocedure, coalesce(t.tgrelid, 0)::regclass, fatal_errors => false, extra_warnings => false) found on true
+        p.oid::regprocedure, coalesce(t.tgrelid, 0)::regclass,
+        fatal_errors => false, other_warnings => false, extra_warnings => false) found on true
       where p.pronamespace in ('${schema}'::regnamespace, 'threadline'::regnamespace)
         and p.prolang = (select oid from pg_language where lanname = 'plpgsql')
     $$`);

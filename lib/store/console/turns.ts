@@ -1,5 +1,7 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { rethrow } from "../postgres/index.ts";
+import { messageRow } from "../sql/calls.ts";
+import { has } from "../sql/json.ts";
 import { conversations, messages, requests, turns } from "../tables/core.ts";
 import type { TurnStatus } from "../timeline.ts";
 import { adapterIn, botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
@@ -44,6 +46,9 @@ function idsOf(
     order by id desc limit ${limit + 1}`;
 }
 
+const { author, details } = messageRow("first.");
+const textOf = (expression: string) => sql<string | null>`${sql.raw(expression)}`;
+
 export async function listTurns(viewer: Viewer, filter: TurnFilter): Promise<Page<TurnRow>> {
   const { db, bot } = viewer;
   const first = db
@@ -70,11 +75,11 @@ export async function listTurns(viewer: Viewer, filter: TurnFilter): Promise<Pag
       finishedAt: millis<number | null>(turns.finishedAt),
       tokens: sql<number>`${turns.inputTokens}::float8 + ${turns.outputTokens}`,
       costUsd: turns.costUsd,
-      kind: sql<string | null>`case when ${first.details} ? 'proactive' then 'proactive'
-        when ${first.details} ? 'isDeleted' then 'deleted' else ${first.details}->>'kind' end`,
-      userId: sql<string | null>`${first.author}->>'userId'`,
-      userName: sql<string | null>`${first.author}->>'name'`,
-      text: unlessPrivate(viewer, sql`left(coalesce(${first.details}->>'bareText', ${first.text}), ${PREVIEW_CHARS})`),
+      kind: textOf(`case when ${has(details.proactive)} then 'proactive'
+        when ${has(details.isDeleted)} then 'deleted' else ${details.kind} end`),
+      userId: textOf(`${author.userId}`),
+      userName: textOf(`${author.name}`),
+      text: unlessPrivate(viewer, textOf(`left(coalesce(${details.bareText}, first.text), ${PREVIEW_CHARS})`)),
     })
     .from(turns)
     .innerJoin(conversations, and(eq(conversations.id, turns.conversationId), eq(conversations.bot, bot)))

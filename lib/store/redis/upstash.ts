@@ -5,7 +5,10 @@ import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
 import type { Bus } from "./index.ts";
 import { type RedisConnection, redisOver } from "./index.ts";
 
-/** The client's built-in transport is bound to the global `fetch`, so requests go through the host's instead. */
+/**
+ * Commands are the client's, and only the transport is ours. Its own is bound to the global `fetch`, quotes the command,
+ * with people's words, in its errors, and does not say when a subscription has ended.
+ */
 export function openUpstash(url: string, token: string, fetch: Fetch): RedisConnection {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
   const redis = redisOver(async (command) => {

@@ -1,0 +1,32 @@
+import { accept } from "./accept.ts";
+import { amend, mentionKey, settleAmendments } from "./amend.ts";
+import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
+import { finish, save } from "./finish.ts";
+import { fields } from "./json.ts";
+import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
+import { POLICY_FUNCTIONS } from "./policy.ts";
+import { closeRun } from "./requests.ts";
+import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
+import { TALLY_FUNCTIONS } from "./tally.ts";
+import { WEB_FUNCTIONS } from "./web.ts";
+
+/** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
+export const FUNCTIONS = [
+  pastResults,
+  describeClaim,
+  claimNext,
+  claimAgain,
+  takeOver,
+  amend,
+  mentionKey,
+  settleAmendments,
+  accept,
+  save,
+  closeRun,
+  finish,
+  ...POLICY_FUNCTIONS,
+  ...SCHEDULE_FUNCTIONS,
+  ...PERSONAL_DATA_FUNCTIONS,
+  ...TALLY_FUNCTIONS,
+  ...WEB_FUNCTIONS,
+].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));
