@@ -9,6 +9,8 @@ const orders = on(process, "message");
 process.on("disconnect", () => process.exit());
 enableCompileCache();
 rewriteSources(without);
+// Until a run has a clock.
+globalThis.simulation = { load: (load) => load() };
 const { openStores } = await import("./stores.ts");
 const stores = await openStores(REMOVALS[without]?.sql);
 const { simulate } = await import("./run.ts");
