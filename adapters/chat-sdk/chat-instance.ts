@@ -1,8 +1,63 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { ChatInstance, Adapter as ChatSdkAdapter, Message as ChatSdkMessage, Logger } from "chat";
 import type { AdapterServices } from "../../lib/contract/adapter.ts";
 import type { Log, LogLevel } from "../../lib/contract/host.ts";
-import { handOver } from "./capture.ts";
+import { within } from "../../lib/support/time.ts";
+import type { Platform } from "./platforms.ts";
 import { createState } from "./state.ts";
+
+const WEBHOOK_WITHIN_MS = 10_000;
+
+type EventOf<Method extends "processSlashCommand" | "processAction" | "processReaction"> = Parameters<
+  ChatInstance[Method]
+>[0];
+
+export type SdkEvent =
+  | { message: ChatSdkMessage }
+  | { command: EventOf<"processSlashCommand"> }
+  | { action: EventOf<"processAction"> }
+  | { reaction: EventOf<"processReaction"> };
+
+interface Collection {
+  events: Promise<SdkEvent>[];
+  isOpen: boolean;
+}
+
+// One for the module, since an adapter object that two runtimes share keeps only the later one's `ChatInstance`.
+const current = new AsyncLocalStorage<Collection>();
+
+/** Adds an event to the webhook that caused it. Returns false if that is answered already, or there is none. */
+function collect(event: () => SdkEvent | Promise<SdkEvent>): boolean {
+  const collection = current.getStore();
+  if (!collection?.isOpen) return false;
+  const pending = (async () => event())();
+  // `capture` reports a failure, but may not be waiting for it yet.
+  pending.catch(() => {});
+  collection.events.push(pending);
+  return true;
+}
+
+/** Runs the adapter's webhook handler, and collects what it hands over, also from work that it does not await. */
+export async function capture(sdk: ChatSdkAdapter, platform: Platform, request: Request) {
+  const collection: Collection = { events: [], isOpen: true };
+  const tasks: Promise<unknown>[] = [];
+  const waitUntil = (task: Promise<unknown>) => void tasks.push(task.catch(() => {}));
+
+  async function run() {
+    const response = await sdk.handleWebhook(request, { waitUntil });
+    // What remains then is a typing sign or the like, which must not delay the answer.
+    const isComplete = () => platform.handsOverAtOnce && collection.events.length > 0;
+    while (tasks.length && !isComplete()) await tasks.shift();
+    collection.isOpen = false;
+    return { response, events: await Promise.all(collection.events) };
+  }
+
+  try {
+    return await within(WEBHOOK_WITHIN_MS, `The ${sdk.name} adapter's webhook`, current.run(collection, run));
+  } finally {
+    collection.isOpen = false;
+  }
+}
 
 /** Only the error is kept of a line's details, which may hold people's words, a token or a circular request. */
 const errorIn = (details: unknown[]): unknown =>
@@ -23,8 +78,8 @@ const ignore = async () => undefined;
 export function createChatInstance(sdk: ChatSdkAdapter, { name, userName, log }: AdapterServices): ChatInstance {
   const state = createState();
 
-  async function take(event: Parameters<typeof handOver>[0]): Promise<void> {
-    if (handOver(event)) return;
+  async function take(event: Parameters<typeof collect>[0]): Promise<void> {
+    if (collect(event)) return;
     log.error("A Chat SDK adapter passed on an event outside a webhook, so it gets no answer", { adapter: name });
   }
   const takeMessage = (_: unknown, _threadId: string, message: ChatSdkMessage | (() => Promise<ChatSdkMessage>)) =>

@@ -5,17 +5,17 @@ import type { History } from "../../lib/contract/history.ts";
 import type { Shown } from "../../lib/contract/page.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { isSameText } from "../../lib/support/same-text.ts";
+import type { BridgePlace, Client } from "./client.ts";
 import { shownIdOf, toWritten } from "./content.ts";
 import { canEdit } from "./format.ts";
-import type { BridgePlace, Link } from "./link.ts";
 
 const CLOCK_SKEW_MS = 2000;
 const LOOK_BACK = 30;
 
-export type Ledger = ReturnType<typeof createLedger>;
+export type PostLog = ReturnType<typeof createPostLog>;
 
 /** What this process has posted. The Chat SDK has no way to stamp a message, so this is all that `find` can go by. */
-export function createLedger() {
+export function createPostLog() {
   const firstPostAt = new LRUCache<string, number>(upTo(2000));
   const posted = new LRUCache<string, true>(upTo(5000));
   return {
@@ -27,10 +27,10 @@ export function createLedger() {
 }
 
 export function createHistory(
-  link: Link,
-  ledger: Ledger,
+  client: Client,
+  postLog: PostLog,
 ): Pick<Adapter<BridgePlace> & History<BridgePlace>, "find" | "earlier"> {
-  const { sdk, platform, call } = link;
+  const { sdk, platform, call } = client;
   // Such an adapter answers from the memory of one process, which never holds a message whose response was lost.
   if (sdk.persistThreadHistory || sdk.persistMessageHistory) return { find: async () => [] };
 
@@ -42,19 +42,19 @@ export function createHistory(
   return {
     // A message that is taken for this turn's gets overwritten, so nothing is claimed on weaker evidence.
     async find(place, { reference, knownIds = [], lost = [] }) {
-      const since = ledger.firstPostAt(reference);
+      const since = postLog.firstPostAt(reference);
       // One that was found before is still the turn's.
       const found = new Map<string, Shown>(knownIds.map((id) => [id, { id }]));
       if (!lost.length || since === undefined) return [...found.values()];
       const { messages } = await read(place, { limit: LOOK_BACK });
       for (const page of lost) {
         const match = messages.findLast(({ id, author, metadata, text }) => {
-          const isNew = !ledger.hasPosted(place, id) && !found.has(shownIdOf(platform, id));
+          const isNew = !postLog.hasPosted(place, id) && !found.has(shownIdOf(platform, id));
           const isRecent = metadata.dateSent.getTime() >= since - CLOCK_SKEW_MS;
           return author.isMe && isNew && isRecent && isSameText(text, page.text);
         });
         const id = match && shownIdOf(platform, match.id);
-        if (id) found.set(id, { id, text: canEdit(link, place) ? undefined : page.text });
+        if (id) found.set(id, { id, text: canEdit(client, place) ? undefined : page.text });
       }
       return [...found.values()];
     },

@@ -6,7 +6,7 @@ export function fromChatSdk(adapter: ChatSdkAdapter): AdapterFactory {
   return {
     platform: adapter.name.charAt(0).toUpperCase() + adapter.name.slice(1),
     async create(services) {
-      const { createAdapter } = await import("./create.ts");
+      const { createAdapter } = await import("./bridge.ts");
       return createAdapter(adapter, services);
     },
   };

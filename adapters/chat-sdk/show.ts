@@ -1,15 +1,13 @@
 import type { AdapterPostableMessage, CardElement } from "chat";
 import type { Actions, Adapter } from "../../lib/contract/adapter.ts";
-import { PlatformError } from "../../lib/contract/errors.ts";
+import { forbidden, PlatformError } from "../../lib/contract/errors.ts";
 import type { Files } from "../../lib/contract/files.ts";
 import type { Page } from "../../lib/contract/page.ts";
 import { fileToSend } from "../../lib/support/bytes.ts";
+import { type BridgePlace, type Client, unlessDoneAlready } from "./client.ts";
 import { messageIdOf, shownIdOf } from "./content.ts";
-import { canEdit, type Formatter, literal } from "./format.ts";
-import type { Ledger } from "./history.ts";
-import type { BridgePlace, Link } from "./link.ts";
-import { cardOf } from "./panel.ts";
-import { unlessDoneAlready } from "./trouble.ts";
+import { canEdit, cardOf, type Formatter, literal } from "./format.ts";
+import type { PostLog } from "./history.ts";
 
 const UPLOAD_TIMEOUT_MS = 60_000;
 
@@ -20,8 +18,8 @@ type Writes = Pick<
 
 const tooLong = () => new PlatformError("The adapter would cut this message short", { kind: "rejected" });
 
-export function createWrites(link: Link, formatter: Formatter, ledger: Ledger): Writes {
-  const { sdk, platform, call } = link;
+export function createWrites(client: Client, formatter: Formatter, postLog: PostLog): Writes {
+  const { sdk, platform, call } = client;
 
   const defused = (card: CardElement): CardElement =>
     JSON.parse(JSON.stringify(card), (_, value) => (typeof value === "string" ? formatter.defuse(value) : value));
@@ -45,14 +43,14 @@ export function createWrites(link: Link, formatter: Formatter, ledger: Ledger): 
   async function post(place: BridgePlace, message: AdapterPostableMessage, timeoutMs?: number): Promise<string> {
     const send = (place.isChannel && sdk.postChannelMessage) || sdk.postMessage;
     const { id } = await call("postMessage", () => send.call(sdk, place.threadId, message), timeoutMs);
-    ledger.posted(place, id);
+    postLog.posted(place, id);
     return shownIdOf(platform, id);
   }
 
   return {
     async show(place, page, shown, { reference }) {
       const { text } = page;
-      if (shown && canEdit(link, place)) {
+      if (shown && canEdit(client, place)) {
         const message = toPostable(place, page);
         const edit = () => sdk.editMessage(place.threadId, messageIdOf(shown.id), message);
         await call("editMessage", edit).catch(unlessDoneAlready);
@@ -61,13 +59,13 @@ export function createWrites(link: Link, formatter: Formatter, ledger: Ledger): 
       // Without edits only final text is posted, so a recorded message says this already. A card's outcome is news.
       const isOutcome = page.panel && !page.panel.request;
       if (shown && shown.text === undefined && !isOutcome) return { id: shown.id, text };
-      ledger.posting(reference);
+      postLog.posting(reference);
       return { id: await post(place, toPostable(place, page)), text };
     },
 
     async remove(place, { id }) {
       // Such adapters throw an error that cannot be told from a passing one.
-      if (!canEdit(link, place)) throw new PlatformError(`${sdk.name} cannot delete messages`, { kind: "forbidden" });
+      if (!canEdit(client, place)) throw forbidden(`${sdk.name} cannot delete messages`);
       await call("deleteMessage", () => sdk.deleteMessage(place.threadId, messageIdOf(id)));
     },
 
@@ -87,7 +85,7 @@ export function createWrites(link: Link, formatter: Formatter, ledger: Ledger): 
       const own = await call("openDM", async () => sdk.openDM?.(author.userId));
       const threadId = own ?? (place.isDM ? place.threadId : undefined);
       if (!threadId || sdk.isDM?.(threadId) === false) {
-        throw new PlatformError(`${sdk.name} has no private way to reach this person`, { kind: "forbidden" });
+        throw forbidden(`${sdk.name} has no private way to reach this person`);
       }
       await post({ threadId, isDM: true }, message);
     },

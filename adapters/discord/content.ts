@@ -1,8 +1,7 @@
 import type { APIMessage, GatewayMessageCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Attachment, Author, Quote, Written } from "../../lib/contract/message.ts";
-import type { Reads } from "../../lib/support/fields.ts";
-import { loose, looseList } from "../../lib/support/fields.ts";
+import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { FLAG, MESSAGE } from "./protocol.ts";
@@ -13,6 +12,7 @@ const MAX_COMPONENT_DEPTH = 8;
 export const WITH_WORDS: number[] = Object.values(MESSAGE);
 
 export const snowflake = z.string().regex(/^\d{1,20}$/);
+export const isSnowflake = (id: string) => snowflake.safeParse(id).success;
 export const timeOf = (id: string): number => Number(BigInt(id) >> 22n) + EPOCH;
 export const firstIdAt = (time: number): bigint => BigInt(Math.max(1, Math.floor(time) - EPOCH)) << 22n;
 

@@ -5,9 +5,9 @@ import { fetchFollowing } from "../../lib/support/redirects.ts";
 import { type DiscordApi, USER_AGENT } from "./api.ts";
 import { attachmentsOf } from "./content.ts";
 import type { Directory } from "./directory.ts";
-import { fetchMessage } from "./messages.ts";
 import { DEFAULT_API_URL } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
+import { fetchMessage } from "./read.ts";
 
 const FILE_HOSTS = ["https://cdn.discordapp.com", "https://media.discordapp.net"];
 
@@ -29,7 +29,7 @@ export function createDownload(api: DiscordApi, directory: Directory, fetch: Fet
 
   /** A thread's starter is in the parent channel, unless it is a forum post. A starter's replies are in its thread. */
   async function renew({ channelId, place }: Message<DiscordPlace>, file: Attachment, messageId: string) {
-    const parent = messageId === channelId ? (await directory.readable(channelId))?.parent_id : undefined;
+    const parent = messageId === channelId ? (await directory.visibleChannel(channelId))?.parent_id : undefined;
     for (const channel of [parent, channelId, place.starter]) {
       const message = channel && (await fetchMessage(api, channel, messageId));
       if (message) return attachmentsOf(message).find(({ id }) => id === file.id)?.url;

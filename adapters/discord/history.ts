@@ -3,13 +3,12 @@ import type { EarlierMessages } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import type { Found, Search, Shown } from "../../lib/contract/page.ts";
 import { markIn, withoutMark } from "../../lib/support/mark.ts";
-import type { DiscordApi } from "./api.ts";
+import { type DiscordApi, getOriginal } from "./api.ts";
 import { type DiscordMessage, discordMessage, toWritten, WITH_WORDS } from "./content.ts";
-import { isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
 import type { Normaliser } from "./normalise.ts";
 import { answersByWebhook, type DiscordPlace, markOf, SPENT } from "./place.ts";
 import { CHANNEL, FLAG, MESSAGE } from "./protocol.ts";
-import { ORIGINAL, viaWebhook } from "./webhook.ts";
+import { isPublicWords, listMessages, PAGE_SIZE } from "./read.ts";
 
 const MAX_PAGES = 20;
 
@@ -20,8 +19,6 @@ function toShown({ id, content, embeds, attachments: [file] }: DiscordMessage): 
 }
 
 export function createHistory(api: DiscordApi, botId: string, normalise: Normaliser) {
-  const webhook = viaWebhook(api, botId);
-
   async function after(channel: string, id: string): Promise<DiscordMessage[]> {
     const found: DiscordMessage[] = [];
     for (let pages = 0; found.length === pages * PAGE_SIZE && pages < MAX_PAGES; pages++) {
@@ -33,7 +30,7 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
   async function find(place: DiscordPlace, search: Search): Promise<Found[]> {
     const { channel, interaction, replyTo } = place;
     const hasToken = answersByWebhook(place);
-    const original = hasToken ? [discordMessage.parse(await webhook.get(place, ORIGINAL))] : [];
+    const original = hasToken ? [discordMessage.parse(await getOriginal(api, place))] : [];
     // A command's first message is as old as the command, and may lie before the previous answer.
     const since = interaction && place.secret === SPENT ? interaction : search.after;
     // An app that a person installed for themselves cannot read the channel.
@@ -66,9 +63,8 @@ export function createHistory(api: DiscordApi, botId: string, normalise: Normali
     const rest = latest.filter((message) => message.id !== first?.id).slice(-wanted);
     // A thread opens with an empty message that points at the one it was started from.
     const root = first?.type === MESSAGE.ThreadStarterMessage ? first.referenced_message : first;
-    const messages = [...(root && root.id !== id ? [root] : []), ...rest].filter(({ type }) =>
-      WITH_WORDS.includes(type),
-    );
+    const all = root && root.id !== id ? [root, ...rest] : rest;
+    const messages = all.filter(({ type }) => WITH_WORDS.includes(type));
     return { messages: messages.map((message) => toWritten(message, botId)), hasGap };
   }
 

@@ -1,29 +1,34 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
-import { createAddress } from "./address.ts";
-import { createDiscordApi } from "./api.ts";
+import { createReact, whisper } from "./actions.ts";
+import { createDiscordApi, type DiscordApi } from "./api.ts";
 import { firstIdAt } from "./content.ts";
-import { createDirectory } from "./directory.ts";
+import { createAccessLookups, createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
 import { listen } from "./gateway/listen.ts";
 import { createHistory } from "./history.ts";
-import { createLocate, LINK } from "./locate.ts";
-import { createAccessLookups } from "./members.ts";
+import { createAddress, createLocate, LINK } from "./locate.ts";
 import { createNormaliser } from "./normalise.ts";
-import { openThread } from "./open.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
 import { answersByWebhook, type DiscordPlace } from "./place.ts";
 import { NO_GUILD } from "./protocol.ts";
-import { createReact } from "./react.ts";
 import { createReactionNormaliser } from "./reactions.ts";
 import { createRead } from "./read.ts";
 import { createReceiver } from "./receive.ts";
-import { createWrites } from "./show.ts";
+import { dismiss, openThread, remove, show, upload } from "./show.ts";
 import { styleFor } from "./style.ts";
-import { createWhisper } from "./whisper.ts";
 
 export type { DiscordOptions };
+
+async function checkCredentials(api: DiscordApi, botId: string): Promise<string | undefined> {
+  try {
+    const { id } = await api("GET /users/@me", {});
+    if (id !== botId) return `DISCORD_APPLICATION_ID should be ${id}, the bot that DISCORD_BOT_TOKEN belongs to.`;
+  } catch (error) {
+    if (troubleOf(error).kind === "forbidden") return "Discord refuses DISCORD_BOT_TOKEN.";
+  }
+}
 
 function createAdapter(settings: DiscordSettings, { fetch, log, admits }: AdapterServices): Adapter<DiscordPlace> {
   const api = createDiscordApi(settings, fetch);
@@ -31,18 +36,15 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
   const botId = settings.applicationId;
   const directory = createDirectory(api, botId);
   const normalise = createNormaliser(directory, botId, admits);
-  const normalisers = {
-    normalise,
-    normaliseReaction: admits.reactions ? createReactionNormaliser(api, botId) : undefined,
-  };
-  const { show, remove, upload, dismiss, reservesFirst } = createWrites(api, botId);
+  const normaliseReaction = admits.reactions ? createReactionNormaliser(api, botId) : undefined;
+  const services = { api, botId, botToken: settings.botToken, log, admits, directory, normalise, normaliseReaction };
   const { find, earlier, later } = createHistory(api, botId, normalise);
   return {
-    receive: createReceiver(settings, normalisers),
+    receive: createReceiver(settings, services),
     style: styleFor,
-    show,
+    show: (...args) => show(api, ...args),
     find,
-    remove,
+    remove: (place, { id }) => remove(api, place, id),
     // Anyone can join a server, so asking for a tool does not entitle a person to approve it.
     traits: { defaultApprovers: "managers" },
     history: {
@@ -51,27 +53,22 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
       locate: createLocate(directory),
       read: createRead(api, botId),
       inspect(link) {
-        const [, workspaceId, channelId, messageId] = LINK.exec(link) ?? [];
+        const [, workspaceId, channelId, messageId = ""] = LINK.exec(link) ?? [];
         if (!workspaceId || !channelId) return undefined;
-        const services = { api, directory, normalise, botId, admits };
-        return import("./inspect.ts").then(({ inspect }) =>
-          inspect(services, { workspaceId, channelId, messageId: messageId ?? "" }),
-        );
+        return import("./inspect.ts").then(({ inspect }) => inspect(services, { workspaceId, channelId, messageId }));
       },
       positionAt: (ms) => String(firstIdAt(ms)),
     },
-    files: { upload, download: createDownload(api, directory, fetch, settings.apiUrl) },
+    files: {
+      upload: (...args) => upload(api, ...args),
+      download: createDownload(api, directory, fetch, settings.apiUrl),
+    },
     directory: {
       ...createAccessLookups(api, directory, botId),
       isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
       address: createAddress(directory),
     },
-    ...(settings.usesGateway && {
-      socket: {
-        listen: (listening) =>
-          listen({ api, botToken: settings.botToken, log, admits, directory, ...normalisers }, listening),
-      },
-    }),
+    ...(settings.usesGateway && { socket: { listen: (listening) => listen(services, listening) } }),
     lifecycle: {
       open: (place, question) => openThread(api, place, question),
       typing: {
@@ -81,21 +78,11 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
           if (!answersByWebhook(place)) await api("POST /channels/:channel/typing", { channel: place.channel });
         },
       },
-      reservesFirst,
-      dismiss,
+      reservesFirst: answersByWebhook,
+      dismiss: (place) => dismiss(api, place),
     },
-    actions: { react: createReact(api, directory), whisper: createWhisper(api, botId) },
-    account: {
-      checkCredentials: () =>
-        api("GET /users/@me", {}).then(
-          ({ id }) =>
-            id === botId
-              ? undefined
-              : `DISCORD_APPLICATION_ID should be ${id}, the bot that DISCORD_BOT_TOKEN belongs to.`,
-          (error: unknown) =>
-            troubleOf(error).kind === "forbidden" ? "Discord refuses DISCORD_BOT_TOKEN." : undefined,
-        ),
-    },
+    actions: { react: createReact(api, directory), whisper: (to, text) => whisper(api, to, text) },
+    account: { checkCredentials: () => checkCredentials(api, botId) },
   };
 }
 

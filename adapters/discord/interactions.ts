@@ -1,12 +1,20 @@
 import type { APIChatInputApplicationCommandInteraction, APIMessageComponentInteraction } from "discord-api-types/v10";
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
-import type { Message } from "../../lib/contract/message.ts";
-import type { Reads } from "../../lib/support/fields.ts";
-import { loose, looseList } from "../../lib/support/fields.ts";
-import { bareTextOf } from "./addressing.ts";
-import { authorOf, discordFile, discordUser, guildMember, snowflake, timeOf, toAttachment } from "./content.ts";
-import { isOwnCustomId, readCustomId } from "./custom-id.ts";
+import { type Message, withoutText } from "../../lib/contract/message.ts";
+import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
+import {
+  authorOf,
+  discordFile,
+  discordUser,
+  guildMember,
+  isSnowflake,
+  snowflake,
+  timeOf,
+  toAttachment,
+} from "./content.ts";
+import { bareTextOf } from "./normalise.ts";
+import { isOwnCustomId, readCustomId } from "./panel.ts";
 import type { DiscordPlace } from "./place.ts";
 import { CHANNEL, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
@@ -51,12 +59,7 @@ function common({ id, guild_id: guild, member, ...rest }: z.infer<typeof interac
   const isDM = !guild && type !== CHANNEL.GroupDM;
   const inThread = THREAD_TYPES.includes(type);
   return {
-    id,
-    position: id,
-    sentAt: timeOf(id),
-    author: authorOf(user, member),
-    attachments: [],
-    quotes: [],
+    ...withoutText(id, id, timeOf(id), authorOf(user, member)),
     workspaceId: guild ?? NO_GUILD,
     channelId: channel,
     threadId: isDM || inThread ? channel : `${channel}:commands:${user.id}`,
@@ -65,14 +68,11 @@ function common({ id, guild_id: guild, member, ...rest }: z.infer<typeof interac
   };
 }
 
-function placeOf(
-  event: z.infer<typeof interaction>,
-  { channelId: channel, author }: Pick<Message, "channelId" | "author">,
-): DiscordPlace {
+function placeOf(event: z.infer<typeof interaction>, channel: string, sender: string): DiscordPlace {
   const { token: secret, authorizing_integration_owners: owners } = event;
   return {
     channel,
-    sender: author.userId,
+    sender,
     secret,
     ...(owners && !(SERVER_INSTALL in owners) && { isUserInstall: true }),
   };
@@ -89,7 +89,7 @@ export function normaliseCommand(event: z.infer<typeof command>, botId: string):
     attachments: Object.values(files).map(toAttachment),
     bareText: bareTextOf(text, [botId]),
     kind: message.isDM ? "dm" : "mention",
-    place: { ...placeOf(event, message), interaction: event.id },
+    place: { ...placeOf(event, message.channelId, message.author.userId), interaction: event.id },
   };
 }
 
@@ -106,23 +106,19 @@ export function normaliseClick(event: z.infer<typeof click>): Message<DiscordPla
   // The turn answers where the click was, so a forged button must not reach a conversation that is held elsewhere.
   // A mention that got no thread is held in its channel, under the mention's id.
   const isHeldHere = (threadId: string) =>
-    threadId.split(":")[0] === channel || (!isDM && !inThread && snowflake.safeParse(threadId).success);
+    threadId.split(":")[0] === channel || (!isDM && !inThread && isSnowflake(threadId));
   const target = readCustomId(event.data.custom_id);
   const { requestId, choice, threadId } =
     target && isHeldHere(target.threadId) ? target : { requestId: "", choice: "", threadId: message.threadId };
   const isShared = threadId !== channel;
+  const replyTo = isShared ? event.message.id : undefined;
   return {
     ...message,
     author: { ...message.author, isManager: (BigInt(event.member?.permissions ?? 0) & MANAGES) !== 0n },
-    text: "",
     kind: "click",
     click: { requestId, choice },
     threadId,
     inThread: inThread && !isShared,
-    place: {
-      ...placeOf(event, message),
-      replyTo: isShared ? event.message.id : undefined,
-      click: event.id,
-    },
+    place: { ...placeOf(event, channel, message.author.userId), replyTo, click: event.id },
   };
 }

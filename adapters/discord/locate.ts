@@ -1,8 +1,11 @@
+import type { Address, Target } from "../../lib/contract/directory.ts";
+import { forbidden } from "../../lib/contract/errors.ts";
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import { isSnowflake } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
-import { CHANNEL, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+import { CHANNEL, FORUM_TYPES, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
 export const LINK =
   /^https:\/\/(?:(?:www|ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d{1,20})(?:\/(\d{1,20}))?\/?(?:[?#]|$)/;
@@ -13,7 +16,7 @@ export function createLocate(directory: Directory) {
   async function find({ workspaceId, channelId, isDM }: Message, id: string): Promise<Readable | undefined> {
     // All DMs share one workspace, so only the question's own counts.
     if (workspaceId === NO_GUILD) return isDM && id === channelId ? whole(id) : undefined;
-    const channel = await directory.readable(id);
+    const channel = await directory.visibleChannel(id);
     // A link can claim any server for any channel.
     if (channel?.guild_id !== workspaceId) return undefined;
     const { type, parent_id: parent } = channel;
@@ -39,5 +42,27 @@ export function createLocate(directory: Directory) {
     // A mention in a channel names its thread before that exists. A command there has none.
     const isOwnThread = !here.threadId && !question.isDM && /^\d+$/.test(question.threadId);
     return isOwnThread ? { ...here, threadId: question.threadId } : here;
+  };
+}
+
+const WITHOUT_MESSAGES = [CHANNEL.GuildCategory, CHANNEL.GuildDirectory, ...FORUM_TYPES];
+
+export function createAddress(directory: Directory) {
+  async function existing(id: string) {
+    if (!isSnowflake(id)) throw forbidden("A Discord channel's or thread's id is a number.");
+    const channel = await directory.visibleChannel(id);
+    if (!channel) throw forbidden(`The bot cannot see a Discord channel or thread ${id}.`);
+    return channel;
+  }
+
+  return async ({ workspaceId: wanted, channelId, threadId = channelId }: Target): Promise<Address<DiscordPlace>> => {
+    // A thread is a channel of its own.
+    const { id, type, guild_id: workspaceId = NO_GUILD, parent_id: parent } = await existing(threadId);
+    const inThread = THREAD_TYPES.includes(type);
+    if (id !== channelId && !(inThread && parent === channelId))
+      throw forbidden(`${threadId} is not a thread of the channel ${channelId}.`);
+    if (wanted && wanted !== workspaceId) throw forbidden(`The channel ${channelId} is not in the server ${wanted}.`);
+    if (WITHOUT_MESSAGES.includes(type)) throw forbidden(`The channel ${id} holds no messages. Name a thread in it.`);
+    return { workspaceId, channelId: id, threadId: id, isDM: type === CHANNEL.DM, inThread, place: { channel: id } };
   };
 }

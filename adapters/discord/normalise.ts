@@ -1,14 +1,25 @@
-import type { GatewayMessageCreateDispatchData } from "discord-api-types/v10";
+import type * as D from "discord-api-types/v10";
 import * as z from "zod";
-import type { Message } from "../../lib/contract/message.ts";
+import { type Message, withoutText } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import type { Reads } from "../../lib/support/fields.ts";
 import { joinLines } from "../../lib/support/text.ts";
-import { bareTextOf, isForOthers } from "./addressing.ts";
 import { type DiscordMessage, discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
-import { CHANNEL, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+import { CHANNEL, type EventName, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+
+/** The text without its mentions of these users and roles, or nothing where that changes nothing. */
+export function bareTextOf(text: string, ownIds: string[]): string | undefined {
+  const bare = text.replace(/<@[!&]?(\d+)> */g, (mention, id: string) => (ownIds.includes(id) ? "" : mention)).trim();
+  return bare === text ? undefined : bare;
+}
+
+/** For a message that does not mention the bot. A reply to one's own message goes on with it, and is for nobody new. */
+export function isForOthers({ content, author, referenced_message: replied }: DiscordMessage, botId: string): boolean {
+  const addressees = [/^\s*<@[!&]?(\d+)>/.exec(content)?.[1], replied?.author.id];
+  return addressees.some((id) => id !== undefined && id !== botId && id !== author.id);
+}
 
 export const DEFAULT_AND_REPLY: number[] = [MESSAGE.Default, MESSAGE.Reply];
 /** A pin or an unfurl repeats the time of the last edit, and must not wake an old mention. */
@@ -18,7 +29,7 @@ export const gatewayMessage = discordMessage.extend({
   guild_id: snowflake.nullish(),
   channel_type: z.number().nullish(),
 });
-gatewayMessage satisfies Reads<typeof gatewayMessage, GatewayMessageCreateDispatchData | DiscordMessage>;
+gatewayMessage satisfies Reads<typeof gatewayMessage, D.GatewayMessageCreateDispatchData | DiscordMessage>;
 
 /** `editedAt` is set where the event is an edit. */
 export type MessageEvent = z.infer<typeof gatewayMessage> & { editedAt?: number };
@@ -32,12 +43,12 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
     return (await directory.ownRoles(guild)).filter((role) => roles.includes(role));
   }
 
-  const { readable } = directory;
+  const { visibleChannel } = directory;
 
   /** The thread that the message opens, if that is a post in a listed forum. Such a post shares its thread's id. */
   async function listedPost({ id, channel_id: channel }: MessageEvent) {
     if (id !== channel || autoRespond.length === 0) return undefined;
-    const post = await readable(id);
+    const post = await visibleChannel(id);
     return post?.parent_id && autoRespond.includes(post.parent_id) ? post : undefined;
   }
 
@@ -66,7 +77,8 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
 
     // Otherwise an unknown channel can pass for a thread: its message is dropped unless it is followed.
     const needsType = isMention || (isListed && !editedAt);
-    const type = event.channel_type ?? (needsType ? ((await readable(channel))?.type ?? 0) : CHANNEL.PublicThread);
+    const type =
+      event.channel_type ?? (needsType ? ((await visibleChannel(channel))?.type ?? 0) : CHANNEL.PublicThread);
     const isThread = THREAD_TYPES.includes(type);
     const isAutomatic = !editedAt && !isMention && (isThread ? post !== undefined : isListed);
     if (!editedAt && !isMention && !isAutomatic && !(isThread && isHeard)) return undefined;
@@ -81,4 +93,36 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
         : { threadId: id, inThread: false, place: { channel, starter: id } }),
     };
   };
+}
+
+/** Discord also sends an update for an unfurl, a pin or a new thread. Those set no time, and may have no author. */
+export const editedAtOf = (update: unknown): number | undefined =>
+  Date.parse(Object(update).edited_timestamp) || undefined;
+
+export const DELETION_EVENTS: EventName[] = ["MESSAGE_DELETE", "MESSAGE_DELETE_BULK"];
+
+const where = z.object({ channel_id: snowflake, guild_id: snowflake.nullish() });
+
+export const gatewayDeletion = z.union([where.extend({ id: snowflake }), where.extend({ ids: z.array(snowflake) })]);
+gatewayDeletion satisfies Reads<
+  typeof gatewayDeletion,
+  D.GatewayMessageDeleteDispatchData | D.GatewayMessageDeleteBulkDispatchData
+>;
+
+export type DeletionEvent = z.infer<typeof gatewayDeletion>;
+
+/** The event names neither an author nor a kind of channel, so every deletion is passed on as if in a thread. */
+export function normaliseDeletion(event: DeletionEvent): Message<DiscordPlace>[] {
+  const { channel_id: channel, guild_id: guild } = event;
+  return ("id" in event ? [event.id] : event.ids).map((id) => ({
+    ...withoutText(id, id, Date.now(), { userId: "" }),
+    kind: "subscribed",
+    isDeleted: true,
+    workspaceId: guild ?? NO_GUILD,
+    channelId: channel,
+    threadId: channel,
+    isDM: !guild,
+    inThread: false,
+    place: { channel },
+  }));
 }

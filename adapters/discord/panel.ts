@@ -1,18 +1,26 @@
-import type {
-  APIActionRowComponent,
-  APIButtonComponent,
-  APIEmbed,
-  ButtonStyle,
-  ComponentType,
-} from "discord-api-types/v10";
+import type * as D from "discord-api-types/v10";
+import type { Click } from "../../lib/contract/message.ts";
 import type { Panel } from "../../lib/contract/page.ts";
 import { joinLines } from "../../lib/support/text.ts";
-import { toCustomId } from "./custom-id.ts";
-import type { Some } from "./protocol.ts";
 
-const COMPONENT = { ActionRow: 1, Button: 2 } as const satisfies Some<typeof ComponentType>;
-const STYLE = { Primary: 1, Secondary: 2, Danger: 4 } as const satisfies Some<typeof ButtonStyle>;
-const STYLE_OF_TONE = { primary: STYLE.Primary, plain: STYLE.Secondary, danger: STYLE.Danger };
+const PREFIX = "tl:";
+const SHAPE = /^tl:(?<requestId>[A-Za-z\d-]{1,20}):(?<choice>[A-Za-z\d]{1,8}):(?<threadId>[\w:]{1,64})$/;
+
+/** All that a button carries. The longest, with a conversation of reactions, has 84 of the 100 characters allowed. */
+export type ButtonTarget = Click & { threadId: string };
+
+const toCustomId = ({ requestId, choice, threadId }: ButtonTarget): string =>
+  `${PREFIX}${requestId}:${choice}:${threadId}`;
+
+export const isOwnCustomId = (customId = ""): boolean => customId.startsWith(PREFIX);
+
+export const readCustomId = (customId: string) => SHAPE.exec(customId)?.groups as ButtonTarget | undefined;
+
+const STYLES = {
+  primary: 1 satisfies D.ButtonStyle.Primary,
+  plain: 2 satisfies D.ButtonStyle.Secondary,
+  danger: 4 satisfies D.ButtonStyle.Danger,
+} as const;
 const BUTTONS_IN_ROW = 5;
 const MAX_TITLE_CHARS = 256;
 const MAX_DESCRIPTION_CHARS = 4096;
@@ -23,7 +31,7 @@ const MARKUP = /[\\*_~`|[<]|:(?=\S)|[#>-](?<=^ *.)|\.(?= )(?<=^ *\d+\.)/gm;
 const literal = (text: string) => text.replace(MARKUP, "\\$&");
 
 /** Escaping can double a length, so what outgrows its field moves rather than being cut. */
-function embedsOf({ title, text = "", code, note }: Panel): APIEmbed[] {
+function embedsOf({ title, text = "", code, note }: Panel): D.APIEmbed[] {
   const escaped = literal(title);
   // Discord reads no Markdown in an author's name or a footer.
   const head = escaped.length <= MAX_TITLE_CHARS ? { title: escaped } : { author: { name: title } };
@@ -37,18 +45,14 @@ function embedsOf({ title, text = "", code, note }: Panel): APIEmbed[] {
   ];
 }
 
-function rowsOf({ request }: Panel): APIActionRowComponent<APIButtonComponent>[] {
+function rowsOf({ request }: Panel): D.APIActionRowComponent<D.APIButtonComponent>[] {
   if (!request) return [];
-  const buttons = request.buttons.map(
-    ({ label, choice, tone }): APIButtonComponent => ({
-      type: COMPONENT.Button,
-      style: STYLE_OF_TONE[tone ?? "plain"],
-      label,
-      custom_id: toCustomId({ ...request, choice }),
-    }),
-  );
+  const buttons = request.buttons.map(({ label, choice, tone }): D.APIButtonComponent => {
+    const id = toCustomId({ ...request, choice });
+    return { type: 2 satisfies D.ComponentType.Button, style: STYLES[tone ?? "plain"], label, custom_id: id };
+  });
   return Array.from({ length: Math.ceil(buttons.length / BUTTONS_IN_ROW) }, (_, row) => ({
-    type: COMPONENT.ActionRow,
+    type: 1 satisfies D.ComponentType.ActionRow,
     components: buttons.slice(row * BUTTONS_IN_ROW, (row + 1) * BUTTONS_IN_ROW),
   }));
 }

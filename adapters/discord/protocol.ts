@@ -104,7 +104,7 @@ interface Calls {
   "GET /channels/:channel/messages": Call<"channelMessages", D.RESTGetAPIChannelMessagesResult, D.RESTGetAPIChannelMessagesQuery>;
   "POST /channels/:channel/messages": Call<"channelMessages", D.APIMessage, D.RESTPostAPIChannelMessageJSONBody | FormData>;
   "GET /channels/:channel/messages/:message": Call<"channelMessage", D.APIMessage>;
-  "PATCH /channels/:channel/messages/:message": Call<"channelMessage", D.APIMessage, D.RESTPatchAPIChannelMessageJSONBody>;
+  "PATCH /channels/:channel/messages/:message": Call<"channelMessage", D.APIMessage, D.RESTPatchAPIChannelMessageJSONBody | FormData>;
   "DELETE /channels/:channel/messages/:message": Call<"channelMessage">;
   "POST /channels/:channel/messages/:message/threads": Call<"threads", D.RESTPostAPIChannelMessagesThreadsResult, D.RESTPostAPIChannelMessagesThreadsJSONBody>;
   "PUT /channels/:channel/messages/:message/reactions/:emoji/@me": Call<"channelMessageOwnReaction">;

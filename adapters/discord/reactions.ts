@@ -2,15 +2,13 @@ import type { GatewayMessageReactionAddDispatchData } from "discord-api-types/v1
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { unlessRefused } from "../../lib/contract/errors.ts";
-import type { Message } from "../../lib/contract/message.ts";
+import { type Message, withoutText } from "../../lib/contract/message.ts";
 import { upTo } from "../../lib/support/cache.ts";
-import type { Reads } from "../../lib/support/fields.ts";
-import { loose } from "../../lib/support/fields.ts";
+import { loose, type Reads } from "../../lib/support/fields.ts";
 import type { DiscordApi } from "./api.ts";
 import { authorOf, type DiscordUser, discordUser, firstIdAt, guildMember, snowflake } from "./content.ts";
 import type { DiscordPlace } from "./place.ts";
-import type { EventName } from "./protocol.ts";
-import { NO_GUILD } from "./protocol.ts";
+import { type EventName, NO_GUILD } from "./protocol.ts";
 
 /** Whether each of the gateway's events adds a reaction. */
 export const REACTION_EVENTS = new Map<EventName, boolean>([
@@ -33,7 +31,7 @@ gatewayReaction satisfies Reads<typeof gatewayReaction, GatewayMessageReactionAd
 export type ReactionEvent = z.infer<typeof gatewayReaction>;
 
 /** Discord gives a reaction neither an id nor a time, so these come from how it arrived. */
-export interface Occurrence {
+export interface Arrival {
   added: boolean;
   /** The same for a replay, and different when the person reacts again. */
   key: string;
@@ -55,21 +53,16 @@ export function createReactionNormaliser(api: DiscordApi, botId: string) {
     return users.fetch(id).catch(unlessRefused);
   }
 
-  return async (event: ReactionEvent, occurrence: Occurrence): Promise<Message<DiscordPlace> | undefined> => {
+  return async (event: ReactionEvent, arrival: Arrival): Promise<Message<DiscordPlace> | undefined> => {
     const { channel_id: channel, message_id: messageId, guild_id: guild, emoji } = event;
-    const { added, key, at, seq = 0 } = occurrence;
+    const { added, key, at, seq = 0 } = arrival;
     const name = emoji.name ?? emoji.id;
     if (!name || event.user_id === botId) return undefined;
     const user = await userOf(event);
     if (!user || user.bot) return undefined;
+    const id = [messageId, user.id, emoji.id ?? name, added ? "added" : "removed", key].join(":");
     return {
-      id: [messageId, user.id, emoji.id ?? name, added ? "added" : "removed", key].join(":"),
-      position: String(firstIdAt(at) + BigInt(seq % 2 ** 22)),
-      sentAt: at,
-      author: authorOf(user, event.member),
-      text: "",
-      attachments: [],
-      quotes: [],
+      ...withoutText(id, String(firstIdAt(at) + BigInt(seq % 2 ** 22)), at, authorOf(user, event.member)),
       kind: "reaction",
       reaction: { emoji: name, added, messageId },
       workspaceId: guild ?? NO_GUILD,

@@ -1,15 +1,36 @@
-import { codeOf, PlatformError } from "../../lib/contract/errors.ts";
+import { PlatformError, unlessCode, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
+import { looseList } from "../../lib/support/fields.ts";
 import type { DiscordApi } from "./api.ts";
-import { type DiscordMessage, snowflake, toWritten } from "./content.ts";
-import { fetchMessage, isPublicWords, listMessages, PAGE_SIZE } from "./messages.ts";
-import { CODES } from "./protocol.ts";
+import { type DiscordMessage, discordMessage, isSnowflake, toWritten, WITH_WORDS } from "./content.ts";
+import { CODES, FLAG, type Input, MESSAGE } from "./protocol.ts";
 
-interface Listed {
-  found: DiscordMessage[];
-  cursor: string | undefined;
-}
+export const PAGE_SIZE = 100;
+
+const listing = looseList(discordMessage);
+
+/** Oldest first. */
+export const listMessages = async (api: DiscordApi, channel: string, query: Input<"GET /channels/:channel/messages">) =>
+  listing.parse(await api("GET /channels/:channel/messages", { channel }, query)).reverse();
+
+/** Nothing, for one that is deleted, elsewhere or closed to the bot. */
+export const fetchMessage = async (api: DiscordApi, channel: string, id: string) =>
+  discordMessage.safeParse(
+    await api("GET /channels/:channel/messages/:message", { channel, message: id }).catch(unlessRefused),
+  ).data;
+
+/** Not Discord's own notices, nor a whisper, which may hold a sign-in link that no model should see. */
+export const isPublicWords = ({ type, flags = 0, content }: DiscordMessage): boolean =>
+  WITH_WORDS.includes(type) &&
+  type !== MESSAGE.ThreadStarterMessage &&
+  !(flags & FLAG.Loading) &&
+  !content.endsWith(WHISPER_MARK);
+
+/** Invisible. It ends a whisper in a DM, so that it is left out when the DM is read. */
+export const WHISPER_MARK = " \u2063";
+
+type Listed = { found: DiscordMessage[]; cursor: string | undefined };
 
 export function createRead(api: DiscordApi, botId: string) {
   async function backwards({ channelId, messageId }: Readable, cursor: string | undefined): Promise<Listed> {
@@ -22,11 +43,9 @@ export function createRead(api: DiscordApi, botId: string) {
   async function onwards(target: Readable, thread: string, cursor: string | undefined): Promise<Listed> {
     // The first page leaves room for the starter, which is in the parent channel.
     const limit = cursor ? PAGE_SIZE : PAGE_SIZE - 1;
-    const [starter, replies] = await Promise.all([
+    const [starter, replies = []] = await Promise.all([
       cursor ? undefined : fetchMessage(api, target.channelId, thread),
-      listMessages(api, thread, { limit, after: cursor ?? "0" }).catch((error: unknown) =>
-        codeOf(error) === CODES.UnknownChannel ? [] : Promise.reject(error),
-      ),
+      listMessages(api, thread, { limit, after: cursor ?? "0" }).catch(unlessCode([CODES.UnknownChannel])),
     ]);
     const last = replies.length < limit ? undefined : replies.at(-1)?.id;
     const linked = BigInt(target.messageId ?? 0);
@@ -35,7 +54,7 @@ export function createRead(api: DiscordApi, botId: string) {
   }
 
   return async ({ workspaceId }: Message, target: Readable, from: string | undefined): Promise<ReadPage> => {
-    if (from && !snowflake.safeParse(from).success) throw new PlatformError("Unknown cursor", { kind: "rejected" });
+    if (from && !isSnowflake(from)) throw new PlatformError("Unknown cursor", { kind: "rejected" });
     const start = from || undefined;
     const { found, cursor } = await (target.threadId
       ? onwards(target, target.threadId, start)

@@ -1,4 +1,4 @@
-import type { APIInteractionResponse, InteractionResponseType, InteractionType } from "discord-api-types/v10";
+import type { InteractionResponseType as Ack, APIInteractionResponse, InteractionType } from "discord-api-types/v10";
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import type { Received, Webhook } from "../../lib/contract/webhook.ts";
@@ -6,31 +6,42 @@ import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { isSameSecret } from "../../lib/support/secret.ts";
 import { NO_PINGS } from "./body.ts";
-import { DELETION_EVENTS, editedAtOf, gatewayDeletion, normaliseDeletion } from "./changes.ts";
 import { timeOf } from "./content.ts";
 import { click, command, isOwnComponent, normaliseClick, normaliseCommand } from "./interactions.ts";
-import { gatewayMessage, type Normaliser } from "./normalise.ts";
+import {
+  DELETION_EVENTS,
+  editedAtOf,
+  gatewayDeletion,
+  gatewayMessage,
+  type Normaliser,
+  normaliseDeletion,
+} from "./normalise.ts";
 import type { DiscordSettings } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
-import type { EventName, Some } from "./protocol.ts";
-import { FLAG } from "./protocol.ts";
+import { type EventName, FLAG } from "./protocol.ts";
 import { gatewayReaction, REACTION_EVENTS, type ReactionNormaliser } from "./reactions.ts";
-import { createVerifier } from "./verify.ts";
 
-const INTERACTION = {
-  Ping: 1,
-  ApplicationCommand: 2,
-  MessageComponent: 3,
-  ApplicationCommandAutocomplete: 4,
-  ModalSubmit: 5,
-} satisfies Some<typeof InteractionType>;
-const RESPONSE = {
-  Pong: 1,
-  ChannelMessageWithSource: 4,
-  DeferredChannelMessageWithSource: 5,
-  DeferredMessageUpdate: 6,
-  ApplicationCommandAutocompleteResult: 8,
-} satisfies Some<typeof InteractionResponseType>;
+const REPLAY_WINDOW_SECONDS = 300;
+
+const fromHex = (hex: string) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+
+/** The Chat SDK's check accepts a signature of any age, and is behind the entry point that loads discord.js. */
+function createVerifier(publicKey: string) {
+  const encoder = new TextEncoder();
+  let key: CryptoKey | undefined;
+
+  return async ({ headers, body }: Webhook): Promise<void> => {
+    const signature = headers.get("x-signature-ed25519") ?? "";
+    const timestamp = headers.get("x-signature-timestamp") ?? "";
+    if (!/^[\da-f]{128}$/i.test(signature)) throw new WebhookError(401, "The Discord signature is missing.");
+    if (!(Math.abs(Date.now() / 1000 - Number(timestamp)) <= REPLAY_WINDOW_SECONDS)) {
+      throw new WebhookError(401, "The Discord timestamp is too old.");
+    }
+    key ??= await crypto.subtle.importKey("raw", fromHex(publicKey), "Ed25519", false, ["verify"]);
+    const isValid = await crypto.subtle.verify("Ed25519", key, fromHex(signature), encoder.encode(timestamp + body));
+    if (!isValid) throw new WebhookError(401, "The Discord signature is invalid.");
+  };
+}
 
 const interaction = z.object({ type: z.number() });
 const forwarded = z.object({ type: z.string(), timestamp: loose(z.number()), data: z.unknown().optional() });
@@ -41,41 +52,35 @@ export interface Normalisers {
   normaliseReaction: ReactionNormaliser | undefined;
 }
 
-const answerWith =
-  (flags?: number) =>
-  (content: string): APIInteractionResponse => ({
-    type: RESPONSE.ChannelMessageWithSource,
-    data: { content, allowed_mentions: NO_PINGS, flags },
-  });
+function answer(content: string, flags?: number): APIInteractionResponse {
+  return { type: 4 satisfies Ack.ChannelMessageWithSource, data: { content, allowed_mentions: NO_PINGS, flags } };
+}
 
-function receiveInteraction(
-  payload: unknown,
-  botId: string,
-): Received<DiscordPlace> & { ack?: APIInteractionResponse } {
+function readInteraction(payload: unknown, botId: string): Received<DiscordPlace> & { ack?: APIInteractionResponse } {
   switch (parsePayload(interaction, payload).type) {
-    case INTERACTION.ApplicationCommand:
+    case 2 satisfies InteractionType.ApplicationCommand:
       return {
         message: normaliseCommand(parsePayload(command, payload), botId),
-        ack: { type: RESPONSE.DeferredChannelMessageWithSource },
+        ack: { type: 5 satisfies Ack.DeferredChannelMessageWithSource },
         isLastTry: true,
         // Not ephemeral: if the command was stored after all, its answer takes this message's place.
-        decline: answerWith(),
+        decline: (sentence) => answer(sentence),
       };
-    case INTERACTION.MessageComponent:
+    case 3 satisfies InteractionType.MessageComponent:
       return {
-        ack: { type: RESPONSE.DeferredMessageUpdate },
+        ack: { type: 6 satisfies Ack.DeferredMessageUpdate },
         ...(isOwnComponent(payload) && {
           message: normaliseClick(parsePayload(click, payload)),
           isLastTry: true,
-          decline: answerWith(FLAG.Ephemeral),
+          decline: (sentence) => answer(sentence, FLAG.Ephemeral),
         }),
       };
-    case INTERACTION.ModalSubmit:
-      return { ack: { type: RESPONSE.DeferredMessageUpdate } };
-    case INTERACTION.ApplicationCommandAutocomplete:
-      return { ack: { type: RESPONSE.ApplicationCommandAutocompleteResult, data: { choices: [] } } };
-    case INTERACTION.Ping:
-      return { ack: { type: RESPONSE.Pong } };
+    case 5 satisfies InteractionType.ModalSubmit:
+      return { ack: { type: 6 satisfies Ack.DeferredMessageUpdate } };
+    case 4 satisfies InteractionType.ApplicationCommandAutocomplete:
+      return { ack: { type: 8 satisfies Ack.ApplicationCommandAutocompleteResult, data: { choices: [] } } };
+    case 1 satisfies InteractionType.Ping:
+      return { ack: { type: 1 satisfies Ack.Pong } };
     default:
       return {};
   }
@@ -96,8 +101,8 @@ async function readForwarded(payload: unknown, normalisers: Normalisers): Promis
   if (added === undefined || !normaliseReaction) return {};
   // The forwarder's timestamp is all that tells a second reaction from a second delivery.
   const at = timestamp && timestamp > timeOf("0") ? Math.min(timestamp, Date.now()) : Date.now();
-  const occurrence = { added, key: String(timestamp ?? ""), at };
-  return { message: await normaliseReaction(parsePayload(gatewayReaction, data), occurrence) };
+  const arrival = { added, key: String(timestamp ?? ""), at };
+  return { message: await normaliseReaction(parsePayload(gatewayReaction, data), arrival) };
 }
 
 export function createReceiver(settings: DiscordSettings, normalisers: Normalisers) {
@@ -107,7 +112,7 @@ export function createReceiver(settings: DiscordSettings, normalisers: Normalise
     const token = webhook.headers.get("x-discord-gateway-token");
     if (token === null) {
       await verify(webhook);
-      return receiveInteraction(readJson(webhook.body), settings.applicationId);
+      return readInteraction(readJson(webhook.body), settings.applicationId);
     }
     if (!isSameSecret(token, settings.botToken)) throw new WebhookError(401, "The gateway token is wrong.");
     return readForwarded(readJson(webhook.body), normalisers);

@@ -1,9 +1,8 @@
 import { unescapeSlackText } from "@chat-adapter/slack/format";
 import type { AppMentionEvent, ConversationsHistoryResponse, MessageEvent, MessageMetadata } from "@slack/web-api";
 import * as z from "zod";
-import type { Attachment, Quote, Written } from "../../lib/contract/message.ts";
-import type { Reads } from "../../lib/support/fields.ts";
-import { loose, looseList } from "../../lib/support/fields.ts";
+import { type Attachment, type Quote, type Written, withoutText } from "../../lib/contract/message.ts";
+import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
 
@@ -75,7 +74,7 @@ export type SlackMessage = z.infer<typeof slackMessage>;
  * Undoes Slack's encoding. Mentions stay as they are, so that the model can use them. The Chat SDK's
  * `slackMrkdwnToMarkdown` loses them, and doubles the asterisks in `2*3*4` and in inline code.
  */
-export function readable(mrkdwn: string): string {
+export function decodeText(mrkdwn: string): string {
   const linked = mrkdwn.replace(
     /<((?:https?|mailto|tel):[^<>|]*)(?:\|([^<>]*))?>/g,
     (_, url: string, label?: string) =>
@@ -102,16 +101,15 @@ function quoteOf(attachment: SlackMessage["attachments"][number]): Quote {
   const body = joinLines([pretext, title, text || textOfBlocks(sharedBlocks), ...facts, textOfBlocks(blocks), footer]);
   const kind = attachment.is_share || attachment.is_msg_unfurl ? "forward" : "embed";
   const source = attachment.author_id ? { userId: attachment.author_id } : undefined;
-  return { kind, author: attachment.author_name, source, text: readable(body || fallback || "") };
+  return { kind, author: attachment.author_name, source, text: decodeText(body || fallback || "") };
 }
 
 export const positionAt = (ms: number) => (ms / 1000).toFixed(6);
 
 /** Something that a person did, at Slack's time `at` or else now. */
-export function wordless(id: string, at: string | undefined, userId: string): Written {
+export function userAction(id: string, at: string | undefined, userId: string): Written {
   const sentAt = at ? Math.floor(Number(at) * 1000) : Date.now();
-  const position = at ?? positionAt(sentAt);
-  return { id, position, sentAt, author: { userId }, text: "", attachments: [], quotes: [] };
+  return withoutText(id, at ?? positionAt(sentAt), sentAt, { userId });
 }
 
 export const toAttachment = (file: z.infer<typeof slackFile>): Attachment => ({
@@ -140,7 +138,7 @@ export function toWritten(message: SlackMessage, botUser: string | undefined): W
       isBot: botId ? true : undefined,
       isMe: user && user === botUser ? true : undefined,
     },
-    text: readable(inBlocks.includes(text) ? inBlocks : joinLines([text, inBlocks])),
+    text: decodeText(inBlocks.includes(text) ? inBlocks : joinLines([text, inBlocks])),
     attachments: message.files.map(toAttachment),
     quotes: message.attachments.map(quoteOf).filter((quote) => quote.text),
   };

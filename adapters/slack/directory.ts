@@ -1,11 +1,28 @@
-import { LRUCache } from "lru-cache";
-import { codeOf, isLasting } from "../../lib/contract/errors.ts";
-import type { Log } from "../../lib/contract/host.ts";
+import { hasCode, isLasting, unlessRefused } from "../../lib/contract/errors.ts";
+import type { Host, Log } from "../../lib/contract/host.ts";
 import type { Author } from "../../lib/contract/message.ts";
-import { upTo } from "../../lib/support/cache.ts";
+import { cached } from "../../lib/support/cache.ts";
 import { lazily } from "../../lib/support/lazily.ts";
+import { within } from "../../lib/support/time.ts";
 import type { Result, SlackApi } from "./api.ts";
 import type { SlackMessage } from "./content.ts";
+import type { SlackPlace } from "./place.ts";
+
+/** What a look-up may take of the three seconds in which a delivery must be stored and acknowledged. */
+const LOOK_UP_WITHIN_MS = 1000;
+
+export type TimeLimit = <T>(lookUp: Promise<T>) => Promise<T>;
+
+/**
+ * A look-up goes on after its time is up, so that Slack's retry finds the answer cached. The host is told of it, because
+ * one that is cut off with its request would never settle for those who share it.
+ */
+export const lookUpLimit =
+  (waitUntil?: Host["waitUntil"]): TimeLimit =>
+  (lookUp) => {
+    waitUntil?.(lookUp.catch(() => {}));
+    return within(LOOK_UP_WITHIN_MS, "A look-up", lookUp);
+  };
 
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
 const RIGHTS_TTL_MS = 60_000;
@@ -26,34 +43,34 @@ export type Self = Result<"auth.test">;
 export const teamsOf = ({ team_id: team, enterprise_user: grid }: Result<"users.info">["user"] = {}): string[] =>
   [team, grid?.enterprise_id, ...(grid?.teams ?? [])].filter((id) => id !== undefined);
 
-/** Keeps each answer for a short while. A failure is not kept. */
-function briefly<Value extends object>(ask: (id: string) => Promise<Value>, ttl = RIGHTS_TTL_MS) {
-  const cache = new LRUCache<string, Value>({ ...upTo(5000), ttl, fetchMethod: ask });
-  return (id: string) => cache.forceFetch(id);
-}
-
 export type Directory = ReturnType<typeof createDirectory>;
 
 /** Who is who in the workspace. */
 export function createDirectory(api: SlackApi, log: Log) {
   const askSelf = () => api.call("auth.test", {});
   let self = lazily(askSelf);
-  const profiles = briefly((user) => api.call("users.info", { user }));
+  const profiles = cached((user) => api.call("users.info", { user }), RIGHTS_TTL_MS);
   const profileOf = async (id: string) => (isIntegrationId(id) ? undefined : (await profiles(id)).user);
-  const originOf = briefly(async (id) => {
+  const originOf = cached(async (id) => {
     const user = await profileOf(id);
     return { isBot: user?.is_bot === true, teams: teamsOf(user) };
   }, ORIGIN_TTL_MS);
 
-  const members = briefly(async (key) => {
+  const members = cached(async (key) => {
     const [usergroup = "", team] = key.split(" ");
     try {
       return new Set((await api.call("usergroups.users.list", { usergroup, team_id: team })).users);
     } catch (error) {
-      if (!NO_SUCH_GROUP.includes(String(codeOf(error)))) throw error;
+      if (!hasCode(error, NO_SUCH_GROUP)) throw error;
       log.debug("A Slack user group is not in this workspace", { usergroup, team });
       return new Set<string>();
     }
+  }, RIGHTS_TTL_MS);
+
+  const roots = cached(async (key) => {
+    const [channel = "", ts = ""] = key.split(" ");
+    const page = await api.call("conversations.replies", { channel, ts, limit: 1 }).catch(unlessRefused);
+    return page?.messages?.[0]?.thread_ts ?? ts;
   });
 
   /** Rejects when a group that may hold the person cannot be read, so that a list of denied groups fails closed. */
@@ -73,18 +90,23 @@ export function createDirectory(api: SlackApi, log: Log) {
   return {
     self: () => self(),
     /** Asks again, and keeps the answer. */
-    async checkSelf(): Promise<void> {
+    async checkSelf(): Promise<undefined> {
       const answer = await askSelf();
       self = async () => answer;
     },
     profileOf,
     originOf,
     isInGroup,
-    conversation: briefly((channel) => api.call("conversations.info", { channel })),
+    conversation: cached((channel) => api.call("conversations.info", { channel }), RIGHTS_TTL_MS),
+    /** A reaction's event does not say which thread its message is in. Most get no answer, so it is looked up late. */
+    async inThread(place: SlackPlace): Promise<SlackPlace> {
+      if (!place.needsRoot || !place.threadTs) return place;
+      return { ...place, threadTs: await roots(`${place.channel} ${place.threadTs}`), needsRoot: undefined };
+    },
     ownUserId: async () => (await self()).user_id,
 
     /** Recognises the bot's messages that name no user, as those sent through a response URL may not. */
-    async isOwnUnsigned({ user, app_id: app, bot_id: bot }: SlackMessage, ownApp?: string): Promise<boolean> {
+    async isOwnWithoutUser({ user, app_id: app, bot_id: bot }: SlackMessage, ownApp?: string): Promise<boolean> {
       if (user) return false;
       return app && ownApp ? app === ownApp : bot === (await self()).bot_id;
     },

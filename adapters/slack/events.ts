@@ -4,14 +4,21 @@ import type { ChannelRef } from "../../lib/contract/directory.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
-import { changeEvent, normaliseChange } from "./changes.ts";
+import { setSession } from "./actions.ts";
 import { slackId, slackMessage, timestamp } from "./content.ts";
-import { teamOf } from "./external.ts";
-import type { Hurry } from "./hurry.ts";
-import { isWritten, normaliseMessage, type Rules } from "./normalise.ts";
+import type { TimeLimit } from "./directory.ts";
+import { markExternal, teamOf } from "./external.ts";
+import {
+  changeEvent,
+  isWritten,
+  normaliseChange,
+  normaliseMessage,
+  normaliseReaction,
+  type Rules,
+  reactionEvent,
+} from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
-import { normaliseReaction, reactionEvent } from "./reactions.ts";
-import type { Tenancy } from "./tenancy.ts";
+import type { Workspaces } from "./workspace.ts";
 
 const outline = z.object({
   event: z.object({
@@ -67,13 +74,13 @@ export function groupDMOf(payload: unknown): ChannelRef | undefined {
 }
 
 interface Attempt {
-  hurry: Hurry;
+  inTime: TimeLimit;
   isLastTry: boolean;
 }
 
 type EventReader = (payload: unknown, attempt: Attempt) => Promise<Message<SlackPlace> | undefined>;
 
-export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
+export function createEventReader(rules: Rules, workspaces: Workspaces): EventReader {
   const { admits } = rules;
   const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
 
@@ -81,48 +88,49 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
     const { authorizations, is_ext_shared_channel: isShared } = envelope;
     const [first] = authorizations;
     const workspaceId = workspaceOf(envelope);
-    const { directory, status, markExternal } = tenancy.workspace(workspaceId);
+    const workspace = workspaces.get(workspaceId);
+    const { directory } = workspace;
     const botUser = (first?.is_bot && first.user_id) || (await directory.ownUserId());
     const home = { team: first?.team_id, enterprise: first?.enterprise_id };
     const marked = (message: Message<SlackPlace>, team?: string) =>
-      (isShared ?? team) ? markExternal(message, { home, team, ...attempt }) : message;
-    return { directory, status, marked, setting: { ...rules, workspaceId, botUser } };
+      (isShared ?? team) ? markExternal(workspace, message, { home, team, ...attempt }) : message;
+    return { workspace, directory, marked, context: { ...rules, workspaceId, botUser } };
   }
 
   const readMessage: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(messageCallback, payload);
     if (!isWritten(event)) return undefined;
-    const { directory, marked, setting } = await open(rest, attempt);
-    const message = normaliseMessage(event, { ...setting, channel: event.channel });
-    if (!message || (await directory.isOwnUnsigned(event, rest.api_app_id))) return undefined;
+    const { directory, marked, context } = await open(rest, attempt);
+    const message = normaliseMessage(event, { ...context, channel: event.channel });
+    if (!message || (await directory.isOwnWithoutUser(event, rest.api_app_id))) return undefined;
     return marked(message, teamOf(event));
   };
 
   const readChange: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(changeCallback, payload);
-    const { directory, marked, setting } = await open(rest, attempt);
-    const change = normaliseChange(event, { ...setting, channel: event.channel });
+    const { directory, marked, context } = await open(rest, attempt);
+    const change = normaliseChange(event, { ...context, channel: event.channel });
     if (!change || change.isDeleted || !event.message) return change;
-    const isOwn = await directory.isOwnUnsigned(event.message, rest.api_app_id);
+    const isOwn = await directory.isOwnWithoutUser(event.message, rest.api_app_id);
     return isOwn ? undefined : marked(change, teamOf(event.message));
   };
 
   const readReaction: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(reactionCallback, payload);
-    const { directory, marked, setting } = await open(rest, attempt);
-    const message = normaliseReaction(event, setting);
+    const { directory, marked, context } = await open(rest, attempt);
+    const message = normaliseReaction(event, context);
     // The event says neither whether a bot reacted nor where they are from. One look-up tells both.
-    return message && (await attempt.hurry(directory.isPerson(event.user))) ? marked(message) : undefined;
+    return message && (await attempt.inTime(directory.isPerson(event.user))) ? marked(message) : undefined;
   };
 
   const readStop: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(stopCallback, payload);
-    const { status, marked, setting } = await open(rest, attempt);
+    const { workspace, marked, context } = await open(rest, attempt);
     const asTyped = slackMessage.parse({ ...event, ts: event.event_ts, text: "stop" });
-    const message = normaliseMessage(asTyped, { ...setting, channel: event.channel });
+    const message = normaliseMessage(asTyped, { ...context, channel: event.channel });
     if (!message) return undefined;
     // Slack leaves the button up until the app takes it down, and there may be no turn left to do that.
-    const ended = attempt.hurry(status.endSession(message.place)).catch(() => {});
+    const ended = attempt.inTime(setSession(workspace, message.place, "active")).catch(() => {});
     return (await Promise.all([marked({ ...message, id: `stop-${event.event_ts}`, isStopButton: true }), ended]))[0];
   };
 
@@ -131,7 +139,7 @@ export function createEventReader(rules: Rules, tenancy: Tenancy): EventReader {
     const isUninstalled = event.type === "app_uninstalled";
     // People's own tokens are revoked when they leave. The bot holds none of those.
     if (!isUninstalled && !event.tokens?.bot.length) return;
-    for (const id of new Set([team, enterprise])) if (id) await tenancy.onRevoked?.(id, isUninstalled);
+    for (const id of new Set([team, enterprise])) if (id) await workspaces.onRevoked?.(id, isUninstalled);
   }
 
   return async (payload, attempt) => {

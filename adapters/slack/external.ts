@@ -1,28 +1,22 @@
 import { isLasting } from "../../lib/contract/errors.ts";
-import type { Log } from "../../lib/contract/host.ts";
 import type { Message, Written } from "../../lib/contract/message.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
-import { type Directory, isIntegrationId, isOrganisationId, type Self } from "./directory.ts";
-import type { Hurry } from "./hurry.ts";
+import { type Directory, isIntegrationId, isOrganisationId, type Self, type TimeLimit, teamsOf } from "./directory.ts";
 import type { SlackPlace } from "./place.ts";
+import type { Workspace } from "./workspace.ts";
 
-/** Where the app is installed. */
-export interface Home {
-  team?: string | undefined;
-  enterprise?: string | undefined;
-}
-
-export interface Evidence {
-  home: Home;
+export interface OriginHints {
+  /** Where the app is installed. */
+  home: { team?: string | undefined; enterprise?: string | undefined };
   /** The author's workspace or organisation, if the payload names it. */
   team?: string | undefined;
   /** Bounds a look-up. Without it, the look-up may take its time. */
-  hurry?: Hurry | undefined;
+  inTime?: TimeLimit | undefined;
   /** A failure will not be followed by another try. */
   isLastTry?: boolean | undefined;
 }
 
-export const homeOf = ({ team_id: team, enterprise_id: enterprise }: Self): Home => ({ team, enterprise });
+export const homeOf = ({ team_id: team, enterprise_id: enterprise }: Self) => ({ team, enterprise });
 
 /** In `app_mention`, `team` can be the installation's while `user_team` is the author's. */
 export const teamOf = (message: SlackMessage) => message.user_team ?? message.team;
@@ -45,25 +39,43 @@ export async function originOf(directory: Directory, userId: string, workspaceId
   return { isBot, isExternal: !teams.some((id) => [workspaceId, self.team_id, self.enterprise_id].includes(id)) };
 }
 
-/** Returns a function that marks the author of a message if they are of another organisation. In doubt they are. */
-export function createMarkExternal(directory: Directory, log: Log) {
-  async function isExternal({ author, workspaceId }: Message, { home, team, hurry, isLastTry }: Evidence) {
-    const isOwn = (id: string) => id === workspaceId || id === home.team || id === home.enterprise;
-    if (team && isOwn(team)) return false;
-    // Only inside an organisation can another workspace be a sibling.
-    if (team && (!home.enterprise || isOrganisationId(team))) return true;
-    try {
-      const lookUp = directory.originOf(author.userId);
-      return !(await (hurry?.(lookUp) ?? lookUp)).teams.some(isOwn);
-    } catch (error) {
-      if (!isLasting(error) && !isLastTry) throw error;
-      log.warn("Slack did not say which organisation a person is in, so they count as external", { error });
-      return true;
-    }
+/** Marks the author of a message if they are of another organisation. In doubt they are. */
+export async function markExternal({ directory, log }: Workspace, message: Message<SlackPlace>, hints: OriginHints) {
+  const { home, team, inTime, isLastTry } = hints;
+  const isOwn = (id: string) => id === message.workspaceId || id === home.team || id === home.enterprise;
+  if (team && isOwn(team)) return message;
+  // Only inside an organisation can another workspace be a sibling.
+  if (team && (!home.enterprise || isOrganisationId(team))) return asExternal(message);
+  try {
+    const lookUp = directory.originOf(message.author.userId);
+    if ((await (inTime?.(lookUp) ?? lookUp)).teams.some(isOwn)) return message;
+  } catch (error) {
+    if (!isLasting(error) && !isLastTry) throw error;
+    log.warn("Slack did not say which organisation a person is in, so they count as external", { error });
   }
-
-  return async (message: Message<SlackPlace>, evidence: Evidence) =>
-    (await isExternal(message, evidence)) ? asExternal(message) : message;
+  return asExternal(message);
 }
 
-export type MarkExternal = ReturnType<typeof createMarkExternal>;
+/** One token can serve several workspaces of an organisation, and then reads the channels of them all. */
+export async function isInWorkspace(directory: Directory, channelId: string, { workspaceId, author }: Message) {
+  const { channel = {} } = await directory.conversation(channelId);
+  const teams = [channel.context_team_id, ...(channel.shared_team_ids ?? [])];
+  const own = isOrganisationId(workspaceId) ? teamsOf(await directory.profileOf(author.userId)) : [workspaceId];
+  return channel.is_global_shared === true || own.some((id) => teams.includes(id));
+}
+
+export async function isInternal({ directory, log }: Workspace, { author, channelId, workspaceId }: Message) {
+  try {
+    const [user, { channel }] = await Promise.all([
+      directory.profileOf(author.userId),
+      directory.conversation(channelId),
+    ]);
+    if (!user || user.is_restricted || user.is_ultra_restricted || user.is_stranger) return false;
+    if (!channel || channel.is_ext_shared || channel.is_pending_ext_shared) return false;
+    // `is_stranger` is not set for an outsider who shares a channel with the bot.
+    return teamsOf(user).includes(workspaceId);
+  } catch (error) {
+    log.warn("Slack did not say whether a person and a channel are internal, so they count as external", { error });
+    return false;
+  }
+}

@@ -1,12 +1,41 @@
-import { PlatformError } from "../../lib/contract/errors.ts";
-import type { EarlierMessages } from "../../lib/contract/history.ts";
+import * as z from "zod";
+import { forbidden } from "../../lib/contract/errors.ts";
+import type { EarlierMessages, Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import type { SlackMessage } from "./content.ts";
+import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
+import type { Args, Result, SlackApi } from "./api.ts";
+import { type SlackMessage, slackMessage } from "./content.ts";
 import type { Directory } from "./directory.ts";
-import { asListed, homeOf, type MarkExternal, teamOf } from "./external.ts";
-import type { List } from "./listing.ts";
-import { mentions, normaliseMessage, type Rules } from "./normalise.ts";
+import { asListed, homeOf, isInWorkspace, markExternal, teamOf } from "./external.ts";
+import { isWritten, mentions, normaliseMessage } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
+import type { Workspace } from "./workspace.ts";
+
+const PAGE_SIZE = 200;
+
+const listing = z.object({
+  messages: looseList(slackMessage),
+  has_more: loose(z.boolean()),
+  response_metadata: loose(z.object({ next_cursor: loose(z.string()) })),
+});
+listing satisfies Reads<typeof listing, Result<"conversations.history"> | { messages: SlackMessage[] }>;
+
+type Range = Omit<Args<"conversations.history">, "channel">;
+
+/** One page of a thread, oldest first, or of a channel, newest first. */
+export async function list(
+  api: SlackApi,
+  { channel, threadTs }: Pick<SlackPlace, "channel" | "threadTs">,
+  range: Range,
+) {
+  const args = { channel, limit: PAGE_SIZE, ...range };
+  const asked = threadTs ? api.call("conversations.replies", { ...args, ts: threadTs }) : undefined;
+  const page = listing.parse(await (asked ?? api.call("conversations.history", args)));
+  // Slack repeats a thread's first message on every page, whatever the bounds.
+  const root = page.messages.find(({ ts }) => ts === threadTs);
+  const replies = page.messages.filter((message) => message !== root);
+  return { root, replies, hasMore: Boolean(page.has_more), cursor: page.response_metadata?.next_cursor };
+}
 
 const LARGEST_PAGE = 999;
 const MAX_PAGES = 50;
@@ -14,61 +43,102 @@ const WIDENING = 30;
 
 const time = (message: SlackMessage | undefined) => Number(message?.ts ?? 0);
 
-export function createHistory(list: List, directory: Directory, markExternal: MarkExternal, rules: Rules) {
-  /** All between two moments, oldest first. */
-  async function after(place: SlackPlace, oldest: string, latest?: string): Promise<SlackMessage[]> {
-    const found: SlackMessage[] = [];
-    for (let cursor: string | undefined, pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await list(place, { oldest, latest, cursor, limit: LARGEST_PAGE, include_all_metadata: true });
-      found.push(...page.replies);
-      cursor = page.cursor;
-      if (!cursor) return found.sort((a, b) => time(a) - time(b));
-    }
-    throw new PlatformError("The thread is too long to read", { kind: "forbidden" });
+/** All between two moments, oldest first. */
+export async function listAfter(
+  api: SlackApi,
+  place: SlackPlace,
+  oldest: string,
+  latest?: string,
+): Promise<SlackMessage[]> {
+  const found: SlackMessage[] = [];
+  for (let cursor: string | undefined, pages = 0; pages < MAX_PAGES; pages++) {
+    const page = await list(api, place, { oldest, latest, cursor, limit: LARGEST_PAGE, include_all_metadata: true });
+    found.push(...page.replies);
+    cursor = page.cursor;
+    if (!cursor) return found.sort((a, b) => time(a) - time(b));
   }
+  throw forbidden("The thread is too long to read");
+}
 
-  /**
-   * Slack pages a thread from its oldest reply. For a long one, the end is found by asking for a short span of
-   * time before the mention, and widening it until it holds enough.
-   */
-  async function earlier({ place, position }: Message<SlackPlace>, limit: number): Promise<EarlierMessages> {
-    const first = await list(place, { latest: position });
-    const [headStart, headEnd] = [first.replies[0], first.replies.at(-1)];
-    let known = first.replies;
-    let span = Math.max(0.001, ((time(headEnd) - time(headStart)) * 3 * limit) / Math.max(1, known.length));
-    for (let isKnown = !first.hasMore; !isKnown; span *= WIDENING) {
-      const reachesHead = Number(position) - span <= time(headEnd);
-      const tail = await after(
-        place,
-        reachesHead ? (headEnd?.ts ?? "0") : (Number(position) - span).toFixed(6),
-        position,
-      );
-      known = reachesHead ? [...first.replies, ...tail] : tail;
-      isKnown = reachesHead || tail.length >= limit;
-    }
-    const { botUser } = place;
-    const messages = [...(first.root ? [first.root] : []), ...known.slice(-limit)];
-    return {
-      messages: messages.map((each) => asListed(each, botUser, place.workspaceId)),
-      mentionsBot: botUser !== undefined && messages.some((each) => mentions(each, botUser)),
-      hasGap: known[0] !== headStart || known.length > limit,
-    };
+/**
+ * Slack pages a thread from its oldest reply. For a long one, the end is found by asking for a short span of
+ * time before the mention, and widening it until it holds enough.
+ */
+export async function earlier(api: SlackApi, question: Message<SlackPlace>, limit: number): Promise<EarlierMessages> {
+  const { place, position } = question;
+  const first = await list(api, place, { latest: position });
+  const [headStart, headEnd] = [first.replies[0], first.replies.at(-1)];
+  let known = first.replies;
+  let span = Math.max(0.001, ((time(headEnd) - time(headStart)) * 3 * limit) / Math.max(1, known.length));
+  for (let isKnown = !first.hasMore; !isKnown; span *= WIDENING) {
+    const reachesHead = Number(position) - span <= time(headEnd);
+    const oldest = reachesHead ? (headEnd?.ts ?? "0") : (Number(position) - span).toFixed(6);
+    const tail = await listAfter(api, place, oldest, position);
+    known = reachesHead ? [...first.replies, ...tail] : tail;
+    isKnown = reachesHead || tail.length >= limit;
   }
+  const { botUser } = place;
+  const messages = [...(first.root ? [first.root] : []), ...known.slice(-limit)];
+  return {
+    messages: messages.map((each) => asListed(each, botUser, place.workspaceId)),
+    mentionsBot: botUser !== undefined && messages.some((each) => mentions(each, botUser)),
+    hasGap: known[0] !== headStart || known.length > limit,
+  };
+}
 
-  async function later({ place, position, workspaceId }: Message<SlackPlace>): Promise<Message<SlackPlace>[]> {
-    const { channel, threadTs, botUser, isGuest } = place;
-    if (!threadTs || !botUser || isGuest) return [];
-    const messages: Message<SlackPlace>[] = [];
-    for (const reply of await after(place, position)) {
-      // It is new to the bot, even if it has been edited.
-      const message = normaliseMessage({ ...reply, edited: undefined }, { ...rules, workspaceId, channel, botUser });
-      if (!message || (await directory.isOwnUnsigned(reply))) continue;
-      const team = teamOf(reply);
-      const home = team === workspaceId ? {} : homeOf(await directory.self());
-      messages.push(await markExternal(message, { home, team, isLastTry: true }));
-    }
-    return messages;
+export async function later(workspace: Workspace, { place, position, workspaceId }: Message<SlackPlace>) {
+  const { api, directory, rules } = workspace;
+  const { channel, threadTs, botUser, isGuest } = place;
+  if (!threadTs || !botUser || isGuest) return [];
+  const messages: Message<SlackPlace>[] = [];
+  for (const reply of await listAfter(api, place, position)) {
+    // It is new to the bot, even if it has been edited.
+    const message = normaliseMessage({ ...reply, edited: undefined }, { ...rules, workspaceId, channel, botUser });
+    if (!message || (await directory.isOwnWithoutUser(reply))) continue;
+    const team = teamOf(reply);
+    const home = team === workspaceId ? {} : homeOf(await directory.self());
+    messages.push(await markExternal(workspace, message, { home, team, isLastTry: true }));
   }
+  return messages;
+}
 
-  return { after, earlier, later };
+const READ_PAGE_SIZE = 100;
+/** Each costs a call, of about 100 that Slack allows in a minute. */
+const MAX_NAMES = 20;
+
+async function addNames(directory: Directory, messages: ReadPage["messages"]): Promise<void> {
+  const nameless = new Set(messages.flatMap(({ author }) => (author.name ? [] : [author.userId])));
+  const lookUp = async (id: string) => [id, await directory.userName(id).catch(() => undefined)] as const;
+  const names = new Map(await Promise.all([...nameless].slice(0, MAX_NAMES).map(lookUp)));
+  for (const { author } of messages) author.name ??= names.get(author.userId);
+}
+
+/** The cursor is only a moment in time, so no value of it leads to another place. */
+export async function read({ api, directory }: Workspace, question: Message, target: Readable, cursor?: string) {
+  const { channelId: channel, threadId: threadTs, messageId } = target;
+  if (channel !== question.channelId && !(await isInWorkspace(directory, channel, question)))
+    throw forbidden("The channel is in another workspace");
+  // A link without `thread_ts` may still point at a reply.
+  const { workspaceId } = question;
+  const place = await directory.inThread({ workspaceId, channel, threadTs, needsRoot: messageId === threadTs });
+  const [{ root, replies, hasMore }, { url = "https://slack.com/", user_id: botUser }] = await Promise.all([
+    list(api, place, { limit: READ_PAGE_SIZE, ...(cursor && (threadTs ? { oldest: cursor } : { latest: cursor })) }),
+    directory.self(),
+  ]);
+  const found = threadTs ? [...(root && !cursor ? [root] : []), ...replies] : replies.toReversed();
+  if (messageId && !cursor && hasMore && !found.some(({ ts }) => ts === messageId)) {
+    found.push(...(await list(api, place, { oldest: messageId, latest: messageId, inclusive: true })).replies);
+  }
+  const messages = found
+    // A tombstone is the only way to the replies under it.
+    .filter((message) => isWritten(message) || (!threadTs && message.reply_count))
+    .map((message) => ({
+      ...asListed(message, botUser, workspaceId),
+      ...(!threadTs && {
+        replyCount: message.reply_count,
+        link: `${url}archives/${channel}/p${message.ts.replace(".", "")}`,
+      }),
+    }));
+  await addNames(directory, messages);
+  return { messages, cursor: hasMore ? replies.at(-1)?.ts : undefined };
 }

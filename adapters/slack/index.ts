@@ -1,15 +1,18 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
-import { createAddress } from "./address.ts";
+import { react, setSession, setStatus, whisper } from "./actions.ts";
 import { positionAt } from "./content.ts";
-import { originOf } from "./external.ts";
-import { locate, readLink } from "./locate.ts";
+import { isInternal, originOf } from "./external.ts";
+import { download, upload } from "./files.ts";
+import { find } from "./find.ts";
+import { earlier, later, read } from "./history.ts";
+import { address, locate, readLink } from "./locate.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
-import { createPayloadReader } from "./payloads.ts";
 import type { SlackPlace } from "./place.ts";
-import { createReceiver } from "./receive.ts";
+import { createPayloadReader, receive } from "./receive.ts";
+import { remove, show } from "./show.ts";
 import { styleFor } from "./style.ts";
-import { oneWorkspace } from "./tenancy.ts";
+import { oneWorkspace } from "./workspace.ts";
 
 export type { SlackOptions };
 
@@ -18,60 +21,62 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
   const app = { apiUrl: settings.apiUrl, rules: { agentView: settings.agentView, admits }, fetch, log };
   const { botToken, appToken, clientSecret } = settings;
   if (botToken && clientSecret) log.warn("Slack has a bot token, so it serves one workspace and offers no installs");
-  const tenancy = botToken
+  const workspaces = botToken
     ? oneWorkspace(app, botToken)
     : (await import("./installs/index.ts")).manyWorkspaces(app, settings, services);
-  const of = ({ workspaceId }: { workspaceId: string }) => tenancy.workspace(workspaceId);
-  const reader = createPayloadReader(app, tenancy);
+  const of = ({ workspaceId }: { workspaceId: string }) => workspaces.get(workspaceId);
+  const inThread = (place: SlackPlace) => of(place).directory.inThread(place);
+  const reader = createPayloadReader(app, workspaces);
 
   return {
-    ...tenancy.abilities,
-    receive: createReceiver(settings.signingSecret, reader),
+    ...workspaces.abilities,
+    receive: (webhook) => receive(webhook, settings.signingSecret, reader),
     style: styleFor,
-    show: (place, ...rest) => of(place).show(place, ...rest),
-    find: (place, search) => of(place).find(place, search),
-    remove: (place, shown) => of(place).remove(place, shown),
+    show: async (place, ...rest) => show(of(place).api, await inThread(place), ...rest),
+    find: async (place, search) => find(of(place), await inThread(place), search),
+    remove: (place, shown) => remove(of(place).api, place, shown),
     traits: { defaultToolDisplay: "grouped" },
     history: {
-      earlier: (message, limit) => of(message).earlier(message, limit),
-      later: (message) => of(message).later(message),
+      earlier: (message, limit) => earlier(of(message).api, message, limit),
+      later: (message) => later(of(message), message),
       locate,
-      read: (question, ...rest) => of(question).read(question, ...rest),
+      read: (question, ...rest) => read(of(question), question, ...rest),
       inspect(text) {
         const link = readLink(text);
-        return link && import("./inspect.ts").then(({ inspect }) => inspect(link, app.rules, tenancy));
+        return link && import("./inspect.ts").then(({ inspect }) => inspect(link, workspaces));
       },
       positionAt,
     },
     files: {
-      upload: (place, ...rest) => of(place).upload(place, ...rest),
-      download: (question, file, _messageId, signal) => of(question).download(file, signal),
+      upload: async (place, ...rest) => upload(of(place), await inThread(place), ...rest),
+      download: (question, file, _messageId, signal) => download(of(question), file, signal),
     },
     directory: {
       userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),
       timeZone: async (userId, workspaceId) => (await of({ workspaceId }).directory.profileOf(userId))?.tz,
       isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
       originOf: (userId, workspaceId) => originOf(of({ workspaceId }).directory, userId, workspaceId),
-      isInternal: (question) => of(question).isInternal(question),
+      isInternal: (question) => isInternal(of(question), question),
       isPrivate: async (where) => (await of(where).directory.conversation(where.channelId)).channel?.is_mpim === true,
-      address: createAddress(app.rules, tenancy),
+      address: (target) => address(workspaces, target),
     },
     ...(appToken && {
       socket: {
-        listen: async (listening) => (await import("./socket/listen.ts")).listen(app, appToken, reader, listening),
+        listen: async (listening) => (await import("./socket.ts")).listen(app, appToken, reader, listening),
       },
     }),
     lifecycle: {
-      ...tenancy.abilities.lifecycle,
+      ...workspaces.abilities.lifecycle,
       typing: {
         everyMs: 90_000,
-        start: (place, text) => of(place).status.set(place, text),
-        stop: (place, keepsText) => (keepsText ? of(place).status.endSession(place) : of(place).status.set(place, "")),
+        start: (place, text) => setStatus(of(place), place, text),
+        stop: (place, keepsText) =>
+          keepsText ? setSession(of(place), place, "active") : setStatus(of(place), place, ""),
       },
     },
     actions: {
-      react: (question, ...rest) => of(question).react(question, ...rest),
-      whisper: (to, text) => of(to).whisper(to, text),
+      react: (question, ...rest) => react(of(question).api, question.channelId, ...rest),
+      whisper: (to, text) => whisper(of(to).api, to, text),
     },
   };
 }

@@ -1,16 +1,17 @@
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import type { Inspection } from "../../lib/contract/history.ts";
+import { INSTALL_IT, isDeadToken } from "./api.ts";
 import type { SlackMessage } from "./content.ts";
-import { INSTALL_IT, isDeadToken } from "./errors.ts";
-import { homeOf, teamOf } from "./external.ts";
+import { homeOf, markExternal, teamOf } from "./external.ts";
+import { list } from "./history.ts";
 import type { Link } from "./locate.ts";
-import { isHeard, isWritten, normaliseMessage, type Rules, type Setting } from "./normalise.ts";
-import type { Tenancy } from "./tenancy.ts";
+import { type Context, isHeard, isWritten, normaliseMessage } from "./normalise.ts";
+import type { Workspaces } from "./workspace.ts";
 
 const DELETED = "The message was deleted, or the link is wrong.";
 const OWN = "The bot wrote this message itself.";
 
-function whyIgnored(message: SlackMessage, { admits, botUser }: Setting): string {
+function whyIgnored(message: SlackMessage, { admits, botUser }: Context): string {
   const { subtype, user, bot_id: botId } = message;
   if (subtype === "tombstone") return DELETED;
   if (user === botUser) return OWN;
@@ -40,7 +41,7 @@ function whyUnread(error: unknown): string {
   }
 }
 
-function whyUninstalled({ team, hostname }: Link, { hasOneToken }: Tenancy): string {
+function whyUninstalled({ team, hostname }: Link, { hasOneToken }: Workspaces): string {
   const fix = hasOneToken
     ? "SLACK_BOT_TOKEN serves one other workspace. To serve several, set SLACK_CLIENT_ID in its place."
     : INSTALL_IT;
@@ -48,48 +49,45 @@ function whyUninstalled({ team, hostname }: Link, { hasOneToken }: Tenancy): str
 }
 
 /** Slack answers alike for a private channel and for one in another workspace, so the link must tell them apart. */
-async function whyNotFound(workspaceId: string, link: Link, tenancy: Tenancy): Promise<string> {
-  const {
-    url = "",
-    team_id: team,
-    enterprise_id: organisation,
-  } = await tenancy.workspace(workspaceId).directory.self();
+async function whyNotFound(workspaceId: string, link: Link, workspaces: Workspaces): Promise<string> {
+  const { url, team_id: team, enterprise_id: organisation } = await workspaces.get(workspaceId).directory.self();
   const isOwn = link.team ? link.team === team : link.hostname === URL.parse(url)?.hostname;
   if (isOwn) return "The bot is not in this channel, which is private. Add it with /invite.";
   // An organisation's links can bear its own name, or that of any of its workspaces.
   return organisation
-    ? `If the channel is private, add the bot with /invite. Otherwise: ${whyUninstalled(link, tenancy)}`
-    : whyUninstalled(link, tenancy);
+    ? `If the channel is private, add the bot with /invite. Otherwise: ${whyUninstalled(link, workspaces)}`
+    : whyUninstalled(link, workspaces);
 }
 
-async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, rules: Rules, tenancy: Tenancy) {
-  const { list, directory, markExternal } = tenancy.workspace(workspaceId);
+async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, workspaces: Workspaces) {
+  const workspace = workspaces.get(workspaceId);
+  const { api, directory, rules } = workspace;
   const [{ root, replies }, self] = await Promise.all([
-    list({ channel, threadTs }, { oldest: ts, latest: ts, inclusive: true }),
+    list(api, { channel, threadTs }, { oldest: ts, latest: ts, inclusive: true }),
     directory.self(),
   ]);
   const found = [root, ...replies].find((each) => each?.ts === ts);
   if (!found) return { why: DELETED };
-  if (found.bot_id && (await directory.isOwnUnsigned(found))) return { why: OWN };
-  const setting = { ...rules, workspaceId, channel, botUser: self.user_id };
+  if (found.bot_id && (await directory.isOwnWithoutUser(found))) return { why: OWN };
+  const context = { ...rules, workspaceId, channel, botUser: self.user_id };
   // It is judged by its present words, as if it had just been sent.
-  const message = normaliseMessage({ ...found, edited: undefined }, setting);
-  if (!message) return { why: whyIgnored(found, setting) };
-  return { message: await markExternal(message, { home: homeOf(self), team: teamOf(found) }) };
+  const message = normaliseMessage({ ...found, edited: undefined }, context);
+  if (!message) return { why: whyIgnored(found, context) };
+  return { message: await markExternal(workspace, message, { home: homeOf(self), team: teamOf(found) }) };
 }
 
 /** Reads a linked message, and puts it through the rules that a webhook's goes through. It never rejects. */
-export async function inspect(link: Link, rules: Rules, tenancy: Tenancy): Promise<Inspection> {
+export async function inspect(link: Link, workspaces: Workspaces): Promise<Inspection> {
   const ids = { workspaceId: link.team ?? "", channelId: link.channel, messageId: link.ts };
-  let why = whyUninstalled(link, tenancy);
+  let why = whyUninstalled(link, workspaces);
   try {
-    for (const workspaceId of await tenancy.candidates(link)) {
+    for (const workspaceId of await workspaces.candidates(link)) {
       ids.workspaceId = workspaceId;
       try {
-        return { ...ids, ...(await inspectIn(workspaceId, link, rules, tenancy)) };
+        return { ...ids, ...(await inspectIn(workspaceId, link, workspaces)) };
       } catch (error) {
         if (codeOf(error) !== "channel_not_found") throw error;
-        why = await whyNotFound(workspaceId, link, tenancy);
+        why = await whyNotFound(workspaceId, link, workspaces);
       }
     }
   } catch (error) {

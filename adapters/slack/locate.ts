@@ -1,18 +1,19 @@
+import type { Address, Target } from "../../lib/contract/directory.ts";
+import { forbidden, isLasting } from "../../lib/contract/errors.ts";
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { timestamp } from "./content.ts";
-import type { SlackPlace } from "./place.ts";
+import { list } from "./history.ts";
+import { isDirect, type SlackPlace, threadIdOf } from "./place.ts";
+import type { Workspaces } from "./workspace.ts";
 
 const SLACK_HOST = /(^|\.)slack(-gov)?\.com$/;
 /** A permalink, or the address of a thread in the web app. */
 const MESSAGE_PATH = /^\/(?:archives\/(\w+)\/p|client\/(\w+)\/(\w+)\/thread\/\w+-)(\d{1,12})\.?(\d{6})\/?$/;
 
-const within = (channelId: string, threadId?: string, messageId?: string): Readable => ({
-  audienceChannelId: channelId,
-  channelId,
-  threadId,
-  messageId,
-});
+function within(channelId: string, threadId?: string, messageId?: string): Readable {
+  return { audienceChannelId: channelId, channelId, threadId, messageId };
+}
 
 export interface Link {
   hostname: string;
@@ -46,4 +47,37 @@ export async function locate(
   // A plain DM is one conversation.
   if (what === "channel" || threadId === channelId) return within(channelId);
   return within(channelId, place.threadTs, place.needsRoot ? place.threadTs : undefined);
+}
+
+const CONVERSATION_ID = /^[CDG]\w{1,63}$/;
+
+async function onlyWorkspace(workspaces: Workspaces): Promise<string> {
+  const [id, another] = await workspaces.candidates();
+  if (!id || another)
+    throw forbidden(id ? "Say which Slack workspace is meant." : "No workspace has installed the app.");
+  return id;
+}
+
+export async function address(workspaces: Workspaces, target: Target): Promise<Address<SlackPlace>> {
+  const { channelId: channel, threadId, workspaceId: given } = target;
+  if (!CONVERSATION_ID.test(channel)) throw forbidden("Name a Slack channel or DM by its id, such as C0123ABCD.");
+  if (threadId !== undefined && !timestamp.safeParse(threadId).success)
+    throw forbidden("Name a Slack thread by the timestamp of its first message, such as 1700000000.000100.");
+  const workspaceId = given ?? (await onlyWorkspace(workspaces));
+  const { api, rules } = workspaces.get(workspaceId);
+  // The bot can read just where it is a member, and reading needs no further scope. An outage is left to delivery.
+  const page = await list(api, { channel, threadTs: threadId }, { limit: 1 }).catch((error: unknown) => {
+    if (isLasting(error)) throw error;
+  });
+  const threadTs = page?.root?.thread_ts ?? threadId;
+  const isDM = isDirect(channel);
+  const ofChannel = isDM && !rules.agentView ? channel : `${channel}:posts`;
+  return {
+    workspaceId,
+    channelId: channel,
+    threadId: threadTs ? threadIdOf(channel, threadTs, rules.agentView) : ofChannel,
+    isDM,
+    inThread: Boolean(threadTs),
+    place: { workspaceId, channel, threadTs },
+  };
 }

@@ -1,8 +1,11 @@
-import type { TextMessage } from "../../lib/contract/message.ts";
+import type { MessageEvent, ReactionAddedEvent } from "@slack/web-api";
+import * as z from "zod";
+import type { Message, TextMessage } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
-import { type SlackMessage, toWritten } from "./content.ts";
+import { loose, type Reads } from "../../lib/support/fields.ts";
+import { type SlackMessage, slackId, slackMessage, timestamp, toWritten, userAction } from "./content.ts";
 import { teamOf } from "./external.ts";
-import { isDirect, type SlackPlace, threadIdOf } from "./place.ts";
+import { isDirect, reactionThreadId, type SlackPlace, threadIdOf } from "./place.ts";
 
 const WRITTEN_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
 const USER_MENTION = /<@(\w+)(?:\|[^<>]*)?>[ \t]*/g;
@@ -13,12 +16,7 @@ export interface Rules {
   admits: Admits;
 }
 
-export interface Installation {
-  workspaceId: string;
-  botUser: string;
-}
-
-export type Setting = Rules & Installation & { channel: string };
+export type Context = Rules & { workspaceId: string; channel: string; botUser: string };
 
 /** Someone wrote it, unlike Slack's own notices. */
 export const isWritten = ({ user, bot_id: botId, subtype }: SlackMessage): boolean =>
@@ -33,9 +31,9 @@ export const mentions = ({ text }: SlackMessage, user: string): boolean =>
   [`<@${user}>`, `<@${user}|`].some((token) => text?.includes(token));
 
 /** Where a message belongs, and where it would be answered. */
-export function conversationOf(
+function conversationOf(
   { ts, thread_ts: parentTs }: Pick<SlackMessage, "ts" | "thread_ts">,
-  { workspaceId, channel, botUser, agentView }: Setting,
+  { workspaceId, channel, botUser, agentView }: Context,
 ) {
   const isDM = isDirect(channel);
   const rootTs = parentTs ?? ts;
@@ -47,13 +45,13 @@ export function conversationOf(
 /** Nothing here reads the event's type, so both webhooks of one mention give the same message. */
 export function normaliseMessage(
   message: SlackMessage,
-  setting: Setting,
+  context: Context,
   wasMention = false,
 ): TextMessage<SlackPlace> | undefined {
-  const { workspaceId, channel, botUser, admits } = setting;
+  const { workspaceId, channel, botUser, admits } = context;
   const { user, bot_id: botId, edited } = message;
   if (!isWritten(message) || user === botUser) return undefined;
-  const conversation = conversationOf(message, setting);
+  const conversation = conversationOf(message, context);
   const { isDM, inThread, place } = conversation;
   const isMention = mentions(message, botUser);
   const isAddressed = isHeard(message, admits) && (isDM || isMention || inThread);
@@ -79,5 +77,70 @@ export function normaliseMessage(
     isAutomatic: isAutomatic || undefined,
     underBot: message.parent_user_id === botUser || undefined,
     place: { ...place, recipient },
+  };
+}
+
+export const changeEvent = z.object({
+  channel: slackId,
+  ts: timestamp,
+  deleted_ts: loose(timestamp),
+  message: loose(slackMessage),
+  previous_message: loose(slackMessage),
+});
+changeEvent satisfies Reads<typeof changeEvent, MessageEvent | Record<"message" | "previous_message", SlackMessage>>;
+
+/** What its author put in it. Previews come and go by themselves, but an app's own attachments are its words. */
+function authoredContent(message: SlackMessage): string {
+  const own = message.attachments.filter((it) => it.is_share || (message.bot_id && !it.from_url && !it.app_unfurl_url));
+  const { text, attachments, quotes } = toWritten({ ...message, attachments: own }, undefined);
+  return JSON.stringify([text, attachments, quotes]);
+}
+
+export function normaliseChange(
+  { ts, deleted_ts: deletedTs, message, previous_message: before }: z.infer<typeof changeEvent>,
+  context: Context,
+): Message<SlackPlace> | undefined {
+  // A deleted message that has replies is changed into a tombstone.
+  const id = deletedTs ?? (message?.subtype === "tombstone" ? message.ts : undefined);
+  if (id) {
+    return {
+      ...userAction(id, id, before?.user ?? "unknown"),
+      ...conversationOf({ ts: id, thread_ts: before?.thread_ts }, context),
+      kind: "subscribed",
+      isDeleted: true,
+    };
+  }
+  if (!message || (before ? authoredContent(before) === authoredContent(message) : !message.edited)) return undefined;
+  // Deleting a file, or an app's update, may leave `edited` as it was.
+  const edited = message.edited && message.edited.ts !== before?.edited?.ts ? message.edited : { ts };
+  return normaliseMessage({ ...message, edited }, context, !before || mentions(before, context.botUser));
+}
+
+export const reactionEvent = z.object({
+  type: z.string(),
+  user: slackId,
+  reaction: z.string().min(1).max(200),
+  event_ts: timestamp,
+  // A reaction to a file has neither.
+  item: z.object({ channel: loose(slackId), ts: loose(timestamp) }),
+});
+reactionEvent satisfies Reads<typeof reactionEvent, ReactionAddedEvent>;
+
+export function normaliseReaction(
+  { type, user, reaction: emoji, event_ts: at, item: { channel, ts } }: z.infer<typeof reactionEvent>,
+  { workspaceId, botUser }: Omit<Context, "channel">,
+): Message<SlackPlace> | undefined {
+  if (!channel || !ts || user === botUser) return undefined;
+  return {
+    ...userAction(`${type}-${at}-${user}`, at, user),
+    kind: "reaction",
+    reaction: { emoji, added: type === "reaction_added", messageId: ts },
+    workspaceId,
+    channelId: channel,
+    threadId: reactionThreadId(channel, ts),
+    isDM: isDirect(channel),
+    inThread: false,
+    // No recipient: an open stream has no tag, so it could not be told from one of the thread's own conversation.
+    place: { workspaceId, channel, threadTs: ts, botUser, isGuest: true, needsRoot: true },
   };
 }

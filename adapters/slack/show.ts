@@ -1,10 +1,9 @@
-import { codeOf } from "../../lib/contract/errors.ts";
+import { codeOf, hasCode, unlessCode } from "../../lib/contract/errors.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
-import type { Args, SlackApi } from "./api.ts";
+import { type Args, moved, type SlackApi } from "./api.ts";
 import { bodyOf, markdownBlock, tag } from "./body.ts";
-import { moved } from "./errors.ts";
 import type { SlackPlace } from "./place.ts";
-import { createStreams, isStreamOver, showing, startsStream } from "./stream.ts";
+import { extendStream, STREAM_OVER, showing, startStream, startsStream } from "./stream.ts";
 
 const NOT_A_MEMBER = ["not_in_channel", "channel_not_found"];
 const RESPONSE_ID = "response-";
@@ -18,78 +17,53 @@ async function newBody(page: Page, stamp?: Stamp) {
   return "parse" in body ? { ...body, mrkdwn: false } : body;
 }
 
-export function createShow(api: SlackApi) {
-  const streams = createStreams(api);
-
-  async function edit({ channel }: SlackPlace, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
-    const body = await bodyOf(page, stamp);
-    // Markdown replaces earlier blocks by itself, and may not be sent along with any.
-    const blocks = "markdown_text" in body ? undefined : [];
-    try {
-      await api.call("chat.update", { channel, ts, metadata: tag(stamp), blocks, ...body });
-      return showing(ts, page);
-    } catch (error) {
-      if (codeOf(error) === "streaming_state_conflict") return { id: ts, streaming: true };
-      throw error;
-    }
+async function edit(api: SlackApi, channel: string, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
+  const body = await bodyOf(page, stamp);
+  // Markdown replaces earlier blocks by itself, and may not be sent along with any.
+  const blocks = "markdown_text" in body ? undefined : [];
+  try {
+    await api.call("chat.update", { channel, ts, metadata: tag(stamp), blocks, ...body });
+    return showing(ts, page);
+  } catch (error) {
+    if (codeOf(error) === "streaming_state_conflict") return { id: ts, streaming: true };
+    throw error;
   }
+}
 
-  async function post(place: SlackPlace, page: Page, stamp: Stamp): Promise<Shown> {
-    const { channel, threadTs } = place;
-    // An unfurl would make Slack fetch whatever address the model wrote.
-    const noUnfurls = { unfurl_links: false, unfurl_media: false } satisfies Partial<Args<"chat.postMessage">>;
-    try {
-      const body = await newBody(page, stamp);
-      return showing(
-        (
-          await api.call("chat.postMessage", {
-            channel,
-            thread_ts: threadTs,
-            metadata: tag(stamp),
-            ...noUnfurls,
-            ...body,
-          })
-        ).ts,
-        page,
-      );
-    } catch (error) {
-      const canRespond = place.secret && NOT_A_MEMBER.includes(String(codeOf(error)));
-      throw canRespond ? moved({ ...place, recipient: undefined, viaResponseUrl: true }, error) : error;
-    }
+async function post(api: SlackApi, place: SlackPlace, page: Page, stamp: Stamp): Promise<Shown> {
+  const { channel, threadTs } = place;
+  // An unfurl would make Slack fetch whatever address the model wrote.
+  const noUnfurls = { unfurl_links: false, unfurl_media: false } satisfies Partial<Args<"chat.postMessage">>;
+  try {
+    const args = { channel, thread_ts: threadTs, metadata: tag(stamp), ...noUnfurls, ...(await newBody(page, stamp)) };
+    return showing((await api.call("chat.postMessage", args)).ts, page);
+  } catch (error) {
+    const canRespond = place.secret && hasCode(error, NOT_A_MEMBER);
+    throw canRespond ? moved({ ...place, recipient: undefined, viaResponseUrl: true }, error) : error;
   }
+}
 
-  async function respond(responseUrl: string, { threadTs }: SlackPlace, page: Page, stamp: Stamp): Promise<Shown> {
-    const body = await newBody(page);
-    const rich = "markdown_text" in body ? { blocks: [markdownBlock(body.markdown_text)] } : body;
-    await api.respond(responseUrl, {
-      response_type: "in_channel",
-      replace_original: false,
-      thread_ts: threadTs,
-      ...rich,
-    });
-    return showing(RESPONSE_ID + stamp.nonce, page);
-  }
+async function respond(api: SlackApi, responseUrl: string, { threadTs }: SlackPlace, page: Page, stamp: Stamp) {
+  const body = await newBody(page);
+  const rich = "markdown_text" in body ? { blocks: [markdownBlock(body.markdown_text)] } : body;
+  const where = { response_type: "in_channel", replace_original: false, thread_ts: threadTs };
+  await api.respond(responseUrl, { ...where, ...rich });
+  return showing(RESPONSE_ID + stamp.nonce, page);
+}
 
-  async function show(place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp): Promise<Shown> {
-    if (shown && isOutOfReach(place, shown)) return showing(shown.id, page);
-    if (shown) return (shown.streaming ? streams.extend : edit)(place, page, shown, stamp);
-    if (place.viaResponseUrl && place.secret) return respond(place.secret, place, page, stamp);
-    const { recipient, threadTs } = place;
-    return recipient && threadTs && startsStream(page)
-      ? streams.start(place, threadTs, page)
-      : post(place, page, stamp);
-  }
+export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp) {
+  if (shown && isOutOfReach(place, shown)) return showing(shown.id, page);
+  if (shown) return (shown.streaming ? extendStream : edit)(api, place.channel, page, shown, stamp);
+  if (place.viaResponseUrl && place.secret) return respond(api, place.secret, place, page, stamp);
+  const { recipient, threadTs } = place;
+  return recipient && threadTs && startsStream(page)
+    ? startStream(api, place, threadTs, page)
+    : post(api, place, page, stamp);
+}
 
-  async function remove(place: SlackPlace, shown: Shown): Promise<void> {
-    if (isOutOfReach(place, shown)) return;
-    const args = { channel: place.channel, ts: shown.id };
-    if (shown.streaming) {
-      await api.call("chat.stopStream", args).catch((error: unknown) => {
-        if (!isStreamOver(error)) throw error;
-      });
-    }
-    await api.call("chat.delete", args);
-  }
-
-  return { show, remove };
+export async function remove(api: SlackApi, place: SlackPlace, shown: Shown): Promise<void> {
+  if (isOutOfReach(place, shown)) return;
+  const args = { channel: place.channel, ts: shown.id };
+  if (shown.streaming) await api.call("chat.stopStream", args).catch(unlessCode(STREAM_OVER));
+  await api.call("chat.delete", args);
 }

@@ -1,20 +1,10 @@
+import type { Adapter } from "../../lib/contract/adapter.ts";
+import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
 import type { Fetch, Log } from "../../lib/contract/host.ts";
 import { createSlackApi, type Tokens } from "./api.ts";
-import { createDirectory } from "./directory.ts";
-import { createDownload } from "./download.ts";
-import { createMarkExternal } from "./external.ts";
-import { createFind } from "./find.ts";
-import { createHistory } from "./history.ts";
-import { createIsInternal, createIsInWorkspace } from "./internal.ts";
-import { createList } from "./listing.ts";
+import { createDirectory, type TimeLimit } from "./directory.ts";
 import type { Rules } from "./normalise.ts";
-import { createReact } from "./reactions.ts";
-import { createRead } from "./read.ts";
-import { createRooting } from "./root.ts";
-import { createShow } from "./show.ts";
-import { createStatus } from "./status.ts";
-import { createUpload } from "./upload.ts";
-import { createWhisper } from "./whisper.ts";
+import type { SlackPlace } from "./place.ts";
 
 /** What all workspaces have in common. */
 export interface App {
@@ -26,31 +16,38 @@ export interface App {
 
 export type Workspace = ReturnType<typeof createWorkspace>;
 
-/** All that uses one token. Its caches and rate limits are made here, so no other workspace can share them. */
-export function createWorkspace({ apiUrl, rules, fetch, log }: App, tokens: Tokens) {
-  const api = createSlackApi(apiUrl, tokens, fetch);
-  const directory = createDirectory(api, log);
-  const markExternal = createMarkExternal(directory, log);
-  const rooted = createRooting(api);
-  const { show, remove } = createShow(api);
-  const list = createList(api);
-  const { after, earlier, later } = createHistory(list, directory, markExternal, rules);
+/** Caches and rate limits are made here, for one token, so no other workspace can share them. */
+export function createWorkspace(app: App, tokens: Tokens) {
+  const api = createSlackApi(app.apiUrl, tokens, app.fetch);
+  return { ...app, api, directory: createDirectory(api, app.log) };
+}
+
+/** Which workspaces the bot serves: the one of its token, or all that installed it. */
+export interface Workspaces {
+  get(id: string): Workspace;
+  /** Whether a message from there may start a turn. */
+  serves(id: string, inTime: TimeLimit): boolean | Promise<boolean>;
+  /** The workspaces that a link may lead into, or all of them if there is no link. */
+  candidates(link?: { team: string | undefined; hostname: string }): Promise<string[]>;
+  /** Slack says that the app was uninstalled there, or that its token was revoked. */
+  onRevoked?(id: string, isUninstalled: boolean): Promise<void>;
+  /** A command's workspace is one that installed the app, which only a single token may not belong to. */
+  hasOneToken: boolean;
+  abilities: Pick<Adapter<SlackPlace>, "account" | "lifecycle" | "routes">;
+}
+
+export function oneWorkspace(app: App, botToken: string): Workspaces {
+  const only = createWorkspace(app, { current: () => botToken });
+  const refusal = (error: unknown) =>
+    troubleOf(error).kind === "forbidden" ? `Slack refuses SLACK_BOT_TOKEN: ${codeOf(error)}.` : undefined;
   return {
-    api,
-    directory,
-    markExternal,
-    list,
-    remove,
-    earlier,
-    later,
-    status: createStatus(api, rules.agentView, log),
-    show: rooted(show),
-    find: rooted(createFind(api, after, directory)),
-    upload: rooted(createUpload(api, fetch)),
-    download: createDownload(apiUrl, api, fetch),
-    read: createRead(rooted(list), directory, createIsInWorkspace(directory)),
-    isInternal: createIsInternal(directory, log),
-    react: createReact(api),
-    whisper: createWhisper(api),
+    get: () => only,
+    serves: () => true,
+    hasOneToken: true,
+    async candidates() {
+      const self = await only.directory.self();
+      return [(self.is_enterprise_install && self.enterprise_id) || self.team_id];
+    },
+    abilities: { account: { checkCredentials: () => only.directory.checkSelf().catch(refusal) } },
   };
 }

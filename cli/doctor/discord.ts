@@ -1,6 +1,6 @@
 import type { APIApplication } from "discord-api-types/v10";
 import { createDiscordApi } from "../../adapters/discord/api.ts";
-import { CONTENT_FLAGS } from "../../adapters/discord/gateway/intents.ts";
+import { CONTENT_FLAGS } from "../../adapters/discord/gateway/session.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";

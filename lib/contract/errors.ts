@@ -81,3 +81,11 @@ export function rateLimitWaitMs(error: unknown): number | undefined {
 }
 
 export const codeOf = (error: unknown) => (error instanceof PlatformError ? error.code : undefined);
+
+export const hasCode = (error: unknown, codes: readonly unknown[]) => codes.includes(codeOf(error));
+
+/** For a call to which these refusals are an answer too. */
+export const unlessCode = (codes: readonly unknown[]) => (error: unknown) =>
+  hasCode(error, codes) ? undefined : Promise.reject(error);
+
+export const forbidden = (why: string) => new PlatformError(why, { kind: "forbidden" });

@@ -179,5 +179,10 @@ export type ExpiryMessage<P extends Place = Place> = Kind<ExpiryFields, P>;
 /** Whatever waits its turn in a conversation. */
 export type Message<P extends Place = Place> = TextMessage<P> | ClickMessage<P> | ReactionMessage<P> | ExpiryMessage<P>;
 
+/** What a click, a reaction or a deletion has in place of words. */
+export function withoutText(id: string, position: string, sentAt: number, author: Author): Written {
+  return { id, position, sentAt, author, text: "", attachments: [], quotes: [] };
+}
+
 export const isText = <M extends Message>(message: M): message is M & TextMessage<M["place"]> =>
   message.kind === "mention" || message.kind === "dm" || message.kind === "subscribed";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect } from "vitest";
-import { bareTextOf, isForOthers } from "../../adapters/discord/addressing.ts";
 import { discordMessage, toWritten } from "../../adapters/discord/content.ts";
+import { bareTextOf, isForOthers } from "../../adapters/discord/normalise.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import { approval, setUp } from "../adapters/discord-stage.ts";
 import { test as onSocket, pass, soon } from "../gateway/stage.ts";

@@ -1,6 +1,5 @@
 import { describe, expect } from "vitest";
-import { toDiscordMarkdown } from "../../adapters/discord/markdown.ts";
-import { styleFor } from "../../adapters/discord/style.ts";
+import { styleFor, toDiscordMarkdown } from "../../adapters/discord/style.ts";
 import { pausing, test, until, words } from "../support/world.ts";
 
 const onThreads = (fault) => (call) => (call.name.endsWith("/threads") ? fault : undefined);

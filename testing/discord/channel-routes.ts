@@ -1,8 +1,6 @@
 import type { ApplicationFlags } from "discord-api-types/v10";
-import type { Input, Params, Result, Route } from "../../adapters/discord/protocol.ts";
-import { CHANNEL, MESSAGE } from "../../adapters/discord/protocol.ts";
-import type { Answers, Unchecked } from "../platform/values.ts";
-import { type Fields, isFields } from "../platform/values.ts";
+import { CHANNEL, type Input, MESSAGE, type Params, type Result, type Route } from "../../adapters/discord/protocol.ts";
+import { type Answers, type Fields, isFields, type Unchecked } from "../platform/values.ts";
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { FakeGateway } from "./gateway.ts";

@@ -1,7 +1,6 @@
 import type { APIAllowedMentions, APIEmbed, RESTPostAPIChannelMessageJSONBody } from "discord-api-types/v10";
-import type { Unchecked } from "../platform/values.ts";
-import { asSeen, type Fields, isFields, withoutCode } from "../platform/values.ts";
-import { readAttachments } from "./attachments.ts";
+import { asSeen, type Fields, isFields, type Unchecked, withoutCode } from "../platform/values.ts";
+import { readAttachments } from "./cdn.ts";
 import { ensure } from "./errors.ts";
 import { type DiscordMessage, type Guild, MessageFlag } from "./guild.ts";
 

@@ -1,7 +1,6 @@
 import type { GatewayGuildCreateDispatchData, GatewayReadyDispatchData } from "discord-api-types/v10";
 import { CHANNEL, INTENT } from "../../adapters/discord/protocol.ts";
-import type { Part } from "../platform/values.ts";
-import { type Fields, isFields } from "../platform/values.ts";
+import { type Fields, isFields, type Part } from "../platform/values.ts";
 import type { Guild } from "./guild.ts";
 
 const NO_CONTENT = { content: "", attachments: [], embeds: [], components: [] };

@@ -4,11 +4,9 @@ import type {
   GatewayIdentifyData,
   GatewayResumeData,
 } from "discord-api-types/v10";
-import type { Some } from "../../adapters/discord/protocol.ts";
-import { INTENT, OP } from "../../adapters/discord/protocol.ts";
+import { INTENT, OP, type Some } from "../../adapters/discord/protocol.ts";
 import { readJson } from "../../lib/support/parse.ts";
-import type { Unchecked } from "../platform/values.ts";
-import { type Fields, isFields, randomHex } from "../platform/values.ts";
+import { type Fields, isFields, randomHex, type Unchecked } from "../platform/values.ts";
 import { guildCreateEvent, readyEvent, visibleTo } from "./gateway-events.ts";
 import type { Guild } from "./guild.ts";
 

@@ -5,13 +5,10 @@ import type {
   GatewayMessageDeleteDispatchData,
   MessageFlags,
 } from "discord-api-types/v10";
-import type { Some } from "../../adapters/discord/protocol.ts";
-import { CHANNEL, FLAG, MESSAGE } from "../../adapters/discord/protocol.ts";
+import { CHANNEL, FLAG, MESSAGE, type Some } from "../../adapters/discord/protocol.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
-import type { Part } from "../platform/values.ts";
-import { asJson, type Fields, randomHex } from "../platform/values.ts";
-import type { Attached } from "./attachments.ts";
-import { Cdn } from "./cdn.ts";
+import { asJson, type Fields, type Part, randomHex } from "../platform/values.ts";
+import { type Attached, Cdn } from "./cdn.ts";
 import { snowflake, timeOfSnowflake } from "./snowflake.ts";
 
 export const MessageFlag = { ...FLAG, HasThread: 32, IsComponentsV2: 32768 } satisfies Some<typeof MessageFlags>;

@@ -7,8 +7,7 @@ import type {
 import { MESSAGE } from "../../adapters/discord/protocol.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import type { ClickOptions, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
-import type { Part, Unchecked } from "../platform/values.ts";
-import { type Fields, isFields, randomHex } from "../platform/values.ts";
+import { type Fields, isFields, type Part, randomHex, type Unchecked } from "../platform/values.ts";
 import { toAttached } from "./cdn.ts";
 import { editMessage } from "./channel-routes.ts";
 import { buttonsOf } from "./content.ts";

@@ -1,4 +1,4 @@
-import { toDiscordEmoji } from "../../adapters/discord/emoji.ts";
+import { toDiscordEmoji } from "../../adapters/discord/actions.ts";
 import type { FakePlatform, ObservedMessage } from "../platform/types.ts";
 import { MENTION, mentionPattern } from "./protocol.ts";
 

@@ -1,6 +1,5 @@
 import type { Args, Method, Result } from "../../adapters/slack/api.ts";
-import type { Answers, Unchecked } from "../platform/values.ts";
-import { asSeen, type Fields, isFields } from "../platform/values.ts";
+import { type Answers, asSeen, type Fields, isFields, type Unchecked } from "../platform/values.ts";
 import {
   buttonsOf,
   type Content,

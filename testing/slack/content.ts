@@ -1,6 +1,5 @@
 import type { ChatPostMessageArguments, KnownBlock } from "@slack/web-api";
-import type { Unchecked } from "../platform/values.ts";
-import { type Fields, isFields, withoutCode } from "../platform/values.ts";
+import { type Fields, isFields, type Unchecked, withoutCode } from "../platform/values.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage } from "./workspace.ts";
 

@@ -1,7 +1,6 @@
 import type { ReactionAddedEvent, SlackEvent } from "@slack/web-api";
 import type { ClickOptions, ObservedMessage, ReactOptions, Sent } from "../platform/types.ts";
-import type { Part } from "../platform/values.ts";
-import { type Fields, randomHex } from "../platform/values.ts";
+import { type Fields, type Part, randomHex } from "../platform/values.ts";
 import { buttonsOf, labelOf } from "./content.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import type { Workspace } from "./workspace.ts";

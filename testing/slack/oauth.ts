@@ -1,7 +1,6 @@
 import type { AppUninstalledEvent, OauthV2AccessResponse, TokensRevokedEvent } from "@slack/web-api";
 import type { Sent } from "../platform/types.ts";
-import type { Part } from "../platform/values.ts";
-import { type Fields, randomHex } from "../platform/values.ts";
+import { type Fields, type Part, randomHex } from "../platform/values.ts";
 import type { App } from "./app.ts";
 import type { Given } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";

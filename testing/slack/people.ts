@@ -1,9 +1,8 @@
 import type { AppMentionEvent } from "@slack/web-api";
 import { readJson } from "../../lib/support/parse.ts";
 import type { MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
-import type { Part } from "../platform/values.ts";
-import { isFields, randomHex } from "../platform/values.ts";
-import { hosted } from "./hosting.ts";
+import { isFields, type Part, randomHex } from "../platform/values.ts";
+import { hosted } from "./files.ts";
 import { respondToCommand } from "./response-url.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import { type ChannelType, type CommandInvocation, dmChannelOf, slackId, type Workspace } from "./workspace.ts";

@@ -1,6 +1,5 @@
 import type { AnyChunk, TaskUpdateChunk } from "@slack/web-api";
-import type { Answers, Unchecked } from "../platform/values.ts";
-import { type Fields, isFields } from "../platform/values.ts";
+import { type Answers, type Fields, isFields, type Unchecked } from "../platform/values.ts";
 import {
   existingChannel,
   existingMessage,

@@ -2,8 +2,7 @@ import type { BotMessageEvent, ConversationsHistoryResponse, FilesInfoResponse }
 import { createNetwork } from "../platform/network.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
 import type { ObservedFile, ObservedTask } from "../platform/types.ts";
-import type { Part } from "../platform/values.ts";
-import { asJson, type Fields, randomHex } from "../platform/values.ts";
+import { asJson, type Fields, type Part, randomHex } from "../platform/values.ts";
 import type { App } from "./app.ts";
 import { ALL_SCOPES } from "./scopes.ts";
 import { Tokens } from "./tokens.ts";

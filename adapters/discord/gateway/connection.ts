@@ -1,11 +1,10 @@
-import type { GatewayHelloData, GatewayReceivePayload, GatewaySendPayload } from "discord-api-types/v10";
+import type * as D from "discord-api-types/v10";
 import * as z from "zod";
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Reads } from "../../../lib/support/fields.ts";
 import { readJson } from "../../../lib/support/parse.ts";
 import { onAbort } from "../../../lib/support/time.ts";
-import type { EventName } from "../protocol.ts";
-import { OP } from "../protocol.ts";
+import { type EventName, OP } from "../protocol.ts";
 
 const HELLO_WITHIN_MS = 15_000;
 /** An error is normally followed by a close, which has the code. Some runtimes leave it out. */
@@ -14,9 +13,9 @@ const CLOSE_AFTER_ERROR_MS = 100;
 const KEEP_SESSION = 4900;
 
 const frame = z.object({ op: z.number(), d: z.unknown().optional(), s: z.int().nullish(), t: z.string().nullish() });
-frame satisfies Reads<typeof frame, GatewayReceivePayload>;
+frame satisfies Reads<typeof frame, D.GatewayReceivePayload>;
 const hello = z.object({ heartbeat_interval: z.number().positive() });
-hello satisfies Reads<typeof hello, GatewayHelloData>;
+hello satisfies Reads<typeof hello, D.GatewayHelloData>;
 
 export interface Dispatch {
   name: EventName;
@@ -34,13 +33,13 @@ export interface ConnectionOptions {
   signal: AbortSignal;
   log: Log;
   /** The identify or resume that answers Hello. It must not reject. */
-  greeting(): Promise<GatewaySendPayload>;
+  handshake(): Promise<D.GatewaySendPayload>;
   lastSeq(): number | null;
   onDispatch(dispatch: Dispatch): void;
 }
 
 /** Holds one socket and keeps its heartbeat. Resolves when it ends, however it does. */
-export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: ConnectionOptions): Promise<Ending> {
+export function connect({ url, signal, log, handshake, lastSeq, onDispatch }: ConnectionOptions): Promise<Ending> {
   return new Promise((resolve) => {
     signal.throwIfAborted();
     const address = new URL(url);
@@ -69,7 +68,7 @@ export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: Con
       }
     }
 
-    function send(payload: GatewaySendPayload): void {
+    function send(payload: D.GatewaySendPayload): void {
       try {
         if (!hasEnded) socket.send(JSON.stringify(payload));
       } catch {
@@ -90,7 +89,7 @@ export function connect({ url, signal, log, greeting, lastSeq, onDispatch }: Con
       const intervalMs = hello.safeParse(data).data?.heartbeat_interval;
       if (!intervalMs) return;
       schedule(intervalMs * Math.random(), () => beat(intervalMs));
-      void greeting().then(send);
+      void handshake().then(send);
     }
 
     socket.addEventListener("message", ({ data }) => {

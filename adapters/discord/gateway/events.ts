@@ -1,17 +1,22 @@
 import type { GatewayReadyDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
-import type { Reads } from "../../../lib/support/fields.ts";
-import { looseList } from "../../../lib/support/fields.ts";
-import { DELETION_EVENTS, type DeletionEvent, editedAtOf, gatewayDeletion, normaliseDeletion } from "../changes.ts";
+import { looseList, type Reads } from "../../../lib/support/fields.ts";
 import { snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
-import { gatewayMessage, type MessageEvent } from "../normalise.ts";
+import {
+  DELETION_EVENTS,
+  type DeletionEvent,
+  editedAtOf,
+  gatewayDeletion,
+  gatewayMessage,
+  type MessageEvent,
+  normaliseDeletion,
+} from "../normalise.ts";
 import { gatewayReaction, REACTION_EVENTS, type ReactionEvent } from "../reactions.ts";
 import type { Backlog } from "./backlog.ts";
 import { startCatchUp } from "./catch-up.ts";
 import type { Dispatch } from "./connection.ts";
-import type { Context } from "./context.ts";
-import { store } from "./deliver.ts";
+import { type Context, store } from "./context.ts";
 import { guildCreate } from "./plan.ts";
 import { socketUrl } from "./state.ts";
 
@@ -35,7 +40,7 @@ export function createEventHandler(context: Context, backlog: Backlog) {
       backlog.storedState().heardUntil,
       guilds.map((guild) => guild.id),
     );
-    backlog.forgetMarks();
+    backlog.forgetOffsets();
     state.session = { id, url, seq: 0 };
     state.heardUntil = Date.now();
   }
@@ -64,9 +69,9 @@ export function createEventHandler(context: Context, backlog: Backlog) {
   function onReaction(event: ReactionEvent, added: boolean, seq: number, mayRepeat: boolean): void {
     if (!normaliseReaction) return;
     // A replay keeps its session and its number.
-    const occurrence = { added, key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
-    const read = () => normaliseReaction(event, occurrence);
-    // In a lane of their own, so that a look-up for one holds back no message.
+    const arrival = { added, key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
+    const read = () => normaliseReaction(event, arrival);
+    // In a queue of their own, so that a look-up for one holds back no message.
     backlog.add(`reactions ${event.channel_id}`, () => store(context, event.message_id, read, mayRepeat));
   }
 
@@ -80,17 +85,17 @@ export function createEventHandler(context: Context, backlog: Backlog) {
 
     const added = REACTION_EVENTS.get(name);
     const editedAt = name === "MESSAGE_UPDATE" && editedAtOf(data);
-    let isSound = true;
-    if (name === "READY") isSound = handle(ready, onReady);
-    else if (name === "GUILD_CREATE") isSound = handle(guildCreate, onGuild);
-    else if (name === "MESSAGE_CREATE") isSound = handle(gatewayMessage, (event) => onMessage(event, mayRepeat));
-    else if (editedAt) isSound = handle(gatewayMessage, (event) => onMessage({ ...event, editedAt }, mayRepeat));
-    else if (DELETION_EVENTS.includes(name)) isSound = handle(gatewayDeletion, (event) => onDeletion(event, mayRepeat));
-    else if (name === "THREAD_CREATE") isSound = handle(discordChannel, directory.learn);
+    let isValid = true;
+    if (name === "READY") isValid = handle(ready, onReady);
+    else if (name === "GUILD_CREATE") isValid = handle(guildCreate, onGuild);
+    else if (name === "MESSAGE_CREATE") isValid = handle(gatewayMessage, (event) => onMessage(event, mayRepeat));
+    else if (editedAt) isValid = handle(gatewayMessage, (event) => onMessage({ ...event, editedAt }, mayRepeat));
+    else if (DELETION_EVENTS.includes(name)) isValid = handle(gatewayDeletion, (event) => onDeletion(event, mayRepeat));
+    else if (name === "THREAD_CREATE") isValid = handle(discordChannel, directory.learn);
     else if (added !== undefined)
-      isSound = handle(gatewayReaction, (event) => onReaction(event, added, seq, mayRepeat));
+      isValid = handle(gatewayReaction, (event) => onReaction(event, added, seq, mayRepeat));
     if (state.session) state.session.seq = seq;
-    return isSound;
+    return isValid;
   };
 }
 

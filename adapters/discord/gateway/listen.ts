@@ -1,11 +1,67 @@
+import { rateLimitWaitMs } from "../../../lib/contract/errors.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
 import { onlyChanges } from "../../../lib/support/only-changes.ts";
+import { backoffMs, sleep } from "../../../lib/support/time.ts";
 import type { DiscordPlace } from "../place.ts";
-import { createBacklog } from "./backlog.ts";
+import { type Backlog, createBacklog } from "./backlog.ts";
 import type { Context, GatewayServices } from "./context.ts";
-import { stayConnected } from "./reconnect.ts";
-import { startSaver } from "./saver.ts";
-import { restoreState } from "./state.ts";
+import { createEventHandler } from "./events.ts";
+import { askGateway, permitIdentify, UNREACHABLE } from "./identify.ts";
+import { holdSession } from "./session.ts";
+import { restoreState, startSaver } from "./state.ts";
+
+/** A connection that ends sooner does not reset the backoff. */
+const STABLE_AFTER_MS = 10_000;
+const MAIN_ADDRESS_EVERY = 4;
+/** About a minute of them. */
+const REPORT_AFTER_FAILURES = 12;
+
+async function waitOutHalt({ state, report, saveNow, signal }: Context): Promise<void> {
+  if (!state.halt) return;
+  if (state.halt.until > Date.now()) {
+    report(state.halt.problem);
+    await saveNow();
+    await sleep(state.halt.until - Date.now(), signal);
+  }
+  state.halt = undefined;
+}
+
+async function addressFor(context: Context, failures: number): Promise<string | undefined> {
+  const { session } = context.state;
+  if (!session) return permitIdentify(context);
+  // The session's own server may be gone for good. The main one resumes it too, or says that it is over.
+  const triesMain = failures > 0 && failures % MAIN_ADDRESS_EVERY === 0;
+  return triesMain ? (await askGateway(context))?.url : session.url;
+}
+
+/** Connects again and again. Ends only by rejecting, when the signal aborts. */
+async function stayConnected(context: Context, backlog: Backlog): Promise<never> {
+  const { signal, log } = context;
+  const handle = createEventHandler(context, backlog);
+  /** Tries in a row that did not get a session, and tries in a row that did not keep one. */
+  let [failures, shortTries] = [0, 0];
+
+  for (;;) {
+    await waitOutHalt(context);
+    await backlog.room();
+    let limitMs = 0;
+    try {
+      const url = await addressFor(context, failures);
+      if (!url) continue;
+      const { liveForMs } = await holdSession(context, url, backlog, handle);
+      failures = liveForMs === undefined ? failures + 1 : 0;
+      if (liveForMs !== undefined && liveForMs >= STABLE_AFTER_MS) shortTries = 0;
+    } catch (error) {
+      signal.throwIfAborted();
+      log.warn("Discord's gateway could not be reached", { error });
+      failures++;
+      limitMs = rateLimitWaitMs(error) ?? 0;
+    }
+    if (context.state.halt) continue;
+    if (failures >= REPORT_AFTER_FAILURES && !signal.aborted) context.report(UNREACHABLE);
+    await sleep(Math.max(limitMs, backoffMs(shortTries++) * (1 + Math.random())), signal);
+  }
+}
 
 /** Holds Discord's socket until the signal aborts, and then saves the session for the next listener. */
 export async function listen(services: GatewayServices, listening: Listening<DiscordPlace>): Promise<void> {

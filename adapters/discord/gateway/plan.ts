@@ -1,9 +1,8 @@
 import type { GatewayGuildCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
 import type { Followed } from "../../../lib/contract/listener.ts";
-import type { Reads } from "../../../lib/support/fields.ts";
-import { loose, looseList } from "../../../lib/support/fields.ts";
-import { firstIdAt, snowflake, timeOf } from "../content.ts";
+import { loose, looseList, type Reads } from "../../../lib/support/fields.ts";
+import { firstIdAt, isSnowflake, snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
 import type { DiscordPlace } from "../place.ts";
 import { CHANNEL, FORUM_TYPES } from "../protocol.ts";
@@ -38,7 +37,7 @@ export interface GapStart {
 const idBefore = (time: number) => String(firstIdAt(time) - 1n);
 export const isAfter = (id: string, other: string): boolean => BigInt(id) > BigInt(other);
 const latest = (id: string, other: string) => (isAfter(id, other) ? id : other);
-export const withinReach = (id: string): string => latest(id, idBefore(Date.now() - MAX_AGE_MS));
+export const clampToMaxAge = (id: string): string => latest(id, idBefore(Date.now() - MAX_AGE_MS));
 
 /** Commands and clicks arrive by webhook, and so say nothing about what the socket has heard. */
 const cameBySocket = ({ place }: Conversation) => !place.interaction && !place.click;
@@ -50,8 +49,8 @@ export function guessSince(followed: Conversation[]): number | undefined {
 }
 
 function readFrom({ since, isGuess }: GapStart, conversation: Conversation | undefined): string {
-  if (!conversation || !cameBySocket(conversation)) return withinReach(idBefore(since));
-  return withinReach(isGuess ? conversation.position : latest(conversation.position, idBefore(since)));
+  if (!conversation || !cameBySocket(conversation)) return clampToMaxAge(idBefore(since));
+  return clampToMaxAge(isGuess ? conversation.position : latest(conversation.position, idBefore(since)));
 }
 
 export function planDMs(start: GapStart, followed: Conversation[]): [string, MissedChannel][] {
@@ -67,7 +66,7 @@ export function planGuild(
   guild: ListedGuild,
   autoRespond: string[],
 ): [string, MissedChannel][] {
-  const threads = followed.filter(({ isDM, threadId }) => !isDM && snowflake.safeParse(threadId).success);
+  const threads = followed.filter(({ isDM, threadId }) => !isDM && isSnowflake(threadId));
   const conversations = new Map(threads.map((thread) => [thread.threadId, thread]));
   const joined = idBefore(Date.parse(guild.joined_at ?? "") || 0);
   const forums = guild.channels.filter(({ id, type }) => FORUM_TYPES.includes(type) && autoRespond.includes(id));

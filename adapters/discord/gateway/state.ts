@@ -1,4 +1,6 @@
 import * as z from "zod";
+import type { Log } from "../../../lib/contract/host.ts";
+import type { Listening } from "../../../lib/contract/listener.ts";
 import type { Json } from "../../../lib/contract/message.ts";
 import { digest } from "../../../lib/support/digest.ts";
 import { loose } from "../../../lib/support/fields.ts";
@@ -52,4 +54,38 @@ export async function restoreState(saved: Json | undefined, botToken: string, wa
   const tokenHash = await digest(botToken);
   // A new token ends the old one's session, and may be the fix for whatever halted it.
   return state.tokenHash === tokenHash ? state : { ...state, tokenHash, session: undefined, halt: undefined };
+}
+
+const SAVE_EVERY_MS = 30_000;
+
+/** Saves the state when it has changed: at intervals, when asked, and on stopping. */
+export function startSaver({ saved, save }: Pick<Listening, "saved" | "save">, snapshot: () => State, log: Log) {
+  let lastSaved = JSON.stringify(saved);
+  let saving = Promise.resolve();
+
+  async function saveIfChanged(): Promise<void> {
+    const text = JSON.stringify(snapshot());
+    if (text === lastSaved) return;
+    try {
+      await save(JSON.parse(text));
+      lastSaved = text;
+    } catch (error) {
+      log.warn("The Discord session was not saved", { error });
+    }
+  }
+
+  /** One at a time, so that an older state never lands on a newer one. */
+  function saveNow(): Promise<void> {
+    saving = saving.then(saveIfChanged);
+    return saving;
+  }
+
+  const timer = setInterval(saveNow, SAVE_EVERY_MS);
+  return {
+    saveNow,
+    stop(): Promise<void> {
+      clearInterval(timer);
+      return saveNow();
+    },
+  };
 }

@@ -4,18 +4,18 @@ import type { Vault } from "../../../lib/contract/vault.ts";
 import type { Safe } from "../../../lib/support/safe.ts";
 import { backoffMs, retrying, sleep } from "../../../lib/support/time.ts";
 import { takeLease } from "../../../lib/support/vault-lease.ts";
-import { INSTALL_IT } from "../errors.ts";
+import { INSTALL_IT } from "../api.ts";
 import { type Access, type Installation, OAUTH_TIMEOUT_MS, type OAuth } from "./oauth.ts";
 
 const TRIES = 3;
 const LEASE_MS = (TRIES + 1) * OAUTH_TIMEOUT_MS;
 /** How long a token that still works is used without another try at renewing it. */
-const REST_MS = 30_000;
+const RETRY_AFTER_MS = 30_000;
 const SPENT = /^(invalid_refresh_token|invalid_grant|token_revoked|account_inactive)$/;
 
 export const NOT_INSTALLED = "not_installed";
 
-export interface Keeping {
+export interface TokenServices {
   safe: Safe<Installation>;
   vault: Vault;
   /** What the names of leases start with. */
@@ -25,7 +25,7 @@ export interface Keeping {
 }
 
 /** Repeats work that may or may not have happened. */
-export const persistently = <T>(work: () => Promise<T>): Promise<T> =>
+export const retryUncertain = <T>(work: () => Promise<T>): Promise<T> =>
   retrying(work, (error, failures) =>
     failures < TRIES && troubleOf(error).kind === "uncertain" ? backoffMs(failures - 1) : undefined,
   );
@@ -36,11 +36,11 @@ const works = ({ token, expiresAt }: Access, refused?: string) =>
   token !== refused && !(expiresAt && Date.now() >= expiresAt);
 
 /** The token of one installation. It is read once, and again only when it is due or Slack refuses it. */
-export function createCredentials(workspaceId: string, { safe, vault, prefix, oauth, log }: Keeping) {
+export function createCredentials(workspaceId: string, { safe, vault, prefix, oauth, log }: TokenServices) {
   let known: Installation | undefined;
   /** What Slack gave for the token `old`, until Postgres has it. */
   let unsaved: { old: string; access: Access } | undefined;
-  let restsUntil = 0;
+  let retryAt = 0;
   let lastRefreshed: { token: string; at: number } | undefined;
   let reading: Promise<Installation | undefined> | undefined;
   let renewing: Promise<void> | undefined;
@@ -68,7 +68,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
     if (before?.token !== seen || !before.refreshToken) return;
     const { token, refreshToken, expiresAt } = before;
     // Slack honours a refresh token for a short while after its use, so a lost response is asked for again at once.
-    const access = await persistently(() => oauth.refresh(refreshToken)).catch((cause: unknown): Access => {
+    const access = await retryUncertain(() => oauth.refresh(refreshToken)).catch((cause: unknown): Access => {
       if (!SPENT.test(String(codeOf(cause))))
         throw new PlatformError("Slack did not renew the token", { kind: "uncertain" }, { cause });
       log.error("Slack will not renew a token, so its workspace must install the app again", {
@@ -82,7 +82,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
       { old: token, access },
     ];
     lastRefreshed = { token: access.token, at: Date.now() };
-    await persistently(sync);
+    await retryUncertain(sync);
   }
 
   /** It needs Postgres to begin, so no refresh token is spent during an outage. */
@@ -91,7 +91,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
       const stored = await read();
       if (!stored?.refreshToken || (works(stored, refused) && !isDue(stored))) return;
       // A token that is refused as soon as it is made will not be mended by another.
-      if (stored.token === lastRefreshed?.token && Date.now() - lastRefreshed.at < REST_MS) return;
+      if (stored.token === lastRefreshed?.token && Date.now() - lastRefreshed.at < RETRY_AFTER_MS) return;
       const release = await takeLease(vault, `${prefix}:refresh:${workspaceId}`, LEASE_MS);
       // With a token that is not stored yet, the lease is left to lapse: the next holder would use a spent one.
       if (release) return refresh(stored.token).finally(() => unsaved ?? release());
@@ -103,7 +103,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
   async function obtain(refused?: string): Promise<string> {
     renewing ??= renew(refused).finally(() => {
       renewing = undefined;
-      restsUntil = known && isDue(known) ? Date.now() + REST_MS : 0;
+      retryAt = known && isDue(known) ? Date.now() + RETRY_AFTER_MS : 0;
     });
     await renewing.catch((error: unknown) => {
       if (!known || !works(known, refused)) throw error;
@@ -125,7 +125,7 @@ export function createCredentials(workspaceId: string, { safe, vault, prefix, oa
     },
 
     current(): string | Promise<string> {
-      const isSettled = known && !unsaved && (!isDue(known) || (Date.now() < restsUntil && works(known)));
+      const isSettled = known && !unsaved && (!isDue(known) || (Date.now() < retryAt && works(known)));
       return isSettled && known ? known.token : obtain();
     },
 

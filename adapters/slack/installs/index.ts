@@ -1,30 +1,27 @@
 import { LRUCache } from "lru-cache";
 import type { Installed } from "../../../lib/contract/account.ts";
 import type { AdapterServices } from "../../../lib/contract/adapter.ts";
-import { ConfigError, codeOf } from "../../../lib/contract/errors.ts";
+import { ConfigError, unlessCode } from "../../../lib/contract/errors.ts";
 import { upTo } from "../../../lib/support/cache.ts";
 import { baseUrl } from "../../../lib/support/fields.ts";
 import { readKeyring } from "../../../lib/support/keyring.ts";
 import { parseConfig } from "../../../lib/support/parse.ts";
 import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
-import { createSlackApi } from "../api.ts";
-import { isOrganisationId } from "../directory.ts";
-import { isDeadToken } from "../errors.ts";
-import { type Hurry, hurrying } from "../hurry.ts";
+import { createSlackApi, DEAD_TOKEN } from "../api.ts";
+import { isOrganisationId, lookUpLimit, type TimeLimit } from "../directory.ts";
 import type { Link } from "../locate.ts";
 import { scopesFor } from "../manifest.ts";
 import type { SlackSettings } from "../options.ts";
-import type { Tenancy } from "../tenancy.ts";
-import { type App, createWorkspace } from "../workspace.ts";
-import { createCredentials, NOT_INSTALLED, persistently } from "./credentials.ts";
+import { type App, createWorkspace, type Workspaces } from "../workspace.ts";
+import { createCredentials, NOT_INSTALLED, retryUncertain } from "./credentials.ts";
 import { createOAuth, type Installation } from "./oauth.ts";
 import { createInstallRoutes } from "./routes.ts";
 
-const WARM_WORKSPACES = 2000;
+const CACHED_WORKSPACES = 2000;
 /** Each costs a call to Slack. */
 const MAX_GUESSES = 10;
 
-const isGone = (error: unknown) => isDeadToken(error) || codeOf(error) === NOT_INSTALLED;
+const unlessGone = unlessCode([...DEAD_TOKEN, NOT_INSTALLED]);
 
 function problemOf(installation: Installation | undefined, scopes: string[]): string | undefined {
   if (!installation) return `Its token ${UNREADABLE}`;
@@ -35,7 +32,7 @@ function problemOf(installation: Installation | undefined, scopes: string[]): st
 }
 
 /** Serves each workspace or organisation that installs the app. */
-export function manyWorkspaces(app: App, settings: SlackSettings, services: AdapterServices): Tenancy {
+export function manyWorkspaces(app: App, settings: SlackSettings, services: AdapterServices): Workspaces {
   const { env, vault, log, fetch, needs, onInstallation } = services;
   const missing = ["ENCRYPTION_KEY", "PUBLIC_URL"].filter((name) => !env[name]);
   if (missing.length)
@@ -45,24 +42,30 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   const isOpen = settings.installs === "open";
   const scopes = Object.keys(scopesFor(needs, settings));
   const prefix = `slack:${services.name}`;
-  const keeping = { vault, log, prefix, keyring: readKeyring(env), oauth: createOAuth(app.apiUrl, client, fetch) };
+  const tokenServices = {
+    vault,
+    log,
+    prefix,
+    keyring: readKeyring(env),
+    oauth: createOAuth(app.apiUrl, client, fetch),
+  };
   // A token that cannot be decrypted must not pass for an uninstall.
-  const safe = createSafe<Installation>(`${prefix}:installation`, keeping, { isStrict: true });
+  const safe = createSafe<Installation>(`${prefix}:installation`, tokenServices, { isStrict: true });
 
-  function warmUp(id: string) {
-    const credentials = createCredentials(id, { ...keeping, safe });
+  function create(id: string) {
+    const credentials = createCredentials(id, { ...tokenServices, safe });
     return { credentials, ...createWorkspace(app, credentials) };
   }
-  const warm = new LRUCache<string, ReturnType<typeof warmUp>>({ ...upTo(WARM_WORKSPACES), memoMethod: warmUp });
-  const workspace = (id: string) => warm.memo(id);
+  const cache = new LRUCache<string, ReturnType<typeof create>>({ ...upTo(CACHED_WORKSPACES), memoMethod: create });
+  const workspace = (id: string) => cache.memo(id);
 
   async function save(id: string, installation: Installation): Promise<void> {
     const self = createSlackApi(app.apiUrl, { current: () => installation.token }, fetch).call("auth.test", {});
-    const hostname = await hurrying()(self).then(
+    const hostname = await lookUpLimit()(self).then(
       ({ url = "" }) => URL.parse(url)?.hostname,
       () => undefined,
     );
-    await persistently(() => safe.set(id, { ...installation, hostname }));
+    await retryUncertain(() => safe.set(id, { ...installation, hostname }));
     workspace(id).credentials.forget();
     await onInstallation?.(id, true);
   }
@@ -81,11 +84,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   async function onRevoked(id: string, isUninstalled: boolean): Promise<void> {
     const { credentials, api } = workspace(id);
     const seen = await credentials.read();
-    try {
-      if (seen && (await api.call("auth.test", {}))) return;
-    } catch (error) {
-      if (!isGone(error)) throw error;
-    }
+    if (seen && (await api.call("auth.test", {}).catch(unlessGone))) return;
     await drop(id, seen, isUninstalled);
   }
 
@@ -93,16 +92,14 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
     const { credentials, api } = workspace(id);
     const seen = await credentials.read();
     if (!seen) return false;
-    await api.call("apps.uninstall", client).catch((error: unknown) => {
-      if (!isGone(error)) throw error;
-    });
+    await api.call("apps.uninstall", client).catch(unlessGone);
     await drop(id, seen, true);
     return true;
   }
 
-  async function isInstalled(id: string, hurry: Hurry): Promise<boolean> {
+  async function isInstalled(id: string, inTime: TimeLimit): Promise<boolean> {
     // If Postgres does not say, storing the message fails too, or else its turn finds out.
-    const isStranger = await hurry(workspace(id).credentials.read()).then(
+    const isStranger = await inTime(workspace(id).credentials.read()).then(
       (found) => !found,
       () => false,
     );
@@ -111,7 +108,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
     return !isStranger;
   }
 
-  async function candidates(link?: Link): Promise<string[]> {
+  async function candidates(link?: Pick<Link, "team" | "hostname">): Promise<string[]> {
     const all = await safe.list();
     const named = all.filter(({ id, value }) => !link || id === link.team || value?.hostname === link.hostname);
     // An organisation's links can bear the name of any of its workspaces, and a workspace can change its own.
@@ -128,14 +125,14 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
       problem: problemOf(value, scopes),
     }));
 
-  const { route, invite } = createInstallRoutes({ ...keeping, publicUrl, isOpen, scopes, save });
+  const { route, invite } = createInstallRoutes({ ...tokenServices, publicUrl, isOpen, scopes, save });
   return {
-    workspace,
+    get: workspace,
     candidates,
     onRevoked,
     hasOneToken: false,
     // Where installs are by invitation, a stranger's message must not reach the model even once.
-    serves: (id, hurry) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id, hurry),
+    serves: (id, inTime) => isOpen || workspace(id).credentials.isKnown() || isInstalled(id, inTime),
     abilities: {
       routes: { handle: route },
       account: { installations: { list, invite, remove } },

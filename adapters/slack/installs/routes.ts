@@ -8,7 +8,7 @@ import type { Installation, OAuth } from "./oauth.ts";
 const INSTALL_PATH = "/api/slack/install";
 const START_AGAIN = "Open the install link again.";
 
-interface Installing extends SafeServices {
+interface InstallServices extends SafeServices {
   prefix: string;
   publicUrl: string;
   isOpen: boolean;
@@ -25,7 +25,7 @@ const uninvited = (cookie?: string) =>
     cookie ? { cookie } : {},
   );
 
-export function createInstallRoutes({ prefix, publicUrl, isOpen, scopes, oauth, save, ...services }: Installing) {
+export function createInstallRoutes({ prefix, publicUrl, isOpen, scopes, oauth, save, ...services }: InstallServices) {
   const { log } = services;
   const invites = createSecretSafe<{ expiresAt: number }>(`${prefix}:invite`, services);
   const flows = createBrowserFlows<{ invite: string | null }>(prefix, publicUrl, services);

@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readable, slackMessage } from "../../../adapters/slack/content.ts";
+import { decodeText, slackMessage } from "../../../adapters/slack/content.ts";
 import { normaliseMessage } from "../../../adapters/slack/normalise.ts";
 import { styleFor } from "../../../adapters/slack/style.ts";
 import { WebhookError } from "../../../lib/contract/errors.ts";
@@ -136,7 +136,7 @@ describe("the event parser", () => {
   test("keeps both the address and the label of a link", async () => {
     await fc.assert(
       fc.property(fc.webUrl({ withQueryParameters: true }), fc.oneof(fc.constant(""), words), (url, label) => {
-        const text = readable(`<${escaped(url)}|${escaped(label)}>`);
+        const text = decodeText(`<${escaped(url)}|${escaped(label)}>`);
         expect([text.includes(url), text.includes(label)]).toEqual([true, true]);
       }),
       RUNS,

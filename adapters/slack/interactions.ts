@@ -2,9 +2,41 @@ import * as z from "zod";
 import type { Click, Message } from "../../lib/contract/message.ts";
 import { httpUrl, loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
-import { slackId, timestamp, wordless } from "./content.ts";
-import { isPanelButton, readButtonValue } from "./panel.ts";
+import { isPanelButton, readButtonValue } from "./body.ts";
+import { decodeText, slackId, timestamp, userAction } from "./content.ts";
 import { groupDMNamed, isDirect, isReactionThread, type SlackPlace, threadIdOf } from "./place.ts";
+
+export const slashCommand = z.object({
+  team_id: slackId,
+  enterprise_id: loose(slackId),
+  is_enterprise_install: z.coerce.string().optional(),
+  channel_id: slackId,
+  channel_name: z.string().optional(),
+  user_id: slackId,
+  user_name: z.string().optional(),
+  text: z.string().default(""),
+  trigger_id: z.string().min(1).max(200),
+  response_url: z.url({ protocol: /^https?$/ }),
+});
+
+export function normaliseCommand(command: z.infer<typeof slashCommand>): Message<SlackPlace> {
+  const { channel_id: channel, user_id: userId, enterprise_id: enterprise } = command;
+  const isDM = isDirect(channel);
+  const workspaceId = (command.is_enterprise_install === "true" && enterprise) || command.team_id;
+  return {
+    ...userAction(command.trigger_id, undefined, userId),
+    isTimedHere: true,
+    author: { userId, name: command.user_name },
+    text: decodeText(command.text),
+    kind: isDM ? "dm" : "mention",
+    workspaceId,
+    channelId: channel,
+    threadId: isDM ? channel : `${channel}:commands:${userId}`,
+    isDM,
+    inThread: false,
+    place: { workspaceId, channel, secret: command.response_url },
+  };
+}
 
 const GARBLED: Click = { requestId: "unknown", choice: "unknown" };
 
@@ -43,7 +75,7 @@ export function readClick(payload: unknown, agentView: boolean) {
   const recipient = threadTs && !isGuest ? { user: user.id, team: user.team_id } : undefined;
   const workspaceId = (rest.is_enterprise_install ? enterprise : team)?.id ?? user.team_id;
   const message: Message<SlackPlace> = {
-    ...wordless(rest.trigger_id, action.action_ts, user.id),
+    ...userAction(rest.trigger_id, action.action_ts, user.id),
     kind: "click",
     click,
     workspaceId,
