@@ -6,6 +6,7 @@ import { panelPayload } from "../../adapters/discord/panel.ts";
 import { styleFor, toDiscordMarkdown } from "../../adapters/discord/style.ts";
 import { Paginator } from "../../lib/reply/paginate.ts";
 import { fenceAtEnd } from "../../lib/support/fences.ts";
+import { markFor, withMark } from "../../lib/support/mark.ts";
 import { mendMarkdown } from "../../lib/support/mend.ts";
 import { bridgeTelegram } from "../chat-sdk/support.ts";
 import { eachLongRun, letters, markdown } from "./support.ts";
@@ -78,10 +79,10 @@ describe("Discord's Markdown", () => {
     );
   });
 
-  test("a full page has room for a mention", async () => {
+  test("a full page has room for a mention and its mark", async () => {
     const [page] = new Paginator(DISCORD).pages("a".repeat(3000), false);
     const { content } = await pageBody({ ...page, ping: { role: "9".repeat(20) } });
-    expect(content).toHaveLength(2000);
+    expect(withMark(content, markFor("ref"))).toHaveLength(2000);
   });
 
   test("is linear", () =>
