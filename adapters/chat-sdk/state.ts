@@ -7,7 +7,8 @@ const nothing = async () => {};
 
 /**
  * Holds an adapter's caches in this process. It never lets the adapter conclude that it has seen a webhook before:
- * adapters mark one before it is stored, and would then swallow the redelivery that follows a 503.
+ * adapters mark one before it is stored, and would then swallow the redelivery that follows a 503. That rules out
+ * `@chat-adapter/state-memory`.
  */
 export function createState(): StateAdapter {
   const values = new LRUCache<string, { value: unknown }>(upTo(5000));

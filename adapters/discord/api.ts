@@ -36,7 +36,7 @@ function troubleFor(status: number, code: number | undefined): Trouble {
 type Ids<R extends Route> = Record<Exclude<Params<R>, "application">, string> & { application?: string };
 export type DiscordApi = ReturnType<typeof createDiscordApi>;
 
-/** The Chat SDK's adapter cuts text at 2,000 characters, throws away a 429's wait, and lets a reply ping everyone. */
+/** The Chat SDK's adapter cuts text at 2,000 characters, does not wait after a 429, and sends no `allowed_mentions`. */
 export function createDiscordApi({ apiUrl, botToken, applicationId }: DiscordSettings, fetch: Fetch) {
   const client = createPlatformClient(fetch, readLimit);
 

@@ -6,15 +6,15 @@ import { createDiscordApi, type DiscordApi } from "./api.ts";
 import { firstIdAt } from "./content.ts";
 import { createAccessLookups, createDirectory } from "./directory.ts";
 import { createDownload } from "./download.ts";
+import { createReactionNormaliser } from "./events.ts";
 import { listen } from "./gateway/listen.ts";
-import { createHistory } from "./history.ts";
-import { createAddress, createLocate, LINK } from "./locate.ts";
+import { earlier, find, later } from "./history.ts";
+import { address, LINK, locate } from "./locate.ts";
 import { createNormaliser } from "./normalise.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
 import { answersByWebhook, type DiscordPlace } from "./place.ts";
 import { NO_GUILD } from "./protocol.ts";
-import { createReactionNormaliser } from "./reactions.ts";
-import { createRead } from "./read.ts";
+import { read } from "./read.ts";
 import { createReceiver } from "./receive.ts";
 import { dismiss, openThread, remove, show, upload } from "./show.ts";
 import { styleFor } from "./style.ts";
@@ -38,20 +38,19 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
   const normalise = createNormaliser(directory, botId, admits);
   const normaliseReaction = admits.reactions ? createReactionNormaliser(api, botId) : undefined;
   const services = { api, botId, botToken: settings.botToken, log, admits, directory, normalise, normaliseReaction };
-  const { find, earlier, later } = createHistory(api, botId, normalise);
   return {
     receive: createReceiver(settings, services),
     style: styleFor,
     show: (...args) => show(api, ...args),
-    find,
+    find: (...args) => find(api, botId, ...args),
     remove: (place, { id }) => remove(api, place, id),
     // Anyone can join a server, so asking for a tool does not entitle a person to approve it.
     traits: { defaultApprovers: "managers" },
     history: {
-      earlier,
-      later,
-      locate: createLocate(directory),
-      read: createRead(api, botId),
+      earlier: (...args) => earlier(api, botId, ...args),
+      later: (message) => later(api, normalise, message),
+      locate: (...args) => locate(directory, ...args),
+      read: (...args) => read(api, botId, ...args),
       inspect(link) {
         const [, workspaceId, channelId, messageId = ""] = LINK.exec(link) ?? [];
         if (!workspaceId || !channelId) return undefined;
@@ -66,7 +65,7 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     directory: {
       ...createAccessLookups(api, directory, botId),
       isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
-      address: createAddress(directory),
+      address: (target) => address(directory, target),
     },
     ...(settings.usesGateway && { socket: { listen: (listening) => listen(services, listening) } }),
     lifecycle: {

@@ -1,19 +1,9 @@
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import type { Inspection } from "../../lib/contract/history.ts";
-import type { Admits } from "../../lib/contract/webhook.ts";
-import type { DiscordApi } from "./api.ts";
 import { discordMessage, isEmpty } from "./content.ts";
-import type { Directory } from "./directory.ts";
-import { DEFAULT_AND_REPLY, type MessageEvent, type Normaliser } from "./normalise.ts";
+import type { Services } from "./gateway/context.ts";
+import { DEFAULT_AND_REPLY, type MessageEvent } from "./normalise.ts";
 import { CODES, NO_GUILD } from "./protocol.ts";
-
-interface Services {
-  api: DiscordApi;
-  directory: Directory;
-  normalise: Normaliser;
-  botId: string;
-  admits: Admits;
-}
 
 const WITHHELD =
   "Discord gives the bot none of its text. Unless it is only a sticker or a poll, switch on Message Content Intent under Bot in the Developer Portal.";

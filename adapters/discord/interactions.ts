@@ -70,12 +70,7 @@ function common({ id, guild_id: guild, member, ...rest }: z.infer<typeof interac
 
 function placeOf(event: z.infer<typeof interaction>, channel: string, sender: string): DiscordPlace {
   const { token: secret, authorizing_integration_owners: owners } = event;
-  return {
-    channel,
-    sender,
-    secret,
-    ...(owners && !(SERVER_INSTALL in owners) && { isUserInstall: true }),
-  };
+  return { channel, sender, secret, ...(owners && !(SERVER_INSTALL in owners) && { isUserInstall: true }) };
 }
 
 export function normaliseCommand(event: z.infer<typeof command>, botId: string): Message<DiscordPlace> {

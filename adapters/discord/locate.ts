@@ -12,57 +12,50 @@ export const LINK =
 
 const whole = (channelId: string): Readable => ({ audienceChannelId: channelId, channelId });
 
-export function createLocate(directory: Directory) {
-  async function find({ workspaceId, channelId, isDM }: Message, id: string): Promise<Readable | undefined> {
-    // All DMs share one workspace, so only the question's own counts.
-    if (workspaceId === NO_GUILD) return isDM && id === channelId ? whole(id) : undefined;
-    const channel = await directory.visibleChannel(id);
-    // A link can claim any server for any channel.
-    if (channel?.guild_id !== workspaceId) return undefined;
-    const { type, parent_id: parent } = channel;
-    if (!THREAD_TYPES.includes(type)) return whole(id);
-    if (!parent) return undefined;
-    return { audienceChannelId: type === CHANNEL.PrivateThread ? id : parent, channelId: parent, threadId: id };
-  }
+async function find(directory: Directory, question: Message, id: string): Promise<Readable | undefined> {
+  // All DMs share one workspace, so only the question's own counts.
+  if (question.workspaceId === NO_GUILD) return question.isDM && id === question.channelId ? whole(id) : undefined;
+  const channel = await directory.visibleChannel(id);
+  // A link can claim any server for any channel.
+  if (channel?.guild_id !== question.workspaceId) return undefined;
+  const { type, parent_id: parent } = channel;
+  if (!THREAD_TYPES.includes(type)) return whole(id);
+  if (!parent) return undefined;
+  return { audienceChannelId: type === CHANNEL.PrivateThread ? id : parent, channelId: parent, threadId: id };
+}
 
-  async function follow(question: Message, link: string): Promise<Readable | undefined> {
-    const [, guild, channel = "", messageId] = LINK.exec(link) ?? [];
-    const found = guild === question.workspaceId ? await find(question, channel) : undefined;
-    if (!found || !messageId) return found;
-    // A link to a thread's starter stands for the thread, which has the same id.
-    const under = found.threadId ? undefined : await find(question, messageId);
-    return { ...(under?.threadId && under.channelId === channel ? under : found), messageId };
-  }
+async function follow(directory: Directory, question: Message, link: string): Promise<Readable | undefined> {
+  const [, guild, channel = "", messageId] = LINK.exec(link) ?? [];
+  const found = guild === question.workspaceId ? await find(directory, question, channel) : undefined;
+  if (!found || !messageId) return found;
+  // A link to a thread's starter stands for the thread, which has the same id.
+  const under = found.threadId ? undefined : await find(directory, question, messageId);
+  return { ...(under?.threadId && under.channelId === channel ? under : found), messageId };
+}
 
-  return async (question: Message<DiscordPlace>, what: "thread" | "channel" | { link: string }) => {
-    if (typeof what === "object") return follow(question, what.link);
-    const here = await find(question, question.channelId);
-    if (!here) return undefined;
-    if (what === "channel") return whole(here.channelId);
-    // A mention in a channel names its thread before that exists. A command there has none.
-    const isOwnThread = !here.threadId && !question.isDM && /^\d+$/.test(question.threadId);
-    return isOwnThread ? { ...here, threadId: question.threadId } : here;
-  };
+export async function locate(directory: Directory, question: Message, what: "thread" | "channel" | { link: string }) {
+  if (typeof what === "object") return follow(directory, question, what.link);
+  const here = await find(directory, question, question.channelId);
+  if (!here) return undefined;
+  if (what === "channel") return whole(here.channelId);
+  // A mention in a channel names its thread before that exists. A command there has none.
+  const isOwnThread = !here.threadId && !question.isDM && /^\d+$/.test(question.threadId);
+  return isOwnThread ? { ...here, threadId: question.threadId } : here;
 }
 
 const WITHOUT_MESSAGES = [CHANNEL.GuildCategory, CHANNEL.GuildDirectory, ...FORUM_TYPES];
 
-export function createAddress(directory: Directory) {
-  async function existing(id: string) {
-    if (!isSnowflake(id)) throw forbidden("A Discord channel's or thread's id is a number.");
-    const channel = await directory.visibleChannel(id);
-    if (!channel) throw forbidden(`The bot cannot see a Discord channel or thread ${id}.`);
-    return channel;
-  }
-
-  return async ({ workspaceId: wanted, channelId, threadId = channelId }: Target): Promise<Address<DiscordPlace>> => {
-    // A thread is a channel of its own.
-    const { id, type, guild_id: workspaceId = NO_GUILD, parent_id: parent } = await existing(threadId);
-    const inThread = THREAD_TYPES.includes(type);
-    if (id !== channelId && !(inThread && parent === channelId))
-      throw forbidden(`${threadId} is not a thread of the channel ${channelId}.`);
-    if (wanted && wanted !== workspaceId) throw forbidden(`The channel ${channelId} is not in the server ${wanted}.`);
-    if (WITHOUT_MESSAGES.includes(type)) throw forbidden(`The channel ${id} holds no messages. Name a thread in it.`);
-    return { workspaceId, channelId: id, threadId: id, isDM: type === CHANNEL.DM, inThread, place: { channel: id } };
-  };
+export async function address(directory: Directory, target: Target): Promise<Address<DiscordPlace>> {
+  const { workspaceId: wanted, channelId, threadId = channelId } = target;
+  if (!isSnowflake(threadId)) throw forbidden("A Discord channel's or thread's id is a number.");
+  // A thread is a channel of its own.
+  const channel = await directory.visibleChannel(threadId);
+  if (!channel) throw forbidden(`The bot cannot see a Discord channel or thread ${threadId}.`);
+  const { id, type, guild_id: workspaceId = NO_GUILD, parent_id: parent } = channel;
+  const inThread = THREAD_TYPES.includes(type);
+  if (id !== channelId && !(inThread && parent === channelId))
+    throw forbidden(`${threadId} is not a thread of the channel ${channelId}.`);
+  if (wanted && wanted !== workspaceId) throw forbidden(`The channel ${channelId} is not in the server ${wanted}.`);
+  if (WITHOUT_MESSAGES.includes(type)) throw forbidden(`The channel ${id} holds no messages. Name a thread in it.`);
+  return { workspaceId, channelId: id, threadId: id, isDM: type === CHANNEL.DM, inThread, place: { channel: id } };
 }

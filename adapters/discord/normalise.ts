@@ -1,13 +1,13 @@
 import type * as D from "discord-api-types/v10";
 import * as z from "zod";
-import { type Message, withoutText } from "../../lib/contract/message.ts";
+import type { Message } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import type { Reads } from "../../lib/support/fields.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { type DiscordMessage, discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
-import { CHANNEL, type EventName, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+import { CHANNEL, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
 /** The text without its mentions of these users and roles, or nothing where that changes nothing. */
 export function bareTextOf(text: string, ownIds: string[]): string | undefined {
@@ -93,36 +93,4 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
         : { threadId: id, inThread: false, place: { channel, starter: id } }),
     };
   };
-}
-
-/** Discord also sends an update for an unfurl, a pin or a new thread. Those set no time, and may have no author. */
-export const editedAtOf = (update: unknown): number | undefined =>
-  Date.parse(Object(update).edited_timestamp) || undefined;
-
-export const DELETION_EVENTS: EventName[] = ["MESSAGE_DELETE", "MESSAGE_DELETE_BULK"];
-
-const where = z.object({ channel_id: snowflake, guild_id: snowflake.nullish() });
-
-export const gatewayDeletion = z.union([where.extend({ id: snowflake }), where.extend({ ids: z.array(snowflake) })]);
-gatewayDeletion satisfies Reads<
-  typeof gatewayDeletion,
-  D.GatewayMessageDeleteDispatchData | D.GatewayMessageDeleteBulkDispatchData
->;
-
-export type DeletionEvent = z.infer<typeof gatewayDeletion>;
-
-/** The event names neither an author nor a kind of channel, so every deletion is passed on as if in a thread. */
-export function normaliseDeletion(event: DeletionEvent): Message<DiscordPlace>[] {
-  const { channel_id: channel, guild_id: guild } = event;
-  return ("id" in event ? [event.id] : event.ids).map((id) => ({
-    ...withoutText(id, id, Date.now(), { userId: "" }),
-    kind: "subscribed",
-    isDeleted: true,
-    workspaceId: guild ?? NO_GUILD,
-    channelId: channel,
-    threadId: channel,
-    isDM: !guild,
-    inThread: false,
-    place: { channel },
-  }));
 }

@@ -7,19 +7,12 @@ import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { isSameSecret } from "../../lib/support/secret.ts";
 import { NO_PINGS } from "./body.ts";
 import { timeOf } from "./content.ts";
+import { normaliseDeletion, type ReactionNormaliser, readEvent } from "./events.ts";
 import { click, command, isOwnComponent, normaliseClick, normaliseCommand } from "./interactions.ts";
-import {
-  DELETION_EVENTS,
-  editedAtOf,
-  gatewayDeletion,
-  gatewayMessage,
-  type Normaliser,
-  normaliseDeletion,
-} from "./normalise.ts";
+import type { Normaliser } from "./normalise.ts";
 import type { DiscordSettings } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
 import { type EventName, FLAG } from "./protocol.ts";
-import { gatewayReaction, REACTION_EVENTS, type ReactionNormaliser } from "./reactions.ts";
 
 const REPLAY_WINDOW_SECONDS = 300;
 
@@ -90,19 +83,15 @@ async function readForwarded(payload: unknown, normalisers: Normalisers): Promis
   const { normalise, normaliseReaction } = normalisers;
   const { type, timestamp, data } = parsePayload(forwarded, payload);
   const name = type.replace(/^GATEWAY_/, "") as EventName;
-  if (name === "MESSAGE_CREATE") return { message: await normalise(parsePayload(gatewayMessage, data)) };
-  const editedAt = name === "MESSAGE_UPDATE" && editedAtOf(data);
-  if (editedAt) return { message: await normalise({ ...parsePayload(gatewayMessage, data), editedAt }) };
-  if (DELETION_EVENTS.includes(name)) {
-    const [message, ...more] = normaliseDeletion(parsePayload(gatewayDeletion, data));
-    return { message, more };
+  const { message, deletion, reaction } = readEvent(name, data, Boolean(normaliseReaction));
+  if (message) return { message: await normalise(message) };
+  if (deletion) {
+    const [first, ...more] = normaliseDeletion(deletion);
+    return { message: first, more };
   }
-  const added = REACTION_EVENTS.get(name);
-  if (added === undefined || !normaliseReaction) return {};
   // The forwarder's timestamp is all that tells a second reaction from a second delivery.
   const at = timestamp && timestamp > timeOf("0") ? Math.min(timestamp, Date.now()) : Date.now();
-  const arrival = { added, key: String(timestamp ?? ""), at };
-  return { message: await normaliseReaction(parsePayload(gatewayReaction, data), arrival) };
+  return reaction ? { message: await normaliseReaction?.(reaction, { key: String(timestamp ?? ""), at }) } : {};
 }
 
 export function createReceiver(settings: DiscordSettings, normalisers: Normalisers) {

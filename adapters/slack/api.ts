@@ -65,6 +65,8 @@ export function resultOf<M extends Method>(method: M, { text, headers }: TextRes
   throw new PlatformError(`Slack ${method}: ${code}${scope}`, troubleFor(code, headers), { code });
 }
 
+type CommandResponse = Partial<Args<"chat.postMessage">> & { response_type: string; replace_original: boolean };
+
 /** Where the token of one workspace comes from. */
 export interface Tokens {
   current(): string | Promise<string>;
@@ -114,7 +116,7 @@ export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
   }
 
   /** The URL comes from a signed request and is its own credential, so the token is not sent. */
-  async function respond(responseUrl: string, message: object): Promise<void> {
+  async function respond(responseUrl: string, message: CommandResponse): Promise<void> {
     const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(message) };
     const { status, text } = await client.send("response URL", responseUrl, init);
     if (status === 200) return;

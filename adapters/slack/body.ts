@@ -25,7 +25,7 @@ function buttonsOf({ requestId, threadId, buttons }: NonNullable<Panel["request"
 
 /**
  * Uses only elements that Slack does not parse, so that a tool's arguments can neither format nor notify. The Chat SDK's
- * cards make all text mrkdwn.
+ * cards make their text mrkdwn.
  */
 function panelBlocks({ title, text, code, note, request }: Panel): KnownBlock[] {
   const blocks: (KnownBlock | "" | 0 | undefined)[] = [

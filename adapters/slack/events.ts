@@ -14,11 +14,10 @@ import {
   normaliseChange,
   normaliseMessage,
   normaliseReaction,
-  type Rules,
   reactionEvent,
 } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
-import type { Workspaces } from "./workspace.ts";
+import type { App, Workspaces } from "./workspace.ts";
 
 const outline = z.object({
   event: z.object({
@@ -80,7 +79,7 @@ interface Attempt {
 
 type EventReader = (payload: unknown, attempt: Attempt) => Promise<Message<SlackPlace> | undefined>;
 
-export function createEventReader(rules: Rules, workspaces: Workspaces): EventReader {
+export function createEventReader({ rules }: App, workspaces: Workspaces): EventReader {
   const { admits } = rules;
   const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
 

@@ -1,9 +1,8 @@
-import * as z from "zod";
 import { forbidden } from "../../lib/contract/errors.ts";
 import type { EarlierMessages, Readable, ReadPage } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
-import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
-import type { Args, Result, SlackApi } from "./api.ts";
+import { looseList } from "../../lib/support/fields.ts";
+import type { Args, SlackApi } from "./api.ts";
 import { type SlackMessage, slackMessage } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import { asListed, homeOf, isInWorkspace, markExternal, teamOf } from "./external.ts";
@@ -13,12 +12,7 @@ import type { Workspace } from "./workspace.ts";
 
 const PAGE_SIZE = 200;
 
-const listing = z.object({
-  messages: looseList(slackMessage),
-  has_more: loose(z.boolean()),
-  response_metadata: loose(z.object({ next_cursor: loose(z.string()) })),
-});
-listing satisfies Reads<typeof listing, Result<"conversations.history"> | { messages: SlackMessage[] }>;
+const listing = looseList(slackMessage);
 
 type Range = Omit<Args<"conversations.history">, "channel">;
 
@@ -29,11 +23,13 @@ export async function list(
   range: Range,
 ) {
   const args = { channel, limit: PAGE_SIZE, ...range };
-  const asked = threadTs ? api.call("conversations.replies", { ...args, ts: threadTs }) : undefined;
-  const page = listing.parse(await (asked ?? api.call("conversations.history", args)));
+  const page = threadTs
+    ? await api.call("conversations.replies", { ...args, ts: threadTs })
+    : await api.call("conversations.history", args);
+  const messages = listing.parse(page.messages);
   // Slack repeats a thread's first message on every page, whatever the bounds.
-  const root = page.messages.find(({ ts }) => ts === threadTs);
-  const replies = page.messages.filter((message) => message !== root);
+  const root = messages.find(({ ts }) => ts === threadTs);
+  const replies = messages.filter((message) => message !== root);
   return { root, replies, hasMore: Boolean(page.has_more), cursor: page.response_metadata?.next_cursor };
 }
 

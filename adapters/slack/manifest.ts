@@ -1,4 +1,5 @@
 import type { AdapterServices, Needs } from "../../lib/contract/adapter.ts";
+import type { Args } from "./api.ts";
 import { isGroupId } from "./directory.ts";
 import { appSettings, type SlackOptions, type SlackSettings } from "./options.ts";
 
@@ -6,6 +7,10 @@ const MAX_NAME_CHARS = 35;
 const KINDS_OF_CONVERSATION = ["channels", "groups", "im", "mpim"];
 
 export const CALLBACK_PATH = "/api/slack/callback";
+
+type Plain<T> = T extends string ? string : T extends object ? { [K in keyof T]: Plain<T[K]> } : T;
+/** Slack's lists of scopes and events lag behind, so any string passes. */
+type Manifest = Plain<Args<"apps.manifest.create">["manifest"]>;
 
 export interface SlackSetup extends Pick<AdapterServices, "name" | "userName" | "env"> {
   needs: Needs;
@@ -87,5 +92,5 @@ export function slackManifest(setup: SlackSetup) {
       // A token from a variable could not be replaced when it expires.
       token_rotation_enabled: manyWorkspaces && app.tokenRotation,
     },
-  };
+  } satisfies Manifest;
 }

@@ -36,14 +36,11 @@ const privately = (text: string) => ({ response_type: "ephemeral", text });
 export type PayloadReader = ReturnType<typeof createPayloadReader>;
 
 /** Reads what Slack sends, whether it came in a webhook or over the socket. */
-export function createPayloadReader({ rules }: App, workspaces: Workspaces) {
-  const readEvent = createEventReader(rules, workspaces);
+export function createPayloadReader(app: App, workspaces: Workspaces) {
+  const readEvent = createEventReader(app, workspaces);
 
   /** Slack keeps commands to the workspaces that installed the app, so without its answer they count as the bot's own. */
-  async function isForeign(
-    { team_id: team, enterprise_id: enterprise }: z.infer<typeof slashCommand>,
-    inTime: TimeLimit,
-  ) {
+  async function isForeign(team: string, enterprise: string | undefined, inTime: TimeLimit) {
     if (!workspaces.hasOneToken) return false;
     const self = await inTime(workspaces.get(team).directory.self()).catch(() => undefined);
     return Boolean(self?.team_id && self.team_id !== team && !(enterprise && enterprise === self.enterprise_id));
@@ -69,7 +66,7 @@ export function createPayloadReader({ rules }: App, workspaces: Workspaces) {
       const message = normaliseCommand(command);
       if (!(await workspaces.serves(message.workspaceId, inTime))) return { ack: privately(NOT_INSTALLED) };
       return {
-        message: (await isForeign(command, inTime)) ? asExternal(message) : message,
+        message: (await isForeign(command.team_id, command.enterprise_id, inTime)) ? asExternal(message) : message,
         privateChannel: groupDMNamed(command.channel_name, message),
         // Shows the command in the channel, so that the answer does not stand there without its question.
         ack: { response_type: "in_channel" },
@@ -79,16 +76,13 @@ export function createPayloadReader({ rules }: App, workspaces: Workspaces) {
     },
 
     async interaction(payload: unknown, inTime: TimeLimit): Promise<Received<SlackPlace>> {
-      const click = readClick(payload, rules.agentView);
+      const click = readClick(payload, app.rules.agentView);
       if (!click || !(await workspaces.serves(click.message.workspaceId, inTime))) return {};
-      const { message, privateChannel, ...hints } = click;
-      const marked = markExternal(workspaces.get(message.workspaceId), message, {
-        ...hints,
-        inTime,
-        isLastTry: true,
-      });
+      const { message, privateChannel, ...origin } = click;
+      const hints = { ...origin, inTime, isLastTry: true };
+      const marked = await markExternal(workspaces.get(message.workspaceId), message, hints);
       // There is no `decline`, because Slack shows nothing of a click's acknowledgement.
-      return { message: await marked, privateChannel, isLastTry: true };
+      return { message: marked, privateChannel, isLastTry: true };
     },
   };
 }
@@ -104,7 +98,6 @@ export async function receive(webhook: Webhook, signingSecret: string | undefine
 
   const fields = Object.fromEntries(new URLSearchParams(body));
   if (fields.ssl_check) return {};
-  return fields.payload === undefined
-    ? read.command(fields, inTime)
-    : read.interaction(readJson(fields.payload), inTime);
+  if (fields.payload === undefined) return read.command(fields, inTime);
+  return read.interaction(readJson(fields.payload), inTime);
 }

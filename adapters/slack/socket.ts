@@ -23,12 +23,12 @@ const frame = z.object({
   accepts_response_payload: loose(z.boolean()),
 });
 
-export type Envelope = z.infer<typeof frame>;
+type Envelope = z.infer<typeof frame>;
 
 /** Resolves to the acknowledgement, or to nothing if there must be none. It must not reject. */
-export type Handle = (envelope: Envelope) => Promise<{ payload?: object | undefined } | undefined>;
+type Handle = (envelope: Envelope) => Promise<{ payload?: object | undefined } | undefined>;
 
-export interface Connection {
+interface Connection {
   /** Why it has to be replaced. It may go on working for a while. */
   ending: Promise<string>;
   /** Waits for the acknowledgements that are owed. */
@@ -116,13 +116,12 @@ function readEnvelope(read: PayloadReader, { type, payload, retry_attempt: retry
   return type === "interactive" ? read.interaction(payload, inTime) : ({} as Received<SlackPlace>);
 }
 
-/** Holds a Socket Mode connection until the signal aborts. Slack keeps no session: it retries what is not acknowledged. */
-export async function listen(
-  { apiUrl, fetch, log }: App,
-  appToken: string,
-  read: PayloadReader,
-  listening: Listening<SlackPlace>,
-) {
+/**
+ * Holds a Socket Mode connection until the signal aborts. Slack keeps no session: it retries what is not acknowledged.
+ * The Chat SDK's listener acknowledges an event before it is stored.
+ */
+export async function listen(app: App, appToken: string, read: PayloadReader, listening: Listening<SlackPlace>) {
+  const { apiUrl, fetch, log } = app;
   const { signal, accept } = listening;
   const api = createSlackApi(apiUrl, { current: () => appToken }, fetch);
 

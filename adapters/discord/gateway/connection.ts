@@ -28,7 +28,7 @@ export interface Ending {
   code?: number;
 }
 
-export interface ConnectionOptions {
+interface ConnectionOptions {
   url: string;
   signal: AbortSignal;
   log: Log;
@@ -85,7 +85,7 @@ export function connect({ url, signal, log, handshake, lastSeq, onDispatch }: Co
       schedule(intervalMs, () => beat(intervalMs));
     }
 
-    function greet(data: unknown): void {
+    function onHello(data: unknown): void {
       const intervalMs = hello.safeParse(data).data?.heartbeat_interval;
       if (!intervalMs) return;
       schedule(intervalMs * Math.random(), () => beat(intervalMs));
@@ -97,7 +97,7 @@ export function connect({ url, signal, log, handshake, lastSeq, onDispatch }: Co
       const { op, d, s, t } = frame.safeParse(readJson(data)).data ?? {};
       if (op === undefined) log.warn("Discord sent a frame that cannot be read");
       else if (op === OP.Dispatch && s && t) onDispatch({ name: t as EventName, seq: s, data: d });
-      else if (op === OP.Hello) greet(d);
+      else if (op === OP.Hello) onHello(d);
       else if (op === OP.HeartbeatAck) awaitsAck = false;
       else if (op === OP.Heartbeat) sendHeartbeat();
       else if (op === OP.Reconnect) end({ reason: "asked to reconnect" });

@@ -11,8 +11,9 @@ import type { DiscordPlace } from "../place.ts";
 import type { Normalisers } from "../receive.ts";
 import type { State } from "./state.ts";
 
-export interface GatewayServices extends Normalisers {
+export interface Services extends Normalisers {
   api: DiscordApi;
+  botId: string;
   botToken: string;
   log: Log;
   admits: Admits;
@@ -20,7 +21,7 @@ export interface GatewayServices extends Normalisers {
 }
 
 /** What the parts of the client share for as long as this instance listens. */
-export interface Context extends GatewayServices, Omit<Listening<DiscordPlace>, "saved" | "save"> {
+export interface Context extends Services, Omit<Listening<DiscordPlace>, "saved" | "save"> {
   /** Changed in place, and saved from time to time. */
   state: State;
   /** Never rejects. */

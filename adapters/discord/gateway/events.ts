@@ -1,18 +1,12 @@
 import type { GatewayReadyDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
+import { WebhookError } from "../../../lib/contract/errors.ts";
 import { looseList, type Reads } from "../../../lib/support/fields.ts";
+import { parsePayload } from "../../../lib/support/parse.ts";
 import { snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
-import {
-  DELETION_EVENTS,
-  type DeletionEvent,
-  editedAtOf,
-  gatewayDeletion,
-  gatewayMessage,
-  type MessageEvent,
-  normaliseDeletion,
-} from "../normalise.ts";
-import { gatewayReaction, REACTION_EVENTS, type ReactionEvent } from "../reactions.ts";
+import { type DeletionEvent, normaliseDeletion, type ReactionEvent, readEvent } from "../events.ts";
+import type { MessageEvent } from "../normalise.ts";
 import type { Backlog } from "./backlog.ts";
 import { startCatchUp } from "./catch-up.ts";
 import type { Dispatch } from "./connection.ts";
@@ -36,10 +30,8 @@ export function createEventHandler(context: Context, backlog: Backlog) {
   const catchUp = startCatchUp(context);
 
   function onReady({ session_id: id, resume_gateway_url: url, guilds }: z.infer<typeof ready>): void {
-    catchUp.open(
-      backlog.storedState().heardUntil,
-      guilds.map((guild) => guild.id),
-    );
+    const guildIds = guilds.map((guild) => guild.id);
+    catchUp.open(backlog.storedState().heardUntil, guildIds);
     backlog.forgetOffsets();
     state.session = { id, url, seq: 0 };
     state.heardUntil = Date.now();
@@ -66,36 +58,31 @@ export function createEventHandler(context: Context, backlog: Backlog) {
     });
   }
 
-  function onReaction(event: ReactionEvent, added: boolean, seq: number, mayRepeat: boolean): void {
-    if (!normaliseReaction) return;
+  function onReaction(event: ReactionEvent, seq: number, mayRepeat: boolean): void {
     // A replay keeps its session and its number.
-    const arrival = { added, key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
-    const read = () => normaliseReaction(event, arrival);
+    const arrival = { key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
+    const read = async () => normaliseReaction?.(event, arrival);
     // In a queue of their own, so that a look-up for one holds back no message.
     backlog.add(`reactions ${event.channel_id}`, () => store(context, event.message_id, read, mayRepeat));
   }
 
   return ({ name, seq, data }: Dispatch, mayRepeat: boolean): boolean => {
-    function handle<T>(schema: z.ZodType<T>, act: (event: T) => void): boolean {
-      const result = schema.safeParse(data);
-      if (result.success) act(result.data);
-      else log.warn("A malformed Discord event was skipped", { name, seq, field: result.error.issues[0]?.path });
-      return result.success;
+    try {
+      const { message, deletion, reaction } = readEvent(name, data, Boolean(normaliseReaction));
+      if (message) onMessage(message, mayRepeat);
+      else if (deletion) onDeletion(deletion, mayRepeat);
+      else if (reaction) onReaction(reaction, seq, mayRepeat);
+      else if (name === "READY") onReady(parsePayload(ready, data));
+      else if (name === "GUILD_CREATE") onGuild(parsePayload(guildCreate, data));
+      else if (name === "THREAD_CREATE") directory.learn(parsePayload(discordChannel, data));
+      return true;
+    } catch (error) {
+      if (!(error instanceof WebhookError)) throw error;
+      log.warn("A malformed Discord event was skipped", { name, seq, why: error.message });
+      return false;
+    } finally {
+      if (state.session) state.session.seq = seq;
     }
-
-    const added = REACTION_EVENTS.get(name);
-    const editedAt = name === "MESSAGE_UPDATE" && editedAtOf(data);
-    let isValid = true;
-    if (name === "READY") isValid = handle(ready, onReady);
-    else if (name === "GUILD_CREATE") isValid = handle(guildCreate, onGuild);
-    else if (name === "MESSAGE_CREATE") isValid = handle(gatewayMessage, (event) => onMessage(event, mayRepeat));
-    else if (editedAt) isValid = handle(gatewayMessage, (event) => onMessage({ ...event, editedAt }, mayRepeat));
-    else if (DELETION_EVENTS.includes(name)) isValid = handle(gatewayDeletion, (event) => onDeletion(event, mayRepeat));
-    else if (name === "THREAD_CREATE") isValid = handle(discordChannel, directory.learn);
-    else if (added !== undefined)
-      isValid = handle(gatewayReaction, (event) => onReaction(event, added, seq, mayRepeat));
-    if (state.session) state.session.seq = seq;
-    return isValid;
   };
 }
 

@@ -4,7 +4,7 @@ import { onlyChanges } from "../../../lib/support/only-changes.ts";
 import { backoffMs, sleep } from "../../../lib/support/time.ts";
 import type { DiscordPlace } from "../place.ts";
 import { type Backlog, createBacklog } from "./backlog.ts";
-import type { Context, GatewayServices } from "./context.ts";
+import type { Context, Services } from "./context.ts";
 import { createEventHandler } from "./events.ts";
 import { askGateway, permitIdentify, UNREACHABLE } from "./identify.ts";
 import { holdSession } from "./session.ts";
@@ -63,8 +63,11 @@ async function stayConnected(context: Context, backlog: Backlog): Promise<never>
   }
 }
 
-/** Holds Discord's socket until the signal aborts, and then saves the session for the next listener. */
-export async function listen(services: GatewayServices, listening: Listening<DiscordPlace>): Promise<void> {
+/**
+ * Holds Discord's socket until the signal aborts, and then saves the session for the next listener. The Chat SDK's
+ * listener needs discord.js, which cannot run in a Worker, and starts a new session each time.
+ */
+export async function listen(services: Services, listening: Listening<DiscordPlace>): Promise<void> {
   const state = await restoreState(listening.saved, services.botToken, services.admits.reactions);
   const ended = new AbortController();
   const signal = AbortSignal.any([listening.signal, ended.signal]);

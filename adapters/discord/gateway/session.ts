@@ -6,7 +6,6 @@ import { connect, type Dispatch, type Ending } from "./connection.ts";
 import type { Context } from "./context.ts";
 import type { EventHandler } from "./events.ts";
 import { FATAL_CLOSES, halt, NO_CONTENT } from "./identify.ts";
-import type { State } from "./state.ts";
 
 /** The second is for apps that are too small to need review. */
 export const CONTENT_FLAGS =
@@ -15,18 +14,12 @@ export const CONTENT_FLAGS =
 const ASK_AGAIN_AFTER_MS = 3_600_000;
 const CHECK_SWITCH_EVERY_MS = 5 * 60_000;
 
-const mayAskForContent = ({ contentRefusal }: State): boolean => Date.now() >= (contentRefusal?.retryAt ?? 0);
-
 const intentsFor = (withContent: boolean, withReactions: boolean): number =>
   INTENT.Guilds |
   INTENT.GuildMessages |
   INTENT.DirectMessages |
   (withContent ? INTENT.MessageContent : 0) |
   (withReactions ? INTENT.GuildMessageReactions | INTENT.DirectMessageReactions : 0);
-
-function noteContentRefused(state: State): void {
-  state.contentRefusal = { isSwitchedOn: false, ...state.contentRefusal, retryAt: Date.now() + ASK_AGAIN_AFTER_MS };
-}
 
 /**
  * Resolves when the operator has switched the intent on, with the state ready for a new identify.
@@ -55,7 +48,7 @@ const PROPERTIES = { os: "web", browser: "threadline", device: "threadline" };
 export async function holdSession(context: Context, url: string, backlog: Backlog, handle: EventHandler) {
   const { state, botToken: token, log } = context;
   const { session } = state;
-  const withContent = session ? !state.contentRefusal : mayAskForContent(state);
+  const withContent = session ? !state.contentRefusal : Date.now() >= (state.contentRefusal?.retryAt ?? 0);
   const disconnect = new AbortController();
   const signal = AbortSignal.any([context.signal, disconnect.signal]);
   let liveSince: number | undefined;
@@ -94,19 +87,14 @@ export async function holdSession(context: Context, url: string, backlog: Backlo
   function learnFrom({ reason, code = 0 }: Ending): void {
     const fatal = FATAL_CLOSES[code];
     if (fatal || reason === "invalid session" || ENDS_SESSION.includes(code)) state.session = undefined;
-    if (code === DISALLOWED_INTENTS && withContent) noteContentRefused(state);
+    if (code === DISALLOWED_INTENTS && withContent)
+      state.contentRefusal = { isSwitchedOn: false, ...state.contentRefusal, retryAt: Date.now() + ASK_AGAIN_AFTER_MS };
     else if (fatal) halt(context, fatal);
   }
 
   try {
-    const ending = await connect({
-      url,
-      signal,
-      log,
-      handshake,
-      onDispatch,
-      lastSeq: () => state.session?.seq ?? null,
-    });
+    const lastSeq = () => state.session?.seq ?? null;
+    const ending = await connect({ url, signal, log, handshake, onDispatch, lastSeq });
     learnFrom(ending);
     if (!context.signal.aborted) log.info("The Discord socket ended", { ...ending, isBacklogFull: backlog.isFull() });
     return { liveForMs: liveSince === undefined ? undefined : Date.now() - liveSince };

@@ -1,11 +1,8 @@
 import { encodeSlackApiBody } from "@chat-adapter/slack/api";
-import * as z from "zod";
 import { PlatformError } from "../../../lib/contract/errors.ts";
 import type { Fetch } from "../../../lib/contract/host.ts";
 import { exchange } from "../../../lib/support/exchange.ts";
-import { loose, type Reads } from "../../../lib/support/fields.ts";
 import { type Args, type Result, resultOf } from "../api.ts";
-import { slackId } from "../content.ts";
 
 export const OAUTH_TIMEOUT_MS = 5000;
 /** Of its life, which is twelve hours. The rest is time to get through an outage. */
@@ -29,32 +26,25 @@ export interface Installation extends Access {
   installedAt: number;
 }
 
-const named = loose(z.object({ id: slackId, name: loose(z.string()) }));
-
-const granted = z.object({
-  access_token: z.string().min(1),
-  refresh_token: loose(z.string()),
-  expires_in: loose(z.number()),
-  scope: loose(z.string()),
-  is_enterprise_install: loose(z.boolean()),
-  team: named,
-  enterprise: named,
-});
-granted satisfies Reads<typeof granted, Result<"oauth.v2.access">>;
-
-function accessOf({ access_token: token, refresh_token: refreshToken, expires_in: seconds }: z.infer<typeof granted>) {
+function accessOf({
+  access_token: token,
+  refresh_token: refreshToken,
+  expires_in: seconds,
+}: Result<"oauth.v2.access">) {
+  if (!token) throw new PlatformError("Slack granted no token", { kind: "uncertain" });
   const after = (share: number) => seconds && Date.now() + seconds * 1000 * share;
   return { token, refreshToken, refreshAt: after(REFRESH_AFTER_SHARE), expiresAt: after(1) };
 }
 
 export type OAuth = ReturnType<typeof createOAuth>;
 
+/** The Chat SDK has OAuth only in its full adapter, which loads in 150 ms and renews no token. */
 export function createOAuth(apiUrl: string, client: Client, fetch: Fetch) {
   async function ask(args: Omit<Args<"oauth.v2.access">, keyof Client>) {
     const { body, contentType } = encodeSlackApiBody({ ...client, ...args });
     const init = { method: "POST", headers: { "content-type": contentType }, body };
     const response = await exchange(fetch, `${apiUrl}oauth.v2.access`, init, OAUTH_TIMEOUT_MS);
-    return granted.parse(resultOf("oauth.v2.access", response));
+    return resultOf("oauth.v2.access", response);
   }
 
   return {
@@ -66,7 +56,7 @@ export function createOAuth(apiUrl: string, client: Client, fetch: Fetch) {
     async install(code: string, redirectUri: string): Promise<{ id: string; installation: Installation }> {
       const grant = await ask({ code, redirect_uri: redirectUri });
       const owner = grant.is_enterprise_install ? grant.enterprise : grant.team;
-      if (!owner) throw new PlatformError("Slack named no workspace for the install", { kind: "rejected" });
+      if (!owner?.id) throw new PlatformError("Slack named no workspace for the install", { kind: "rejected" });
       const scopes = grant.scope?.split(",") ?? [];
       return { id: owner.id, installation: { ...accessOf(grant), name: owner.name, scopes, installedAt: Date.now() } };
     },
