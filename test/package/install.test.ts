@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync } from "node:fs";
 import { appendFile, cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -17,6 +17,9 @@ const TOOLS = ["typescript", "@types/node"].map(asInDevelopment);
 const FOR_EXAMPLES = [asInDevelopment("@chat-adapter/telegram"), "@opentelemetry/sdk-node@0.302"];
 /** What the panel's script defines on a page that embeds it. */
 const PAGE_GLOBALS = `declare const Threadline: typeof import("./embed/index.js").Threadline;`;
+
+/** Programs that follow the released docs must keep working. */
+const RELEASED_EXAMPLES = "test/upgrade/released/examples.md";
 
 const QUIET_WRANGLER = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
 
@@ -123,7 +126,7 @@ test.for([
   expect(JSON.parse(made).dependency).toMatch(name === "git" ? /^git\+file:.*#[\da-f]{40}$/ : /^file:vendor\//);
 });
 
-test("every entry point has types, and every example in the docs compiles", async () => {
+test("every entry point has types, and every example in today's docs and in the released ones compiles", async () => {
   const project = await install("docs", tarball, ...FOR_EXAMPLES);
   const entries = Object.keys(manifest.exports).filter((entry) => !entry.endsWith(".json"));
   const imports = entries.map((entry, index) => `export * as entry${index} from "threadline${entry.slice(1)}";`);
@@ -134,11 +137,10 @@ test("every entry point has types, and every example in the docs compiles", asyn
   await cp("web/embed", join(project, "embed"), { recursive: true });
   await appendFile(join(project, "embed/index.ts"), "export { Threadline };");
   await writeFile(join(project, "page.d.ts"), PAGE_GLOBALS);
-  const pages = (await readdir("docs")).filter((page) => page.endsWith(".md"));
-  for (const page of pages) {
-    for (const [index, code] of (await examplesIn(join("docs", page))).entries()) {
+  for (const page of [...globSync("docs/*.md"), RELEASED_EXAMPLES]) {
+    for (const [index, code] of (await examplesIn(page)).entries()) {
       await writeFile(
-        join(project, `${page}.${index}.ts`),
+        join(project, `${page.replaceAll("/", "-")}.${index}.ts`),
         code.replace(/"[./]+bot\.config[.\w]*"/, '"./bot.config.js"'),
       );
     }

@@ -31,7 +31,7 @@ export function pausing(text, count = 2) {
 }
 
 /** The fakes take a write at once, so a turn that was taken over need not wait ten seconds for a late one. */
-const withoutLateWrites = (factory) => ({
+export const withoutLateWrites = (factory) => ({
   ...factory,
   async create(services) {
     const adapter = await factory.create(services);
@@ -42,16 +42,17 @@ const withoutLateWrites = (factory) => ({
 /**
  * Fake platforms and a fake model around a real bot on real stores.
  * `channels` adds to the channel options, `adapter` to each adapter's, `agent` configures the agent, and `bot` adds to the whole.
+ * `id`, `stores` and `prepare(fakes)` let it go on from an earlier state.
  */
-export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {}, hasLateWrites } = {}) {
-  const id = `test-${crypto.randomUUID().slice(0, 13)}`;
-  const stores = await sharedStores();
+export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {}, hasLateWrites, ...given } = {}) {
+  const { id = `test-${crypto.randomUUID().slice(0, 13)}`, stores = await sharedStores(), prepare } = given;
   const store = await createStore(stores.db, id, { maxMessages: 20 });
   const slack = await createFakeSlack({ origin: `${ORIGIN}/slack` });
   const discord = await createFakeDiscord({ origin: `${ORIGIN}/discord` });
   const model = createFakeModel({ origin: `${ORIGIN}/model` });
   const mcp = createFakeMcp({ origin: `${ORIGIN}/mcp` });
   const fakes = { slack, discord, model, mcp };
+  prepare?.(fakes);
   const logs = [];
   const instances = [];
   const entry = (factory) => ({ adapter: hasLateWrites ? factory : withoutLateWrites(factory), ...adapter });
