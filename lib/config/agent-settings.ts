@@ -44,8 +44,8 @@ export function callSettingsOf(settings: LanguageModelCallOptions): LanguageMode
   };
 }
 
-// biome-ignore lint/suspicious/noExplicitAny: agents differ in their type arguments.
-export type AnyToolLoopAgent = ToolLoopAgent<any, any, any, any>;
+/** No type arguments, not even `any`, fit an agent whose settings name its tools, as `toolApproval` does. */
+export type AnyToolLoopAgent = Pick<ToolLoopAgent, "version"> & { settings: object };
 
 const isToolLoopAgent = (agent: unknown): agent is AnyToolLoopAgent =>
   (agent as AnyToolLoopAgent | null)?.version === "agent-v1" && Boolean((agent as AnyToolLoopAgent).settings);
