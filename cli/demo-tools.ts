@@ -1,6 +1,6 @@
 import type { Tool, ToolSet } from "ai";
 import * as z from "zod";
-import { DEMO_TOOLS } from "../lib/agent/demo-model.ts";
+import { DEMO_TOOLS } from "../lib/model/demo.ts";
 import type { AgentOptions, ToolContext } from "../lib/config/options.ts";
 import { sleep } from "../lib/support/time.ts";
 

@@ -1,6 +1,6 @@
 import type { ToolSet } from "ai";
 import { fromChatSdk } from "../adapters/chat-sdk/index.ts";
-import { reactionTools } from "./agent/reaction-tools.ts";
+import { reactionTools } from "./tools/reactions.ts";
 import { type AnyToolLoopAgent, optionsOf } from "./config/agent-settings.ts";
 import { checkOptions } from "./config/check-options.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./config/options.ts";

@@ -1,4 +1,4 @@
-import type { Progress } from "../../lib/duties/allowance.ts";
+import type { Progress } from "../../lib/operate/data/allowance.ts";
 import { sleep } from "../../lib/support/time.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";

@@ -1,4 +1,4 @@
-import type { Story } from "../../lib/observe/story.ts";
+import type { Story } from "../../lib/operate/why/story.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
 import { type Api, segment, withApi } from "../operator/client.ts";

@@ -1,7 +1,7 @@
 import type { Services } from "../../lib/config/bot.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import { createInbox } from "../../lib/inbox/inbox.ts";
-import { RULE_LISTS } from "../../lib/policy/options.ts";
+import { RULE_LISTS } from "../../lib/config/policy.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import { mapAgents, startCopy } from "../../testing/kit/stand-ins.ts";
 import { createPlayground } from "../../testing/playground/index.ts";

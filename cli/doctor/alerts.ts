@@ -1,6 +1,6 @@
 import { ConfigError, isLasting } from "../../lib/contract/errors.ts";
-import { readSettings } from "../../lib/observe/settings.ts";
-import { startBot } from "../../lib/start.ts";
+import { readSettings } from "../../lib/config/alerts.ts";
+import { startBot } from "../../lib/bot.ts";
 import { rootCause } from "../failure.ts";
 import { type Check, fail, ok, type Setup, skip } from "./check.ts";
 import { offlineStores } from "./start.ts";

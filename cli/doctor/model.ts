@@ -1,8 +1,8 @@
 import type { LanguageModel } from "ai";
-import { loadModel, nameOf } from "../../lib/agent/model.ts";
-import { ModelError } from "../../lib/agent/model-error.ts";
-import { adviceOn } from "../../lib/agent/model-watch.ts";
-import { askOnce } from "../../lib/agent/providers/probe.ts";
+import { loadModel, nameOf } from "../../lib/model/load.ts";
+import { ModelError } from "../../lib/model/error.ts";
+import { adviceOn } from "../../lib/model/watch.ts";
+import { askOnce } from "../../lib/model/providers/probe.ts";
 import { agentEntries } from "../../lib/config/entries.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { clip } from "../../lib/support/text.ts";

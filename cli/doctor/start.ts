@@ -1,5 +1,5 @@
 import { type Environment, readEnvironment } from "../../lib/config/environment.ts";
-import { startBot } from "../../lib/start.ts";
+import { startBot } from "../../lib/bot.ts";
 import { openStores } from "../../lib/store/connect.ts";
 import { type Check, fail, ok, type Setup } from "./check.ts";
 import { connecting, NO_POSTGRES } from "./stores.ts";

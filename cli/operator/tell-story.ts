@@ -1,4 +1,4 @@
-import type { Story, StoryTurn } from "../../lib/observe/story.ts";
+import type { Story, StoryTurn } from "../../lib/operate/why/story.ts";
 import type { StoryEvent } from "../../lib/store/timeline.ts";
 import { indent, oneLine } from "../terminal.ts";
 

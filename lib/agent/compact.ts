@@ -1,6 +1,6 @@
 import { estimateToolOutput } from "../policy/estimate.ts";
-import type { ModelError } from "./model-error.ts";
-import { type Call, hasFiles, type ToolStep } from "./state.ts";
+import type { ModelError } from "../model/error.ts";
+import { type Call, hasFiles, type ToolStep } from "../store/run.ts";
 
 /** A stub takes about as much. */
 const LEAST_TOKENS = 200;

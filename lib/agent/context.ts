@@ -4,15 +4,15 @@ import type { Agent } from "../config/bot.ts";
 import type { Artifact, Context } from "../config/options.ts";
 import type { Log } from "../contract/host.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
-import type { Recorder } from "../observe/index.ts";
+import type { Recorder } from "../operate/index.ts";
 import type { Fallback } from "../policy/models.ts";
 import type { Prompt } from "../prompt/build.ts";
 import type { Setting } from "../prompt/system.ts";
-import type { GeneratedFile } from "./generated-files.ts";
+import type { GeneratedFile } from "./output/generated-files.ts";
 import type { Meter } from "./meter.ts";
-import type { ModelError } from "./model-error.ts";
-import type { Call, Request, Run, ToolStep } from "./state.ts";
-import type { Toolbox } from "./toolbox.ts";
+import type { ModelError } from "../model/error.ts";
+import type { Call, Request, Run, ToolStep } from "../store/run.ts";
+import type { Toolbox } from "./calls/toolbox.ts";
 
 export type CallEvent =
   | { kind: "running" | "request" }

@@ -6,8 +6,8 @@ import type { Agent, Services } from "../config/bot.ts";
 import type { AgentOptions } from "../config/options.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { upTo } from "../support/cache.ts";
-import { loadModel } from "./model.ts";
-import type { ModelWatch } from "./model-watch.ts";
+import { loadModel } from "../model/load.ts";
+import type { ModelWatch } from "../model/watch.ts";
 
 const DEFAULT_INSTRUCTIONS =
   "You are a helpful assistant in a team's chat. Be accurate and brief, and say when you do not know.";

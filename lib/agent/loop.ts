@@ -8,24 +8,24 @@ import {
 import { estimateInput } from "../policy/estimate.ts";
 import { keyOrderOf } from "../support/key-order.ts";
 import { unlessAborted, within } from "../support/time.ts";
-import { Callbacks } from "./callbacks.ts";
-import { settleCalls } from "./calls.ts";
+import { Callbacks } from "./sdk/callbacks.ts";
+import { settleCalls } from "./calls/calls.ts";
 import { compact, dropImages, dropReasoning, isAboutReasoning, shrinkableTokens } from "./compact.ts";
 import type { Frame, RunContext } from "./context.ts";
-import type { Cut } from "./finish-reason.ts";
-import { generatedFilesIn, withoutSandboxLinks } from "./generated-files.ts";
-import { ModelError } from "./model-error.ts";
-import { approvalsNotSent, beforeSendingApprovals, ProviderCalls } from "./provider-calls.ts";
-import { bindsReasoning } from "./provider-options.ts";
+import type { Cut } from "./step/finish-reason.ts";
+import { generatedFilesIn, withoutSandboxLinks } from "./output/generated-files.ts";
+import { ModelError } from "../model/error.ts";
+import { approvalsNotSent, beforeSendingApprovals, ProviderCalls } from "./output/provider-calls.ts";
+import { bindsReasoning } from "./step/provider-options.ts";
 import { Requests, type StepSettings } from "./request.ts";
-import { callsIn, toAssistantParts } from "./response.ts";
-import { withSourcesOf } from "./sources.ts";
-import { type AssistantParts, type Call, hasFailed, type ToolStep } from "./state.ts";
-import { generateStep, type Step } from "./step.ts";
+import { callsIn, toAssistantParts } from "./step/response.ts";
+import { withSourcesOf } from "./output/sources.ts";
+import { type AssistantParts, type Call, hasFailed, type ToolStep } from "../store/run.ts";
+import { generateStep, type Step } from "./step/step.ts";
 import { asStored } from "./stored-run.ts";
-import { answerIn, asMarkdown, structuredOutputOf } from "./structured.ts";
-import { toolInputCallbacks } from "./tool-input.ts";
-import type { Offer } from "./toolbox.ts";
+import { answerIn, asMarkdown, structuredOutputOf } from "./sdk/structured.ts";
+import { toolInputCallbacks } from "./calls/tool-input.ts";
+import type { Offer } from "./calls/toolbox.ts";
 
 /** Estimates are rough, and the answer needs room too. */
 const FULL_SHARE = 0.8;

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { rulesFor } from "../agent/rules.ts";
+import { rulesFor } from "./tool-rules.ts";
 import { ConfigError } from "../contract/errors.ts";
-import { dutyShape } from "../duties/options.ts";
-import { observeShape } from "../observe/options.ts";
-import { policyShape } from "../policy/options.ts";
-import { scheduleShape } from "../schedules/options.ts";
+import { dutyShape } from "./retention.ts";
+import { observeShape } from "../operate/options.ts";
+import { policyShape } from "./policy.ts";
+import { scheduleShape } from "./schedules.ts";
 import { httpUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 import { sdkSettingsShape, unknownGuard } from "./agent-settings.ts";

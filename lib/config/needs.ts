@@ -1,6 +1,6 @@
 import type { Needs } from "../contract/adapter.ts";
 import type { Env } from "../contract/host.ts";
-import { rolesInRules } from "../policy/rules.ts";
+import { rolesInRules } from "./access.ts";
 import { adapterEntries } from "./entries.ts";
 import type { BotOptions } from "./options.ts";
 

@@ -16,12 +16,12 @@ import type { Attachment, Author, MessageKind, Quote, Reaction } from "../contra
 import type { Ping } from "../contract/page.ts";
 import type { ToolCallDetail, Trace } from "../contract/reply.ts";
 import type { RequestContext } from "../contract/request-context.ts";
-import type { DutyOptions } from "../duties/options.ts";
-import type { ObserveOptions } from "../observe/options.ts";
-import type { PolicyOptions } from "../policy/options.ts";
+import type { DutyOptions } from "./retention.ts";
+import type { ObserveOptions } from "../operate/options.ts";
+import type { PolicyOptions } from "./policy.ts";
 import type { Postable } from "../reply/content.ts";
-import type { Proactive } from "../schedules/contract.ts";
-import type { ScheduleOptions } from "../schedules/options.ts";
+import type { Proactive } from "../contract/schedules.ts";
+import type { ScheduleOptions } from "./schedules.ts";
 import type { Database } from "../store/postgres/index.ts";
 
 type MaybePromise<T> = T | Promise<T>;

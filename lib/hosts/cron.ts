@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Bot } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
-import { pruneIfDue } from "../duties/index.ts";
+import { pruneIfDue } from "../operate/data/index.ts";
 import { readJson } from "../support/parse.ts";
-import { wake } from "../turns/wake.ts";
+import { wake } from "../turn/recovery.ts";
 
 const WANTED = "cron:wanted";
 const DUE = "cron:due";

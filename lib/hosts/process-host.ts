@@ -1,9 +1,9 @@
 import type { Context } from "hono";
 import type { Host } from "../contract/host.ts";
-import { pruneIfDue } from "../duties/index.ts";
+import { pruneIfDue } from "../operate/data/index.ts";
 import { listen } from "../inbox/listen.ts";
 import type { Runtime } from "../runtime.ts";
-import { wake } from "../turns/wake.ts";
+import { wake } from "../turn/recovery.ts";
 import { createBackground } from "./background.ts";
 import { SWEEP_ANYWAY_MS } from "./cron.ts";
 import { configuredWaitUntil } from "./wait-until.ts";

@@ -1,4 +1,4 @@
-import type { Health } from "../http/health.ts";
+import type { Health } from "../operate/health.ts";
 import { createInbox } from "../inbox/inbox.ts";
 import type { Runtime } from "../runtime.ts";
 import { functionSchema } from "../store/sql/index.ts";

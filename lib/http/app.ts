@@ -10,7 +10,7 @@ import type { Runtime } from "../runtime.ts";
 import { peerOf } from "../support/local.ts";
 import { page } from "../support/page.ts";
 import { isSameSecret } from "../support/secret.ts";
-import { wake } from "../turns/wake.ts";
+import { wake } from "../turn/recovery.ts";
 import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -141,7 +141,7 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     "/api/admin/*",
     limitBody,
     withRuntime(async (c, runtime) =>
-      (await import("../admin/index.ts")).admin.fetch(c.req.raw, { runtime, host: hosting.host(c, runtime) }),
+      (await import("./admin/index.ts")).admin.fetch(c.req.raw, { runtime, host: hosting.host(c, runtime) }),
     ),
   );
 

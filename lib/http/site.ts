@@ -40,7 +40,7 @@ export function siteOf({ bot, inbox }: Runtime, channel: Channel, host: Host, pe
     artifact: bot.records.artifact,
 
     async eraseConversation(subject) {
-      const { erase } = await import("../duties/erase.ts");
+      const { erase } = await import("../operate/data/erase.ts");
       const step = () => erase(bot, { kind: "conversation", subject });
       let progress = await step();
       const finish = async () => {

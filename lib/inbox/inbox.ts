@@ -7,10 +7,10 @@ import { LOCK_MS } from "../store/coordinator.ts";
 import type { Accepted, Arrival, Fenced } from "../store/records.ts";
 import { upTo } from "../support/cache.ts";
 import { sleep, within } from "../support/time.ts";
-import { arrivalOf, handlerFor, messageKey } from "../turns/arrival.ts";
-import { laneKey } from "../turns/lease.ts";
-import { REASONS, SWITCHED_OFF } from "../turns/notices.ts";
-import { runLane } from "../turns/run.ts";
+import { arrivalOf, handlerFor, messageKey } from "./arrival.ts";
+import { laneKey } from "../turn/lease.ts";
+import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
+import { runLane } from "../turn/lane.ts";
 import { tellUnstored } from "./tell.ts";
 
 /** Both platforms give up on an acknowledgement after three seconds. */

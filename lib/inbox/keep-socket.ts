@@ -1,10 +1,10 @@
 import type { Bot, Channel } from "../config/bot.ts";
 import type { Host } from "../contract/host.ts";
 import type { Json, Message } from "../contract/message.ts";
-import { labelOf } from "../observe/label.ts";
+import { labelOf } from "../support/label.ts";
 import { readJson } from "../support/parse.ts";
 import { sleep } from "../support/time.ts";
-import { messageKey } from "../turns/arrival.ts";
+import { messageKey } from "./arrival.ts";
 import { BEAT_MS, KEEP_MS, listenerKey, reportGateway } from "./gateway-state.ts";
 import type { Inbox } from "./inbox.ts";
 

@@ -2,7 +2,7 @@ import type { Bot, Channel } from "../config/bot.ts";
 import type { Message } from "../contract/message.ts";
 import { Delivery } from "../reply/delivery.ts";
 import { persist } from "../reply/persist.ts";
-import { messageKey } from "../turns/arrival.ts";
+import { messageKey } from "./arrival.ts";
 
 const MESSAGES_CHECKED = 50;
 

@@ -6,8 +6,8 @@ import type { Author, Forwarded } from "../contract/message.ts";
 import type { Payer } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";
 import type { Limit } from "./limits.ts";
-import type { AccessRules, PolicyOptions } from "./options.ts";
-import { readRules } from "./rules.ts";
+import type { AccessRules, PolicyOptions } from "../config/policy.ts";
+import { readRules } from "../config/access.ts";
 
 const EVERYONE = "*";
 

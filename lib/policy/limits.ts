@@ -10,7 +10,7 @@ import {
   type Scope,
   UNITS,
   type Unit,
-} from "./options.ts";
+} from "../config/policy.ts";
 
 const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
 const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)S?_(MESSAGES?|TOKENS?|USD)_PER_/;

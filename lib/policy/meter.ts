@@ -2,9 +2,9 @@ import type { Meter, Tab, Usage } from "../agent/meter.ts";
 import type { Amounts } from "../store/budgets.ts";
 import { estimateInput, estimateOutput, MARGIN } from "./estimate.ts";
 import { Halt } from "./halt.ts";
-import type { Price } from "./options.ts";
+import type { Price } from "../config/policy.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
-import { NOTHING, type Purse, plus } from "./purse.ts";
+import { NOTHING, type Purse, plus } from "./hold.ts";
 
 /** With room for less, a call is not worth its prompt. */
 const LEAST_OUTPUT_TOKENS = 256;

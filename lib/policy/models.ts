@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { fixedModelOf } from "../agent/load.ts";
-import { modelLoader } from "../agent/model.ts";
+import { modelLoader } from "../model/load.ts";
 import type { Agent, BotParts } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
 import { lazily } from "../support/lazily.ts";

@@ -2,7 +2,7 @@ import type { Meter } from "../agent/meter.ts";
 import type { Bot } from "../config/bot.ts";
 import type { Payer } from "../store/budgets.ts";
 import { createMeter } from "./meter.ts";
-import { Purse } from "./purse.ts";
+import { Purse } from "./hold.ts";
 
 /** Pays for model calls that belong to no turn. They do not wait for room. */
 export async function paying<T>({ policy, store }: Bot, payer: Payer, work: (meter: Meter) => Promise<T>): Promise<T> {

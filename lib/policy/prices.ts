@@ -1,8 +1,8 @@
-import { SUGGESTED } from "../agent/model-names.ts";
+import { SUGGESTED } from "../config/suggested-models.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import type { Amounts } from "../store/budgets.ts";
-import type { PolicyOptions, Price } from "./options.ts";
+import type { PolicyOptions, Price } from "../config/policy.ts";
 import { listIn } from "./variables.ts";
 
 const PER_TOKENS = 1_000_000;

@@ -5,11 +5,11 @@ import type { Host } from "../contract/host.ts";
 import type { Claim } from "../store/records.ts";
 import { flag } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
-import { decide } from "../turns/outcome.ts";
-import type { Turn } from "../turns/turn.ts";
-import { type Proactive, ScheduleRefusal } from "./contract.ts";
-import { zoneName } from "./options.ts";
-import { scheduleTool } from "./tool.ts";
+import { decide } from "../turn/outcome.ts";
+import type { Turn } from "../turn/claim.ts";
+import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
+import { zoneName } from "../config/schedules.ts";
+import { scheduleTool } from "../tools/schedule.ts";
 
 const TOOLS = { schedule: scheduleTool };
 

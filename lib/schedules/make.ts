@@ -2,10 +2,9 @@ import type { Bot, Channel } from "../config/bot.ts";
 import type { Address, Target } from "../contract/directory.ts";
 import { isLasting, PlatformError } from "../contract/errors.ts";
 import type { Author, Message } from "../contract/message.ts";
-import type { Moment } from "../store/records.ts";
-import { scheduleStore } from "../store/schedules.ts";
-import { arrivalOf } from "../turns/arrival.ts";
-import { ScheduleRefusal } from "./contract.ts";
+import { type Moment, scheduleStore } from "../store/schedules.ts";
+import { arrivalOf } from "../inbox/arrival.ts";
+import { ScheduleRefusal } from "../contract/schedules.ts";
 import type { Timing } from "./when.ts";
 
 /** Recovery looks for a turn's messages after its question's position, and the platform's clock may be behind ours. */

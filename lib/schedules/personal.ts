@@ -1,14 +1,14 @@
 import type { Author } from "../contract/message.ts";
 import { clip, joinLines, wellFormed } from "../support/text.ts";
 import { within } from "../support/time.ts";
-import { defaultResourceId } from "../turns/arrival.ts";
-import { named } from "../turns/names.ts";
-import { requesterMessage } from "../turns/thread.ts";
-import type { Turn } from "../turns/turn.ts";
-import { type Schedule, ScheduleRefusal } from "./contract.ts";
+import { defaultResourceId } from "../inbox/arrival.ts";
+import { named } from "../turn/names.ts";
+import { requesterMessage } from "../turn/run/thread.ts";
+import type { Turn } from "../turn/claim.ts";
+import { type Schedule, ScheduleRefusal } from "../contract/schedules.ts";
 import { addressOf, addSchedule, storeOf } from "./make.ts";
-import { knownZone } from "./options.ts";
-import type { ScheduleToolInput } from "./tool.ts";
+import { knownZone } from "../config/schedules.ts";
+import type { ScheduleToolInput } from "../tools/schedule.ts";
 import { describeTiming, readWhen } from "./when.ts";
 
 const MAX_LISTED = 200;

@@ -5,9 +5,9 @@ import { ACTIVE_MS } from "../store/coordinator.ts";
 import { digest } from "../support/digest.ts";
 import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
-import { type Proactive, ScheduleRefusal } from "./contract.ts";
+import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
 import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
-import { zoneName } from "./options.ts";
+import { zoneName } from "../config/schedules.ts";
 import { readWhen } from "./when.ts";
 
 /** As a bot it approves nothing, and does not count as one more person in a thread. */

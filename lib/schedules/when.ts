@@ -1,5 +1,5 @@
 import { Cron, CronDate } from "croner";
-import { ScheduleRefusal } from "./contract.ts";
+import { ScheduleRefusal } from "../contract/schedules.ts";
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const MAX_YEARS_AHEAD = 5;

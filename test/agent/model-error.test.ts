@@ -1,7 +1,7 @@
 import { APICallError } from "@ai-sdk/provider";
 import { sql } from "drizzle-orm";
 import { expect } from "vitest";
-import { ModelError } from "../../lib/agent/model-error.ts";
+import { ModelError } from "../../lib/model/error.ts";
 import { secretsBlanker } from "../../lib/support/log.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 

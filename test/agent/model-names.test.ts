@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SUGGESTED } from "../../lib/agent/model-names.ts";
+import { SUGGESTED } from "../../lib/config/suggested-models.ts";
 
 const NAME = /\b(?:anthropic\/claude|openai\/(?:gpt|whisper|o\d)|google\/gemini)[\w.-]*\w/g;
 const read = (path) => readFileSync(path, "utf8");
@@ -13,7 +13,7 @@ test("the templates, the docs and the source name no model but the suggested one
   const named = paths.flatMap((path) => (read(path).match(NAME) ?? []).map((name) => ({ path, name })));
   expect(named.filter(({ name }) => !Object.values(SUGGESTED).includes(name))).toEqual([]);
   expect([...new Set(named.map(({ path }) => path))].filter((path) => sources.includes(path))).toEqual([
-    "lib/agent/model-names.ts",
+    "lib/config/suggested-models.ts",
   ]);
   expect(read("wrangler.toml")).toContain(`MODEL = "${SUGGESTED.model}"`);
   expect(read(".env.example")).toContain(`MODEL=${SUGGESTED.model}`);

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
-import { loadModel, transcriberLoader } from "../../lib/agent/model.ts";
-import { createModelWatch } from "../../lib/agent/model-watch.ts";
+import { loadModel, transcriberLoader } from "../../lib/model/load.ts";
+import { createModelWatch } from "../../lib/model/watch.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
 import { CHAT, GATEWAY } from "../support/provider-streams.ts";
 import { test } from "../support/world.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { csvLines, csvResponse } from "../../lib/admin/csv.ts";
+import { csvLines, csvResponse } from "../../lib/http/admin/csv.ts";
 
 test.for([
   ["=1+1", "'=1+1"],

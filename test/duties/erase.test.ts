@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { erase as eraseOnce, goOnErasing } from "../../lib/duties/erase.ts";
+import { erase as eraseOnce, goOnErasing } from "../../lib/operate/data/erase.ts";
 import { setInstalled } from "../../lib/store/personal-data.ts";
 import { admin, adminRequest, listed } from "../schedules/support.ts";
 import { openCards, recorded, STRANGER } from "../support/tools.ts";

@@ -1,6 +1,6 @@
 import { tool } from "ai";
 import * as z from "zod";
-import { GRANTS, grantsOf } from "../../lib/mcp/sign-ins.ts";
+import { GRANTS, grantsOf } from "../../lib/tools/mcp/sign-ins.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { readKeyring } from "../../lib/support/keyring.ts";
 import { createSafe } from "../../lib/support/safe.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { demoModel } from "../../lib/agent/demo-model.ts";
+import { demoModel } from "../../lib/model/demo.ts";
 
 async function callsFor(words, names) {
   const text = `<message from="You" id="12345">\n${words}\n</message>`;

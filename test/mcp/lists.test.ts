@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { createNamer } from "../../lib/mcp/names.ts";
+import { createNamer } from "../../lib/tools/mcp/names.ts";
 import { createFakeMcp } from "../../testing/mcp/index.ts";
 import { deploy, ORIGIN, routeTo } from "./support.ts";
 

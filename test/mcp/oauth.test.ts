@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { rotateKeys } from "../../lib/admin/keys.ts";
+import { rotateKeys } from "../../lib/operate/keys.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
-import { signInsOf } from "../../lib/mcp/sign-ins.ts";
+import { signInsOf } from "../../lib/tools/mcp/sign-ins.ts";
 import { vault } from "../../lib/store/tables/core.ts";
 import { readKeyring } from "../../lib/support/keyring.ts";
 import { createFakeMcp, createFakeOAuth } from "../../testing/mcp/index.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect } from "vitest";
-import { inputOf } from "../../lib/mcp/schema/input.ts";
+import { inputOf } from "../../lib/tools/mcp/schema/input.ts";
 import { createFakeMcp } from "../../testing/mcp/index.ts";
 import { MCP_URL, test } from "../support/world.ts";
 import { deploy, ORIGIN, routeTo } from "./support.ts";

@@ -1,5 +1,5 @@
 import { readEnvironment } from "../../lib/config/environment.ts";
-import { createMcp } from "../../lib/mcp/index.ts";
+import { createMcp } from "../../lib/tools/mcp/index.ts";
 import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { createLog } from "../../lib/support/log.ts";

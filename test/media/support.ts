@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { readEnvironment } from "../../lib/config/environment.ts";
-import { createMedia } from "../../lib/media/index.ts";
+import { createMedia } from "../../lib/files/index.ts";
 import { createLog } from "../../lib/support/log.ts";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
 

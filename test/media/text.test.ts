@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { linksIn } from "../../lib/media/links.ts";
+import { linksIn } from "../../lib/files/links.ts";
 import { file, stage } from "./support.ts";
 
 const CSV = "name;price\r\nCafé “Noir”;3 €\r\n";

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { loadKnowledge } from "../../lib/hosts/node/knowledge.ts";
-import { splitSections } from "../../lib/memory/knowledge-sections.ts";
-import { searchKnowledge } from "../../lib/memory/knowledge-tool.ts";
-import { SCOPE } from "../../lib/memory/scope.ts";
+import { splitSections } from "../../lib/tools/knowledge/sections.ts";
+import { searchKnowledge } from "../../lib/tools/knowledge/tool.ts";
+import { SCOPE } from "../../lib/tools/scope.ts";
 import { embedKnowledge } from "../../scripts/embed-knowledge.ts";
 
 function folderOf(files) {

@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { fileBody } from "../../adapters/discord/body.ts";
-import { transcriberLoader } from "../../lib/agent/model.ts";
+import { transcriberLoader } from "../../lib/model/load.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
 import { folderStore } from "../../lib/store/files/folder.ts";
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect } from "vitest";
-import { admin } from "../../lib/admin/index.ts";
+import { admin } from "../../lib/http/admin/index.ts";
 import { test } from "../support/world.ts";
 import { ADMIN_TOKEN, operated } from "./support.ts";
 

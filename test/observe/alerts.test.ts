@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect, onTestFinished } from "vitest";
-import { createAlerter } from "../../lib/observe/alerts.ts";
+import { createAlerter } from "../../lib/operate/alerts.ts";
 import { serveGateway } from "../support/gateway-server.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 import { FORBIDDEN } from "./support.ts";

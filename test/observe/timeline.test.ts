@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { PlatformError } from "../../lib/contract/errors.ts";
-import { MAX_EVENTS, Timeline } from "../../lib/observe/timeline.ts";
+import { MAX_EVENTS, Timeline } from "../../lib/turn/timeline.ts";
 
 const claim = (fence = 1, attempts = 1) => ({
   fence,

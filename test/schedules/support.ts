@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { wake } from "../../lib/turns/wake.ts";
+import { wake } from "../../lib/turn/recovery.ts";
 import { callTool } from "../memory/tool-calls.ts";
 import { ADMIN_TOKEN } from "../web/client.ts";
 

@@ -1,4 +1,4 @@
-import { STOPPED } from "../../lib/turns/notices.ts";
+import { STOPPED } from "../../lib/reply/notices.ts";
 import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
 import { type Generation, WORD } from "./model.ts";
 import type { Act, Conversation, Seen } from "./stage.ts";

@@ -24,7 +24,7 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
   "own-message-check": {
     rewrites: [["lib/reply/ownership.ts", "each.unprovenText === undefined ||", "true ||"]],
   },
-  "started-tool-record": { rewrites: [["lib/agent/calls.ts", "call.started = true;", ""]] },
+  "started-tool-record": { rewrites: [["lib/agent/calls/calls.ts", "call.started = true;", ""]] },
 };
 
 /** A module's variable would carry one run into the next. */

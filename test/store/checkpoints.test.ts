@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect } from "vitest";
 import { StoredParts } from "../../lib/store/checkpoints.ts";
-import { splitParts } from "../../lib/turns/checkpoint.ts";
+import { splitParts } from "../../lib/turn/checkpoint.ts";
 import { calls, recorded } from "../support/tools.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 import { open } from "./open.ts";

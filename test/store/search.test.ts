@@ -1,8 +1,8 @@
 import { eq, sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { SCOPE } from "../../lib/memory/scope.ts";
-import { searchHistory } from "../../lib/memory/search-tool.ts";
+import { SCOPE } from "../../lib/tools/scope.ts";
+import { searchHistory } from "../../lib/tools/search/tool.ts";
 import { createStore } from "../../lib/store/store.ts";
 import { messages } from "../../lib/store/tables/core.ts";
 import { sharedStores } from "../support/stores.ts";

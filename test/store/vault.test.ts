@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { rotateKeys } from "../../lib/admin/keys.ts";
+import { rotateKeys } from "../../lib/operate/keys.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { readKeyring } from "../../lib/support/keyring.ts";
 import { createSafe } from "../../lib/support/safe.ts";

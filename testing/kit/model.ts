@@ -1,6 +1,6 @@
 import type { LanguageModelV4, LanguageModelV4CallOptions, LanguageModelV4Prompt } from "@ai-sdk/provider";
-import { type Utterance, utter } from "../../lib/agent/demo-model.ts";
-import { outputText } from "../../lib/agent/state.ts";
+import { type Utterance, utter } from "../../lib/model/demo.ts";
+import { outputText } from "../../lib/store/run.ts";
 
 const UNSCRIPTED = "The model has no script for this call.";
 

@@ -1,4 +1,4 @@
-import { MB } from "../../lib/media/limits.ts";
+import { MB } from "../../lib/files/limits.ts";
 import { request, sentenceOf } from "../chat/api.ts";
 import type { Draft, FileRef, Session } from "../protocol.ts";
 import { DraftSaver } from "./draft-saver.ts";

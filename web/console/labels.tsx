@@ -1,6 +1,6 @@
 import { EyeOff } from "lucide-react";
 import { Link } from "wouter";
-import type { Story } from "../../lib/observe/story.ts";
+import type { Story } from "../../lib/operate/why/story.ts";
 import type { RequestRow, Whereabouts } from "../../lib/store/console/views.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { useSetup } from "./data.tsx";

@@ -1,6 +1,6 @@
 import { RotateCw, Send } from "lucide-react";
 import { useState } from "react";
-import type { StoryTurn } from "../../lib/observe/story.ts";
+import type { StoryTurn } from "../../lib/operate/why/story.ts";
 import { request } from "../chat/api.ts";
 import { Button } from "../components/button.tsx";
 import { Notice } from "../components/notice.tsx";

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Story, StoryTurn } from "../../lib/observe/story.ts";
+import type { Story, StoryTurn } from "../../lib/operate/why/story.ts";
 import { Notice } from "../components/notice.tsx";
 import { Loaded, useAdmin, withQuery } from "./data.tsx";
 import { duration, exactMoment, money } from "./format.ts";

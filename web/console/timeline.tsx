@@ -1,5 +1,5 @@
 import { Play, Send, Sparkles, Wrench } from "lucide-react";
-import type { StoryTurn } from "../../lib/observe/story.ts";
+import type { StoryTurn } from "../../lib/operate/why/story.ts";
 import type { StoryEvent } from "../../lib/store/timeline.ts";
 import { count, duration, money, sentenceCase } from "./format.ts";
 

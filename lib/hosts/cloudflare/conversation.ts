@@ -2,7 +2,7 @@ import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
 import { LOCK_MS } from "../../store/coordinator.ts";
 import { sleep } from "../../support/time.ts";
-import { wake } from "../../turns/wake.ts";
+import { wake } from "../../turn/recovery.ts";
 import { type Forwarded, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";

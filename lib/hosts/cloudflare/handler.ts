@@ -1,7 +1,7 @@
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Host } from "../../contract/host.ts";
-import { pruneIfDue } from "../../duties/index.ts";
+import { pruneIfDue } from "../../operate/data/index.ts";
 import { createApp } from "../../http/app.ts";
 import { listeningChannels } from "../../inbox/listen.ts";
 import { openRuntime, type Runtime } from "../../runtime.ts";

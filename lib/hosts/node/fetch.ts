@@ -2,7 +2,7 @@ import dns from "node:dns";
 import type { LookupFunction } from "node:net";
 import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
 import type { Fetch } from "../../contract/host.ts";
-import { isPublicAddress, isPublicUrl, NotPublic, type PublicInit } from "../../media/address.ts";
+import { isPublicAddress, isPublicUrl, NotPublic, type PublicInit } from "../../files/address.ts";
 import type { ExchangingFetch } from "../../support/exchange.ts";
 import { exchangeOver } from "./exchange.ts";
 

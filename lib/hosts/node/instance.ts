@@ -1,9 +1,9 @@
 import type { Hono } from "hono";
 import { createApp, type Hosting } from "../../http/app.ts";
-import { assertSetUp } from "../../http/health.ts";
+import { assertSetUp } from "../../operate/health.ts";
 import type { Runtime } from "../../runtime.ts";
 import { sleep } from "../../support/time.ts";
-import { warmTools } from "../../turns/frame.ts";
+import { warmTools } from "../../agent/ready.ts";
 import { startProcessHost } from "../process-host.ts";
 import { pageFiles } from "./pages.ts";
 

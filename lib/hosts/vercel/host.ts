@@ -1,6 +1,6 @@
 import type { Host } from "../../contract/host.ts";
 import { sleep, within } from "../../support/time.ts";
-import { wake } from "../../turns/wake.ts";
+import { wake } from "../../turn/recovery.ts";
 import { askCronToSweep } from "../cron.ts";
 import type { Deployment } from "./deployment.ts";
 import type { Invocation } from "./invocation.ts";

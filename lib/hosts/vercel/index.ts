@@ -3,7 +3,7 @@ import { type Context, Hono } from "hono";
 import type { BotOptions } from "../../config/options.ts";
 import { createApp, leadHome } from "../../http/app.ts";
 import { lazily } from "../../support/lazily.ts";
-import { wake } from "../../turns/wake.ts";
+import { wake } from "../../turn/recovery.ts";
 import { runCron } from "../cron.ts";
 import { configuredWaitUntil } from "../wait-until.ts";
 import { type Deployment, openDeployment } from "./deployment.ts";

@@ -1,0 +1,95 @@
+import type { Context } from "hono";
+import { HTTPException } from "hono/http-exception";
+import * as z from "zod";
+import type { Bot } from "../../config/bot.ts";
+import { gatewayState } from "../../inbox/gateway-state.ts";
+import { listeningChannels } from "../../inbox/listen.ts";
+import { listActions, TIME_KEY } from "../../store/console/audit.ts";
+import { readOverview } from "../../store/console/overview.ts";
+import { TURN_STATUSES } from "../../store/console/turns.ts";
+import type { AdapterState, Setup, Status } from "../../store/console/views.ts";
+import { readWorkload } from "../../store/console/workload.ts";
+import { viewerOf, visibleRequests, visibleTurns } from "./lists.ts";
+import { ownToolNames } from "./policy.ts";
+import type { AdminApp, AdminEnv } from "./route.ts";
+
+const INPUT_CHARS = 4000;
+
+const text = z.string().regex(/^[^\0]{1,500}$/, "must be up to 500 characters");
+const limit = z.coerce.number().int().min(1).max(200).default(50);
+const keyLike = (pattern: RegExp) => z.string().regex(pattern, "must be the `next` of an earlier page").optional();
+
+const turnsQuery = z.object({
+  limit,
+  before: keyLike(/^\d{1,15}$/),
+  status: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(z.enum(TURN_STATUSES, `must be among ${TURN_STATUSES.join(", ")}`)))
+    .optional(),
+  adapter: text.optional(),
+  conversation: text.optional(),
+});
+const auditQuery = z.object({ limit, before: keyLike(TIME_KEY) });
+const overviewQuery = z.object({
+  range: z.enum(["day", "week", "month"], "must be day, week or month").default("day"),
+  utcOffset: z.coerce.number().int().min(-12).max(14).default(0),
+});
+
+function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
+  const result = schema.safeParse(c.req.query());
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}.`);
+  throw new HTTPException(400, { message: [...new Set(faults)].join(" ") });
+}
+
+const botOf = (c: Context<AdminEnv>) => c.env.runtime.bot;
+
+function adaptersOf(bot: Bot): Promise<AdapterState[]> {
+  const listening = listeningChannels(bot);
+  return Promise.all(
+    [...bot.channels.values()].map(async (channel) => ({
+      name: channel.name,
+      gateway: listening.includes(channel) ? await gatewayState(bot, channel) : undefined,
+    })),
+  );
+}
+
+function setupOf(bot: Bot): Setup {
+  const { id, userName, observer, channels } = bot;
+  return {
+    bot: id,
+    name: userName,
+    showsDMs: observer.showsDMs,
+    adapters: [...channels.keys()],
+    tools: ownToolNames(bot),
+  };
+}
+
+export function consoleRoutes(app: AdminApp): void {
+  app.get("/console/setup", (c) => c.json(setupOf(botOf(c))));
+
+  app.get("/console/overview", async (c) => {
+    const { range, utcOffset } = queryOf(c, overviewQuery);
+    return c.json(await readOverview(viewerOf(botOf(c)), range, utcOffset));
+  });
+
+  app.get("/console/turns", async (c) => {
+    const { status, conversation, ...rest } = queryOf(c, turnsQuery);
+    return c.json(await visibleTurns(botOf(c), { ...rest, statuses: status, conversationId: conversation }));
+  });
+
+  const requests = (isOpen: boolean) => async (c: Context<AdminEnv>) =>
+    c.json(await visibleRequests(botOf(c), { ...queryOf(c, auditQuery), isOpen, inputChars: INPUT_CHARS }));
+  app.get("/console/approvals", requests(true));
+  app.get("/console/decisions", requests(false));
+  app.get("/console/actions", async (c) => c.json(await listActions(viewerOf(botOf(c)), queryOf(c, auditQuery))));
+
+  app.get("/console/decisions/export", async (c) => (await import("./console-export.ts")).exportDecisions(botOf(c)));
+  app.get("/console/actions/export", async (c) => (await import("./console-export.ts")).exportActions(botOf(c)));
+
+  app.get("/console/status", async (c) => {
+    const [workload, adapters] = await Promise.all([readWorkload(viewerOf(botOf(c))), adaptersOf(botOf(c))]);
+    return c.json({ ...workload, adapters } satisfies Status);
+  });
+}

@@ -1,0 +1,96 @@
+import type { Host } from "../contract/host.ts";
+import { type ExpiryMessage, isText, type TextMessage } from "../contract/message.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Redo } from "../store/records.ts";
+import { createStories, type Question, type TurnRow } from "../store/stories.ts";
+import { type Family, familyOf, repeatable, sideEffectsOf, whyNoRerun, whyNoResend } from "./why/family.ts";
+import { redoId } from "../turn/redo.ts";
+
+/** Asking again this soon is taken for a double click. */
+const REPEAT_WITHIN_MS = 10_000;
+
+export type Redone =
+  | { status: 200 | 202; body: { summary: string; isRepeat: boolean } }
+  | { status: 404 | 409 | 503; body: { error: string; sideEffects?: string[] } };
+
+const STARTED = {
+  resend: "The stored answer is being sent again, with no model call.",
+  rerun: "The message is being answered again.",
+};
+
+const refuse = (status: 404 | 409 | 503, error: string): Redone => ({ status, body: { error } });
+
+/** The bot's note to itself, which no handler sees. It keeps the asker's name, so that it is erased with them. */
+function resendOf(question: Question, { answer }: TurnRow): ExpiryMessage {
+  const { position, author, workspaceId, channelId, threadId, isDM, place } = question;
+  return {
+    ...{ position, author, workspaceId, channelId, threadId, isDM, place, inThread: false },
+    ...{ kind: "expiry", id: "", sentAt: 0, text: "", attachments: [], quotes: [] },
+    proactive: { post: answer ?? "" },
+  };
+}
+
+/** Messages that shared a turn become one, or the first would start a turn without the others. */
+function rerunOf(last: Question & TextMessage, all: TextMessage[]): TextMessage {
+  // As it arrived, without what the store and its first turn added.
+  const { key, turnId, storedAt, redo, maybeOvertaken, isCancelled, isEdit, ...arrived } = last;
+  return {
+    ...arrived,
+    kind: all.find(({ kind }) => kind !== "subscribed")?.kind ?? last.kind,
+    text: all.map(({ text }) => text).join("\n"),
+    bareText: all.map(({ bareText, text }) => bareText ?? text).join("\n"),
+    attachments: all.flatMap(({ attachments }) => attachments),
+    quotes: all.flatMap(({ quotes }) => quotes),
+  };
+}
+
+function isRepeat({ redos, turns, first }: Family, action: Redo["action"]): boolean {
+  const latest = redos.at(-1);
+  if (latest?.redo?.action !== action) return false;
+  const isOpen = latest.turnId === null || turns.some(({ id, status }) => id === latest.turnId && status === "running");
+  return isOpen || first.now - latest.storedAt < REPEAT_WITHIN_MS;
+}
+
+/** Puts a turn's answer or its question in the lane again. `force` accepts that tools with side effects may repeat. */
+export async function redo(
+  { bot, inbox }: Runtime,
+  host: Host,
+  { action, reference, force }: { action: Redo["action"]; reference: string; force: boolean },
+): Promise<Redone> {
+  const stories = createStories(bot.stores.db, bot.id);
+  const named = /^[\da-f]{12}$/.test(reference) && (await stories.turn([reference]));
+  if (!named) return refuse(404, "No turn has that reference.");
+  const family = await familyOf(stories, named);
+  // The reference of a turn that waited stands for what came of its run.
+  const turn = (named.status === "waiting" && family.turns.findLast(({ continues }) => continues)) || named;
+  if (isRepeat(family, action))
+    return { status: 200, body: { summary: "That was just asked for, so it is not done twice.", isRepeat: true } };
+
+  const obstacle = (action === "resend" ? whyNoResend : whyNoRerun)(family, turn);
+  const questions = action === "resend" ? family.first.questions : repeatable(family);
+  const last = questions.at(-1);
+  if (obstacle || !last) return refuse(409, obstacle ?? "Its message is no longer stored.");
+  const channel = bot.channels.get(turn.adapter);
+  if (!channel) return refuse(409, `The adapter "${turn.adapter}" is not on.`);
+  const sideEffects = sideEffectsOf(family);
+  if (action === "rerun" && sideEffects.length && !force) {
+    const error = `${sideEffects.join(", ")} had already begun for this message, and may run a second time. Check what was done, and force the rerun if that is safe.`;
+    return { status: 409, body: { error, sideEffects } };
+  }
+
+  const of = family.first.reference;
+  const message = {
+    ...(action === "rerun" && isText(last) ? rerunOf(last, questions.filter(isText)) : resendOf(last, turn)),
+    // Two requests at once choose the same id, and the store takes it once.
+    id: redoId(of, family.redos.length + 1),
+    sentAt: Date.now(),
+    redo: { action, of, ids: action === "rerun" ? questions.map(({ id }) => id) : [] } satisfies Redo,
+  };
+  const { status } = await inbox(channel, { message }, host);
+  if (status !== 200) return refuse(503, "The request could not be stored. Try again.");
+  const stored = (await stories.redos(of)).find(({ id }) => id === message.id);
+  if (!stored)
+    return refuse(409, "The bot ignores such a message now: its handler is off, or its thread is no longer followed.");
+  if (stored.redo?.action !== action) return refuse(409, `A ${stored.redo?.action} was asked for at the same moment.`);
+  return { status: 202, body: { summary: STARTED[action], isRepeat: false } };
+}

@@ -1,0 +1,77 @@
+import { BLIND_TAKEOVER_MS } from "../../store/coordinator.ts";
+import type { Stories, TurnRow } from "../../store/stories.ts";
+import type { TurnStatus } from "../../store/timeline.ts";
+import { type Family, sideEffectsOf } from "./family.ts";
+import type { StoryTurn } from "./story.ts";
+
+type Lane = Pick<TurnRow, "stampedAt" | "wakeAt" | "now">;
+
+const ENDINGS: Record<TurnStatus, string> = {
+  running: "It is being answered.",
+  answered: "It was answered.",
+  waiting: "The agent is waiting for a person to approve a tool call or to answer its question.",
+  skipped: "It was read, and the bot chose to say nothing.",
+  stopped: "A person stopped the answer.",
+  refused: "It was refused.",
+  failed: "The turn failed.",
+  undeliverable: "The reply could not be delivered.",
+};
+
+const CAUSES = {
+  decision: "The run went on after its request was settled.",
+  resend: "An operator had the answer sent again.",
+  rerun: "An operator had it run again.",
+};
+
+const timeOf = (ms: number) => `${new Date(ms).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+
+const sentences = (...all: (string | false | 0 | null | undefined)[]) =>
+  all.flatMap((each) => (each ? (/[.!?]$/.test(each) ? each : `${each}.`) : [])).join(" ");
+
+/** What keeps a lane from moving, if anything. */
+function delayOf({ stampedAt, wakeAt, now }: Lane): string | undefined {
+  if (wakeAt === null) return undefined;
+  if (now - wakeAt > BLIND_TAKEOVER_MS)
+    return `A wake-up was due at ${timeOf(wakeAt)} and has not come. Check that the bot is running, and see /api/health.`;
+  return stampedAt === null && wakeAt > now ? `It is put off until ${timeOf(wakeAt)}.` : undefined;
+}
+
+function nextStep({ canResend, canRerun, status }: StoryTurn, sideEffects: string[]): string | undefined {
+  if (canResend && status !== "answered") return "The answer is kept, and can be resent with no model call.";
+  if (!canRerun) return undefined;
+  return `It can be run again${sideEffects.length ? `, but ${sideEffects.join(", ")} had already begun` : ""}.`;
+}
+
+export function summaryOfTurn(turn: StoryTurn, lane: Lane, family: Family): string {
+  const { status, events, cause } = turn;
+  const interruptions = events.filter(({ kind, error }) => kind === "attempt" && error).length;
+  const trouble = events.findLast(({ kind, error }) => kind !== "attempt" && kind !== "tool" && error);
+  const showsTrouble = trouble && (status === "running" || status === "failed");
+  const isKeyRefused = showsTrouble && trouble.kind === "model" && /HTTP 40[13]\b/.test(trouble.error ?? "");
+  return sentences(
+    cause && CAUSES[cause],
+    ENDINGS[status],
+    turn.reason,
+    showsTrouble &&
+      !turn.reason?.includes(trouble.error ?? "") &&
+      `The last ${trouble.kind === "model" ? "model" : "platform"} call that failed gave: ${trouble.error}.`,
+    isKeyRefused && "The provider refuses its key: check that with threadline doctor.",
+    interruptions &&
+      `${interruptions === 1 ? "An attempt was" : `${interruptions} attempts were`} interrupted or handed over.`,
+    status === "running" && delayOf(lane),
+    nextStep(turn, sideEffectsOf(family)),
+  );
+}
+
+export function summaryOfQueue(queue: Awaited<ReturnType<Stories["queueOf"]>>): string {
+  if (!queue) return "It is stored, and its turn is starting.";
+  const { notBefore, running, runningSince, ahead, now } = queue;
+  if (notBefore && notBefore > now) return `It is stored, and is not due before ${timeOf(notBefore)}.`;
+  return sentences(
+    running && runningSince
+      ? `It is stored, and waits behind turn ${running}, which began at ${timeOf(runningSince)}.`
+      : "It is stored, and waits for its turn.",
+    ahead && `${ahead === 1 ? "One other message is" : `${ahead} other messages are`} ahead of it.`,
+    delayOf(queue),
+  );
+}

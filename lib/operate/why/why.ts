@@ -1,0 +1,140 @@
+import type { Bot, Channel } from "../../config/bot.ts";
+import type { Inspection } from "../../contract/history.ts";
+import type { Message } from "../../contract/message.ts";
+import { createStories, type Question, type Stories, type TurnRow } from "../../store/stories.ts";
+import { within } from "../../support/time.ts";
+import { messageKey } from "../../inbox/arrival.ts";
+import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
+import { labelOf } from "../../support/label.ts";
+import { readQuery } from "./query.ts";
+import type { Story, StoryTurn } from "./story.ts";
+import { summaryOfQueue, summaryOfTurn } from "./summary.ts";
+import { withAttempt } from "../../turn/timeline.ts";
+import { explainUnstored } from "./unstored.ts";
+
+const INSPECT_WITHIN_MS = 25_000;
+
+const NO_TURN =
+  'No turn has that reference. If the person was told that their message could not be saved, Postgres did not answer in time and no turn began: the log has the cause under "A message was not stored" with this reference, and they should send it again. Otherwise the turn was pruned or erased, or belongs to another deployment.';
+const NOT_UNDERSTOOD =
+  "That is not the link or id of a message on a platform that is on, or a reference of 12 letters and digits.";
+
+const unknown = (summary: string): Story => ({ outcome: "unknown", summary, turns: [] });
+
+/** A running turn has its timeline in its checkpoint, which the attempt under way may not have written yet. */
+function progressOf(turn: TurnRow) {
+  const { status, fence, stampedAt, attempts, startedAt } = turn;
+  const timeline = turn.checkpoint?.timeline;
+  if (status !== "running") return turn;
+  if (timeline && (timeline.fence === fence || stampedAt === null)) return timeline;
+  const began = timeline || attempts > 1 ? (stampedAt ?? startedAt) : startedAt;
+  return withAttempt(timeline, { fence, turn }, began);
+}
+
+function storyTurn(family: Family, turn: TurnRow): StoryTurn {
+  const { events, inputTokens, outputTokens, cachedTokens = 0, costUsd, firstTextMs } = progressOf(turn);
+  return {
+    reference: turn.reference,
+    status: turn.status,
+    reason: turn.reason ?? undefined,
+    cause: causeOf(turn),
+    agent: turn.agent ?? undefined,
+    startedAt: turn.startedAt,
+    finishedAt: turn.finishedAt ?? undefined,
+    firstTextMs: firstTextMs ?? undefined,
+    inputTokens,
+    outputTokens,
+    cachedTokens,
+    costUsd: costUsd ?? undefined,
+    events: events ?? [],
+    answer: (hasAnswer(turn) && turn.answer) || undefined,
+    sideEffects: turn.sideEffects ?? undefined,
+    canResend: !whyNoResend(family, turn),
+    canRerun: !whyNoRerun(family, turn),
+  };
+}
+
+async function storyMessage(bot: Bot, adapter: string, message: Message & { storedAt?: number }) {
+  const { workspaceId, channelId, id, author, isDM, sentAt, storedAt, text } = message;
+  const whole: NonNullable<Story["message"]> = {
+    ...{ adapter, workspaceId, channelId, id, isDM, storedAt, text },
+    sentAt: sentAt || undefined,
+    author: { userId: author.userId, name: author.name },
+  };
+  return (await bot.observer.veil([whole], (each) => ({ ...each, text: undefined })))[0];
+}
+
+async function storyOfTurn(bot: Bot, stories: Stories, turn: TurnRow, asked?: Question): Promise<Story> {
+  const family = await familyOf(stories, turn);
+  const question = asked ?? family.first.questions.at(-1);
+  const [message, showsAnswers] = await Promise.all([
+    question && storyMessage(bot, turn.adapter, question),
+    bot.observer.showsDMs || bot.observer.isPrivate(turn.adapter, turn).then((isPrivate) => !isPrivate),
+  ]);
+  const turns = family.turns.map((each) => ({
+    ...storyTurn(family, each),
+    ...(!showsAnswers && { answer: undefined }),
+  }));
+  const waiting = family.redos.find(({ turnId }) => turnId === null);
+  const latest = turns.at(-1);
+  if (latest && !waiting)
+    return { outcome: latest.status, summary: summaryOfTurn(latest, turn, family), message, turns };
+  const queue = summaryOfQueue(await stories.queueOf(waiting?.key ?? ""));
+  return {
+    outcome: "queued",
+    summary: `An operator has asked for a ${waiting?.redo?.action}. ${queue}`,
+    message,
+    turns,
+  };
+}
+
+async function storyOfLink(bot: Bot, channel: Channel, stories: Stories, found: Inspection): Promise<Story> {
+  const { workspaceId, channelId, messageId: id, message, why } = found;
+  const workspaces = workspaceId ? [workspaceId] : await stories.workspacesOf(channel.name, channelId);
+  const keys = workspaces.map((each) => messageKey(bot, channel, { workspaceId: each, channelId, id } as Message));
+  // A mention that an edit added is a question of its own.
+  const question = await stories.question(keys.flatMap((key) => [key, `${key}/mention`]));
+  if (question?.turnId === null) {
+    const summary = summaryOfQueue(await stories.queueOf(question.key));
+    return { outcome: "queued", summary, message: await storyMessage(bot, channel.name, question), turns: [] };
+  }
+  const turn = question
+    ? (await stories.turnsById([question.turnId])).at(0)
+    : await stories.turnShowing(channel.name, channelId, id);
+  if (turn) return storyOfTurn(bot, stories, turn, question);
+  if (!message) return { outcome: "ignored", summary: why ?? "It is not addressed to the bot.", turns: [] };
+  const explained = await explainUnstored(bot, channel, stories, message);
+  return { ...explained, message: await storyMessage(bot, channel.name, message), turns: [] };
+}
+
+async function storyOfTarget(bot: Bot, stories: Stories, target: string): Promise<Story | undefined> {
+  let best: Story | undefined;
+  // Two adapters of one platform both know its links, and only one has the message.
+  for (const channel of bot.channels.values()) {
+    const inspecting = channel.adapter.history?.inspect?.(target);
+    if (!inspecting) continue;
+    const found = await within(INSPECT_WITHIN_MS, channel.platform, inspecting).catch(labelOf);
+    const story =
+      typeof found === "string"
+        ? unknown(
+            `${channel.platform} could not be asked about that message (${found}). Try again, or give its reference.`,
+          )
+        : await storyOfLink(bot, channel, stories, found);
+    if (story.message?.storedAt || story.turns.length) return story;
+    if (!best?.message) best = story;
+  }
+  return best;
+}
+
+/** What became of the message that a link, an id or a reference names. */
+export async function why(bot: Bot, query: string): Promise<Story> {
+  const stories = createStories(bot.stores.db, bot.id);
+  const { targets, references } = readQuery(query);
+  const turn = references.length ? await stories.turn(references) : undefined;
+  if (turn) return storyOfTurn(bot, stories, turn);
+  for (const target of targets) {
+    const story = await storyOfTarget(bot, stories, target);
+    if (story && (story.message || !references.length)) return story;
+  }
+  return unknown(references.length ? NO_TURN : NOT_UNDERSTOOD);
+}

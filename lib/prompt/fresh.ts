@@ -1,0 +1,192 @@
+import type { ModelError } from "../model/error.ts";
+import type { Attachment } from "../contract/message.ts";
+import type { Carrier } from "../files/contract.ts";
+import type { Conversation, GivenFiles, Prompt } from "./build.ts";
+import { historyWindow } from "./history.ts";
+import { type StoredPrompt, storePrompt } from "./stored.ts";
+import type { ContextMessage, HistoryEntry } from "../store/records.ts";
+import { unlessAborted } from "../support/time.ts";
+import type { PromptSource } from "../agent/ready.ts";
+import { HISTORY_LEFT_OUT } from "../reply/notices.ts";
+import { spendingOf } from "../turn/run/budget.ts";
+import { fetchEarlier } from "../turn/run/thread-context.ts";
+import type { Turn } from "../turn/claim.ts";
+
+const REFUSED = "the model did not accept it";
+/** Messages that were only listened to have files that nobody has opened yet. */
+const MAX_UNOPENED = 3;
+
+interface Past {
+  history: HistoryEntry[];
+  context: ContextMessage[];
+  summary: string | null;
+}
+
+const carrier = (entry: HistoryEntry): Carrier => {
+  entry.attachments ??= [];
+  return { id: entry.id ?? "", text: entry.text, attachments: entry.attachments };
+};
+
+const filesOf = (entries: HistoryEntry[]) => entries.flatMap((entry) => entry.attachments ?? []);
+
+const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && reading.mayPass;
+
+/** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */
+export class FreshPrompt implements PromptSource {
+  readonly #turn: Turn;
+  readonly #own: HistoryEntry[];
+  readonly #readingsBefore: Map<HistoryEntry, string>;
+  readonly #unopened: HistoryEntry[];
+  readonly #wholePast: Past;
+  /** Files that failed once before, for a reason that might have passed. This is their last try. */
+  readonly #retried: Attachment[];
+  readonly #isFleeting: boolean;
+  #past: Past;
+  /** The past gave way for another reason than its length, which nobody would expect. */
+  #isPastRefused = false;
+  #files: GivenFiles = new Map();
+
+  constructor(turn: Turn) {
+    const { bot, claim, journal } = turn;
+    const { summary, summaryUpTo } = claim.conversation;
+    const window = historyWindow(claim.history, bot.hasSummaries ? (summaryUpTo ?? 0) : undefined, bot.historyLimits);
+    const history = claim.history.slice(window.start);
+    this.#turn = turn;
+    this.#isFleeting = window.isFleeting;
+    this.#wholePast = { history, context: [], summary: bot.hasSummaries ? summary : null };
+    this.#past = this.#wholePast;
+    this.#own = claim.messages
+      .filter(({ isCancelled }) => !isCancelled)
+      .map((message) => ({ ...message, role: "user", text: journal.state.handoff?.text ?? message.text }));
+    const withFiles = history.filter((entry) => entry.attachments?.length);
+    this.#unopened = withFiles
+      .filter((entry) => entry.attachments?.some((file) => !file.reading || mayPass(file)))
+      .slice(-MAX_UNOPENED);
+    this.#readingsBefore = new Map(withFiles.map((entry) => [entry, JSON.stringify(entry.attachments)]));
+    this.#retried = filesOf(this.#unopened).filter(mayPass);
+    for (const file of this.#retried) file.reading = undefined;
+  }
+
+  /** Reads the thread and the files. For a plain message in a known thread it makes no request. */
+  async gather(): Promise<void> {
+    const { bot, channel, question, journal, log, workSignal: signal } = this.#turn;
+    const { adapter } = channel;
+    journal.state.context ??= await unlessAborted(fetchEarlier(this.#turn), signal);
+    this.#wholePast.context = structuredClone(journal.state.context);
+    this.#files = await bot.media.prepare({
+      meter: spendingOf(this.#turn).meter,
+      fresh: [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
+      earlier: this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
+      download: adapter.files?.download?.bind(adapter.files, question),
+      signal,
+      log,
+    });
+    this.record(false);
+  }
+
+  conversation(): Conversation {
+    const isShortened = this.#past !== this.#wholePast;
+    return {
+      history: this.#past.history,
+      hasGap: isShortened,
+      isFleeting: this.#isFleeting || isShortened,
+      current: [...this.#context, ...this.#own],
+      summary: this.#past.summary,
+      facts: this.#turn.claim.facts,
+      files: this.#files,
+    };
+  }
+
+  stored(): undefined {}
+
+  /** The prompt as a run that waits keeps it. */
+  store(prompt: Prompt): StoredPrompt {
+    const entries = [...this.#past.history, ...this.#context, ...this.#own];
+    return storePrompt(
+      prompt,
+      this.#files,
+      (file) => entries.find((entry) => entry.attachments?.includes(file))?.id ?? "",
+    );
+  }
+
+  /** One line for each thing that the person would expect the model to have got, and that it did not. */
+  get unread(): string[] {
+    const files = filesOf(this.#own).flatMap(({ name, reading }) =>
+      reading?.kind === "unread" ? [`\`${name.replace(/[`\n]/g, " ")}\` was not read: ${reading.why}.`] : [],
+    );
+    return this.#isPastRefused && this.#past !== this.#wholePast ? [...files, HISTORY_LEFT_OUT] : files;
+  }
+
+  /** Notes the readings for the turn's end. What was given up is recorded only once an answer shows that it helped. */
+  record(isAnswered: boolean): void {
+    const { state } = this.#turn.journal;
+    for (const { reading } of this.#retried) if (reading?.kind === "unread") reading.mayPass = undefined;
+    const changed = [...this.#readingsBefore].filter(([entry, before]) => JSON.stringify(entry.attachments) !== before);
+    const entries = [
+      ...this.#own.filter((entry) => entry.attachments?.length),
+      ...(isAnswered ? changed.map(([entry]) => entry) : []),
+    ];
+    state.files = entries.length
+      ? structuredClone(entries.map(({ key, attachments }) => ({ key, attachments })))
+      : undefined;
+    state.context = structuredClone(this.#past.context);
+  }
+
+  /** Gives up the likeliest cause of a failure. False when there is nothing left to give up. */
+  shed(error: ModelError): boolean {
+    if (error.isAboutAccount) return false;
+    const own = filesOf(this.#own);
+    const others = filesOf([...this.#context, ...this.#unopened]);
+    // The person's own files matter most, and those that the model has taken before are the least suspect.
+    const files = [others, own, [...this.#files.keys()]].map(
+      (group) => () =>
+        this.#refuse(
+          group.filter((file) => this.#files.has(file)),
+          error.refusedPrompt ? { why: REFUSED } : { why: "the model was failing", mayPass: true },
+        ),
+    );
+    const { isTooLong } = error;
+    const past = () => {
+      this.#isPastRefused = !isTooLong;
+      return this.#shortenPast();
+    };
+    const texts = (group: Attachment[]) => () =>
+      this.#refuse(
+        group.filter((file) => file.reading?.kind === "text"),
+        { why: isTooLong ? "it is too long for the model" : REFUSED },
+      );
+    const earlierTexts = texts(filesOf([...this.#context, ...this.#past.history]));
+    // Servers without vision fail in many ways, so files are suspected whatever else the error is.
+    const order = !error.refusedPrompt
+      ? files
+      : isTooLong
+        ? [earlierTexts, past, ...files, texts(own)]
+        : [...files, earlierTexts, past, texts(own)];
+    return order.some((step) => step());
+  }
+
+  get #context(): HistoryEntry[] {
+    return this.#past.context.map((message) => ({ ...message, role: "context" }));
+  }
+
+  #refuse(files: Attachment[], reason: { why: string; mayPass?: boolean }): boolean {
+    if (!files.length) return false;
+    for (const file of files) {
+      file.reading = { kind: "unread", ...reason };
+      this.#files.delete(file);
+    }
+    // If the past gave way first, that did not help, and there may be room for it now.
+    this.#past = this.#wholePast;
+    return true;
+  }
+
+  #shortenPast(): boolean {
+    const { history, context, summary } = this.#past;
+    if (!history.length && !context.length && !summary) return false;
+    this.#past =
+      history.length > 2
+        ? { history: history.slice(-Math.ceil(history.length / 4)), context, summary }
+        : { history: [], context: [], summary: null };
+    return true;
+  }
+}

@@ -1,0 +1,139 @@
+import type { CallEvent } from "../../agent/context.ts";
+import { partsOf, partsOfSteps } from "../parts.ts";
+import { type Call, type CallDisplay, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
+import type { ReplyPart, ReplyStatus, ShownReply } from "../../contract/reply.ts";
+import type { Content } from "../content.ts";
+import type { Turn } from "../../turn/claim.ts";
+import type { RunView } from "./view.ts";
+
+/** Text is stored this soon after it is written, for those who join in mid-stream. */
+const STORE_WITHIN_MS = 1000;
+/** Postgres rewrites the whole row for each edition, so a long one is stored less often. */
+const CHARS_PER_MS = 20;
+
+/** Shows a run as one post that holds its parts, on a platform that lays them out itself. */
+export class PartsView implements RunView {
+  written = "";
+  readonly #turn: Turn;
+  readonly #run: Run;
+  readonly #key: string;
+  #thinking = "";
+  #reply: ShownReply | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #thinkingTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(turn: Turn, run: Run, prefix: string) {
+    this.#key = `${prefix}reply`;
+    this.#turn = turn;
+    this.#run = run;
+  }
+
+  begin(): void {
+    if (this.#run.steps.length || this.#run.begun) this.rewind();
+  }
+
+  onText = (text: string): void => {
+    const isFirst = !this.written;
+    this.written += text;
+    if (!this.#turn.channel.streaming || !text) return;
+    if (isFirst) this.refresh();
+    else this.#turn.delivery.append(this.#key, text);
+    this.#storeSoon();
+  };
+
+  onReasoning = (text: string): void => {
+    const { channel, delivery } = this.#turn;
+    this.#thinking += text;
+    if (!channel.streaming) return;
+    if (!this.#reply) this.refresh();
+    this.#storeSoon();
+    this.#thinkingTimer ??= setTimeout(
+      () => {
+        this.#thinkingTimer = undefined;
+        if (this.#reply) this.#show({ ...this.#reply, thinking: this.#thinking }, this.written);
+      },
+      channel.adapter.style(delivery.place, { plain: false, streaming: true }).updateIntervalMs,
+    );
+  };
+
+  rewind = (): void => {
+    this.written = this.#run.begun ?? "";
+    this.#thinking = "";
+    this.refresh();
+  };
+
+  refresh(): void {
+    const { steps, providerCalls } = this.#run;
+    const status = steps.length || providerCalls?.length || this.written || this.#thinking ? "streaming" : "pending";
+    // Usage is known only at the end.
+    const parts = partsOf(this.#run).slice(0, -1);
+    this.#show(this.#edition(status, parts), this.#turn.channel.streaming ? this.written : "");
+  }
+
+  onCall(_call: Call, _event: CallEvent): void {
+    this.refresh();
+  }
+
+  display(call: Call, { files = call.display?.files }: Omit<CallDisplay, "turn">): void {
+    call.display = { files, turn: this.#turn.claim.turn.reference };
+    this.refresh();
+  }
+
+  end(closing: string | Content): void {
+    const { bot, claim } = this.#turn;
+    const run = this.#run;
+    const reasoning = [{ type: "reasoning" as const, text: this.#thinking }];
+    const parts = partsOf(run, reasoning, bot.agents.get(run.agent)?.contextWindow);
+    this.#thinking = "";
+    if (typeof closing === "string") {
+      const waits = callsWithRequests(run).some(({ request }) => request.status === "open");
+      this.#show(this.#edition(waits ? "waiting_for_user" : "completed", parts), closing);
+    } else {
+      const error: ReplyPart = { type: "error", reference: claim.turn.reference };
+      this.#show(this.#edition("error", parts.toSpliced(-1, 0, error)), closing.text);
+    }
+  }
+
+  signal(): void {}
+
+  #storeSoon(): void {
+    const sizeMs = (this.written.length + this.#thinking.length) / CHARS_PER_MS;
+    this.#timer ??= setTimeout(() => this.refresh(), Math.max(STORE_WITHIN_MS, sizeMs));
+  }
+
+  #edition(status: ReplyStatus, parts: ReplyPart[]): ShownReply {
+    const { id, agent, asked, requester, steps, paused, providerCalls = [] } = this.#run;
+    const shown = paused?.shownSteps ?? 0;
+    for (const timer of [this.#timer, this.#thinkingTimer]) clearTimeout(timer);
+    this.#timer = this.#thinkingTimer = undefined;
+    const before = partsOfSteps(
+      steps.slice(0, shown),
+      providerCalls.filter(({ step }) => step < shown),
+    );
+    return {
+      ...{ runId: id, reference: this.#turn.claim.turn.reference, answers: asked.id, requester: requester.userId },
+      ...{ agent, status, parts, thinking: this.#thinking },
+      artifacts: filesOf(this.#run),
+      earlier: before.length
+        ? {
+            steps: before.flatMap((part) => (part.type === "chain" ? part.steps : [])).length,
+            reasonings: before.filter(({ type }) => type === "reasoning").length,
+          }
+        : undefined,
+      edition: (this.#reply?.edition ?? 0) + 1,
+    };
+  }
+
+  #show(reply: ShownReply, text: string): void {
+    const { delivery, journal, signal } = this.#turn;
+    const isFinal = reply.status !== "pending" && reply.status !== "streaming";
+    // A timer may outlive the turn, or this view's part in it. An ending is kept, as it is stored with the outcome.
+    if (!isFinal && (signal.aborted || journal.state.outcome || this.#hasOtherEnding)) return;
+    this.#reply = reply;
+    delivery.set(this.#key, { text, reply }, isFinal);
+  }
+
+  get #hasOtherEnding(): boolean {
+    return Boolean(this.#reply) && this.#turn.delivery.isFinal(this.#key);
+  }
+}

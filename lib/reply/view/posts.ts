@@ -1,0 +1,192 @@
+import type { CallEvent } from "../../agent/context.ts";
+import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../../store/run.ts";
+import type { TypingChunk } from "../../config/options.ts";
+import { defaultTypingStatus } from "../../config/typing-status.ts";
+import type { Progress, Task } from "../../contract/page.ts";
+import type { Content } from "../content.ts";
+import { threadIdOf } from "../../inbox/arrival.ts";
+import { requestCards, requestKey } from "./cards.ts";
+import { SILENCE_WITHIN_CHARS } from "../silence.ts";
+import { displayChange } from "./tool-display.ts";
+import type { Turn } from "../../turn/claim.ts";
+import type { RunView } from "./view.ts";
+
+const CHUNK_TYPES = { running: "tool-call", result: "tool-result", error: "tool-error" } as const;
+
+/** The steps that share one post, up to the next that has a post of its own after it. */
+interface Segment {
+  key: string;
+  text: string;
+  title?: string | undefined;
+  tasks: Map<string, Task>;
+}
+
+const postOfFile = (file: AttachedFile): [string, Content] => [
+  `file-${file.id}`,
+  { text: `The file ${file.name} could not be uploaded.`, plain: true, file },
+];
+
+/** Shows a run as a platform's own text, progress and cards. */
+export class PostsView implements RunView {
+  written = "";
+  readonly #turn: Turn;
+  readonly #run: Run;
+  readonly #prefix: string;
+  readonly #shownSteps: number;
+  #segment: Segment;
+  #mayBeSilence: boolean;
+  #status: string | undefined;
+
+  constructor(turn: Turn, run: Run, prefix: string) {
+    this.#prefix = prefix;
+    this.#turn = turn;
+    this.#run = run;
+    this.#shownSteps = run.paused?.shownSteps ?? 0;
+    this.#mayBeSilence = Boolean(run.maySkip);
+    this.#segment = this.#layOut();
+  }
+
+  /** Where the model may stay silent, nothing is announced. */
+  begin(): void {
+    const { bot, channel, delivery } = this.#turn;
+    if (!this.#mayBeSilence || this.#run.paused) {
+      delivery.expect(this.#segment.key, channel.streaming && !this.#run.paused ? bot.placeholder : undefined);
+      this.signal({ type: "start", payload: {} });
+    }
+    if (this.#run.steps.length || this.#run.begun || channel.toolDisplay === "timeline") this.rewind();
+  }
+
+  onText = (text: string): void => {
+    const { channel, delivery } = this.#turn;
+    this.written += text;
+    if (this.#mayBeSilence) {
+      if (this.written.length <= SILENCE_WITHIN_CHARS) return;
+      this.#mayBeSilence = false;
+      if (channel.streaming) this.#show(this.written, false);
+    } else if (channel.streaming) {
+      delivery.append(this.#segment.key, text);
+    }
+    this.signal({ type: "text-delta", payload: { text } });
+  };
+
+  rewind = (): void => {
+    this.written = this.#run.begun ?? "";
+    this.#mayBeSilence = Boolean(this.#run.maySkip) && !this.written;
+    this.refresh();
+  };
+
+  refresh(): void {
+    this.#segment = this.#layOut();
+    if (this.#turn.channel.streaming) this.#show(this.written, false);
+  }
+
+  onCall(call: Call, event: CallEvent): void {
+    const { text, tasks } = this.#segment;
+    this.display(call, displayChange(this.#turn, call, event, Boolean(text.trim() || tasks.size)));
+    const payload = { toolName: call.toolName, toolCallId: call.toolCallId };
+    if (event.kind !== "request") this.signal({ type: CHUNK_TYPES[event.kind], payload });
+  }
+
+  display(call: Call, change: Omit<CallDisplay, "turn">): void {
+    const turn = this.#turn.claim.turn.reference;
+    const { files, ...earlier } = call.display ?? {};
+    // Files stay on record for the trace, though only the turn that made them shows them.
+    call.display = { ...(call.display?.turn === turn && earlier), files, ...change, turn };
+    this.refresh();
+  }
+
+  end(closing: string | Content): void {
+    const { delivery, claim } = this.#turn;
+    this.#segment = this.#layOut(true);
+    if (typeof closing === "string") this.#show(closing, true);
+    else delivery.set(this.#segment.key, closing, true);
+    for (const { turn, ...file } of this.#run.files ?? [])
+      if (turn === claim.turn.reference) delivery.set(...postOfFile(file), true);
+  }
+
+  signal(chunk: TypingChunk): void {
+    const { channel, question, delivery, log } = this.#turn;
+    if (!channel.typingStatus) return;
+    try {
+      const ctx = { platform: channel.name, threadId: threadIdOf(channel, question), currentStatus: this.#status };
+      const status = channel.typingStatus(chunk, ctx);
+      if (!status || status === this.#status) return;
+      this.#status = status;
+      // Words are about to announce themselves, so by default their status waits a moment and is often not needed.
+      delivery.showStatus(status, channel.typingStatus === defaultTypingStatus && !chunk.payload.toolName);
+    } catch (error) {
+      log.debug("typingStatus failed", { error });
+    }
+  }
+
+  #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment): void {
+    const layout = this.#turn.channel.toolDisplay === "grouped" || title ? "grouped" : "timeline";
+    // A stream's layout is fixed when it starts, which may be before its first task.
+    const hasLayout = tasks.size || title || this.#turn.channel.toolDisplay === "timeline";
+    const progress: Progress | undefined = hasLayout ? { layout, title, tasks: [...tasks.values()] } : undefined;
+    this.#turn.delivery.set(key, { text: text + tail, progress }, final);
+  }
+
+  /** Shows the steps so far, and returns the segment in which the next words go. */
+  #layOut(isEnding = false): Segment {
+    const { channel } = this.#turn;
+    const start = (index: number): Segment => ({ key: `${this.#prefix}answer-${index}`, text: "", tasks: new Map() });
+    const first = Math.max(0, this.#shownSteps - 1);
+    let segment = start(first);
+    const { steps } = this.#run;
+    for (const [index, step] of steps.entries()) {
+      if (index < first) continue;
+      const text = index >= this.#shownSteps ? step.text : "";
+      const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], isEnding);
+      const isAboveItsCard =
+        posts.length > 0 && !(index < this.#shownSteps && posts.every(([key]) => key.startsWith("request")));
+      const closes = (!channel.streaming && !this.#turn.delivery.isScarce) || isAboveItsCard;
+      if (closes) {
+        const isBusy = !isEnding && [...segment.tasks.values()].some((task) => task.status === "in_progress");
+        this.#show("", !isBusy, segment);
+        segment = start(index + 1);
+      }
+      for (const [key, content] of posts) this.#turn.delivery.set(key, content, true);
+    }
+    // A provider's own calls come in the middle of a step, whose words go on where they are.
+    for (const [key, content] of this.#addTo(segment, "", this.#providerCalls(steps.length), isEnding))
+      this.#turn.delivery.set(key, content, true);
+    return segment;
+  }
+
+  #providerCalls(index: number): Call[] {
+    return this.#run.providerCalls?.filter(({ step }) => step === index) ?? [];
+  }
+
+  /** Adds a step's text and progress to a segment, and returns the posts that its calls have of their own. */
+  #addTo(segment: Segment, stepText: string, all: Call[], isEnding: boolean): [string, Content][] {
+    const calls = all.filter((call) => call.display?.turn === this.#turn.claim.turn.reference);
+    for (const text of [stepText, ...calls.map((call) => call.display?.text)])
+      if (text?.trim()) segment.text += `${text}\n\n`;
+    for (const { display, output, request } of calls) {
+      segment.title = display?.title ?? segment.title;
+      // A spinner must not outlive its turn.
+      const mayGoOn = request || this.#run.paused;
+      const left = isEnding && !output && { status: mayGoOn ? ("pending" as const) : ("error" as const) };
+      if (display?.task) segment.tasks.set(display.task.id, { ...display.task, ...left });
+    }
+    return calls.flatMap((call) => this.#postsOf(call));
+  }
+
+  #postsOf(call: Call): [string, Content][] {
+    const { channel, question } = this.#turn;
+    const { id, request, display } = call;
+    const byDefault =
+      channel.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
+    const cards = request
+      ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault)
+      : [];
+    const own: [string, Content][] =
+      display?.post && !this.#turn.delivery.isScarce ? [[`call-${id}`, display.post]] : [];
+    return [
+      ...cards.map((card): [string, Content] => [card.panel ? requestKey(request?.id ?? "") : `input-${id}`, card]),
+      ...own,
+      ...(display?.files ?? []).map(postOfFile),
+    ];
+  }
+}

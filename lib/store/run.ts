@@ -1,0 +1,182 @@
+import type { AssistantContent, StepResult, ToolResultPart, ToolSet } from "ai";
+import type { Author, Json } from "../contract/message.ts";
+import type { Task } from "../contract/page.ts";
+import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
+import type { StoredPrompt } from "../prompt/stored.ts";
+import type { Content } from "../reply/content.ts";
+import type { Payer } from "./budgets.ts";
+import type { StoredRun } from "./checkpoints.ts";
+import type { KeyOrder } from "../support/key-order.ts";
+
+export type AssistantParts = Exclude<AssistantContent, string>;
+export type ToolOutput = ToolResultPart["output"];
+export type Source = Extract<ReplyPart, { type: "source" }>;
+
+export interface AttachedFile {
+  id: string;
+  name: string;
+  mimeType: string;
+}
+
+/** Something that only a person can settle. */
+export interface Request {
+  id: string;
+  kind: "approval" | "question";
+  status: RequestStatus;
+  expiresAt: number;
+  /** Left out: the platform's default. */
+  approvers?: string[] | undefined;
+  /** An earlier call of the same tool has an unknown outcome. */
+  isRepeat?: boolean;
+  /** The input as the tool will get it, after its schema has dropped and filled in fields. */
+  input?: unknown;
+  decidedBy?: Author;
+  answer?: string | undefined;
+  /** The platform message that shows it. */
+  cardId?: string | undefined;
+}
+
+/** What people are shown of a call. */
+export interface CallDisplay {
+  /** The reference of the turn that shows it. */
+  turn: string;
+  post?: Content;
+  task?: Task;
+  title?: string;
+  text?: string;
+  files?: AttachedFile[];
+}
+
+export interface Call {
+  /** Made of the run's id and the call's place in it, because providers reuse theirs. It is the idempotency key. */
+  id: string;
+  toolCallId: string;
+  toolName: string;
+  displayName: string;
+  input: unknown;
+  /** It has side effects and was begun, so it is never run again. */
+  started?: boolean;
+  output?: ToolOutput;
+  isUnknown?: boolean;
+  /** It was not allowed to run. */
+  isRefused?: boolean;
+  /** `activeTools` left its tool out of that step. */
+  isInactive?: boolean | undefined;
+  /** Later steps get only the start of its output. */
+  isShrunk?: boolean;
+  /** That of `output`. */
+  keyOrder?: KeyOrder;
+  /** The provider runs it, once the next request has approved it under this id. */
+  approvalId?: string | undefined;
+  /** A request with that approval may have reached the provider. */
+  isApprovalSent?: boolean;
+  request?: Request;
+  /** The steps of the agent that it delegated to. */
+  delegate?: { agent: string; steps: ToolStep[] };
+  display?: CallDisplay;
+}
+
+/** A call that the provider ran by itself. It is kept only to be shown. */
+export interface ProviderCall extends Call {
+  /** The step of the run in which it began. */
+  step: number;
+}
+
+/** What the provider said about a step, beside its content. */
+export type StepReport = Pick<
+  StepResult<ToolSet>,
+  "model" | "finishReason" | "rawFinishReason" | "usage" | "providerMetadata" | "warnings" | "sources"
+> & {
+  performance: Omit<StepResult<ToolSet>["performance"], "stepTimeMs" | "toolExecutionMs">;
+  response: { id: string; modelId: string; at: number };
+};
+
+/** A model step, with the calls that it asked for. */
+export interface ToolStep {
+  text: string;
+  content: AssistantParts;
+  calls: Call[];
+  /** That of `content`. */
+  keyOrder?: KeyOrder;
+  /** Missing in a step of format 1. */
+  report?: StepReport | undefined;
+  /** Which fallback wrote it, counted from 1. Missing for the agent's own model. */
+  fallback?: number | undefined;
+  /** The size of the tools on offer, by which a change of them shows. */
+  toolTokens?: number;
+  /** What came before it has changed, so its provider would refuse its reasoning. */
+  dropsReasoning?: boolean;
+}
+
+/** An agent's work on one question. It outlasts its turn when it waits for a person. */
+export interface Run extends StoredRun {
+  /** The format in which it is stored. Missing in format 1. */
+  version?: number;
+  /** The reference of the turn that began it. */
+  id: string;
+  agent: string;
+  /** The name of the model that its caller picked in place of the agent's. */
+  model?: string | undefined;
+  requester: Author;
+  payer?: Payer | undefined;
+  asked: { id: string; text: string };
+  /** Several people are talking, so the agent may stay silent. */
+  maySkip?: boolean | undefined;
+  steps: ToolStep[];
+  providerCalls?: ProviderCall[];
+  sources?: Source[];
+  /** The files that a model made, each with the reference of the turn that shows it. */
+  files?: (AttachedFile & { turn: string })[];
+  /** A sentence for each that could not be had. */
+  lostFiles?: string[];
+  /** The text so far of a step that the host's time limit cut off. The model goes on from it. */
+  begun?: string | undefined;
+  usage: { inputTokens: number; outputTokens: number; lastInputTokens: number; cachedTokens?: number };
+  /** Set when it waits: what a later turn needs in order to go on as if nothing had come between. */
+  paused?: StoredPrompt & { requestContext: [string, Json | undefined][]; shownSteps: number };
+}
+
+/** Those of sub-agents included. */
+export const allCalls = (steps: ToolStep[]): Call[] =>
+  steps.flatMap((step) => step.calls.flatMap((call) => [call, ...allCalls(call.delegate?.steps ?? [])]));
+
+export const callsWithRequests = (run: Run) =>
+  allCalls(run.steps).filter((call): call is Call & { request: Request } => Boolean(call.request));
+
+/** The tools that were started and never reported back. */
+export const toolsInDoubt = ({ steps }: { steps: ToolStep[] }): string[] =>
+  allCalls(steps).flatMap((call) => (call.isUnknown || (call.started && !call.output) ? [call.toolName] : []));
+
+/** The tools with side effects that ran to their end. */
+export const toolsThatRan = ({ steps }: { steps: ToolStep[] }): string[] =>
+  allCalls(steps).flatMap((call) => (call.started && call.output && !hasFailed(call) ? [call.toolName] : []));
+
+/** Those that a sub-agent ran before it failed, so that no answer reports them. */
+export const toolsUnreported = (run: Run): string[] =>
+  allCalls(run.steps).flatMap((call) => (call.delegate && hasFailed(call) ? toolsThatRan(call.delegate) : []));
+
+/** The agent that made a call. */
+export const callerOf = (run: Run, call: Call): string =>
+  allCalls(run.steps).find(({ delegate }) => delegate?.steps.some(({ calls }) => calls.includes(call)))?.delegate
+    ?.agent ?? run.agent;
+
+/** All the files that go with the reply. */
+export const filesOf = (run: Run): AttachedFile[] => [
+  ...allCalls(run.steps).flatMap((call) => call.display?.files ?? []),
+  ...(run.files ?? []).map(({ id, name, mimeType }) => ({ id, name, mimeType })),
+];
+
+export const hasFailed = ({ output }: Call): boolean => Boolean(output?.type.startsWith("error"));
+
+export const hasFiles = (output: ToolOutput | undefined): boolean =>
+  output?.type === "content" && output.value.some(({ type }) => type !== "text");
+
+/** A file is only named. */
+export function outputText(output: ToolOutput | undefined): string {
+  if (!output || !("value" in output)) return "";
+  if (output.type === "content")
+    return output.value
+      .map((part) => (part.type === "text" ? part.text : `[${("mediaType" in part && part.mediaType) || "file"}]`))
+      .join("\n");
+  return typeof output.value === "string" ? output.value : JSON.stringify(output.value);
+}

@@ -1,0 +1,98 @@
+import type { Obstacle } from "../../policy/halt.ts";
+import { type Limit, prefixOf } from "../../policy/limits.ts";
+import type { Exhausted } from "../../store/budgets.ts";
+import { defaultResourceId } from "../../inbox/arrival.ts";
+import { payerOf, untilStored } from "../run/budget.ts";
+import type { Turn } from "../claim.ts";
+
+const WHOSE = { user: "You have", channel: "This channel has", workspace: "This workspace has" };
+
+export interface Refusal {
+  /** For the operator. */
+  reason: string;
+  /** For the person. Missing when they have been told before. */
+  sentence: string | undefined;
+}
+
+function inAbout(ms: number): string {
+  const seconds = Math.max(1, Math.ceil(ms / 1000));
+  const [size, unit] = (
+    [
+      [86_400, "day"],
+      [3600, "hour"],
+      [60, "minute"],
+    ] as const
+  ).find(([each]) => seconds >= 2 * each) ?? [1, "second"];
+  const count = Math.ceil(seconds / size);
+  return `in ${count} ${unit}${count === 1 ? "" : "s"}`;
+}
+
+function whenToTry(until: number): string {
+  const leftMs = until - Date.now();
+  const moment = new Date(Math.ceil(until / 60_000) * 60_000).toISOString();
+  return leftMs < 120_000
+    ? inAbout(leftMs)
+    : `${inAbout(leftMs)}, at ${moment.slice(11, 16)} UTC on ${moment.slice(0, 10)}`;
+}
+
+const amountOf = ({ unit, max, period }: Limit) =>
+  `${unit === "usd" ? `$${max}` : `${max.toLocaleString("en-US")} ${max === 1 ? unit.slice(0, -1) : unit}`} per ${period}`;
+
+/** A deploy may have removed the limit since the message met it. */
+function describe({ bot }: Turn, key: string) {
+  const limit = bot.policy.limits.find((each) => key.startsWith(prefixOf(bot.id, each)));
+  if (!limit) return { what: "a limit", whose: WHOSE.user, forOperator: "A limit", period: undefined };
+  const subject = key.slice(prefixOf(bot.id, limit).length);
+  const forOperator = `${limit.setting} (${amountOf(limit)}) of the ${limit.scope} ${subject}`;
+  return { what: `the limit of ${amountOf(limit)}`, whose: WHOSE[limit.scope], forOperator, period: limit.period };
+}
+
+/** `isHeard`: the sentence would reach the person, who is then not told again in this window. */
+async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mustTell: boolean): Promise<Refusal> {
+  const { bot, channel, claim, question } = turn;
+  const { what, whose, forOperator, period } = describe(turn, key);
+  const reason = `${forOperator} is used up until ${new Date(until).toISOString()}.`;
+  const person = isHeard ? (payerOf(turn).user ?? defaultResourceId(channel, question)) : "";
+  const { isDue, isFirst } = await untilStored(turn, turn.signal, () =>
+    bot.store.tell(key, person, claim.turn.reference),
+  );
+  // A minute's limit mends itself before anyone could act.
+  if (isFirst && period !== "minute")
+    bot.observer.alert("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
+  // A caller of the API waits for a response to each message, and on the page one with none would look lost.
+  const isCall = Boolean(question.given);
+  if (isDue || mustTell || isCall)
+    return { reason, sentence: `${whose} reached ${what}. Please try again ${whenToTry(until)}.` };
+  return { reason: isHeard ? `${reason} The person had been told already.` : reason, sentence: undefined };
+}
+
+/** Puts a limit or a pause into words. */
+export function refusalFor(
+  turn: Turn,
+  obstacle: Obstacle,
+  isHeard: boolean,
+  mustTell = false,
+): Refusal | Promise<Refusal> {
+  const { userName } = turn.bot;
+  switch (obstacle.kind) {
+    case "spent":
+      return spent(turn, obstacle, isHeard, mustTell);
+    case "paused":
+      return {
+        reason: "All turns were paused by the operator.",
+        sentence: `${userName} has been paused by the people who run it. Please try again later.`,
+      };
+    case "busy":
+      return {
+        reason: "What was left of a budget stayed reserved by other turns for over a minute.",
+        sentence: `${userName} is writing as many answers as its budget allows at once. Please try again in a moment.`,
+      };
+    case "tooLarge": {
+      const { what, forOperator } = describe(turn, obstacle.key);
+      return {
+        reason: `${forOperator} is too small for this one model call.`,
+        sentence: `This needs more than ${what} allows. A shorter message or a new conversation may fit.`,
+      };
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import type { Bot } from "../config/bot.ts";
+import type { Host } from "../contract/host.ts";
+import { BLIND_TAKEOVER_MS, LOCK_MS } from "../store/coordinator.ts";
+import type { OpenLane } from "../store/records.ts";
+import { laneKey } from "./lease.ts";
+import { runLane } from "./lane.ts";
+
+const LANES_PER_SWEEP = 200;
+/** Keeps a busy bot from sweeping once for each of its turns. */
+const LEAST_WAIT_MS = 500;
+const RETRY_MS = 2000;
+/** Inside the longest delay that any host keeps. */
+const LONGEST_WAIT_MS = 23 * 3_600_000;
+
+interface Verdict {
+  lane: OpenLane;
+  /** How long its owner must have been silent. */
+  silentMs: number;
+  /** Zero when it may be taken now. */
+  waitMs: number;
+}
+
+async function judge(bot: Bot, lanes: OpenLane[]): Promise<Verdict[]> {
+  const isOwn = (lane: OpenLane) => bot.ownLanes.has(laneKey(lane));
+  const lockedForMs = lanes.every(isOwn) ? [] : await bot.coordinator.lockedForMs(lanes).catch(() => undefined);
+  const silentMs = lockedForMs ? LOCK_MS : BLIND_TAKEOVER_MS;
+  return lanes.map((lane, index) => {
+    const waitMs = lane.silentMs === null ? 0 : Math.max(0, lockedForMs?.[index] ?? 0, silentMs - lane.silentMs);
+    return { lane, silentMs, waitMs: isOwn(lane) ? LOCK_MS : waitMs };
+  });
+}
+
+async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<void> {
+  const open = await bot.store.openLanes(LANES_PER_SWEEP, conversationId);
+  if (!open.length) return;
+  const verdicts = await judge(
+    bot,
+    open.filter((lane) => lane.dueInMs <= 0),
+  );
+  const held = verdicts.filter(({ waitMs }) => waitMs > 0);
+  const abandoned = verdicts.filter(({ waitMs }) => waitMs === 0);
+  const recheckMs = Math.min(LOCK_MS, ...held.map(({ waitMs }) => waitMs));
+  const dueInMs = open[verdicts.length]?.dueInMs ?? (open.length === LANES_PER_SWEEP ? 0 : LOCK_MS);
+  // Counted back from the due time, so that all sweeps ask for the same wake-ups on the way to a distant one.
+  const nextDueMs = dueInMs % LONGEST_WAIT_MS;
+
+  // Armed first, so that the work is resumed even if this process dies on it.
+  await host.wakeIn(Math.max(LEAST_WAIT_MS, Math.min(nextDueMs, verdicts.length ? recheckMs : nextDueMs)));
+  const takeovers = abandoned.map(async ({ lane, silentMs }) => {
+    const owner = crypto.randomUUID();
+    const takeOver = () => bot.store.takeOver(lane, silentMs, owner);
+    // A claim whose response is lost would cost the turn one of its attempts.
+    const claim = await takeOver().catch(takeOver);
+    if (!claim) return;
+    bot.log.info("A turn is resumed", { reference: claim.turn.reference, attempt: claim.turn.attempts });
+    host.waitUntil(runLane(bot, claim, host, lane.silentMs !== null));
+  });
+  const laneIds = held.map(({ lane }) => lane.laneId);
+  await Promise.all([...takeovers, laneIds.length && bot.store.checkLater(laneIds, recheckMs)]);
+}
+
+/**
+ * Resumes turns whose owner is gone or whose time has come, and arms the next wake-up while any is open.
+ * A host that keeps an alarm for each conversation names it.
+ */
+export async function wake(bot: Bot, host: Host, conversationId?: string): Promise<void> {
+  const telling = bot.observer.tellHeld(host, conversationId);
+  try {
+    await sweep(bot, host, conversationId);
+  } catch (error) {
+    bot.log.warn("Open turns could not be checked", { error });
+    await host.wakeIn(RETRY_MS);
+  }
+  await telling;
+}
