@@ -3,10 +3,10 @@
 // "Cold" is a view's first request, on a new bot with new connections. Restart Postgres first to empty its cache too.
 import pg from "pg";
 import { slack } from "../adapters/slack/index.ts";
+import { openBot } from "../lib/bot.ts";
 import { nodeDrivers } from "../lib/hosts/node/drivers.ts";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
 import { createApp } from "../lib/http/app.ts";
-import { openRuntime } from "../lib/runtime.ts";
 import { functionSchema } from "../lib/store/sql/index.ts";
 import { BOT, QUIET_BOT, seed } from "./console-seed.ts";
 import { checkTarget, median, printTable } from "./measure.ts";
@@ -38,9 +38,9 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 async function timeView(name: string, path: string, id = BOT) {
   const refuse = () => Promise.reject(new Error("No view may call a platform"));
   const options = { id, channels: { adapters: { slack: slack() } } };
-  const runtime = await openRuntime(options, { env, fetch: refuse, drivers: nodeDrivers });
+  const bot = await openBot(options, { env, fetch: refuse, drivers: nodeDrivers });
   const host = { waitUntil() {}, wakeIn() {}, signal: new AbortController().signal };
-  const app = createApp(options, { runtime: () => runtime, host: () => host });
+  const app = createApp(options, { bot: () => bot, host: () => host });
   let size = 0;
   const get = async () => {
     const response = await app.request(`/api/admin/${path}`, {
@@ -53,7 +53,7 @@ async function timeView(name: string, path: string, id = BOT) {
   const cold = await timed(get);
   const warm: number[] = [];
   while (warm.length < ROUNDS) warm.push(await timed(get));
-  await runtime.close();
+  await bot.close();
   return { name, size, "cold ms": cold, "median ms": median(warm), "worst ms": Math.max(...warm) };
 }
 

@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { migrateDatabase } from "../lib/hosts/node/migrate.ts";
-import { SCOPE } from "../lib/tools/scope.ts";
-import { searchHistory } from "../lib/tools/search/tool.ts";
 import type { Arrival, Ending } from "../lib/store/records.ts";
 import { createStore } from "../lib/store/store.ts";
+import type { Scope } from "../lib/tools/scope.ts";
+import { searchHistory } from "../lib/tools/search/tool.ts";
 import { checkTarget, printTable, prose } from "./measure.ts";
 import { anyOf, LARGE_AUDIENCE, SMALL_AUDIENCES, seed, smallAudience } from "./search-seed.ts";
 import { databaseBeside } from "./stores.ts";
@@ -75,8 +75,8 @@ const found = new Set<unknown>();
 
 async function search(audience: string, input: Record<string, string>) {
   const scope = { db: large.db, audiences: async () => [audience], callsBefore: () => 0, maxSearches: 1 };
-  const invocation = { toolCallId: "bench", messages: [], context: { [SCOPE]: scope } };
-  const outcome = await searchHistory.execute?.(input, invocation);
+  const invocation = { toolCallId: "bench", messages: [], context: {} };
+  const outcome = await searchHistory(scope as unknown as Scope).execute?.(input, invocation);
   if (outcome?.results.length) found.add(input.query);
 }
 

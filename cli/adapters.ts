@@ -1,5 +1,6 @@
-import { adapterEntries, userNameOf } from "../lib/config/entries.ts";
+import { userNameOf } from "../lib/config/agents.ts";
 import type { BotOptions } from "../lib/config/options.ts";
+import { adapterEntries } from "../lib/config/platforms.ts";
 import { CommandError } from "./failure.ts";
 import { loadVariables, type VariableArgs } from "./variables.ts";
 
@@ -27,7 +28,7 @@ export async function loadAdapter<Options>(platform: "Slack" | "Discord", args: 
   loadVariables(args);
   const [{ loadConfig }, { needsOf }, { presentVariables }] = await Promise.all([
     import("./config.ts"),
-    import("../lib/config/needs.ts"),
+    import("../lib/config/platforms.ts"),
     import("../lib/support/parse.ts"),
   ]);
   const bot = await loadConfig();

@@ -1,7 +1,7 @@
 import type { Tool, ToolSet } from "ai";
 import * as z from "zod";
-import { DEMO_TOOLS } from "../lib/model/demo.ts";
 import type { AgentOptions, ToolContext } from "../lib/config/options.ts";
+import { DEMO_TOOLS } from "../lib/model/demo.ts";
 import { sleep } from "../lib/support/time.ts";
 
 /** Long enough to watch its progress. */

@@ -1,163 +1,186 @@
-import { LRUCache } from "lru-cache";
-import { fixedModelOf, loadAgent, pickedModels } from "./agent/load.ts";
-import { loadModel } from "./model/load.ts";
-import { createModelWatch } from "./model/watch.ts";
+import { loadAgents, loadModels } from "./agent/load.ts";
 import { createFileFetcher } from "./agent/output/provider-files.ts";
-import { reactionTools } from "./tools/reactions.ts";
-import type { Bot, Services } from "./config/bot.ts";
-import { createChannels } from "./config/platforms.ts";
-import { adapterEntries, agentEntries, userNameOf } from "./config/entries.ts";
+import { readAlerts } from "./config/alerts.ts";
 import type { Environment } from "./config/environment.ts";
-import type { BotOptions, McpServer } from "./config/options.ts";
+import { readEnvironment } from "./config/environment.ts";
+import type { BotOptions, RunningBot } from "./config/options.ts";
+import { createPlatforms } from "./config/platforms.ts";
+import type { Settings } from "./config/settings.ts";
+import { readSettings } from "./config/settings.ts";
 import { ConfigError } from "./contract/errors.ts";
-import { createDuties } from "./operate/data/index.ts";
+import type { AlertKind, Env, Fetch, Host, Log } from "./contract/host.ts";
 import { createMedia } from "./files/index.ts";
-import { createObserver } from "./operate/index.ts";
+import { arrivalOf as arrive } from "./inbox/arrival.ts";
+import { createInbox } from "./inbox/inbox.ts";
+import { createModelWatch } from "./model/watch.ts";
+import { watchConnections } from "./operate/connections.ts";
+import { dailyPruning } from "./operate/data/daily.ts";
+import { createHealth } from "./operate/health.ts";
 import { createPolicy } from "./policy/index.ts";
-import { historyLimits, suitsSummaries } from "./prompt/history.ts";
+import { createPrivacy } from "./policy/privacy.ts";
 import { createSchedules } from "./schedules/index.ts";
-import type { Stores } from "./store/connect.ts";
+import type { Drivers, Stores } from "./store/connect.ts";
+import { openStores } from "./store/connect.ts";
+import { assertMayRun } from "./store/deployment.ts";
 import { createFacts } from "./store/facts.ts";
+import { setInstalled } from "./store/personal-data.ts";
+import type { ArrivalOf } from "./store/records.ts";
 import { createRedisCoordinator } from "./store/redis/coordinator.ts";
 import { createRecords } from "./store/run-records.ts";
+import { scheduleStore } from "./store/schedules.ts";
 import { createStateCoordinator } from "./store/state-coordinator.ts";
 import { createStore } from "./store/store.ts";
 import { createSummaries } from "./store/summaries.ts";
 import { createVault } from "./store/vault.ts";
-import { upTo } from "./support/cache.ts";
-import { secretsBlanker } from "./support/log.ts";
+import { createLog, secretsBlanker } from "./support/log.ts";
+import { reactionTools } from "./tools/reactions.ts";
+import { createTurns } from "./turn/lane.ts";
+import type { Names } from "./turn/people.ts";
+import { createNames } from "./turn/people.ts";
+import { recover } from "./turn/recovery.ts";
 import { readTrace } from "./turn/trace.ts";
 
-/** Covers Slack's last retry, which comes after about six minutes. */
-const DEFAULT_DEDUPE_TTL_MS = 600_000;
-/** Upstash counts commands, and an idle instance should stay inside its free plan. */
-const POLL_MS = { upstash: 15_000, other: 2000 };
-
-function mcpServersOf(
-  { mcpServers }: BotOptions,
-  { MCP_URL: url, MCP_TOKEN: token }: Environment,
-): Record<string, McpServer> {
-  if (token && !url) throw new ConfigError("MCP_TOKEN needs MCP_URL.");
-  return {
-    ...(url && { mcp: { url, ...(token && { headers: { authorization: `Bearer ${token}` } }) } }),
-    ...mcpServers,
-  };
+/** What a bot runs on. */
+export interface Services {
+  environment: Environment;
+  fetch: Fetch;
+  log: Log;
+  stores: Stores;
 }
 
-function coordinatorOf({ channels }: BotOptions, prefix: string, { redis }: Stores) {
-  const { dedupeTtlMs = DEFAULT_DEDUPE_TTL_MS } = channels.chatOptions ?? {};
+export interface Surroundings {
+  env: Env;
+  /** Every outbound request goes through this. */
+  fetch: Fetch;
+  drivers?: Drivers;
+  writeLog?(line: string): void;
+  /** For a host that starts the same bot many times in one process. */
+  names?: Names;
+}
+
+export function readSurroundings({ env, fetch, drivers = {}, writeLog = (line) => console.log(line) }: Surroundings) {
+  const environment = readEnvironment(env);
+  return { environment, fetch, drivers, log: createLog(environment.LOG_LEVEL, environment.env, writeLog) };
+}
+
+function coordinatorOf({ channels }: BotOptions, { id, dedupeTtlMs }: Settings, { environment, stores }: Services) {
+  // A preview that shares Redis with production must not see its locks, its marks or its socket.
+  const prefix = `threadline:${environment.deployment}:${id}`;
   if (channels.state) return createStateCoordinator(channels.state, prefix, dedupeTtlMs);
-  if (redis) return createRedisCoordinator(redis, prefix, dedupeTtlMs);
+  if (stores.redis) return createRedisCoordinator(stores.redis, prefix, dedupeTtlMs);
   throw new ConfigError("Set UPSTASH_REDIS_REST_URL and UPSTASH_REDIS_REST_TOKEN, or REDIS_URL.");
 }
 
-/** Joins a configuration with its environment. It makes no request. */
-export async function startBot(options: BotOptions, services: Services): Promise<Bot> {
-  const { environment, fetch, log, stores } = services;
-  const { id = "threadline", channels: settings } = options;
-  const { handlers = {}, chatOptions = {}, threadContext = {} } = settings;
-  const servers = mcpServersOf(options, environment);
-  const [[firstKey, first], ...others] = agentEntries(options);
-  const userName = userNameOf(options);
+/** Only hosts and routes see the whole of it. Every other part names what it needs. */
+export type Bot = Awaited<ReturnType<typeof buildBot>>;
 
-  // A preview that shares Redis with production must not see its locks, its marks or its socket.
-  const coordinator = coordinatorOf(options, `threadline:${environment.deployment}:${id}`, stores);
-  const vault = createVault(stores.db, id);
+/** Builds the parts, from the bottom up. It makes no request. */
+export async function buildBot(options: BotOptions, services: Services, names = createNames()) {
+  const { environment, fetch, log, stores } = services;
   const { env, isDevelopment, PUBLIC_URL: publicUrl } = environment;
+  const { db } = stores;
+  const settings = readSettings(options, environment);
+  const { id, userName, mcpServers: servers } = settings;
+
+  const coordinator = coordinatorOf(options, settings, services);
+  const store = await createStore(db, id, settings.history);
+  const vault = createVault(db, id);
+  const facts = createFacts(db, id);
+  const summaries = createSummaries(db);
+  const records = createRecords(db, id);
+
   const deployment = { name: environment.deployment, isDevelopment, publicUrl };
-  const channels = await createChannels(options, { botId: id, userName, deployment, env, fetch, log, vault, stores });
-  const modelWatch = createModelWatch(coordinator, log);
-  const defaultAgent = await loadAgent(firstKey, first, Object.keys(servers), services, modelWatch);
-  const agents = new Map([[firstKey, defaultAgent]]);
-  for (const [key, agent] of others)
-    agents.set(key, await loadAgent(key, agent, Object.keys(servers), services, modelWatch));
-  const models = new Map(
-    [...agents.values()].flatMap((agent) => fixedModelOf(agent) ?? []).map((model) => [model.modelId, model]),
+  const platforms = await createPlatforms(
+    options,
+    { botId: id, userName, deployment, env, fetch, log, vault, stores },
+    (...change) => setInstalled(db, id, ...change),
   );
-  for (const [name, model] of Object.entries(options.models ?? {}))
-    models.set(name, await loadModel(model, environment, fetch, `models.${name}`, modelWatch));
-  if ([...channels.values()].every(({ adapter }) => adapter.traits?.lacksCredentials) && !environment.isDevelopment) {
-    const wanted = new Set(adapterEntries(options).flatMap(([, { adapter }]) => adapter.credentials ?? []));
-    throw new ConfigError(`No adapter has credentials.${wanted.size ? ` Set ${[...wanted].join(", or ")}.` : ""}`);
-  }
-  const limits = historyLimits(chatOptions.threadHistory ?? chatOptions.messageHistory);
-  const {
-    summaries = true,
-    toolResults: hasResults = true,
-    tools: hasMemoryTools = environment.MEMORY_TOOLS,
-  } = options.memory ?? {};
-  const summaryModel =
-    typeof summaries === "object"
-      ? await loadModel(summaries.model, environment, fetch, "memory.summaries.model", modelWatch)
-      : undefined;
-  const { inlineMedia, inlineLinks } = settings;
-  const records = createRecords(stores.db, id);
+  const modelWatch = createModelWatch(coordinator, log);
+  const source = { environment, fetch, modelWatch };
+  const agents = await loadAgents(options, Object.keys(servers), source);
+  const policy = createPolicy({ id, options, env, platforms, agents, store });
+  const privacy = createPrivacy(id, db, platforms, environment.CONSOLE_SHOW_DMS, log);
+  const models = await loadModels(options, agents, source, policy.assertPriced);
+  const { inlineMedia, inlineLinks } = options.channels;
+  const files = await createMedia({ ...source, options: options.media ?? {}, inlineMedia, inlineLinks, log });
   const mcp = Object.keys(servers).length
-    ? (await import("./tools/mcp/index.ts")).createMcp({
-        servers,
-        environment,
-        fetch,
-        log,
-        coordinator,
-        vault,
-      })
+    ? (await import("./tools/mcp/index.ts")).createMcp({ servers, environment, fetch, log, coordinator, vault })
     : undefined;
 
-  const parts = { ...services, id, options, channels, agents, models, modelWatch, coordinator };
-  const policy = await createPolicy(parts);
-  return {
-    policy,
-    observer: await createObserver(parts),
-    schedules: createSchedules(parts),
-    duties: createDuties(parts),
-    id,
-    log,
-    stores,
-    options,
-    userName,
-    channels,
-    agents,
-    models,
-    modelWatch,
-    blankSecrets: secretsBlanker(env),
-    defaultAgent,
-    mcp,
-    coordinator,
-    records,
-    hasMemoryTools,
-    facts: createFacts(stores.db, id),
-    summaries: createSummaries(stores.db),
-    hasSummaries: Boolean(summaries) && suitsSummaries(limits),
-    summaryModel,
-    historyLimits: limits,
-    loadModel: pickedModels(services, modelWatch, (model) => policy.assertPriced([model])),
+  const alerting = readAlerts(options, environment, platforms, log);
+  const alerter =
+    alerting && (await import("./operate/alerts.ts")).createAlerter({ id, db, coordinator, platforms, log }, alerting);
+  const alerts = {
+    send: (kind: AlertKind, text: string, host: Host) => alerter && host.waitUntil(alerter.send(kind, text, host)),
+    tellHeld: async (host: Host, conversationId?: string) => alerter?.tellHeld(host, conversationId),
+  };
+  const arrivalOf: ArrivalOf = (platform, message) => arrive({ settings, agents, policy, log }, platform, message);
+  const schedules = createSchedules({
+    ...{ store: scheduleStore(db, id), settings: settings.schedules },
+    ...{ platforms, agents, coordinator, arrivalOf, alerts, log },
+  });
+
+  const running: RunningBot = {
+    ...{ id, userName, stores, log, toolCall: records.toolCall },
+    getTools: () => reactionTools(options.channels),
+    trace: (reference) => readTrace(records, reference),
+  };
+  const turns = createTurns({
+    ...{ settings, platforms, agents, models, policy, privacy, files, mcp, schedules, running, arrivalOf, alerts, log },
+    ...{ store, coordinator, records, facts, summaries, names },
     fetchProviderFile: createFileFetcher(env, fetch),
-    media: await createMedia({
-      options: options.media ?? {},
-      inlineMedia,
-      inlineLinks,
+    blankSecrets: secretsBlanker(env),
+    warned: new Set(),
+  });
+  const health = createHealth(store, environment.usesNeon, log);
+  const inbox = createInbox({ settings, store, coordinator, privacy, turns, arrivalOf, log }, health.doubt);
+
+  return {
+    ...{
+      ...running,
       environment,
       fetch,
-      log,
-      modelWatch,
-    }),
-    store: await createStore(stores.db, id, { ...limits, hasResults }),
-    pollMs: environment.POLL_MS ?? (environment.upstash ? POLL_MS.upstash : POLL_MS.other),
-    handlers: { mention: handlers.onMention, dm: handlers.onDirectMessage, subscribed: handlers.onSubscribedMessage },
-    threadContext: {
-      maxMessages: threadContext.maxMessages ?? 10,
-      addSystemMessage: threadContext.addSystemMessage ?? true,
+      stores,
+      db,
+      options,
+      settings,
+      store,
+      coordinator,
+      records,
+      facts,
+      summaries,
+      names,
     },
-    lockScope: chatOptions.lockScope ?? "thread",
-    placeholder: chatOptions.fallbackStreamingPlaceholderText ?? undefined,
-    maxBotTurns: settings.maxBotTurns ?? 5,
-    requestTtlMs: settings.requestTtlMs ?? 24 * 3_600_000,
-    resolveResourceId: settings.resolveResourceId,
-    resolveThreadId: settings.resolveThreadId,
-    getTools: () => reactionTools(settings),
-    trace: (reference) => readTrace(records, reference),
-    toolCall: records.toolCall,
-    names: new LRUCache({ ...upTo(10_000), ttl: 3_600_000 }),
-    ownLanes: new Map(),
+    ...{ platforms, agents, models, modelWatch, policy, privacy, files, mcp, schedules },
+    ...{ arrivalOf, inbox, turns, alerts, health },
+    connections: watchConnections(platforms, coordinator, log),
+    pruneIfDue: dailyPruning({ id, settings, environment, stores, coordinator, platforms, records, names, log }),
+    /** Resumes what is due. A host that keeps an alarm for each conversation names it. It never rejects. */
+    async wake(host: Host, conversationId?: string): Promise<void> {
+      const telling = alerts.tellHeld(host, conversationId);
+      await recover({ store, coordinator, turns, log }, host, conversationId);
+      await telling;
+    },
   };
+}
+
+/** Starts a bot on stores that are open already. In production it makes no request. */
+export async function startBot(options: BotOptions, services: Services, names?: Names): Promise<Bot> {
+  const bot = await buildBot(options, services, names);
+  await assertMayRun(bot.db, bot.environment);
+  return bot;
+}
+
+/** Opens the stores that the variables name, and starts the bot on them. What is set wrongly is a `ConfigError`. */
+export async function openBot(options: BotOptions, surroundings: Surroundings) {
+  if (!options?.channels)
+    throw new ConfigError("The bot's configuration must be the default export: export default defineBot({ … }).");
+  const connecting = readSurroundings(surroundings);
+  const { close, ...stores } = await openStores(connecting, !options.channels.state);
+  try {
+    return { ...(await startBot(options, { ...connecting, stores }, surroundings.names)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

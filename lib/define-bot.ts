@@ -1,10 +1,10 @@
 import type { ToolSet } from "ai";
 import { fromChatSdk } from "../adapters/chat-sdk/index.ts";
-import { reactionTools } from "./tools/reactions.ts";
 import { type AnyToolLoopAgent, optionsOf } from "./config/agent-settings.ts";
 import { checkOptions } from "./config/check-options.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./config/options.ts";
 import type { AdapterFactory } from "./contract/adapter.ts";
+import { reactionTools } from "./tools/reactions.ts";
 
 export interface BotDefinition extends BotOptions {
   /** `add_reaction` and `remove_reaction`, or nothing with `channels.tools: false`. No agent has them unasked. */

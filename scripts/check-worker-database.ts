@@ -1,6 +1,6 @@
+import { readSurroundings } from "../lib/bot.ts";
 import { ConfigError } from "../lib/contract/errors.ts";
 import { nodeSurroundings } from "../lib/hosts/node/process.ts";
-import { readSurroundings } from "../lib/runtime.ts";
 import { openPostgres } from "../lib/store/connect.ts";
 import { createStore } from "../lib/store/store.ts";
 

@@ -1,8 +1,6 @@
-import type { Services } from "../../lib/config/bot.ts";
+import type { Bot, Services } from "../../lib/bot.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
-import { createInbox } from "../../lib/inbox/inbox.ts";
 import { RULE_LISTS } from "../../lib/config/policy.ts";
-import type { Runtime } from "../../lib/runtime.ts";
 import { mapAgents, startCopy } from "../../testing/kit/stand-ins.ts";
 import { createPlayground } from "../../testing/playground/index.ts";
 import { withDemoTools } from "../demo-tools.ts";
@@ -28,18 +26,18 @@ function withoutAllowLists(options: BotOptions, services: Services): [BotOptions
 }
 
 /** Runs a second copy of the bot against fake platforms, so that the real one can serve Slack and Discord meanwhile. */
-export async function startPlayground(runtime: Runtime) {
-  const [options, services] = withoutAllowLists(runtime.bot.options, runtime.services);
+export async function startPlayground(bot: Bot) {
+  const [options, services] = withoutAllowLists(bot.options, bot);
   const isDemo = usesDemoModel(Object.values(options.agents ?? {})[0]);
   const playground = await createPlayground({
     notice: isDemo ? "Demo model: set MODEL in .env for a real one." : undefined,
     isDemo,
   });
-  const { bot, deliver, stop } = await startCopy(options, "playground", playground, services);
+  const { bot: copy, deliver, stop } = await startCopy(options, "playground", playground, services);
   playground.connect(deliver);
   return {
     app: playground.routes,
-    runtime: { ...runtime, bot, inbox: createInbox(bot, runtime.health.doubt) },
+    bot: copy,
     async stop(graceMs: number) {
       await stop(graceMs);
       playground.close();

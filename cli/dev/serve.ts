@@ -16,11 +16,11 @@ function originOf(host = "127.0.0.1", port: number): string {
 /** Serves the bot with the playground beside it, and a way in for the other commands that needs no ADMIN_TOKEN. */
 export async function serveForDevelopment(options: BotOptions, writeLog?: (line: string) => void) {
   const token = randomBytes(24).toString("hex");
-  const { runtime, port, stop } = await serveAsProgram(options?.channels ? withDemo(options) : options, {
+  const { bot, port, stop } = await serveAsProgram(options?.channels ? withDemo(options) : options, {
     writeLog,
-    async beside(runtime) {
-      const playground = await startPlayground(runtime);
-      const [ofBot, ofPlayground] = [openLocalApi(runtime, token), openLocalApi(playground.runtime, token)];
+    async beside(bot) {
+      const playground = await startPlayground(bot);
+      const [ofBot, ofPlayground] = [openLocalApi(bot, token), openLocalApi(playground.bot, token)];
       return {
         app: new Hono()
           .route("/", playground.app)
@@ -31,10 +31,10 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
       };
     },
   });
-  const { environment } = runtime.services;
+  const { environment } = bot;
   const url = originOf(environment.HOST, port);
   recordDevServer(environment, { url, token });
-  const home = [...runtime.bot.channels.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
+  const home = [...bot.platforms.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
   const addresses: Addresses = {
     url,
     playground: `${url}/playground`,

@@ -1,6 +1,6 @@
-import { adapterEntries } from "../../lib/config/entries.ts";
-import { ConfigError } from "../../lib/contract/errors.ts";
 import { givenLists, type RuleList, readingsOf } from "../../lib/config/access.ts";
+import { adapterEntries } from "../../lib/config/platforms.ts";
+import { ConfigError } from "../../lib/contract/errors.ts";
 import { type Check, fail, ok, type Setup, type Verdict, warn } from "./check.ts";
 
 const slackId = (first: string) => new RegExp(`^[${first}][A-Z\\d]+$`);

@@ -1,6 +1,6 @@
+import { buildBot } from "../../lib/bot.ts";
+import { readAlerts } from "../../lib/config/alerts.ts";
 import { ConfigError, isLasting } from "../../lib/contract/errors.ts";
-import { readSettings } from "../../lib/config/alerts.ts";
-import { startBot } from "../../lib/bot.ts";
 import { rootCause } from "../failure.ts";
 import { type Check, fail, ok, type Setup, skip } from "./check.ts";
 import { offlineStores } from "./start.ts";
@@ -14,11 +14,11 @@ export const alertCheck = ({ bot: options, environment }: Setup): Check => ({
     const where = options.alerts?.channel ?? environment.env.ALERT_CHANNEL;
     if (!where) return yield skip("Off. With ALERT_CHANNEL, you hear of failed turns and spent budgets.");
     const services = { ...connecting(environment), stores: await offlineStores(environment) };
-    const bot = await startBot(options, services).catch((error: unknown) =>
+    const bot = await buildBot(options, services).catch((error: unknown) =>
       error instanceof ConfigError ? undefined : Promise.reject(error),
     );
-    const alerts = bot && readSettings({ ...services, options, channels: bot.channels }).alerts;
-    const adapter = alerts && bot.channels.get(alerts.adapter)?.adapter;
+    const alerts = bot && readAlerts(options, environment, bot.platforms, services.log);
+    const adapter = alerts && bot.platforms.get(alerts.adapter)?.adapter;
     if (!alerts || !adapter?.directory?.address)
       return yield skip("The channel cannot be tried until its adapter starts.");
     if (adapter.account?.installations || adapter.routes?.operator)

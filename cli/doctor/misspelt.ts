@@ -1,5 +1,5 @@
-import type { Env } from "../../lib/contract/host.ts";
 import { PERIODS, RULE_LISTS, SCOPES, UNITS } from "../../lib/config/policy.ts";
+import type { Env } from "../../lib/contract/host.ts";
 import { type Verdict, warn } from "./check.ts";
 
 /** The variables whose absence is no error, so that nothing else would reveal a misspelling. */

@@ -1,10 +1,10 @@
 import type { LanguageModel } from "ai";
-import { loadModel, nameOf } from "../../lib/model/load.ts";
-import { ModelError } from "../../lib/model/error.ts";
-import { adviceOn } from "../../lib/model/watch.ts";
-import { askOnce } from "../../lib/model/providers/probe.ts";
-import { agentEntries } from "../../lib/config/entries.ts";
+import { agentEntries } from "../../lib/config/agents.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
+import { ModelError } from "../../lib/model/error.ts";
+import { loadModel, nameOf } from "../../lib/model/load.ts";
+import { askOnce } from "../../lib/model/providers/probe.ts";
+import { adviceOn } from "../../lib/model/watch.ts";
 import { clip } from "../../lib/support/text.ts";
 import { type Check, fail, needed, ok, type Setup } from "./check.ts";
 

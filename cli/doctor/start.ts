@@ -1,5 +1,5 @@
+import { buildBot } from "../../lib/bot.ts";
 import { type Environment, readEnvironment } from "../../lib/config/environment.ts";
-import { startBot } from "../../lib/bot.ts";
 import { openStores } from "../../lib/store/connect.ts";
 import { type Check, fail, ok, type Setup } from "./check.ts";
 import { connecting, NO_POSTGRES } from "./stores.ts";
@@ -23,10 +23,10 @@ export const startCheck = ({ bot, environment }: Setup): Check => ({
     const { problems, result } = await findWrongSettings(environment.env, (env, isFirst) => {
       // Production would go on to miss the model or the platform whose variables were just taken away.
       const own = readEnvironment(isFirst ? env : { ...env, NODE_ENV: "development" });
-      return startBot(bot, { ...connecting(own), stores });
+      return buildBot(bot, { ...connecting(own), stores });
     });
     for (const problem of problems) yield fail(problem, "Mend that in .env or bot.config.ts.");
     if (result && !problems.length)
-      yield ok(`Adapters that are on: ${[...result.channels.keys()].join(", ") || "none"}.`);
+      yield ok(`Adapters that are on: ${[...result.platforms.keys()].join(", ") || "none"}.`);
   },
 });

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { openBot } from "../../lib/bot.ts";
 import type { Environment } from "../../lib/config/environment.ts";
 import { nodeSurroundings } from "../../lib/hosts/node/process.ts";
-import { openRuntime } from "../../lib/runtime.ts";
 import { loadConfig } from "../config.ts";
 import { CommandError, EXIT } from "../failure.ts";
 import { noteLogLine } from "../log-line.ts";
@@ -24,19 +24,19 @@ export async function connectInProcess(environment: Environment): Promise<Connec
   }
   await note(`Using ${nameOf(environment)}.`);
   const env = { LOG_LEVEL: "warn", ...process.env };
-  const opening = loadConfig().then((bot) => openRuntime(bot, { ...nodeSurroundings(), env, writeLog: noteLogLine }));
-  const runtime = await withProgress("Opening the stores", opening);
-  const problem = await runtime.health.problem();
+  const opening = loadConfig().then((bot) => openBot(bot, { ...nodeSurroundings(), env, writeLog: noteLogLine }));
+  const bot = await withProgress("Opening the stores", opening);
+  const problem = await bot.health.problem();
   if (problem) {
-    await runtime.close();
+    await bot.close();
     throw new CommandError(problem.message, problem.name === "ConfigError" ? "failed" : "unreachable");
   }
 
   const token = crypto.randomUUID();
-  const api = openLocalApi(runtime, token);
+  const api = openLocalApi(bot, token);
   const interrupt = async () => {
     await api.stop(0);
-    await runtime.close();
+    await bot.close();
     process.exit(EXIT.cancelled);
   };
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
@@ -47,7 +47,7 @@ export async function connectInProcess(environment: Environment): Promise<Connec
     fetch: api.fetch,
     async close() {
       await withProgress("Waiting for the work to finish", api.drained());
-      await runtime.close();
+      await bot.close();
     },
   };
 }

@@ -1,5 +1,5 @@
-import { estimateToolOutput } from "../policy/estimate.ts";
 import type { ModelError } from "../model/error.ts";
+import { estimateToolOutput } from "../policy/estimate.ts";
 import { type Call, hasFiles, type ToolStep } from "../store/run.ts";
 
 /** A stub takes about as much. */

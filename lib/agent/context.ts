@@ -1,23 +1,17 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LanguageModel } from "ai";
-import type { Agent } from "../config/bot.ts";
+import type { Agent } from "../config/agents.ts";
 import type { Artifact, Context } from "../config/options.ts";
 import type { Log } from "../contract/host.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
-import type { Recorder } from "../operate/index.ts";
-import type { Fallback } from "../policy/models.ts";
+import type { ModelError } from "../model/error.ts";
+import type { Meter } from "../policy/meter.ts";
 import type { Prompt } from "../prompt/build.ts";
 import type { Setting } from "../prompt/system.ts";
-import type { GeneratedFile } from "./output/generated-files.ts";
-import type { Meter } from "./meter.ts";
-import type { ModelError } from "../model/error.ts";
-import type { Call, Request, Run, ToolStep } from "../store/run.ts";
+import type { Call, CallEvent, Request, Run, ToolStep } from "../store/run.ts";
+import type { Recorder } from "../store/timeline.ts";
 import type { Toolbox } from "./calls/toolbox.ts";
-
-export type CallEvent =
-  | { kind: "running" | "request" }
-  | { kind: "result"; result: unknown; durationMs: number }
-  | { kind: "error"; error: unknown; durationMs: number };
+import type { GeneratedFile } from "./output/generated-files.ts";
 
 /** What a run needs from its turn. Sub-agents share it. */
 export interface RunContext {
@@ -28,8 +22,6 @@ export interface RunContext {
   log: Log;
   record: Recorder;
   meter: Meter;
-  /** By agent. */
-  fallbacks: Map<string, Fallback[]>;
   loadModel(model: LanguageModel, setting: string): Promise<LanguageModelV4>;
   isPaused(toolName: string): boolean;
   /** Brings `isPaused` up to date. It throws if all turns have been paused. */

@@ -5,27 +5,27 @@ import {
   getTotalTimeoutMs,
   type LanguageModelStreamPart,
 } from "ai";
+import { ModelError } from "../model/error.ts";
 import { estimateInput } from "../policy/estimate.ts";
+import { type AssistantParts, type Call, hasFailed, type ToolStep } from "../store/run.ts";
 import { keyOrderOf } from "../support/key-order.ts";
 import { unlessAborted, within } from "../support/time.ts";
-import { Callbacks } from "./sdk/callbacks.ts";
 import { settleCalls } from "./calls/calls.ts";
-import { compact, dropImages, dropReasoning, isAboutReasoning, shrinkableTokens } from "./compact.ts";
-import type { Frame, RunContext } from "./context.ts";
-import type { Cut } from "./step/finish-reason.ts";
-import { generatedFilesIn, withoutSandboxLinks } from "./output/generated-files.ts";
-import { ModelError } from "../model/error.ts";
-import { approvalsNotSent, beforeSendingApprovals, ProviderCalls } from "./output/provider-calls.ts";
-import { bindsReasoning } from "./step/provider-options.ts";
-import { Requests, type StepSettings } from "./request.ts";
-import { callsIn, toAssistantParts } from "./step/response.ts";
-import { withSourcesOf } from "./output/sources.ts";
-import { type AssistantParts, type Call, hasFailed, type ToolStep } from "../store/run.ts";
-import { generateStep, type Step } from "./step/step.ts";
-import { asStored } from "./stored-run.ts";
-import { answerIn, asMarkdown, structuredOutputOf } from "./sdk/structured.ts";
 import { toolInputCallbacks } from "./calls/tool-input.ts";
 import type { Offer } from "./calls/toolbox.ts";
+import { compact, dropImages, dropReasoning, isAboutReasoning, shrinkableTokens } from "./compact.ts";
+import type { Frame, RunContext } from "./context.ts";
+import { generatedFilesIn, withoutSandboxLinks } from "./output/generated-files.ts";
+import { approvalsNotSent, beforeSendingApprovals, ProviderCalls } from "./output/provider-calls.ts";
+import { withSourcesOf } from "./output/sources.ts";
+import { Requests, type StepSettings } from "./request.ts";
+import { Callbacks } from "./sdk/callbacks.ts";
+import { answerIn, asMarkdown, structuredOutputOf } from "./sdk/structured.ts";
+import type { Cut } from "./step/finish-reason.ts";
+import { bindsReasoning } from "./step/provider-options.ts";
+import { callsIn, toAssistantParts } from "./step/response.ts";
+import { generateStep, type Step } from "./step/step.ts";
+import { asStored } from "./stored-run.ts";
 
 /** Estimates are rough, and the answer needs room too. */
 const FULL_SHARE = 0.8;
@@ -187,7 +187,7 @@ class Loop {
     );
     return generateStep({
       ...{ signal, log, record, meter, model: settings.model, toolTokens: offer.tokens, maxRetries: agent.maxRetries },
-      fallbacks: turn.fallbacks.get(agent.key),
+      fallbacks: agent.fallbacks,
       // A run stays with the model that last answered it.
       first: previous?.fallback,
       mayBeEmpty: Boolean(

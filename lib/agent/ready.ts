@@ -1,94 +1,65 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
-import type { Instructions, LanguageModel, ToolSet } from "ai";
-import { handOff } from "./calls/built-in-tools.ts";
-import type { Frame } from "./context.ts";
-import { describe, packToolbox } from "./calls/toolbox.ts";
-import type { Agent, Bot } from "../config/bot.ts";
+import type { Instructions, LanguageModel, Tool, ToolSet } from "ai";
+import type { Agent } from "../config/agents.ts";
 import type { Context } from "../config/options.ts";
-import { memoryTools } from "../tools/index.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Log } from "../contract/host.ts";
+import type { PromptSource } from "../prompt/build.ts";
 import { buildPrompt, type Conversation, type Prompt } from "../prompt/build.ts";
 import { type Setting, systemMessages } from "../prompt/system.ts";
-import { scheduleTool } from "../tools/schedule.ts";
-import { wellFormed } from "../support/text.ts";
 import { unlessAborted, within } from "../support/time.ts";
-import { knownName } from "../turn/names.ts";
-import { isAmong } from "../turn/people.ts";
-import type { Turn } from "../turn/claim.ts";
+import { USUAL_SCHEMAS } from "../tools/index.ts";
+import type { Mcp } from "../tools/mcp/contract.ts";
+import type { ToolboxInput } from "./calls/toolbox.ts";
+import { describe, packToolbox } from "./calls/toolbox.ts";
+import type { Frame } from "./context.ts";
+import type { Models } from "./load.ts";
 
-const warnedOf = new WeakSet<Agent>();
-
-/** Where a prompt comes from: the conversation as it is now, or a run that has waited. */
-export interface PromptSource {
-  /** Reads what the prompt needs, beside the look-up of tools. */
-  gather(): Promise<void>;
-  conversation(): Conversation | undefined;
-  /** The prompt of a run that has waited. */
-  stored(): Prompt | undefined;
-}
-
-export function agentOf({ bot }: Turn, key: string): Agent {
-  const agent = bot.agents.get(key);
-  if (!agent) throw new Error(`The agent "${key}" is no longer configured.`);
-  return agent;
+/** The turn for which an agent is readied. */
+export interface Readying extends Pick<ToolboxInput, "agents" | "channelIds" | "isAmong"> {
+  settings: Pick<Settings, "sharedName" | "threadContext" | "mergeStrategy">;
+  context: Context;
+  place: Setting["place"];
+  /** The bot's own tools. Those in `own` count as the agent's. */
+  tools(): Pick<ToolboxInput, "own" | "builtIn">;
+  mcpTools(servers: string[]): ReturnType<Mcp["tools"]> | undefined;
+  loadModel: Models["load"];
+  nameOf(userId: string): string | undefined;
+  /** The keys of the agents whose idle rules the log has named. */
+  warned: Set<string>;
+  signal: AbortSignal;
+  log: Log;
 }
 
 /** Runs a function of the configuration, which must not hold the turn for ever. */
 async function configured<T>(
-  turn: Turn,
+  { context, signal }: Readying,
   agent: Agent,
   what: string,
   value: T | ((ctx: Context) => T | Promise<T>),
-  context: Context,
 ) {
   if (typeof value !== "function") return value as T;
   const result = (async () => (value as (ctx: Context) => T | Promise<T>)(context))();
-  return unlessAborted(within(agent.timeoutMs, what, result), turn.workSignal);
+  return unlessAborted(within(agent.timeoutMs, what, result), signal);
 }
 
-/** Describes the built-in tools, which would otherwise delay the first turn. */
-export async function warmTools({ hasMemoryTools: memory }: Bot): Promise<void> {
-  if (!memory) return;
-  const tools = { ...memoryTools({ memory, reading: true, knowledge: false }), schedule: scheduleTool };
-  for (const tool of Object.values(tools)) await describe(tool, true);
+/** Describes the usual tools, which would otherwise delay the first turn. */
+export async function warmTools(): Promise<void> {
+  for (const inputSchema of USUAL_SCHEMAS) await describe({ inputSchema } as Tool, true);
 }
 
-async function toolboxOf(turn: Turn, agent: Agent, context: Context, own: ToolSet | undefined, mcp: ToolSet = {}) {
-  const { bot, channel, claim, question, delivery, log } = turn;
-  const { handOff: ping } = channel;
-  const notify = async (reason: string) => {
-    if (!delivery.isFinal("hand-off")) delivery.set("hand-off", { text: wellFormed(reason), plain: true, ping }, true);
-    await delivery.settled();
-  };
-  const has = {
-    memory: bot.hasMemoryTools,
-    reading: Boolean(channel.adapter.history?.read),
-    knowledge: Object.keys(bot.options.knowledge ?? {}).length > 0,
-  };
-  const toolbox = await packToolbox({
-    agent,
-    agents: bot.agents,
-    mcp,
-    own: { ...(ping && { hand_off: handOff(notify) }), ...own },
-    builtIn: { ...memoryTools(has), ...bot.schedules.toolsFor(turn), ...channel.adapter.actions?.tools?.(question) },
-    channelIds: [claim.conversation.channelId, question.channelId],
-    isAmong: (ids) => isAmong(turn, context.requester, ids),
-  });
+async function toolboxOf(turn: Readying, agent: Agent, tools: ToolSet | undefined, mcp: ToolSet = {}) {
+  const { agents, channelIds, isAmong, warned, log } = turn;
+  const { own, builtIn } = turn.tools();
+  const toolbox = await packToolbox({ agent, agents, mcp, own: { ...own, ...tools }, builtIn, channelIds, isAmong });
   const { idleRules: rules, unguarded: guards } = toolbox;
   if (guards.length)
     log.error("Tools are left out, as these guards of theirs cannot be honoured", { agent: agent.key, guards });
-  if (rules.length && !warnedOf.has(agentOf(turn, agent.key))) {
-    warnedOf.add(agentOf(turn, agent.key));
+  if (rules.length && !warned.has(agent.key)) {
+    warned.add(agent.key);
     log.warn("These toolRules match no tool", { agent: agent.key, rules });
   }
   return toolbox;
-}
-
-function settingOf({ bot, channel, claim, question }: Turn, agent: Agent): Setting {
-  const place = { platform: channel.platform, channelId: claim.conversation.channelId, isDM: question.isDM };
-  return {
-    botName: bot.options.channels.userName ?? agent.name,
-    place: bot.threadContext.addSystemMessage ? place : undefined,
-  };
 }
 
 export interface Readied extends Pick<Frame, "agent" | "model" | "setting" | "prompt" | "toolbox"> {
@@ -98,21 +69,22 @@ export interface Readied extends Pick<Frame, "agent" | "model" | "setting" | "pr
 
 /** Readies an agent for this turn: its model, its tools and its prompt. `picked` is a model that the caller asked for. */
 export async function readyAgent(
-  turn: Turn,
+  turn: Readying,
   usual: Agent,
-  context: Context,
   source: PromptSource,
   { notes = [], picked }: { notes?: string[]; picked?: LanguageModelV4 | undefined } = {},
 ): Promise<Readied> {
-  const { bot, channel } = turn;
-  const setting = settingOf(turn, usual);
-  const person = `${channel.name}/${context.requester.userId}`;
+  const { settings, context, nameOf } = turn;
+  const setting = {
+    botName: settings.sharedName ?? usual.name,
+    place: settings.threadContext.addSystemMessage ? turn.place : undefined,
+  };
   const needsInstructions = !source.stored() || usual.prepareCall;
   let [tools, model, instructions, remote] = await Promise.all([
-    configured(turn, usual, "tools", usual.tools, context),
-    picked ?? configured<LanguageModel>(turn, usual, "model", usual.model, context),
-    needsInstructions ? configured<Instructions>(turn, usual, "instructions", usual.instructions, context) : "",
-    bot.mcp?.tools({ names: usual.mcpServers, context, person, waitUntil: turn.waitUntil }),
+    configured(turn, usual, "tools", usual.tools),
+    picked ?? configured<LanguageModel>(turn, usual, "model", usual.model),
+    needsInstructions ? configured<Instructions>(turn, usual, "instructions", usual.instructions) : "",
+    turn.mcpTools(usual.mcpServers),
     source.gather(),
   ]);
   const unavailable = (remote?.unavailable ?? []).map(
@@ -125,9 +97,9 @@ export async function readyAgent(
       system: systemMessages(instructions, setting),
       notes: [...unavailable, ...notes],
       maxTokens: usual.maxPromptTokens,
-      mergeStrategy: bot.options.media?.mergeStrategy,
+      mergeStrategy: settings.mergeStrategy,
       botName: setting.botName,
-      nameOf: (userId) => knownName(turn, userId),
+      nameOf,
     });
 
   let agent = usual;
@@ -136,7 +108,7 @@ export async function readyAgent(
   if (usual.prepareCall) {
     const { prepareCall } = await import("./sdk/prepare-call.ts");
     const preparing = () => prepareCall(usual, { tools, model, instructions }, prompt.messages, context);
-    const prepared = await configured(turn, usual, "prepareCall", preparing, context);
+    const prepared = await configured(turn, usual, "prepareCall", preparing);
     const { messages } = prepared;
     agent = prepared.agent;
     ({ tools, instructions } = prepared.resolved as { tools: typeof tools; instructions: Instructions });
@@ -149,7 +121,7 @@ export async function readyAgent(
   const isLoaded = model === picked || model === usual.model;
   return {
     ...{ agent, setting, prompt, rebuild },
-    model: isLoaded ? (model as LanguageModelV4) : await bot.loadModel(model, `agents.${usual.key}.model`),
-    toolbox: await toolboxOf(turn, agent, context, tools, remote?.tools),
+    model: isLoaded ? (model as LanguageModelV4) : await turn.loadModel(model, `agents.${usual.key}.model`),
+    toolbox: await toolboxOf(turn, agent, tools, remote?.tools),
   };
 }

@@ -4,11 +4,11 @@ import { callSettingsOf } from "../config/agent-settings.ts";
 import { hasCacheMarks, withCacheMarks } from "../prompt/cache.ts";
 import { systemMessages } from "../prompt/system.ts";
 import { unlessAborted, within } from "../support/time.ts";
-import type { Callbacks } from "./sdk/callbacks.ts";
+import { type Offer, offerOf } from "./calls/toolbox.ts";
 import type { Frame, RunContext } from "./context.ts";
+import type { Callbacks } from "./sdk/callbacks.ts";
 import type { ModelRequest } from "./step/model-call.ts";
 import { mergeOptions, sameContainer } from "./step/provider-options.ts";
-import { type Offer, offerOf } from "./calls/toolbox.ts";
 import { transcript } from "./transcript.ts";
 
 const GO_ON = "Your answer was cut off. Go on from the very next character, with no preamble and nothing repeated.";

@@ -1,7 +1,7 @@
 import type { ModelMessage } from "ai";
 import { encode } from "../store/postgres/index.ts";
-import { inKeyOrder } from "../support/key-order.ts";
 import { allCalls, hasFiles, outputText, type Run, type ToolStep } from "../store/run.ts";
+import { inKeyOrder } from "../support/key-order.ts";
 
 /** Format 2 only adds fields, so during a deploy either release can take over the other's runs. */
 export const RUN_VERSION = 2;

@@ -1,22 +1,33 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { ToolSet } from "ai";
-import { fixedModelOf } from "./load.ts";
-import type { ModelRequest } from "./step/model-call.ts";
-import { callsIn } from "./step/response.ts";
-import { generateStep } from "./step/step.ts";
-import { offerOf } from "./calls/toolbox.ts";
-import type { Bot } from "../config/bot.ts";
+import type { Agents } from "../config/agents.ts";
+import { defaultOf, fixedModelOf } from "../config/agents.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
-import { paying } from "../policy/paying.ts";
+import type { Policy } from "../policy/index.ts";
 import { withCacheMarks } from "../prompt/cache.ts";
 import { summaryDue } from "../prompt/history.ts";
 import { MAX_SUMMARY_CHARS, sharedSummaryPrompt, summaryPrompt } from "../prompt/summary.ts";
 import { ALL_TURNS } from "../store/pauses.ts";
 import type { Claim, Ending } from "../store/records.ts";
+import type { Summaries } from "../store/summaries.ts";
 import { clip } from "../support/text.ts";
+import { offerOf } from "./calls/toolbox.ts";
+import type { Models } from "./load.ts";
 import type { Readied } from "./ready.ts";
+import type { ModelRequest } from "./step/model-call.ts";
+import { callsIn } from "./step/response.ts";
+import { generateStep } from "./step/step.ts";
 
-type Material = NonNullable<Awaited<ReturnType<Bot["summaries"]["unsummarised"]>>>;
+type Backlog = NonNullable<Awaited<ReturnType<Summaries["unsummarised"]>>>;
+
+export interface SummaryParts {
+  settings: Pick<Settings, "hasSummaries" | "history" | "userName">;
+  agents: Agents;
+  models: Pick<Models, "summary">;
+  policy: Pick<Policy, "paying">;
+  summaries: Summaries;
+}
 
 interface SummaryCall {
   model: LanguageModelV4;
@@ -27,13 +38,13 @@ interface SummaryCall {
 const hasProviderTool = (tools: ToolSet) => Object.values(tools).some(({ type }) => type === "provider");
 
 /** A call that begins as the turn's own did, so that the provider reads most of it from its cache. */
-function sharedCall(claim: Claim, answered: Readied, material: Material): SummaryCall | undefined {
+function sharedCall(claim: Claim, answered: Readied, backlog: Backlog): SummaryCall | undefined {
   const { agent, model, prompt, toolbox } = answered;
   // Instructions that were made for one person may say what the others must not learn.
   const isPlain = typeof agent.instructions !== "function" && !agent.prepareCall && !agent.prepareStep;
   // Any edit or deletion since the prompt was made has raised the version.
-  if (!isPlain || material.version !== claim.conversation.summaryVersion) return undefined;
-  const shared = sharedSummaryPrompt(prompt, material.entries[0]?.turnId ?? 0, material.upTo);
+  if (!isPlain || backlog.version !== claim.conversation.summaryVersion) return undefined;
+  const shared = sharedSummaryPrompt(prompt, backlog.entries[0]?.turnId ?? 0, backlog.upTo);
   const { activeTools, toolOrder, providerOptions, reasoning, headers, toolsContext } = agent;
   const { tools, tokens } = offerOf(toolbox, { steps: [], hasStubs: false, activeTools, isPaused: () => false });
   // The provider would run its own tools unasked.
@@ -47,14 +58,22 @@ function sharedCall(claim: Claim, answered: Readied, material: Material): Summar
   };
 }
 
-async function summarise(bot: Bot, claim: Claim, upTo: number, answered: Readied | undefined, host: Host, log: Log) {
-  const { defaultAgent: agent, summaries } = bot;
-  const model = bot.summaryModel ?? fixedModelOf(agent) ?? answered?.model;
-  const material = model && (await summaries.unsummarised(claim.conversation.id, upTo));
-  if (!material) return;
+async function summarise(
+  parts: SummaryParts,
+  claim: Claim,
+  upTo: number,
+  answered: Readied | undefined,
+  host: Host,
+  log: Log,
+) {
+  const { settings, models, policy, summaries } = parts;
+  const agent = defaultOf(parts.agents);
+  const model = models.summary ?? fixedModelOf(agent) ?? answered?.model;
+  const backlog = model && (await summaries.unsummarised(claim.conversation.id, upTo));
+  if (!backlog) return;
 
   async function ask({ model, request, toolTokens }: SummaryCall): Promise<string> {
-    const step = await paying(bot, claim.messages[0].standing?.payer ?? {}, (meter) =>
+    const step = await policy.paying(claim.messages[0].standing?.payer ?? {}, (meter) =>
       generateStep({
         ...{ model, toolTokens, meter, log, signal: host.signal, onText() {}, onFailedTry() {} },
         requestFor: () => request,
@@ -66,13 +85,13 @@ async function summarise(bot: Bot, claim: Claim, upTo: number, answered: Readied
     return step.text.trim();
   }
   function askAlone(): Promise<string> {
-    const { system, messages } = summaryPrompt(material as Material, bot.userName, agent.maxPromptTokens / 2);
+    const { system, messages } = summaryPrompt(backlog as Backlog, settings.userName, agent.maxPromptTokens / 2);
     return ask({ model: model as LanguageModelV4, request: { instructions: system, messages } });
   }
 
-  const shared = answered && !bot.summaryModel && sharedCall(claim, answered, material);
+  const shared = answered && !models.summary && sharedCall(claim, answered, backlog);
   const text = await (shared ? ask(shared).catch(askAlone) : askAlone());
-  await summaries.save(claim.conversation.id, material.version, clip(text, MAX_SUMMARY_CHARS), material.upTo);
+  await summaries.save(claim.conversation.id, backlog.version, clip(text, MAX_SUMMARY_CHARS), backlog.upTo);
 }
 
 /**
@@ -80,7 +99,7 @@ async function summarise(bot: Bot, claim: Claim, upTo: number, answered: Readied
  * that the turn ran, if it ran one.
  */
 export function summariseIfDue(
-  bot: Bot,
+  parts: SummaryParts,
   claim: Claim,
   ending: Ending,
   answered: Readied | undefined,
@@ -90,11 +109,11 @@ export function summariseIfDue(
   const { history, messages, conversation, pauses } = claim;
   // A model call needs someone who pays for it, and a bot that is not paused.
   const mayCall = ending.status !== "refused" && !pauses.includes(ALL_TURNS) && messages[0].standing?.payer;
-  if (!bot.hasSummaries || !mayCall || ending.changes?.forgets) return;
+  if (!parts.settings.hasSummaries || !mayCall || ending.changes?.forgets) return;
   const added = (ending.hideQuestion ? 0 : messages.length) + (ending.answer ? 1 : 0) + (ending.context?.length ?? 0);
-  const maxTokens = (answered?.agent ?? bot.defaultAgent).maxPromptTokens;
-  const upTo = summaryDue(history, conversation.summaryUpTo ?? 0, bot.historyLimits, { added, maxTokens });
+  const maxTokens = (answered?.agent ?? defaultOf(parts.agents)).maxPromptTokens;
+  const upTo = summaryDue(history, conversation.summaryUpTo ?? 0, parts.settings.history, { added, maxTokens });
   if (upTo === undefined) return;
-  const summarising = summarise(bot, claim, upTo, answered, host, log);
+  const summarising = summarise(parts, claim, upTo, answered, host, log);
   host.waitUntil(summarising.catch((error: unknown) => log.warn("The summary was not brought up to date", { error })));
 }

@@ -1,8 +1,8 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { AssistantModelMessage, ToolContent, ToolModelMessage } from "ai";
 import { stubOf } from "../prompt/results.ts";
-import { clip } from "../support/text.ts";
 import { type AssistantParts, type Call, hasFailed, outputText, type ToolOutput, type ToolStep } from "../store/run.ts";
+import { clip } from "../support/text.ts";
 import { MAX_RESULT_CHARS } from "./calls/tool-output.ts";
 
 export type ResponseMessage = AssistantModelMessage | ToolModelMessage;

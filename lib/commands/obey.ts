@@ -1,15 +1,29 @@
-import type { Control, ConversationChanges } from "../store/records.ts";
+import type { Agents } from "../config/agents.ts";
+import type { Message } from "../contract/message.ts";
+import type { OwnSchedules } from "../schedules/index.ts";
+import type { Facts } from "../store/facts.ts";
+import type { Claim, Control, ConversationChanges, StoredMessage } from "../store/records.ts";
 import { joinLines } from "../support/text.ts";
-import { agentToPin, wordsOf } from "../turn/decide/addressing.ts";
-import { say } from "../turn/outcome.ts";
-import type { Turn } from "../turn/claim.ts";
+import { agentToPin, wordsOf } from "./parse.ts";
 
-function help({ bot }: Turn): string {
-  const agents = [...bot.agents.values()].map(
+/** What a bare word may read and change. */
+export interface CommandInput {
+  claim: Claim;
+  userName: string;
+  agents: Agents;
+  facts: Facts;
+  schedules: OwnSchedules;
+}
+
+/** The reply, if it needs one, and what it changes in the conversation. */
+type Effect = [sentence: string | undefined, changes?: ConversationChanges];
+
+function help({ agents: all, userName }: CommandInput): string {
+  const agents = [...all.values()].map(
     ({ key, description }) => `- \`${key}\`${description ? `: ${description}` : ""}`,
   );
   return joinLines([
-    `Mention ${bot.userName}, send a direct message, or reply in a thread that it follows. These words work on their own:`,
+    `Mention ${userName}, send a direct message, or reply in a thread that it follows. These words work on their own:`,
     "- `stop` ends the answer that is being written, or withdraws one that waits.",
     "- `new` starts afresh, without the conversation so far.",
     "- `memories` lists what is remembered about you here, and `forget all` deletes it.",
@@ -21,17 +35,13 @@ function help({ bot }: Turn): string {
   ]);
 }
 
-const personalSchedules = () => import("../schedules/personal.ts");
-
-function numberIn({ question }: Turn): number | undefined {
-  const digits = /\d+/.exec(wordsOf(question))?.[0];
+function numberIn(message: Message): number | undefined {
+  const digits = /\d+/.exec(wordsOf(message))?.[0];
   return digits ? Number(digits) : undefined;
 }
 
-type Effect = [sentence: string | undefined, changes?: ConversationChanges];
-
-const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
-  memories({ claim: { facts } }) {
+export const COMMANDS: Record<Control, (question: StoredMessage, input: CommandInput) => Effect | Promise<Effect>> = {
+  memories(_, { claim: { facts } }) {
     const listed = facts.map(({ id, text }) => `- \`${id}\` ${text}`);
     const footer = "\n`forget NUMBER` deletes one, and `forget all` every one.";
     return [
@@ -40,40 +50,32 @@ const CONTROLS: Record<Control, (turn: Turn) => Effect | Promise<Effect>> = {
         : "Nothing is remembered about you here.",
     ];
   },
-  async forget(turn) {
-    const id = numberIn(turn);
-    const scope = { conversationId: turn.claim.conversation.id, userId: turn.question.author.userId };
-    const count = await turn.bot.facts.forget(scope, id);
+  async forget(question, { claim, facts }) {
+    const id = numberIn(question);
+    const count = await facts.forget({ conversationId: claim.conversation.id, userId: question.author.userId }, id);
     return [count || id === undefined ? "Forgotten." : `Nothing is remembered about you here under ${id}.`];
   },
-  schedules: async (turn) => [await (await personalSchedules()).listSchedules(turn)],
-  unschedule: async (turn) => [await (await personalSchedules()).cancelSchedules(turn, numberIn(turn))],
+  schedules: async (_, { schedules }) => [await schedules.list()],
+  unschedule: async (question, { schedules }) => [await schedules.cancel(numberIn(question))],
   // A stop that found an answer under way was served by that answer's turn.
-  stop({ question, claim }) {
+  stop(question, { claim }) {
     const own = claim.openRequests.filter(({ requester }) => requester === question.author.userId);
     if (own.length) return [undefined, { withdraws: own.map(({ id }) => id) }];
     return [question.isStopButton ? undefined : "There is nothing to stop."];
   },
-  help: (turn) => [help(turn)],
-  new: ({ claim }) => [
+  help: (_, input) => [help(input)],
+  new: (_, { claim }) => [
     "Starting afresh. What was said before is left out from now on.",
     { forgets: true, withdraws: claim.openRequests.flatMap(({ id, kind }) => (kind === "question" ? id : [])) },
   ],
-  mute: ({ question }) =>
+  mute: (question) =>
     question.isDM
       ? ["A direct message is always answered."]
       : ["Muted. Only mentions are answered here, until someone says `unmute`.", { muted: true }],
   unmute: () => ["Unmuted.", { muted: false }],
   unpin: () => ["Unpinned.", { pinnedAgent: "" }],
-  pin({ bot, question }) {
-    const agent = agentToPin(bot, question);
+  pin(question, { agents }) {
+    const agent = agentToPin(agents, question);
     return [`${agent?.name} answers here from now on.`, { pinnedAgent: agent?.key }];
   },
 };
-
-export async function obey(turn: Turn, control: Control): Promise<void> {
-  const { state } = turn.journal;
-  const [sentence, changes] = await CONTROLS[control](turn);
-  state.changes = { ...state.changes, ...changes };
-  say(turn, sentence);
-}

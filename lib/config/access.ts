@@ -2,9 +2,8 @@ import * as z from "zod";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import { flag } from "../support/fields.ts";
-import { parseConfig } from "../support/parse.ts";
+import { listIn, parseConfig } from "../support/parse.ts";
 import { type AccessRules, type PolicyOptions, RULE_LISTS } from "./policy.ts";
-import { listIn } from "../policy/variables.ts";
 
 const switches = z.object({
   ALLOW_EXTERNAL: flag.default(false),

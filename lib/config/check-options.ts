@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { rulesFor } from "./tool-rules.ts";
 import { ConfigError } from "../contract/errors.ts";
-import { dutyShape } from "./retention.ts";
-import { observeShape } from "../operate/options.ts";
-import { policyShape } from "./policy.ts";
-import { scheduleShape } from "./schedules.ts";
 import { httpUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
 import { sdkSettingsShape, unknownGuard } from "./agent-settings.ts";
+import { alertShape } from "./alerts.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./options.ts";
+import { policyShape } from "./policy.ts";
+import { retentionShape } from "./retention.ts";
+import { scheduleShape } from "./schedules.ts";
+import { rulesFor } from "./tool-rules.ts";
 
 const isFunction = (value: unknown) => typeof value === "function";
 const hasMethods =
@@ -202,9 +202,9 @@ const botOptions = z.strictObject({
   mcpServers: z.record(z.string().regex(NAME), mcpServer).optional(),
   channels,
   ...policyShape,
-  ...observeShape,
+  ...alertShape,
   ...scheduleShape,
-  ...dutyShape,
+  ...retentionShape,
 });
 
 function checkDelegation(agents: Record<string, AgentOptions>, path: string[]): void {

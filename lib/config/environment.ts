@@ -25,6 +25,7 @@ const variables = z.object({
   MODEL_TIMEOUT_MS: wholeNumber(100, 3_600_000).default(60_000),
   INSTRUCTIONS: z.string().optional(),
   MEMORY_TOOLS: flag.default(true),
+  CONSOLE_SHOW_DMS: flag.default(false),
   MCP_URL: httpUrl.optional(),
   MCP_TOKEN: z.string().optional(),
   DATABASE_URL: postgresUrl,

@@ -8,21 +8,21 @@ import type {
   TranscriptionModel,
 } from "ai";
 import type { Adapter as ChatSdkAdapter, StateAdapter, StreamChunk } from "chat";
+import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 import type { Context as HonoContext } from "hono";
 import type { cors } from "hono/cors";
 import type { AdapterFactory, ToolCaller } from "../contract/adapter.ts";
+import type { Postable } from "../contract/content.ts";
 import type { Log } from "../contract/host.ts";
 import type { Attachment, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
 import type { Ping } from "../contract/page.ts";
 import type { ToolCallDetail, Trace } from "../contract/reply.ts";
 import type { RequestContext } from "../contract/request-context.ts";
-import type { DutyOptions } from "./retention.ts";
-import type { ObserveOptions } from "../operate/options.ts";
-import type { PolicyOptions } from "./policy.ts";
-import type { Postable } from "../reply/content.ts";
 import type { Proactive } from "../contract/schedules.ts";
+import type { AlertOptions } from "./alerts.ts";
+import type { PolicyOptions } from "./policy.ts";
+import type { RetentionOptions } from "./retention.ts";
 import type { ScheduleOptions } from "./schedules.ts";
-import type { Database } from "../store/postgres/index.ts";
 
 type MaybePromise<T> = T | Promise<T>;
 
@@ -66,7 +66,7 @@ export interface HandlerMessage {
 export interface RunningBot {
   id: string;
   userName: string;
-  stores: { db: Database; redis: Redis | undefined };
+  stores: { db: PgDatabase<PgQueryResultHKT>; redis: Redis | undefined };
   log: Log;
   /** `add_reaction` and `remove_reaction`, or nothing with `tools: false`. */
   getTools(): ToolSet;
@@ -344,9 +344,9 @@ export interface MemoryOptions {
 
 export interface BotOptions<A = AdapterFactory, G = AgentOptions>
   extends PolicyOptions,
-    ObserveOptions,
+    AlertOptions,
     ScheduleOptions,
-    DutyOptions {
+    RetentionOptions {
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;
   agents?: Record<string, G>;

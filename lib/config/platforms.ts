@@ -1,10 +1,42 @@
-import type { AdapterServices } from "../contract/adapter.ts";
-import { setInstalled } from "../store/personal-data.ts";
-import type { Channel, Services } from "./bot.ts";
-import { adapterEntries } from "./entries.ts";
-import { needsOf } from "./needs.ts";
-import type { AdapterOptions, BotOptions, ToolDisplayFunction } from "./options.ts";
-import { defaultTypingStatus } from "./typing-status.ts";
+import type { Adapter, AdapterServices, Needs } from "../contract/adapter.ts";
+import { ConfigError } from "../contract/errors.ts";
+import type { Env } from "../contract/host.ts";
+import { rolesInRules } from "./access.ts";
+import type { AdapterOptions, BotOptions, ToolDisplayFunction, TypingChunk, TypingStatusFunction } from "./options.ts";
+
+/** An adapter that is on, with its options. */
+export interface Platform {
+  botId: string;
+  /** Its key in `adapters`. */
+  name: string;
+  /** Such as "Slack". */
+  label: string;
+  adapter: Adapter;
+  formatError: AdapterOptions["formatError"];
+  cors: AdapterOptions["cors"];
+  sharedChannels: AdapterOptions["sharedChannels"];
+  approvers: AdapterOptions["approvers"];
+  handOff: AdapterOptions["handOff"];
+  toolDisplay: NonNullable<AdapterOptions["toolDisplay"]>;
+  typingStatus: TypingStatusFunction | false;
+  gateway: boolean;
+  streaming: boolean;
+  updateIntervalMs: number | undefined;
+  plain: boolean;
+}
+
+/** By name. */
+export type Platforms = Map<string, Platform>;
+
+/** An adapter may be given bare, or with its options. */
+export const adapterEntries = ({ channels }: BotOptions): [name: string, options: AdapterOptions][] =>
+  Object.entries(channels.adapters).map(([name, entry]) => [name, "adapter" in entry ? entry : { adapter: entry }]);
+
+export const defaultTypingStatus = ({ type, payload }: TypingChunk, _ctx?: Parameters<TypingStatusFunction>[1]) => {
+  if (type === "tool-call") return `is calling ${payload.toolName}…`;
+  if (type === "tool-call-approval") return "is waiting for approval…";
+  return type === "start" || type === "text-delta" ? "is typing…" : undefined;
+};
 
 const resultsOnly =
   (format: NonNullable<AdapterOptions["formatToolCall"]>): ToolDisplayFunction =>
@@ -22,13 +54,35 @@ function chosenDisplay({ toolDisplay, formatToolCall, cards }: AdapterOptions): 
   return cards === undefined ? undefined : cards ? "cards" : "text";
 }
 
+/** What a configuration asks of one of its adapters. A function's code cannot be read, so it may do anything. */
+export function needsOf(options: BotOptions, adapterName: string, env: Env): Needs {
+  const { handlers = {} } = options.channels;
+  const { approvers = [], sharedChannels = [] } = new Map(adapterEntries(options)).get(adapterName) ?? {};
+  const agents = Object.values(options.agents ?? {});
+  const picksTools = agents.some(({ tools }) => typeof tools === "function");
+  const toolNames = agents.flatMap(({ tools = {} }) => Object.keys(tools));
+  const isReaction = (name: string) => name === "add_reaction" || name === "remove_reaction";
+  const hasServers = Boolean(env.MCP_URL) || Object.keys(options.mcpServers ?? {}).length > 0;
+  const inRules = agents
+    .flatMap(({ toolRules = {} }) => Object.values(toolRules))
+    .flatMap((rule) => (typeof rule === "object" ? [...(rule.roles ?? []), ...(rule.approvers ?? [])] : []));
+  return {
+    hearsReactions: Boolean(handlers.onReaction),
+    reacts: picksTools || toolNames.some(isReaction) || Object.values(handlers).some(Boolean),
+    uploads: picksTools || hasServers || !toolNames.every(isReaction),
+    sharedChannels: sharedChannels.length > 0,
+    people: [...approvers, ...inRules, ...rolesInRules(options, adapterName, env)],
+  };
+}
+
 /** The adapters that have credentials, with their options' defaults filled in. */
-export async function createChannels(
+export async function createPlatforms(
   bot: BotOptions,
-  services: Omit<AdapterServices, "name" | "admits" | "needs"> & Pick<Services, "stores">,
-): Promise<Map<string, Channel>> {
+  services: Omit<AdapterServices, "name" | "admits" | "needs" | "onInstallation">,
+  onInstallation: (name: string, workspaceId: string, isInstalled: boolean) => Promise<void>,
+): Promise<Platforms> {
   const { chatOptions, handlers } = bot.channels;
-  const channels = new Map<string, Channel>();
+  const platforms: Platforms = new Map();
   for (const [name, options] of adapterEntries(bot)) {
     const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [] } = options;
     const admits = { autoRespond, bots, reactions: Boolean(handlers?.onReaction) };
@@ -36,8 +90,7 @@ export async function createChannels(
       ...services,
       name,
       admits,
-      onInstallation: (workspaceId, isInstalled) =>
-        setInstalled(services.stores.db, services.botId, name, workspaceId, isInstalled),
+      onInstallation: (...change) => onInstallation(name, ...change),
       needs: needsOf(bot, name, services.env),
     });
     if (!adapter) continue;
@@ -47,10 +100,11 @@ export async function createChannels(
     const lacksStream = !streaming && (wanted === "timeline" || wanted === "grouped");
     if (lacksStream && chosen)
       services.log.warn(`toolDisplay "${wanted}" needs streaming, so cards are used`, { adapter: name });
-    channels.set(name, {
+    platforms.set(name, {
+      botId: services.botId,
       name,
       adapter,
-      platform: options.adapter.platform,
+      label: options.adapter.platform,
       formatError: options.formatError,
       cors: options.cors,
       sharedChannels: options.sharedChannels,
@@ -65,5 +119,8 @@ export async function createChannels(
       typingStatus: typingStatus === true ? defaultTypingStatus : typingStatus,
     });
   }
-  return channels;
+  const isClosed = [...platforms.values()].every(({ adapter }) => adapter.traits?.lacksCredentials);
+  if (!isClosed || services.deployment.isDevelopment) return platforms;
+  const wanted = new Set(adapterEntries(bot).flatMap(([, { adapter }]) => adapter.credentials ?? []));
+  throw new ConfigError(`No adapter has credentials.${wanted.size ? ` Set ${[...wanted].join(", or ")}.` : ""}`);
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Env } from "../contract/host.ts";
 import { parseConfig } from "../support/parse.ts";
 
-export interface DutyOptions {
+export interface RetentionOptions {
   /** In days. `false` keeps it for ever. */
   retention?: {
     /** Messages, answers, traces, facts and files. Default: `RETENTION_DAYS`, or `false`. */
@@ -22,7 +22,7 @@ const isDays = (value: unknown) => Number.isInteger(value) && Number(value) >= 1
 
 const option = z.custom((value) => value === false || isDays(value), error("false")).optional();
 
-export const dutyShape = {
+export const retentionShape = {
   retention: z
     .strictObject({ days: option, toolDetailDays: option, afterUninstallDays: option, adminActionDays: option })
     .optional(),
@@ -44,7 +44,7 @@ const variables = z.object({
 export type Retention = ReturnType<typeof readRetention>;
 
 /** What is kept for ever has no number. */
-export function readRetention({ retention }: DutyOptions, env: Env) {
+export function readRetention({ retention }: RetentionOptions, env: Env) {
   const given = parseConfig(variables, env);
   return {
     retentionDays: (retention?.days ?? given.RETENTION_DAYS) || undefined,

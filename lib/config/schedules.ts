@@ -1,4 +1,7 @@
 import * as z from "zod";
+import type { Env } from "../contract/host.ts";
+import { flag } from "../support/fields.ts";
+import { parseConfig } from "../support/parse.ts";
 
 /** Its usual spelling, if this runtime knows the zone. */
 export function knownZone(timeZone: string): string | undefined {
@@ -34,3 +37,13 @@ export const scheduleShape = {
     })
     .optional(),
 };
+
+const variables = z.object({ SCHEDULE_TOOL: flag.optional(), TIME_ZONE: zoneName.optional() });
+
+export type ScheduleSettings = ReturnType<typeof readScheduleSettings>;
+
+export function readScheduleSettings({ schedules = {} }: ScheduleOptions, env: Env, hasMemoryTools: boolean) {
+  const { SCHEDULE_TOOL = hasMemoryTools, TIME_ZONE } = parseConfig(variables, env);
+  const { tool = SCHEDULE_TOOL, timeZone = TIME_ZONE, maxPerPerson = 10, minIntervalMinutes = 15 } = schedules;
+  return { hasTool: tool, timeZone, maxPerPerson, minIntervalMinutes };
+}

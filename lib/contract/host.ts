@@ -22,3 +22,16 @@ export interface Host {
 export class OutOfTime extends Error {
   override name = "OutOfTime";
 }
+
+export type AlertKind = "failed" | "undeliverable" | "budget" | "gateway";
+
+export interface Alerts {
+  /** Tells `ALERT_CHANNEL`. `text` never holds what people wrote. It neither waits nor throws. */
+  send(kind: AlertKind, text: string, host: Host): void;
+}
+
+/** A person has stopped the agent. The turn still has something to deliver. */
+export class Stopped extends Error {
+  override name = "Stopped";
+  override message = "A person stopped the turn";
+}

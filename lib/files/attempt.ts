@@ -1,6 +1,6 @@
 import { ConfigError, FileUnavailable, isLasting } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
-import { Halt } from "../policy/halt.ts";
+import { Halt } from "../policy/hold.ts";
 import { safeMessage } from "../support/log.ts";
 import { abortingAfter, backoffMs, retrying, TimeoutError, unlessAborted } from "../support/time.ts";
 

@@ -1,7 +1,7 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
 import { FileUnavailable } from "../contract/errors.ts";
 import type { Attachment } from "../contract/message.ts";
-import { Halt } from "../policy/halt.ts";
+import { Halt } from "../policy/hold.ts";
 import { attempt, describe } from "./attempt.ts";
 import type { MediaRequest } from "./contract.ts";
 import { download } from "./download.ts";

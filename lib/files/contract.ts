@@ -1,10 +1,10 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
-import type { Meter } from "../agent/meter.ts";
-import type { ModelWatch } from "../model/watch.ts";
 import type { Environment } from "../config/environment.ts";
 import type { ChannelOptions, MediaOptions } from "../config/options.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { Attachment } from "../contract/message.ts";
+import type { ModelWatch } from "../model/watch.ts";
+import type { Meter } from "../policy/meter.ts";
 
 export interface MediaServices extends Pick<ChannelOptions, "inlineMedia" | "inlineLinks"> {
   options: MediaOptions;

@@ -1,9 +1,9 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4Prompt } from "@ai-sdk/provider";
 import * as z from "zod";
-import { isNormalEnd } from "../agent/step/finish-reason.ts";
-import type { Meter, Usage } from "../agent/meter.ts";
+import { isNormalEnd } from "../model/finish-reason.ts";
 import { modelLoader, transcriberLoader } from "../model/load.ts";
 import { fileTokens, TOKENS_PER_SECOND } from "../policy/file-tokens.ts";
+import type { Meter, Usage } from "../policy/meter.ts";
 import { loose } from "../support/fields.ts";
 import { lazily } from "../support/lazily.ts";
 import { unlessAborted } from "../support/time.ts";
@@ -27,20 +27,20 @@ const fileOf = (data: Uint8Array, mediaType: string) =>
   ({ type: "file", data: { type: "data", data }, mediaType }) as const;
 
 /** Reserves for a call that does not stream, makes it, and pays for it. */
-async function metered(
+async function paidFor(
   meter: Meter | undefined,
   [model, call, signal]: Parameters<Meter["open"]>,
   ask: (outputCap: number | undefined) => Promise<{ text: string; usage: Usage }>,
 ): Promise<string> {
-  const tab = await meter?.open(model, call, signal);
+  const metered = await meter?.open(model, call, signal);
   try {
-    const { text, usage } = await unlessAborted(ask(tab?.outputCap), signal);
-    tab?.close(usage, text);
+    const { text, usage } = await unlessAborted(ask(metered?.outputCap), signal);
+    metered?.close(usage, text);
     return text;
   } catch (error) {
     // A request that was given up may have been served all the same.
-    if (signal.aborted) tab?.close(undefined);
-    else tab?.cancel();
+    if (signal.aborted) metered?.close(undefined);
+    else metered?.cancel();
     throw error;
   }
 }
@@ -54,7 +54,7 @@ export function createOcr({ options, environment, fetch, modelWatch }: MediaServ
       { role: "user", content: [{ type: "text", text: OCR_TASK }, fileOf(data, mediaType)] },
     ];
     const reader = await load();
-    return metered(meter, [reader, { prompt }, abortSignal], async (maxOutputTokens) => {
+    return paidFor(meter, [reader, { prompt }, abortSignal], async (maxOutputTokens) => {
       const { content, usage, finishReason } = await reader.doGenerate({ prompt, abortSignal, maxOutputTokens });
       const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
       return { text: text && !isNormalEnd(finishReason) ? text + OCR_CUT : text, usage };
@@ -75,7 +75,7 @@ export function createTranscription({ options, environment, fetch, modelWatch }:
       maxOutputTokens: Math.ceil(fileTokens(sound) * TRANSCRIPT_SHARE),
     };
     const transcriber = await load();
-    return metered(meter, [priced, call, abortSignal], async () => {
+    return paidFor(meter, [priced, call, abortSignal], async () => {
       const result = await transcriber.doGenerate({ audio, mediaType, abortSignal });
       const { usage, durationInSeconds: seconds = usage?.seconds ?? 0 } = transcriptBill.parse(result);
       const inputTokens = { total: usage?.input_tokens ?? seconds * TOKENS_PER_SECOND };

@@ -1,9 +1,7 @@
 import * as z from "zod";
-import type { Bot } from "../config/bot.ts";
+import type { Bot } from "../bot.ts";
 import type { Host } from "../contract/host.ts";
-import { pruneIfDue } from "../operate/data/index.ts";
 import { readJson } from "../support/parse.ts";
-import { wake } from "../turn/recovery.ts";
 
 const WANTED = "cron:wanted";
 const DUE = "cron:due";
@@ -56,8 +54,8 @@ export async function runCron(bot: Bot, host: Host, schedule?: string): Promise<
   const isUnbroken = last !== undefined && gapMs < LONGEST_GAP_MS;
   const mayRest = isUnbroken && wantedAt < last.sweptAt && at - last.sweptAt < SWEEP_ANYWAY_MS;
   if (!mayRest) {
-    await wake(bot, host);
-    host.waitUntil(pruneIfDue(bot, host));
+    await bot.wake(host);
+    host.waitUntil(bot.pruneIfDue(host));
   }
 
   // Vercel names the schedule. Any other scheduler is known by its pace.

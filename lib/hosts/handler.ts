@@ -1,13 +1,13 @@
 import type { Context, Hono } from "hono";
+import type { Bot, Surroundings } from "../bot.ts";
+import { openBot } from "../bot.ts";
 import type { BotOptions, WaitUntil } from "../config/options.ts";
 import type { Env, Host } from "../contract/host.ts";
 import { createApp } from "../http/app.ts";
+import { listeningPlatforms } from "../inbox/listen.ts";
 import { assertSetUp } from "../operate/health.ts";
-import { listeningChannels } from "../inbox/listen.ts";
-import { openRuntime, type Runtime, type Surroundings } from "../runtime.ts";
 import { LOCK_MS } from "../store/coordinator.ts";
 import { lazily } from "../support/lazily.ts";
-import { wake } from "../turn/recovery.ts";
 import { askCronToSweep, runCron } from "./cron.ts";
 import { type ProcessHost, SHUTDOWN_GRACE_MS, startProcessHost } from "./process-host.ts";
 import { resolveWaitUntil } from "./wait-until.ts";
@@ -32,17 +32,17 @@ export type BotHandler = Hono & {
 };
 
 export function handlerFor(options: BotOptions, surroundings: (bindings: unknown) => Surroundings): BotHandler {
-  let opened: Awaited<ReturnType<typeof openRuntime>> | undefined;
+  let opened: Awaited<ReturnType<typeof openBot>> | undefined;
   let longLived: ProcessHost | undefined;
   let sweptAt = Number.NEGATIVE_INFINITY;
   const open = lazily(async (bindings?: unknown) => {
-    opened = await openRuntime(options, surroundings(bindings));
+    opened = await openBot(options, surroundings(bindings));
     return opened;
   });
-  const processHost = (runtime: Runtime) => (longLived ??= startProcessHost(runtime));
+  const processHost = (bot: Bot) => (longLived ??= startProcessHost(bot));
 
   /** No timer outlives a request here, so requests take the place of wake-ups. */
-  function requestHost({ bot }: Runtime, waitUntil: WaitUntil): Host {
+  function requestHost(bot: Bot, waitUntil: WaitUntil): Host {
     const host: Host = {
       waitUntil,
       signal: new AbortController().signal,
@@ -51,7 +51,7 @@ export function handlerFor(options: BotOptions, surroundings: (bindings: unknown
         waitUntil(asking);
         if (performance.now() - sweptAt >= LOCK_MS) {
           sweptAt = performance.now();
-          waitUntil(wake(bot, host));
+          waitUntil(bot.wake(host));
         }
         await asking;
       },
@@ -59,32 +59,32 @@ export function handlerFor(options: BotOptions, surroundings: (bindings: unknown
     return host;
   }
 
-  function hostOf(c: Context, runtime: Runtime): Host {
+  function hostOf(c: Context, bot: Bot): Host {
     const waitUntil = resolveWaitUntil(options.channels, c);
-    return waitUntil && !longLived ? requestHost(runtime, waitUntil) : processHost(runtime).forRequest(c);
+    return waitUntil && !longLived ? requestHost(bot, waitUntil) : processHost(bot).forRequest(c);
   }
 
   const app = createApp(options, {
-    runtime: (c) => open(c.env),
+    bot: (c) => open(c.env),
     host: hostOf,
-    wake(c, runtime) {
-      const host = hostOf(c, runtime);
+    wake(c, bot) {
+      const host = hostOf(c, bot);
       // A long-lived process keeps its wake-ups in timers, so Redis cannot say that none is wanted.
-      return longLived ? wake(runtime.bot, host) : runCron(runtime.bot, host);
+      return longLived ? bot.wake(host) : runCron(bot, host);
     },
-    warnings: (_c, { bot }) => (longLived ? [] : listeningChannels(bot).map(noSocket)),
-    problem(c, runtime) {
-      if (!resolveWaitUntil(options.channels, c)) processHost(runtime);
-      const { CRON_SECRET, isDevelopment } = runtime.services.environment;
+    warnings: (_c, bot) => (longLived ? [] : listeningPlatforms(bot.platforms).map(noSocket)),
+    problem(c, bot) {
+      if (!resolveWaitUntil(options.channels, c)) processHost(bot);
+      const { CRON_SECRET, isDevelopment } = bot.environment;
       return longLived || CRON_SECRET || isDevelopment ? undefined : NO_WAKE_UPS;
     },
   });
 
   return Object.assign(app, {
     async start() {
-      const runtime = await open();
-      await assertSetUp(runtime.health);
-      processHost(runtime);
+      const bot = await open();
+      await assertSetUp(bot.health);
+      processHost(bot);
     },
     async stop() {
       await longLived?.stop(SHUTDOWN_GRACE_MS);

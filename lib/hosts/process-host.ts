@@ -1,9 +1,7 @@
 import type { Context } from "hono";
+import type { Bot } from "../bot.ts";
 import type { Host } from "../contract/host.ts";
-import { pruneIfDue } from "../operate/data/index.ts";
 import { listen } from "../inbox/listen.ts";
-import type { Runtime } from "../runtime.ts";
-import { wake } from "../turn/recovery.ts";
 import { createBackground } from "./background.ts";
 import { SWEEP_ANYWAY_MS } from "./cron.ts";
 import { configuredWaitUntil } from "./wait-until.ts";
@@ -21,7 +19,7 @@ export interface ProcessHost extends Host {
 }
 
 /** Runs turns in this process. It sweeps at start, while anything is open, and when another instance was active. */
-export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
+export function startProcessHost(bot: Bot): ProcessHost {
   const stopping = new AbortController();
   const background = createBackground(bot.log);
   let alarm: { at: number; timer: ReturnType<typeof setTimeout> } | undefined;
@@ -31,15 +29,15 @@ export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
   function sweep(): void {
     alarm = undefined;
     sweptAt = performance.now();
-    host.waitUntil(wake(bot, host));
-    if (sweptAt - startedAt > PRUNE_AFTER_MS) host.waitUntil(pruneIfDue(bot, host));
+    host.waitUntil(bot.wake(host));
+    if (sweptAt - startedAt > PRUNE_AFTER_MS) host.waitUntil(bot.pruneIfDue(host));
   }
 
   const watcher = setInterval(async () => {
-    if (alarm && alarm.at < performance.now() + bot.pollMs) return;
+    if (alarm && alarm.at < performance.now() + bot.settings.pollMs) return;
     const isDue = performance.now() - sweptAt > SWEEP_ANYWAY_MS;
     if (isDue || (await bot.coordinator.wasActive().catch(() => true))) host.wakeIn(0);
-  }, bot.pollMs);
+  }, bot.settings.pollMs);
 
   const host: ProcessHost = {
     forRequest(c) {
@@ -64,6 +62,6 @@ export function startProcessHost({ bot, inbox }: Runtime): ProcessHost {
   };
   sweep();
   if (bot.mcp) host.waitUntil(bot.mcp.warm());
-  host.waitUntil(listen(bot, { inbox, host, signal: stopping.signal }));
+  host.waitUntil(listen(bot, { inbox: bot.inbox, host, signal: stopping.signal }));
   return host;
 }

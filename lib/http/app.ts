@@ -1,16 +1,15 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
-import { adapterEntries } from "../config/entries.ts";
+import type { Bot } from "../bot.ts";
 import type { BotOptions } from "../config/options.ts";
+import { adapterEntries } from "../config/platforms.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
 import { listenerProblems } from "../inbox/listen.ts";
-import type { Runtime } from "../runtime.ts";
 import { peerOf } from "../support/local.ts";
 import { page } from "../support/page.ts";
 import { isSameSecret } from "../support/secret.ts";
-import { wake } from "../turn/recovery.ts";
 import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -18,18 +17,18 @@ const MAX_BODY_BYTES = 1024 * 1024;
 /** What a host adds to the routes. */
 export interface Hosting {
   /** May start the bot on first use. */
-  runtime(c: Context): Runtime | Promise<Runtime>;
-  host(c: Context, runtime: Runtime): Host;
+  bot(c: Context): Bot | Promise<Bot>;
+  host(c: Context, bot: Bot): Host;
   /** What keeps this host from keeping the promise, with the fix. It makes `/api/health` fail. */
-  problem?(c: Context, runtime: Runtime): string | undefined | Promise<string | undefined>;
+  problem?(c: Context, bot: Bot): string | undefined | Promise<string | undefined>;
   /** What does not work on this host, while the rest does. */
-  warnings?(c: Context, runtime: Runtime): string[];
-  /** It refreshes `runtime.connections` itself, so health need not wait for the platforms. */
+  warnings?(c: Context, bot: Bot): string[];
+  /** It refreshes `bot.connections` itself, so health need not wait for the platforms. */
   checksConnections?: boolean;
   /** Accepts a wake-up that does not carry `CRON_SECRET`. */
-  isSignedWake?(c: Context, runtime: Runtime): Promise<boolean>;
+  isSignedWake?(c: Context, bot: Bot): Promise<boolean>;
   /** Replaces the sweep that a wake-up runs. */
-  wake?(c: Context, runtime: Runtime): Promise<void>;
+  wake?(c: Context, bot: Bot): Promise<void>;
 }
 
 const noSuchPage = (c: Context) => c.text("404 Not Found", 404);
@@ -46,28 +45,28 @@ const limitBody: MiddlewareHandler = async (c, next) => {
 };
 
 /** Answers `/` where the bot has the whole site. The redirect is temporary, as the adapter may be turned off. */
-export function leadHome(c: Context, { bot }: Runtime): Response {
-  const home = [...bot.channels.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
+export function leadHome(c: Context, bot: Bot): Response {
+  const home = [...bot.platforms.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
   return home ? c.redirect(home) : noSuchPage(c);
 }
 
 export function createApp(options: BotOptions, hosting: Hosting): Hono {
   const app = new Hono();
 
-  const withRuntime =
-    <Result>(handle: (c: Context, runtime: Runtime) => Promise<Result>) =>
+  const withBot =
+    <Result>(handle: (c: Context, bot: Bot) => Promise<Result>) =>
     async (c: Context) => {
-      let runtime: Runtime | undefined;
+      let bot: Bot | undefined;
       try {
-        runtime = await hosting.runtime(c);
-        return await handle(c, runtime);
+        bot = await hosting.bot(c);
+        return await handle(c, bot);
       } catch (error) {
         const { path } = c.req;
         if (error instanceof WebhookError) {
-          runtime?.bot.log.warn("A webhook was refused", { path, status: error.status, reason: error.message });
+          bot?.log.warn("A webhook was refused", { path, status: error.status, reason: error.message });
           return c.text(error.message, error.status);
         }
-        if (runtime) runtime.bot.log.error("A request failed", { path, error });
+        if (bot) bot.log.error("A request failed", { path, error });
         else console.error(`Threadline did not start: ${error instanceof Error ? error.message : error}`);
         return c.json({ ok: false, problem: error instanceof ConfigError ? error.message : "See the log." }, 503);
       }
@@ -75,15 +74,15 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
 
   app.get(
     "/api/health",
-    withRuntime(async (c, runtime) => {
+    withBot(async (c, bot) => {
       const [ofStore, ofHost, ofSockets, ofConnections, ofModels] = await Promise.all([
-        runtime.health.problem(),
-        hosting.problem?.(c, runtime),
-        listenerProblems(runtime.bot),
-        hosting.checksConnections ? runtime.connections.known() : runtime.connections.refresh(),
-        runtime.bot.modelWatch.warnings(),
+        bot.health.problem(),
+        hosting.problem?.(c, bot),
+        listenerProblems(bot),
+        hosting.checksConnections ? bot.connections.known() : bot.connections.refresh(),
+        bot.modelWatch.warnings(),
       ]);
-      const warnings = [...(hosting.warnings?.(c, runtime) ?? []), ...ofSockets, ...ofConnections, ...ofModels];
+      const warnings = [...(hosting.warnings?.(c, bot) ?? []), ...ofSockets, ...ofConnections, ...ofModels];
       const problem = ofStore?.message ?? ofHost;
       // These are warnings, because taking the instance out of service would stop what still works.
       return c.json({ ok: !problem, problem, warnings: warnings.length ? warnings : undefined }, problem ? 503 : 200);
@@ -94,12 +93,11 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     ["GET", "POST"],
     "/api/wake",
     limitBody,
-    withRuntime(async (c, runtime) => {
-      const secret = runtime.services.environment.CRON_SECRET;
+    withBot(async (c, bot) => {
+      const secret = bot.environment.CRON_SECRET;
       const hasSecret = secret && isSameSecret(c.req.header("authorization") ?? "", `Bearer ${secret}`);
-      if (!hasSecret && !(await hosting.isSignedWake?.(c, runtime)))
-        throw new WebhookError(401, "The secret is wrong.");
-      await (hosting.wake ? hosting.wake(c, runtime) : wake(runtime.bot, hosting.host(c, runtime)));
+      if (!hasSecret && !(await hosting.isSignedWake?.(c, bot))) throw new WebhookError(401, "The secret is wrong.");
+      await (hosting.wake ? hosting.wake(c, bot) : bot.wake(hosting.host(c, bot)));
       return c.json({ ok: true });
     }),
   );
@@ -108,22 +106,22 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     ["GET", "POST", "OPTIONS"],
     "/api/webhooks/:adapter",
     limitBody,
-    withRuntime(async (c, runtime) => {
-      const channel = runtime.bot.channels.get(c.req.param("adapter") ?? "");
-      if (!channel) return c.text("No such adapter is on. An adapter is on when its credentials are set.", 404);
-      const preflight = channel.cors && (await cors(channel.cors)(c, async () => {}));
+    withBot(async (c, bot) => {
+      const platform = bot.platforms.get(c.req.param("adapter") ?? "");
+      if (!platform) return c.text("No such adapter is on. An adapter is on when its credentials are set.", 404);
+      const preflight = platform.cors && (await cors(platform.cors)(c, async () => {}));
       if (c.req.method === "OPTIONS") return preflight ?? c.body(null, 405);
       const { method, url, headers } = c.req.raw;
-      const waitUntil: Host["waitUntil"] = (work) => hosting.host(c, runtime).waitUntil(work);
+      const waitUntil: Host["waitUntil"] = (work) => hosting.host(c, bot).waitUntil(work);
       const {
         more = [],
         response,
         ...received
-      } = await channel.adapter.receive({ method, url, headers, body: await c.req.text(), waitUntil });
-      const host = hosting.host(c, runtime);
-      const { status, body } = await runtime.inbox(channel, received, host);
+      } = await platform.adapter.receive({ method, url, headers, body: await c.req.text(), waitUntil });
+      const host = hosting.host(c, bot);
+      const { status, body } = await bot.inbox(platform, received, host);
       for (const message of more) {
-        if ((await runtime.inbox(channel, { ...received, message }, host)).status !== 200) return c.body(null, 503);
+        if ((await bot.inbox(platform, { ...received, message }, host)).status !== 200) return c.body(null, 503);
       }
       if (response && status === 200) return response;
       return body ? c.json(body, status) : c.body(null, status);
@@ -134,21 +132,21 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     ["GET", "POST"],
     "/api/oauth/*",
     limitBody,
-    withRuntime(async (c, { bot }) => bot.mcp?.oauth(c.req.raw) ?? c.notFound()),
+    withBot(async (c, bot) => bot.mcp?.oauth(c.req.raw) ?? c.notFound()),
   );
 
   app.all(
     "/api/admin/*",
     limitBody,
-    withRuntime(async (c, runtime) =>
-      (await import("./admin/index.ts")).admin.fetch(c.req.raw, { runtime, host: hosting.host(c, runtime) }),
+    withBot(async (c, bot) =>
+      (await import("./admin/index.ts")).admin.fetch(c.req.raw, { bot, host: hosting.host(c, bot) }),
     ),
   );
 
   app.get(
     "/console/*",
-    withRuntime(async (c, { services }) =>
-      services.environment.ADMIN_TOKEN
+    withBot(async (c, { environment }) =>
+      environment.ADMIN_TOKEN
         ? page("console", "Threadline console")
         : c.text("The console is off. Set ADMIN_TOKEN to turn it on.", 404),
     ),
@@ -156,17 +154,17 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
 
   // Only what is declared, so that an app which mounts these routes keeps all its other paths.
   for (const [name, { adapter }] of adapterEntries(options)) {
-    const ask = withRuntime(async (c, runtime) => {
-      const channel = runtime.bot.channels.get(name);
-      if (!channel) return undefined;
-      const host = hosting.host(c, runtime);
-      return channel.adapter.routes?.handle(c.req.raw, siteOf(runtime, channel, host, peerOf(c)));
+    const ask = withBot(async (c, bot) => {
+      const platform = bot.platforms.get(name);
+      if (!platform) return undefined;
+      const host = hosting.host(c, bot);
+      return platform.adapter.routes?.handle(c.req.raw, siteOf(bot, platform, host, peerOf(c)));
     });
     for (const path of adapter.paths ?? []) app.all(path, async (c, next) => (await ask(c)) ?? next());
   }
 
   // Not a route, so that an app which mounts these, or adds to them, keeps its own `/`.
-  const root = withRuntime(async (c, runtime) => leadHome(c, runtime));
+  const root = withBot(async (c, bot) => leadHome(c, bot));
   app.notFound((c) => (c.req.path === "/" && ["GET", "HEAD"].includes(c.req.method) ? root(c) : noSuchPage(c)));
   return app;
 }

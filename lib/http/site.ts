@@ -1,40 +1,39 @@
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Bot } from "../bot.ts";
+import { defaultOf, fixedModelOf } from "../config/agents.ts";
+import type { Platform } from "../config/platforms.ts";
 import type { Host } from "../contract/host.ts";
 import type { BotProfile, Site } from "../contract/routes.ts";
-import { Halt } from "../policy/halt.ts";
-import type { Runtime } from "../runtime.ts";
+import { Halt } from "../policy/hold.ts";
 import { sleep } from "../support/time.ts";
 
 const MAX_SCHEDULES_CANCELLED = 200;
 
-const profileOf = ({ id, userName, agents, models, defaultAgent: { model }, handlers, media }: Bot): BotProfile => ({
-  id,
-  userName,
-  agents,
-  models: [...models.keys()],
-  isDemo: typeof model !== "function" && model.provider === "threadline" && model.modelId === "demo",
-  hasHandlers: Object.values(handlers).some(Boolean),
-  maxFileBytes: media.maxFileBytes,
-});
+function profileOf({ id, userName, agents, models, settings, files }: Bot): BotProfile {
+  const model = fixedModelOf(defaultOf(agents));
+  return {
+    ...{ id, userName, agents, models: [...models.byName.keys()], maxFileBytes: files.maxFileBytes },
+    isDemo: model?.provider === "threadline" && model.modelId === "demo",
+    hasHandlers: Object.values(settings.handlers).some(Boolean),
+  };
+}
 
-export function siteOf({ bot, inbox }: Runtime, channel: Channel, host: Host, peer: string | undefined): Site {
-  const { transcribe } = bot.media;
+/** What an adapter's own routes may do with the bot. */
+export function siteOf(bot: Bot, platform: Platform, host: Host, peer: string | undefined): Site {
+  const { transcribe } = bot.files;
+  const { judge } = bot.policy.access(platform);
   return {
     host,
     peer,
-    cors: channel.cors,
+    cors: platform.cors,
     bot: profileOf(bot),
-    accept: (received) => inbox(channel, received, host),
-    allows: async (visit) => !(await bot.policy.refusal(channel, visit)),
+    accept: (received) => bot.inbox(platform, received, host),
+    allows: async (visit) => !(await judge(visit)).refusal,
     transcribe:
       transcribe &&
-      (async (visit, audio, mediaType, signal) => {
-        const { paying } = await import("../policy/paying.ts");
-        const payer = await bot.policy.payer(channel, visit);
-        return paying(bot, payer, (meter) => transcribe(audio, mediaType, signal, meter)).catch((error: unknown) =>
-          error instanceof Halt ? undefined : Promise.reject(error),
-        );
-      }),
+      (async (visit, audio, mediaType, signal) =>
+        bot.policy
+          .paying((await judge(visit)).payer, (meter) => transcribe(audio, mediaType, signal, meter))
+          .catch((error: unknown) => (error instanceof Halt ? undefined : Promise.reject(error)))),
     trace: bot.trace,
     toolCall: bot.toolCall,
     artifact: bot.records.artifact,
@@ -51,8 +50,8 @@ export function siteOf({ bot, inbox }: Runtime, channel: Channel, host: Host, pe
     },
 
     async cancelSchedules({ userId, workspaceId }) {
-      const schedules = (await import("../schedules/make.ts")).storeOf(bot);
-      const made = await schedules.list({ owner: `${channel.name}:${userId}` }, MAX_SCHEDULES_CANCELLED);
+      const schedules = bot.schedules.store;
+      const made = await schedules.list({ owner: `${platform.name}:${userId}` }, MAX_SCHEDULES_CANCELLED);
       for (const { schedule } of made) if (schedule.workspaceId === workspaceId) await schedules.cancel(schedule.id);
     },
   };

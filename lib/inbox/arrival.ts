@@ -1,76 +1,83 @@
-import type { Bot, Channel } from "../config/bot.ts";
+import { commandOf } from "../commands/parse.ts";
+import type { Agents } from "../config/agents.ts";
+import type { Platform } from "../config/platforms.ts";
+import type { Settings } from "../config/settings.ts";
+import { handlerFor } from "../config/settings.ts";
+import type { Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
+import { admissionOf, ratesFor, reserveFor } from "../policy/admission.ts";
+import { bystanderFilter } from "../policy/bystanders.ts";
+import type { Policy } from "../policy/index.ts";
+import { keyOf, messageKey, personKey, threadIdOf } from "../store/keys.ts";
 import type { Arrival, IncomingMessage } from "../store/records.ts";
+import { withFields } from "../support/log.ts";
 import { within } from "../support/time.ts";
-import { controlOf } from "../turn/decide/addressing.ts";
-import { asStorable, isWritten, ratesFor, reserveFor, standingOf } from "../policy/admission.ts";
 
-/** Leaves the inbox time to store and acknowledge. */
-const SCOPE_WITHIN_MS = 1000;
+/** For each look-up. It leaves the inbox time to store and acknowledge. */
+const WITHIN_MS = 1000;
 
-const scoped = (bot: Bot, channel: Channel, message: Message, rest: string) =>
-  `${bot.id}/${channel.name}/${message.workspaceId}/${rest}`;
-
-/** Never the event's id: platforms send one message again under new ones. */
-export const messageKey = (bot: Bot, channel: Channel, message: Message): string =>
-  scoped(bot, channel, message, `${message.channelId}/${message.id}`);
-
-/** Who may read what is said in a channel of the message's workspace. */
-export const audienceOf = (bot: Bot, channel: Channel, message: Message, channelId: string): string =>
-  scoped(bot, channel, message, channelId);
-
-export const threadIdOf = (channel: Channel, message: Message): string => `${channel.name}:${message.threadId}`;
-
-export const defaultResourceId = (channel: Channel, message: Message): string =>
-  `${channel.name}:${message.author.userId}`;
-
-/** The custom handler for a written message. */
-export const handlerFor = ({ handlers }: Bot, message: Message) =>
-  isText(message) ? handlers[message.kind] : undefined;
+export interface ArrivalParts {
+  settings: Pick<Settings, "lockScope" | "handlers" | "resolveResourceId" | "resolveThreadId">;
+  agents: Agents;
+  policy: Policy;
+  log: Log;
+}
 
 /** A function that fails would fail at each retry too, and the message would never be stored. */
-async function lockScopeOf({ lockScope, log }: Bot, channel: Channel, message: Message) {
+async function lockScopeOf(lockScope: Settings["lockScope"], platform: Platform, message: Message, log: Log) {
   if (typeof lockScope !== "function") return lockScope;
   const { channelId, isDM } = message;
   try {
     const scope = lockScope({
-      adapter: { name: channel.name },
+      adapter: { name: platform.name },
       channelId,
       isDM,
-      threadId: threadIdOf(channel, message),
+      threadId: threadIdOf(platform, message),
     });
-    return await within(SCOPE_WITHIN_MS, "lockScope", Promise.resolve(scope));
+    return await within(WITHIN_MS, "lockScope", Promise.resolve(scope));
   } catch (error) {
-    log.error('chatOptions.lockScope failed, so "thread" is used', { adapter: channel.name, channelId, error });
+    log.error('chatOptions.lockScope failed, so "thread" is used', { channelId, error });
     return "thread";
   }
 }
 
-export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMessage): Promise<Arrival> {
+/** Works out where a message belongs and what it may do, so that one call can store it. */
+export async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
+  const { settings, agents, policy } = parts;
   const { channelId, kind, isEdit, isDeleted, isTimedHere } = message;
-  const conversationId = scoped(bot, channel, message, message.threadId);
-  const [scope, standing, storable] = await Promise.all([
-    lockScopeOf(bot, channel, message),
-    standingOf(bot, channel, message),
-    asStorable(bot, channel, message),
+  const log = withFields(parts.log, { adapter: platform.name });
+  const access = policy.access(platform);
+  const conversationId = keyOf(platform, message, message.threadId);
+  const audience = keyOf(platform, message, channelId);
+  const [scope, admission, storable] = await Promise.all([
+    lockScopeOf(settings.lockScope, platform, message, log),
+    admissionOf(access, message, WITHIN_MS, log),
+    // Quotes are judged before they are stored, so that no handler, prompt, summary or search has withheld words.
+    message.quotes.length ? bystanderFilter(access, message, WITHIN_MS, log).withCheckedQuotes(message) : message,
   ]);
-  const isKeptOut = Boolean(standing?.refusal || standing?.isUnchecked);
+  const isKeptOut = Boolean(admission?.refusal || admission?.isUnchecked);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
-  const control = isKeptOut ? undefined : controlOf(bot, message);
-  const judged = { ...storable, control, standing };
+  const control = isKeptOut ? undefined : commandOf(agents, message);
+  const judged = { ...storable, control, standing: admission };
   return {
-    key: messageKey(bot, channel, message),
-    adapter: channel.name,
+    key: messageKey(platform, message),
+    adapter: platform.name,
     conversationId,
-    ownThreadId: scoped(bot, channel, message, message.id),
-    audience: audienceOf(bot, channel, message, channelId),
-    laneId: scope === "channel" ? scoped(bot, channel, message, channelId) : conversationId,
-    resourceId: bot.resolveResourceId || bot.resolveThreadId ? undefined : defaultResourceId(channel, message),
+    ownThreadId: keyOf(platform, message, message.id),
+    audience,
+    laneId: scope === "channel" ? audience : conversationId,
+    resourceId:
+      settings.resolveResourceId || settings.resolveThreadId ? undefined : personKey(platform, message.author),
     alone: Boolean(
-      handlerFor(bot, message) || control || message.click || message.reaction || message.proactive || message.redo,
+      handlerFor(settings, message) ||
+        control ||
+        message.click ||
+        message.reaction ||
+        message.proactive ||
+        message.redo,
     ),
     onlyIfFollowed: kind === "subscribed",
-    follows: isWritten(message) && !isKeptOut,
+    follows: isText(message) && !isKeptOut,
     // A mention that a later one overtook is where the following begins all the same.
     followsFromHere: kind === "mention" && !isEdit && !isTimedHere,
     // Someone who is kept out must not get new words into prompts, even by changing old ones.
@@ -78,7 +85,7 @@ export async function arrivalOf(bot: Bot, channel: Channel, message: IncomingMes
     amends: Boolean(isEdit || isDeleted),
     asksAnew: kind === "mention",
     stopsTurn: control === "stop",
-    rates: ratesFor(bot, judged, standing),
-    message: { ...judged, reserve: reserveFor(bot, judged, standing) },
+    rates: ratesFor(policy, judged, admission),
+    message: { ...judged, reserve: reserveFor(policy, judged, admission) },
   };
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Platform } from "../config/platforms.ts";
 import type { GatewayState } from "../store/console/views.ts";
+import type { Coordinator } from "../store/coordinator.ts";
 import { readJson } from "../support/parse.ts";
 
 export const KEEP_MS = 7 * 24 * 3_600_000;
@@ -13,22 +14,22 @@ const SILENT =
 
 const report = z.object({ at: z.number(), problems: z.array(z.string()) });
 
-export const listenerKey = (channel: Channel, what: string) => `listener:${channel.name}:${what}`;
+export const listenerKey = (platform: Platform, what: string) => `listener:${platform.name}:${what}`;
 
 /** It never rejects, as the next beat makes up for a lost one. */
-export const reportGateway = ({ coordinator }: Bot, channel: Channel, problems: string[]): Promise<void> =>
+export const reportGateway = (coordinator: Coordinator, platform: Platform, problems: string[]): Promise<void> =>
   coordinator
-    .write(listenerKey(channel, "report"), JSON.stringify({ at: Date.now(), problems }), KEEP_MS)
+    .write(listenerKey(platform, "report"), JSON.stringify({ at: Date.now(), problems }), KEEP_MS)
     .catch(() => {});
 
 /** What the listener last reported, whichever instance runs it. */
-export async function gatewayState({ coordinator }: Bot, channel: Channel): Promise<GatewayState> {
-  const stored = await coordinator.read(listenerKey(channel, "report")).catch(() => null);
+export async function gatewayState(coordinator: Coordinator, platform: Platform): Promise<GatewayState> {
+  const stored = await coordinator.read(listenerKey(platform, "report")).catch(() => null);
   const last = report.safeParse(readJson(stored ?? "")).data;
   if (!last) return { status: stored === null ? "unknown" : "unreported", problems: [] };
   const { at: aliveAt, problems } = last;
   if (Date.now() - aliveAt <= SILENT_AFTER_MS)
     return { status: problems.length ? "faulty" : "live", problems, aliveAt };
-  const silence = `The ${channel.platform} gateway has been silent since ${new Date(aliveAt).toISOString()}. ${SILENT}`;
+  const silence = `The ${platform.label} gateway has been silent since ${new Date(aliveAt).toISOString()}. ${SILENT}`;
   return { status: "silent", problems: [silence, ...problems], aliveAt };
 }

@@ -1,16 +1,20 @@
 import { LRUCache } from "lru-cache";
-import type { Bot, Channel } from "../config/bot.ts";
-import type { Host } from "../contract/host.ts";
+import type { Platform } from "../config/platforms.ts";
+import type { Settings } from "../config/settings.ts";
+import { handlerFor } from "../config/settings.ts";
+import type { Host, Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
 import type { Received } from "../contract/webhook.ts";
+import type { Privacy } from "../policy/privacy.ts";
+import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
+import type { Coordinator } from "../store/coordinator.ts";
 import { LOCK_MS } from "../store/coordinator.ts";
-import type { Accepted, Arrival, Fenced } from "../store/records.ts";
+import { messageKey } from "../store/keys.ts";
+import type { Accepted, Arrival, ArrivalOf } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
 import { upTo } from "../support/cache.ts";
 import { sleep, within } from "../support/time.ts";
-import { arrivalOf, handlerFor, messageKey } from "./arrival.ts";
-import { laneKey } from "../turn/lease.ts";
-import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
-import { runLane } from "../turn/lane.ts";
+import type { Turns } from "../turn/lane.ts";
 import { tellUnstored } from "./tell.ts";
 
 /** Both platforms give up on an acknowledgement after three seconds. */
@@ -24,7 +28,17 @@ export interface Answer {
   isIgnored?: boolean;
 }
 
-export type Inbox = (channel: Channel, received: Received, host: Host) => Promise<Answer>;
+export type Inbox = (platform: Platform, received: Received, host: Host) => Promise<Answer>;
+
+export interface InboxParts {
+  settings: Pick<Settings, "handlers" | "userName">;
+  store: Pick<Store, "accept">;
+  coordinator: Coordinator;
+  privacy: Pick<Privacy, "notePrivate">;
+  turns: Pick<Turns, "run" | "stop">;
+  arrivalOf: ArrivalOf;
+  log: Log;
+}
 
 const amends = ({ isEdit, isDeleted }: Message) => Boolean(isEdit || isDeleted);
 
@@ -36,67 +50,61 @@ const isInTime = (work: Promise<void> | undefined) =>
   );
 
 /** Stores what was received before it is acknowledged, and starts the turn if its conversation is idle. */
-export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
+export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): Inbox {
+  const { settings, coordinator, privacy, turns, arrivalOf, log } = parts;
   // Slack sends a mention as two webhooks at once. They share one trip to the store.
   const arrivals = new LRUCache<string, Promise<unknown>>(upTo(2000));
 
   async function accept(arrival: Arrival): Promise<Accepted> {
     const owner = crypto.randomUUID();
     const retriesUntil = performance.now() + STORE_WITHIN_MS - RETRY_AFTER_MS;
-    return bot.store.accept(arrival, owner).catch(async (error: unknown) => {
+    return parts.store.accept(arrival, owner).catch(async (error: unknown) => {
       // By then the person may have been told to send it again.
       if (performance.now() > retriesUntil) throw error;
       await sleep(RETRY_AFTER_MS);
-      return bot.store.accept(arrival, owner);
+      return parts.store.accept(arrival, owner);
     });
   }
 
-  async function stopTurn(lane: Fenced): Promise<void> {
-    const stopHere = bot.ownLanes.get(laneKey(lane));
-    if (stopHere) return stopHere();
-    // Without Redis, the owner stamps the lane in place of each renewal and learns it there.
-    await bot.coordinator.nudge(lane).catch(() => {});
-  }
-
-  async function store(channel: Channel, message: Message, mayRepeat: boolean, host: Host) {
+  async function store(platform: Platform, message: Message, mayRepeat: boolean, host: Host) {
     const maybeOvertaken = mayRepeat || message.inThread;
-    const arrival = await arrivalOf(bot, channel, { ...message, maybeOvertaken });
-    if (mayRepeat && !amends(message) && (await bot.coordinator.isStored(arrival.key).catch(() => false)))
+    const arrival = await arrivalOf(platform, { ...message, maybeOvertaken });
+    if (mayRepeat && !amends(message) && (await coordinator.isStored(arrival.key).catch(() => false)))
       return "duplicate";
     const { outcome, claim, stops } = await accept(arrival);
-    if (stops) host.waitUntil(stopTurn(stops));
-    if (claim) host.waitUntil(runLane(bot, claim, host));
+    if (stops) host.waitUntil(turns.stop(stops));
+    if (claim) host.waitUntil(turns.run(claim, host));
     return outcome;
   }
 
-  function storeOnce(channel: Channel, message: Message, mayRepeat: boolean, host: Host): Promise<unknown> {
+  function storeOnce(platform: Platform, message: Message, mayRepeat: boolean, host: Host): Promise<unknown> {
     if (amends(message)) {
-      const amending = store(channel, message, mayRepeat, host);
+      const amending = store(platform, message, mayRepeat, host);
       host.waitUntil(amending.catch(() => {}));
       return amending;
     }
-    const key = messageKey(bot, channel, message);
+    const key = messageKey(platform, message);
     const known = arrivals.get(key);
     if (known) return known;
-    const storing = store(channel, message, mayRepeat, host);
+    const storing = store(platform, message, mayRepeat, host);
     arrivals.set(key, storing);
     const forget = () => arrivals.delete(key);
     host.waitUntil(storing.then((outcome) => outcome === "ignored" && forget(), forget));
     return storing;
   }
 
-  return async (channel, { message: given, privateChannel, ack, mayRepeat = false, isLastTry, decline }, host) => {
+  return async (platform, { message: given, privateChannel, ack, mayRepeat = false, isLastTry, decline }, host) => {
     // Before the message, so that no words are stored where the operator could read them.
-    const noting = privateChannel && bot.observer.notePrivate(channel.name, privateChannel);
-    if (noting) host.waitUntil(noting.catch((error) => bot.log.warn("A group DM was not noted as private", { error })));
+    const noting = privateChannel && privacy.notePrivate(platform.name, privateChannel);
+    if (noting) host.waitUntil(noting.catch((error) => log.warn("A group DM was not noted as private", { error })));
     if (!given) return (await isInTime(noting)) ? { status: 200, body: ack } : { status: 503 };
-    const isOff = handlerFor(bot, given) === false;
+    const isOff = handlerFor(settings, given) === false;
     if (isOff && !amends(given)) return { status: 200, body: decline?.(SWITCHED_OFF) ?? ack };
     // What is stored follows its edits even where they may start no turn.
     const message: Message = isOff && isText(given) ? { ...given, kind: "subscribed" } : given;
     const mayStartTurn = !amends(message) || message.kind === "mention";
     try {
-      const begin = () => storeOnce(channel, message, mayRepeat, host);
+      const begin = () => storeOnce(platform, message, mayRepeat, host);
       const storing = noting ? noting.then(begin) : begin();
       const [outcome] = await within(
         STORE_WITHIN_MS,
@@ -106,17 +114,17 @@ export function createInbox(bot: Bot, onStoreFailure: () => unknown): Inbox {
       return { status: 200, body: ack, isIgnored: outcome === "ignored" };
     } catch (error) {
       const reference = crypto.randomUUID().replaceAll("-", "").slice(0, 12);
-      bot.log.error("A message was not stored", {
+      log.error("A message was not stored", {
         reference,
-        key: messageKey(bot, channel, message),
+        key: messageKey(platform, message),
         isLastTry,
         error,
       });
       host.waitUntil(Promise.resolve(onStoreFailure()));
-      const sentence = REASONS.unstored(bot.userName, reference);
+      const sentence = REASONS.unstored(settings.userName, reference);
       if (decline) return { status: 200, body: decline(sentence, true) };
       if (!isLastTry || !mayStartTurn) return { status: 503 };
-      host.waitUntil(tellUnstored(bot, channel, message, sentence, reference));
+      host.waitUntil(tellUnstored(parts, platform, message, sentence, reference));
       return { status: 200, body: ack };
     }
   };

@@ -1,10 +1,12 @@
-import type { Bot, Channel } from "../config/bot.ts";
-import type { Host } from "../contract/host.ts";
+import type { Platform } from "../config/platforms.ts";
+import type { Alerts, Host, Log } from "../contract/host.ts";
 import type { Json, Message } from "../contract/message.ts";
+import type { Coordinator } from "../store/coordinator.ts";
+import { messageKey } from "../store/keys.ts";
+import type { Store } from "../store/store.ts";
 import { labelOf } from "../support/label.ts";
 import { readJson } from "../support/parse.ts";
-import { sleep } from "../support/time.ts";
-import { messageKey } from "./arrival.ts";
+import { retrying, sleep } from "../support/time.ts";
 import { BEAT_MS, KEEP_MS, listenerKey, reportGateway } from "./gateway-state.ts";
 import type { Inbox } from "./inbox.ts";
 
@@ -18,6 +20,13 @@ const OVERDUE_MS = 60_000;
 const OVERDUE =
   'A message from the socket has not been stored for over a minute. See "A message was not stored" in the log.';
 
+export interface SocketParts {
+  coordinator: Coordinator;
+  store: Pick<Store, "followed">;
+  alerts: Alerts;
+  log: Log;
+}
+
 /** Where a socket's messages go, and where their work runs. */
 export interface Outlet {
   inbox: Inbox;
@@ -25,33 +34,26 @@ export interface Outlet {
 }
 
 /** Redis's silence does not mean that nothing is saved, and a new session would replace one that can be resumed. */
-async function readSaved({ coordinator, log }: Bot, channel: Channel, signal: AbortSignal) {
+async function readSaved({ coordinator, log }: SocketParts, platform: Platform, signal: AbortSignal) {
   const givesUpAt = Date.now() + WAIT_FOR_STATE_MS;
-  for (;;) {
-    try {
-      return await coordinator.read(listenerKey(channel, "state"));
-    } catch (error) {
-      signal.throwIfAborted();
-      if (Date.now() >= givesUpAt) {
-        log.warn("The saved session could not be read, so a new one is started", { adapter: channel.name, error });
-        return undefined;
-      }
-      await sleep(READ_AGAIN_MS, signal);
-    }
-  }
+  const read = () => coordinator.read(listenerKey(platform, "state"));
+  return retrying(read, () => (Date.now() < givesUpAt ? READ_AGAIN_MS : undefined), signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    log.warn("The saved session could not be read, so a new one is started", { adapter: platform.name, error });
+  });
 }
 
 /** A lasting fault is reported anew by each listener, which on some hosts is every few minutes. */
-async function alertOnce({ coordinator, observer }: Bot, channel: Channel, problem: string, host: Host) {
-  const key = listenerKey(channel, "alerted");
+async function alertOnce({ coordinator, alerts }: SocketParts, platform: Platform, problem: string, host: Host) {
+  const key = listenerKey(platform, "alerted");
   if (((await coordinator.read(key).catch(() => undefined)) ?? "") === problem) return;
-  if (problem) observer.alert("gateway", `The ${channel.platform} gateway has a fault. ${problem}`, host);
+  if (problem) alerts.send("gateway", `The ${platform.label} gateway has a fault. ${problem}`, host);
   await coordinator.write(key, problem, ALERT_AGAIN_MS).catch(() => {});
 }
 
-async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: Outlet, signal: AbortSignal) {
-  const { coordinator, log } = bot;
-  const saved = await readSaved(bot, channel, signal);
+async function holdSocket(parts: SocketParts, platform: Platform, { inbox, host }: Outlet, signal: AbortSignal) {
+  const { coordinator, log } = parts;
+  const saved = await readSaved(parts, platform, signal);
   const overdue = new Set<string>();
   let reported: string | undefined;
   let published: string | undefined;
@@ -62,37 +64,37 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: Outlet, s
   function publishProblems(): void {
     if (hasEnded) return;
     const problems = [...(reported ? [reported] : []), ...(overdue.size ? [OVERDUE] : [])];
-    host.waitUntil(reportGateway(bot, channel, problems));
+    host.waitUntil(reportGateway(coordinator, platform, problems));
     const text = problems.join("\n");
-    if (text !== published) host.waitUntil(alertOnce(bot, channel, text, host));
+    if (text !== published) host.waitUntil(alertOnce(parts, platform, text, host));
     published = text;
     clearTimeout(nextBeat);
     nextBeat = setTimeout(publishProblems, BEAT_MS);
   }
 
   function track(message: Message, isStored: boolean): void {
-    const key = messageKey(bot, channel, message);
+    const key = messageKey(platform, message);
     const wasOverdue = overdue.size > 0;
     if (isStored) overdue.delete(key);
     else if (Date.now() - message.sentAt > OVERDUE_MS) overdue.add(key);
     if (wasOverdue === overdue.size > 0) return;
-    if (!wasOverdue) log.error(OVERDUE, { adapter: channel.name, key });
+    if (!wasOverdue) log.error(OVERDUE, { adapter: platform.name, key });
     publishProblems();
   }
 
-  const listening = channel.adapter.socket?.listen({
+  const listening = platform.adapter.socket?.listen({
     signal,
     saved: saved ? (readJson(saved) as Json) : undefined,
-    save: (state) => coordinator.write(listenerKey(channel, "state"), JSON.stringify(state), KEEP_MS),
+    save: (state) => coordinator.write(listenerKey(platform, "state"), JSON.stringify(state), KEEP_MS),
     async deliver(message, mayRepeat) {
-      const { status } = await inbox(channel, { message, mayRepeat }, host);
+      const { status } = await inbox(platform, { message, mayRepeat }, host);
       track(message, status === 200);
       if (status !== 200) throw new Error("The message was not stored");
     },
-    accept: (received) => inbox(channel, received, host),
-    followed: (limit) => bot.store.followed(channel.name, limit),
+    accept: (received) => inbox(platform, received, host),
+    followed: (limit) => parts.store.followed(platform.name, limit),
     report(problem) {
-      if (problem) log.error(problem, { adapter: channel.name });
+      if (problem) log.error(problem, { adapter: platform.name });
       reported = problem;
       publishProblems();
     },
@@ -104,12 +106,17 @@ async function holdSocket(bot: Bot, channel: Channel, { inbox, host }: Outlet, s
 }
 
 /** Holds an adapter's socket until the signal aborts, and starts again if its listener fails. */
-export async function keepSocket(bot: Bot, channel: Channel, options: Outlet, signal: AbortSignal): Promise<void> {
+export async function keepSocket(
+  parts: SocketParts,
+  platform: Platform,
+  options: Outlet,
+  signal: AbortSignal,
+): Promise<void> {
   while (!signal.aborted) {
-    await holdSocket(bot, channel, options, signal).catch((error: unknown) => {
+    await holdSocket(parts, platform, options, signal).catch((error: unknown) => {
       if (signal.aborted) return;
-      bot.log.error("The listener failed and is started again", { adapter: channel.name, error });
-      return alertOnce(bot, channel, `Its listener failed (${labelOf(error)}) and is started again.`, options.host);
+      parts.log.error("The listener failed and is started again", { adapter: platform.name, error });
+      return alertOnce(parts, platform, `Its listener failed (${labelOf(error)}) and is started again.`, options.host);
     });
     await sleep(RESTART_AFTER_MS, signal).catch(() => {});
   }

@@ -1,10 +1,17 @@
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Platform, Platforms } from "../config/platforms.ts";
+import type { Settings } from "../config/settings.ts";
 import { sleep } from "../support/time.ts";
 import { gatewayState, listenerKey } from "./gateway-state.ts";
+import type { SocketParts } from "./keep-socket.ts";
 import { keepSocket, type Outlet } from "./keep-socket.ts";
 
 /** A leader's lock lasts this many of its renewals. */
 const LOCK_ROUNDS = 3;
+
+interface ListenParts extends SocketParts {
+  platforms: Platforms;
+  settings: Pick<Settings, "pollMs">;
+}
 
 export interface ListenOptions extends Outlet {
   /** Ends the listening. Turns that it started go on. */
@@ -13,18 +20,24 @@ export interface ListenOptions extends Outlet {
   isSole?: boolean;
 }
 
-export const listeningChannels = (bot: Bot): Channel[] =>
-  [...bot.channels.values()].filter((channel) => channel.gateway && channel.adapter.socket);
+export const listeningPlatforms = (platforms: Platforms): Platform[] =>
+  [...platforms.values()].filter((platform) => platform.gateway && platform.adapter.socket);
 
-export async function listenerProblems(bot: Bot): Promise<string[]> {
-  const states = await Promise.all(listeningChannels(bot).map((channel) => gatewayState(bot, channel)));
+export async function listenerProblems({
+  platforms,
+  coordinator,
+}: Pick<ListenParts, "platforms" | "coordinator">): Promise<string[]> {
+  const states = await Promise.all(
+    listeningPlatforms(platforms).map((platform) => gatewayState(coordinator, platform)),
+  );
   return states.flatMap(({ problems }) => problems);
 }
 
 /** Two leaders do no harm beyond a second socket, as messages are deduplicated. None at all would leave the bot deaf. */
-async function elect(bot: Bot, channel: Channel, options: ListenOptions): Promise<void> {
-  const { coordinator, pollMs } = bot;
-  const [key, owner] = [listenerKey(channel, "leader"), crypto.randomUUID()];
+async function elect(parts: ListenParts, platform: Platform, options: ListenOptions): Promise<void> {
+  const { coordinator } = parts;
+  const { pollMs } = parts.settings;
+  const [key, owner] = [listenerKey(platform, "leader"), crypto.randomUUID()];
   let term: { end: AbortController; done: Promise<void> } | undefined;
   let unanswered = 0;
   const stepDown = async () => {
@@ -39,7 +52,7 @@ async function elect(bot: Bot, channel: Channel, options: ListenOptions): Promis
     if (leads === false) await stepDown();
     if (!term && (leads || unanswered > LOCK_ROUNDS)) {
       const end = new AbortController();
-      term = { end, done: keepSocket(bot, channel, options, end.signal) };
+      term = { end, done: keepSocket(parts, platform, options, end.signal) };
     }
     await sleep(pollMs, options.signal).catch(() => {});
   }
@@ -49,8 +62,8 @@ async function elect(bot: Bot, channel: Channel, options: ListenOptions): Promis
 }
 
 /** Holds the sockets of the bot's adapters, or stands by for the instance that does, until the signal aborts. */
-export async function listen(bot: Bot, options: ListenOptions): Promise<void> {
-  const run = (channel: Channel) =>
-    options.isSole ? keepSocket(bot, channel, options, options.signal) : elect(bot, channel, options);
-  await Promise.all(listeningChannels(bot).map(run));
+export async function listen(parts: ListenParts, options: ListenOptions): Promise<void> {
+  const run = (platform: Platform) =>
+    options.isSole ? keepSocket(parts, platform, options, options.signal) : elect(parts, platform, options);
+  await Promise.all(listeningPlatforms(parts.platforms).map(run));
 }

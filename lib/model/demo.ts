@@ -5,9 +5,9 @@ import type {
   LanguageModelV4StreamPart,
   LanguageModelV4ToolResultOutput,
 } from "@ai-sdk/provider";
-import { sleep } from "../support/time.ts";
-import { SUGGESTED } from "../config/suggested-models.ts";
+import { SUGGESTED } from "../config/agents.ts";
 import { outputText } from "../store/run.ts";
+import { sleep } from "../support/time.ts";
 
 const WORD_MS = 35;
 

@@ -1,15 +1,15 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LanguageModel, TranscriptionModel } from "ai";
 import * as z from "zod";
+import { SUGGESTED } from "../config/agents.ts";
 import type { Environment } from "../config/environment.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
 import { fileToSend } from "../support/bytes.ts";
 import { baseUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
-import { SUGGESTED } from "../config/suggested-models.ts";
-import type { ModelWatch, WatchedModel } from "./watch.ts";
 import { askOnce, type Transcriber, transcribeSilence } from "./providers/probe.ts";
+import type { ModelWatch, WatchedModel } from "./watch.ts";
 
 interface Connection {
   apiKey?: string;

@@ -1,11 +1,13 @@
-import type { BotParts } from "../config/bot.ts";
+import type { AlertSettings } from "../config/alerts.ts";
+import type { Platforms } from "../config/platforms.ts";
 import { isLasting } from "../contract/errors.ts";
-import type { Host } from "../contract/host.ts";
+import type { AlertKind, Host, Log } from "../contract/host.ts";
 import { alertStore } from "../store/alerts.ts";
+import type { Coordinator } from "../store/coordinator.ts";
+import type { Database } from "../store/postgres/index.ts";
 import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import { postAlert } from "./post-alert.ts";
-import type { AlertSettings } from "../config/alerts.ts";
 
 /** Fits one message on every platform. */
 const MAX_CHARS = 1200;
@@ -22,16 +24,22 @@ const KINDS = {
   gateway: ["gateway faults", "/api/health shows what is wrong now."],
 };
 
-export type AlertKind = keyof typeof KINDS;
+interface AlertParts {
+  id: string;
+  db: Database;
+  coordinator: Coordinator;
+  platforms: Platforms;
+  log: Log;
+}
 
 const heldBack = (count: number, what: string) =>
   `${count} more ${what} ${count === 1 ? "was" : "were"} held back since the last alert.`;
 
 /** Sends at most one alert of each kind in a period, across instances. Nothing that it returns rejects. */
-export function createAlerter({ id, stores, coordinator, channels, log }: BotParts, settings: AlertSettings) {
+export function createAlerter({ id, db, coordinator, platforms, log }: AlertParts, settings: AlertSettings) {
   const { target, everyMinutes } = settings;
   const periodMs = everyMinutes * 60_000;
-  const store = alertStore(stores.db, id, everyMinutes);
+  const store = alertStore(db, id, everyMinutes);
   /** For when Postgres cannot count. */
   const quietUntil = new Map<string, number>();
   const uncounted = new Map<string, number>();
@@ -67,7 +75,7 @@ export function createAlerter({ id, stores, coordinator, channels, log }: BotPar
   /** `count` alerts are held back again if it fails, unless `isFinal` says that trying again is of no use. */
   async function post(kind: string, text: string, count: number, isFinal = (_error: unknown) => false) {
     try {
-      await postAlert(channels.get(settings.adapter)?.adapter, target, text);
+      await postAlert(platforms.get(settings.adapter)?.adapter, target, text);
       return true;
     } catch (error) {
       log.error("An alert could not be posted. Check ALERT_CHANNEL, and that the bot may write there", {
@@ -129,6 +137,7 @@ export function createAlerter({ id, stores, coordinator, channels, log }: BotPar
       await wakeLater(host, FIRST_LOOK_MS, WATCH);
     },
 
+    /** For each wake-up: tells the alerts whose quiet period has ended, and sets one for the rest. */
     async tellHeld(host: Host, conversationId: string | undefined): Promise<void> {
       const isWatch = !conversationId || conversationId === WATCH;
       if (!isWatch && !uncounted.size) return;

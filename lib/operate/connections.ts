@@ -1,11 +1,13 @@
-import type { Bot } from "../config/bot.ts";
+import type { Platforms } from "../config/platforms.ts";
+import type { Log } from "../contract/host.ts";
+import type { Coordinator } from "../store/coordinator.ts";
 import { within } from "../support/time.ts";
 
 const TRUSTED_MS = 600_000;
 const CHECK_WITHIN_MS = 3000;
 
-async function check({ channels, coordinator, log }: Bot): Promise<string[]> {
-  const ofAdapters = [...channels.values()].map(async ({ adapter }) => adapter.account?.checkCredentials?.());
+async function check(platforms: Platforms, coordinator: Coordinator, log: Log): Promise<string[]> {
+  const ofAdapters = [...platforms.values()].map(async ({ adapter }) => adapter.account?.checkCredentials?.());
   const ofRedis = coordinator.wasActive().then(
     () => undefined,
     () => "Redis cannot be reached, so recovery from a crash is slower. Check its address and password.",
@@ -20,7 +22,7 @@ async function check({ channels, coordinator, log }: Bot): Promise<string[]> {
 }
 
 /** Finds credentials that are refused, which would otherwise show only as replies that never come. */
-export function watchConnections(bot: Bot) {
+export function watchConnections(...connections: Parameters<typeof check>) {
   let known: string[] = [];
   let checkedAt = Number.NEGATIVE_INFINITY;
   return {
@@ -30,7 +32,7 @@ export function watchConnections(bot: Bot) {
       // A warning is checked on sooner, so that it does not outlast its cause by much.
       if (performance.now() - checkedAt < (known.length ? TRUSTED_MS / 20 : TRUSTED_MS)) return known;
       checkedAt = performance.now();
-      known = await check(bot);
+      known = await check(...connections);
       return known;
     },
   };

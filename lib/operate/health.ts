@@ -1,6 +1,7 @@
-import type { Bot } from "../config/bot.ts";
 import { ConfigError } from "../contract/errors.ts";
+import type { Log } from "../contract/host.ts";
 import { sqlState } from "../store/postgres/index.ts";
+import type { Store } from "../store/store.ts";
 import { within } from "../support/time.ts";
 
 const PROBE_WITHIN_MS = 5000;
@@ -8,7 +9,7 @@ const PROBE_WITHIN_MS = 5000;
 const WRONG_ADDRESS = ["28P01", "28000", "3D000"];
 
 /** Throws a `ConfigError` for what only an operator can mend, and any other error for an outage. */
-async function checkDatabase({ store }: Bot): Promise<void> {
+async function checkDatabase(store: Pick<Store, "isMigrated">): Promise<void> {
   const isMigrated = await within(PROBE_WITHIN_MS, "Postgres", store.isMigrated()).catch((error: unknown) => {
     if (!WRONG_ADDRESS.includes(sqlState(error) ?? "")) throw error;
     throw new ConfigError("Postgres refused the user, password or database in DATABASE_URL.");
@@ -20,7 +21,7 @@ async function checkDatabase({ store }: Bot): Promise<void> {
 }
 
 /** With `letsSleep`, a good result stands until a failure is reported, so that polling does not keep Neon awake. */
-export function createHealth(bot: Bot, letsSleep: boolean) {
+export function createHealth(store: Pick<Store, "isMigrated">, letsSleep: boolean, log: Log) {
   let isTrusted = false;
   return {
     doubt() {
@@ -29,12 +30,12 @@ export function createHealth(bot: Bot, letsSleep: boolean) {
     /** Returns the problem, in words that are safe to show. */
     async problem(): Promise<ConfigError | Error | undefined> {
       try {
-        if (!isTrusted) await checkDatabase(bot);
+        if (!isTrusted) await checkDatabase(store);
         isTrusted = letsSleep;
         return undefined;
       } catch (error) {
         if (error instanceof ConfigError) return error;
-        bot.log.error("Postgres at DATABASE_URL cannot be reached", { error });
+        log.error("Postgres at DATABASE_URL cannot be reached", { error });
         return new Error("Postgres cannot be reached.");
       }
     },

@@ -1,13 +1,22 @@
+import type { Platforms } from "../config/platforms.ts";
 import type { Host } from "../contract/host.ts";
 import { type ExpiryMessage, isText, type TextMessage } from "../contract/message.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Inbox } from "../inbox/inbox.ts";
+import type { Database } from "../store/postgres/index.ts";
 import type { Redo } from "../store/records.ts";
 import { createStories, type Question, type TurnRow } from "../store/stories.ts";
-import { type Family, familyOf, repeatable, sideEffectsOf, whyNoRerun, whyNoResend } from "./why/family.ts";
 import { redoId } from "../turn/redo.ts";
+import { type Family, familyOf, repeatable, sideEffectsOf, whyNoRerun, whyNoResend } from "./why/family.ts";
 
 /** Asking again this soon is taken for a double click. */
 const REPEAT_WITHIN_MS = 10_000;
+
+interface RedoParts {
+  id: string;
+  db: Database;
+  platforms: Platforms;
+  inbox: Inbox;
+}
 
 export type Redone =
   | { status: 200 | 202; body: { summary: string; isRepeat: boolean } }
@@ -53,11 +62,11 @@ function isRepeat({ redos, turns, first }: Family, action: Redo["action"]): bool
 
 /** Puts a turn's answer or its question in the lane again. `force` accepts that tools with side effects may repeat. */
 export async function redo(
-  { bot, inbox }: Runtime,
+  { id: botId, db, platforms, inbox }: RedoParts,
   host: Host,
   { action, reference, force }: { action: Redo["action"]; reference: string; force: boolean },
 ): Promise<Redone> {
-  const stories = createStories(bot.stores.db, bot.id);
+  const stories = createStories(db, botId);
   const named = /^[\da-f]{12}$/.test(reference) && (await stories.turn([reference]));
   if (!named) return refuse(404, "No turn has that reference.");
   const family = await familyOf(stories, named);
@@ -70,8 +79,8 @@ export async function redo(
   const questions = action === "resend" ? family.first.questions : repeatable(family);
   const last = questions.at(-1);
   if (obstacle || !last) return refuse(409, obstacle ?? "Its message is no longer stored.");
-  const channel = bot.channels.get(turn.adapter);
-  if (!channel) return refuse(409, `The adapter "${turn.adapter}" is not on.`);
+  const platform = platforms.get(turn.adapter);
+  if (!platform) return refuse(409, `The adapter "${turn.adapter}" is not on.`);
   const sideEffects = sideEffectsOf(family);
   if (action === "rerun" && sideEffects.length && !force) {
     const error = `${sideEffects.join(", ")} had already begun for this message, and may run a second time. Check what was done, and force the rerun if that is safe.`;
@@ -86,7 +95,7 @@ export async function redo(
     sentAt: Date.now(),
     redo: { action, of, ids: action === "rerun" ? questions.map(({ id }) => id) : [] } satisfies Redo,
   };
-  const { status } = await inbox(channel, { message }, host);
+  const { status } = await inbox(platform, { message }, host);
   if (status !== 200) return refuse(503, "The request could not be stored. Try again.");
   const stored = (await stories.redos(of)).find(({ id }) => id === message.id);
   if (!stored)

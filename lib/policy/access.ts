@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
-import type { Channel } from "../config/bot.ts";
+import { readRules } from "../config/access.ts";
+import type { Platform } from "../config/platforms.ts";
+import type { AccessRules, PolicyOptions } from "../config/policy.ts";
 import type { Membership, Visit } from "../contract/directory.ts";
 import type { Env } from "../contract/host.ts";
-import type { Author, Forwarded } from "../contract/message.ts";
+import type { Author, Forwarded, Message } from "../contract/message.ts";
 import type { Payer } from "../store/budgets.ts";
 import { upTo } from "../support/cache.ts";
 import type { Limit } from "./limits.ts";
-import type { AccessRules, PolicyOptions } from "../config/policy.ts";
-import { readRules } from "../config/access.ts";
 
 const EVERYONE = "*";
 
@@ -17,7 +17,7 @@ export interface Verdict {
   payer: Payer;
 }
 
-export interface Entrant extends Visit {
+interface Entrant extends Visit {
   /** The author's roles are those of an earlier day. */
   hasOldRoles?: boolean;
   /** No rule keeps the operator out, and only places' limits count. */
@@ -30,8 +30,10 @@ const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
 const rule = (kind: "allow" | "deny", list: keyof AccessRules) =>
   `access.${kind}.${list} (${`${kind}_${list}`.toUpperCase()})`;
 
+export type Access = ReturnType<typeof createAccess>;
+
 /** Judges the visitors of one adapter. It asks the platform only what a rule or a limit needs, and rejects if that fails. */
-export function createDoor({ name, adapter }: Channel, options: PolicyOptions, env: Env, limits: Limit[]) {
+export function createAccess({ name, adapter }: Platform, options: PolicyOptions, env: Env, limits: Limit[]) {
   const { allow, deny, external, bystanders, dms } = readRules(options, name, env);
   const hasRoleRules = Boolean(allow.roles || deny.roles);
   const hasAllowList = Boolean(allow.users || allow.roles);
@@ -123,5 +125,11 @@ export function createDoor({ name, adapter }: Channel, options: PolicyOptions, e
     return { payer, refusal: byChannel(entrant, parentId) ?? (await byRoles(entrant, memberships)) };
   }
 
-  return { judge, mayBeRead };
+  function judgeMessage({ workspaceId, channelId, isDM, inThread, author, proactive }: Message): Promise<Verdict> {
+    const hasOldRoles = Boolean(proactive);
+    const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
+    return judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
+  }
+
+  return { judge, judgeMessage, mayBeRead };
 }

@@ -1,23 +1,23 @@
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Log } from "../contract/host.ts";
 import type { Author, Forwarded, Message, Quote, Written } from "../contract/message.ts";
 import { within } from "../support/time.ts";
+import type { Access } from "./access.ts";
 
-export const WITHHELD = "[Withheld by the access rules]";
+const WITHHELD = "[Withheld by the access rules]";
+const BLANK = { author: { userId: "someone" }, text: WITHHELD, quotes: [], attachments: [] };
 
 /** Judges the words that others than the asker wrote. Whoever cannot be judged in time is not read. */
-export function hearsayFor(bot: Bot, channel: Channel, { author: asker, workspaceId }: Message, withinMs: number) {
+export function bystanderFilter(access: Access, { author: asker, workspaceId }: Message, withinMs: number, log: Log) {
   const verdicts = new Map<unknown, Promise<boolean>>([[asker.userId, Promise.resolve(true)]]);
 
   function mayBeRead(source: Author | Forwarded): Promise<boolean> {
     const key = "userId" in source ? source.userId : source;
     const verdict =
       verdicts.get(key) ??
-      within(withinMs, "Checking access", bot.policy.mayBeRead(channel, source, workspaceId)).catch(
-        (error: unknown) => {
-          bot.log.warn("An author's access could not be checked, so their words are withheld", { error });
-          return false;
-        },
-      );
+      within(withinMs, "Checking access", access.mayBeRead(source, workspaceId)).catch((error: unknown) => {
+        log.warn("An author's access could not be checked, so their words are withheld", { error });
+        return false;
+      });
     verdicts.set(key, verdict);
     return verdict;
   }
@@ -40,5 +40,11 @@ export function hearsayFor(bot: Bot, channel: Channel, { author: asker, workspac
     return isRead ? checked : undefined;
   }
 
-  return { withCheckedQuotes, screened };
+  /** The messages, with the words blanked of those who are kept out, and of those whose ids are `refused`. */
+  async function blanked<T extends Written>(messages: T[], refused: Promise<Set<string>>): Promise<T[]> {
+    const [ids, allowed] = await Promise.all([refused, Promise.all(messages.map(screened))]);
+    return messages.map((message, index) => (!ids.has(message.id) && allowed[index]) || { ...message, ...BLANK });
+  }
+
+  return { withCheckedQuotes, screened, blanked };
 }

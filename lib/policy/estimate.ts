@@ -1,5 +1,4 @@
 import type { ModelMessage, ToolResultPart } from "ai";
-import type { Metered } from "../agent/meter.ts";
 import { estimateTokens } from "../support/text.ts";
 import { FILE_TOKENS, fileTokens } from "./file-tokens.ts";
 
@@ -7,6 +6,13 @@ import { FILE_TOKENS, fileTokens } from "./file-tokens.ts";
 export const MARGIN = 1.25;
 /** Reserved for a call's output at first. Every provider takes a cap below it. */
 export const OUTPUT_TOKENS = 4096;
+
+/** What a model call is about to send. */
+export interface Metered {
+  prompt: ModelMessage[];
+  toolTokens?: number | undefined;
+  maxOutputTokens?: number | undefined;
+}
 
 type Part = Exclude<ModelMessage["content"], string>[number];
 

@@ -1,6 +1,5 @@
-import type { Accounts, Amounts, Ask, Reserved } from "../store/budgets.ts";
+import type { Accounts, Amounts, Ask, Exhausted, Reserved } from "../store/budgets.ts";
 import { sleep, unlessAborted } from "../support/time.ts";
-import { Halt, type Obstacle } from "./halt.ts";
 
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 1000;
@@ -16,7 +15,26 @@ export const plus = (a: Amounts, b: Amounts, times = 1): Amounts => ({
 
 const covers = (room: Amounts, need: Amounts) => need.tokens <= room.tokens && need.usd <= room.usd + EPSILON;
 
-export interface PurseOptions {
+export type Obstacle =
+  | { kind: "paused" }
+  /** Other turns have reserved what is left. */
+  | { kind: "busy" }
+  /** A whole window's allowance would not be enough. */
+  | { kind: "tooLarge"; key: string }
+  | ({ kind: "spent" } & Exhausted);
+
+/** The policy lets the agent go no further. */
+export class Halt extends Error {
+  override name = "Halt";
+  readonly obstacle: Obstacle;
+
+  constructor(obstacle: Obstacle) {
+    super(obstacle.kind === "paused" ? "The bot is paused" : "A budget has no room for the model call");
+    this.obstacle = obstacle;
+  }
+}
+
+export interface HoldOptions {
   accounts: Accounts;
   /** What the claim reserved. */
   granted?: Partial<Amounts> | null | undefined;
@@ -27,16 +45,16 @@ export interface PurseOptions {
 }
 
 /** One reservation, which calls that run side by side share. It goes to the store only when that is too small. */
-export class Purse {
+export class Hold {
   spent = NOTHING;
-  readonly #options: PurseOptions;
+  readonly #options: HoldOptions;
   /** What the calls under way may yet cost. */
   #committed = NOTHING;
   /** How much may have been spent in all before the store is asked again. */
   #ceiling: Amounts;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(options: PurseOptions) {
+  constructor(options: HoldOptions) {
     this.#options = options;
     this.#ceiling = this.#ceilingOf(NOTHING, options.granted ?? {});
   }

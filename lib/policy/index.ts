@@ -1,17 +1,21 @@
 import { LRUCache } from "lru-cache";
-import { fixedModelOf } from "../agent/load.ts";
-import type { Agent, BotParts, Channel } from "../config/bot.ts";
-import type { Visit } from "../contract/directory.ts";
-import type { Author, Forwarded, Message } from "../contract/message.ts";
+import type { Agent, Agents } from "../config/agents.ts";
+import { fixedModelOf } from "../config/agents.ts";
+import type { Platform, Platforms } from "../config/platforms.ts";
+import type { PolicyOptions } from "../config/policy.ts";
+import type { Env } from "../contract/host.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
+import type { Store } from "../store/store.ts";
 import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
-import { createDoor, type Verdict } from "./access.ts";
+import type { Access } from "./access.ts";
+import { createAccess } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
+import { Hold } from "./hold.ts";
 import { accountsOf, type Limit, readLimits } from "./limits.ts";
-import type { Tariff } from "./meter.ts";
-import { configuredModels, type Fallback, priceCheck, readFallbacks } from "./models.ts";
-import { boundOf, readPrices } from "./prices.ts";
+import type { Meter, Tariff } from "./meter.ts";
+import { createMeter } from "./meter.ts";
+import { boundOf, priceCheck, readPrices } from "./prices.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
 const ASSUMED_FIXED_TOKENS = 3000;
@@ -19,36 +23,35 @@ const ASSUMED_FIXED_TOKENS = 3000;
 const MAX_OUTPUT_TOKENS = 128_000;
 const REMEMBER_OVERRUN_MS = 3_600_000;
 
+export interface PolicyParts {
+  id: string;
+  options: PolicyOptions;
+  env: Env;
+  platforms: Platforms;
+  agents: Agents;
+  store: Pick<Store, "reserveAs" | "settle">;
+}
+
 export interface Policy extends Tariff {
   limits: Limit[];
-  /** Why the access policy keeps them out, for the operator. Nothing, if it lets them in. It rejects if a look-up fails. */
-  refusal(channel: Channel, visit: Visit): Promise<string | undefined>;
-  /** Whose limits their use counts against. */
-  payer(channel: Channel, visit: Visit): Promise<Payer>;
-  /** Both, for a message. */
-  judge(channel: Channel, message: Message): Promise<Verdict>;
-  /** Whether the model may read their words where someone else asks. It rejects if a look-up fails. */
-  mayBeRead(channel: Channel, source: Author | Forwarded, workspaceId: string): Promise<boolean>;
+  /** The access rules of one platform. */
+  access(platform: Platform): Access;
   /** The accounts that count messages. */
   rates(payer: Payer): Accounts;
   /** The accounts that count tokens or money. */
   budgets(payer: Payer): Accounts;
   /** What a claim sets aside for a turn's first model call. */
   reservation(payer: Payer): Reservation | undefined;
-  fallbacks: Map<string, Fallback[]>;
+  /** Pays for model calls that belong to no turn. They do not wait for room. */
+  paying<T>(payer: Payer, work: (meter: Meter) => Promise<T>): Promise<T>;
   assertPriced: ReturnType<typeof priceCheck>;
 }
 
-export async function createPolicy(parts: BotParts): Promise<Policy> {
-  const { id, options, channels } = parts;
-  const { env } = parts.environment;
+export function createPolicy({ id, options, env, platforms, store, ...parts }: PolicyParts): Policy {
   const limits = readLimits(options, env);
   const priceOf = readPrices(options, env);
-  const fallbacks = readFallbacks(parts);
-  const assertPriced = priceCheck(limits, priceOf);
-  assertPriced(configuredModels(parts));
-  const doors = new Map([...channels].map(([name, channel]) => [name, createDoor(channel, options, env, limits)]));
-  const doorOf = (channel: Channel) => doors.get(channel.name) ?? createDoor(channel, options, env, limits);
+  const accessTo = (platform: Platform) => createAccess(platform, options, env, limits);
+  const accesses = new Map([...platforms].map(([name, platform]) => [name, accessTo(platform)]));
   const rates = limits.filter(({ unit }) => unit === "messages");
   const budgets = limits.filter(({ unit }) => unit !== "messages");
 
@@ -69,19 +72,11 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
   );
   let fixedTokens = ASSUMED_FIXED_TOKENS + Math.max(...written);
 
-  return {
+  const policy: Policy = {
     limits,
     priceOf,
-    fallbacks,
-    assertPriced,
-    refusal: async (channel, visit) => (await doorOf(channel).judge(visit)).refusal,
-    payer: async (channel, visit) => (await doorOf(channel).judge(visit)).payer,
-    judge(channel, { workspaceId, channelId, isDM, inThread, author, proactive }) {
-      const hasOldRoles = Boolean(proactive);
-      const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
-      return doorOf(channel).judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
-    },
-    mayBeRead: (channel, source, workspaceId) => doorOf(channel).mayBeRead(source, workspaceId),
+    assertPriced: priceCheck(limits, priceOf),
+    access: (platform) => accesses.get(platform.name) ?? accessTo(platform),
     rates: (payer) => accountsOf(id, rates, payer),
     budgets: (payer) => accountsOf(id, budgets, payer),
     reservation(payer) {
@@ -92,6 +87,17 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
       const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
       return { accounts: accountsOf(id, budgets, payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
     },
+    async paying(payer, work) {
+      const holder = crypto.randomUUID();
+      const accounts = accountsOf(id, budgets, payer);
+      const hold = new Hold({ accounts, patienceMs: 0, reserve: (ask) => store.reserveAs(holder, ask) });
+      try {
+        return await work(createMeter(hold, policy));
+      } finally {
+        // If this fails, the reservation lapses and counts as spent.
+        if (Object.keys(accounts).length) await store.settle(holder, hold.spent).catch(() => {});
+      }
+    },
     outputTokensOf,
     noteOverrun(modelId, tokens) {
       if (tokens > outputTokensOf(modelId)) overruns.set(modelId, Math.min(tokens, MAX_OUTPUT_TOKENS));
@@ -100,4 +106,5 @@ export async function createPolicy(parts: BotParts): Promise<Policy> {
       fixedTokens = Math.max(fixedTokens, tokens);
     },
   };
+  return policy;
 }

@@ -1,6 +1,3 @@
-import { ConfigError } from "../contract/errors.ts";
-import type { Env } from "../contract/host.ts";
-import type { Accounts, Payer } from "../store/budgets.ts";
 import {
   limitName,
   PERIODS,
@@ -11,6 +8,9 @@ import {
   UNITS,
   type Unit,
 } from "../config/policy.ts";
+import { ConfigError } from "../contract/errors.ts";
+import type { Env } from "../contract/host.ts";
+import type { Accounts, Payer } from "../store/budgets.ts";
 
 const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
 const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)S?_(MESSAGES?|TOKENS?|USD)_PER_/;

@@ -1,10 +1,10 @@
-import type { Meter, Tab, Usage } from "../agent/meter.ts";
-import type { Amounts } from "../store/budgets.ts";
-import { estimateInput, estimateOutput, MARGIN } from "./estimate.ts";
-import { Halt } from "./halt.ts";
+import type { LanguageModelV4Usage } from "@ai-sdk/provider";
 import type { Price } from "../config/policy.ts";
+import type { Amounts } from "../store/budgets.ts";
+import type { Metered } from "./estimate.ts";
+import { estimateInput, estimateOutput, MARGIN } from "./estimate.ts";
+import { Halt, type Hold, NOTHING, plus } from "./hold.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
-import { NOTHING, type Purse, plus } from "./hold.ts";
 
 /** With room for less, a call is not worth its prompt. */
 const LEAST_OUTPUT_TOKENS = 256;
@@ -12,6 +12,37 @@ const LEAST_OUTPUT_TOKENS = 256;
 const LEAST_SHARE_OF_ESTIMATE = 0.1;
 /** Larger than any context window. */
 const MAX_BELIEVED_TOKENS = 50_000_000;
+
+export interface Usage {
+  inputTokens?: Partial<LanguageModelV4Usage["inputTokens"]>;
+  outputTokens?: Partial<LanguageModelV4Usage["outputTokens"]>;
+}
+
+export interface Charge {
+  inputTokens: number;
+  outputTokens: number;
+  /** How many of the input tokens the provider read from its cache. */
+  cachedTokens: number;
+  /** Missing when the model has no price. */
+  costUsd?: number | undefined;
+}
+
+/** One try at a model call, for which there is room in the budgets. */
+export interface MeteredCall {
+  /** Set when the budget leaves less than the call would otherwise be allowed. */
+  outputCap: number | undefined;
+  /** Counts output as it arrives. It is a promise only when more has to be reserved, and false ends the call. */
+  admit(output: string): true | Promise<boolean>;
+  /** What the provider does not report is estimated. `rest` is output that did not pass through `admit`. */
+  close(usage: Usage | undefined, rest?: string): Charge;
+  /** The provider turned the request down, which costs nothing. */
+  cancel(): void;
+}
+
+export interface Meter {
+  /** Throws a `Halt` if the call may not be made. */
+  open(model: { modelId: string }, call: Metered, signal: AbortSignal): Promise<MeteredCall>;
+}
 
 export interface Tariff {
   priceOf: PriceOf;
@@ -49,10 +80,10 @@ function billOf(usage: Usage | undefined, input: number, output: number, price: 
   };
 }
 
-/** Pays for model calls from a purse. */
-export function createMeter(purse: Purse, { priceOf, noteFixedTokens, outputTokensOf, noteOverrun }: Tariff): Meter {
+/** Pays for model calls from a hold on the budgets. */
+export function createMeter(hold: Hold, { priceOf, noteFixedTokens, outputTokensOf, noteOverrun }: Tariff): Meter {
   return {
-    async open({ modelId }, call, signal): Promise<Tab> {
+    async open({ modelId }, call, signal): Promise<MeteredCall> {
       const price = priceOf(modelId);
       const input = estimateInput(call);
       noteFixedTokens(input.fixed);
@@ -60,7 +91,7 @@ export function createMeter(purse: Purse, { priceOf, noteFixedTokens, outputToke
       const forOutput = (tokens: number) => boundOf(price, 0, tokens);
       const wanted = call.maxOutputTokens ?? outputTokensOf(modelId);
       const least = plus(forInput, forOutput(Math.min(wanted, LEAST_OUTPUT_TOKENS)));
-      let taken = await purse.take(least, plus(forInput, forOutput(wanted)), signal);
+      let taken = await hold.take(least, plus(forInput, forOutput(wanted)), signal);
       let allowed = outputWithin(plus(taken, forInput, -1), price, wanted);
       let written = 0;
 
@@ -69,7 +100,7 @@ export function createMeter(purse: Purse, { priceOf, noteFixedTokens, outputToke
         const short = Math.ceil(written + piece - allowed);
         const more = Math.max(short, allowed);
         try {
-          const extra = await purse.take(forOutput(short), forOutput(more), signal, true);
+          const extra = await hold.take(forOutput(short), forOutput(more), signal, true);
           taken = plus(taken, extra);
           allowed += outputWithin(extra, price, more);
           written += piece;
@@ -92,10 +123,10 @@ export function createMeter(purse: Purse, { priceOf, noteFixedTokens, outputToke
         close(usage, rest = "") {
           const { charge, cost } = billOf(usage, input.total, written + estimateOutput(rest), price);
           if (charge.outputTokens > allowed) noteOverrun(modelId, charge.outputTokens);
-          purse.pay(taken, cost);
+          hold.pay(taken, cost);
           return charge;
         },
-        cancel: () => purse.pay(taken, NOTHING),
+        cancel: () => hold.pay(taken, NOTHING),
       };
     },
   };

@@ -1,9 +1,10 @@
-import { SUGGESTED } from "../config/suggested-models.ts";
+import { SUGGESTED } from "../config/agents.ts";
+import type { PolicyOptions, Price } from "../config/policy.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import type { Amounts } from "../store/budgets.ts";
-import type { PolicyOptions, Price } from "../config/policy.ts";
-import { listIn } from "./variables.ts";
+import { listIn } from "../support/parse.ts";
+import type { Limit } from "./limits.ts";
 
 const PER_TOKENS = 1_000_000;
 const PRICE = /^(\S+)=(\d+(?:\.\d+)?)\/(\d+(?:\.\d+)?)$/;
@@ -38,3 +39,21 @@ export const boundOf = (price: Price | undefined, input: number, output: number)
   tokens: input + output,
   usd: price ? Math.max(costOf(price, input, output), costOf(price, input, output, 0, input)) : 0,
 });
+
+/** Returns a check that throws for models without a price, which a budget in money would take to be free. */
+export function priceCheck(limits: Limit[], priceOf: PriceOf) {
+  const inMoney = limits.find(({ unit }) => unit === "usd");
+  return (models: (string | { provider: string; modelId: string } | false | undefined)[]): void => {
+    if (!inMoney) return;
+    const ids = models.flatMap((model) => {
+      if (typeof model === "string") return withoutProvider(model);
+      // The demo model and that of the testing kit cost nothing.
+      return model && model.provider !== "threadline" ? model.modelId : [];
+    });
+    const unpriced = [...new Set(ids)].filter((id) => !priceOf(id));
+    if (!unpriced.length) return;
+    throw new ConfigError(
+      `${inMoney.setting} needs a price for ${unpriced.join(", ")}. Set it in prices, or as MODEL_PRICES=${unpriced[0]}=3/15 (dollars for a million input and output tokens).`,
+    );
+  };
+}

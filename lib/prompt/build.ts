@@ -2,6 +2,7 @@ import type { SharedV4FileData } from "@ai-sdk/provider";
 import type { AssistantModelMessage, FilePart, ModelMessage, SystemModelMessage, TextPart } from "ai";
 import type { MediaOptions } from "../config/options.ts";
 import type { Attachment, Author } from "../contract/message.ts";
+import type { Carrier } from "../files/contract.ts";
 import { FILE_TOKENS } from "../policy/file-tokens.ts";
 import type { Fact } from "../store/facts.ts";
 import type { HistoryEntry } from "../store/records.ts";
@@ -163,3 +164,15 @@ export function buildPrompt(input: PromptInput): Prompt {
     stubs: history.flatMap(({ stubs = [] }) => stubs),
   };
 }
+
+/** Where a prompt comes from: the conversation as it is now, or a run that has waited. */
+export interface PromptSource {
+  /** Reads what the prompt needs, beside the look-up of tools. */
+  gather(): Promise<void>;
+  conversation(): Conversation | undefined;
+  /** The prompt of a run that has waited. */
+  stored(): Prompt | undefined;
+}
+
+/** Reads the files of new messages, and returns those that go to the model, with some of the earlier ones. */
+export type ReadFiles = (fresh: Carrier[], earlier: Carrier[]) => Promise<GivenFiles>;

@@ -1,16 +1,13 @@
-import type { ModelError } from "../model/error.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Attachment } from "../contract/message.ts";
 import type { Carrier } from "../files/contract.ts";
-import type { Conversation, GivenFiles, Prompt } from "./build.ts";
-import { historyWindow } from "./history.ts";
-import { type StoredPrompt, storePrompt } from "./stored.ts";
-import type { ContextMessage, HistoryEntry } from "../store/records.ts";
-import { unlessAborted } from "../support/time.ts";
-import type { PromptSource } from "../agent/ready.ts";
+import type { ModelError } from "../model/error.ts";
 import { HISTORY_LEFT_OUT } from "../reply/notices.ts";
-import { spendingOf } from "../turn/run/budget.ts";
-import { fetchEarlier } from "../turn/run/thread-context.ts";
-import type { Turn } from "../turn/claim.ts";
+import type { Claim, ContextMessage, Ending, HistoryEntry } from "../store/records.ts";
+import type { StoredPrompt } from "../store/run.ts";
+import type { Conversation, GivenFiles, Prompt, PromptSource, ReadFiles } from "./build.ts";
+import { historyWindow } from "./history.ts";
+import { storePrompt } from "./stored.ts";
 
 const REFUSED = "the model did not accept it";
 /** Messages that were only listened to have files that nobody has opened yet. */
@@ -31,9 +28,21 @@ const filesOf = (entries: HistoryEntry[]) => entries.flatMap((entry) => entry.at
 
 const mayPass = ({ reading }: Attachment) => reading?.kind === "unread" && reading.mayPass;
 
+export interface FreshInput {
+  claim: Claim;
+  settings: Pick<Settings, "hasSummaries" | "history">;
+  /** What a handler passed to the agent in place of the person's words. */
+  text: string | undefined;
+  /** What was said in the thread before the bot followed it. */
+  earlier(): Promise<ContextMessage[]>;
+  readFiles: ReadFiles;
+  /** Hears what the turn's end is to store. */
+  onRead(reading: Pick<Ending, "files" | "context">): void;
+}
+
 /** What a turn's prompt is made of, which gives way piece by piece when the provider refuses it. */
 export class FreshPrompt implements PromptSource {
-  readonly #turn: Turn;
+  readonly #input: FreshInput;
   readonly #own: HistoryEntry[];
   readonly #readingsBefore: Map<HistoryEntry, string>;
   readonly #unopened: HistoryEntry[];
@@ -46,18 +55,19 @@ export class FreshPrompt implements PromptSource {
   #isPastRefused = false;
   #files: GivenFiles = new Map();
 
-  constructor(turn: Turn) {
-    const { bot, claim, journal } = turn;
+  constructor(input: FreshInput) {
+    const { claim, text } = input;
+    const { hasSummaries, history: limits } = input.settings;
     const { summary, summaryUpTo } = claim.conversation;
-    const window = historyWindow(claim.history, bot.hasSummaries ? (summaryUpTo ?? 0) : undefined, bot.historyLimits);
+    const window = historyWindow(claim.history, hasSummaries ? (summaryUpTo ?? 0) : undefined, limits);
     const history = claim.history.slice(window.start);
-    this.#turn = turn;
+    this.#input = input;
     this.#isFleeting = window.isFleeting;
-    this.#wholePast = { history, context: [], summary: bot.hasSummaries ? summary : null };
+    this.#wholePast = { history, context: [], summary: hasSummaries ? summary : null };
     this.#past = this.#wholePast;
     this.#own = claim.messages
       .filter(({ isCancelled }) => !isCancelled)
-      .map((message) => ({ ...message, role: "user", text: journal.state.handoff?.text ?? message.text }));
+      .map((message) => ({ ...message, role: "user", text: text ?? message.text }));
     const withFiles = history.filter((entry) => entry.attachments?.length);
     this.#unopened = withFiles
       .filter((entry) => entry.attachments?.some((file) => !file.reading || mayPass(file)))
@@ -69,18 +79,11 @@ export class FreshPrompt implements PromptSource {
 
   /** Reads the thread and the files. For a plain message in a known thread it makes no request. */
   async gather(): Promise<void> {
-    const { bot, channel, question, journal, log, workSignal: signal } = this.#turn;
-    const { adapter } = channel;
-    journal.state.context ??= await unlessAborted(fetchEarlier(this.#turn), signal);
-    this.#wholePast.context = structuredClone(journal.state.context);
-    this.#files = await bot.media.prepare({
-      meter: spendingOf(this.#turn).meter,
-      fresh: [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
-      earlier: this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
-      download: adapter.files?.download?.bind(adapter.files, question),
-      signal,
-      log,
-    });
+    this.#wholePast.context = structuredClone(await this.#input.earlier());
+    this.#files = await this.#input.readFiles(
+      [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
+      this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
+    );
     this.record(false);
   }
 
@@ -92,7 +95,7 @@ export class FreshPrompt implements PromptSource {
       isFleeting: this.#isFleeting || isShortened,
       current: [...this.#context, ...this.#own],
       summary: this.#past.summary,
-      facts: this.#turn.claim.facts,
+      facts: this.#input.claim.facts,
       files: this.#files,
     };
   }
@@ -119,17 +122,14 @@ export class FreshPrompt implements PromptSource {
 
   /** Notes the readings for the turn's end. What was given up is recorded only once an answer shows that it helped. */
   record(isAnswered: boolean): void {
-    const { state } = this.#turn.journal;
     for (const { reading } of this.#retried) if (reading?.kind === "unread") reading.mayPass = undefined;
     const changed = [...this.#readingsBefore].filter(([entry, before]) => JSON.stringify(entry.attachments) !== before);
     const entries = [
       ...this.#own.filter((entry) => entry.attachments?.length),
       ...(isAnswered ? changed.map(([entry]) => entry) : []),
     ];
-    state.files = entries.length
-      ? structuredClone(entries.map(({ key, attachments }) => ({ key, attachments })))
-      : undefined;
-    state.context = structuredClone(this.#past.context);
+    const files = entries.length ? entries.map(({ key, attachments }) => ({ key, attachments })) : undefined;
+    this.#input.onRead(structuredClone({ files, context: this.#past.context }));
   }
 
   /** Gives up the likeliest cause of a failure. False when there is nothing left to give up. */

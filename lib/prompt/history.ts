@@ -1,40 +1,11 @@
+import type { HistoryLimits } from "../config/history.ts";
+import { MOST_MESSAGES } from "../config/history.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { estimateTokens } from "../support/text.ts";
 
 /** Providers keep a cached prompt for about five minutes after its last use. */
 const COLD_AFTER_MS = 300_000;
-const LEAST_MESSAGES = 20;
-/** Beyond this, reading a longer history from the cache costs more than summarising it and starting anew. */
-const MOST_MESSAGES = 60;
-/** For the turns that pass while a summary is being written. */
-const SPARE_MESSAGES = 12;
-/** A shorter window would need a model call after nearly every turn. */
-const LEAST_FOR_SUMMARIES = 10;
 const EVERY_TURN = Number.MAX_SAFE_INTEGER;
-
-export interface HistoryLimits {
-  /** How many messages a claim brings. */
-  maxMessages: number;
-  /** How many a prompt holds at least. The same as `maxMessages` where the operator gave a number. */
-  minMessages: number;
-  ttlMs?: number | undefined;
-}
-
-export const historyLimits = ({
-  maxMessages,
-  ttlMs,
-}: {
-  maxMessages?: number;
-  ttlMs?: number;
-} = {}): HistoryLimits => ({
-  maxMessages: maxMessages ?? MOST_MESSAGES + SPARE_MESSAGES,
-  minMessages: maxMessages ?? LEAST_MESSAGES,
-  ttlMs,
-});
-
-/** Where history expires, a summary would keep what the operator wants forgotten. */
-export const suitsSummaries = ({ minMessages, ttlMs }: HistoryLimits): boolean =>
-  !ttlMs && minMessages >= LEAST_FOR_SUMMARIES;
 
 export interface HistoryWindow {
   /** The index of the first message that the prompt holds. */

@@ -1,22 +1,9 @@
 import type { ModelMessage } from "ai";
 import type { Attachment } from "../contract/message.ts";
-import type { GivenFiles, Prompt } from "./build.ts";
+import type { StoredFile, StoredPrompt } from "../store/run.ts";
+import type { GivenFiles, Prompt, PromptSource, ReadFiles } from "./build.ts";
 
 const PLACEHOLDER = "[You saw this file earlier.]";
-
-/** A file that a stored prompt held, and where: in which of its messages, and as which part. */
-export interface StoredFile extends Attachment {
-  messageId: string;
-  at: [message: number, part: number];
-}
-
-/** A prompt that waits. Files are fetched again, so that nothing keeps a copy of one that was deleted. */
-export interface StoredPrompt {
-  /** The instructions come first. */
-  prompt: ModelMessage[];
-  files?: StoredFile[] | undefined;
-  stubs?: string[] | undefined;
-}
 
 export function storePrompt(
   { system, messages, stubs }: Prompt,
@@ -38,7 +25,7 @@ export function storePrompt(
 }
 
 /** `given` holds those of its files that could be fetched again. */
-export function restorePrompt({ prompt, files = [], stubs = [] }: StoredPrompt, given: GivenFiles): Prompt {
+function restorePrompt({ prompt, files = [], stubs = [] }: StoredPrompt, given: GivenFiles): Prompt {
   const all = structuredClone(prompt);
   for (const file of files) {
     const [index, place] = file.at;
@@ -52,4 +39,40 @@ export function restorePrompt({ prompt, files = [], stubs = [] }: StoredPrompt, 
   }
   const system = all.filter((message) => message.role === "system");
   return { system, messages: all.filter(({ role }) => role !== "system"), repeated: [], stubs };
+}
+
+/** The prompt with which a run began to wait, and its files as the platform has them now. */
+export class ResumedPrompt implements PromptSource {
+  readonly #readFiles: ReadFiles;
+  readonly #stored: StoredPrompt;
+  readonly #files: GivenFiles = new Map();
+
+  constructor(stored: StoredPrompt, readFiles: ReadFiles) {
+    this.#readFiles = readFiles;
+    this.#stored = stored;
+  }
+
+  async gather(): Promise<void> {
+    const { files = [] } = this.#stored;
+    if (!files.length) return;
+    const fresh = files.map((file) => ({ id: file.messageId, text: "", attachments: [{ ...file }] }));
+    const fetched = await this.#readFiles(fresh, []);
+    for (const [index, file] of files.entries()) {
+      const given = fresh[index]?.attachments.map((copy) => fetched.get(copy))[0];
+      if (given) this.#files.set(file, given);
+    }
+  }
+
+  conversation(): undefined {}
+
+  stored() {
+    return restorePrompt(this.#stored, this.#files);
+  }
+
+  /** Only its files can give way. */
+  shed(): boolean {
+    const hadFiles = this.#files.size > 0;
+    this.#files.clear();
+    return hadFiles;
+  }
 }

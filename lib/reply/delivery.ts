@@ -1,7 +1,7 @@
+import type { Content } from "../contract/content.ts";
 import { PlatformError, troubleOf } from "../contract/errors.ts";
 import type { Place } from "../contract/message.ts";
 import { backoffMs, sleep, unlessAborted } from "../support/time.ts";
-import type { Content } from "./content.ts";
 import { Pace } from "./pace.ts";
 import { Post, type SavedPost, type Step } from "./post.ts";
 import { Surface, type SurfaceOptions } from "./surface.ts";
@@ -29,7 +29,7 @@ export interface DeliveryOptions extends SurfaceOptions {
   /** The previous owner did not let go, so it may have written more than it saved. */
   isContested?: boolean;
   /** Until this `performance.now()`, a write of an ousted owner may still land. */
-  straysUntil?: number | undefined;
+  lateWritesUntil?: number | undefined;
   signal: AbortSignal;
   /** How long a lasting refusal may be held back. */
   unseenMs?: number;
@@ -77,19 +77,19 @@ export class Delivery {
   #isExpected = false;
   #isClosing = false;
   #needsLastLook = false;
-  #straysUntil: number | undefined;
+  #lateWritesUntil: number | undefined;
   #failures = 0;
   #failingSince = 0;
   #repeats = { id: "", count: 0 };
 
   constructor(options: DeliveryOptions) {
     this.#options = options;
-    const { saved, isContested, straysUntil } = options;
+    const { saved, isContested, lateWritesUntil } = options;
     const hasUnrecorded = saved && (isContested || !saved.isComplete);
-    const calmAt = Date.now() + Math.max(0, (straysUntil ?? 0) - performance.now());
+    const calmAt = Date.now() + Math.max(0, (lateWritesUntil ?? 0) - performance.now());
     this.#surface = new Surface(options, saved?.place, hasUnrecorded ? calmAt : undefined);
     this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved);
-    this.#straysUntil = straysUntil;
+    this.#lateWritesUntil = lateWritesUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
     this.#typing = new Typing(options.adapter.lifecycle?.typing, options.log, async () => {
       await options.mayWrite?.();
@@ -152,7 +152,7 @@ export class Delivery {
   save(): SavedDelivery {
     return {
       place: this.#surface.isOpen ? this.#surface.place : undefined,
-      posts: this.#all.map((post) => post.save(this.#straysUntil !== undefined && !this.isScarce)),
+      posts: this.#all.map((post) => post.save(this.#lateWritesUntil !== undefined && !this.isScarce)),
       isComplete: this.#surface.ownership.knowsAll && !this.#surface.spares.length,
     };
   }
@@ -187,7 +187,7 @@ export class Delivery {
     this.#wake(true);
     await this.settled();
     await this.#typing.stop(this.keepsStatus);
-    if (this.#straysUntil !== undefined) await this.#outlastStrays(this.#straysUntil);
+    if (this.#lateWritesUntil !== undefined) await this.#outlastLateWrites(this.#lateWritesUntil);
     if (this.#isSilent) await this.#options.adapter.lifecycle?.dismiss?.(this.#surface.place).catch(() => {});
   }
 
@@ -198,10 +198,10 @@ export class Delivery {
   }
 
   /** Platforms give back other text than they were sent, so a late edit cannot be seen, only overwritten. */
-  async #outlastStrays(until: number): Promise<void> {
+  async #outlastLateWrites(until: number): Promise<void> {
     const { signal, log } = this.#options;
     await sleep(Math.max(0, until - performance.now()), signal);
-    this.#straysUntil = undefined;
+    this.#lateWritesUntil = undefined;
     this.#surface.isInDoubt = true;
     if (!this.isScarce) for (const post of this.#all) post.doubt(({ id }) => !this.#surface.settledIds.has(id));
     this.#wake(true);

@@ -78,6 +78,8 @@ export const WHY = {
     `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
   interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",
   stale: () => "The message was over an hour old before its first attempt.",
+  fatal: (attempts: number) => `The process ended during each of ${attempts} attempts, even those at giving a reason.`,
+  noAdapter: (adapter: string) => `The adapter "${adapter}" has not been configured for 24 hours.`,
   closed: "Its request was no longer open.",
   clickRefused: (sentence: string) => `The click was turned down: ${sentence}`,
 };

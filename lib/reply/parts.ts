@@ -1,5 +1,4 @@
 import type { ChainStep, ReplyPart } from "../contract/reply.ts";
-import { clip } from "../support/text.ts";
 import {
   type AssistantParts,
   type Call,
@@ -9,6 +8,7 @@ import {
   type Run,
   type ToolStep,
 } from "../store/run.ts";
+import { clip } from "../support/text.ts";
 
 const MAX_TERMINAL_CHARS = 4000;
 

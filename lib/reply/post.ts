@@ -1,6 +1,6 @@
+import type { Content } from "../contract/content.ts";
 import type { Page, Shown, Style } from "../contract/page.ts";
 import { clip } from "../support/text.ts";
-import type { Content } from "./content.ts";
 import { Paginator } from "./paginate.ts";
 import { progressText } from "./progress.ts";
 

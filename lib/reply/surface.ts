@@ -4,7 +4,7 @@ import type { Upload } from "../contract/files.ts";
 import type { Log } from "../contract/host.ts";
 import type { Message, Place } from "../contract/message.ts";
 import type { Search, Shown, Stamp } from "../contract/page.ts";
-import type { Recorder } from "../operate/index.ts";
+import type { Recorder } from "../store/timeline.ts";
 import { Ownership, type OwnershipOptions } from "./ownership.ts";
 import type { Post, Step } from "./post.ts";
 

@@ -1,18 +1,22 @@
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Agents } from "../config/agents.ts";
+import type { Platform, Platforms } from "../config/platforms.ts";
+import type { ScheduleSettings } from "../config/schedules.ts";
 import type { Address, Target } from "../contract/directory.ts";
 import { isLasting, PlatformError } from "../contract/errors.ts";
+import type { Alerts, Log } from "../contract/host.ts";
 import type { Author, Message } from "../contract/message.ts";
-import { type Moment, scheduleStore } from "../store/schedules.ts";
-import { arrivalOf } from "../inbox/arrival.ts";
 import { ScheduleRefusal } from "../contract/schedules.ts";
+import type { Coordinator } from "../store/coordinator.ts";
+import type { ArrivalOf } from "../store/records.ts";
+import type { Moment, ScheduleStore } from "../store/schedules.ts";
 import type { Timing } from "./when.ts";
 
 /** Recovery looks for a turn's messages after its question's position, and the platform's clock may be behind ours. */
 const CLOCK_SLACK_MS = 60_000;
 
 /** What is to be said, where and in whose name. */
-export interface Errand {
-  channel: Channel;
+export interface Outgoing {
+  platform: Platform;
   address: Address;
   author: Author;
   text: string;
@@ -20,14 +24,23 @@ export interface Errand {
   task?: { prompt: string; agent: string | undefined } | undefined;
 }
 
-export const storeOf = (bot: Bot) => scheduleStore(bot.stores.db, bot.id);
-
-export function momentOf(channel: Channel | undefined, at: number): Moment {
-  const before = at - CLOCK_SLACK_MS;
-  return { at, position: channel?.adapter.history?.positionAt?.(before) ?? String(before) };
+export interface ScheduleParts {
+  store: ScheduleStore;
+  settings: ScheduleSettings;
+  platforms: Platforms;
+  agents: Agents;
+  coordinator: Coordinator;
+  arrivalOf: ArrivalOf;
+  alerts: Alerts;
+  log: Log;
 }
 
-export async function addressOf({ adapter, name }: Channel, target: Target): Promise<Address> {
+export function momentOf(platform: Platform | undefined, at: number): Moment {
+  const before = at - CLOCK_SLACK_MS;
+  return { at, position: platform?.adapter.history?.positionAt?.(before) ?? String(before) };
+}
+
+export async function addressOf({ adapter, name }: Platform, target: Target): Promise<Address> {
   if (!adapter.directory?.address)
     throw new ScheduleRefusal(`The adapter "${name}" can only answer, and cannot post.`, 422);
   try {
@@ -40,12 +53,16 @@ export async function addressOf({ adapter, name }: Channel, target: Target): Pro
   }
 }
 
-export async function errandArrival(bot: Bot, { channel, address, author, text, task }: Errand, id: string) {
+export async function outgoingArrival(
+  { arrivalOf }: ScheduleParts,
+  { platform, address, author, text, task }: Outgoing,
+  id: string,
+) {
   const sentAt = Date.now();
   const message: Message = {
     ...address,
     id,
-    position: momentOf(channel, sentAt).position,
+    position: momentOf(platform, sentAt).position,
     sentAt,
     author,
     kind: address.isDM ? "dm" : "mention",
@@ -57,18 +74,18 @@ export async function errandArrival(bot: Bot, { channel, address, author, text, 
     quotes: [],
   };
   // Its words are never one of the bot's bare words.
-  return { ...(await arrivalOf(bot, channel, message)), message };
+  return { ...(await arrivalOf(platform, message)), message };
 }
 
 export async function addSchedule(
-  bot: Bot,
-  errand: Errand,
+  parts: ScheduleParts,
+  outgoing: Outgoing,
   { cron, timeZone, firstAt }: Timing,
   maker: { owner: string; most: number; key: string },
 ) {
-  const first = momentOf(errand.channel, firstAt);
-  const arrival = await errandArrival(bot, errand, "");
-  const added = await storeOf(bot).add({ ...arrival, ...maker, text: errand.text, cron, timeZone, first });
+  const first = momentOf(outgoing.platform, firstAt);
+  const arrival = await outgoingArrival(parts, outgoing, "");
+  const added = await parts.store.add({ ...arrival, ...maker, text: outgoing.text, cron, timeZone, first });
   if (added) return added;
   throw new ScheduleRefusal(`The limit of ${maker.most} schedules is reached. Cancel one first.`, 409);
 }

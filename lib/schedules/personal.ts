@@ -1,14 +1,14 @@
-import type { Author } from "../contract/message.ts";
+import type { Platform } from "../config/platforms.ts";
+import { knownZone } from "../config/schedules.ts";
+import type { Log } from "../contract/host.ts";
+import type { Message, Place } from "../contract/message.ts";
+import { type Schedule, ScheduleRefusal } from "../contract/schedules.ts";
+import { personKey } from "../store/keys.ts";
+import type { Claim } from "../store/records.ts";
 import { clip, joinLines, wellFormed } from "../support/text.ts";
 import { within } from "../support/time.ts";
-import { defaultResourceId } from "../inbox/arrival.ts";
-import { named } from "../turn/names.ts";
-import { requesterMessage } from "../turn/run/thread.ts";
-import type { Turn } from "../turn/claim.ts";
-import { type Schedule, ScheduleRefusal } from "../contract/schedules.ts";
-import { addressOf, addSchedule, storeOf } from "./make.ts";
-import { knownZone } from "../config/schedules.ts";
-import type { ScheduleToolInput } from "../tools/schedule.ts";
+import type { ScheduleParts } from "./make.ts";
+import { addressOf, addSchedule } from "./make.ts";
 import { describeTiming, readWhen } from "./when.ts";
 
 const MAX_LISTED = 200;
@@ -21,7 +21,26 @@ const STOPPED: Record<string, string> = {
   failed: "it failed again and again",
 };
 
-const ownerOf = (turn: Turn) => defaultResourceId(turn.channel, requesterMessage(turn));
+/** A person who asks about their own schedules, and where. */
+export interface Asker {
+  platform: Platform;
+  conversation: Pick<Claim["conversation"], "id" | "audience">;
+  message: Message;
+  /** Where the reply goes, which may be a thread that the message has opened. */
+  place: Place;
+  /** The agent that will do their tasks. */
+  agent: string | undefined;
+  log: Log;
+}
+
+export interface ScheduleRequest {
+  action: string;
+  when?: string | undefined;
+  text?: string | undefined;
+  timeZone?: string | undefined;
+}
+
+const ownerOf = ({ platform, message }: Asker) => personKey(platform, message.author);
 
 function describe({ id, text, cron, timeZone, nextAt, stoppedFor }: Schedule, occurrences: number): string {
   const when = nextAt
@@ -30,17 +49,17 @@ function describe({ id, text, cron, timeZone, nextAt, stoppedFor }: Schedule, oc
   return `\`${id}\` ${when}: ${clip(text.replace(/\s+/g, " "), LISTED_CHARS)}`;
 }
 
-async function ownSchedules(turn: Turn) {
-  const all = await storeOf(turn.bot).list({ owner: ownerOf(turn) }, MAX_LISTED);
+async function ownSchedules(parts: ScheduleParts, asker: Asker) {
+  const all = await parts.store.list({ owner: ownerOf(asker) }, MAX_LISTED);
   const { here = [], elsewhere = [] } = Object.groupBy(all, ({ audience }) =>
-    audience === turn.claim.conversation.audience ? "here" : "elsewhere",
+    audience === asker.conversation.audience ? "here" : "elsewhere",
   );
   return { here: here.map(({ schedule }) => schedule), elsewhere: elsewhere.map(({ schedule }) => schedule.id) };
 }
 
 /** Of those that were made for another audience, only the numbers, so that their maker can still cancel them. */
-export async function listSchedules(turn: Turn): Promise<string> {
-  const { here, elsewhere } = await ownSchedules(turn);
+export async function listSchedules(parts: ScheduleParts, asker: Asker): Promise<string> {
+  const { here, elsewhere } = await ownSchedules(parts, asker);
   return joinLines([
     here.length ? "Your schedules here:" : "You have no schedules here.",
     ...here.map((schedule) => `- ${describe(schedule, 1)}`),
@@ -50,44 +69,44 @@ export async function listSchedules(turn: Turn): Promise<string> {
 }
 
 /** Without an id, all of theirs here. */
-export async function cancelSchedules(turn: Turn, id?: number): Promise<string> {
-  const ids = id === undefined ? (await ownSchedules(turn)).here.map((schedule) => schedule.id) : [id];
-  const cancelled = await Promise.all(ids.map((each) => storeOf(turn.bot).cancel(each, ownerOf(turn))));
+export async function cancelSchedules(parts: ScheduleParts, asker: Asker, id?: number): Promise<string> {
+  const ids = id === undefined ? (await ownSchedules(parts, asker)).here.map((schedule) => schedule.id) : [id];
+  const cancelled = await Promise.all(ids.map((each) => parts.store.cancel(each, ownerOf(asker))));
   if (cancelled.includes(true)) return "Cancelled.";
   return id === undefined ? "You have no schedules here." : `You have no schedule ${id}.`;
 }
 
-async function zoneOf({ bot, channel, question, log }: Turn, { userId }: Author, given: string | undefined) {
+async function zoneOf({ platform, message, log }: Asker, given: string | undefined) {
   if (given) {
     if (knownZone(given)) return knownZone(given);
     throw new ScheduleRefusal("timeZone must be an IANA name, such as Europe/Berlin.");
   }
-  const asking = Promise.resolve(channel.adapter.directory?.timeZone?.(userId, question.workspaceId));
+  const asking = Promise.resolve(platform.adapter.directory?.timeZone?.(message.author.userId, message.workspaceId));
   const own = await within(ZONE_WITHIN_MS, "The time zone", asking).catch((error: unknown) => {
     log.warn("A person's time zone could not be looked up", { error });
     throw new ScheduleRefusal("Their time zone could not be looked up. Give timeZone.");
   });
-  return (own && knownZone(own)) || bot.schedules.settings.timeZone;
+  return own && knownZone(own);
 }
 
-export async function makeSchedule(turn: Turn, input: ScheduleToolInput, key: string): Promise<string> {
-  const { bot, channel, claim, delivery, journal } = turn;
-  const { workspaceId, channelId, threadId, isDM, inThread, kind, place, author } = requesterMessage(turn);
-  const { maxPerPerson, minIntervalMinutes } = bot.schedules.settings;
+export async function makeSchedule(parts: ScheduleParts, asker: Asker, input: ScheduleRequest, key: string) {
+  const { platform, conversation, agent } = asker;
+  const { workspaceId, channelId, threadId, isDM, inThread, kind, place, author } = asker.message;
+  const { maxPerPerson, minIntervalMinutes, timeZone } = parts.settings;
   if (!input.when || !input.text) throw new ScheduleRefusal("Give when and text.");
-  const timing = readWhen(input.when, await zoneOf(turn, author, input.timeZone), Date.now(), minIntervalMinutes);
+  const zone = (await zoneOf(asker, input.timeZone)) || timeZone;
+  const timing = readWhen(input.when, zone, Date.now(), minIntervalMinutes);
   // A command is answered through a token that will be gone by then, also in places where the bot is no member.
-  if (place.secret && kind !== "click") await addressOf(channel, { workspaceId, channelId });
+  if (place.secret && kind !== "click") await addressOf(platform, { workspaceId, channelId });
 
   const text = wellFormed(input.text);
-  const agent = bot.agents.size > 1 ? journal.state.run?.agent : undefined;
-  const errand = {
-    channel,
-    address: { workspaceId, channelId, threadId, isDM, inThread, place: { ...delivery.place, secret: undefined } },
-    author: { ...named(turn, author), isManager: undefined },
+  const outgoing = {
+    platform,
+    address: { workspaceId, channelId, threadId, isDM, inThread, place: { ...asker.place, secret: undefined } },
+    author: { ...author, isManager: undefined },
     text,
     task: input.action === "task" ? { prompt: `A task that I scheduled is due. Do it now: ${text}`, agent } : undefined,
   };
-  const maker = { owner: ownerOf(turn), most: maxPerPerson, key: `${claim.conversation.id}/${key}` };
-  return `Scheduled as ${describe((await addSchedule(bot, errand, timing, maker)).schedule, 3)}`;
+  const maker = { owner: ownerOf(asker), most: maxPerPerson, key: `${conversation.id}/${key}` };
+  return `Scheduled as ${describe((await addSchedule(parts, outgoing, timing, maker)).schedule, 3)}`;
 }

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import type { Bot } from "../config/bot.ts";
+import { zoneName } from "../config/schedules.ts";
 import type { Author } from "../contract/message.ts";
+import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
 import { ACTIVE_MS } from "../store/coordinator.ts";
 import { digest } from "../support/digest.ts";
 import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
-import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
-import { addressOf, addSchedule, type Errand, errandArrival, storeOf } from "./make.ts";
-import { zoneName } from "../config/schedules.ts";
+import type { ScheduleParts } from "./make.ts";
+import { addressOf, addSchedule, type Outgoing, outgoingArrival } from "./make.ts";
 import { readWhen } from "./when.ts";
 
 /** As a bot it approves nothing, and does not count as one more person in a thread. */
@@ -37,29 +37,29 @@ function checked<T>(schema: z.ZodType<T>, input: unknown): T {
   throw new ScheduleRefusal(explainIssues(error.issues, "The input").join("\n"));
 }
 
-async function errandOf(bot: Bot, input: z.infer<typeof postInput>): Promise<Errand> {
+async function outgoingOf(parts: ScheduleParts, input: z.infer<typeof postInput>): Promise<Outgoing> {
   const { adapter, workspaceId, channelId, threadId, prompt, agent } = input;
   const text = input.text ?? prompt;
-  const channel = bot.channels.get(adapter);
-  if (!channel) throw new ScheduleRefusal(`adapter: must be one of ${[...bot.channels.keys()].join(", ")}.`);
+  const platform = parts.platforms.get(adapter);
+  if (!platform) throw new ScheduleRefusal(`adapter: must be one of ${[...parts.platforms.keys()].join(", ")}.`);
   if (!text || (input.text && prompt)) throw new ScheduleRefusal("Give either text or prompt.");
   if (agent && !prompt) throw new ScheduleRefusal("agent: only a prompt is answered by an agent.");
-  if (agent && !bot.agents.has(agent)) {
-    throw new ScheduleRefusal(`agent: must be one of ${[...bot.agents.keys()].join(", ")}.`);
+  if (agent && !parts.agents.has(agent)) {
+    throw new ScheduleRefusal(`agent: must be one of ${[...parts.agents.keys()].join(", ")}.`);
   }
-  const address = await addressOf(channel, { workspaceId, channelId, threadId });
-  return { channel, address, author: OPERATOR, text, task: prompt ? { prompt, agent } : undefined };
+  const address = await addressOf(platform, { workspaceId, channelId, threadId });
+  return { platform, address, author: OPERATOR, text, task: prompt ? { prompt, agent } : undefined };
 }
 
 const shortDigest = async (value: unknown) => (await digest(value)).slice(0, 32);
 
 const keyInUse = () => new ScheduleRefusal("That idempotency key was used for something else.", 409);
 
-export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: string) => unknown): Proactive {
+export function proactiveOf(parts: ScheduleParts, wakeIn: (ms: number, conversationId: string) => unknown): Proactive {
   /** Also after a repeat, as the first call may have stored its work and then failed here. */
   async function arm(conversationId: string): Promise<void> {
     // Idle instances watch this flag, and so learn of the work in case this one dies.
-    const flagging = bot.coordinator.write("active", "1", ACTIVE_MS).catch(() => {});
+    const flagging = parts.coordinator.write("active", "1", ACTIVE_MS).catch(() => {});
     await Promise.all([wakeIn(0, conversationId), flagging]);
   }
 
@@ -67,12 +67,12 @@ export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: strin
     async post(given) {
       const { idempotencyKey = crypto.randomUUID(), ...input } = checked(postInput, given);
       const id = POST_ID_PREFIX + (await shortDigest(idempotencyKey));
-      const arrival = await errandArrival(bot, await errandOf(bot, input), id);
+      const arrival = await outgoingArrival(parts, await outgoingOf(parts, input), id);
       const marks = {
         attempt: crypto.randomUUID(),
         fingerprint: await shortDigest([input.threadId, input.text, input.prompt]),
       };
-      const stored = await storeOf(bot).queuePost({ ...arrival, message: { ...arrival.message, ...marks } });
+      const stored = await parts.store.queuePost({ ...arrival, message: { ...arrival.message, ...marks } });
       if (stored.fingerprint && stored.fingerprint !== marks.fingerprint) throw keyInUse();
       await arm(stored.conversationId);
       return { id, isRepeat: stored.attempt !== marks.attempt };
@@ -80,16 +80,16 @@ export function proactiveOf(bot: Bot, wakeIn: (ms: number, conversationId: strin
 
     async schedule(given) {
       const { idempotencyKey = crypto.randomUUID(), when, timeZone, ...input } = checked(scheduleInput, given);
-      const timing = readWhen(when, timeZone ?? bot.schedules.settings.timeZone, Date.now(), 1);
-      const errand = await errandOf(bot, input);
+      const timing = readWhen(when, timeZone ?? parts.settings.timeZone, Date.now(), 1);
+      const outgoing = await outgoingOf(parts, input);
       const maker = { owner: OPERATOR.userId, most: MAX_SCHEDULES, key: await shortDigest(idempotencyKey) };
-      const { schedule, conversationId, isRepeat } = await addSchedule(bot, errand, timing, maker);
-      if (schedule.text !== errand.text || schedule.cron !== timing.cron) throw keyInUse();
+      const { schedule, conversationId, isRepeat } = await addSchedule(parts, outgoing, timing, maker);
+      if (schedule.text !== outgoing.text || schedule.cron !== timing.cron) throw keyInUse();
       if (schedule.adapter !== input.adapter) throw keyInUse();
       await arm(conversationId);
       return { ...schedule, isRepeat };
     },
 
-    unschedule: async (id) => Number.isSafeInteger(id) && storeOf(bot).cancel(id),
+    unschedule: async (id) => Number.isSafeInteger(id) && parts.store.cancel(id),
   };
 }

@@ -1,3 +1,4 @@
+import type { Platform } from "../config/platforms.ts";
 import type { Attachment, Author, Message, Quote, Written } from "../contract/message.ts";
 import type { RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
@@ -300,3 +301,6 @@ export interface ExportRecord {
 }
 
 export type ExportCursor = { source: number; cursor: unknown };
+
+/** Works out where a message belongs and what it may do. */
+export type ArrivalOf = (platform: Platform, message: IncomingMessage) => Promise<Arrival>;

@@ -1,12 +1,11 @@
-import type { AssistantContent, StepResult, ToolResultPart, ToolSet } from "ai";
-import type { Author, Json } from "../contract/message.ts";
+import type { AssistantContent, ModelMessage, StepResult, ToolResultPart, ToolSet } from "ai";
+import type { Content } from "../contract/content.ts";
+import type { Attachment, Author, Json } from "../contract/message.ts";
 import type { Task } from "../contract/page.ts";
 import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
-import type { StoredPrompt } from "../prompt/stored.ts";
-import type { Content } from "../reply/content.ts";
+import type { KeyOrder } from "../support/key-order.ts";
 import type { Payer } from "./budgets.ts";
 import type { StoredRun } from "./checkpoints.ts";
-import type { KeyOrder } from "../support/key-order.ts";
 
 export type AssistantParts = Exclude<AssistantContent, string>;
 export type ToolOutput = ToolResultPart["output"];
@@ -35,6 +34,11 @@ export interface Request {
   /** The platform message that shows it. */
   cardId?: string | undefined;
 }
+
+export type CallEvent =
+  | { kind: "running" | "request" }
+  | { kind: "result"; result: unknown; durationMs: number }
+  | { kind: "error"; error: unknown; durationMs: number };
 
 /** What people are shown of a call. */
 export interface CallDisplay {
@@ -106,6 +110,20 @@ export interface ToolStep {
   toolTokens?: number;
   /** What came before it has changed, so its provider would refuse its reasoning. */
   dropsReasoning?: boolean;
+}
+
+/** A file that a stored prompt held, and where: in which of its messages, and as which part. */
+export interface StoredFile extends Attachment {
+  messageId: string;
+  at: [message: number, part: number];
+}
+
+/** A prompt that waits. Files are fetched again, so that nothing keeps a copy of one that was deleted. */
+export interface StoredPrompt {
+  /** The instructions come first. */
+  prompt: ModelMessage[];
+  files?: StoredFile[] | undefined;
+  stubs?: string[] | undefined;
 }
 
 /** An agent's work on one question. It outlasts its turn when it waits for a person. */

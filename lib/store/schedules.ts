@@ -55,3 +55,5 @@ export function scheduleStore(db: Database, bot: string) {
     judge: (id: string, reference: string) => callFunction(db, "judge_occurrence", { id, reference }),
   };
 }
+
+export type ScheduleStore = ReturnType<typeof scheduleStore>;

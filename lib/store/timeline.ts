@@ -35,3 +35,14 @@ export interface SavedTimeline {
   costUsd?: number | null;
   firstTextMs?: number;
 }
+
+export interface StepEnd {
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  cachedTokens?: number | undefined;
+  costUsd?: number | undefined;
+  error?: unknown;
+}
+
+/** Notes that a step of a turn begins, by the name of its model, tool or platform call. The result notes its end. */
+export type Recorder = (kind: "model" | "tool" | "delivery", name: string) => (end?: StepEnd) => void;

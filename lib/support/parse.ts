@@ -61,3 +61,10 @@ export function hasAll<T extends Env>(values: T): values is T & Record<keyof T, 
   const given = names.filter((name) => values[name]);
   throw new ConfigError(`${missing.join(" and ")} must be set together with ${given.join(" and ")}.`);
 }
+
+/** A variable's items, which commas or spaces separate. */
+export function listIn(env: Env, variable: string): string[] | undefined {
+  const items = env[variable]?.split(/[\s,]+/).filter(Boolean);
+  if (items?.length === 0) throw new ConfigError(`${variable} names nothing. Fill it in or remove it.`);
+  return items;
+}

@@ -1,3 +1,5 @@
+import type { Log } from "../contract/host.ts";
+
 export class TimeoutError extends Error {
   override name = "TimeoutError";
 }
@@ -81,4 +83,14 @@ export async function retrying<T>(
       await sleep(ms, signal);
     }
   }
+}
+
+/** Repeats a call to a store that is safe to repeat, however long the store is away. */
+export function untilStored<T>(warning: string, call: () => Promise<T>, signal: AbortSignal, log: Log): Promise<T> {
+  const waitMs = (error: unknown, failures: number) => {
+    signal.throwIfAborted();
+    log.warn(warning, { error });
+    return backoffMs(failures);
+  };
+  return retrying(call, waitMs, signal);
 }

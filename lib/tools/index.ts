@@ -1,14 +1,20 @@
 import type { ToolSet } from "ai";
-import { forget, remember } from "./facts.ts";
-import { searchKnowledge } from "./knowledge/tool.ts";
-import { readConversation } from "./read.ts";
+import { factInput, forget, forgetInput, remember } from "./facts.ts";
+import { readConversation, readInput } from "./read.ts";
+import { scheduleInput } from "./schedule.ts";
+import type { Scope } from "./scope.ts";
+import { searchInput } from "./search/input.ts";
 import { searchHistory } from "./search/tool.ts";
 
-export const memoryTools = (has: { memory: boolean; reading: boolean; knowledge: boolean }): ToolSet => ({
-  ...(has.memory && { remember, forget, search_history: searchHistory }),
-  ...(has.memory && has.reading && { read_conversation: readConversation }),
-  ...(has.knowledge && { search_knowledge: searchKnowledge }),
+export const memoryTools = (scope: Scope): ToolSet => ({
+  remember: remember(scope),
+  forget: forget(scope),
+  search_history: searchHistory(scope),
+  ...(scope.adapter.history?.read && { read_conversation: readConversation(scope) }),
 });
+
+/** Of the tools that nearly every prompt has. */
+export const USUAL_SCHEMAS = [factInput, forgetInput, searchInput, readInput, scheduleInput];
 
 /**
  * Whether later prompts get what a tool returned. These return people's words, or keep them, and a copy would outlast

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { unlessRefused } from "../contract/errors.ts";
 import type { ReadPage } from "../contract/history.ts";
 import { clip } from "../support/text.ts";
-import { scopeOf } from "./scope.ts";
+import type { Scope } from "./scope.ts";
 
 const MAX_MESSAGE_CHARS = 4000;
 /** Below the size at which a tool's result is cut. */
@@ -11,7 +11,7 @@ const MAX_PART_CHARS = 28_000;
 /** The same whether it is private, missing or elsewhere, so that nothing is given away. */
 const OUT_OF_REACH = "That cannot be read from this conversation.";
 
-const request = z.object({
+export const readInput = z.object({
   what: z.string().max(500).default("thread").describe('"thread", "channel" or a message link'),
   cursor: z.string().max(600).optional().describe("From the previous result"),
 });
@@ -29,13 +29,13 @@ const row = ({ id, author, sentAt, text, quotes, attachments, replyCount, link }
   link: replyCount ? link : undefined,
 });
 
-export const readConversation: Tool = {
+export const readConversation = (scope: Scope): Tool => ({
   title: "Read the conversation",
   description: "Reads this whole thread, this channel or a linked message. Follow `cursor` for more.",
-  inputSchema: request,
+  inputSchema: readInput,
   metadata: { readOnly: true },
-  async execute({ what, cursor = "0:" }: z.infer<typeof request>, { context }) {
-    const { adapter, question, audiences, audienceOf, withholding } = scopeOf(context);
+  async execute({ what, cursor = "0:" }: z.infer<typeof readInput>) {
+    const { adapter, question, audiences, audienceOf, withholding } = scope;
     const wanted: "thread" | "channel" | { link: string } =
       what === "thread" || what === "channel" ? what : { link: bareLink(what) };
     const [target, here] = await Promise.all(
@@ -60,4 +60,4 @@ export const readConversation: Tool = {
       fitting.length < rows.length ? `${Number(skipped) + fitting.length}:${own}` : page.cursor && `0:${page.cursor}`;
     return { cursor: next || undefined, messages: fitting };
   },
-};
+});

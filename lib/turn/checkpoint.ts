@@ -1,11 +1,11 @@
-import type { Call, Run, ToolStep } from "../store/run.ts";
 import type { Json } from "../contract/message.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
 import type { StoredCheckpoint } from "../store/checkpoints.ts";
 import { encode } from "../store/postgres/index.ts";
-import type { ContextMessage, ConversationChanges, Ending } from "../store/records.ts";
+import type { ConversationChanges, Ending } from "../store/records.ts";
+import type { Call, Run, ToolStep } from "../store/run.ts";
 
-export type Outcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
+export type StoredOutcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
 
 /** What another process needs in order to go on with a turn. */
 export interface Checkpoint extends StoredCheckpoint {
@@ -13,12 +13,12 @@ export interface Checkpoint extends StoredCheckpoint {
   handoff?: { text?: string | undefined; requestContext: [string, Json | undefined][] };
   /** The text of each stream that was posted whole, by its post. */
   streamed?: Record<string, string>;
-  context?: ContextMessage[];
+  context?: Ending["context"];
   run?: Run;
   files?: Ending["files"];
   changes?: ConversationChanges | undefined;
   /** All that the turn will say is decided, and only delivery is left. */
-  outcome?: Outcome;
+  outcome?: StoredOutcome;
   delivery?: SavedDelivery;
   /** The turn's age after which no write of an ousted owner can still land. */
   calmAtAgeMs?: number | undefined;

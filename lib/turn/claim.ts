@@ -1,133 +1,171 @@
-import type { Request } from "../store/run.ts";
-import type { Bot, Channel } from "../config/bot.ts";
+import type { Agents } from "../config/agents.ts";
+import { defaultOf } from "../config/agents.ts";
+import type { Platform } from "../config/platforms.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
-import type { Recorder } from "../operate/index.ts";
-import { Timeline } from "./timeline.ts";
+import { OutOfTime, Stopped } from "../contract/host.ts";
+import type { Message } from "../contract/message.ts";
 import { Delivery } from "../reply/delivery.ts";
-import type { Claim, StoredMessage } from "../store/records.ts";
-import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
-import { requestKey } from "../reply/view/cards.ts";
-import type { Checkpoint } from "./checkpoint.ts";
-import type { Readied } from "../agent/ready.ts";
-import { Journal } from "./journal.ts";
-import { Lease, TRUST_MS } from "./lease.ts";
 import { REASONS } from "../reply/notices.ts";
+import { PartsView } from "../reply/view/parts.ts";
+import { PostsView } from "../reply/view/posts.ts";
+import type { RunView } from "../reply/view/view.ts";
+import type { Claim, StoredMessage } from "../store/records.ts";
+import type { Run } from "../store/run.ts";
+import type { Records } from "../store/run-records.ts";
+import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
+import { onAbort } from "../support/time.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import { Journal } from "./journal.ts";
+import type { LeaseStores } from "./lease.ts";
+import { Lease, TRUST_MS } from "./lease.ts";
+import type { Names, People } from "./people.ts";
+import { peopleOf } from "./people.ts";
+import { Timeline } from "./timeline.ts";
 
 /** Messages can be found again on the platform, so recording their ids is in no hurry. */
 const RECORD_MESSAGES_WITHIN_MS = 1500;
 
-/** For the bot's own code: resolvers, a handler before and after the agent's part, and a stream that is silent. */
-export const HANDLER_TIMEOUT_MS = 300_000;
+const ENDED = new Error("The turn has ended");
 
-/** One attempt at a turn, with the parts that its steps share. */
+/** One attempt at a turn: what was claimed, and the means to record it and to show it. */
 export interface Turn {
-  bot: Bot;
-  channel: Channel;
   claim: Claim;
   /** The turn's first message. All of them have its sender and its place. */
   question: StoredMessage;
+  platform: Platform;
   host: Host;
   log: Log;
-  lease: Lease;
+  people: People;
   journal: Journal;
   delivery: Delivery;
   timeline: Timeline;
-  record: Recorder;
+  /** Aborts when the turn is no longer this process's. */
   signal: AbortSignal;
-  abort(reason: Error): void;
   /** Also aborts when a person stops the agent, after which the turn still has something to deliver. */
   workSignal: AbortSignal;
-  stop(): void;
-  waitUntil: Host["waitUntil"];
-  wakeIn: Host["wakeIn"];
-  /** Lets this turn edit the card that an earlier one posted. */
-  adoptCard(request: Request): void;
-  /** Hands the turn over here, between two steps, if its host is short of time. */
-  mayGoOn(): void;
-  /** The streams that the bot's own code has posted, and whether a plain post has followed each. */
-  streams: { shown: Promise<void>; isFollowed?: boolean }[];
-  /** The agent that has answered, with the prompt that the provider now has in its cache. */
-  answeredBy?: Readied;
+  /** A `Stopped` aborts only the work. */
+  abort(reason: Error): void;
+  /** `prefix` keeps the posts of a posted stream apart from those of the turn's own run. */
+  viewOf(run: Run, prefix?: string): RunView;
 }
 
-export class Stopped extends Error {
-  override name = "Stopped";
+export interface ClaimParts extends LeaseStores {
+  settings: Pick<Settings, "userName" | "placeholder">;
+  agents: Agents;
+  records: Pick<Records, "artifact">;
+  names: Names;
 }
 
 export class Handover extends Error {
   override name = "Handover";
 }
 
-export function openTurn(bot: Bot, channel: Channel, claim: Claim, host: Host, log: Log, isContested: boolean): Turn {
+/** Hands the turn over here, between two steps, if its host is short of time. */
+export function mayGoOn({ host, delivery, signal, abort }: Turn): void {
+  delivery.failIfRefused();
+  if (host.signal.aborted || host.isWindingDown?.()) abort(new Handover("The host is short of time"));
+  signal.throwIfAborted();
+}
+
+/** Step 1. Takes up a claim, with what an earlier attempt has saved. `isContested`: that attempt did not let go. */
+export function openTurn(
+  parts: ClaimParts,
+  platform: Platform,
+  claim: Claim,
+  host: Host,
+  log: Log,
+  isContested: boolean,
+) {
+  const { settings, agents } = parts;
   const { turn, conversation, fence, messages } = claim;
   const [question] = messages;
   const controller = new AbortController();
   const { signal } = controller;
   const work = new AbortController();
   const abort = (reason: Error) => {
-    controller.abort(reason);
+    if (!(reason instanceof Stopped)) controller.abort(reason);
     work.abort(reason);
   };
-  const stop = () => work.abort(new Stopped("A person stopped the turn"));
+  const stop = () => abort(new Stopped());
   if (turn.isStopped) stop();
   const saved = turn.checkpoint as Checkpoint | null;
 
-  const workspace = `${bot.id}/${channel.name}/${question.workspaceId}`;
-  const lease = new Lease(bot, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
+  const workspace = `${platform.botId}/${platform.name}/${question.workspaceId}`;
+  const lease = new Lease(parts, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
   const timeline = new Timeline(claim, saved?.timeline);
-  const { lateWriteMs = PLATFORM_CALL_MS } = channel.adapter.traits ?? {};
+  const { lateWriteMs = PLATFORM_CALL_MS } = platform.adapter.traits ?? {};
   const calmAtAgeMs = isContested && lateWriteMs ? turn.ageMs + TRUST_MS + lateWriteMs : saved?.calmAtAgeMs;
   const state = { revision: 0, ...saved, timeline: timeline.saved, calmAtAgeMs };
   const journal = new Journal(state, lease, signal, log, () => delivery);
   const delivery: Delivery = new Delivery({
-    adapter: channel.adapter,
-    plain: channel.plain,
-    updateIntervalMs: channel.updateIntervalMs,
+    adapter: platform.adapter,
+    plain: platform.plain,
+    updateIntervalMs: platform.updateIntervalMs,
     search: { reference: turn.reference, after: conversation.shownUpTo },
-    streamsAlone: channel.streaming && question.kind !== "reaction",
+    streamsAlone: platform.streaming && question.kind !== "reaction",
     isContested,
     saved: saved?.delivery ?? (claim.isResumed ? { posts: [] } : undefined),
-    straysUntil: calmAtAgeMs && calmAtAgeMs > turn.ageMs ? performance.now() + calmAtAgeMs - turn.ageMs : undefined,
-    refusalNotice: REASONS.refused(bot.userName, turn.reference),
+    lateWritesUntil: calmAtAgeMs && calmAtAgeMs > turn.ageMs ? performance.now() + calmAtAgeMs - turn.ageMs : undefined,
+    refusalNotice: REASONS.refused(settings.userName, turn.reference),
     question,
     fence,
     log,
     signal,
     mayWrite: lease.mayWrite,
-    loadFile: bot.records.artifact,
+    loadFile: parts.records.artifact,
     liveReplies: () => lease.liveReplies,
-    onChange: () => journal.commitWithin(channel.adapter.traits?.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
+    onChange: () => journal.commitWithin(platform.adapter.traits?.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
     storeNow: () => journal.commit(),
     record: timeline.record,
     onWords: timeline.noteWords,
     // An answer that cannot be shown is still written to its end, so that the operator can resend it.
-    unseenMs: bot.defaultAgent.timeoutMs,
+    unseenMs: defaultOf(agents).timeoutMs,
     onSetback() {
       // Attempts are counted to stop a turn that kills its process. This one only waits for the platform.
       if (turn.attempts > 1 && journal.state.outcome && !journal.hasProgressed) journal.commitWithin(0, true);
     },
     onFailure: abort,
   });
-  const mayGoOn = () => {
-    delivery.failIfRefused();
-    if (host.signal.aborted || host.isWindingDown?.()) abort(new Handover("The host is short of time"));
-    signal.throwIfAborted();
+  const isOver = () => signal.aborted || Boolean(journal.state.outcome);
+  const shown = {
+    platform,
+    delivery,
+    question,
+    reference: turn.reference,
+    placeholder: settings.placeholder,
+    log,
+    isOver,
   };
-  const adoptCard = ({ id, cardId }: Request) => {
-    if (cardId) delivery.adopt(requestKey(id), cardId);
+  const View = platform.adapter.traits?.showsParts ? PartsView : PostsView;
+  const stopWatching = onAbort(host.signal, (reason) =>
+    abort(reason instanceof OutOfTime ? reason : new Handover("The host is stopping")),
+  );
+  const opened: Turn = {
+    ...{ claim, question, platform, host, log, journal, delivery, timeline, signal, workSignal: work.signal, abort },
+    people: peopleOf(parts.names, platform, question.workspaceId, log),
+    viewOf: (run, prefix = "") =>
+      new View({ ...shown, prefix, contextWindow: agents.get(run.agent)?.contextWindow }, run),
   };
-  const parts = { bot, channel, claim, question, host, log, lease, journal, delivery, timeline };
-  return {
-    ...parts,
-    record: timeline.record,
-    signal,
-    abort,
-    workSignal: work.signal,
-    stop,
-    waitUntil: (task) => host.waitUntil(task),
-    wakeIn: (...args) => host.wakeIn(...args),
-    mayGoOn,
-    adoptCard,
-    streams: [],
-  };
+  function close(): void {
+    stopWatching();
+    abort(ENDED);
+    lease.stop();
+    journal.cancel();
+    delivery.abandon();
+  }
+  return { turn: opened, close };
+}
+
+/** The person on whose behalf the turn works. After an approval that is not the person who clicked. */
+export function requesterMessage({ question, journal }: Turn): Message {
+  const { run } = journal.state;
+  if (!run || run.requester.userId === question.author.userId) return question;
+  return { ...question, author: run.requester, place: { ...question.place, secret: undefined } };
+}
+
+export async function whisper(turn: Turn, text: string): Promise<void> {
+  const { adapter, label } = turn.platform;
+  if (!adapter.actions?.whisper) throw new Error(`${label} has no private messages here.`);
+  await adapter.actions.whisper(requesterMessage(turn), text);
 }

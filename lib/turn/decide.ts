@@ -1,122 +1,85 @@
-import type { Run } from "../store/run.ts";
-import type { Context, Handler } from "../config/options.ts";
-import { ALL_TURNS } from "../store/pauses.ts";
-import { answer } from "./run/answer.ts";
-import { handlerFor } from "../inbox/arrival.ts";
-import { obey } from "../commands/obey.ts";
-import { fail } from "./fail.ts";
-import { ownCode, runHandler } from "./run/handler.ts";
-import { manners } from "./manners.ts";
-import { resolveMemory } from "./run/memory-thread.ts";
-import { newRun } from "./new-run.ts";
+import type { Handler } from "../config/options.ts";
+import type { Settings } from "../config/settings.ts";
+import { handlerFor } from "../config/settings.ts";
 import { BOT_LIMIT, WHY } from "../reply/notices.ts";
-import { decide, say, tellPrivately } from "./outcome.ts";
-import { applyClick, applyTypedAnswer } from "./decide/requests.ts";
-import { spendingOf } from "./run/budget.ts";
-import { isExempt } from "../policy/admission.ts";
-import { contextOf, threadOf } from "./run/thread.ts";
+import type { StoredMessage } from "../store/records.ts";
+import type { Run } from "../store/run.ts";
 import type { Turn } from "./claim.ts";
+import type { RequestParts } from "./decide/requests.ts";
+import { applyClick } from "./decide/requests.ts";
+import type { ScreenParts } from "./decide/screen.ts";
+import { screenTurn } from "./decide/screen.ts";
+import type { FailParts } from "./fail.ts";
+import { failed } from "./fail.ts";
+import type { Outcome } from "./outcome.ts";
+import { saying } from "./outcome.ts";
+import { tellPrivately } from "./refusals.ts";
 
 export const MAX_ATTEMPTS = 3;
 const STALE_AFTER_MS = 3_600_000;
 
-async function context(turn: Turn, run?: Run): Promise<Context> {
-  const { memoryThreadId: threadId, resourceId } = turn.claim.conversation;
-  const memory =
-    threadId && resourceId ? { threadId, resourceId } : await ownCode(turn, "A resolver", resolveMemory(turn));
-  return contextOf(turn, memory, run);
+export type DecideParts = FailParts &
+  ScreenParts &
+  RequestParts & { settings: Pick<Settings, "maxBotTurns" | "onReaction"> };
+
+export type Plan =
+  | { kind: "end"; outcome: Outcome }
+  /** Goes on with a run that has waited. */
+  | { kind: "resume"; run: Run }
+  /** Without a handler, the bot does what it does by default. */
+  | { kind: "respond"; handler: Handler | undefined };
+
+const end = (outcome: Outcome): Plan => ({ kind: "end", outcome });
+
+/** A text that is shown as it is, such as a reminder. */
+function posted({ proactive, author, isDM }: StoredMessage, text: string): Outcome {
+  const isReminder = proactive?.scheduleId && !author.isBot && !isDM;
+  const post = { text, ping: isReminder ? { user: author.userId } : undefined };
+  return { status: "answered", answer: text, hideQuestion: true, posts: { post } };
 }
 
-/** Tools post under keys of their own, as the handler's posts are not counted again after a crash. */
-const forAgent = (turn: Turn, ctx: Context): Context => ({
-  ...ctx,
-  thread: threadOf(turn, `tool-${turn.claim.fence}`),
-});
-
-const resume = async (turn: Turn, run: Run) => answer(turn, run, forAgent(turn, await context(turn, run)));
-
-function whyListening({ bot, claim }: Turn): string {
-  if (claim.conversation.muted) return WHY.muted;
-  return bot.options.channels.threadReplies === "mentions" ? WHY.mentionsOnly : WHY.forOthers;
+async function onClick(parts: RequestParts, turn: Turn): Promise<Plan> {
+  const result = await applyClick(parts, turn);
+  if (typeof result === "object") return { kind: "resume", run: result };
+  return end(
+    result ? saying(await tellPrivately(turn, result), WHY.clickRefused(result)) : saying(undefined, WHY.closed),
+  );
 }
 
-/** Decides the turn if the budgets have no room for it. A stop that ends the wait is served as any other. */
-async function secure(turn: Turn): Promise<void> {
-  try {
-    await spendingOf(turn).secure();
-  } catch (error) {
-    if (!turn.workSignal.aborted) await fail(turn, "fault", error);
-  }
-}
-
-function needsScreening({ claim, question }: Turn): boolean {
-  const { standing } = question;
-  const isInGoodStanding = standing && !(standing.refusal || standing.isUnchecked || standing.exhausted);
-  return !isExempt(question) && (!isInGoodStanding || claim.pauses.includes(ALL_TURNS));
-}
-
-/** What the bot does with a written message when no handler does otherwise. */
-async function byDefault(turn: Turn, ctx: Context): Promise<void> {
+/** Step 2. The rules on whether and how a turn is answered, in the order in which they hold. */
+export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
+  const { settings } = parts;
   const { claim, journal, question } = turn;
-  const text = journal.state.handoff?.text ?? claim.messages.map((each) => each.bareText ?? each.text).join("\n");
-  const waiting = journal.state.run || !claim.openRequests.length ? undefined : await applyTypedAnswer(turn, text);
-  if (waiting) return resume(turn, waiting);
-  if (question.control) return obey(turn, question.control);
-
-  const manner = manners(turn);
-  if (manner === "listen") return decide(turn, { status: "skipped", reason: whyListening(turn), hideQuestion: false });
-  if (!journal.state.run) await secure(turn);
-  if (journal.state.outcome) return;
-  const run = journal.state.run ?? { ...newRun(turn, text), maySkip: manner === "may-answer" };
-  await answer(turn, run, forAgent(turn, ctx));
-}
-
-async function onClick(turn: Turn): Promise<void> {
-  const result = await applyClick(turn);
-  if (typeof result === "object") return resume(turn, result);
-  say(turn, result && (await tellPrivately(turn, result)), result ? WHY.clickRefused(result) : WHY.closed);
-}
-
-async function dispatch(turn: Turn): Promise<void> {
-  const { bot, claim, journal, question } = turn;
   const { handoff, run } = journal.state;
-  const { reaction, author, kind } = question;
-  if (run?.paused && run.id !== claim.turn.reference) return resume(turn, run);
-  if (question.proactive?.post !== undefined) return bot.schedules.post(turn);
-  if (needsScreening(turn)) await (await import("./decide/screen.ts")).screen(turn);
-  if (journal.state.outcome) return;
-  if (kind === "click" || kind === "expiry") return onClick(turn);
-  if (claim.messages.every(({ isCancelled }) => isCancelled)) return say(turn, undefined, WHY.cancelled);
+  const { attempts, startedAt, reference } = claim.turn;
+  const { kind, author, reaction, proactive } = question;
+
+  if (attempts > MAX_ATTEMPTS)
+    return end(await failed(parts, turn, "interrupted", new Error(`${MAX_ATTEMPTS} attempts made no progress`)));
+  if (claim.messages.every((each) => each.kind !== "expiry" && startedAt - each.sentAt > STALE_AFTER_MS))
+    return end(
+      await failed(parts, turn, "stale", new Error("The message was over an hour old before its first attempt")),
+    );
+  if (run?.paused && run.id !== reference) return { kind: "resume", run };
+  if (proactive?.post !== undefined) return end(posted(question, proactive.post));
+
+  const refusal = await screenTurn(parts, turn);
+  if (refusal) return end(refusal);
+  if (kind === "click" || kind === "expiry") return onClick(parts, turn);
+  if (claim.messages.every(({ isCancelled }) => isCancelled)) return end(saying(undefined, WHY.cancelled));
   const { botTurns } = claim.conversation;
-  if (author.isBot && botTurns >= bot.maxBotTurns) {
-    if (botTurns === bot.maxBotTurns) turn.delivery.set("notice", { text: BOT_LIMIT }, true);
-    return decide(turn, { status: "skipped", reason: WHY.botLimit, hideQuestion: false });
+  if (author.isBot && botTurns >= settings.maxBotTurns) {
+    const posts = botTurns === settings.maxBotTurns ? { notice: { text: BOT_LIMIT } } : {};
+    return end({ status: "skipped", reason: WHY.botLimit, hideQuestion: false, posts });
   }
 
-  const ctx = await context(turn);
-  const { onReaction } = bot.options.channels.handlers ?? {};
-  if (reaction && !onReaction) return say(turn, undefined, WHY.noReactionHandler);
-  const handler: Handler | false | undefined =
-    reaction && onReaction
-      ? (thread) => onReaction(thread, { ...reaction, author: ctx.requester }, ctx)
-      : handlerFor(bot, question);
-  await (handler && !handoff ? runHandler(turn, handler, ctx, () => byDefault(turn, ctx)) : byDefault(turn, ctx));
-}
-
-/** Decides all that the turn will say. It throws only when the turn is aborted. */
-export async function respond(turn: Turn): Promise<void> {
-  const { claim, journal, log, signal } = turn;
-  if (journal.state.outcome) return;
-  const { attempts, startedAt } = claim.turn;
-  if (attempts > MAX_ATTEMPTS) return fail(turn, "interrupted", new Error(`${MAX_ATTEMPTS} attempts made no progress`));
-  if (claim.messages.every(({ sentAt, kind }) => kind !== "expiry" && startedAt - sentAt > STALE_AFTER_MS)) {
-    return fail(turn, "stale", new Error("The message was over an hour old before its first attempt"));
-  }
-  try {
-    await dispatch(turn);
-  } catch (error) {
-    signal.throwIfAborted();
-    if (journal.state.outcome) log.error("A handler failed after the agent had answered", { error });
-    else await fail(turn, "fault", error);
-  }
+  // A handler that had passed the message on before a crash is skipped.
+  if (handoff) return { kind: "respond", handler: undefined };
+  if (!reaction) return { kind: "respond", handler: handlerFor(settings, question) || undefined };
+  const { onReaction } = settings;
+  if (!onReaction) return end(saying(undefined, WHY.noReactionHandler));
+  return {
+    kind: "respond",
+    handler: (thread, _message, _byDefault, ctx) => onReaction(thread, { ...reaction, author: ctx.requester }, ctx),
+  };
 }

@@ -1,14 +1,19 @@
 import type { Log } from "../contract/host.ts";
 import type { Delivery } from "../reply/delivery.ts";
+import type { Spend } from "../store/budgets.ts";
 import { StoredParts } from "../store/checkpoints.ts";
-import type { Progress } from "../store/records.ts";
-import { backoffMs, retrying } from "../support/time.ts";
+import type { ConversationChanges, Progress } from "../store/records.ts";
+import type { Run } from "../store/run.ts";
+import { untilStored } from "../support/time.ts";
+import type { StoredOutcome } from "./checkpoint.ts";
 import { type Checkpoint, splitParts } from "./checkpoint.ts";
 import type { Lease } from "./lease.ts";
 
-/** Writes a turn's checkpoints. */
+const SOON_MS = 750;
+
+/** Holds a turn's checkpoint, and writes it. A change is stored with the next commit. */
 export class Journal {
-  readonly state: Checkpoint;
+  readonly #state: Checkpoint;
   readonly #lease: Lease;
   readonly #signal: AbortSignal;
   readonly #log: Log;
@@ -21,11 +26,50 @@ export class Journal {
   #nextWrite: Promise<void> | undefined;
 
   constructor(state: Checkpoint, lease: Lease, signal: AbortSignal, log: Log, delivery: () => Delivery) {
-    this.state = state;
+    this.#state = state;
     this.#lease = lease;
     this.#signal = signal;
     this.#log = log;
     this.#delivery = delivery;
+  }
+
+  get state(): Readonly<Checkpoint> {
+    return this.#state;
+  }
+
+  takeUp(run: Run): void {
+    this.#state.run = run;
+  }
+
+  handOff(handoff: NonNullable<Checkpoint["handoff"]>): void {
+    this.#state.handoff = handoff;
+  }
+
+  changeConversation(changes: ConversationChanges): void {
+    this.#state.changes = { ...this.#state.changes, ...changes };
+  }
+
+  noteReading(reading: Pick<Checkpoint, "files" | "context">): void {
+    Object.assign(this.#state, reading);
+  }
+
+  noteSpend(spend: Spend | undefined): void {
+    this.#state.spend = spend;
+  }
+
+  noteStream(key: string, text: string): void {
+    this.#state.streamed = { ...this.#state.streamed, [key]: text };
+    this.commitWithin(0, true);
+  }
+
+  conclude(outcome: StoredOutcome): void {
+    this.#state.outcome = outcome;
+    this.commitSoon();
+  }
+
+  /** Stores progress, unless the turn ends first, as most do. */
+  commitSoon(): void {
+    this.commitWithin(SOON_MS, true);
   }
 
   /** In this attempt. */
@@ -65,10 +109,10 @@ export class Journal {
 
   async #write(extra?: Progress): Promise<void> {
     this.cancel();
-    this.state.revision++;
+    this.#state.revision++;
     const delivery = this.#delivery().save();
-    this.state.delivery = delivery;
-    const { head, parts } = splitParts(this.state);
+    this.#state.delivery = delivery;
+    const { head, parts } = splitParts(this.#state);
     const [changes, onStored] = this.#stored.changesFor(parts);
     await this.#lease.save({ checkpoint: head, parts: changes, progressed: this.#hasProgressed, ...extra });
     onStored();
@@ -77,11 +121,6 @@ export class Journal {
 
   async #writeUntilStored(): Promise<void> {
     this.#signal.throwIfAborted();
-    const waitMs = (error: unknown, failures: number) => {
-      this.#signal.throwIfAborted();
-      this.#log.warn("A checkpoint was not stored", { error });
-      return backoffMs(failures);
-    };
-    await retrying(() => this.#write(), waitMs, this.#signal);
+    await untilStored("A checkpoint was not stored", () => this.#write(), this.#signal, this.#log);
   }
 }

@@ -1,7 +1,8 @@
-import type { Bot } from "../config/bot.ts";
 import type { Log } from "../contract/host.ts";
+import type { Coordinator } from "../store/coordinator.ts";
 import { BLIND_TAKEOVER_MS, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
-import type { Claim, Fenced, Progress } from "../store/records.ts";
+import type { Claim, Progress } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
 import { sleep } from "../support/time.ts";
 
 const MARGIN_MS = 500;
@@ -9,10 +10,14 @@ const MARGIN_MS = 500;
 export const TRUST_MS = RENEW_MS + MARGIN_MS;
 const POLL_MS = 50;
 
-export const laneKey = ({ laneId, fence }: Fenced): string => `${laneId}#${fence}`;
-
 export class LeaseLost extends Error {
   override name = "LeaseLost";
+  override message = "Another instance took the turn over";
+}
+
+export interface LeaseStores {
+  store: Pick<Store, "save">;
+  coordinator: Coordinator;
 }
 
 export interface LeaseOptions {
@@ -28,7 +33,7 @@ export interface LeaseOptions {
 /** Keeps a claim alive, and knows whether its owner may still write to the platform, which no fence protects. */
 export class Lease {
   liveReplies = 1;
-  readonly #bot: Bot;
+  readonly #stores: LeaseStores;
   readonly #claim: Claim;
   readonly #options: LeaseOptions;
   readonly #timer: ReturnType<typeof setInterval>;
@@ -38,8 +43,8 @@ export class Lease {
   #hasLock = false;
   #isBeating = false;
 
-  constructor(bot: Bot, claim: Claim, options: LeaseOptions) {
-    this.#bot = bot;
+  constructor(stores: LeaseStores, claim: Claim, options: LeaseOptions) {
+    this.#stores = stores;
     this.#claim = claim;
     this.#options = options;
     this.#stampedAt = claim.askedAt;
@@ -52,10 +57,10 @@ export class Lease {
   /** A fenced write, which also stamps the lane. */
   async save(progress?: Progress): Promise<void> {
     const askedAt = performance.now();
-    const result = await this.#bot.store.save(this.#claim, progress);
+    const result = await this.#stores.store.save(this.#claim, progress);
     if (result === "stop") this.#options.onStop();
     if (!result) {
-      const lost = new LeaseLost("Another instance took the turn over");
+      const lost = new LeaseLost();
       this.#options.onLost(lost);
       throw lost;
     }
@@ -86,7 +91,7 @@ export class Lease {
     const { workspace, log } = this.#options;
     const keys = this.#claim.messages.map(({ key }) => key);
     try {
-      const { held, liveReplies } = await this.#bot.coordinator.take(this.#claim, workspace, keys);
+      const { held, liveReplies } = await this.#stores.coordinator.take(this.#claim, workspace, keys);
       // Once the stamp is stale, the lock may have been free only because a successor had not yet taken it.
       this.#hasLock = held && this.#isStampFresh();
       this.liveReplies = liveReplies;
@@ -100,7 +105,7 @@ export class Lease {
     this.#isBeating = true;
     const askedAt = performance.now();
     if (this.#hasLock) {
-      const beat = await this.#bot.coordinator.renew(this.#claim, this.#options.workspace).catch(() => undefined);
+      const beat = await this.#stores.coordinator.renew(this.#claim, this.#options.workspace).catch(() => undefined);
       this.#hasLock = beat?.held ?? false;
       if (beat?.held) [this.#renewedAt, this.liveReplies] = [askedAt, beat.liveReplies];
     }

@@ -1,9 +1,9 @@
-import type { Bot } from "../config/bot.ts";
-import type { Host } from "../contract/host.ts";
+import type { Host, Log } from "../contract/host.ts";
+import type { Coordinator } from "../store/coordinator.ts";
 import { BLIND_TAKEOVER_MS, LOCK_MS } from "../store/coordinator.ts";
 import type { OpenLane } from "../store/records.ts";
-import { laneKey } from "./lease.ts";
-import { runLane } from "./lane.ts";
+import type { Store } from "../store/store.ts";
+import type { Turns } from "./lane.ts";
 
 const LANES_PER_SWEEP = 200;
 /** Keeps a busy bot from sweeping once for each of its turns. */
@@ -11,6 +11,13 @@ const LEAST_WAIT_MS = 500;
 const RETRY_MS = 2000;
 /** Inside the longest delay that any host keeps. */
 const LONGEST_WAIT_MS = 23 * 3_600_000;
+
+export interface RecoveryParts {
+  store: Pick<Store, "openLanes" | "takeOver" | "checkLater">;
+  coordinator: Coordinator;
+  turns: Turns;
+  log: Log;
+}
 
 interface Verdict {
   lane: OpenLane;
@@ -20,9 +27,9 @@ interface Verdict {
   waitMs: number;
 }
 
-async function judge(bot: Bot, lanes: OpenLane[]): Promise<Verdict[]> {
-  const isOwn = (lane: OpenLane) => bot.ownLanes.has(laneKey(lane));
-  const lockedForMs = lanes.every(isOwn) ? [] : await bot.coordinator.lockedForMs(lanes).catch(() => undefined);
+async function judge({ turns, coordinator }: RecoveryParts, lanes: OpenLane[]): Promise<Verdict[]> {
+  const isOwn = turns.isRunning;
+  const lockedForMs = lanes.every(isOwn) ? [] : await coordinator.lockedForMs(lanes).catch(() => undefined);
   const silentMs = lockedForMs ? LOCK_MS : BLIND_TAKEOVER_MS;
   return lanes.map((lane, index) => {
     const waitMs = lane.silentMs === null ? 0 : Math.max(0, lockedForMs?.[index] ?? 0, silentMs - lane.silentMs);
@@ -30,11 +37,11 @@ async function judge(bot: Bot, lanes: OpenLane[]): Promise<Verdict[]> {
   });
 }
 
-async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<void> {
-  const open = await bot.store.openLanes(LANES_PER_SWEEP, conversationId);
+async function sweep(parts: RecoveryParts, host: Host, conversationId?: string): Promise<void> {
+  const open = await parts.store.openLanes(LANES_PER_SWEEP, conversationId);
   if (!open.length) return;
   const verdicts = await judge(
-    bot,
+    parts,
     open.filter((lane) => lane.dueInMs <= 0),
   );
   const held = verdicts.filter(({ waitMs }) => waitMs > 0);
@@ -48,28 +55,26 @@ async function sweep(bot: Bot, host: Host, conversationId?: string): Promise<voi
   await host.wakeIn(Math.max(LEAST_WAIT_MS, Math.min(nextDueMs, verdicts.length ? recheckMs : nextDueMs)));
   const takeovers = abandoned.map(async ({ lane, silentMs }) => {
     const owner = crypto.randomUUID();
-    const takeOver = () => bot.store.takeOver(lane, silentMs, owner);
+    const takeOver = () => parts.store.takeOver(lane, silentMs, owner);
     // A claim whose response is lost would cost the turn one of its attempts.
     const claim = await takeOver().catch(takeOver);
     if (!claim) return;
-    bot.log.info("A turn is resumed", { reference: claim.turn.reference, attempt: claim.turn.attempts });
-    host.waitUntil(runLane(bot, claim, host, lane.silentMs !== null));
+    parts.log.info("A turn is resumed", { reference: claim.turn.reference, attempt: claim.turn.attempts });
+    host.waitUntil(parts.turns.run(claim, host, lane.silentMs !== null));
   });
   const laneIds = held.map(({ lane }) => lane.laneId);
-  await Promise.all([...takeovers, laneIds.length && bot.store.checkLater(laneIds, recheckMs)]);
+  await Promise.all([...takeovers, laneIds.length && parts.store.checkLater(laneIds, recheckMs)]);
 }
 
 /**
  * Resumes turns whose owner is gone or whose time has come, and arms the next wake-up while any is open.
  * A host that keeps an alarm for each conversation names it.
  */
-export async function wake(bot: Bot, host: Host, conversationId?: string): Promise<void> {
-  const telling = bot.observer.tellHeld(host, conversationId);
+export async function recover(parts: RecoveryParts, host: Host, conversationId?: string): Promise<void> {
   try {
-    await sweep(bot, host, conversationId);
+    await sweep(parts, host, conversationId);
   } catch (error) {
-    bot.log.warn("Open turns could not be checked", { error });
+    parts.log.warn("Open turns could not be checked", { error });
     await host.wakeIn(RETRY_MS);
   }
-  await telling;
 }

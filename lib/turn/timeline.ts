@@ -1,8 +1,7 @@
 import type { Claim, Ending } from "../store/records.ts";
-import type { SavedTimeline, StoryEvent } from "../store/timeline.ts";
-import { clip } from "../support/text.ts";
-import type { Recorder, StepEnd } from "../operate/index.ts";
+import type { Recorder, SavedTimeline, StepEnd, StoryEvent } from "../store/timeline.ts";
 import { labelOf } from "../support/label.ts";
+import { clip } from "../support/text.ts";
 import { startSpans } from "./spans.ts";
 
 export const MAX_EVENTS = 200;

@@ -1,6 +1,5 @@
-import { partsOf } from "../reply/parts.ts";
 import type { ReplyPart, ReplyStatus, Trace } from "../contract/reply.ts";
-import type { TraceLink } from "../store/records.ts";
+import { partsOf } from "../reply/parts.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 

@@ -59,7 +59,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(world.texts(sent).at(-1)).toMatch(/Result: Result: Not run.* \| Result: refunded B$/);
 
     const reference = world.logs.findLast(({ status }) => status === "answered").reference;
-    const { parts } = await world.instance.runtime.bot.trace(reference);
+    const { parts } = await world.instance.bot.trace(reference);
     const nested = parts.filter(({ type }) => type === "subagent");
     expect(nested.map((part) => part.parts.find(({ type }) => type === "confirmation").status)).toEqual([
       "denied",
@@ -95,7 +95,7 @@ test("two bots on the same stores keep apart", async ({ start }) => {
   await first.ask(both, { to: one });
   expect(first.model.calls).toHaveLength(3);
   const { reference } = first.logs.find(({ status }) => status === "answered");
-  expect(await twin.runtime.bot.trace(reference)).toBeUndefined();
+  expect(await twin.bot.trace(reference)).toBeUndefined();
 });
 
 test("a trace has the reply's parts and status, and a call's detail is fetched by its id", async ({ start }) => {
@@ -155,7 +155,7 @@ test.for([
   world.model.script = script;
   await world.ask(world.slack.dm("Hi"));
   const { reference } = await until(() => world.logs.find(({ message }) => message === "The turn ended"));
-  expect(await world.instance.runtime.bot.trace(reference)).toMatchObject({
+  expect(await world.instance.bot.trace(reference)).toMatchObject({
     status,
     parts: expect.arrayContaining([expect.objectContaining({ type })]),
   });

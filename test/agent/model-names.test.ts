@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SUGGESTED } from "../../lib/config/suggested-models.ts";
+import { SUGGESTED } from "../../lib/config/agents.ts";
 
 const NAME = /\b(?:anthropic\/claude|openai\/(?:gpt|whisper|o\d)|google\/gemini)[\w.-]*\w/g;
 const read = (path) => readFileSync(path, "utf8");

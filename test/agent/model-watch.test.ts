@@ -1,7 +1,7 @@
 import { expect, onTestFinished, vi } from "vitest";
+import { readEnvironment } from "../../lib/config/environment.ts";
 import { loadModel, transcriberLoader } from "../../lib/model/load.ts";
 import { createModelWatch } from "../../lib/model/watch.ts";
-import { readEnvironment } from "../../lib/config/environment.ts";
 import { CHAT, GATEWAY } from "../support/provider-streams.ts";
 import { test } from "../support/world.ts";
 

@@ -106,7 +106,7 @@ test("web chat and the trace have every source, the provider's call and the file
   ]);
   const [step] = reply.parts.find(({ type }) => type === "chain").steps;
   expect(step).toMatchObject({ toolName: "web_search", status: "done" });
-  expect(await world.instance.runtime.bot.toolCall(step.id)).toMatchObject({ input: { query: "tides" } });
+  expect(await world.instance.bot.toolCall(step.id)).toMatchObject({ input: { query: "tides" } });
   expect(statistics).toMatchObject({ inputTokens: 1000, cachedTokens: 900 });
 
   const drawing = await open({ agent: { model: modelOf("m", () => [GENERATED, ends(1, 1)]) } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { loadModel } from "../../lib/model/load.ts";
 import { generateStep } from "../../lib/agent/step/step.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
+import { loadModel } from "../../lib/model/load.ts";
 import { ANTHROPIC, CHAT, GATEWAY, GOOGLE, OPENAI } from "../support/provider-streams.ts";
 
 test.for([

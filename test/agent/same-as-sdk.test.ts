@@ -134,7 +134,7 @@ test.concurrent.for([
 
     expect(following(ours.calls[1])).toBe(following(theirs.calls[1]));
     const { reference } = world.logs.find(({ status }) => status === "answered");
-    const trace = await world.instance.runtime.bot.trace(reference);
+    const trace = await world.instance.bot.trace(reference);
     const chain = trace.parts.find(({ type }) => type === "chain").steps;
     const closing = trace.parts.find(({ type }) => type === "text").text;
     const words = [...chain.flatMap(({ text }) => text ?? []), closing.split("\n\nSources:")[0]];

@@ -3,8 +3,8 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText, streamText } from "ai";
 import * as fc from "fast-check";
 import { describe, expect, vi } from "vitest";
-import { loadModel, transcriberLoader } from "../../lib/model/load.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
+import { loadModel, transcriberLoader } from "../../lib/model/load.ts";
 import { ANTHROPIC, CHAT, GATEWAY, GOOGLE, OPENAI } from "../support/provider-streams.ts";
 import { test } from "../support/world.ts";
 

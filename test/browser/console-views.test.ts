@@ -51,7 +51,7 @@ test("an outage is shown and can be retried, and a changed token leads back to s
   await press(page, "Try again");
   await expectText(page.getByRole("main"), "No turns yet");
 
-  world.instance.runtime.services.environment.ADMIN_TOKEN = "another-token-of-some-length";
+  world.instance.bot.environment.ADMIN_TOKEN = "another-token-of-some-length";
   await press(page, "Refresh");
   await expectText(page.getByRole("main"), "The token has been changed");
 });

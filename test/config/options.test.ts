@@ -132,13 +132,13 @@ test.for([
 
 test("credentials that a platform refuses show in health", async ({ start }) => {
   const { instance } = await start({ env: { SLACK_BOT_TOKEN: "xoxb-wrong", DISCORD_APPLICATION_ID: "1" } });
-  await instance.runtime.connections.refresh();
+  await instance.bot.connections.refresh();
   const { warnings } = await (await instance.app.request("/api/health")).json();
   expect(warnings).toEqual([
     expect.stringContaining("SLACK_BOT_TOKEN"),
     expect.stringContaining("DISCORD_APPLICATION_ID"),
   ]);
-  expect(await (await start()).instance.runtime.connections.refresh()).toEqual([]);
+  expect(await (await start()).instance.bot.connections.refresh()).toEqual([]);
 });
 
 test("cors applies to its adapter's route alone, refusals included", async ({ start }) => {

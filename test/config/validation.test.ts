@@ -3,8 +3,8 @@ import { discord } from "threadline/discord";
 import { slack } from "threadline/slack";
 import { expect, test } from "vitest";
 import config from "../../bot.config.ts";
+import { openBot } from "../../lib/bot.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
-import { openRuntime } from "../../lib/runtime.ts";
 
 const channels = (options) => ({ channels: { adapters: { slack: slack() }, ...options } });
 const adapter = (options) => channels({ adapters: { slack: { adapter: slack(), ...options } } });
@@ -52,7 +52,7 @@ const GOOD = {
   UPSTASH_REDIS_REST_TOKEN: "hush-hush",
 };
 const NO_UPSTASH = { UPSTASH_REDIS_REST_URL: "", UPSTASH_REDIS_REST_TOKEN: "" };
-const start = (env) => openRuntime(config, { env: { ...GOOD, ...env }, fetch, drivers: nodeDrivers });
+const start = (env) => openBot(config, { env: { ...GOOD, ...env }, fetch, drivers: nodeDrivers });
 
 test.for([
   [{ SLACK_SIGNING_SECRET: " " }, "SLACK_SIGNING_SECRET must be set together with SLACK_BOT_TOKEN"],
@@ -90,11 +90,11 @@ test.for([
   [{ models: { quick: "openai/gpt" } }, "models.quick"],
   [{ memory: { summaries: { model: "openai/gpt" } } }, "memory.summaries.model"],
 ])("a model without its key is named by its own option (%#)", async ([options, setting]) => {
-  const starting = openRuntime({ ...config, ...options }, { env: GOOD, fetch, drivers: nodeDrivers });
+  const starting = openBot({ ...config, ...options }, { env: GOOD, fetch, drivers: nodeDrivers });
   await expect(starting).rejects.toThrow(`${setting} is "openai/gpt", which needs OPENAI_API_KEY.`);
 });
 
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
   const { bot } = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
-  expect([...bot.channels.keys()]).toEqual(["slack", "web"]);
+  expect([...bot.platforms.keys()]).toEqual(["slack", "web"]);
 });

@@ -125,11 +125,11 @@ test("the status tells a live gateway from a faulty one, a dead one and one that
 
   onTestFinished((await serveGateway(world.discord)).close);
   options.env.DISCORD_GATEWAY = "true";
-  const { bot } = (await world.start()).runtime;
+  const { bot } = await world.start();
   await until(async () => (await gateways())[1].aliveAt);
   expect(await gateways()).toEqual([undefined, { status: "live", problems: [], aliveAt: expect.any(Number) }]);
 
-  const channel = bot.channels.get("discord");
+  const channel = bot.platforms.get("discord");
   await reportGateway(bot, channel, ["One.", "Two."]);
   expect((await gateways())[1]).toMatchObject({ status: "faulty", problems: ["One.", "Two."] });
 

@@ -129,7 +129,7 @@ describe.concurrent("erasure", { timeout: 60_000 }, () => {
     await world.instance.stop(0);
     expect(await placesOf(world, user)).toContain("checkpoint_parts");
 
-    await eraseOnce(world.instance.runtime.bot, { kind: "person", subject: `slack:${user}` });
+    await eraseOnce(world.instance.bot, { kind: "person", subject: `slack:${user}` });
     expect(await placesOf(world, user)).not.toContain("checkpoint_parts");
   });
 
@@ -183,7 +183,7 @@ describe.concurrent("erasure", { timeout: 60_000 }, () => {
     await world.ask(world.slack.mention(calls(back), { workspace: "T10" }));
     for (const id of ["T1", "T10"]) await setInstalled(world.stores.db, world.id, "slack", id, false);
     expect(await listed(world)).toMatchObject([{ stoppedFor: "undeliverable" }, { stoppedFor: "undeliverable" }]);
-    expect(await world.instance.runtime.bot.store.openLanes(5)).toEqual([]);
+    expect(await world.instance.bot.store.openLanes(5)).toEqual([]);
     const before = await placesOf(world, back);
     await age(world, 29);
     await complete(world, "POST", "/prune");
@@ -213,7 +213,7 @@ describe.concurrent("erasure", { timeout: 60_000 }, () => {
     await world.idle();
     const before = await traces(world, elsewhere);
     const channel = { kind: "conversation", subject: `${world.id}/web/main/${id}` };
-    await until(async () => (await eraseOnce(world.instance.runtime.bot, channel)).done);
+    await until(async () => (await eraseOnce(world.instance.bot, channel)).done);
     expect(await traces(world, inChannel)).toEqual({});
     expect(await placesOf(world, inGeneral)).toContain("files");
     await complete(world, "DELETE", "/workspaces/web:main/data");
@@ -240,7 +240,7 @@ test("many rows are erased in steps, and pruning finishes an erasure that was le
 
   let steps = 1;
   const person = { kind: "person", subject: `slack:${user}` };
-  expect(await goOnErasing(world.instance.runtime.bot, person, () => steps-- > 0)).toMatchObject({ done: false });
+  expect(await goOnErasing(world.instance.bot, person, () => steps-- > 0)).toMatchObject({ done: false });
   await world.start();
   await complete(world, "POST", "/prune");
   expect(await traces(world, secret, user)).toEqual({});

@@ -1,9 +1,9 @@
 import { tool } from "ai";
 import * as z from "zod";
-import { GRANTS, grantsOf } from "../../lib/tools/mcp/sign-ins.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { readKeyring } from "../../lib/support/keyring.ts";
 import { createSafe } from "../../lib/support/safe.ts";
+import { GRANTS, grantsOf } from "../../lib/tools/mcp/sign-ins.ts";
 import { openCards } from "../support/tools.ts";
 import { calling, startEverywhere, unique } from "./support.ts";
 
@@ -36,7 +36,7 @@ export async function plant(start) {
         thread.isDM && message.author.userId === ids.slack ? owner : defaultResourceId,
     },
   });
-  world.instance.runtime.bot.names.set(`slack/${world.slack.teamId}/${ids.slack}`, name);
+  world.instance.bot.names.set(`slack/${world.slack.teamId}/${ids.slack}`, name);
   const theirCalls = [
     calling(["remember", { fact: secret }], ["report", { order: secret }]),
     calling(["schedule", { action: "task", when: "0 9 * * *", timeZone: "UTC", text: secret }]),

@@ -129,7 +129,7 @@ describe.concurrent("pruning", { timeout: 60_000 }, () => {
       await age(world, 2);
       await world.ask(world.slack.dm("A later turn"));
       expect(await placesOf(world, old)).not.toEqual([]);
-      const { bot } = (await world.start()).runtime;
+      const { bot } = await world.start();
       const pending = [];
       await runCron(bot, {
         waitUntil: (work) => pending.push(work),

@@ -33,7 +33,7 @@ function hold(faults) {
     return done;
   };
   onTestFinished(stop);
-  const status = async () => (await gatewayState(bot, bot.channels.get("chat"))).status;
+  const status = async () => (await gatewayState(bot.coordinator, bot.platforms.get("chat"))).status;
   return { bot, given, stop, values, status };
 }
 

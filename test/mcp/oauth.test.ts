@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { rotateKeys } from "../../lib/operate/keys.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
-import { signInsOf } from "../../lib/tools/mcp/sign-ins.ts";
+import { rotateKeys } from "../../lib/operate/keys.ts";
 import { vault } from "../../lib/store/tables/core.ts";
 import { readKeyring } from "../../lib/support/keyring.ts";
+import { signInsOf } from "../../lib/tools/mcp/sign-ins.ts";
 import { createFakeMcp, createFakeOAuth } from "../../testing/mcp/index.ts";
 import { deploy, ORIGIN, routeTo } from "./support.ts";
 

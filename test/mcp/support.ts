@@ -1,8 +1,8 @@
 import { readEnvironment } from "../../lib/config/environment.ts";
-import { createMcp } from "../../lib/tools/mcp/index.ts";
 import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { createLog } from "../../lib/support/log.ts";
+import { createMcp } from "../../lib/tools/mcp/index.ts";
 import { sharedStores } from "../support/stores.ts";
 
 export const ORIGIN = "http://127.0.0.1:7101";

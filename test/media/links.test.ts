@@ -1,8 +1,8 @@
 import dns from "node:dns";
 import net from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { isPublicAddress } from "../../lib/files/address.ts";
+import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { png, serveLocally, stage } from "./support.ts";
 
 const typed = (type) => new Response(png(), { headers: { "content-type": type } });

@@ -174,8 +174,8 @@ test("a blank or long fact is refused, and an odd one is one harmless line", asy
 test("facts come with the history, in the one store call before the model", async ({ start }) => {
   const world = await start({ env });
   await teach(world, world.discord.dm("Note it"), "Likes tea");
-  const { storeCalls, runtime } = world.instance;
-  runtime.bot.facts.list = () => Promise.reject(new Error("A second round trip"));
+  const { storeCalls, bot } = world.instance;
+  bot.facts.list = () => Promise.reject(new Error("A second round trip"));
   storeCalls.length = 0;
   let before: string[];
   world.model.script = () => {

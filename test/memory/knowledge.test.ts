@@ -6,7 +6,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { loadKnowledge } from "../../lib/hosts/node/knowledge.ts";
 import { splitSections } from "../../lib/tools/knowledge/sections.ts";
 import { searchKnowledge } from "../../lib/tools/knowledge/tool.ts";
-import { SCOPE } from "../../lib/tools/scope.ts";
 import { embedKnowledge } from "../../scripts/embed-knowledge.ts";
 
 function folderOf(files) {
@@ -26,7 +25,7 @@ const knowledge = {
   "zh.md": "# 报销\n\n差旅费用请在三十天内用SAP提交。\n\n# 请假\n\n年假需要提前申请。",
   "ru.md": "# Отпуск\n\nЗаявление подаётся заранее.",
 };
-const ask = (query) => searchKnowledge.execute({ query }, { context: { [SCOPE]: { knowledge } } });
+const ask = (query) => searchKnowledge(knowledge).execute({ query });
 
 test.each([
   ["what about the sick days?", "hr/leave.md", "Leave > Sick days"],

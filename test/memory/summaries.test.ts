@@ -23,7 +23,7 @@ function script(world, summarise = faithful) {
 
 /** Counts the summaries under way, which `world.idle` does not wait for. */
 function watchSummaries(world) {
-  const { summaries } = world.instance.runtime.bot;
+  const { summaries } = world.instance.bot;
   const { unsummarised, save } = summaries;
   const counts = { begun: 0, ended: 0 };
   summaries.unsummarised = (...args) => {

@@ -6,8 +6,8 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { fileBody } from "../../adapters/discord/body.ts";
-import { transcriberLoader } from "../../lib/model/load.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
+import { transcriberLoader } from "../../lib/model/load.ts";
 import { folderStore } from "../../lib/store/files/folder.ts";
 
 const MEGABYTE = 2 ** 20;

@@ -21,9 +21,9 @@ async function alerting(start, name, more = {}) {
     (await world.rows(sql`select sum(held)::int held from threadline.alerts where bot = ${world.id}`))[0].held;
   const endPeriod = () => endPeriodIn(world);
   /** Wakes the bot as a host would, and returns the wake-ups that it asks for. */
-  async function wakeUp({ bot } = world.instance.runtime) {
+  async function wakeUp(bot = world.instance.bot) {
     const asked = [];
-    await bot.observer.tellHeld({ wakeIn: (ms) => void asked.push(ms) });
+    await bot.alerts.tellHeld({ wakeIn: (ms) => void asked.push(ms) });
     return asked;
   }
   return { world, platform, env, alerts, held, endPeriod, wakeUp };
@@ -45,7 +45,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 
     expect(await wakeUp()).toEqual([expect.toSatisfy((ms) => ms > 13 * 60_000 && ms <= 15 * 60_000)]);
     await endPeriod();
-    await Promise.all(instances.map(({ runtime }) => wakeUp(runtime)));
+    await Promise.all(instances.map(({ bot }) => wakeUp(bot)));
     await until(() => alerts().length > 1);
     expect(alerts().slice(1)).toEqual([expect.stringContaining("3 more alerts of failed turns were held back")]);
     expect(await wakeUp()).toEqual([]);
@@ -72,7 +72,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 /** Alerters that no host wakes, as the bot's own has no channel. */
 async function unhosted(start) {
   const world = await start();
-  const { bot, services } = world.instance.runtime;
+  const { bot } = world.instance;
   const { discord } = world;
   const faults = { postgres: false };
   const db = new Proxy(world.stores.db, {
@@ -83,7 +83,7 @@ async function unhosted(start) {
   return {
     ...{ discord, faults, wakeUps },
     host: { wakeIn: (ms) => void wakeUps.push(ms) },
-    alerter: () => createAlerter({ ...services, ...bot, stores: { db } }, settings),
+    alerter: () => createAlerter({ ...bot, db }, settings),
     alerts: () => discord.botMessages(discord.channelId).map(({ text }) => text),
     endPeriod: () => endPeriodIn(world),
   };

@@ -115,14 +115,14 @@ describe.concurrent("a Slack group DM", () => {
     expect(await world.leaks()).toEqual(["/console/turns", "/console/decisions", "/console/decisions/export", "/why"]);
     const [{ workspaceId, channelId }] = await world.turns();
     const isPrivate = (id) =>
-      world.instance.runtime.bot.observer.isPrivate("slack", { workspaceId, channelId: id, isDM: false });
+      world.instance.bot.privacy.isPrivate("slack", { workspaceId, channelId: id, isDM: false });
     expect([await isPrivate(channelId), await isPrivate(world.slack.channelId)]).toEqual([true, false]);
   });
 
   test("has Slack send an event again if it could not be noted", async ({ start }) => {
     const world = await open(start);
     const chatter = world.slack.groupDm("Hello");
-    vi.spyOn(world.instance.runtime.bot.observer, "notePrivate").mockRejectedValueOnce(new Error("down"));
+    vi.spyOn(world.instance.bot.privacy, "notePrivate").mockRejectedValueOnce(new Error("down"));
     expect(await world.send(chatter)).toEqual([503]);
     await world.deliver(mention(world), [0]);
     expect(await world.send(chatter, { retry: 1 })).toEqual([200]);

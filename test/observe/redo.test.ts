@@ -152,7 +152,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect((await world.redo("rerun", "nonsense")).status).toBe(404);
     await world.why(reference);
     await world.instance.stop(0);
-    const { options } = world.instance.runtime.bot;
+    const { options } = world.instance.bot;
     await world.start({ channels: { ...options.channels, handlers: { onMention: false } } });
     expect((await world.redo("rerun", reference)).body.error).toContain("handler is off");
     expect(

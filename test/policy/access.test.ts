@@ -118,7 +118,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       channels: { handlers: { onReaction: (_, { author }) => reactions.push(author.userId) } },
     });
     const platform = world[name];
-    world.instance.runtime.bot.channels.get(name).approvers = [user, platform.userId];
+    world.instance.bot.platforms.get(name).approvers = [user, platform.userId];
     world.model.script = callThenReport(calls("refund", { order: "A" }));
     const sent = platform.mention("Please call it");
     await world.ask(sent);
@@ -275,9 +275,12 @@ describe.concurrent("a Discord DM", () => {
 
 test("an id can be tied to one adapter, and DMs can be switched off", async ({ start }) => {
   const world = await start({ env: { ALLOW_USERS: "slack:UA, discord:*", ALLOW_DMS: "false" } });
-  const { policy, channels } = world.instance.runtime.bot;
+  const { policy, platforms } = world.instance.bot;
   const refusal = (adapter, userId, isDM = false) =>
-    policy.refusal(channels.get(adapter), { workspaceId: "1", isDM, author: { userId } });
+    policy
+      .access(platforms.get(adapter))
+      .judge({ workspaceId: "1", isDM, author: { userId } })
+      .then((verdict) => verdict.refusal);
   expect(await Promise.all([refusal("slack", "UA"), refusal("discord", "2")])).toEqual([undefined, undefined]);
   expect(await refusal("slack", "UB")).toContain("ALLOW_USERS");
   expect(await refusal("slack", "UA", true)).toContain("ALLOW_DMS");

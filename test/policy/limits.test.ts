@@ -93,7 +93,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 });
 
 describe.concurrent("settings", () => {
-  const limitsOf = (world) => world.instance.runtime.bot.policy.limits.map(({ setting, max }) => [setting, max]);
+  const limitsOf = (world) => world.instance.bot.policy.limits.map(({ setting, max }) => [setting, max]);
 
   test("by default a person has 20 messages a minute and 2,000,000 tokens a day", async ({ start }) => {
     expect(limitsOf(await start({ env: { USER_MESSAGES_PER_MINUTE: undefined } }))).toEqual([

@@ -37,7 +37,7 @@ export async function admin(world, method, path, to = world.instance) {
 
 export function watchAlerts(world) {
   const alerts = [];
-  for (const { runtime } of world.instances) runtime.bot.observer.alert = (kind, text) => alerts.push([kind, text]);
+  for (const { bot } of world.instances) bot.alerts.send = (kind, text) => alerts.push([kind, text]);
   return alerts;
 }
 

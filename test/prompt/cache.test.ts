@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect } from "vitest";
-import { historyLimits, historyWindow, summaryDue } from "../../lib/prompt/history.ts";
+import { historyLimits } from "../../lib/config/history.ts";
+import { historyWindow, summaryDue } from "../../lib/prompt/history.ts";
 import { claude, events, text, toolUse, withoutMarks } from "../support/anthropic.ts";
 import { recorded } from "../support/tools.ts";
 import { test, until } from "../support/world.ts";

@@ -2,11 +2,11 @@ import { sql } from "drizzle-orm";
 import { defineBot } from "threadline";
 import { slack } from "threadline/slack";
 import { expect, onTestFinished, test } from "vitest";
+import { openBot } from "../../lib/bot.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
 import { migrateDatabase } from "../../lib/hosts/node/migrate.ts";
-import { openRuntime } from "../../lib/runtime.ts";
 import { assertMayMigrate, assertMayRun, recordDeployment } from "../../lib/store/deployment.ts";
 import { realStoreEnv } from "../support/real/index.ts";
 
@@ -18,9 +18,9 @@ const MODEL = {
 };
 
 async function open(env) {
-  const runtime = await openRuntime(BOT, { env: { ...MODEL, ...env }, fetch: nodeFetch, drivers: nodeDrivers });
-  onTestFinished(runtime.close);
-  return runtime;
+  const bot = await openBot(BOT, { env: { ...MODEL, ...env }, fetch: nodeFetch, drivers: nodeDrivers });
+  onTestFinished(bot.close);
+  return bot;
 }
 
 test("a database that is not migrated stops the start, and names the command", async () => {

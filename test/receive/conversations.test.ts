@@ -114,7 +114,7 @@ describe.each(PLATFORMS)("%s", (name) => {
     const mention = world[name].mention("Warm up");
     await world.ask(mention);
     world[name].disturb(() => ({ delayMs: 60_000 }));
-    const { bot } = world.instance.runtime;
+    const bot = world.instance.bot;
     bot.coordinator = new Proxy({}, { get: () => () => new Promise(() => {}) });
     world.model.script = { hangAfterChunks: 0 };
 

@@ -114,8 +114,8 @@ describe.concurrent("stores and redelivery", () => {
     world.slack.disturb(() => ({ retryAfterMs: 600_000 }));
     const sent = world.slack.dm("Hi");
     await world.send(sent);
-    const { bot } = world.instance.runtime;
-    await until(() => world.logs.some(({ message }) => message === "Delivery is put off") && !bot.ownLanes.size);
+    const bot = world.instance.bot;
+    await until(() => world.logs.some(({ message }) => message === "Delivery is put off") && !bot.turns.countRunning());
     const [lane] = await bot.store.openLanes(1);
     expect(lane.dueInMs).toBeGreaterThan(590_000);
 

@@ -220,7 +220,7 @@ describe.concurrent.each(PLATFORMS)("%s", { timeout: 60_000 }, (name) => {
     const marks = () => fake.botMessages(sent).map(({ raw }) => markIn(raw.text ?? raw.content));
     expect(marks()).toEqual([expect.any(String)]);
 
-    const { adapter } = world.instance.runtime.bot.channels.get(name);
+    const { adapter } = world.instance.bot.platforms.get(name);
     const question = { channelId: sent.channel, workspaceId: fake.teamId, place: { channel: sent.channel } };
     const { messages } = await adapter.history.read(question, { channelId: sent.channel });
     expect(messages.at(-1).text).toMatch(/^fresh[ \w]*$/);

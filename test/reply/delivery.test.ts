@@ -153,7 +153,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await world.send(sent);
     await until(() => world.texts(sent).length);
     const { id, channel } = world[name].botMessages(sent)[0];
-    await world.instance.runtime.bot.channels.get(name).adapter.remove({ channel }, { id });
+    await world.instance.bot.platforms.get(name).adapter.remove({ channel }, { id });
     go();
     await world.idle();
     expect(world.texts(sent)).toEqual([words(40)]);

@@ -27,7 +27,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       expect(cards()).toMatchObject([
         { buttons: ["Approve", "Deny"], text: expect.stringMatching(/refund[\s\S]*"order": "A"/) },
       ]);
-      expect([runs, world.instance.runtime.bot.ownLanes.size]).toEqual([[], 0]);
+      expect([runs, world.instance.bot.turns.countRunning()]).toEqual([[], 0]);
 
       await click(cards()[0], "Approve");
       expect(runs).toMatchObject([{ order: "A" }]);
@@ -36,7 +36,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       expect(await audit(world)).toEqual([
         { tool_name: "refund", input: { order: "A" }, requester: userId, status: "approved", decided_by: userId },
       ]);
-      expect(await world.instance.runtime.bot.store.openLanes(1)).toEqual([]);
+      expect(await world.instance.bot.store.openLanes(1)).toEqual([]);
     },
   );
 
@@ -105,7 +105,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   test("a forged button, or one of another conversation, runs nothing", async ({ start }) => {
     const { world, platform, cards, click, runs } = await waiting(start);
     await click(cards()[0], "Approve", { ...AS_APPROVER[name], value: "tl:x" });
-    const { bot } = world.instance.runtime;
+    const bot = world.instance.bot;
     const [{ id, conversation_id: own }] = await world.rows(
       sql`select id, conversation_id from threadline.runs where conversation_id like ${`${world.id}/%`}`,
     );

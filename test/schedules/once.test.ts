@@ -68,7 +68,7 @@ test("a schedule stops after three occurrences in a row that could not be shown,
   }
   world.slack.disturb();
   expect(await listed(world)).toMatchObject([{ nextAt: null, stoppedFor: "undeliverable" }]);
-  expect(await world.instance.runtime.bot.store.openLanes(5)).toEqual([]);
+  expect(await world.instance.bot.store.openLanes(5)).toEqual([]);
   expect((await world.ask(world.slack.dm("schedules"))).at(-1)).toContain(
     "Stopped, as the bot could not post here: Water",
   );
@@ -87,10 +87,10 @@ const CLOCK_CHANGES = [
 
 test("a daily time fires once on each local day, whatever the clocks do", async ({ start }) => {
   const world = await start();
-  const { bot } = world.instance.runtime;
-  const channel = bot.channels.get("slack");
+  const bot = world.instance.bot;
+  const channel = bot.platforms.get("slack");
   const address = await addressOf(channel, { channelId: world.slack.channelId });
-  const errand = { channel, address, author: { userId: "U1" }, text: "Daily" };
+  const outgoing = { platform: channel, address, author: { userId: "U1" }, text: "Daily" };
   const realNow = Date.now;
   const clock = vi.spyOn(Date, "now");
   onTestFinished(() => clock.mockRestore());
@@ -107,7 +107,11 @@ test("a daily time fires once on each local day, whatever the clocks do", async 
     days,
     async ([timeZone, change], hour, minute, attemptsByDay) => {
       const timing = readWhen(`${minute} ${hour} * * *`, timeZone, Date.parse(change) - 2 * DAY_MS, 1);
-      const { schedule } = await addSchedule(bot, errand, timing, { owner: "o", most: 100, key: crypto.randomUUID() });
+      const { schedule } = await addSchedule({ ...bot, store: bot.schedules.store }, outgoing, timing, {
+        owner: "o",
+        most: 100,
+        key: crypto.randomUUID(),
+      });
       const scheduleId = String(schedule.id);
       const fired = [];
       for (const attempts of attemptsByDay) {

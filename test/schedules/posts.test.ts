@@ -91,6 +91,6 @@ describe.concurrent("the operator", () => {
     expect(await admin(other, "DELETE", `/schedules/${id}`)).toMatchObject({ status: 404 });
     for (const each of all)
       expect(await admin(world, "DELETE", `/schedules/${each.id}`)).toMatchObject({ status: 200 });
-    expect(await world.instance.runtime.bot.store.openLanes(5)).toEqual([]);
+    expect(await world.instance.bot.store.openLanes(5)).toEqual([]);
   });
 });

@@ -1,6 +1,5 @@
 import { sql } from "drizzle-orm";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { wake } from "../../lib/turn/recovery.ts";
 import { callTool } from "../memory/tool-calls.ts";
 import { ADMIN_TOKEN } from "../web/client.ts";
 
@@ -25,7 +24,7 @@ export const listed = async (world) => (await admin(world, "GET", "/schedules"))
 
 /** As if time had passed until each schedule's next occurrence was due `agoMs` ago. */
 export async function makeDue(world, agoMs = 0) {
-  const { channels } = world.instance.runtime.bot;
+  const { platforms } = world.instance.bot;
   await world.rows(
     sql`delete from threadline.messages where turn_id is null and key like ${`${world.id}/%/schedule-%`}`,
   );
@@ -33,7 +32,7 @@ export async function makeDue(world, agoMs = 0) {
     if (!nextAt) continue;
     const at = Date.now() - agoMs - 1;
     await world.rows(sql`update threadline.schedules set next_at = ${new Date(at).toISOString()} where id = ${id}`);
-    const position = channels.get(adapter).adapter.history.positionAt(at - 60_000);
+    const position = platforms.get(adapter).adapter.history.positionAt(at - 60_000);
     const queue = sql.raw(`${await functionSchema()}.queue_occurrence`);
     await world.rows(sql`select ${queue}(s, ${position}) from threadline.schedules s where id = ${id}`);
   }
@@ -43,7 +42,7 @@ export async function makeDue(world, agoMs = 0) {
 export async function wakeUp(world, instances = [world.instance]) {
   const pending = [];
   const host = { waitUntil: (work) => pending.push(work), wakeIn() {}, signal: new AbortController().signal };
-  await Promise.all(instances.map(({ runtime }) => wake(runtime.bot, host)));
+  await Promise.all(instances.map(({ bot }) => bot.wake(host)));
   while (pending.length) await pending.shift();
 }
 

@@ -61,7 +61,7 @@ describe.concurrent.for(PLATFORMS)("%s", (name) => {
 
     expect(await says(platform.dm(`unschedule ${id}`))).toBe("Cancelled.");
     expect(await listed(world)).toEqual([]);
-    expect(await world.instance.runtime.bot.store.openLanes(5)).toEqual([]);
+    expect(await world.instance.bot.store.openLanes(5)).toEqual([]);
   });
 });
 

@@ -1,8 +1,8 @@
+import { startBot } from "../../lib/bot.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
 import { defineBot } from "../../lib/define-bot.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
 import { SHUTDOWN_GRACE_MS } from "../../lib/hosts/process-host.ts";
-import { createRuntime } from "../../lib/runtime.ts";
 import { sleep } from "../../lib/support/time.ts";
 import { createActor, WORLD } from "./clock.ts";
 import { createWire } from "./wire.ts";
@@ -84,8 +84,8 @@ export function createFleet(run) {
     instances.push(instance);
     clock.after(inMs, instance, async () => {
       const wire = createWire(run, instance);
-      const runtime = await createRuntime(optionsFor(wire), { ...wire, environment, log });
-      Object.assign(instance, await startInstance(runtime), { isServing: true });
+      const bot = await startBot(optionsFor(wire), { ...wire, environment, log });
+      Object.assign(instance, await startInstance(bot), { isServing: true });
     });
   }
 

@@ -73,7 +73,7 @@ test.for(PLATFORMS)(
   async (name, { start }) => {
     const world = await start({ agent: { tools: { look: recorded({}, ({ order }) => `found-${order}`).tool } } });
     world.model.script = (_, index) => (index < 12 ? calls("look", { order: `${index}.` }) : { text: "Done." });
-    const { bot } = world.instance.runtime;
+    const bot = world.instance.bot;
     const { store } = bot;
     const sent = [];
     const save = (claim, progress) => {

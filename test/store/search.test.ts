@@ -1,10 +1,9 @@
 import { eq, sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { SCOPE } from "../../lib/tools/scope.ts";
-import { searchHistory } from "../../lib/tools/search/tool.ts";
 import { createStore } from "../../lib/store/store.ts";
 import { messages } from "../../lib/store/tables/core.ts";
+import { searchHistory } from "../../lib/tools/search/tool.ts";
 import { sharedStores } from "../support/stores.ts";
 
 const HOUR = 3_600_000;
@@ -33,7 +32,7 @@ async function open() {
   };
   const search = (input, scope) => {
     const own = { db, conversationId: `${id}/a`, audiences: async () => [id], callsBefore: () => 0, maxSearches: 5 };
-    return searchHistory.execute(input, { context: { idempotencyKey: "k", [SCOPE]: { ...own, ...scope } } });
+    return searchHistory({ ...own, ...scope }).execute(input, { context: { idempotencyKey: "k" } });
   };
   const snippets = async (input, scope) => (await search(input, scope)).results.map(({ snippet }) => snippet);
   /** Puts what was said before out of reach of the scan of the latest messages, so that the index must find it. */

@@ -1,6 +1,6 @@
+import { startBot } from "../../lib/bot.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
-import { createRuntime } from "../../lib/runtime.ts";
 import { createLog } from "../../lib/support/log.ts";
 
 /** A bot in this process whose every way out can be watched, broken, frozen or cut. */
@@ -18,21 +18,20 @@ export async function startTestInstance(options, { env, fetch, stores, logs }) {
     if (isDead) throw new Error("The instance is dead");
   }
 
-  const watched = (store, target) =>
-    new Proxy(target, {
-      get:
-        (_, method) =>
-        async (...args) => {
-          await pass();
-          storeCalls.push(`${store}.${method}`);
-          const fault = disturbance(store, method);
-          if (fault === "down") throw new Error(`${store} is down`);
-          const result = await target[method](...args);
-          if (fault === "lost") throw new Error(`The response of ${store} was lost`);
-          await pass();
-          return result;
-        },
-    });
+  function watch(store, target) {
+    for (const [method, call] of Object.entries(target)) {
+      target[method] = async (...args) => {
+        await pass();
+        storeCalls.push(`${store}.${method}`);
+        const fault = disturbance(store, method);
+        if (fault === "down") throw new Error(`${store} is down`);
+        const result = await call(...args);
+        if (fault === "lost") throw new Error(`The response of ${store} was lost`);
+        await pass();
+        return result;
+      };
+    }
+  }
   const gatedFetch = async (input, init) => {
     if (isDead) await pass();
     const response = await fetch(new Request(input, init));
@@ -40,14 +39,14 @@ export async function startTestInstance(options, { env, fetch, stores, logs }) {
     return response;
   };
 
-  const runtime = await createRuntime(options, { environment, log, stores, fetch: gatedFetch });
-  runtime.bot.store = watched("postgres", runtime.bot.store);
-  runtime.bot.coordinator = watched("redis", runtime.bot.coordinator);
-  const { app, stop } = await startInstance(runtime);
+  const bot = await startBot(options, { environment, log, stores, fetch: gatedFetch });
+  watch("postgres", bot.store);
+  watch("redis", bot.coordinator);
+  const { app, stop } = await startInstance(bot);
 
   return {
     app,
-    runtime,
+    bot,
     storeCalls,
     /** Like SIGTERM. */
     stop,

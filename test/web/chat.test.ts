@@ -38,7 +38,7 @@ test("by default it answers as JSON, with the reply, its trace and statistics", 
   });
   expect(answer.statistics.inputTokens).toBeGreaterThan(0);
   await world.idle();
-  expect(answer.trace).toEqual(await world.instance.runtime.bot.trace(answer.trace.reference));
+  expect(answer.trace).toEqual(await world.instance.bot.trace(answer.trace.reference));
   expect(Object.fromEntries(refund.runs[0].context.requestContext)).toEqual({
     conversationId: "c/1",
     workspaceId: "main",

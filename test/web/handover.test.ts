@@ -32,7 +32,7 @@ test("an owner that has lost its turn adds nothing to the channel", async ({ ope
   const [{ reference, fence, channel_key: channelKey }] = await world.rows(sql`
     select reference, fence, channel_key from threadline.web_entries
     where channel_key like ${`${world.id}/%`} and reference is not null`);
-  const { adapter } = world.instance.runtime.bot.channels.get("web");
+  const { adapter } = world.instance.bot.platforms.get("web");
   const page = { text: "A late notice", plain: true, final: true };
   const stamp = { reference, fence, nonce: "late", isFirst: true };
   await expect(adapter.show({ channelKey, cause: "", userId: "" }, page, undefined, stamp)).rejects.toThrow();

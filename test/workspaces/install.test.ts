@@ -39,7 +39,7 @@ test("two workspaces install, and each is served with its own token, caches and 
   expect(await Promise.all([world.answers(one), world.answers(two)])).toEqual([[ANSWER], [ANSWER]]);
   for (const { calls } of [one, two]) expect(calls.filter(({ error }) => error)).toEqual([]);
 
-  const { adapter } = world.instance.runtime.bot.channels.get("slack");
+  const { adapter } = world.instance.bot.platforms.get("slack");
   one.say("Hi", { user: "U2", roles: ["SOPS"] });
   const isInOps = ({ teamId }) => adapter.directory.isInGroup({ userId: "U2" }, ["SOPS"], teamId);
   expect([await isInOps(one), await isInOps(two)]).toEqual([true, false]);
@@ -93,7 +93,7 @@ test("an organisation installs once for all its workspaces", async ({ start }) =
   const mention = slack.mention("Hi", { workspace: "TOTHER", channel: "COTHER" });
   for (const sent of [slack.mention("Hi"), mention, slack.command("Hi")])
     expect(await world.ask(sent)).toEqual([ANSWER]);
-  const { adapter } = world.instance.runtime.bot.channels.get("slack");
+  const { adapter } = world.instance.bot.platforms.get("slack");
   expect(await adapter.history.inspect(slack.linkTo(mention))).toMatchObject({
     workspaceId: id,
     message: { id: mention.id },

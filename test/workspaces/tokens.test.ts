@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { afterEach, expect, test, vi } from "vitest";
 import { slack as slackAdapter } from "../../adapters/slack/index.ts";
-import { needsOf } from "../../lib/config/needs.ts";
+import { needsOf } from "../../lib/config/platforms.ts";
 import { createVault } from "../../lib/store/vault.ts";
 import { createLog } from "../../lib/support/log.ts";
 import { createFakeSlack } from "../../testing/slack/index.ts";

@@ -1,12 +1,12 @@
-import type { Bot } from "../../lib/config/bot.ts";
+import type { Bot } from "../../lib/bot.ts";
 import { sleep } from "../../lib/support/time.ts";
 
 const POLL_MS = 5;
 const MAX_LANES = 1000;
 
 /** A lane that waits for a person stays open until the request expires, but is neither running nor due. */
-async function isBusy({ ownLanes, store }: Bot): Promise<boolean> {
-  if (ownLanes.size) return true;
+async function isBusy({ turns, store }: Bot): Promise<boolean> {
+  if (turns.countRunning()) return true;
   return (await store.openLanes(MAX_LANES)).some(({ silentMs, dueInMs }) => silentMs !== null || dueInMs <= 0);
 }
 

@@ -1,12 +1,13 @@
 import { discord } from "../../adapters/discord/index.ts";
 import { slack } from "../../adapters/slack/index.ts";
-import type { Services } from "../../lib/config/bot.ts";
-import { adapterEntries, agentEntries } from "../../lib/config/entries.ts";
+import type { Services } from "../../lib/bot.ts";
+import { startBot } from "../../lib/bot.ts";
+import { agentEntries } from "../../lib/config/agents.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
+import { adapterEntries } from "../../lib/config/platforms.ts";
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
-import { createRuntime } from "../../lib/runtime.ts";
 import type { FakePlatforms } from "./fakes.ts";
 
 /** The configured name and options for a platform, around an adapter that holds none of the real credentials. */
@@ -31,11 +32,11 @@ export async function startCopy(options: BotOptions, label: string, fakes: FakeP
       ? fakes.platformFetch(new Request(input, init))
       : services.fetch(input, init);
   const { environment } = services;
-  const runtime = await createRuntime(
+  const bot = await startBot(
     { ...options, id: `${options.id ?? "threadline"}.${label}`, channels: { ...options.channels, adapters } },
     { ...services, fetch, environment: { ...environment, env: { ...environment.env, ...fakes.env } } },
   );
-  const { app, stop } = await startInstance(runtime);
+  const { app, stop } = await startInstance(bot);
 
   /** A fake addresses its webhooks to its platform's name, which need not be the adapter's. */
   async function deliver(webhook: Request): Promise<Response> {
@@ -45,5 +46,5 @@ export async function startCopy(options: BotOptions, label: string, fakes: FakeP
     return app.fetch(new Request(url, { method, headers, body: await webhook.text() }));
   }
 
-  return { bot: runtime.bot, standIns, deliver, stop };
+  return { bot, standIns, deliver, stop };
 }

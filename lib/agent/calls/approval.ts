@@ -1,9 +1,9 @@
 import type { ToolApprovalStatus, ToolSet, TypedToolCall } from "ai";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
+import type { Call } from "../../store/run.ts";
 import { within } from "../../support/time.ts";
 import type { Callbacks } from "../sdk/callbacks.ts";
 import type { Invocation } from "./execute.ts";
-import type { Call } from "../../store/run.ts";
 import type { Entry } from "./toolbox.ts";
 
 export type Verdict = { type: "run" | "ask" } | { type: "denied"; reason?: string | undefined };

@@ -1,6 +1,6 @@
 import type { Tool } from "ai";
 import * as z from "zod";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
 
 const question = z.object({
   question: z.string().trim().min(1).max(1500),
@@ -21,17 +21,6 @@ export const delegation = (agent: Agent | undefined): Tool => ({
   title: agent?.name,
   description: `Gives a task to the agent ${agent?.name}, and returns its answer. ${agent?.description ?? ""}`.trim(),
   inputSchema: task,
-});
-
-const reason = z.object({ reason: z.string().min(1).max(1000).describe("A summary for the person who takes over.") });
-
-export const handOff = (notify: (reason: string) => Promise<void>): Tool => ({
-  title: "Hand off",
-  description: "Calls a person on the team into this conversation. Use it when asked for one, or when you cannot help.",
-  inputSchema: reason,
-  // Its post is keyed, so running it again notifies nobody twice.
-  metadata: { readOnly: true },
-  execute: (input: z.infer<typeof reason>) => notify(input.reason).then(() => "They have been notified."),
 });
 
 const place = z.object({ id: z.string(), offset: z.int().min(0).default(0).describe("In characters") });

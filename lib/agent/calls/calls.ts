@@ -1,14 +1,6 @@
 import type { ModelMessage } from "ai";
-import { UnknownOutcome } from "../../contract/errors.ts";
-import { keyOrderOf } from "../../support/key-order.ts";
-import { clip } from "../../support/text.ts";
-import { unlessAborted } from "../../support/time.ts";
-import { verdictOn } from "./approval.ts";
-import type { ResultPlace } from "./built-in-tools.ts";
-import type { Callbacks } from "../sdk/callbacks.ts";
-import type { Frame, RunContext } from "../context.ts";
-import { contextFor, type Invocation, lastResult, validInput, withinTime } from "./execute.ts";
 import { rulesFor } from "../../config/tool-rules.ts";
+import { UnknownOutcome } from "../../contract/errors.ts";
 import {
   allCalls,
   type Call,
@@ -19,7 +11,15 @@ import {
   toolsThatRan,
   toolsUnreported,
 } from "../../store/run.ts";
+import { keyOrderOf } from "../../support/key-order.ts";
+import { clip } from "../../support/text.ts";
+import { unlessAborted } from "../../support/time.ts";
+import type { Frame, RunContext } from "../context.ts";
+import type { Callbacks } from "../sdk/callbacks.ts";
 import { asStored } from "../stored-run.ts";
+import { verdictOn } from "./approval.ts";
+import type { ResultPlace } from "./built-in-tools.ts";
+import { contextFor, type Invocation, lastResult, validInput, withinTime } from "./execute.ts";
 import { cutForModel, MAX_RESULT_CHARS, toOutput } from "./tool-output.ts";
 import type { Entry } from "./toolbox.ts";
 

@@ -5,10 +5,10 @@ import {
   type Experimental_SandboxSession as Sandbox,
   type Tool,
 } from "ai";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
 import type { ToolContext } from "../../config/options.ts";
-import { abortingAfter, unlessAborted } from "../../support/time.ts";
 import type { Call } from "../../store/run.ts";
+import { abortingAfter, unlessAborted } from "../../support/time.ts";
 
 export interface Invocation {
   toolCallId: string;

@@ -1,7 +1,7 @@
 import type { LanguageModelStreamPart, ModelMessage, ToolSet } from "ai";
 import { unlessAborted } from "../../support/time.ts";
-import type { Callbacks } from "../sdk/callbacks.ts";
 import type { RunContext } from "../context.ts";
+import type { Callbacks } from "../sdk/callbacks.ts";
 
 /** Tells tools of their input while the model writes it. Nothing, if none of them listens. */
 export function toolInputCallbacks(

@@ -1,6 +1,6 @@
 import { convertDataContentToBase64String, type Tool } from "ai";
-import { clip } from "../../support/text.ts";
 import { hasFiles, outputText, type ToolOutput } from "../../store/run.ts";
+import { clip } from "../../support/text.ts";
 
 /** About 8,000 tokens. */
 export const MAX_RESULT_CHARS = 32_000;

@@ -1,14 +1,13 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
-import { asSchema, jsonSchema, type Schema, type Tool, type ToolSet } from "ai";
+import { asSchema, getToolTimeoutMs, jsonSchema, type Schema, type Tool, type ToolSet } from "ai";
 import { unknownGuard } from "../../config/agent-settings.ts";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
 import type { ToolRule } from "../../config/options.ts";
+import { matches, rulesFor } from "../../config/tool-rules.ts";
 import { READ_RESULT } from "../../prompt/results.ts";
+import type { ToolStep } from "../../store/run.ts";
 import { estimateTokens } from "../../support/text.ts";
 import { ASK_USER, delegation, READ_RESULT_TOOL } from "./built-in-tools.ts";
-import { toolTimeoutMs } from "../load.ts";
-import { matches, rulesFor } from "../../config/tool-rules.ts";
-import type { ToolStep } from "../../store/run.ts";
 
 /** Beyond both, tools are found by search. Below either, the step that a search takes would cost more than it saves. */
 const MANY_TOOLS = 10;
@@ -51,6 +50,9 @@ export interface ToolboxInput {
   /** Whether the requester is one of these people, or has one of these roles. */
   isAmong(ids: string[]): Promise<boolean>;
 }
+
+const toolTimeoutMs = (agent: Agent, toolName: string): number =>
+  getToolTimeoutMs(agent.timeout, toolName) ?? agent.timeoutMs;
 
 /** Every prompt pays for the built-in tools, and these keywords tell a model nothing that it needs. */
 const lean = (schema: JSONSchema7): JSONSchema7 =>

@@ -1,9 +1,9 @@
 import type { LanguageModelStreamPart } from "ai";
+import { hasFailed, type ProviderCall, type ToolStep } from "../../store/run.ts";
 import { clip } from "../../support/text.ts";
 import { MAX_TRACE_CHARS, TOLD } from "../calls/calls.ts";
-import type { Frame, RunContext } from "../context.ts";
-import { hasFailed, type ProviderCall, type ToolStep } from "../../store/run.ts";
 import { MAX_RESULT_CHARS } from "../calls/tool-output.ts";
+import type { Frame, RunContext } from "../context.ts";
 
 // The calls that a provider runs by itself, such as a web search.
 

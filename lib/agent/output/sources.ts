@@ -1,7 +1,7 @@
-import { clip, wellFormed } from "../../support/text.ts";
-import { providerFilesIn } from "./provider-files.ts";
-import type { Content } from "../step/response.ts";
 import type { Source } from "../../store/run.ts";
+import { clip, wellFormed } from "../../support/text.ts";
+import type { Content } from "../step/response.ts";
+import { providerFilesIn } from "./provider-files.ts";
 
 /** For a trace. A search can bring hundreds. */
 const MAX_SOURCES = 200;

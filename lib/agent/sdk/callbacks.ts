@@ -1,9 +1,9 @@
 import type { GenerateTextEndEvent, ModelMessage, ToolSet, TypedToolCall } from "ai";
 import { CALLBACKS, type CallbackName, callSettingsOf } from "../../config/agent-settings.ts";
+import type { Call, ToolStep } from "../../store/run.ts";
 import { within } from "../../support/time.ts";
 import type { Frame, RunContext } from "../context.ts";
 import type { ModelRequest } from "../step/model-call.ts";
-import type { Call, ToolStep } from "../../store/run.ts";
 import { type Returned, type SdkStep, toSdkEnd, toSdkStep } from "./step-result.ts";
 import { telemetryFor } from "./telemetry.ts";
 

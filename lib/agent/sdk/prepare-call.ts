@@ -1,6 +1,6 @@
 import { asSchema, type ModelMessage } from "ai";
 import { CALLBACKS, sdkSettingsShape, withCurrentNames } from "../../config/agent-settings.ts";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
 import { checkSettings } from "../../config/check-options.ts";
 import type { AgentOptions, Context } from "../../config/options.ts";
 

@@ -1,5 +1,5 @@
 import type { OutputInterface } from "ai";
-import type { Agent } from "../../config/bot.ts";
+import type { Agent } from "../../config/agents.ts";
 import type { SdkStep } from "./step-result.ts";
 
 /** The agent's `output`, if that is anything but text. */

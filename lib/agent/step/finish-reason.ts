@@ -1,18 +1,10 @@
 import type { LanguageModelV4FinishReason } from "@ai-sdk/provider";
+import { isNormalEnd, isPause } from "../../model/finish-reason.ts";
 import { generatedFilesIn } from "../output/generated-files.ts";
 import { type Content, callsIn } from "./response.ts";
 
 /** Why a model's text is not whole. `provider` is any reason of the provider's own. */
 export type Cut = "length" | "content-filter" | "budget" | "provider" | "steps";
-
-/** What servers that copy OpenAI's API call a normal end, and the SDK reads as "other". */
-const NORMAL_END = /^(stop|stop_sequence|end_turn|eos|eos_token|complete|completed)$/i;
-
-/** Anthropic's own tools have run long, and it wants to be asked again. The SDK reads that as a normal stop. */
-export const isPause = (rawReason: string | undefined): boolean => rawReason === "pause_turn";
-
-export const isNormalEnd = (reason: LanguageModelV4FinishReason): boolean =>
-  reason.unified === "stop" ? !isPause(reason.raw) : reason.unified === "other" && NORMAL_END.test(reason.raw ?? "");
 
 /** Nothing, for a response that is whole. It throws for one that is worth another try. */
 export function cutOf(

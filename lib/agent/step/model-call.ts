@@ -9,12 +9,12 @@ import {
   ToolChoiceViolationError,
   type ToolSet,
 } from "ai";
-import { onAbort, unlessAborted } from "../../support/time.ts";
-import { type Cut, cutOf } from "./finish-reason.ts";
-import { MAX_FILE_BYTES } from "../output/generated-files.ts";
-import type { Tab } from "../meter.ts";
-import { Collector, type Content } from "./response.ts";
+import type { MeteredCall } from "../../policy/meter.ts";
 import type { StepReport } from "../../store/run.ts";
+import { onAbort, unlessAborted } from "../../support/time.ts";
+import { MAX_FILE_BYTES } from "../output/generated-files.ts";
+import { type Cut, cutOf } from "./finish-reason.ts";
+import { Collector, type Content } from "./response.ts";
 import { type CallLimits, Watchdog } from "./watchdog.ts";
 
 /** Twice what the largest models can write in one call. Only a runaway stream gets here. */
@@ -75,7 +75,7 @@ export class ModelCall {
     this.#details = { warnings: [], response: { id: "", modelId: model.modelId, at: Date.now() } };
   }
 
-  async run(tab: Tab, limits: CallLimits, listener: Listener): Promise<ModelResponse> {
+  async run(metered: MeteredCall, limits: CallLimits, listener: Listener): Promise<ModelResponse> {
     const request = this.#request;
     const controller = new AbortController();
     const { signal } = controller;
@@ -92,15 +92,15 @@ export class ModelCall {
         ...request,
         model: this.#model,
         download: request.download ?? downloadFor(request.messages),
-        maxOutputTokens: tab.outputCap ?? request.maxOutputTokens,
+        maxOutputTokens: metered.outputCap ?? request.maxOutputTokens,
         abortSignal: signal,
       });
       reader = (await unlessAborted(calling, signal)).stream.getReader();
       this.isBilled = true;
-      const stoppedBy = await this.#read(reader, tab, watchdog, listener);
+      const stoppedBy = await this.#read(reader, metered, watchdog, listener);
       signal.throwIfAborted();
       if (stoppedBy) abort(new Error("The response is not needed any more"));
-      return this.#conclude(stoppedBy, tab, listener.mayBeEmpty);
+      return this.#conclude(stoppedBy, metered, listener.mayBeEmpty);
     } catch (error) {
       // A request that was given up may have been served all the same.
       this.isBilled ||= signal.aborted;
@@ -115,7 +115,7 @@ export class ModelCall {
   /** Returns why it stopped, if that was before the stream's end. */
   async #read(
     reader: ReadableStreamDefaultReader<LanguageModelStreamPart>,
-    tab: Tab,
+    metered: MeteredCall,
     watchdog: Watchdog,
     { onText, onPart }: Listener,
   ): Promise<"length" | "budget" | "steps" | undefined> {
@@ -130,7 +130,7 @@ export class ModelCall {
       isInputStreamed ||= part.type === "tool-input-delta";
       const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
       const output = piece ?? (part.type === "tool-call" && !isInputStreamed && JSON.stringify(part.input));
-      const admitted = !output || tab.admit(output);
+      const admitted = !output || metered.admit(output);
       if (admitted !== true && !(await admitted)) return "budget";
       watchdog.hear(part);
       const added = this.#collector.add(part);
@@ -158,7 +158,11 @@ export class ModelCall {
     }
   }
 
-  #conclude(stoppedBy: "length" | "budget" | "steps" | undefined, tab: Tab, mayBeEmpty?: boolean): ModelResponse {
+  #conclude(
+    stoppedBy: "length" | "budget" | "steps" | undefined,
+    metered: MeteredCall,
+    mayBeEmpty?: boolean,
+  ): ModelResponse {
     const { text, content } = this.#collector;
     const { end } = this;
     const { provider, modelId } = this.#model;
@@ -177,7 +181,7 @@ export class ModelCall {
     const reason = stoppedBy
       ? { unified: "length" as const, raw: undefined }
       : end && { unified: end.finishReason, raw: end.rawFinishReason };
-    const cap = stoppedBy ?? (tab.outputCap ? "budget" : "length");
+    const cap = stoppedBy ?? (metered.outputCap ? "budget" : "length");
     return { text, content, report, cutBy: cutOf({ text, content }, reason, cap, mayBeEmpty) };
   }
 }

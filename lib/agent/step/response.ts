@@ -1,6 +1,6 @@
 import type { ContentPart, LanguageModelStreamPart, ToolSet } from "ai";
-import { wellFormed } from "../../support/text.ts";
 import type { AssistantParts } from "../../store/run.ts";
+import { wellFormed } from "../../support/text.ts";
 import { toOutput } from "../calls/tool-output.ts";
 
 export type Content = ContentPart<ToolSet>[];

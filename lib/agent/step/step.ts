@@ -1,14 +1,14 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LanguageModelUsage } from "ai";
+import type { Fallback } from "../../config/agents.ts";
 import type { Log } from "../../contract/host.ts";
-import type { Recorder } from "../../operate/index.ts";
-import type { Fallback } from "../../policy/models.ts";
-import { backoffMs, retrying, TimeoutError } from "../../support/time.ts";
-import { isPause } from "./finish-reason.ts";
-import type { Charge, Meter, Usage } from "../meter.ts";
-import { nameOf } from "../../model/load.ts";
-import { type Listener, ModelCall, type ModelRequest, type ModelResponse } from "./model-call.ts";
 import { type CallFailure, ModelError } from "../../model/error.ts";
+import { isPause } from "../../model/finish-reason.ts";
+import { nameOf } from "../../model/load.ts";
+import type { Charge, Meter, Usage } from "../../policy/meter.ts";
+import type { Recorder } from "../../store/timeline.ts";
+import { backoffMs, retrying, TimeoutError } from "../../support/time.ts";
+import { type Listener, ModelCall, type ModelRequest, type ModelResponse } from "./model-call.ts";
 import { mergeOptions, neededOptions, sameContainer } from "./provider-options.ts";
 import { toAssistantParts } from "./response.ts";
 import type { CallLimits } from "./watchdog.ts";
@@ -56,19 +56,23 @@ async function tryOnce(model: LanguageModelV4, request: ModelRequest, options: S
   const { signal, toolTokens } = options;
   signal.throwIfAborted();
   const prompt = [...request.instructions, ...request.messages];
-  const tab = await options.meter.open(model, { prompt, toolTokens, maxOutputTokens: request.maxOutputTokens }, signal);
+  const metered = await options.meter.open(
+    model,
+    { prompt, toolTokens, maxOutputTokens: request.maxOutputTokens },
+    signal,
+  );
   const recordEnd = options.record?.("model", nameOf(model));
   const providerOptions = mergeOptions(neededOptions(model, request.tools), request.providerOptions);
   const call = new ModelCall(model, { ...request, providerOptions });
   try {
-    const response = await call.run(tab, options.limits(), options);
-    const charge = tab.close(usageOf(call.end?.usage));
+    const response = await call.run(metered, options.limits(), options);
+    const charge = metered.close(usageOf(call.end?.usage));
     recordEnd?.(charge);
     return { ...response, charges: [charge] };
   } catch (cause) {
     const error = new ModelError(cause, { model: nameOf(model), prompt });
-    if (!call.isBilled) tab.cancel();
-    recordEnd?.({ ...(call.isBilled && tab.close(usageOf(call.end?.usage))), error });
+    if (!call.isBilled) metered.cancel();
+    recordEnd?.({ ...(call.isBilled && metered.close(usageOf(call.end?.usage))), error });
     signal.throwIfAborted();
     options.onFailedTry(call.isBilled);
     throw error;

@@ -2,7 +2,7 @@ import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
 import { LOCK_MS } from "../../store/coordinator.ts";
 import { sleep } from "../../support/time.ts";
-import { wake } from "../../turn/recovery.ts";
+import type { Names } from "../../turn/people.ts";
 import { type Forwarded, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";
@@ -23,8 +23,8 @@ export class Conversation implements DurableObject {
   readonly #storage: ObjectStorage;
   readonly #env: Bindings;
 
-  constructor(options: BotOptions, state: ObjectState, env: Bindings) {
-    this.#host = new ObjectHost(options, state, env);
+  constructor(options: BotOptions, state: ObjectState, env: Bindings, names: Names) {
+    this.#host = new ObjectHost(options, state, env, names);
     this.#storage = state.storage;
     this.#env = env;
   }
@@ -50,13 +50,13 @@ export class Conversation implements DurableObject {
 
   async #receive({ conversationId, received }: Forwarded): Promise<number> {
     if (!received) return this.#watch(conversationId, 0).then(() => 200);
-    const { bot, inbox } = await this.#host.runtime();
-    const channel = bot.channels.get(received.adapter);
+    const bot = await this.#host.bot();
+    const platform = bot.platforms.get(received.adapter);
     // During a deploy, the Worker may know an adapter that this object does not.
-    if (!channel) return 503;
+    if (!platform) return 503;
     // Cloudflare holds requests back until earlier writes are durable, so the one to Postgres is let go first.
     const wakeIn = (ms: number) => sleep(0).then(() => this.#watch(conversationId, ms));
-    return (await inbox(channel, received, this.#hostWith(wakeIn))).status;
+    return (await bot.inbox(platform, received, this.#hostWith(wakeIn))).status;
   }
 
   /** Work that names its conversation goes to that one's object, even if it is this one. */
@@ -75,7 +75,7 @@ export class Conversation implements DurableObject {
   }
 
   async #sweep({ conversationId, idleSince }: Watch): Promise<void> {
-    const { runtime, budget, alarm } = this.#host;
+    const { bot, budget, alarm } = this.#host;
     // Alarms are counted against the plan, so a long outage is checked on less and less often.
     const pauseMs = idleSince ? Math.min(MAX_PAUSE_MS, (Date.now() - idleSince) / 4) : 0;
     let isResting = false;
@@ -84,8 +84,8 @@ export class Conversation implements DurableObject {
       isResting = ms > LOCK_MS;
       return alarm.setWithin(isResting ? ms : Math.max(ms, pauseMs));
     };
-    const sweeping = runtime().then(
-      ({ bot }) => wake(bot, this.#hostWith(wakeIn), conversationId),
+    const sweeping = bot().then(
+      (opened) => opened.wake(this.#hostWith(wakeIn), conversationId),
       (error: unknown) => wakeIn(LOCK_MS).then(() => reportFailure(error)),
     );
     await Promise.race([sweeping, budget.low]);

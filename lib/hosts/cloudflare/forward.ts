@@ -1,7 +1,7 @@
+import type { Bot } from "../../bot.ts";
 import type { Host } from "../../contract/host.ts";
 import type { Message } from "../../contract/message.ts";
 import { createInbox, type Inbox } from "../../inbox/inbox.ts";
-import type { Runtime } from "../../runtime.ts";
 import type { Accepted, Arrival } from "../../store/records.ts";
 import { callObject, namespaceOf } from "./bindings.ts";
 import type { Bindings } from "./platform.ts";
@@ -26,16 +26,16 @@ export function sendTo(env: Bindings): Send {
  * An inbox whose store is the conversation's object, which sets its alarm and runs the turn. Trying again,
  * acknowledging, and telling the person of a failure stay here, so they work when the object cannot be reached.
  */
-export function forwardingInbox({ bot, health }: Runtime, send: Send): Inbox {
-  return (channel, received, host) => {
+export function forwardingInbox(bot: Bot, send: Send): Inbox {
+  return (platform, received, host) => {
     const accept = async ({ conversationId, adapter, message }: Arrival): Promise<Accepted> => {
       await send({ conversationId, received: { adapter, message, mayRepeat: received.mayRepeat } });
       return { outcome: "stored" };
     };
     // Made for each message, because an inbox shares pending work between the requests that it sees.
-    const inbox = createInbox({ ...bot, store: { ...bot.store, accept } }, health.doubt);
+    const inbox = createInbox({ ...bot, store: { ...bot.store, accept } }, bot.health.doubt);
     const withoutAlarm: Host = { waitUntil: host.waitUntil, signal: host.signal, wakeIn() {} };
     // A repeat must reach the object too, in case the first delivery was stored and its alarm was not.
-    return inbox(channel, { ...received, mayRepeat: false }, withoutAlarm);
+    return inbox(platform, { ...received, mayRepeat: false }, withoutAlarm);
   };
 }

@@ -1,10 +1,10 @@
+import type { Bot } from "../../bot.ts";
+import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Host } from "../../contract/host.ts";
-import { pruneIfDue } from "../../operate/data/index.ts";
 import { createApp } from "../../http/app.ts";
-import { listeningChannels } from "../../inbox/listen.ts";
-import { openRuntime, type Runtime } from "../../runtime.ts";
+import { listeningPlatforms } from "../../inbox/listen.ts";
 import { within } from "../../support/time.ts";
 import { shareHealth } from "../shared-health.ts";
 import { callObject, driversOf, namespaceOf, variablesOf } from "./bindings.ts";
@@ -25,23 +25,21 @@ export interface Handler {
 interface Invocation {
   env: Bindings;
   host: Host;
-  runtime(): Promise<Runtime>;
+  bot(): Promise<Bot>;
 }
 
-type Lent = Runtime & { topUp(): void };
+type Lent = Bot & { topUp(): void };
 
 async function open(options: BotOptions, env: Bindings): Promise<Lent> {
   const objects = namespaceOf(env, "THREADLINE_CONVERSATIONS");
   const { fetch: send, topUp } = createRelayingFetch(objects, (...args) => fetch(...args));
-  const runtime = shareHealth(
-    await openRuntime(options, { env: variablesOf(env), drivers: driversOf(env), fetch: send }),
-  );
-  return { ...runtime, inbox: forwardingInbox(runtime, sendTo(env)), topUp };
+  const bot = shareHealth(await openBot(options, { env: variablesOf(env), drivers: driversOf(env), fetch: send }));
+  return { ...bot, inbox: forwardingInbox(bot, sendTo(env)), topUp };
 }
 
 /** Starts the object that holds the sockets, if it is not running. Returns what is wrong with it. */
-async function nudgeListener({ bot }: Runtime, env: Bindings): Promise<string | undefined> {
-  if (!listeningChannels(bot).length) return undefined;
+async function nudgeListener(bot: Bot, env: Bindings): Promise<string | undefined> {
+  if (!listeningPlatforms(bot.platforms).length) return undefined;
   try {
     await within(NUDGE_WITHIN_MS, "The listener", callObject(namespaceOf(env, "THREADLINE_LISTENER"), bot.id));
     return undefined;
@@ -59,36 +57,36 @@ const hostOf = (env: Bindings, waitUntil: Host["waitUntil"]): Host => ({
 
 /** The Worker itself, which verifies webhooks and passes their messages on. It runs no turn. */
 export function createHandler(options: BotOptions): Handler {
-  const lend = createPool<Lent>((runtime) => runtime.topUp());
+  const lend = createPool<Lent>((bot) => bot.topUp());
   let nudgedAt = 0;
 
   const invoke = <T>(env: Bindings, context: ExecutionContext, use: (invocation: Invocation) => Promise<T>) =>
     lend(
       () => open(options, env),
       context,
-      (runtime, { waitUntil }) => use({ env, runtime, host: hostOf(env, waitUntil) }),
+      (bot, { waitUntil }) => use({ env, bot, host: hostOf(env, waitUntil) }),
     );
 
   const app = createApp(options, {
-    runtime: (c) => (c.env as Invocation).runtime(),
-    host(c, runtime) {
+    bot: (c) => (c.env as Invocation).bot(),
+    host(c, bot) {
       const { env, host }: Invocation = c.env;
       if (Date.now() - nudgedAt > NUDGE_EVERY_MS) {
         nudgedAt = Date.now();
-        host.waitUntil(nudgeListener(runtime, env));
+        host.waitUntil(nudgeListener(bot, env));
       }
       return host;
     },
-    problem: (c, runtime) => nudgeListener(runtime, (c.env as Invocation).env),
+    problem: (c, bot) => nudgeListener(bot, (c.env as Invocation).env),
     wake: (c) => sendTo((c.env as Invocation).env)({}),
   });
 
   return {
     fetch: (request, env, context) => invoke(env, context, async (invocation) => app.fetch(request, invocation)),
     scheduled: (_event, env, context) =>
-      invoke(env, context, async ({ runtime, host }) => {
-        const problem = await nudgeListener(await runtime(), env);
-        await pruneIfDue((await runtime()).bot, host, 1);
+      invoke(env, context, async ({ bot, host }) => {
+        const problem = await nudgeListener(await bot(), env);
+        await (await bot()).pruneIfDue(host, 1);
         if (problem) throw new Error(problem);
       }),
   };

@@ -1,5 +1,5 @@
 import type { BotOptions } from "../../config/options.ts";
-import { listen, listeningChannels } from "../../inbox/listen.ts";
+import { listen, listeningPlatforms } from "../../inbox/listen.ts";
 import { lazily } from "../../support/lazily.ts";
 import { shareHealth } from "../shared-health.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
@@ -21,14 +21,14 @@ export class Listener implements DurableObject {
     this.#host = host;
     this.#storage = state.storage;
     this.#start = lazily(async () => {
-      const runtime = shareHealth(await host.runtime());
+      const bot = shareHealth(await host.bot());
       const send = sendTo(env);
-      const inbox = forwardingInbox(runtime, (forwarded) => host.budget.spend(() => send(forwarded)));
+      const inbox = forwardingInbox(bot, (forwarded) => host.budget.spend(() => send(forwarded)));
       const { waitUntil, signal } = host;
       // This object's own alarm only keeps it alive.
       const wakeIn = (_ms: number, conversationId?: string) => host.budget.spend(() => send({ conversationId }));
-      waitUntil(listen(runtime.bot, { inbox, host: { waitUntil, signal, wakeIn }, signal, isSole: true }));
-      return listeningChannels(runtime.bot).length > 0;
+      waitUntil(listen(bot, { inbox, host: { waitUntil, signal, wakeIn }, signal, isSole: true }));
+      return listeningPlatforms(bot.platforms).length > 0;
     });
   }
 

@@ -1,16 +1,14 @@
-import type { Bot } from "../../config/bot.ts";
+import type { Bot } from "../../bot.ts";
+import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
-import { openRuntime, type Runtime } from "../../runtime.ts";
 import { lazily } from "../../support/lazily.ts";
+import type { Names } from "../../turn/people.ts";
 import { Alarm } from "./alarm.ts";
 import { driversOf, variablesOf } from "./bindings.ts";
 import { Budget } from "./budget.ts";
 import { countedFetch, countingGlobalFetch } from "./counted-fetch.ts";
 import type { Bindings, ObjectState } from "./platform.ts";
-
-/** Names are plain text, so the objects of one isolate can share what they have looked up. */
-const namesOf = new WeakMap<BotOptions, Bot["names"]>();
 
 /**
  * Runs work in a Durable Object, where it belongs to no invocation and so has no time limit: it goes on for as
@@ -22,23 +20,16 @@ export class ObjectHost implements Host {
   readonly alarm: Alarm;
   readonly budget = new Budget(() => this.waitUntil(this.wakeIn(0)));
   /** Each object has its own, because its caches hold requests that are under way. */
-  readonly runtime: () => Promise<Runtime>;
+  readonly bot: () => Promise<Bot>;
   readonly #state: ObjectState;
   #pending = 0;
 
-  constructor(options: BotOptions, state: ObjectState, env: Bindings) {
+  constructor(options: BotOptions, state: ObjectState, env: Bindings, names?: Names) {
     this.#state = state;
     this.alarm = new Alarm(state.storage);
-    this.runtime = lazily(async () => {
-      const runtime = await openRuntime(options, {
-        env: variablesOf(env),
-        drivers: driversOf(env),
-        fetch: countedFetch(this.budget),
-      });
-      runtime.bot.names = namesOf.get(options) ?? runtime.bot.names;
-      namesOf.set(options, runtime.bot.names);
-      return runtime;
-    });
+    this.bot = lazily(async () =>
+      openBot(options, { env: variablesOf(env), drivers: driversOf(env), fetch: countedFetch(this.budget), names }),
+    );
   }
 
   get isBusy(): boolean {

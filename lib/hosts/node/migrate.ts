@@ -1,6 +1,6 @@
+import { readSurroundings } from "../../bot.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Env } from "../../contract/host.ts";
-import { readSurroundings } from "../../runtime.ts";
 import { openPostgres } from "../../store/connect.ts";
 import { assertMayMigrate, recordDeployment } from "../../store/deployment.ts";
 import { migrate } from "../../store/migrate.ts";

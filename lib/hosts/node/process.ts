@@ -1,5 +1,5 @@
+import type { Surroundings } from "../../bot.ts";
 import { ConfigError } from "../../contract/errors.ts";
-import type { Surroundings } from "../../runtime.ts";
 import { nodeDrivers } from "./drivers.ts";
 import { loadEnvFile } from "./env-file.ts";
 import { nodeFetch } from "./fetch.ts";

@@ -2,9 +2,10 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
+import type { Bot } from "../../bot.ts";
+import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
-import { openRuntime, type Runtime } from "../../runtime.ts";
 import { lazily } from "../../support/lazily.ts";
 import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { acceptFirst } from "./accept-first.ts";
@@ -20,7 +21,7 @@ const CHECK_CONNECTIONS_MS = 15_000;
 interface Extras {
   writeLog?: ((line: string) => void) | undefined;
   /** More routes on the same port, which stop with the bot. */
-  beside?(runtime: Runtime): Promise<Instance>;
+  beside?(bot: Bot): Promise<Instance>;
 }
 
 async function listen(server: Server, port: number, host: string | undefined): Promise<number> {
@@ -36,19 +37,19 @@ async function listen(server: Server, port: number, host: string | undefined): P
 }
 
 async function startServer(options: BotOptions, { writeLog, beside }: Extras = {}) {
-  const runtime = await openRuntime(options, { ...nodeSurroundings(), ...(writeLog && { writeLog }) });
-  const { environment, log } = runtime.services;
+  const bot = await openBot(options, { ...nodeSurroundings(), ...(writeLog && { writeLog }) });
+  const { environment, log } = bot;
   const { isDevelopment } = environment;
   const running: Instance[] = [];
   const shutDown = async (graceMs: number) => {
     await Promise.all(running.map((instance) => instance.stop(graceMs)));
-    await runtime.close();
+    await bot.close();
   };
 
   try {
-    const instance = await startInstance(runtime);
+    const instance = await startInstance(bot);
     running.push(instance);
-    const extra = await beside?.(runtime);
+    const extra = await beside?.(bot);
     if (extra) {
       running.push(extra);
       instance.app.route("/", extra.app);
@@ -62,11 +63,11 @@ async function startServer(options: BotOptions, { writeLog, beside }: Extras = {
     const whileAccepting = acceptFirst(server);
     server.keepAliveTimeout = KEEP_ALIVE_MS;
     const port = await listen(server, environment.PORT, environment.HOST ?? (isDevelopment ? "127.0.0.1" : undefined));
-    log.info("Threadline is listening", { port, adapters: [...runtime.bot.channels.keys()] });
+    log.info("Threadline is listening", { port, adapters: [...bot.platforms.keys()] });
 
     // Not at once, so that the first reply has the process to itself.
-    const firstCheck = setTimeout(runtime.connections.refresh, FIRST_CHECK_MS);
-    const checks = setInterval(runtime.connections.refresh, CHECK_CONNECTIONS_MS);
+    const firstCheck = setTimeout(bot.connections.refresh, FIRST_CHECK_MS);
+    const checks = setInterval(bot.connections.refresh, CHECK_CONNECTIONS_MS);
 
     const stop = lazily(async () => {
       clearTimeout(firstCheck);
@@ -74,7 +75,7 @@ async function startServer(options: BotOptions, { writeLog, beside }: Extras = {
       server.close();
       await shutDown(SHUTDOWN_GRACE_MS).finally(() => server.closeAllConnections());
     });
-    return { runtime, port, stop };
+    return { bot, port, stop };
   } catch (error) {
     await shutDown(0);
     throw error;
@@ -91,12 +92,12 @@ export interface BotServer {
 export async function serve(options: BotOptions): Promise<BotServer> {
   const server = await startServer(options);
   const stop = (): Promise<void> => server.stop().finally(stopListening);
-  const stopListening = stopOnSignals(stop, server.runtime.services.log);
+  const stopListening = stopOnSignals(stop, server.bot.log);
   return { port: server.port, stop };
 }
 
 /** Serves the bot as the whole program, which ends with it. */
 export async function serveAsProgram(options: BotOptions, extras?: Extras) {
-  const { runtime, port, stop } = await startServer(options, extras);
-  return { runtime, port, stop: ownProcess(stop, runtime.services.log) };
+  const { bot, port, stop } = await startServer(options, extras);
+  return { bot, port, stop: ownProcess(stop, bot.log) };
 }

@@ -1,5 +1,6 @@
+import type { Bot } from "../../bot.ts";
+import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
-import { openRuntime, type Runtime } from "../../runtime.ts";
 import type { Drivers } from "../../store/connect.ts";
 import { blobStore, hasBlobStore } from "../../store/files/blob.ts";
 import { tcp } from "../../store/tcp-drivers.ts";
@@ -11,7 +12,8 @@ import { readSettings, type Settings } from "./settings.ts";
 const drivers: Drivers = { tcp, files: ({ environment: { env } }) => (hasBlobStore(env) ? blobStore(env) : undefined) };
 
 /** What the invocations of one instance share. */
-export interface Deployment extends Runtime {
+export interface Deployment {
+  bot: Bot;
   settings: Settings;
   qstash: QStash | undefined;
   /** When this instance last looked whether anyone holds the sockets. */
@@ -19,13 +21,13 @@ export interface Deployment extends Runtime {
 }
 
 export async function openDeployment(options: BotOptions): Promise<Deployment> {
-  const runtime = await openRuntime(options, { env: process.env, fetch: nodeFetch, drivers });
+  const bot = await openBot(options, { env: process.env, fetch: nodeFetch, drivers });
   try {
-    const settings = readSettings(runtime.services.environment);
-    const shared = runtime.services.environment.usesNeon ? shareHealth(runtime) : runtime;
-    return { ...shared, settings, qstash: createQStash(settings, nodeFetch), checkedListenerAt: 0 };
+    const settings = readSettings(bot.environment);
+    const shared = bot.environment.usesNeon ? shareHealth(bot) : bot;
+    return { bot: shared, settings, qstash: createQStash(settings, nodeFetch), checkedListenerAt: 0 };
   } catch (error) {
-    await runtime.close();
+    await bot.close();
     throw error;
   }
 }

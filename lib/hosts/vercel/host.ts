@@ -1,6 +1,5 @@
 import type { Host } from "../../contract/host.ts";
 import { sleep, within } from "../../support/time.ts";
-import { wake } from "../../turn/recovery.ts";
 import { askCronToSweep } from "../cron.ts";
 import type { Deployment } from "./deployment.ts";
 import type { Invocation } from "./invocation.ts";
@@ -28,7 +27,7 @@ export function createHost(deployment: Deployment, invocation: Invocation): Host
     if (standingIn.has(at)) return;
     standingIn.add(at);
     await sleep(Math.max(0, Math.min(at, invocation.windsDownAt) - Date.now()));
-    await (at < invocation.windsDownAt ? wake(bot, host) : callSelf(deployment, invocation, { name: "sweep" }));
+    await (at < invocation.windsDownAt ? bot.wake(host) : callSelf(deployment, invocation, { name: "sweep" }));
   }
 
   async function arm(ms: number): Promise<void> {

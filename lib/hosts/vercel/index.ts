@@ -3,7 +3,6 @@ import { type Context, Hono } from "hono";
 import type { BotOptions } from "../../config/options.ts";
 import { createApp, leadHome } from "../../http/app.ts";
 import { lazily } from "../../support/lazily.ts";
-import { wake } from "../../turn/recovery.ts";
 import { runCron } from "../cron.ts";
 import { configuredWaitUntil } from "../wait-until.ts";
 import { type Deployment, openDeployment } from "./deployment.ts";
@@ -34,7 +33,7 @@ async function onWake(c: Context, { deployment, invocation, host, listener }: Vi
   invocation.hops = task?.hops ?? 0;
   switch (task?.name) {
     case "sweep":
-      return wake(deployment.bot, host);
+      return deployment.bot.wake(host);
     case "listen":
       return listener.workShiftAt(task.at ?? 0);
     case "probe":
@@ -45,14 +44,14 @@ async function onWake(c: Context, { deployment, invocation, host, listener }: Vi
 }
 
 /** Serves a bot under `/api/` from a Vercel function. The bot starts at the first request. */
-export function createVercelHandler(bot: BotOptions, { maxDuration = 300 }: VercelOptions = {}): VercelHandler {
-  const open = lazily(() => openDeployment(bot));
+export function createVercelHandler(options: BotOptions, { maxDuration = 300 }: VercelOptions = {}): VercelHandler {
+  const open = lazily(() => openDeployment(options));
   const visitOf = (c: Context): Visit => c.get("visit");
 
-  const routes = createApp(bot, {
-    async runtime(c) {
+  const routes = createApp(options, {
+    async bot(c) {
       c.set("visit", join(await open(), c.get("invocation")));
-      return visitOf(c).deployment;
+      return visitOf(c).deployment.bot;
     },
     host: (c) => visitOf(c).host,
     problem: (c) => wakeUpProblem(visitOf(c).deployment),
@@ -74,9 +73,9 @@ export function createVercelHandler(bot: BotOptions, { maxDuration = 300 }: Verc
     // One promise for everything, as work that is added later may run outside this request's context.
     const ended = invocation.end();
     waitUntil(ended);
-    configuredWaitUntil(bot.channels, c)?.(ended);
+    configuredWaitUntil(options.channels, c)?.(ended);
   });
   app.route("/", routes);
-  app.get("/", async (c) => leadHome(c, await open()));
+  app.get("/", async (c) => leadHome(c, (await open()).bot));
   return { fetch: async (request) => app.fetch(request) };
 }

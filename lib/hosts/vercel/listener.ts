@@ -2,7 +2,7 @@
 // every instance, and one invocation works each: it resumes the stored session and lets go when the shift ends.
 // Whoever asks for a shift asks for the same one, so chains cannot multiply.
 import type { Host } from "../../contract/host.ts";
-import { listen, listeningChannels } from "../../inbox/listen.ts";
+import { listen, listeningPlatforms } from "../../inbox/listen.ts";
 import { sleep } from "../../support/time.ts";
 import type { Deployment } from "./deployment.ts";
 import type { Invocation } from "./invocation.ts";
@@ -25,12 +25,12 @@ const sleepUntil = (time: number, signal?: AbortSignal) =>
   sleep(Math.max(0, time - Date.now()), signal).catch(() => {});
 
 export function createListener(deployment: Deployment, invocation: Invocation, host: Host) {
-  const { bot, inbox, qstash, settings } = deployment;
-  const isWanted = settings.isProduction && listeningChannels(bot).length > 0;
+  const { bot, qstash, settings } = deployment;
+  const isWanted = settings.isProduction && listeningPlatforms(bot.platforms).length > 0;
   // Short enough that a turn which starts at its end still has time for a step, also after waiting for the shift.
   const shiftMs = qstash ? invocation.limitMs / 2 : Math.min(MINUTE_MS, invocation.limitMs / 5);
   const headStartMs = Math.min(HEAD_START_MS, shiftMs / 10);
-  const renewMs = Math.min(bot.pollMs, shiftMs / 2);
+  const renewMs = Math.min(bot.settings.pollMs, shiftMs / 2);
 
   const endOfShift = (time: number) => (Math.floor(time / shiftMs) + 1) * shiftMs;
   const shiftAt = (time: number): Shift => ({ endsAt: endOfShift(time), owner: crypto.randomUUID() });
@@ -45,7 +45,7 @@ export function createListener(deployment: Deployment, invocation: Invocation, h
     const { signal } = over;
     const hold = async () => {
       await sleepUntil(endsAt - shiftMs + CHANGEOVER_MS, signal);
-      await listen(bot, { inbox, host, signal, isSole: true });
+      await listen(bot, { inbox: bot.inbox, host, signal, isSole: true });
     };
     const keepClaim = async () => {
       while (Date.now() + renewMs < endsAt) {

@@ -22,12 +22,12 @@ export async function publish(deployment: Deployment, task: Task, deliverAt?: nu
 }
 
 /** Starts another invocation now, with a life of its own, if that can be done without QStash. */
-export async function callSelf({ bot, services, settings }: Deployment, from: Invocation, task: Task): Promise<void> {
+export async function callSelf({ bot, settings }: Deployment, from: Invocation, task: Task): Promise<void> {
   if (!settings.cronSecret || from.hops >= MAX_HOPS) return;
   const headers = { ...settings.wakeHeaders, authorization: `Bearer ${settings.cronSecret}` };
   const init = { method: "POST", headers, body: JSON.stringify({ ...task, hops: from.hops + 1 }) };
   try {
-    const { status } = await exchange(services.fetch, settings.wakeUrl, init, CALL_WITHIN_MS);
+    const { status } = await exchange(bot.fetch, settings.wakeUrl, init, CALL_WITHIN_MS);
     if (status !== 200) throw new Error(`${settings.wakeUrl} answered ${status}`);
   } catch (error) {
     bot.log.warn("The next invocation was not started, so the work waits for a wake-up", { task: task.name, error });

@@ -19,7 +19,7 @@ export const audit: MiddlewareHandler<AdminEnv> = async (c, next) => {
   if (isPersonal) rest[0] = (await sha256(tryDecodeURIComponent(rest[0] ?? "")))?.slice(0, DIGEST_CHARS) ?? "";
   const path = clip(wellFormed(["", area, ...rest].join("/")), MAX_PATH_CHARS);
   const action = { method, path, status: c.res.status };
-  const { bot } = c.env.runtime;
+  const bot = c.env.bot;
   bot.log.info("An operator called a route", action);
   await noteAdminAction(bot.stores.db, { bot: bot.id, ...action }).catch((error: unknown) =>
     bot.log.error("An operator's action was not recorded", { ...action, error }),

@@ -1,4 +1,4 @@
-import type { Bot } from "../../config/bot.ts";
+import type { Bot } from "../../bot.ts";
 import { listActions } from "../../store/console/audit.ts";
 import type { Paging } from "../../store/console/shared.ts";
 import type { Page } from "../../store/console/views.ts";

@@ -1,9 +1,9 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import type { Bot } from "../../config/bot.ts";
+import type { Bot } from "../../bot.ts";
 import { gatewayState } from "../../inbox/gateway-state.ts";
-import { listeningChannels } from "../../inbox/listen.ts";
+import { listeningPlatforms } from "../../inbox/listen.ts";
 import { listActions, TIME_KEY } from "../../store/console/audit.ts";
 import { readOverview } from "../../store/console/overview.ts";
 import { TURN_STATUSES } from "../../store/console/turns.ts";
@@ -43,25 +43,25 @@ function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
   throw new HTTPException(400, { message: [...new Set(faults)].join(" ") });
 }
 
-const botOf = (c: Context<AdminEnv>) => c.env.runtime.bot;
+const botOf = (c: Context<AdminEnv>) => c.env.bot;
 
 function adaptersOf(bot: Bot): Promise<AdapterState[]> {
-  const listening = listeningChannels(bot);
+  const listening = listeningPlatforms(bot.platforms);
   return Promise.all(
-    [...bot.channels.values()].map(async (channel) => ({
-      name: channel.name,
-      gateway: listening.includes(channel) ? await gatewayState(bot, channel) : undefined,
+    [...bot.platforms.values()].map(async (platform) => ({
+      name: platform.name,
+      gateway: listening.includes(platform) ? await gatewayState(bot.coordinator, platform) : undefined,
     })),
   );
 }
 
 function setupOf(bot: Bot): Setup {
-  const { id, userName, observer, channels } = bot;
+  const { id, userName, privacy, platforms } = bot;
   return {
     bot: id,
     name: userName,
-    showsDMs: observer.showsDMs,
-    adapters: [...channels.keys()],
+    showsDMs: privacy.showsDMs,
+    adapters: [...platforms.keys()],
     tools: ownToolNames(bot),
   };
 }

@@ -18,16 +18,15 @@ const SUBJECTS = {
 const TYPED_NAME = /^[^:]+:([#@<][^:]*$|\s)|\s$/;
 
 async function subjectOf(c: Context<AdminEnv>, kind: keyof typeof SUBJECTS): Promise<string> {
-  const { bot } = c.env.runtime;
+  const bot = c.env.bot;
   const subject = c.req.param(kind) ?? "";
   const { pattern, form } = SUBJECTS[kind];
   if (!pattern.test(subject) || TYPED_NAME.test(subject))
     throw new HTTPException(400, { message: `Name the ${kind} as ${form}. A name will not do.` });
   // A misspelt adapter must not pass for someone of whom nothing is stored.
   const { adapter } = partsOf(subject);
-  if (bot.channels.has(adapter) || (await personalDataStore(bot.stores.db, bot.id).knowsAdapter(adapter)))
-    return subject;
-  const known = [...bot.channels.keys()].join(", ");
+  if (bot.platforms.has(adapter) || (await personalDataStore(bot.db, bot.id).knowsAdapter(adapter))) return subject;
+  const known = [...bot.platforms.keys()].join(", ");
   throw new HTTPException(400, { message: `There is no adapter called "${adapter}". There are: ${known}.` });
 }
 
@@ -44,12 +43,12 @@ async function* asJson(person: string, batches: AsyncIterable<ExportRecord[]>) {
   yield "\n]}\n";
 }
 
-export function dutyRoutes(app: AdminApp): void {
+export function dataRoutes(app: AdminApp): void {
   app.get("/people/:person/export", async (c) => {
     const { format = "json" } = c.req.query();
     if (format !== "json" && format !== "csv") throw new HTTPException(400, { message: "format must be json or csv." });
     const person = await subjectOf(c, "person");
-    const batches = recordsOf(c.env.runtime.bot, person, format === "json");
+    const batches = recordsOf(c.env.bot, person, format === "json");
     if (format === "json") return download(`${person}.json`, "application/json", asJson(person, batches));
     return (await import("./csv.ts")).csvResponse(`${person}.csv`, [...COLUMNS], asRows(batches));
   });
@@ -59,13 +58,13 @@ export function dutyRoutes(app: AdminApp): void {
     ["workspace", "/workspaces/:workspace/data"],
   ] as const) {
     app.delete(path, async (c) => {
-      const { runtime, host } = c.env;
-      const progress = await erase(runtime.bot, { kind, subject: await subjectOf(c, kind) });
+      const { bot, host } = c.env;
+      const progress = await erase(bot, { kind, subject: await subjectOf(c, kind) });
       // It may have withdrawn a request, whose card is then to be taken down.
       if (progress.done) await host.wakeIn(0);
       return c.json(progress);
     });
   }
 
-  app.post("/prune", async (c) => c.json(await prune(c.env.runtime.bot, oneRequest())));
+  app.post("/prune", async (c) => c.json(await prune(c.env.bot, oneRequest())));
 }

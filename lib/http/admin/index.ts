@@ -3,7 +3,7 @@ import { HTTPException } from "hono/http-exception";
 import { isSameSecret } from "../../support/secret.ts";
 import { audit } from "./audit.ts";
 import { consoleRoutes } from "./console.ts";
-import { dutyRoutes } from "./data.ts";
+import { dataRoutes } from "./data.ts";
 import { policyRoutes } from "./policy.ts";
 import type { AdminEnv } from "./route.ts";
 import { scheduleRoutes } from "./schedules.ts";
@@ -13,7 +13,7 @@ import { workspaceRoutes } from "./workspaces.ts";
 export const admin = new Hono<AdminEnv>().basePath("/api/admin");
 
 admin.use(async (c, next) => {
-  const token = c.env.runtime.services.environment.ADMIN_TOKEN;
+  const token = c.env.bot.environment.ADMIN_TOKEN;
   c.header("cache-control", "no-store");
   if (!token) return c.json({ error: "The operator's routes are off. Set ADMIN_TOKEN to turn them on." }, 404);
   if (isSameSecret(c.req.header("authorization") ?? "", `Bearer ${token}`)) return next();
@@ -21,12 +21,12 @@ admin.use(async (c, next) => {
 });
 admin.use(audit);
 
-for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dutyRoutes, workspaceRoutes]) {
+for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dataRoutes, workspaceRoutes]) {
   addRoutes(admin);
 }
 
 admin.all("*", async (c) => {
-  for (const { adapter } of c.env.runtime.bot.channels.values()) {
+  for (const { adapter } of c.env.bot.platforms.values()) {
     const response = adapter.routes?.operator?.(c.req.raw);
     if (response) return response.then((given) => c.newResponse(given.body, given));
   }

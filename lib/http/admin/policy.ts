@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
+import type { Bot } from "../../bot.ts";
 import { matches } from "../../config/tool-rules.ts";
-import type { Bot } from "../../config/bot.ts";
 import { prefixOf } from "../../policy/limits.ts";
 import { topAccounts } from "../../store/budgets.ts";
 import { ALL_TURNS, readPauses, setPaused, TOOL } from "../../store/pauses.ts";
@@ -22,7 +22,7 @@ function doubtAbout(bot: Bot, pattern: string): string | undefined {
 }
 
 async function pauses(c: Context<AdminEnv>, change?: string, warning?: string) {
-  const { id, stores } = c.env.runtime.bot;
+  const { id, stores } = c.env.bot;
   if (change) await setPaused(stores.db, id, change, c.req.method === "PUT");
   return c.json({ ...(await readPauses(stores.db, id)), warning });
 }
@@ -33,14 +33,14 @@ export function policyRoutes(app: AdminApp): void {
   app.on(["PUT", "DELETE"], "/pauses/tools/:name", (c) => {
     const name = c.req.param("name");
     if (TOOL_NAME.test(name))
-      return pauses(c, TOOL + name, c.req.method === "PUT" ? doubtAbout(c.env.runtime.bot, name) : undefined);
+      return pauses(c, TOOL + name, c.req.method === "PUT" ? doubtAbout(c.env.bot, name) : undefined);
     throw new HTTPException(400, {
       message: "A tool's name has up to 128 letters, digits and _ . : -, and * matches anything.",
     });
   });
 
   app.get("/budgets", async (c) => {
-    const { id, stores, policy } = c.env.runtime.bot;
+    const { id, stores, policy } = c.env.bot;
     const limits = policy.limits.map(async (limit) => {
       const prefix = prefixOf(id, limit);
       const accounts = (await topAccounts(stores.db, prefix, ACCOUNTS_LISTED)).map(({ key, endsAt, ...amounts }) => ({

@@ -1,9 +1,9 @@
 import type { Hono } from "hono";
+import type { Bot } from "../../bot.ts";
 import type { Host } from "../../contract/host.ts";
-import type { Runtime } from "../../runtime.ts";
 
 export interface AdminEnv {
-  Bindings: { runtime: Runtime; host: Host };
+  Bindings: { bot: Bot; host: Host };
 }
 
 /** Routes under `/api/admin`. The token has been checked, and an `HTTPException` becomes `{ error }`. */

@@ -1,15 +1,13 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { type ScheduleInput, ScheduleRefusal } from "../../contract/schedules.ts";
-import { storeOf } from "../../schedules/make.ts";
-import { proactiveOf } from "../../schedules/proactive.ts";
 import { readJson } from "../../support/parse.ts";
 import { wellFormed } from "../../support/text.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const PAGE_SIZE = 200;
 
-const proactive = ({ env: { runtime, host } }: Context<AdminEnv>) => proactiveOf(runtime.bot, host.wakeIn);
+const proactive = ({ env: { bot, host } }: Context<AdminEnv>) => bot.schedules.proactive(host);
 
 async function withBody<T>(c: Context, make: (input: ScheduleInput) => Promise<T>): Promise<T> {
   const body = readJson(await c.req.text());
@@ -31,11 +29,11 @@ export function scheduleRoutes(app: AdminApp): void {
   });
 
   app.get("/schedules", async (c) => {
-    const { bot } = c.env.runtime;
+    const bot = c.env.bot;
     const { owner = "", after = "0" } = c.req.query();
     if (!/^\d{1,15}$/.test(after)) throw new HTTPException(400, { message: "after must be a schedule's id." });
-    const rows = await storeOf(bot).list({ owner: wellFormed(owner), after: Number(after) }, PAGE_SIZE);
-    const schedules = await bot.observer.veil(
+    const rows = await bot.schedules.store.list({ owner: wellFormed(owner), after: Number(after) }, PAGE_SIZE);
+    const schedules = await bot.privacy.veil(
       rows.map(({ schedule }): Omit<typeof schedule, "text"> & { text?: string } => schedule),
       (schedule) => (schedule.owner === "operator" ? schedule : { ...schedule, text: undefined }),
     );

@@ -2,10 +2,10 @@ import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { PlatformError } from "../../contract/errors.ts";
+import { rotateKeys } from "../../operate/keys.ts";
 import { createVault } from "../../store/vault.ts";
 import { readKeyring } from "../../support/keyring.ts";
 import { readJson } from "../../support/parse.ts";
-import { rotateKeys } from "../../operate/keys.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const DAY_MS = 86_400_000;
@@ -15,7 +15,7 @@ const invitation = z.strictObject({ adapter: z.string().optional(), days: z.numb
 const refusal = (status: 400 | 404 | 409 | 502, message: string) => new HTTPException(status, { message });
 
 const installable = ({ env }: Context<AdminEnv>) =>
-  [...env.runtime.bot.channels.values()].flatMap(({ name, adapter: { account } }) =>
+  [...env.bot.platforms.values()].flatMap(({ name, adapter: { account } }) =>
     account?.installations ? { name, installations: account.installations } : [],
   );
 
@@ -30,10 +30,10 @@ export function workspaceRoutes(app: AdminApp): void {
   app.post("/workspaces/invites", async (c) => {
     const body = invitation.safeParse(readJson((await c.req.text()) || "{}")).data;
     if (!body) throw refusal(400, "The body may hold only adapter, and days as a number above 0 and up to 90.");
-    const channel = installable(c).find(({ name }) => name === (body.adapter ?? name));
-    if (!channel) throw refusal(409, "No such adapter can be installed. See docs/workspaces.md for its variables.");
+    const platform = installable(c).find(({ name }) => name === (body.adapter ?? name));
+    if (!platform) throw refusal(409, "No such adapter can be installed. See docs/workspaces.md for its variables.");
     const ttlMs = Math.ceil(body.days * DAY_MS);
-    return c.json({ url: await channel.installations.invite(ttlMs), expiresAt: Date.now() + ttlMs }, 201);
+    return c.json({ url: await platform.installations.invite(ttlMs), expiresAt: Date.now() + ttlMs }, 201);
   });
 
   app.delete("/workspaces/:id", async (c) => {
@@ -48,9 +48,9 @@ export function workspaceRoutes(app: AdminApp): void {
   });
 
   app.post("/keys/rotate", async (c) => {
-    const { bot, services } = c.env.runtime;
-    const { env } = services.environment;
+    const { bot } = c.env;
+    const { env } = bot.environment;
     if (!env.ENCRYPTION_KEY) throw refusal(409, "ENCRYPTION_KEY is not set.");
-    return c.json(await rotateKeys(createVault(bot.stores.db, bot.id), readKeyring(env)));
+    return c.json(await rotateKeys(createVault(bot.db, bot.id), readKeyring(env)));
   });
 }

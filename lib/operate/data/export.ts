@@ -1,7 +1,7 @@
-import type { Bot } from "../../config/bot.ts";
 import { partKeys } from "../../contract/files.ts";
 import { type ExportRecord, personalDataStore } from "../../store/personal-data.ts";
 import { toBase64 } from "../../support/base64.ts";
+import type { DataParts } from "./person.ts";
 import { signInsOfPerson } from "./person.ts";
 
 export const COLUMNS = ["kind", "at", "place", "id", "text", "details"] as const;
@@ -10,22 +10,29 @@ export const COLUMNS = ["kind", "at", "place", "id", "text", "details"] as const
 const MAY_REPEAT = ["answer", "tool_call", "artifact", "summary", "fact"];
 
 /** The bytes of a file, a few megabytes to a record. */
-async function* contentOf(bot: Bot, { kind, id, place, details }: ExportRecord): AsyncGenerator<ExportRecord[]> {
+async function* contentOf(
+  parts: DataParts,
+  { kind, id, place, details }: ExportRecord,
+): AsyncGenerator<ExportRecord[]> {
   const piece = (part: number, bytes: Uint8Array) => [
     { kind: "content", at: null, place, id, text: null, details: { part, base64: toBase64(bytes) } },
   ];
-  const artifact = kind === "artifact" && id ? await bot.records.artifact(id) : undefined;
+  const artifact = kind === "artifact" && id ? await parts.records.artifact(id) : undefined;
   if (artifact) yield piece(0, artifact.data);
   if (kind !== "upload" || !id) return;
   for (const [part, key] of partKeys({ id, size: Number(details?.size) }).entries()) {
-    const body = await bot.duties.services.stores.files?.get(key);
+    const body = await parts.stores.files?.get(key);
     if (body) yield piece(part, new Uint8Array(await new Response(body).arrayBuffer()));
   }
 }
 
 /** All that is stored of a person, in batches that are read as they are asked for. */
-export async function* recordsOf(bot: Bot, person: string, withContent: boolean): AsyncGenerator<ExportRecord[]> {
-  const store = personalDataStore(bot.stores.db, bot.id);
+export async function* recordsOf(
+  parts: DataParts,
+  person: string,
+  withContent: boolean,
+): AsyncGenerator<ExportRecord[]> {
+  const store = personalDataStore(parts.stores.db, parts.id);
   const seen = new Set<string>();
   const isNew = ({ kind, id }: ExportRecord) =>
     !MAY_REPEAT.includes(kind) || (!seen.has(kind + id) && seen.add(kind + id));
@@ -33,10 +40,10 @@ export async function* recordsOf(bot: Bot, person: string, withContent: boolean)
     const step = await store.exportStep(person, from);
     const records = step.records.filter(isNew);
     yield records;
-    if (withContent) for (const record of records) yield* contentOf(bot, record);
+    if (withContent) for (const record of records) yield* contentOf(parts, record);
     from = step.next;
   }
-  yield (await signInsOfPerson(bot, person).list()).map(({ server, scope, signedInAt }) => ({
+  yield (await signInsOfPerson(parts, person).list()).map(({ server, scope, signedInAt }) => ({
     kind: "sign_in",
     at: new Date(signedInAt).toISOString(),
     place: null,

@@ -1,15 +1,18 @@
-import type { Bot, Channel } from "../../config/bot.ts";
+import type { Platform } from "../../config/platforms.ts";
 import type { Inspection } from "../../contract/history.ts";
 import type { Message } from "../../contract/message.ts";
+import type { Privacy } from "../../policy/privacy.ts";
+import { messageKey } from "../../store/keys.ts";
+import type { Database } from "../../store/postgres/index.ts";
 import { createStories, type Question, type Stories, type TurnRow } from "../../store/stories.ts";
-import { within } from "../../support/time.ts";
-import { messageKey } from "../../inbox/arrival.ts";
-import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
 import { labelOf } from "../../support/label.ts";
+import { within } from "../../support/time.ts";
+import { withAttempt } from "../../turn/timeline.ts";
+import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
 import { readQuery } from "./query.ts";
 import type { Story, StoryTurn } from "./story.ts";
 import { summaryOfQueue, summaryOfTurn } from "./summary.ts";
-import { withAttempt } from "../../turn/timeline.ts";
+import type { UnstoredParts } from "./unstored.ts";
 import { explainUnstored } from "./unstored.ts";
 
 const INSPECT_WITHIN_MS = 25_000;
@@ -18,6 +21,12 @@ const NO_TURN =
   'No turn has that reference. If the person was told that their message could not be saved, Postgres did not answer in time and no turn began: the log has the cause under "A message was not stored" with this reference, and they should send it again. Otherwise the turn was pruned or erased, or belongs to another deployment.';
 const NOT_UNDERSTOOD =
   "That is not the link or id of a message on a platform that is on, or a reference of 12 letters and digits.";
+
+interface WhyParts extends UnstoredParts {
+  id: string;
+  db: Database;
+  privacy: Privacy;
+}
 
 const unknown = (summary: string): Story => ({ outcome: "unknown", summary, turns: [] });
 
@@ -54,22 +63,22 @@ function storyTurn(family: Family, turn: TurnRow): StoryTurn {
   };
 }
 
-async function storyMessage(bot: Bot, adapter: string, message: Message & { storedAt?: number }) {
+async function storyMessage(parts: WhyParts, adapter: string, message: Message & { storedAt?: number }) {
   const { workspaceId, channelId, id, author, isDM, sentAt, storedAt, text } = message;
   const whole: NonNullable<Story["message"]> = {
     ...{ adapter, workspaceId, channelId, id, isDM, storedAt, text },
     sentAt: sentAt || undefined,
     author: { userId: author.userId, name: author.name },
   };
-  return (await bot.observer.veil([whole], (each) => ({ ...each, text: undefined })))[0];
+  return (await parts.privacy.veil([whole], (each) => ({ ...each, text: undefined })))[0];
 }
 
-async function storyOfTurn(bot: Bot, stories: Stories, turn: TurnRow, asked?: Question): Promise<Story> {
+async function storyOfTurn(parts: WhyParts, stories: Stories, turn: TurnRow, asked?: Question): Promise<Story> {
   const family = await familyOf(stories, turn);
   const question = asked ?? family.first.questions.at(-1);
   const [message, showsAnswers] = await Promise.all([
-    question && storyMessage(bot, turn.adapter, question),
-    bot.observer.showsDMs || bot.observer.isPrivate(turn.adapter, turn).then((isPrivate) => !isPrivate),
+    question && storyMessage(parts, turn.adapter, question),
+    parts.privacy.showsDMs || parts.privacy.isPrivate(turn.adapter, turn).then((isPrivate) => !isPrivate),
   ]);
   const turns = family.turns.map((each) => ({
     ...storyTurn(family, each),
@@ -88,38 +97,38 @@ async function storyOfTurn(bot: Bot, stories: Stories, turn: TurnRow, asked?: Qu
   };
 }
 
-async function storyOfLink(bot: Bot, channel: Channel, stories: Stories, found: Inspection): Promise<Story> {
+async function storyOfLink(parts: WhyParts, platform: Platform, stories: Stories, found: Inspection): Promise<Story> {
   const { workspaceId, channelId, messageId: id, message, why } = found;
-  const workspaces = workspaceId ? [workspaceId] : await stories.workspacesOf(channel.name, channelId);
-  const keys = workspaces.map((each) => messageKey(bot, channel, { workspaceId: each, channelId, id } as Message));
+  const workspaces = workspaceId ? [workspaceId] : await stories.workspacesOf(platform.name, channelId);
+  const keys = workspaces.map((each) => messageKey(platform, { workspaceId: each, channelId, id }));
   // A mention that an edit added is a question of its own.
   const question = await stories.question(keys.flatMap((key) => [key, `${key}/mention`]));
   if (question?.turnId === null) {
     const summary = summaryOfQueue(await stories.queueOf(question.key));
-    return { outcome: "queued", summary, message: await storyMessage(bot, channel.name, question), turns: [] };
+    return { outcome: "queued", summary, message: await storyMessage(parts, platform.name, question), turns: [] };
   }
   const turn = question
     ? (await stories.turnsById([question.turnId])).at(0)
-    : await stories.turnShowing(channel.name, channelId, id);
-  if (turn) return storyOfTurn(bot, stories, turn, question);
+    : await stories.turnShowing(platform.name, channelId, id);
+  if (turn) return storyOfTurn(parts, stories, turn, question);
   if (!message) return { outcome: "ignored", summary: why ?? "It is not addressed to the bot.", turns: [] };
-  const explained = await explainUnstored(bot, channel, stories, message);
-  return { ...explained, message: await storyMessage(bot, channel.name, message), turns: [] };
+  const explained = await explainUnstored(parts, platform, stories, message);
+  return { ...explained, message: await storyMessage(parts, platform.name, message), turns: [] };
 }
 
-async function storyOfTarget(bot: Bot, stories: Stories, target: string): Promise<Story | undefined> {
+async function storyOfTarget(parts: WhyParts, stories: Stories, target: string): Promise<Story | undefined> {
   let best: Story | undefined;
   // Two adapters of one platform both know its links, and only one has the message.
-  for (const channel of bot.channels.values()) {
-    const inspecting = channel.adapter.history?.inspect?.(target);
+  for (const platform of parts.platforms.values()) {
+    const inspecting = platform.adapter.history?.inspect?.(target);
     if (!inspecting) continue;
-    const found = await within(INSPECT_WITHIN_MS, channel.platform, inspecting).catch(labelOf);
+    const found = await within(INSPECT_WITHIN_MS, platform.label, inspecting).catch(labelOf);
     const story =
       typeof found === "string"
         ? unknown(
-            `${channel.platform} could not be asked about that message (${found}). Try again, or give its reference.`,
+            `${platform.label} could not be asked about that message (${found}). Try again, or give its reference.`,
           )
-        : await storyOfLink(bot, channel, stories, found);
+        : await storyOfLink(parts, platform, stories, found);
     if (story.message?.storedAt || story.turns.length) return story;
     if (!best?.message) best = story;
   }
@@ -127,13 +136,13 @@ async function storyOfTarget(bot: Bot, stories: Stories, target: string): Promis
 }
 
 /** What became of the message that a link, an id or a reference names. */
-export async function why(bot: Bot, query: string): Promise<Story> {
-  const stories = createStories(bot.stores.db, bot.id);
+export async function why(parts: WhyParts, query: string): Promise<Story> {
+  const stories = createStories(parts.db, parts.id);
   const { targets, references } = readQuery(query);
   const turn = references.length ? await stories.turn(references) : undefined;
-  if (turn) return storyOfTurn(bot, stories, turn);
+  if (turn) return storyOfTurn(parts, stories, turn);
   for (const target of targets) {
-    const story = await storyOfTarget(bot, stories, target);
+    const story = await storyOfTarget(parts, stories, target);
     if (story && (story.message || !references.length)) return story;
   }
   return unknown(references.length ? NO_TURN : NOT_UNDERSTOOD);

@@ -1,7 +1,8 @@
-import { allCalls, type Call, hasFailed, type Request } from "../../store/run.ts";
+import type { Content } from "../../contract/content.ts";
 import type { Button, Panel } from "../../contract/page.ts";
-import type { Content } from "../content.ts";
+import { allCalls, type Call, hasFailed, type Request } from "../../store/run.ts";
 import { clip, joinLines, spelledOut, wellFormed } from "../../support/text.ts";
+import type { Delivery } from "../delivery.ts";
 
 const MAX_CODE_CHARS = 1500;
 const MAX_NAME_CHARS = 100;
@@ -86,3 +87,8 @@ export const argsSummary = (call: Call): string => clip(visibleJson(call.input),
 
 export const callCard = (call: Call, state: string): Content =>
   panelContent({ title: nameOf(call), code: argsSummary(call), note: state });
+
+/** Lets this turn edit the card that an earlier one posted. */
+export function adoptCard(delivery: Delivery, { id, cardId }: Request): void {
+  if (cardId) delivery.adopt(requestKey(id), cardId);
+}

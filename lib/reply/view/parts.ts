@@ -1,10 +1,9 @@
-import type { CallEvent } from "../../agent/context.ts";
-import { partsOf, partsOfSteps } from "../parts.ts";
-import { type Call, type CallDisplay, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
+import type { Content } from "../../contract/content.ts";
 import type { ReplyPart, ReplyStatus, ShownReply } from "../../contract/reply.ts";
-import type { Content } from "../content.ts";
-import type { Turn } from "../../turn/claim.ts";
-import type { RunView } from "./view.ts";
+import type { CallEvent } from "../../store/run.ts";
+import { type Call, type CallDisplay, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
+import { partsOf, partsOfSteps } from "../parts.ts";
+import type { RunView, ViewOptions } from "./view.ts";
 
 /** Text is stored this soon after it is written, for those who join in mid-stream. */
 const STORE_WITHIN_MS = 1000;
@@ -14,7 +13,7 @@ const CHARS_PER_MS = 20;
 /** Shows a run as one post that holds its parts, on a platform that lays them out itself. */
 export class PartsView implements RunView {
   written = "";
-  readonly #turn: Turn;
+  readonly #turn: ViewOptions;
   readonly #run: Run;
   readonly #key: string;
   #thinking = "";
@@ -22,8 +21,8 @@ export class PartsView implements RunView {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #thinkingTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(turn: Turn, run: Run, prefix: string) {
-    this.#key = `${prefix}reply`;
+  constructor(turn: ViewOptions, run: Run) {
+    this.#key = `${turn.prefix}reply`;
     this.#turn = turn;
     this.#run = run;
   }
@@ -35,16 +34,16 @@ export class PartsView implements RunView {
   onText = (text: string): void => {
     const isFirst = !this.written;
     this.written += text;
-    if (!this.#turn.channel.streaming || !text) return;
+    if (!this.#turn.platform.streaming || !text) return;
     if (isFirst) this.refresh();
     else this.#turn.delivery.append(this.#key, text);
     this.#storeSoon();
   };
 
   onReasoning = (text: string): void => {
-    const { channel, delivery } = this.#turn;
+    const { platform, delivery } = this.#turn;
     this.#thinking += text;
-    if (!channel.streaming) return;
+    if (!platform.streaming) return;
     if (!this.#reply) this.refresh();
     this.#storeSoon();
     this.#thinkingTimer ??= setTimeout(
@@ -52,7 +51,7 @@ export class PartsView implements RunView {
         this.#thinkingTimer = undefined;
         if (this.#reply) this.#show({ ...this.#reply, thinking: this.#thinking }, this.written);
       },
-      channel.adapter.style(delivery.place, { plain: false, streaming: true }).updateIntervalMs,
+      platform.adapter.style(delivery.place, { plain: false, streaming: true }).updateIntervalMs,
     );
   };
 
@@ -67,7 +66,7 @@ export class PartsView implements RunView {
     const status = steps.length || providerCalls?.length || this.written || this.#thinking ? "streaming" : "pending";
     // Usage is known only at the end.
     const parts = partsOf(this.#run).slice(0, -1);
-    this.#show(this.#edition(status, parts), this.#turn.channel.streaming ? this.written : "");
+    this.#show(this.#edition(status, parts), this.#turn.platform.streaming ? this.written : "");
   }
 
   onCall(_call: Call, _event: CallEvent): void {
@@ -75,21 +74,21 @@ export class PartsView implements RunView {
   }
 
   display(call: Call, { files = call.display?.files }: Omit<CallDisplay, "turn">): void {
-    call.display = { files, turn: this.#turn.claim.turn.reference };
+    call.display = { files, turn: this.#turn.reference };
     this.refresh();
   }
 
   end(closing: string | Content): void {
-    const { bot, claim } = this.#turn;
+    const { contextWindow, reference } = this.#turn;
     const run = this.#run;
     const reasoning = [{ type: "reasoning" as const, text: this.#thinking }];
-    const parts = partsOf(run, reasoning, bot.agents.get(run.agent)?.contextWindow);
+    const parts = partsOf(run, reasoning, contextWindow);
     this.#thinking = "";
     if (typeof closing === "string") {
       const waits = callsWithRequests(run).some(({ request }) => request.status === "open");
       this.#show(this.#edition(waits ? "waiting_for_user" : "completed", parts), closing);
     } else {
-      const error: ReplyPart = { type: "error", reference: claim.turn.reference };
+      const error: ReplyPart = { type: "error", reference };
       this.#show(this.#edition("error", parts.toSpliced(-1, 0, error)), closing.text);
     }
   }
@@ -111,7 +110,7 @@ export class PartsView implements RunView {
       providerCalls.filter(({ step }) => step < shown),
     );
     return {
-      ...{ runId: id, reference: this.#turn.claim.turn.reference, answers: asked.id, requester: requester.userId },
+      ...{ runId: id, reference: this.#turn.reference, answers: asked.id, requester: requester.userId },
       ...{ agent, status, parts, thinking: this.#thinking },
       artifacts: filesOf(this.#run),
       earlier: before.length
@@ -125,10 +124,10 @@ export class PartsView implements RunView {
   }
 
   #show(reply: ShownReply, text: string): void {
-    const { delivery, journal, signal } = this.#turn;
+    const { delivery, isOver } = this.#turn;
     const isFinal = reply.status !== "pending" && reply.status !== "streaming";
     // A timer may outlive the turn, or this view's part in it. An ending is kept, as it is stored with the outcome.
-    if (!isFinal && (signal.aborted || journal.state.outcome || this.#hasOtherEnding)) return;
+    if (!isFinal && (isOver() || this.#hasOtherEnding)) return;
     this.#reply = reply;
     delivery.set(this.#key, { text, reply }, isFinal);
   }

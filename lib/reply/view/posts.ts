@@ -1,15 +1,14 @@
-import type { CallEvent } from "../../agent/context.ts";
-import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../../store/run.ts";
 import type { TypingChunk } from "../../config/options.ts";
-import { defaultTypingStatus } from "../../config/typing-status.ts";
+import { defaultTypingStatus } from "../../config/platforms.ts";
+import type { Content } from "../../contract/content.ts";
 import type { Progress, Task } from "../../contract/page.ts";
-import type { Content } from "../content.ts";
-import { threadIdOf } from "../../inbox/arrival.ts";
-import { requestCards, requestKey } from "./cards.ts";
+import { threadIdOf } from "../../store/keys.ts";
+import type { CallEvent } from "../../store/run.ts";
+import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../../store/run.ts";
 import { SILENCE_WITHIN_CHARS } from "../silence.ts";
+import { requestCards, requestKey } from "./cards.ts";
 import { displayChange } from "./tool-display.ts";
-import type { Turn } from "../../turn/claim.ts";
-import type { RunView } from "./view.ts";
+import type { RunView, ViewOptions } from "./view.ts";
 
 const CHUNK_TYPES = { running: "tool-call", result: "tool-result", error: "tool-error" } as const;
 
@@ -29,16 +28,14 @@ const postOfFile = (file: AttachedFile): [string, Content] => [
 /** Shows a run as a platform's own text, progress and cards. */
 export class PostsView implements RunView {
   written = "";
-  readonly #turn: Turn;
+  readonly #turn: ViewOptions;
   readonly #run: Run;
-  readonly #prefix: string;
   readonly #shownSteps: number;
   #segment: Segment;
   #mayBeSilence: boolean;
   #status: string | undefined;
 
-  constructor(turn: Turn, run: Run, prefix: string) {
-    this.#prefix = prefix;
+  constructor(turn: ViewOptions, run: Run) {
     this.#turn = turn;
     this.#run = run;
     this.#shownSteps = run.paused?.shownSteps ?? 0;
@@ -48,22 +45,22 @@ export class PostsView implements RunView {
 
   /** Where the model may stay silent, nothing is announced. */
   begin(): void {
-    const { bot, channel, delivery } = this.#turn;
+    const { placeholder, platform, delivery } = this.#turn;
     if (!this.#mayBeSilence || this.#run.paused) {
-      delivery.expect(this.#segment.key, channel.streaming && !this.#run.paused ? bot.placeholder : undefined);
+      delivery.expect(this.#segment.key, platform.streaming && !this.#run.paused ? placeholder : undefined);
       this.signal({ type: "start", payload: {} });
     }
-    if (this.#run.steps.length || this.#run.begun || channel.toolDisplay === "timeline") this.rewind();
+    if (this.#run.steps.length || this.#run.begun || platform.toolDisplay === "timeline") this.rewind();
   }
 
   onText = (text: string): void => {
-    const { channel, delivery } = this.#turn;
+    const { platform, delivery } = this.#turn;
     this.written += text;
     if (this.#mayBeSilence) {
       if (this.written.length <= SILENCE_WITHIN_CHARS) return;
       this.#mayBeSilence = false;
-      if (channel.streaming) this.#show(this.written, false);
-    } else if (channel.streaming) {
+      if (platform.streaming) this.#show(this.written, false);
+    } else if (platform.streaming) {
       delivery.append(this.#segment.key, text);
     }
     this.signal({ type: "text-delta", payload: { text } });
@@ -77,7 +74,7 @@ export class PostsView implements RunView {
 
   refresh(): void {
     this.#segment = this.#layOut();
-    if (this.#turn.channel.streaming) this.#show(this.written, false);
+    if (this.#turn.platform.streaming) this.#show(this.written, false);
   }
 
   onCall(call: Call, event: CallEvent): void {
@@ -88,7 +85,7 @@ export class PostsView implements RunView {
   }
 
   display(call: Call, change: Omit<CallDisplay, "turn">): void {
-    const turn = this.#turn.claim.turn.reference;
+    const turn = this.#turn.reference;
     const { files, ...earlier } = call.display ?? {};
     // Files stay on record for the trace, though only the turn that made them shows them.
     call.display = { ...(call.display?.turn === turn && earlier), files, ...change, turn };
@@ -96,41 +93,45 @@ export class PostsView implements RunView {
   }
 
   end(closing: string | Content): void {
-    const { delivery, claim } = this.#turn;
+    const { delivery, reference } = this.#turn;
     this.#segment = this.#layOut(true);
     if (typeof closing === "string") this.#show(closing, true);
     else delivery.set(this.#segment.key, closing, true);
     for (const { turn, ...file } of this.#run.files ?? [])
-      if (turn === claim.turn.reference) delivery.set(...postOfFile(file), true);
+      if (turn === reference) delivery.set(...postOfFile(file), true);
   }
 
   signal(chunk: TypingChunk): void {
-    const { channel, question, delivery, log } = this.#turn;
-    if (!channel.typingStatus) return;
+    const { platform, question, delivery, log } = this.#turn;
+    if (!platform.typingStatus) return;
     try {
-      const ctx = { platform: channel.name, threadId: threadIdOf(channel, question), currentStatus: this.#status };
-      const status = channel.typingStatus(chunk, ctx);
+      const ctx = { platform: platform.name, threadId: threadIdOf(platform, question), currentStatus: this.#status };
+      const status = platform.typingStatus(chunk, ctx);
       if (!status || status === this.#status) return;
       this.#status = status;
       // Words are about to announce themselves, so by default their status waits a moment and is often not needed.
-      delivery.showStatus(status, channel.typingStatus === defaultTypingStatus && !chunk.payload.toolName);
+      delivery.showStatus(status, platform.typingStatus === defaultTypingStatus && !chunk.payload.toolName);
     } catch (error) {
       log.debug("typingStatus failed", { error });
     }
   }
 
   #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment): void {
-    const layout = this.#turn.channel.toolDisplay === "grouped" || title ? "grouped" : "timeline";
+    const layout = this.#turn.platform.toolDisplay === "grouped" || title ? "grouped" : "timeline";
     // A stream's layout is fixed when it starts, which may be before its first task.
-    const hasLayout = tasks.size || title || this.#turn.channel.toolDisplay === "timeline";
+    const hasLayout = tasks.size || title || this.#turn.platform.toolDisplay === "timeline";
     const progress: Progress | undefined = hasLayout ? { layout, title, tasks: [...tasks.values()] } : undefined;
     this.#turn.delivery.set(key, { text: text + tail, progress }, final);
   }
 
   /** Shows the steps so far, and returns the segment in which the next words go. */
   #layOut(isEnding = false): Segment {
-    const { channel } = this.#turn;
-    const start = (index: number): Segment => ({ key: `${this.#prefix}answer-${index}`, text: "", tasks: new Map() });
+    const { platform } = this.#turn;
+    const start = (index: number): Segment => ({
+      key: `${this.#turn.prefix}answer-${index}`,
+      text: "",
+      tasks: new Map(),
+    });
     const first = Math.max(0, this.#shownSteps - 1);
     let segment = start(first);
     const { steps } = this.#run;
@@ -140,7 +141,7 @@ export class PostsView implements RunView {
       const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], isEnding);
       const isAboveItsCard =
         posts.length > 0 && !(index < this.#shownSteps && posts.every(([key]) => key.startsWith("request")));
-      const closes = (!channel.streaming && !this.#turn.delivery.isScarce) || isAboveItsCard;
+      const closes = (!platform.streaming && !this.#turn.delivery.isScarce) || isAboveItsCard;
       if (closes) {
         const isBusy = !isEnding && [...segment.tasks.values()].some((task) => task.status === "in_progress");
         this.#show("", !isBusy, segment);
@@ -160,7 +161,7 @@ export class PostsView implements RunView {
 
   /** Adds a step's text and progress to a segment, and returns the posts that its calls have of their own. */
   #addTo(segment: Segment, stepText: string, all: Call[], isEnding: boolean): [string, Content][] {
-    const calls = all.filter((call) => call.display?.turn === this.#turn.claim.turn.reference);
+    const calls = all.filter((call) => call.display?.turn === this.#turn.reference);
     for (const text of [stepText, ...calls.map((call) => call.display?.text)])
       if (text?.trim()) segment.text += `${text}\n\n`;
     for (const { display, output, request } of calls) {
@@ -174,10 +175,10 @@ export class PostsView implements RunView {
   }
 
   #postsOf(call: Call): [string, Content][] {
-    const { channel, question } = this.#turn;
+    const { platform, question } = this.#turn;
     const { id, request, display } = call;
     const byDefault =
-      channel.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
+      platform.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
     const cards = request
       ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault)
       : [];

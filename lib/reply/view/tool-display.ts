@@ -1,11 +1,11 @@
 import type { StreamChunk } from "chat";
-import type { CallEvent } from "../../agent/context.ts";
-import { type Call, type CallDisplay, hasFailed, outputText } from "../../store/run.ts";
 import type { ToolDisplayEvent, ToolDisplayFunction } from "../../config/options.ts";
-import { toContent } from "../content.ts";
+import type { CallEvent } from "../../store/run.ts";
+import { type Call, type CallDisplay, hasFailed, outputText } from "../../store/run.ts";
 import { joinLines, wellFormed } from "../../support/text.ts";
+import { toContent } from "../content.ts";
 import { argsSummary, callCard, callState, nameOf } from "./cards.ts";
-import type { Turn } from "../../turn/claim.ts";
+import type { ViewOptions } from "./view.ts";
 
 type Change = Omit<CallDisplay, "turn">;
 
@@ -24,8 +24,14 @@ function asPlainText(chunk: StreamChunk): string {
   return joinLines([`${chunk.title}: ${chunk.status.replace("_", " ")}`, chunk.details, chunk.output]);
 }
 
-function custom(turn: Turn, display: ToolDisplayFunction, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
-  const { streaming, name: platform } = turn.channel;
+function custom(
+  turn: ViewOptions,
+  display: ToolDisplayFunction,
+  call: Call,
+  event: CallEvent,
+  isStreamOpen: boolean,
+): Change {
+  const { streaming, name: platform } = turn.platform;
   const result = display(eventOf(call, event), { mode: streaming ? "streaming" : "static", platform });
   if (!result) return {};
   if (result.kind === "post") return { post: toContent(result.message) };
@@ -39,8 +45,8 @@ function custom(turn: Turn, display: ToolDisplayFunction, call: Call, event: Cal
 }
 
 /** How an event changes what people are shown of its call. A request's own card is not part of this. */
-export function displayChange(turn: Turn, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
-  const { toolDisplay } = turn.channel;
+export function displayChange(turn: ViewOptions, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
+  const { toolDisplay } = turn.platform;
   const { request } = call;
   if (request?.kind === "question") return {};
   if (typeof toolDisplay === "function") {

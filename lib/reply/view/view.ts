@@ -1,10 +1,26 @@
-import type { CallEvent } from "../../agent/context.ts";
-import type { Call, CallDisplay, Run } from "../../store/run.ts";
 import type { TypingChunk } from "../../config/options.ts";
-import type { Content } from "../content.ts";
-import { PartsView } from "./parts.ts";
-import { PostsView } from "./posts.ts";
-import type { Turn } from "../../turn/claim.ts";
+import type { Platform } from "../../config/platforms.ts";
+import type { Content } from "../../contract/content.ts";
+import type { Log } from "../../contract/host.ts";
+import type { Message } from "../../contract/message.ts";
+import type { Call, CallDisplay, CallEvent } from "../../store/run.ts";
+import type { Delivery } from "../delivery.ts";
+
+/** The turn in which a run is shown. */
+export interface ViewOptions {
+  platform: Platform;
+  delivery: Delivery;
+  question: Message;
+  reference: string;
+  /** Shown until the first words. */
+  placeholder: string | undefined;
+  contextWindow: number | undefined;
+  /** Keeps its posts apart from those of the turn's own run. */
+  prefix: string;
+  log: Log;
+  /** The turn has its outcome, or is no longer this process's. */
+  isOver(): boolean;
+}
 
 /** Shows a run: its text as it is written, and its calls as they go. All it shows follows from the run's state. */
 export interface RunView {
@@ -22,7 +38,3 @@ export interface RunView {
   end(closing: string | Content): void;
   signal(chunk: TypingChunk): void;
 }
-
-/** `prefix` keeps its posts apart from those of the turn's own run. */
-export const viewOf = (turn: Turn, run: Run, prefix = ""): RunView =>
-  turn.channel.adapter.traits?.showsParts ? new PartsView(turn, run, prefix) : new PostsView(turn, run, prefix);

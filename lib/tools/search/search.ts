@@ -1,8 +1,8 @@
 import { type Entry, findMessages, listConversations, messagesAround } from "../../store/search.ts";
 import { wellFormed } from "../../support/text.ts";
 import type { Scope } from "../scope.ts";
+import type { SearchInput } from "./input.ts";
 import { snippet } from "./snippet.ts";
-import type { SearchInput } from "./tool.ts";
 
 const HOURS = { last_hour: 1, last_day: 24, last_week: 168, last_month: 720, all_time: undefined };
 const MAX_QUERY_CHARS = 500;

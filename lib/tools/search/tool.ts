@@ -1,32 +1,15 @@
 import type { Tool } from "ai";
-import * as z from "zod";
-import { scopeOf } from "../scope.ts";
+import type { Scope } from "../scope.ts";
+import { searchInput } from "./input.ts";
 
-// Numbers out of range are clamped, not refused, which saves the model a step.
-const count = (fallback: number) => z.number().default(fallback);
-
-const inputSchema = z.object({
-  action: z.enum(["list_conversations", "search_messages", "get_message_context"]).default("search_messages"),
-  query: z.string().optional().describe("A literal substring, any case"),
-  target_conversation_id: z.string().optional(),
-  time_range: z.enum(["last_hour", "last_day", "last_week", "last_month", "all_time"]).default("last_week"),
-  limit: count(10),
-  snippet_max_chars: count(200),
-  message_id: z.string().optional().describe("From a result, for get_message_context"),
-  context_before: count(2),
-  context_after: count(2),
-});
-
-export type SearchInput = z.infer<typeof inputSchema>;
-
-export const searchHistory: Tool = {
+export const searchHistory = (scope: Scope): Tool => ({
   title: "Search history",
   description: "Searches earlier conversations, newest first.",
-  inputSchema,
+  inputSchema: searchInput,
   metadata: { readOnly: true },
   async execute(input: unknown, { context }) {
     const { search } = await import("./search.ts");
     const { idempotencyKey } = context as { idempotencyKey: string };
-    return search(inputSchema.parse(input), scopeOf(context), idempotencyKey);
+    return search(searchInput.parse(input), scope, idempotencyKey);
   },
-};
+});

@@ -1,11 +1,23 @@
-import type { Obstacle } from "../../policy/halt.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Alerts } from "../../contract/host.ts";
+import type { Obstacle } from "../../policy/hold.ts";
+import type { Policy } from "../../policy/index.ts";
 import { type Limit, prefixOf } from "../../policy/limits.ts";
 import type { Exhausted } from "../../store/budgets.ts";
-import { defaultResourceId } from "../../inbox/arrival.ts";
-import { payerOf, untilStored } from "../run/budget.ts";
+import { personKey } from "../../store/keys.ts";
+import type { Store } from "../../store/store.ts";
+import { untilStored } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
+import { payerOf, UNREACHED } from "../run/budget.ts";
 
 const WHOSE = { user: "You have", channel: "This channel has", workspace: "This workspace has" };
+
+export interface ObstacleParts {
+  settings: Pick<Settings, "id" | "userName">;
+  policy: Pick<Policy, "limits">;
+  store: Pick<Store, "tell">;
+  alerts: Alerts;
+}
 
 export interface Refusal {
   /** For the operator. */
@@ -39,26 +51,31 @@ const amountOf = ({ unit, max, period }: Limit) =>
   `${unit === "usd" ? `$${max}` : `${max.toLocaleString("en-US")} ${max === 1 ? unit.slice(0, -1) : unit}`} per ${period}`;
 
 /** A deploy may have removed the limit since the message met it. */
-function describe({ bot }: Turn, key: string) {
-  const limit = bot.policy.limits.find((each) => key.startsWith(prefixOf(bot.id, each)));
+function describe({ settings, policy }: ObstacleParts, key: string) {
+  const limit = policy.limits.find((each) => key.startsWith(prefixOf(settings.id, each)));
   if (!limit) return { what: "a limit", whose: WHOSE.user, forOperator: "A limit", period: undefined };
-  const subject = key.slice(prefixOf(bot.id, limit).length);
+  const subject = key.slice(prefixOf(settings.id, limit).length);
   const forOperator = `${limit.setting} (${amountOf(limit)}) of the ${limit.scope} ${subject}`;
   return { what: `the limit of ${amountOf(limit)}`, whose: WHOSE[limit.scope], forOperator, period: limit.period };
 }
 
 /** `isHeard`: the sentence would reach the person, who is then not told again in this window. */
-async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mustTell: boolean): Promise<Refusal> {
-  const { bot, channel, claim, question } = turn;
-  const { what, whose, forOperator, period } = describe(turn, key);
+async function spent(
+  parts: ObstacleParts,
+  turn: Turn,
+  { key, until }: Exhausted,
+  isHeard: boolean,
+  mustTell: boolean,
+): Promise<Refusal> {
+  const { platform, claim, question, signal, log } = turn;
+  const { what, whose, forOperator, period } = describe(parts, key);
   const reason = `${forOperator} is used up until ${new Date(until).toISOString()}.`;
-  const person = isHeard ? (payerOf(turn).user ?? defaultResourceId(channel, question)) : "";
-  const { isDue, isFirst } = await untilStored(turn, turn.signal, () =>
-    bot.store.tell(key, person, claim.turn.reference),
-  );
+  const person = isHeard ? (payerOf(turn).user ?? personKey(platform, question.author)) : "";
+  const tell = () => parts.store.tell(key, person, claim.turn.reference);
+  const { isDue, isFirst } = await untilStored(UNREACHED, tell, signal, log);
   // A minute's limit mends itself before anyone could act.
   if (isFirst && period !== "minute")
-    bot.observer.alert("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
+    parts.alerts.send("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
   // A caller of the API waits for a response to each message, and on the page one with none would look lost.
   const isCall = Boolean(question.given);
   if (isDue || mustTell || isCall)
@@ -68,15 +85,16 @@ async function spent(turn: Turn, { key, until }: Exhausted, isHeard: boolean, mu
 
 /** Puts a limit or a pause into words. */
 export function refusalFor(
+  parts: ObstacleParts,
   turn: Turn,
   obstacle: Obstacle,
   isHeard: boolean,
   mustTell = false,
 ): Refusal | Promise<Refusal> {
-  const { userName } = turn.bot;
+  const { userName } = parts.settings;
   switch (obstacle.kind) {
     case "spent":
-      return spent(turn, obstacle, isHeard, mustTell);
+      return spent(parts, turn, obstacle, isHeard, mustTell);
     case "paused":
       return {
         reason: "All turns were paused by the operator.",
@@ -88,7 +106,7 @@ export function refusalFor(
         sentence: `${userName} is writing as many answers as its budget allows at once. Please try again in a moment.`,
       };
     case "tooLarge": {
-      const { what, forOperator } = describe(turn, obstacle.key);
+      const { what, forOperator } = describe(parts, obstacle.key);
       return {
         reason: `${forOperator} is too small for this one model call.`,
         sentence: `This needs more than ${what} allows. A shorter message or a new conversation may fit.`,

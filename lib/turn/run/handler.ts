@@ -1,47 +1,63 @@
 import type { Context, DefaultHandler, Handler } from "../../config/options.ts";
-import { TimeoutError, unlessAborted, within } from "../../support/time.ts";
-import { decide } from "../outcome.ts";
-import { handled, messageOf } from "./thread.ts";
-import { HANDLER_TIMEOUT_MS, type Turn } from "../claim.ts";
+import { TimeoutError } from "../../support/time.ts";
+import type { Turn } from "../claim.ts";
+import type { Outcome } from "../outcome.ts";
+import type { ContextParts } from "./context.ts";
+import { openContext, ownCode } from "./context.ts";
+import { handled, messageOf, threadOf } from "./thread.ts";
 
-export const ownCode = <T>({ signal }: Turn, what: string, work: Promise<T>): Promise<T> =>
-  unlessAborted(within(HANDLER_TIMEOUT_MS, what, work), signal);
-
-/** Runs a custom handler, whose `defaultHandler` is `byDefault`. */
-export async function runHandler(turn: Turn, handler: Handler, context: Context, byDefault: () => Promise<void>) {
-  const { journal, question } = turn;
-  let answering: Promise<void> | undefined;
+/** Runs a custom handler. `byDefault` answers as the bot would without it, and has concluded the turn when it returns. */
+export async function runHandler(
+  parts: ContextParts,
+  turn: Turn,
+  handler: Handler,
+  byDefault: (context: Context) => Promise<Outcome>,
+): Promise<Outcome> {
+  const { journal, question, signal, workSignal, log } = turn;
+  const streams: Promise<void>[] = [];
+  let endsWithStream = false;
+  let answering: Promise<Outcome> | undefined;
   let isOver = false;
 
-  const handOff: DefaultHandler = async (_thread, message) => {
-    const text = typeof message?.text === "string" && message.text !== question.text ? message.text : undefined;
-    journal.state.handoff = { text, requestContext: [...context.requestContext] };
+  const thread = threadOf(parts, turn, "handler", (streaming) => {
+    endsWithStream = Boolean(streaming);
+    if (streaming) streams.push(streaming);
+  });
+  const context = await openContext(parts, turn, thread);
+
+  async function handOff(given: string | undefined): Promise<Outcome> {
+    const text = typeof given === "string" && given !== question.text ? given : undefined;
+    journal.handOff({ text, requestContext: [...context.requestContext] });
     await journal.commit();
-    await byDefault();
-  };
-  const defaultHandler: DefaultHandler = (...args) => {
+    return byDefault(context);
+  }
+  const defaultHandler: DefaultHandler = (_thread, message) => {
     if (isOver) return handled(Promise.reject(new Error("defaultHandler was called after its handler had ended.")));
-    answering ??= handled(handOff(...args));
-    return answering;
+    answering ??= handOff(message?.text);
+    return handled(answering.then(() => {}));
   };
 
-  const running = handled((async () => handler(context.thread, messageOf(turn), defaultHandler, context))());
-  const ended = () => ownCode(turn, "The handler", running);
+  const running = handled((async () => handler(thread, messageOf(turn), defaultHandler, context))());
+  const ended = () => ownCode("The handler", running, signal);
   try {
     await ended().catch(async (error: unknown) => {
-      if (!(error instanceof TimeoutError && (answering || turn.streams.length))) throw error;
-      await Promise.all([answering, ...turn.streams.map(({ shown }) => shown)]);
+      if (!(error instanceof TimeoutError && (answering || streams.length))) throw error;
+      await Promise.all([answering, ...streams]);
       await ended();
     });
-  } finally {
+  } catch (error) {
     isOver = true;
-    await answering;
+    if (!answering) throw error;
+    const outcome = await answering;
+    signal.throwIfAborted();
+    log.error("A handler failed after the agent had answered", { error });
+    return outcome;
   }
-  const streams = await Promise.allSettled(turn.streams.map(({ shown }) => shown));
-  if (answering) return;
+  isOver = true;
+  const last = (await Promise.allSettled(streams)).at(-1);
+  if (answering) return answering;
   // A stream that broke off is taken down, so the person needs a reason unless the handler has posted since.
-  const last = streams.at(-1);
-  if (last?.status === "rejected" && !turn.streams.at(-1)?.isFollowed) throw last.reason;
+  if (last?.status === "rejected" && endsWithStream) throw last.reason;
   // A message that never reached the agent stays out of its later prompts too, unless a stream has answered it.
-  decide(turn, { status: turn.workSignal.aborted && turn.streams.length ? "stopped" : "answered", hideQuestion: true });
+  return { status: workSignal.aborted && last ? "stopped" : "answered", hideQuestion: true };
 }

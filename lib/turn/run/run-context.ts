@@ -1,37 +1,103 @@
 import type { RunContext } from "../../agent/context.ts";
-import { callsWithRequests, type Run } from "../../store/run.ts";
-import type { Context } from "../../config/options.ts";
-import { SCOPE } from "../../tools/scope.ts";
+import type { Models } from "../../agent/load.ts";
 import { attachGenerated, recordCall, saveAttached } from "../../agent/output/artifacts.ts";
-import { agentOf, readyAgent } from "../../agent/ready.ts";
-import { canBeSettled } from "../people.ts";
-import { scopeFor } from "../scope.ts";
-import { spendingOf } from "./budget.ts";
-import type { Turn } from "../claim.ts";
+import type { Readying } from "../../agent/ready.ts";
+import { readyAgent } from "../../agent/ready.ts";
+import { agentOf } from "../../config/agents.ts";
+import type { Context } from "../../config/options.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Policy } from "../../policy/index.ts";
 import type { RunView } from "../../reply/view/view.ts";
+import { callsWithRequests, type Run } from "../../store/run.ts";
+import { wellFormed } from "../../support/text.ts";
+import { handOff } from "../../tools/hand-off.ts";
+import { memoryTools } from "../../tools/index.ts";
+import { searchKnowledge } from "../../tools/knowledge/tool.ts";
+import type { Mcp } from "../../tools/mcp/contract.ts";
+import { scheduleTool } from "../../tools/schedule.ts";
+import { scopeOf } from "../../tools/scope.ts";
+import type { Turn } from "../claim.ts";
+import { requesterMessage } from "../claim.ts";
+import { canBeSettled } from "../decide/requests.ts";
+import type { Budget } from "./budget.ts";
+import type { ContextParts } from "./context.ts";
+import { isUnasked, ownSchedules } from "./context.ts";
+import { archiveOf } from "./thread.ts";
 
-export function runContextOf(turn: Turn, run: Run, context: Context, view: RunView): RunContext {
-  const { bot, channel, journal, log } = turn;
+export type AgentParts = ContextParts & {
+  settings: Settings;
+  models: Models;
+  policy: Policy;
+  mcp: Mcp | undefined;
+  /** The keys of the agents whose idle rules the log has named. */
+  warned: Set<string>;
+};
+
+function toolsOf(parts: AgentParts, turn: Turn, run: Run): ReturnType<Readying["tools"]> {
+  const { settings, running, facts, policy } = parts;
+  const { platform, claim, question, delivery, log } = turn;
+  const { handOff: ping, adapter } = platform;
+  const notify = async (reason: string) => {
+    if (!delivery.isFinal("hand-off")) delivery.set("hand-off", { text: wellFormed(reason), plain: true, ping }, true);
+    await delivery.settled();
+  };
+  const scope = scopeOf({
+    ...{ db: running.stores.db, facts, maxSearches: settings.maxSearches, ttlMs: settings.history.ttlMs },
+    ...{ platform, access: policy.access(platform), conversation: claim.conversation, run, log },
+    question: requesterMessage(turn),
+  });
+  const maySchedule = settings.schedules.hasTool && !run.requester.isBot && !isUnasked(turn);
+  return {
+    own: ping ? { hand_off: handOff(notify) } : {},
+    builtIn: {
+      ...(settings.hasMemoryTools && memoryTools(scope)),
+      ...(Object.keys(settings.knowledge).length > 0 && { search_knowledge: searchKnowledge(settings.knowledge) }),
+      ...(maySchedule && { schedule: scheduleTool(ownSchedules(parts, turn)) }),
+      ...adapter.actions?.tools?.(question),
+    },
+  };
+}
+
+/** What readying an agent needs from its turn. */
+export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Context): Readying {
+  const { settings, agents, models, mcp, warned } = parts;
+  const { platform, claim, question, people, host, log, workSignal: signal } = turn;
+  const { channelId } = claim.conversation;
+  const person = `${platform.name}/${context.requester.userId}`;
+  return {
+    ...{ settings, agents, context, warned, signal, log, loadModel: models.load, nameOf: people.nameOf },
+    place: { platform: platform.label, channelId, isDM: question.isDM },
+    channelIds: [channelId, question.channelId],
+    isAmong: (ids) => people.isAmong(context.requester, ids),
+    tools: () => toolsOf(parts, turn, run),
+    mcpTools: (names) => mcp?.tools({ names, context, person, waitUntil: (work) => host.waitUntil(work) }),
+  };
+}
+
+/** What the agent's loop needs from its turn. */
+export function runContextOf(
+  parts: AgentParts,
+  turn: Turn,
+  run: Run,
+  readying: Readying,
+  view: RunView,
+  budget: Budget,
+): RunContext {
+  const { platform, journal, timeline } = turn;
+  const { context, signal, log, loadModel } = readying;
+  const { meter, isPaused, readPauses } = budget;
+  const archive = archiveOf(parts, turn);
   let requests = callsWithRequests(run).reduce(
     (most, { request }) => Math.max(most, Number(request.id.split("-")[1])),
     0,
   );
-  const { meter, isPaused, readPauses } = spendingOf(turn);
   return {
-    run,
-    meter,
-    isPaused,
-    readPauses,
-    fallbacks: bot.policy.fallbacks,
-    loadModel: bot.loadModel,
-    context: Object.assign({ [SCOPE]: scopeFor(turn, run) }, context),
-    log,
-    signal: turn.workSignal,
-    record: turn.record,
+    ...{ run, context, signal, log, loadModel, meter, isPaused, readPauses },
+    record: timeline.record,
     checkpoint: () => journal.commit(),
     onCall: (call, event) => view.onCall(call, event),
-    recordCall: (detail) => recordCall(turn, detail),
-    readResult: async (id) => (await bot.records.toolCall(id))?.raw,
+    recordCall: (detail) => recordCall(archive, detail),
+    readResult: async (id) => (await parts.records.toolCall(id))?.raw,
 
     async frameFor(key, task, call) {
       call.delegate ??= { agent: key, steps: [] };
@@ -43,24 +109,24 @@ export function runContextOf(turn: Turn, run: Run, context: Context, view: RunVi
         conversation: () => ({ history: [], current }),
         stored: () => undefined,
       };
-      const readied = await readyAgent(turn, agentOf(turn, key), context, source);
+      const readied = await readyAgent(readying, agentOf(parts.agents, key), source);
       return { ...readied, id: call.id, steps: call.delegate.steps, onText() {}, onRestart() {} };
     },
 
     async openRequest(kind, listed) {
       const id = `${run.id}-${++requests}`;
-      const approvers = kind === "approval" ? (listed ?? channel.approvers) : undefined;
+      const approvers = kind === "approval" ? (listed ?? platform.approvers) : undefined;
       if (!(await canBeSettled(turn, run, { kind, approvers }))) return undefined;
-      return { id, kind, approvers, status: "open", expiresAt: Date.now() + bot.requestTtlMs };
+      return { id, kind, approvers, status: "open", expiresAt: Date.now() + parts.settings.requestTtlMs };
     },
 
     async attach(call, artifact) {
       // Named after its call, so that a read-only tool that runs again does not upload twice.
-      const file = await saveAttached(turn, call.id, artifact);
+      const file = await saveAttached(archive, call.id, artifact);
       const others = call.display?.files?.filter(({ id }) => id !== file.id) ?? [];
       view.display(call, { files: [...others, file] });
     },
 
-    attachGenerated: (file) => attachGenerated(turn, run, file),
+    attachGenerated: (file) => attachGenerated(archive, run, file),
   };
 }

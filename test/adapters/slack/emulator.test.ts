@@ -68,7 +68,7 @@ const options = defineBot({
 });
 const env = { ...signer.oauthEnv, ...ENV, ...model.env, SLACK_API_URL: `${emulator.url}/api/` };
 const instance = await startTestInstance(options, { env, fetch: route, stores: await sharedStores(), logs: [] });
-const adapter = instance.runtime.bot.channels.get("slack").adapter;
+const adapter = instance.bot.platforms.get("slack").adapter;
 const { team_id: team, user_id: person } = await api("auth.test");
 await install();
 const botUser = (await api("users.list")).members.find(({ name }) => name === "bot").id;

@@ -1,9 +1,11 @@
 import { LRUCache } from "lru-cache";
-import type { BotParts } from "../config/bot.ts";
+import type { Platforms } from "../config/platforms.ts";
 import { type ChannelRef, NO_WORKSPACE } from "../contract/directory.ts";
 import { unlessRefused } from "../contract/errors.ts";
+import type { Log } from "../contract/host.ts";
 import { privacyStore } from "../store/channel-privacy.ts";
 import type { Whereabouts } from "../store/console/views.ts";
+import type { Database } from "../store/postgres/index.ts";
 import { upTo } from "../support/cache.ts";
 import { within } from "../support/time.ts";
 
@@ -15,8 +17,8 @@ export type Privacy = ReturnType<typeof createPrivacy>;
  * Which conversations are kept from the operator: DMs and group DMs. The bot treats a group DM as a channel, and many
  * events do not say that they come from one. So this is recorded for the channel, and looked up when words are shown.
  */
-export function createPrivacy({ id, stores, channels, log }: BotParts, showsDMs: boolean) {
-  const store = privacyStore(stores.db);
+export function createPrivacy(id: string, db: Database, platforms: Platforms, showsDMs: boolean, log: Log) {
+  const store = privacyStore(db);
   const noted = new LRUCache<string, true>({ ...upTo(2000), ttl: 3_600_000 });
   const audienceOf = (adapter: string, { workspaceId, channelId }: ChannelRef) =>
     `${id}/${adapter}/${workspaceId}/${channelId}`;
@@ -41,7 +43,7 @@ export function createPrivacy({ id, stores, channels, log }: BotParts, showsDMs:
     const learnt: { audience: string; isPrivate: boolean }[] = [];
     await Promise.all(
       [...open].map(async ([audience, where]) => {
-        const asking = channels.get(where.adapter)?.adapter.directory?.isPrivate;
+        const asking = platforms.get(where.adapter)?.adapter.directory?.isPrivate;
         const isPrivate = asking ? await ask(where, asking) : false;
         if (isPrivate === undefined) return;
         known.set(audience, isPrivate);
@@ -58,6 +60,9 @@ export function createPrivacy({ id, stores, channels, log }: BotParts, showsDMs:
   }
 
   return {
+    /** Whether the operator may read what is written in DMs and group DMs. */
+    showsDMs,
+
     /** An event has shown that the channel is private. */
     async notePrivate(adapter: string, channel: ChannelRef): Promise<void> {
       const audience = audienceOf(adapter, channel);

@@ -1,0 +1,55 @@
+import type { LanguageModelV4 } from "@ai-sdk/provider";
+import type { LanguageModel } from "ai";
+import type { AgentOptions, BotOptions, ModelPicker } from "./options.ts";
+
+export type Fallback = () => Promise<LanguageModelV4>;
+
+export interface Agent extends Omit<AgentOptions, "model"> {
+  instructions: NonNullable<AgentOptions["instructions"]>;
+  key: string;
+  name: string;
+  mcpServers: string[];
+  model: LanguageModelV4 | ModelPicker;
+  fallbackModels: LanguageModel[];
+  /** Each loads its provider when it is first needed. */
+  fallbacks: Fallback[];
+  maxSteps: number;
+  maxPromptTokens: number;
+  /** The longest silence that is waited out, from the model or a tool. */
+  timeoutMs: number;
+}
+
+/** By key. The first is the default. */
+export type Agents = Map<string, Agent>;
+
+export const defaultOf = (agents: Agents): Agent => agents.values().next().value as Agent;
+
+export function agentOf(agents: Agents, key: string): Agent {
+  const agent = agents.get(key);
+  if (!agent) throw new Error(`The agent "${key}" is no longer configured.`);
+  return agent;
+}
+
+/** The agent's model, unless a function picks one for each turn. */
+export const fixedModelOf = ({ model }: Agent): LanguageModelV4 | undefined =>
+  typeof model === "function" ? undefined : model;
+
+type Entry = [key: string, agent: AgentOptions];
+
+/** The default agent comes first. A bot that names none has one with no options. */
+export function agentEntries({ agents = {} }: BotOptions): [Entry, ...Entry[]] {
+  const [first = ["Threadline", {}], ...others] = Object.entries(agents);
+  return [first, ...others];
+}
+
+export function userNameOf(options: BotOptions): string {
+  const [[key, agent]] = agentEntries(options);
+  return options.channels.userName ?? agent.name ?? key;
+}
+
+/** The models that messages, templates and the docs suggest. A test holds the files that cannot import this to it. */
+export const SUGGESTED = {
+  model: "anthropic/claude-sonnet-5-5",
+  ocr: "anthropic/claude-haiku-5-5",
+  transcription: "openai/gpt-transcribe",
+};

@@ -1,0 +1,40 @@
+import type { Settings } from "../config/settings.ts";
+import { handlerFor } from "../config/settings.ts";
+import { persist } from "../reply/persist.ts";
+import type { ArrivalOf } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import type { Turn } from "./claim.ts";
+
+/** A person needs about this long to read their own message and reply to it. */
+const OVERTAKEN_AFTER_MS = 2000;
+const CATCH_UP_WITHIN_MS = 3_600_000;
+
+export interface CatchUpParts {
+  settings: Pick<Settings, "handlers">;
+  store: Pick<Store, "accept">;
+  arrivalOf: ArrivalOf;
+}
+
+/** Stores replies that were ignored because they arrived before the mention that they follow. */
+export async function catchUp(
+  { settings, store, arrivalOf }: CatchUpParts,
+  turn: Turn,
+  hasWaited = false,
+): Promise<void> {
+  const { platform, claim, question, log, signal } = turn;
+  // By Postgres's clock, which also counts the time that storing took.
+  const lateMs = claim.turn.startedAt - question.sentAt;
+  const mayBeOvertaken = hasWaited || question.maybeOvertaken || lateMs > OVERTAKEN_AFTER_MS;
+  // What followed an old or edited message was not written to the bot.
+  const isRecent = !question.isEdit && lateMs < CATCH_UP_WITHIN_MS;
+  if (!question.opens || !mayBeOvertaken || question.isDM || !isRecent) return;
+  async function storeReplies(): Promise<void> {
+    for (const message of (await platform.adapter.history?.later?.(question)) ?? []) {
+      if (handlerFor(settings, message) === false) continue;
+      await store.accept(await arrivalOf(platform, { ...message, isEdit: undefined }), crypto.randomUUID());
+    }
+  }
+  await persist(storeReplies, signal).catch((error: unknown) => {
+    if (!signal.aborted) log.error("Replies to a late mention could not be fetched", { error });
+  });
+}

@@ -1,0 +1,107 @@
+import { fixOf } from "../contract/errors.ts";
+import { isText } from "../contract/message.ts";
+import { Postponed, type Undeliverable } from "../reply/delivery.ts";
+import { requestKey } from "../reply/view/cards.ts";
+import type { Claim, Ending, RunEnding } from "../store/records.ts";
+import { callsWithRequests, toolsInDoubt, toolsThatRan } from "../store/run.ts";
+import type { SavedTimeline } from "../store/timeline.ts";
+import { labelOf } from "../support/label.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import type { Turn } from "./claim.ts";
+
+const WHY_UNSHOWN = {
+  refusedText: "The platform refused the reply's text in every form, so a notice was shown instead.",
+  forbidden: (cause: unknown) =>
+    `The platform would not take the reply (${labelOf(cause)}). ${fixOf(cause) ?? "Check that the bot is in the channel and may write there."}`,
+  unavailable: (cause: unknown) => `The platform took no writes for 24 hours (${labelOf(cause)}).`,
+};
+
+/** Why the platform has not taken the reply. */
+export type Unshown = Undeliverable | Postponed;
+
+export type TurnEnding = Ending & { timeline: SavedTimeline };
+
+/** What the operator needs in order to send the answer again, or to judge whether the turn may run again. */
+export function aftermath({ outcome, run }: Partial<Checkpoint>, isShown: boolean) {
+  const tools = run ? [...toolsThatRan(run), ...toolsInDoubt(run)] : [];
+  return {
+    unseenAnswer: !isShown && outcome?.status === "answered" ? outcome.answer : undefined,
+    sideEffects: tools.length ? [...new Set(tools)] : undefined,
+  };
+}
+
+/** What the end of a turn stores about its run: the audit records, and the run itself if it still waits. */
+function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnding | undefined {
+  const { journal, delivery, question } = turn;
+  const { run } = journal.state;
+  const calls = run ? callsWithRequests(run) : [];
+  if (!run || !calls.length) return undefined;
+  for (const { request } of calls) request.cardId = delivery.firstIdOf(requestKey(request.id)) ?? request.cardId;
+  const { workspaceId, channelId, threadId, isDM, position } = question;
+  return {
+    id: run.id,
+    state: isWaiting ? { ...run, paused: { ...run.paused, shownSteps: run.steps.length } } : undefined,
+    requests: calls.map(({ request, toolName, input }) => ({
+      id: request.id,
+      kind: request.kind,
+      status: request.status === "open" && !isWaiting ? "cancelled" : request.status,
+      requester: run.requester.userId,
+      decidedBy: request.decidedBy?.userId,
+      askedAt: request.expiresAt - requestTtlMs,
+      expiresAt: request.expiresAt,
+      toolName,
+      input: request.input ?? input,
+    })),
+    expiry: {
+      ...{ workspaceId, channelId, threadId, isDM, position },
+      ...{ kind: "expiry", id: run.asked.id, sentAt: 0, text: "", attachments: [], quotes: [], inThread: false },
+      author: run.requester,
+      place: { ...delivery.place, secret: undefined },
+    },
+  };
+}
+
+/** What is stored of a turn that has ended. */
+export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs: number): TurnEnding {
+  const { journal, delivery, question, timeline } = turn;
+  const isDelivered = !failure;
+  const whyUnseen = failure
+    ? WHY_UNSHOWN[failure instanceof Postponed ? "unavailable" : "forbidden"](failure.cause)
+    : WHY_UNSHOWN.refusedText;
+  const { outcome, handoff, context, changes, files, spend, streamed } = journal.state;
+  const answer = [...Object.values(streamed ?? {}), outcome?.answer].filter(Boolean).join("\n\n") || undefined;
+  const isShown = isDelivered && !delivery.wasRefused;
+  return {
+    status: isDelivered ? (isShown && outcome?.status) || "failed" : "undeliverable",
+    answer: isShown ? answer : undefined,
+    results: outcome?.results,
+    hideQuestion: !streamed && (outcome?.hideQuestion ?? true),
+    questionText: handoff?.text,
+    author: turn.people.named(question.author),
+    context,
+    changes,
+    files,
+    trace: outcome?.trace,
+    reason: isShown ? outcome?.reason : whyUnseen,
+    timeline: timeline.saved,
+    ...aftermath(journal.state, isShown),
+    spend,
+    run: runEnding(turn, isShown && outcome?.status === "waiting", requestTtlMs),
+    shownIds: delivery.shownIds,
+  };
+}
+
+/** What the ending means for the conversation and its messages. */
+export function withEffects({ messages: [first] }: Claim, ending: Ending): Ending {
+  // Someone who was refused has not joined the conversation.
+  const hasJoined = isText(first) && ending.status !== "refused";
+  return {
+    ...ending,
+    hideQuestion: ending.hideQuestion || !hasJoined,
+    speaker: hasJoined && !first.author.isBot ? first.author.userId : undefined,
+    countsBotTurn: hasJoined && Boolean(first.author.isBot),
+    servesStops: ending.status === "stopped",
+    // A resent answer is stored as this turn's own, where its deletion finds it.
+    dropsPost: first.redo?.action === "resend",
+  };
+}

@@ -1,0 +1,134 @@
+import type { Readied } from "../agent/ready.ts";
+import type { SummaryParts } from "../agent/summarise.ts";
+import { summariseIfDue } from "../agent/summarise.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Alerts, Host, Log } from "../contract/host.ts";
+import { OutOfTime } from "../contract/host.ts";
+import { Postponed, Undeliverable } from "../reply/delivery.ts";
+import type { Claim } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import { backoffMs, retrying, within } from "../support/time.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import type { Turn } from "./claim.ts";
+import { Handover } from "./claim.ts";
+import type { TurnEnding, Unshown } from "./ending.ts";
+import { aftermath, endingOf, withEffects } from "./ending.ts";
+import type { Outcome } from "./outcome.ts";
+import { Timeline } from "./timeline.ts";
+
+export const GIVE_UP_AFTER_MS = 24 * 3_600_000;
+const FINISH_TRIES = 12;
+const LAST_CALL_WITHIN_MS = 2000;
+
+export type FinishParts = SummaryParts & {
+  settings: Pick<Settings, "requestTtlMs">;
+  store: Pick<Store, "finish">;
+  alerts: Alerts;
+};
+
+/** A quarter of the turn's age, so that a long outage is not hammered and a short one ends soon. */
+export const postponementMs = (claim: Claim) => Math.round(Math.min(300_000, Math.max(15_000, claim.turn.ageMs / 4)));
+
+function alertOf({ conversation, turn }: Claim, { status, reason, timeline }: TurnEnding): string {
+  const where = `in ${conversation.adapter}:${conversation.channelId} (Reference: ${turn.reference}).`;
+  if (status === "undeliverable") return `A reply could not be delivered ${where} ${reason}`;
+  const last = timeline.events.findLast(({ kind }) => kind === "model");
+  return `A turn failed ${where}${last?.error ? ` Its last model call gave: ${last.error}.` : ""}`;
+}
+
+/** One fenced call stores the ending, settles the budget and claims the messages that wait. */
+async function storeEnding(
+  parts: FinishParts,
+  claim: Claim,
+  ending: TurnEnding,
+  host: Host,
+  log: Log,
+  answeredBy?: Readied,
+) {
+  const { status, timeline } = ending;
+  const { inputTokens, outputTokens, cachedTokens = 0 } = timeline;
+  const owner = crypto.randomUUID();
+  const waitMs = (error: unknown, failures: number) => {
+    if (failures === FINISH_TRIES) return undefined;
+    log.warn("The turn's end was not stored", { error });
+    return backoffMs(failures);
+  };
+  const next = await retrying(() => parts.store.finish(claim, withEffects(claim, ending), owner), waitMs, host.signal);
+  const ms = Math.round(performance.now() - claim.askedAt);
+  log.info("The turn ended", { status, ms, inputTokens, outputTokens, cachedTokens });
+  if (status === "failed" || status === "undeliverable") parts.alerts.send(status, alertOf(claim, ending), host);
+  summariseIfDue(parts, claim, ending, answeredBy, host, log);
+  return next;
+}
+
+/** Step 4. Ends a turn whose reply is delivered, or never will be. Returns the lane's next claim. */
+export async function finish(
+  parts: FinishParts,
+  turn: Turn,
+  outcome: Outcome | undefined,
+  failure?: Unshown,
+): Promise<Claim | undefined> {
+  const { claim, platform, delivery, journal, timeline, host, log } = turn;
+  if (failure) log.error("The reply is undeliverable", { error: failure });
+  if (delivery.wasRefused) log.error("The platform refused the reply's text, so a notice was shown instead");
+  const ending = endingOf(turn, failure, parts.settings.requestTtlMs);
+  timeline.end(ending.status);
+  const next = await storeEnding(parts, claim, ending, host, log, outcome?.answeredBy).finally(() => journal.cancel());
+  const telling = platform.adapter.lifecycle?.ended?.(delivery.place);
+  if (telling) host.waitUntil(telling);
+  return next;
+}
+
+async function release(
+  { journal, delivery, timeline, host }: Turn,
+  why: Error,
+  releaseMs: number,
+  blameless = true,
+): Promise<undefined> {
+  // A successor writes at once after a release, so no call of ours may still be under way.
+  await within(LAST_CALL_WITHIN_MS, "The last platform call", delivery.idle()).catch(async (error: unknown) => {
+    // The lease is left to lapse instead, which is no fault of the turn's.
+    await journal.release({ blameless });
+    throw error;
+  });
+  timeline.release(why);
+  await journal.release({ releaseMs, blameless });
+  await host.wakeIn(releaseMs);
+}
+
+/** For an attempt that broke off: leaves the turn to a later one, or ends it if that would be of no use. */
+export async function breakOff(
+  parts: FinishParts,
+  turn: Turn,
+  outcome: Outcome | undefined,
+  error: unknown,
+): Promise<Claim | undefined> {
+  const { claim, delivery, journal, log } = turn;
+  delivery.abandon();
+  if (error instanceof Handover) return release(turn, error, 0);
+  // Unless it made progress, this attempt counts, or a step that always outlasts the limit would run for ever.
+  if (error instanceof OutOfTime) return release(turn, error, 0, Boolean(journal.state.outcome));
+  if (error instanceof Postponed && claim.turn.ageMs < GIVE_UP_AFTER_MS) {
+    log.warn("Delivery is put off", { error });
+    return release(turn, error, Math.max(Math.ceil(error.retryAfterMs), postponementMs(claim)));
+  }
+  if (error instanceof Undeliverable || error instanceof Postponed) return finish(parts, turn, outcome, error);
+  throw error;
+}
+
+/** Ends a turn that cannot even give a reason. */
+export function giveUp(
+  parts: FinishParts,
+  claim: Claim,
+  reason: string,
+  host: Host,
+  log: Log,
+): Promise<Claim | undefined> {
+  log.error("The reply is undeliverable", { attempts: claim.turn.attempts });
+  const saved: Partial<Checkpoint> = claim.turn.checkpoint ?? {};
+  const timeline = new Timeline(claim, saved.timeline);
+  const status = "undeliverable";
+  timeline.end(status);
+  const rest = { timeline: timeline.saved, spend: saved.spend, ...aftermath(saved, false) };
+  return storeEnding(parts, claim, { status, reason, hideQuestion: true, shownIds: [], ...rest }, host, log);
+}

@@ -1,0 +1,81 @@
+import { COMMANDS } from "../commands/obey.ts";
+import { wordsOf } from "../commands/parse.ts";
+import type { Context } from "../config/options.ts";
+import type { Settings } from "../config/settings.ts";
+import { WHY } from "../reply/notices.ts";
+import type { Claim, Control } from "../store/records.ts";
+import type { Run } from "../store/run.ts";
+import type { Store } from "../store/store.ts";
+import type { Turn } from "./claim.ts";
+import { mannerOf, newRun } from "./decide/addressing.ts";
+import type { RequestParts } from "./decide/requests.ts";
+import { applyTypedAnswer } from "./decide/requests.ts";
+import type { Plan } from "./decide.ts";
+import { failed } from "./fail.ts";
+import type { ConcludeParts, Outcome } from "./outcome.ts";
+import { conclude, saying } from "./outcome.ts";
+import type { AnswerParts } from "./run/answer.ts";
+import { answer } from "./run/answer.ts";
+import { Budget } from "./run/budget.ts";
+import { openContext, ownSchedules } from "./run/context.ts";
+import { runHandler } from "./run/handler.ts";
+import { threadOf } from "./run/thread.ts";
+
+export type RunParts = AnswerParts &
+  ConcludeParts &
+  RequestParts & { settings: Pick<Settings, "userName">; store: Pick<Store, "reserve" | "pauses"> };
+
+function whyListening({ settings }: RunParts, { conversation }: Claim): string {
+  if (conversation.muted) return WHY.muted;
+  return settings.threadReplies === "mentions" ? WHY.mentionsOnly : WHY.forOthers;
+}
+
+async function resume(parts: RunParts, turn: Turn, waiting: Run): Promise<Outcome> {
+  const context = await openContext(parts, turn, toolsThread(parts, turn), waiting);
+  return answer(parts, turn, waiting, context, new Budget(parts.policy, parts.store, turn));
+}
+
+/** Tools post under keys of their own, as the handler's posts are not counted again after a crash. */
+const toolsThread = (parts: RunParts, turn: Turn) => threadOf(parts, turn, `tool-${turn.claim.fence}`);
+
+async function obey(parts: RunParts, turn: Turn, command: Control): Promise<Outcome> {
+  const { settings, agents, facts } = parts;
+  const input = { claim: turn.claim, userName: settings.userName, agents, facts, schedules: ownSchedules(parts, turn) };
+  const [sentence, changes] = await COMMANDS[command](turn.question, input);
+  return { ...saying(sentence), changes };
+}
+
+/** What the bot does with a written message when no handler does otherwise. */
+async function byDefault(parts: RunParts, turn: Turn, context: Context): Promise<Outcome> {
+  const { claim, journal, question, workSignal } = turn;
+  const { handoff, run: begun } = journal.state;
+  const text = handoff?.text ?? claim.messages.map(wordsOf).join("\n");
+  const waiting = begun || !claim.openRequests.length ? undefined : await applyTypedAnswer(parts, turn, text);
+  if (waiting) return resume(parts, turn, waiting);
+  if (question.control) return obey(parts, turn, question.control);
+
+  const manner = mannerOf(parts.settings.threadReplies, claim);
+  if (manner === "listen") return { status: "skipped", reason: whyListening(parts, claim), hideQuestion: false };
+  const budget = new Budget(parts.policy, parts.store, turn);
+  try {
+    if (!begun) await budget.secure();
+  } catch (error) {
+    // A stop that ends the wait is served as any other.
+    if (!workSignal.aborted) return failed(parts, turn, "fault", error);
+  }
+  const asked = begun ?? { ...newRun(parts.agents, turn, text), maySkip: manner === "may-answer" };
+  return answer(parts, turn, asked, context, budget);
+}
+
+/** Step 3. Carries a plan out: a handler, a bare word or the agent. */
+export async function run(parts: RunParts, turn: Turn, plan: Plan): Promise<Outcome> {
+  if (plan.kind === "end") return plan.outcome;
+  if (plan.kind === "resume") return resume(parts, turn, plan.run);
+  if (!plan.handler) return byDefault(parts, turn, await openContext(parts, turn, toolsThread(parts, turn)));
+  return runHandler(parts, turn, plan.handler, async (context) => {
+    const outcome = await byDefault(parts, turn, { ...context, thread: toolsThread(parts, turn) });
+    // The handler may go on for minutes, and the answer must not wait for it.
+    await conclude(parts, turn, outcome);
+    return outcome;
+  });
+}
