@@ -239,3 +239,6 @@ export type Draft = z.infer<typeof draft>;
 export type Decision = z.infer<typeof decision>;
 export type Todo = z.infer<typeof todo>;
 export type Upload = z.infer<typeof upload>;
+
+/** An entry as the server stores it. */
+export type StoredEntry = Entry | { kind: "removed"; id: string; revision: number };

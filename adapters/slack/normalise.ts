@@ -6,15 +6,11 @@ import { loose, type Reads } from "../../lib/support/fields.ts";
 import { type SlackMessage, slackId, slackMessage, timestamp, toWritten, userAction } from "./content.ts";
 import { teamOf } from "./external.ts";
 import { isDirect, reactionThreadId, type SlackPlace, threadIdOf } from "./place.ts";
+import type { Rules } from "./workspace.ts";
 
 const WRITTEN_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
 const USER_MENTION = /<@(\w+)(?:\|[^<>]*)?>[ \t]*/g;
 const OPENS_WITH_MENTION = /^\s*<(?:@|!subteam\^)/;
-
-export interface Rules {
-  agentView: boolean;
-  admits: Admits;
-}
 
 export type Context = Rules & { workspaceId: string; channel: string; botUser: string };
 

@@ -1,10 +1,15 @@
 import type { Adapter } from "../../lib/contract/adapter.ts";
 import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
 import type { Fetch, Log } from "../../lib/contract/host.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import { createSlackApi, type Tokens } from "./api.ts";
 import { createDirectory, type TimeLimit } from "./directory.ts";
-import type { Rules } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
+
+export interface Rules {
+  agentView: boolean;
+  admits: Admits;
+}
 
 /** What all workspaces have in common. */
 export interface App {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Method, resultOf } from "../../adapters/slack/api.ts";
 import { slackScopes } from "../../adapters/slack/manifest.ts";
 import { appSettings, type SlackOptions, slackSettings } from "../../adapters/slack/options.ts";
-import { signatureOf } from "../../adapters/slack/verify.ts";
+import { signatureOf } from "../../adapters/slack/receive.ts";
 import { needsOf } from "../../lib/config/platforms.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";

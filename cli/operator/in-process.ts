@@ -7,7 +7,6 @@ import { loadConfig } from "../config.ts";
 import { CommandError, EXIT } from "../failure.ts";
 import { noteLogLine } from "../log-line.ts";
 import { note, withProgress } from "../terminal.ts";
-import type { Connection } from "./connect.ts";
 import { openLocalApi } from "./local-api.ts";
 
 function nameOf({ DATABASE_URL, DATA_DIR }: Environment): string {
@@ -17,7 +16,7 @@ function nameOf({ DATABASE_URL, DATA_DIR }: Environment): string {
 }
 
 /** Starts the bot here, on the stores that the variables name, without serving it. */
-export async function connectInProcess(environment: Environment): Promise<Connection> {
+export async function connectInProcess(environment: Environment) {
   // A new, empty database would take a pause or an erasure, and report success.
   if (!environment.DATABASE_URL && !existsSync(join(environment.DATA_DIR, "postgres"))) {
     throw new CommandError("There is no bot to ask. Give --url, set DATABASE_URL, or start `threadline dev`.", "usage");

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import type { Adapter } from "../contract/adapter.ts";
 import type { Target } from "../contract/directory.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import { parseConfig } from "../support/parse.ts";
 import type { Environment } from "./environment.ts";
-import type { Platforms } from "./platforms.ts";
 
 export interface AlertOptions {
   alerts?: {
@@ -46,7 +46,7 @@ export interface AlertSettings {
 export function readAlerts(
   options: AlertOptions,
   environment: Environment,
-  platforms: Platforms,
+  platforms: Map<string, { adapter: Adapter }>,
   log: Log,
 ): AlertSettings | undefined {
   const values = parseConfig(variables, environment.env);

@@ -11,7 +11,7 @@ const PRICE = /^(\S+)=(\d+(?:\.\d+)?)\/(\d+(?:\.\d+)?)$/;
 
 export type PriceOf = (modelId: string) => Price | undefined;
 
-export const withoutProvider = (name: string) => name.slice(name.indexOf("/") + 1);
+const withoutProvider = (name: string) => name.slice(name.indexOf("/") + 1);
 
 function parsePrice(item: string): [string, Price] {
   const [, name, input, output] = PRICE.exec(item) ?? [];

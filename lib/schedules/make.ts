@@ -7,8 +7,8 @@ import type { Alerts, Log } from "../contract/host.ts";
 import type { Author, Message } from "../contract/message.ts";
 import { ScheduleRefusal } from "../contract/schedules.ts";
 import type { Coordinator } from "../store/coordinator.ts";
-import type { ArrivalOf } from "../store/records.ts";
-import type { Moment, ScheduleStore } from "../store/schedules.ts";
+import type { ArrivalOf, Moment } from "../store/records.ts";
+import type { ScheduleStore } from "../store/schedules.ts";
 import type { Timing } from "./when.ts";
 
 /** Recovery looks for a turn's messages after its question's position, and the platform's clock may be behind ours. */

@@ -1,5 +1,6 @@
 import type { ReplyPart, ReplyStatus, Trace } from "../contract/reply.ts";
 import { partsOf } from "../reply/parts.ts";
+import type { TraceLink } from "../store/records.ts";
 import type { Records } from "../store/run-records.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 

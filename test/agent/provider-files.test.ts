@@ -2,7 +2,8 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { type ContentPart, generateText, type ToolSet } from "ai";
 import { describe, expect, it } from "vitest";
-import { createFileFetcher, type ProviderFile, providerFilesIn } from "../../lib/agent/output/provider-files.ts";
+import type { ProviderFile } from "../../lib/agent/output/provider-download.ts";
+import { createFileFetcher, providerFilesIn } from "../../lib/agent/output/provider-files.ts";
 import type { Env } from "../../lib/contract/host.ts";
 
 describe("finding files", () => {

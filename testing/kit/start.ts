@@ -1,18 +1,47 @@
 import { readEnvironment } from "../../lib/config/environment.ts";
 import type { BotOptions } from "../../lib/config/options.ts";
-import type { Fetch } from "../../lib/contract/host.ts";
+import type { Env, Fetch, LogLevel } from "../../lib/contract/host.ts";
 import { lazily } from "../../lib/support/lazily.ts";
 import { createLog } from "../../lib/support/log.ts";
+import type { FakeDiscord } from "../discord/index.ts";
 import type { FakePlatform, Sent } from "../platform/types.ts";
 import { randomHex } from "../platform/values.ts";
+import type { FakeSlack } from "../slack/index.ts";
 import { createFakes } from "./fakes.ts";
 import { untilIdle } from "./idle.ts";
-import type { LogEntry, TestBot, TestBotOptions } from "./index.ts";
 import { isolate } from "./isolate.ts";
+import type { ScriptedModel } from "./model.ts";
 import { createScriptedModel } from "./model.ts";
+import type { TestPlatform } from "./platform.ts";
 import { createTestPlatform } from "./platform.ts";
 import { startCopy } from "./stand-ins.ts";
 import { releaseAlarm, sharedStores } from "./stores.ts";
+
+export interface TestBotOptions {
+  /** The variables that the bot sees, such as `INSTRUCTIONS`. Those of the process are never read. */
+  env?: Env;
+  /** Answers the bot's requests to MCP servers. Without it, the bot has none. */
+  fetch?(request: Request): Response | Promise<Response>;
+  /** How long an action waits for the bot. Default: 10,000. */
+  timeoutMs?: number;
+}
+
+export interface LogEntry {
+  level: LogLevel;
+  message: string;
+  [field: string]: unknown;
+}
+
+export interface TestBot {
+  slack: TestPlatform<FakeSlack>;
+  discord: TestPlatform<FakeDiscord>;
+  model: ScriptedModel;
+  /** Every line of the bot's log, at all levels. Nothing is printed. */
+  logs: LogEntry[];
+  /** Stops the bot, and with it all that would keep the process alive. Safe to repeat. */
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
 
 export async function startTestBot(config: BotOptions, options: TestBotOptions): Promise<TestBot> {
   const { env = {}, fetch: given, timeoutMs = 10_000 } = options;

@@ -2,7 +2,6 @@ import { readJson } from "../../lib/support/parse.ts";
 import type { Refusal } from "../platform/network.ts";
 import type { ApiCall } from "../platform/types.ts";
 import { type Fields, isFields } from "../platform/values.ts";
-import type { App } from "./app.ts";
 import { chatMethods } from "./chat-methods.ts";
 import { ensure, SlackError } from "./errors.ts";
 import { fileMethods, receiveUpload, serveFile } from "./files.ts";
@@ -13,7 +12,7 @@ import { scopeFor } from "./scopes.ts";
 import { signalMethods } from "./signal-methods.ts";
 import type { FakeSocket } from "./socket.ts";
 import { streamMethods } from "./stream-methods.ts";
-import type { Workspace } from "./workspace.ts";
+import type { App, Workspace } from "./workspace.ts";
 
 const RESPONSE_URL = "response_url";
 const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata"]);

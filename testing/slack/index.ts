@@ -1,13 +1,12 @@
 import type { FakePlatform, MessageOptions, Sent } from "../platform/types.ts";
 import { createSlackApi } from "./api.ts";
-import { App } from "./app.ts";
 import { createSlackChanges } from "./changes.ts";
 import { createSlackGestures } from "./gestures.ts";
 import { createSlackAdmin } from "./oauth.ts";
 import { createSlackPeople } from "./people.ts";
 import { createSlackSocket, type FakeSocket } from "./socket.ts";
 import { createSlackWebhooks } from "./webhooks.ts";
-import { slackId, Workspace } from "./workspace.ts";
+import { App, slackId, Workspace } from "./workspace.ts";
 
 export interface FakeSlack extends FakePlatform {
   /** For one workspace, by webhooks. Each of the three sets blanks the variables of the others. */

@@ -1,11 +1,10 @@
 import type { AppUninstalledEvent, OauthV2AccessResponse, TokensRevokedEvent } from "@slack/web-api";
 import type { Sent } from "../platform/types.ts";
 import { type Fields, type Part, randomHex } from "../platform/values.ts";
-import type { App } from "./app.ts";
 import type { Given } from "./chat-methods.ts";
 import { ensure } from "./errors.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
-import type { Workspace } from "./workspace.ts";
+import type { App, Workspace } from "./workspace.ts";
 
 const TOKEN_SECONDS = 43_200;
 

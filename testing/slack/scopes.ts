@@ -1,5 +1,4 @@
 import type { Fields } from "../platform/values.ts";
-import type { Workspace } from "./workspace.ts";
 
 const KINDS = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
 
@@ -20,7 +19,11 @@ export const ALL_SCOPES = [
   ...new Set(SCOPE_OF_METHOD.flatMap(([, scope]) => Object.values(KINDS).map((kind) => scope.replace("*", kind)))),
 ];
 
-export function scopeFor(workspace: Workspace, method: string, { channel }: Fields): string | undefined {
+export function scopeFor(
+  workspace: { channels: Map<string, keyof typeof KINDS> },
+  method: string,
+  { channel }: Fields,
+): string | undefined {
   const scope = SCOPE_OF_METHOD.find(([pattern]) => pattern.test(method))?.[1];
   return scope?.replace("*", KINDS[workspace.channels.get(String(channel)) ?? "channel"]);
 }

@@ -1,7 +1,7 @@
 import { readJson } from "../../lib/support/parse.ts";
 import type { Sent } from "../platform/types.ts";
 import { type Fields, isFields, randomHex } from "../platform/values.ts";
-import type { App } from "./app.ts";
+import type { App } from "./workspace.ts";
 
 /** One WebSocket, as whatever serves it hands it over. Closing without a code cuts it. */
 interface Wire {

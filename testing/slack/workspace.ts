@@ -3,7 +3,6 @@ import { createNetwork } from "../platform/network.ts";
 import { type Entry, Transcript } from "../platform/transcript.ts";
 import type { ObservedFile, ObservedTask } from "../platform/types.ts";
 import { asJson, type Fields, type Part, randomHex } from "../platform/values.ts";
-import type { App } from "./app.ts";
 import { ALL_SCOPES } from "./scopes.ts";
 import { Tokens } from "./tokens.ts";
 
@@ -216,5 +215,23 @@ export class Workspace {
       ...(message.fromBot && { bot_id: this.botId, app_id: this.app.id }),
       ...message.extra,
     } satisfies Listed);
+  }
+}
+
+/** What a Slack app has in common across its workspaces. */
+export class App {
+  readonly id = slackId("A");
+  readonly signingSecret = randomHex(32);
+  readonly clientId = `1000.${Number.parseInt(randomHex(8), 16)}`;
+  readonly clientSecret = randomHex(32);
+  readonly appToken = `xapp-fake-${randomHex(24)}`;
+  readonly workspaces: Workspace[] = [];
+  /** Installs that were approved and not yet completed, by their code. */
+  readonly codes = new Map<string, { workspace: Workspace; scopes: string[]; redirectUri: string }>();
+  rotatesTokens = false;
+  readonly origin: string;
+
+  constructor(origin: string) {
+    this.origin = origin;
   }
 }

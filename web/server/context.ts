@@ -3,7 +3,7 @@ import type { Place } from "../../lib/contract/message.ts";
 import type { Stores } from "../../lib/store/connect.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
 import type { ChannelView as Stored } from "../../lib/store/web-records.ts";
-import type { ChannelView, Entry } from "../protocol.ts";
+import type { ChannelView, StoredEntry } from "../protocol.ts";
 import { createNews } from "./news.ts";
 import type { WebSettings } from "./options.ts";
 import { createChannels } from "./store/channels.ts";
@@ -17,8 +17,6 @@ export interface WebPlace extends Place {
   cause: string;
   userId: string;
 }
-
-export type StoredEntry = Entry | { kind: "removed"; id: string; revision: number };
 
 export type StoredView = Stored<StoredEntry, ChannelView["draft"]>;
 

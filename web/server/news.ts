@@ -3,8 +3,7 @@ import { COORDINATOR_TIMEOUT_MS } from "../../lib/store/coordinator.ts";
 import type { Bus, Subscriber } from "../../lib/store/redis/index.ts";
 import type { Patch } from "../../lib/store/web-records.ts";
 import { within } from "../../lib/support/time.ts";
-import type { ChannelEvent } from "../protocol.ts";
-import type { StoredEntry } from "./context.ts";
+import type { ChannelEvent, StoredEntry } from "../protocol.ts";
 
 /** Well inside what Upstash takes and what its readers buffer. */
 const MAX_NEWS_CHARS = 200_000;

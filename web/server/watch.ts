@@ -1,7 +1,6 @@
 import type { Json } from "../../lib/contract/message.ts";
 import { onAbort } from "../../lib/support/time.ts";
-import type { ChannelEvent, Entry } from "../protocol.ts";
-import type { StoredEntry } from "./context.ts";
+import type { ChannelEvent, Entry, StoredEntry } from "../protocol.ts";
 import { Ear } from "./ear.ts";
 import type { News, Stored } from "./news.ts";
 import { appCheckOf, refuseAfresh } from "./recheck.ts";

@@ -1,7 +1,8 @@
 import type { Upload } from "../../contract/files.ts";
 import { fromBase64 } from "../../support/base64.ts";
 import type { Content } from "../step/response.ts";
-import { type ProviderFile, providerFilesIn } from "./provider-files.ts";
+import type { ProviderFile } from "./provider-download.ts";
+import { providerFilesIn } from "./provider-files.ts";
 
 /** What Discord takes from a server without boosts. */
 export const MAX_FILE_BYTES = 10 * 2 ** 20;

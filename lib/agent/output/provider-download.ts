@@ -11,7 +11,9 @@ import { baseUrl } from "../../support/fields.ts";
 import { parseConfig } from "../../support/parse.ts";
 import { fetchFollowing } from "../../support/redirects.ts";
 import { TimeoutError } from "../../support/time.ts";
-import type { ProviderFile } from "./provider-files.ts";
+
+/** A file that a provider's code execution made, and that the provider still holds. */
+export type ProviderFile = { provider: "openai" | "anthropic"; id: string; containerId?: string; name?: string };
 
 const UNKNOWN_TYPE = bareType(undefined);
 /** Ids become parts of a path that is requested with the key. */

@@ -1,8 +1,6 @@
 import type { ContentPart, ToolSet } from "ai";
 import type { Env, Fetch } from "../../contract/host.ts";
-
-/** A file that a provider's code execution made, and that the provider still holds. */
-export type ProviderFile = { provider: "openai" | "anthropic"; id: string; containerId?: string; name?: string };
+import type { ProviderFile } from "./provider-download.ts";
 
 export type FileFetcher = (
   file: ProviderFile,

@@ -5,7 +5,8 @@ import { erase } from "../../operate/data/erase.ts";
 import { COLUMNS, recordsOf } from "../../operate/data/export.ts";
 import { partsOf } from "../../operate/data/person.ts";
 import { prune } from "../../operate/data/prune.ts";
-import { type ExportRecord, personalDataStore } from "../../store/personal-data.ts";
+import { personalDataStore } from "../../store/personal-data.ts";
+import type { ExportRecord } from "../../store/records.ts";
 import { download } from "./download.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 

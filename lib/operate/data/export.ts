@@ -1,5 +1,6 @@
 import { partKeys } from "../../contract/files.ts";
-import { type ExportRecord, personalDataStore } from "../../store/personal-data.ts";
+import { personalDataStore } from "../../store/personal-data.ts";
+import type { ExportCursor, ExportRecord } from "../../store/records.ts";
 import { toBase64 } from "../../support/base64.ts";
 import type { DataParts } from "./person.ts";
 import { signInsOfPerson } from "./person.ts";

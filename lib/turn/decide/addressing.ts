@@ -15,7 +15,7 @@ export function namedAgent(agents: Agents, claim: Claim): Agent | undefined {
 }
 
 /** By name, then by pin, then by channel, and otherwise the first. */
-export function pickAgent(agents: Agents, { claim, question, journal }: Turn): Agent {
+function pickAgent(agents: Agents, { claim, question, journal }: Turn): Agent {
   if (agents.size === 1) return defaultOf(agents);
   const { pinnedAgent, channelId } = claim.conversation;
   const pinned = agents.get(journal.state.changes?.pinnedAgent ?? pinnedAgent ?? "");

@@ -4,9 +4,8 @@ import { expect, test } from "vitest";
 import { slack } from "../../../adapters/slack/index.ts";
 import { slackManifest } from "../../../adapters/slack/manifest.ts";
 import { needsOf } from "../../../lib/config/platforms.ts";
-import { App } from "../../../testing/slack/app.ts";
 import { scopeFor } from "../../../testing/slack/scopes.ts";
-import { Workspace } from "../../../testing/slack/workspace.ts";
+import { App, Workspace } from "../../../testing/slack/workspace.ts";
 
 const BASE = [
   "app_mentions:read",

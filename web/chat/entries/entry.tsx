@@ -5,24 +5,12 @@ import { Boundary } from "../../components/boundary.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { Notice } from "../../components/notice.tsx";
-import type { Entry } from "../../protocol.ts";
-import type { Live } from "../channel/store.ts";
 import { speakerName, useSession } from "../context.ts";
-import type { Format } from "../settings.tsx";
 import { Files } from "./files.tsx";
-import { Reply, Working } from "./reply.tsx";
+import { Reply, type RowProps, Working } from "./reply.tsx";
 import { Said } from "./said.tsx";
 
 const dayOf = (at: number) => new Date(at).toDateString();
-
-export interface RowProps<Kind extends Entry = Entry> {
-  entry: Kind;
-  previous: Entry | undefined;
-  live: Live | undefined;
-  isLast: boolean;
-  format: Format;
-  showsTime: boolean;
-}
 
 export const EntryRow = memo(function EntryRow(props: RowProps) {
   const { entry, previous, showsTime } = props;

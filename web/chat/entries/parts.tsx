@@ -6,10 +6,8 @@ import { Markdown } from "../../components/markdown.tsx";
 import { agentName, useSession } from "../context.ts";
 import type { Format } from "../settings.tsx";
 import { Fold } from "./fold.tsx";
-import { Approval, Question } from "./requests.tsx";
+import { Approval, type Part, Question } from "./requests.tsx";
 import { ToolDetail } from "./tool-detail.tsx";
-
-export type Part<Type extends ReplyPart["type"]> = Extract<ReplyPart, { type: Type }>;
 
 const STEP_STATES = {
   running: { icon: LoaderCircle, word: "Running" },

@@ -7,14 +7,24 @@ import { CopyButton } from "../../components/copy-button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
-import { isUnfinished, type ReplyEntry } from "../channel/store.ts";
+import type { Entry } from "../../protocol.ts";
+import { isUnfinished, type Live, type ReplyEntry } from "../channel/store.ts";
 import { speakerName, useSession, useStore } from "../context.ts";
 import { Fetched, useFetched } from "../fetched.tsx";
+import type { Format } from "../settings.tsx";
 import { report } from "../toast.tsx";
-import type { RowProps } from "./entry.tsx";
 import { Files } from "./files.tsx";
 import { Failed, Parts, Quote, Reasoning, Usage } from "./parts.tsx";
 import { Sources } from "./sources.tsx";
+
+export interface RowProps<Kind extends Entry = Entry> {
+  entry: Kind;
+  previous: Entry | undefined;
+  live: Live | undefined;
+  isLast: boolean;
+  format: Format;
+  showsTime: boolean;
+}
 
 const STATUS_BADGES = {
   pending: undefined,

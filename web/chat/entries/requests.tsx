@@ -1,6 +1,6 @@
 import { type LucideIcon, MessageCircleQuestion, ShieldAlert } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { RequestStatus } from "../../../lib/contract/reply.ts";
+import type { ReplyPart, RequestStatus } from "../../../lib/contract/reply.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { Notice } from "../../components/notice.tsx";
@@ -8,7 +8,6 @@ import type { Decision } from "../channel/store.ts";
 import { useStore } from "../context.ts";
 import { report } from "../toast.tsx";
 import { hasHidden, jsonOf, reveal } from "./hidden.ts";
-import type { Part } from "./parts.tsx";
 import { Edits, Json } from "./tool-detail.tsx";
 
 /** A refused decision leaves the request open, so its buttons come back. */
@@ -149,3 +148,5 @@ export function Question({ question, choices, answer, ...request }: Part<"ask_us
     </Card>
   );
 }
+
+export type Part<Type extends ReplyPart["type"]> = Extract<ReplyPart, { type: Type }>;
