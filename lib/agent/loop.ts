@@ -20,7 +20,7 @@ import { approvalsNotSent, beforeSendingApprovals, ProviderCalls } from "./outpu
 import { withSourcesOf } from "./output/sources.ts";
 import { Requests, type StepSettings } from "./request.ts";
 import { Callbacks } from "./sdk/callbacks.ts";
-import { answerIn, asMarkdown, structuredOutputOf } from "./sdk/structured.ts";
+import { asMarkdown, lastWords, structuredOutputOf } from "./sdk/structured.ts";
 import type { Cut } from "./step/finish-reason.ts";
 import { bindsReasoning } from "./step/provider-options.ts";
 import { callsIn, toAssistantParts } from "./step/response.ts";
@@ -111,11 +111,11 @@ class Loop {
   /** The end of the answer, if the agent's `stopWhen` ends it after this step, or a call that is only an answer. */
   async #stopping({ text, calls }: ToolStep): Promise<Closing | undefined> {
     const { agent, toolbox } = this.#frame;
-    const isAnswer = (call: Call) => {
+    const isOnlyAnAnswer = (call: Call) => {
       const entry = toolbox.entries.get(call.toolName);
       return entry && !entry.role && !entry.tool.execute && !hasFailed(call);
     };
-    const hasAnswered = calls.some(isAnswer);
+    const hasAnswered = calls.some(isOnlyAnAnswer);
     if (!agent.stopWhen && !hasAnswered) return undefined;
     const { steps } = this.#callbacks;
     const last = steps.at(-1) as (typeof steps)[number];
@@ -136,7 +136,7 @@ class Loop {
     };
     const isLimit = !hasAnswered && (await isMet([...steps.slice(0, -1), blank]).catch(() => false));
     if (isLimit) return { text: "", content: [], cutBy: "steps" };
-    return { text: text.trim() && !hasAnswered ? "" : answerIn(last), content: [] };
+    return { text: lastWords(text, calls, calls.findLast(isOnlyAnAnswer)), content: [] };
   }
 
   async #close(step: ToolStep, cutBy: Cut | undefined): Promise<Closing> {

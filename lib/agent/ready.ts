@@ -57,7 +57,7 @@ async function toolboxOf(turn: Readying, agent: Agent, tools: ToolSet | undefine
     log.error("Tools are left out, as these guards of theirs cannot be honoured", { agent: agent.key, guards });
   if (rules.length && !warned.has(agent.key)) {
     warned.add(agent.key);
-    log.warn("These toolRules match no tool", { agent: agent.key, rules });
+    log.warn("These toolRules or toolApproval entries match no tool", { agent: agent.key, rules });
   }
   return toolbox;
 }
@@ -118,7 +118,7 @@ export async function readyAgent(
     if (isRewritten) rebuild = () => ({ ...build(), messages, repeated: [] });
     prompt = rebuild();
   }
-  const isLoaded = model === picked || model === usual.model;
+  const isLoaded = picked || model === usual.model;
   return {
     ...{ agent, setting, prompt, rebuild },
     model: isLoaded ? (model as LanguageModelV4) : await turn.loadModel(model, `agents.${usual.key}.model`),

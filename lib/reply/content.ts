@@ -18,5 +18,7 @@ export function toContent(message: Postable): Content {
     if ("card" in message) return toContent(message.card);
     if (message.type === "card") return { text: wellFormed(joinLines(wordsOf(message))) || "Card", card: message };
   }
-  throw new TypeError("A message must be a string, { markdown }, { raw } or a card.");
+  throw new TypeError(
+    "A message must be a string, { markdown }, { raw } or a card. thread.post also takes a stream, but not a promise of one.",
+  );
 }

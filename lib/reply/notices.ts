@@ -48,6 +48,8 @@ export const ranNote = (tools: string[]) =>
 
 export const alsoRanNote = (tools: string[]) => `${listed(tools)} has already run for this.`;
 
+export const failedNote = (tools: string[]) => `The answer ends here, and ${listed(tools)} did not succeed.`;
+
 export const HISTORY_LEFT_OUT = "The model refused this conversation's earlier messages, so it answered without them.";
 
 export const SWITCHED_OFF = "This bot does not take commands here.";

@@ -90,10 +90,21 @@ describe.concurrent.each(PLATFORMS)("on %s", (name) => {
       "is empty, as a failed textStream is",
       (thread) => thread.post(generate([[{ type: "error", error: "down" }]]).textStream),
     ],
+    ["is the body of a UI response", (thread) => thread.post(generate().toUIMessageStreamResponse().body)],
     ["fails with nobody waiting for it", (thread) => void thread.post(ReadableStream.from(["Half", 5]))],
   ])("a stream that %s leaves one reason", async ([, post], { start }) => {
     const world = await start(posting(post));
     expect(await world.ask(world[name].dm("First"))).toEqual([expect.stringMatching(/^Sorry/)]);
+  });
+
+  test("a stream that fails after a tool says so, and its question stays in the history", async ({ start }) => {
+    const world = await start(
+      posting((thread) => thread.post(generate([STEPS[0], [{ type: "error", error: "down" }]]))),
+    );
+    const shown = (await world.ask(world[name].dm("First"))).join("\n");
+    expect(shown).toMatch(/refund had already run.*Sorry/s);
+    await world.ask(world[name].dm("Did it work?"));
+    expect(world.lastPrompt()).toMatch(/First.*refund had already run/s);
   });
 
   test("`stop` ends it", async ({ start }) => {

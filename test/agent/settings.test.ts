@@ -114,6 +114,40 @@ describe.concurrent.each([
     expect([(await ask(start, { model, tools, ...settings })).texts, model.calls.length]).toEqual([["It is 42."], 1]);
   });
 
+  const broken = () => Promise.reject(new Error("down"));
+  test.for([
+    ["denied", "answer", { toolApproval: { answer: "denied" } }, () => "", /^The answer ends here, and answer did not/],
+    ["broken", "answer", {}, broken, /^The answer ends here, and answer did not/],
+    ["no answer", "escalate", {}, () => "", /^Done\.$/],
+  ])("never shows the input of a last call that is %s", async ([, name, settings, execute, reply], { start }) => {
+    const model = playing(calling(name, { text: "Refund issued." }));
+    const tools = { [name]: tool({ inputSchema: z.object({ text: z.string() }), execute }) };
+    const { texts } = await ask(start, { model, tools, stopWhen: hasToolCall(name), ...settings });
+    expect(texts).toEqual([expect.stringMatching(reply)]);
+  });
+
+  test("shows an answer that comes in a call after the text of the same step", async ({ start }) => {
+    const model = playing([...says("Here it is:").slice(0, -1), ...calling("finalAnswer", { text: "42" })]);
+    const tools = { finalAnswer: tool({ inputSchema: z.object({ text: z.string() }), execute: () => "" }) };
+    const { texts } = await ask(start, { model, tools, stopWhen: hasToolCall("finalAnswer") });
+    expect(texts.join("")).toMatch(/^Here it is:\s+42$/);
+  });
+
+  test("warns of a toolApproval entry that matches no tool", async ({ start }) => {
+    const tools = { refund: recorded().tool };
+    const { world } = await ask(start, {
+      model: playing(says("Hi")),
+      tools,
+      toolApproval: { refnud: "user-approval" },
+    });
+    expect(world.logs).toContainEqual(expect.objectContaining({ level: "warn", rules: ["refnud"] }));
+  });
+
+  test("names the setting whose function gives no model", async ({ start }) => {
+    const { world } = await ask(start, { model: () => undefined });
+    expect(JSON.stringify(world.logs)).toMatch(/agents\.\w+\.model must give/);
+  });
+
   test("shows a card for toolApproval, and goes on from it on another instance", async ({ start }) => {
     const refund = recorded();
     const model = playing(calling("refund"), says("Done."));

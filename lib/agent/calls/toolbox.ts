@@ -33,7 +33,7 @@ export interface Entry {
 /** The tools that one agent may use for one person in one place. */
 export interface Toolbox {
   entries: Map<string, Entry>;
-  /** The patterns in `toolRules` that match no tool, and so guard nothing. */
+  /** The keys of `toolRules` and `toolApproval` that match no tool, and so guard nothing. */
   idleRules: string[];
   /** The tools that are left out, each with the guard of its own that cannot be honoured. */
   unguarded: string[];
@@ -138,7 +138,9 @@ export async function packToolbox(input: ToolboxInput): Promise<Toolbox> {
     await add(name, (await import("./tool-search.ts")).searchFor(deferred), "built-in", {});
   }
   if (!entries.has(READ_RESULT)) await add(READ_RESULT, READ_RESULT_TOOL, "built-in", {}, { role: "reopen" });
-  const idleRules = Object.keys(agent.toolRules ?? {}).filter((rule) => !names.some((name) => matches(rule, name)));
+  const idleRules = Object.keys({ ...agent.toolRules, ...agent.toolApproval }).filter(
+    (rule) => !names.some((name) => matches(rule, name)),
+  );
   return { entries, idleRules, unguarded };
 }
 

@@ -37,7 +37,8 @@ async function showStream(parts: ThreadParts, turn: Turn, key: string, stream: A
   const { postStream } = await import("../../agent/output/post-stream.ts");
   const asked = claim.messages.map(({ text }) => text).join("\n");
   const run = { ...newRun(parts.agents, turn, asked), id: `${claim.turn.reference}-${key}` };
-  journal.noteStream(key, await postStream(archiveOf(parts, turn), run, turn.viewOf(run, `${key}-`), stream));
+  const view = turn.viewOf(run, `${key}-`);
+  await postStream(archiveOf(parts, turn), run, view, stream, (text) => journal.noteStream(key, text));
   await delivery.settled();
 }
 
