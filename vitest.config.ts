@@ -29,7 +29,7 @@ function project(name: string, options: TestProjectInlineConfiguration["test"]):
 function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
   return project(`real-${transport}`, {
     include: [
-      "test/{store,recovery,real,duties,schedules}/**/*.test.ts",
+      "test/{store,recovery,real,data,schedules}/**/*.test.ts",
       "test/web/{live,open-streams,patch,people,removal}.test.ts",
     ],
     env: { TEST_STORES: transport },

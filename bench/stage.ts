@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { lazily } from "../lib/support/lazily.ts";
+import { lazily } from "../lib/support/cache.ts";
 import { buildServer } from "../scripts/build-server.ts";
 import { openFakes } from "./fakes.ts";
 import type { Usage } from "./probe.ts";

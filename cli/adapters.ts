@@ -1,6 +1,5 @@
-import { userNameOf } from "../lib/config/agents.ts";
+import { adapterEntries, userNameOf } from "../lib/config/entries.ts";
 import type { BotOptions } from "../lib/config/options.ts";
-import { adapterEntries } from "../lib/config/platforms.ts";
 import { CommandError } from "./failure.ts";
 import { loadVariables, type VariableArgs } from "./variables.ts";
 

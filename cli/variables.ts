@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { loadEnvFile } from "../lib/hosts/node/env-file.ts";
+import { loadEnvFile } from "../lib/hosts/node/text-file.ts";
 import { CommandError } from "./failure.ts";
 
 const STORE_VARIABLE = /^(DATABASE_URL|NEON_FETCH_ENDPOINT|REDIS_URL|(UPSTASH_REDIS_REST|KV_REST_API)_(URL|TOKEN))$/;

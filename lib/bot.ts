@@ -4,7 +4,7 @@ import { readAlerts } from "./config/alerts.ts";
 import type { Environment } from "./config/environment.ts";
 import { readEnvironment } from "./config/environment.ts";
 import type { BotOptions, RunningBot } from "./config/options.ts";
-import { createPlatforms } from "./config/platforms.ts";
+import { assertReachable, createPlatforms } from "./config/platforms.ts";
 import type { Settings } from "./config/settings.ts";
 import { readSettings } from "./config/settings.ts";
 import { ConfigError } from "./contract/errors.ts";
@@ -101,6 +101,7 @@ export async function buildBot(options: BotOptions, services: Services, names = 
   const policy = createPolicy({ id, options, env, platforms, agents, store });
   const privacy = createPrivacy(id, db, platforms, environment.CONSOLE_SHOW_DMS, log);
   const models = await loadModels(options, agents, source, policy.assertPriced);
+  if (!isDevelopment) assertReachable(options, platforms);
   const { inlineMedia, inlineLinks } = options.channels;
   const files = await createMedia({ ...source, options: options.media ?? {}, inlineMedia, inlineLinks, log });
   const mcp = Object.keys(servers).length

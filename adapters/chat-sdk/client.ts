@@ -1,7 +1,7 @@
 import type { Adapter as ChatSdkAdapter } from "chat";
 import type { AdapterServices } from "../../lib/contract/adapter.ts";
 import { ConfigError, PlatformError, type Trouble } from "../../lib/contract/errors.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import { PLATFORM_CALL_MS } from "../../lib/support/platform-client.ts";
 import { within } from "../../lib/support/time.ts";
 import { createChatInstance } from "./chat-instance.ts";

@@ -2,7 +2,7 @@ import type { Adapter as ChatSdkAdapter, Author as ChatSdkAuthor, Message as Cha
 import { WebhookError } from "../../lib/contract/errors.ts";
 import { type Message, type TextMessage, withoutText } from "../../lib/contract/message.ts";
 import type { Admits, Received, Webhook } from "../../lib/contract/webhook.ts";
-import { digest } from "../../lib/support/digest.ts";
+import { digest } from "../../lib/support/crypto.ts";
 import { capture, type SdkEvent } from "./chat-instance.ts";
 import type { BridgePlace, Client } from "./client.ts";
 import { repliedTo, timePosition, toAuthor, toWritten } from "./content.ts";

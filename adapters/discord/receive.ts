@@ -2,9 +2,9 @@ import type { InteractionResponseType as Ack, APIInteractionResponse, Interactio
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import type { Received, Webhook } from "../../lib/contract/webhook.ts";
+import { isSameSecret } from "../../lib/support/crypto.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
-import { isSameSecret } from "../../lib/support/secret.ts";
 import { NO_PINGS } from "./body.ts";
 import { timeOf } from "./content.ts";
 import { normaliseDeletion, type ReactionNormaliser, readEvent } from "./events.ts";

@@ -1,8 +1,7 @@
 import { hasCode, isLasting, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Host, Log } from "../../lib/contract/host.ts";
 import type { Author } from "../../lib/contract/message.ts";
-import { cached } from "../../lib/support/cache.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { cached, lazily } from "../../lib/support/cache.ts";
 import { within } from "../../lib/support/time.ts";
 import type { Result, SlackApi } from "./api.ts";
 import type { SlackMessage } from "./content.ts";

@@ -17,7 +17,7 @@ import {
   reactionEvent,
 } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
-import type { Rules, Workspaces } from "./workspace.ts";
+import type { App, Workspaces } from "./workspace.ts";
 
 const outline = z.object({
   event: z.object({

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import type { Received, Webhook } from "../../lib/contract/webhook.ts";
-import { hmac } from "../../lib/support/digest.ts";
+import { hmac, isSameSecret } from "../../lib/support/crypto.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
-import { isSameSecret } from "../../lib/support/secret.ts";
 import { lookUpLimit, type TimeLimit } from "./directory.ts";
 import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal, markExternal } from "./external.ts";

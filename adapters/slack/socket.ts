@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { codeOf, isLasting, rateLimitWaitMs, WebhookError } from "../../lib/contract/errors.ts";
 import type { Listening } from "../../lib/contract/listener.ts";
+import { onlyChanges } from "../../lib/contract/listener.ts";
 import type { Received } from "../../lib/contract/webhook.ts";
 import { loose } from "../../lib/support/fields.ts";
-import { onlyChanges } from "../../lib/support/only-changes.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { backoffMs, onAbort, sleep, within } from "../../lib/support/time.ts";
 import { createSlackApi } from "./api.ts";

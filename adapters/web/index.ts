@@ -1,6 +1,6 @@
 import type { Adapter, AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Style } from "../../lib/contract/page.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import type { WebPlace, WebServices } from "../../web/server/context.ts";
 import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "../../web/server/options.ts";
 import { todoTool } from "./todo-tool.ts";

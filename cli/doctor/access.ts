@@ -1,5 +1,5 @@
 import { givenLists, type RuleList, readingsOf } from "../../lib/config/access.ts";
-import { adapterEntries } from "../../lib/config/platforms.ts";
+import { adapterEntries } from "../../lib/config/entries.ts";
 import { ConfigError } from "../../lib/contract/errors.ts";
 import { type Check, fail, ok, type Setup, type Verdict, warn } from "./check.ts";
 

@@ -1,5 +1,5 @@
 import type { LanguageModel } from "ai";
-import { agentEntries } from "../../lib/config/agents.ts";
+import { agentEntries } from "../../lib/config/entries.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { ModelError } from "../../lib/model/error.ts";
 import { loadModel, nameOf } from "../../lib/model/load.ts";

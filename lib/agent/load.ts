@@ -3,7 +3,8 @@ import type { LanguageModel } from "ai";
 import { LRUCache } from "lru-cache";
 import { withCurrentNames } from "../config/agent-settings.ts";
 import type { Agent, Agents } from "../config/agents.ts";
-import { agentEntries, fixedModelOf } from "../config/agents.ts";
+import { fixedModelOf } from "../config/agents.ts";
+import { agentEntries } from "../config/entries.ts";
 import type { Environment } from "../config/environment.ts";
 import type { AgentOptions, BotOptions } from "../config/options.ts";
 import { ConfigError } from "../contract/errors.ts";
@@ -11,8 +12,7 @@ import type { Fetch } from "../contract/host.ts";
 import { loadModel, modelLoader } from "../model/load.ts";
 import type { ModelWatch } from "../model/watch.ts";
 import type { Policy } from "../policy/index.ts";
-import { upTo } from "../support/cache.ts";
-import { lazily } from "../support/lazily.ts";
+import { lazily, upTo } from "../support/cache.ts";
 import { listIn } from "../support/parse.ts";
 
 const DEFAULT_INSTRUCTIONS =

@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { LanguageModel } from "ai";
-import type { AgentOptions, BotOptions, ModelPicker } from "./options.ts";
+import type { AgentOptions, ModelPicker } from "./options.ts";
 
 export type Fallback = () => Promise<LanguageModelV4>;
 
@@ -33,19 +33,6 @@ export function agentOf(agents: Agents, key: string): Agent {
 /** The agent's model, unless a function picks one for each turn. */
 export const fixedModelOf = ({ model }: Agent): LanguageModelV4 | undefined =>
   typeof model === "function" ? undefined : model;
-
-type Entry = [key: string, agent: AgentOptions];
-
-/** The default agent comes first. A bot that names none has one with no options. */
-export function agentEntries({ agents = {} }: BotOptions): [Entry, ...Entry[]] {
-  const [first = ["Threadline", {}], ...others] = Object.entries(agents);
-  return [first, ...others];
-}
-
-export function userNameOf(options: BotOptions): string {
-  const [[key, agent]] = agentEntries(options);
-  return options.channels.userName ?? agent.name ?? key;
-}
 
 /** The models that messages, templates and the docs suggest. A test holds the files that cannot import this to it. */
 export const SUGGESTED = {

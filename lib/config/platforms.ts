@@ -2,6 +2,7 @@ import type { Adapter, AdapterServices, Needs } from "../contract/adapter.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import { rolesInRules } from "./access.ts";
+import { adapterEntries } from "./entries.ts";
 import type { AdapterOptions, BotOptions, ToolDisplayFunction, TypingChunk, TypingStatusFunction } from "./options.ts";
 
 /** An adapter that is on, with its options. */
@@ -27,10 +28,6 @@ export interface Platform {
 
 /** By name. */
 export type Platforms = Map<string, Platform>;
-
-/** An adapter may be given bare, or with its options. */
-export const adapterEntries = ({ channels }: BotOptions): [name: string, options: AdapterOptions][] =>
-  Object.entries(channels.adapters).map(([name, entry]) => [name, "adapter" in entry ? entry : { adapter: entry }]);
 
 export const defaultTypingStatus = ({ type, payload }: TypingChunk, _ctx?: Parameters<TypingStatusFunction>[1]) => {
   if (type === "tool-call") return `is calling ${payload.toolName}…`;
@@ -119,8 +116,13 @@ export async function createPlatforms(
       typingStatus: typingStatus === true ? defaultTypingStatus : typingStatus,
     });
   }
+  return platforms;
+}
+
+/** A deployment that nobody can reach is a mistake. */
+export function assertReachable(bot: BotOptions, platforms: Platforms): void {
   const isClosed = [...platforms.values()].every(({ adapter }) => adapter.traits?.lacksCredentials);
-  if (!isClosed || services.deployment.isDevelopment) return platforms;
+  if (!isClosed) return;
   const wanted = new Set(adapterEntries(bot).flatMap(([, { adapter }]) => adapter.credentials ?? []));
   throw new ConfigError(`No adapter has credentials.${wanted.size ? ` Set ${[...wanted].join(", or ")}.` : ""}`);
 }

@@ -1,7 +1,7 @@
 import { ConfigError } from "../contract/errors.ts";
 import type { Message } from "../contract/message.ts";
 import { isText } from "../contract/message.ts";
-import { userNameOf } from "./agents.ts";
+import { userNameOf } from "./entries.ts";
 import type { Environment } from "./environment.ts";
 import { historyLimits, suitsSummaries } from "./history.ts";
 import type { BotOptions, McpServer } from "./options.ts";

@@ -34,3 +34,12 @@ export interface Socket<P extends Place = Place> {
   /** Holds a socket for what the platform sends no other way. Resolves only after the signal aborts. */
   listen(listening: Listening<P>): Promise<void>;
 }
+
+/** Each report is a line in the log and a Redis command. The first always passes, to replace an earlier listener's. */
+export function onlyChanges(report: Listening["report"]): Listening["report"] {
+  let last: string | undefined | null = null;
+  return (problem) => {
+    if (problem !== last) report(problem);
+    last = problem;
+  };
+}

@@ -3,7 +3,6 @@ export const MB = 2 ** 20;
 export const MAX_FILE_BYTES = 50 * MB;
 export const MAX_FILES = 10;
 export const MAX_LINKS = 5;
-export const MAX_REDIRECTS = 3;
 export const AT_ONCE = 4;
 
 /** The lowest limit among the built-in providers, which is Anthropic's. */

@@ -1,9 +1,9 @@
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
+import { followRedirects } from "../support/redirects.ts";
 import { clip } from "../support/text.ts";
 import { hostOf, isPublicUrl, NotPublic, type PublicInit } from "./address.ts";
 import type { MediaServices } from "./contract.ts";
-import { MAX_REDIRECTS } from "./limits.ts";
 
 /** Brackets end a link unless they pair up inside it, so that Markdown around it is left out. */
 const LINK =
@@ -44,14 +44,10 @@ export function nameOfLink(link: string): string {
 /** Sends no credentials, and follows redirects itself so that each address is checked. */
 export async function fetchPublic(fetch: Fetch, link: string, method: string, signal: AbortSignal): Promise<Response> {
   const init: PublicInit = { method, signal, redirect: "manual", isPublicOnly: true };
-  let url = URL.parse(link);
-  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+  const response = await followRedirects(link, (url) => {
     if (!url || !isPublicUrl(url)) throw new NotPublic();
-    const response = await fetch(url.href, init);
-    const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
-    if (!location) return response;
-    await response.body?.cancel();
-    url = URL.parse(location, url);
-  }
-  throw new NotPublic("it redirects too often");
+    return fetch(url.href, init);
+  });
+  if (!response) throw new NotPublic("it redirects too often");
+  return response;
 }

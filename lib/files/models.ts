@@ -4,8 +4,8 @@ import { isNormalEnd } from "../model/finish-reason.ts";
 import { modelLoader, transcriberLoader } from "../model/load.ts";
 import { fileTokens, TOKENS_PER_SECOND } from "../policy/file-tokens.ts";
 import type { Meter, Usage } from "../policy/meter.ts";
+import { lazily } from "../support/cache.ts";
 import { loose } from "../support/fields.ts";
-import { lazily } from "../support/lazily.ts";
 import { unlessAborted } from "../support/time.ts";
 import type { MediaServices, ToText } from "./contract.ts";
 

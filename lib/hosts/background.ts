@@ -1,5 +1,4 @@
 import type { Log } from "../contract/host.ts";
-import { createPending } from "../support/pending.ts";
 import { within } from "../support/time.ts";
 
 const HAND_OVER_WITHIN_MS = 4000;
@@ -19,6 +18,22 @@ export function createBackground(log: Log) {
       await within(graceMs, "Finishing", drained()).catch(() => {});
       handover.abort();
       await within(HAND_OVER_WITHIN_MS, "Handing over", drained()).catch(() => {});
+    },
+  };
+}
+
+/** Work that nobody awaits, and that must end before its host does. */
+export function createPending() {
+  const pending = new Set<Promise<unknown>>();
+  return {
+    add(work: Promise<unknown>): void {
+      const forget = () => pending.delete(tracked);
+      const tracked: Promise<unknown> = work.then(forget, forget);
+      pending.add(tracked);
+    },
+    /** Also waits for what is added meanwhile. It never rejects. */
+    async drained(): Promise<void> {
+      while (pending.size) await Promise.all(pending);
     },
   };
 }

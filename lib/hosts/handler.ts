@@ -7,7 +7,7 @@ import { createApp } from "../http/app.ts";
 import { listeningPlatforms } from "../inbox/listen.ts";
 import { assertSetUp } from "../operate/health.ts";
 import { LOCK_MS } from "../store/coordinator.ts";
-import { lazily } from "../support/lazily.ts";
+import { lazily } from "../support/cache.ts";
 import { askCronToSweep, runCron } from "./cron.ts";
 import { type ProcessHost, SHUTDOWN_GRACE_MS, startProcessHost } from "./process-host.ts";
 import { resolveWaitUntil } from "./wait-until.ts";

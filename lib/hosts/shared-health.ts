@@ -2,7 +2,7 @@ import type { Bot } from "../bot.ts";
 import { createInbox } from "../inbox/inbox.ts";
 import type { Health } from "../operate/health.ts";
 import { functionSchema } from "../store/sql/index.ts";
-import { digest } from "../support/digest.ts";
+import { digest } from "../support/crypto.ts";
 
 const TRUST_MS = 6 * 3_600_000;
 

@@ -2,14 +2,14 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
 import type { Bot } from "../bot.ts";
+import { adapterEntries } from "../config/entries.ts";
 import type { BotOptions } from "../config/options.ts";
-import { adapterEntries } from "../config/platforms.ts";
 import { ConfigError, WebhookError } from "../contract/errors.ts";
 import type { Host } from "../contract/host.ts";
 import { listenerProblems } from "../inbox/listen.ts";
+import { isSameSecret } from "../support/crypto.ts";
 import { peerOf } from "../support/local.ts";
 import { page } from "../support/page.ts";
-import { isSameSecret } from "../support/secret.ts";
 import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;

@@ -3,7 +3,7 @@ import { zoneName } from "../config/schedules.ts";
 import type { Author } from "../contract/message.ts";
 import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
 import { ACTIVE_MS } from "../store/coordinator.ts";
-import { digest } from "../support/digest.ts";
+import { digest } from "../support/crypto.ts";
 import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
 import type { ScheduleParts } from "./make.ts";

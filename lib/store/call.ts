@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { lazily } from "../support/lazily.ts";
+import { lazily } from "../support/cache.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
 import type { Calls } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";

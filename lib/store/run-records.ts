@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Upload } from "../contract/files.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
-import { fromBase64, toBase64 } from "../support/base64.ts";
+import { fromBase64, toBase64 } from "../support/bytes.ts";
 import { wellFormed } from "../support/text.ts";
 import { wholeCheckpoint } from "./checkpoints.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";

@@ -1,7 +1,6 @@
 import type { Lock, StateAdapter } from "chat";
 import { LRUCache } from "lru-cache";
-import { upTo } from "../support/cache.ts";
-import { lazily } from "../support/lazily.ts";
+import { lazily, upTo } from "../support/cache.ts";
 import { within } from "../support/time.ts";
 import { ACTIVE_MS, COORDINATOR_TIMEOUT_MS, type Coordinator, LOCK_MS } from "./coordinator.ts";
 import type { Fenced } from "./records.ts";

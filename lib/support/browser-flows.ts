@@ -1,5 +1,5 @@
 import { parse, serialize } from "hono/utils/cookie";
-import { randomSecret } from "./digest.ts";
+import { randomSecret } from "./crypto.ts";
 import { createSecretSafe, type SafeServices } from "./safe.ts";
 
 export const FLOW_MS = 600_000;

@@ -8,3 +8,15 @@ export function cached<Value extends object | string>(ask: (key: string) => Prom
   const cache = new LRUCache<string, Value>({ ...upTo(entries), ttl, fetchMethod: (key) => ask(key) });
   return (key: string) => cache.forceFetch(key);
 }
+
+/** Runs `start` on first use and keeps the result. A failure is not kept, so the next call tries again. */
+export function lazily<Args extends unknown[], T>(start: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  let started: Promise<T> | undefined;
+  return (...args) => {
+    started ??= start(...args).catch((error: unknown) => {
+      started = undefined;
+      throw error;
+    });
+    return started;
+  };
+}

@@ -1,5 +1,5 @@
 import type { Fetch } from "../contract/host.ts";
-import { TimeoutError } from "./time.ts";
+import { abortingAfter, TimeoutError } from "./time.ts";
 
 export interface TextResponse {
   status: number;
@@ -26,14 +26,9 @@ export async function exchange(
   init: RequestInit,
   timeoutMs: number,
 ): Promise<TextResponse> {
-  const quick = fetch.exchange?.(url, init, timeoutMs);
-  if (quick) return quick;
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(noResponseIn(timeoutMs)), timeoutMs);
-  try {
-    const response = await fetch(url, { ...init, signal: controller.signal });
+  async function whole({ signal }: AbortController): Promise<TextResponse> {
+    const response = await fetch(url, { ...init, signal });
     return { status: response.status, headers: response.headers, text: await response.text() };
-  } finally {
-    clearTimeout(timer);
   }
+  return fetch.exchange?.(url, init, timeoutMs) ?? abortingAfter(timeoutMs, undefined, whole, noResponseIn);
 }

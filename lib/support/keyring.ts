@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Env } from "../contract/host.ts";
-import { fromBase64, toBase64 } from "./base64.ts";
-import { toHex } from "./digest.ts";
-import { lazily } from "./lazily.ts";
+import { fromBase64, toBase64 } from "./bytes.ts";
+import { lazily } from "./cache.ts";
+import { toHex } from "./crypto.ts";
 import { parseConfig } from "./parse.ts";
 
 const MARK = "sealed";

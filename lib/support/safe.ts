@@ -1,6 +1,6 @@
 import type { Log } from "../contract/host.ts";
 import type { Vault } from "../contract/vault.ts";
-import { digest } from "./digest.ts";
+import { digest } from "./crypto.ts";
 import type { Keyring } from "./keyring.ts";
 
 export interface SafeServices {

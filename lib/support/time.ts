@@ -51,17 +51,18 @@ export function within<T>(ms: number, what: string, work: PromiseLike<T>): Promi
 /** Runs work under a controller that aborts after `ms`, or with `outer`. */
 export async function abortingAfter<T>(
   ms: number,
-  outer: AbortSignal,
+  outer: AbortSignal | undefined,
   work: (controller: AbortController) => Promise<T>,
+  tooLate = (after: number) => new TimeoutError(`No result in ${after} ms`),
 ) {
   const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new TimeoutError(`No result in ${ms} ms`)), ms);
-  const stopWatching = onAbort(outer, (reason) => controller.abort(reason));
+  const timer = setTimeout(() => controller.abort(tooLate(ms)), ms);
+  const stopWatching = outer && onAbort(outer, (reason) => controller.abort(reason));
   try {
     return await work(controller);
   } finally {
     clearTimeout(timer);
-    stopWatching();
+    stopWatching?.();
   }
 }
 

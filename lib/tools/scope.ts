@@ -12,7 +12,7 @@ import type { Claim } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import { allCalls } from "../store/run.ts";
 import { refusedAmong } from "../store/store.ts";
-import { lazily } from "../support/lazily.ts";
+import { lazily } from "../support/cache.ts";
 
 /** What the built-in tools may see in one turn. It comes from the turn, and nothing that a model writes can widen it. */
 export interface Scope {

@@ -13,7 +13,7 @@ test("the templates, the docs and the source name no model but the suggested one
   const named = paths.flatMap((path) => (read(path).match(NAME) ?? []).map((name) => ({ path, name })));
   expect(named.filter(({ name }) => !Object.values(SUGGESTED).includes(name))).toEqual([]);
   expect([...new Set(named.map(({ path }) => path))].filter((path) => sources.includes(path))).toEqual([
-    "lib/config/suggested-models.ts",
+    "lib/config/agents.ts",
   ]);
   expect(read("wrangler.toml")).toContain(`MODEL = "${SUGGESTED.model}"`);
   expect(read(".env.example")).toContain(`MODEL=${SUGGESTED.model}`);

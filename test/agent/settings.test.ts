@@ -127,7 +127,7 @@ describe.concurrent.each([
   });
 
   test("shows an answer that comes in a call after the text of the same step", async ({ start }) => {
-    const model = playing([...says("Here it is:").slice(0, -1), ...calling("finalAnswer", { text: "42" })]);
+    const model = playing([says("Here it is:"), calling("finalAnswer", { text: "42" })]);
     const tools = { finalAnswer: tool({ inputSchema: z.object({ text: z.string() }), execute: () => "" }) };
     const { texts } = await ask(start, { model, tools, stopWhen: hasToolCall("finalAnswer") });
     expect(texts.join("")).toMatch(/^Here it is:\s+42$/);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 
 const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const OFFLINE_FLAGS = [

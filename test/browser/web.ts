@@ -8,7 +8,7 @@ import axe from "axe-core";
 import { Hono } from "hono";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import { buildWeb } from "../../scripts/build-web.ts";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
 import { test as base } from "../web/support.ts";

@@ -95,6 +95,6 @@ test.for([
 });
 
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
-  const { bot } = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
+  const bot = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
   expect([...bot.platforms.keys()]).toEqual(["slack", "web"]);
 });

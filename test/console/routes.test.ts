@@ -130,7 +130,7 @@ test("the status tells a live gateway from a faulty one, a dead one and one that
   expect(await gateways()).toEqual([undefined, { status: "live", problems: [], aliveAt: expect.any(Number) }]);
 
   const channel = bot.platforms.get("discord");
-  await reportGateway(bot, channel, ["One.", "Two."]);
+  await reportGateway(bot.coordinator, channel, ["One.", "Two."]);
   expect((await gateways())[1]).toMatchObject({ status: "faulty", problems: ["One.", "Two."] });
 
   await bot.coordinator.write(listenerKey(channel, "report"), '{"at":0,"problems":[]}', 60_000);

@@ -11,15 +11,17 @@ function hold(faults) {
   const values = new Map([["listener:chat:state", '{"session":"saved"}']]);
   const given = [];
   const adapter = {
-    listen(listening) {
-      given.push(listening);
-      return sleep(3_600_000, listening.signal);
+    socket: {
+      listen(listening) {
+        given.push(listening);
+        return sleep(3_600_000, listening.signal);
+      },
     },
   };
   const bot = {
-    channels: new Map([["chat", { name: "chat", gateway: true, adapter }]]),
+    platforms: new Map([["chat", { name: "chat", gateway: true, adapter }]]),
     log: { warn: vi.fn(), error: vi.fn() },
-    observer: { alert: vi.fn() },
+    alerts: { send: vi.fn() },
     coordinator: {
       read: async (name) => (faults.redis ? Promise.reject(new Error("Redis is down")) : values.get(name)),
       write: async (name, value) => void values.set(name, value),

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test as base, describe, expect } from "vitest";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import { realStoreEnv } from "../support/real/index.ts";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
 import { migratedRealStores } from "../support/stores.ts";

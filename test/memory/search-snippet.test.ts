@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { snippet } from "../../lib/tools/search/snippet.ts";
+import { snippet } from "../../lib/tools/search/search.ts";
 
 test("the hit is in the middle, unless one side is short", () => {
   const long = "0123456789";

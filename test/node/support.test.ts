@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { batched } from "../../lib/support/batched.ts";
-import { hmac } from "../../lib/support/digest.ts";
+import { hmac } from "../../lib/support/crypto.ts";
 
 test("calls that come while one is under way go together, each with its own result or the batch's failure", async () => {
   const batches = [];

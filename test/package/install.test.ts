@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { serveFakes } from "../support/serve-fakes.ts";
 import { run, scratchFolder, spawnServer } from "../support/server-process.ts";

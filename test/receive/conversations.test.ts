@@ -114,8 +114,8 @@ describe.each(PLATFORMS)("%s", (name) => {
     const mention = world[name].mention("Warm up");
     await world.ask(mention);
     world[name].disturb(() => ({ delayMs: 60_000 }));
-    const bot = world.instance.bot;
-    bot.coordinator = new Proxy({}, { get: () => () => new Promise(() => {}) });
+    const { coordinator } = world.instance.bot;
+    for (const method in coordinator) coordinator[method] = () => new Promise(() => {});
     world.model.script = { hangAfterChunks: 0 };
 
     const all = [

@@ -124,7 +124,7 @@ test("a daily time fires once on each local day, whatever the clocks do", async 
           const turn = { reference: "", startedAt: details.sentAt, ageMs: afterMs };
           clock.mockImplementation(() => realNow() + skewMs);
           const claim = { turn, conversation: { adapter: "slack" }, messages: [details] };
-          await bot.schedules.around(bot, claim, { waitUntil() {} }, async () => {});
+          await bot.schedules.around(claim, { waitUntil() {} }, async () => {});
           clock.mockImplementation(realNow);
         }
       }

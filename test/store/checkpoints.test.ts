@@ -73,14 +73,13 @@ test.for(PLATFORMS)(
   async (name, { start }) => {
     const world = await start({ agent: { tools: { look: recorded({}, ({ order }) => `found-${order}`).tool } } });
     world.model.script = (_, index) => (index < 12 ? calls("look", { order: `${index}.` }) : { text: "Done." });
-    const bot = world.instance.bot;
-    const { store } = bot;
+    const { store } = world.instance.bot;
+    const { save } = store;
     const sent = [];
-    const save = (claim, progress) => {
+    store.save = (claim, progress) => {
       sent.push(JSON.stringify(progress));
-      return store.save(claim, progress);
+      return save(claim, progress);
     };
-    bot.store = new Proxy(store, { get: (target, method) => (method === "save" ? save : target[method]) });
     await world.ask(world[name].dm("Look"));
     expect(sent.length).toBeGreaterThanOrEqual(24);
     // Its card, and a write that overlaps another, repeat it.

@@ -10,7 +10,7 @@ import { openStores } from "../../lib/store/connect.ts";
 import { folderStore } from "../../lib/store/files/folder.ts";
 import { openEmbeddedPostgres } from "../../lib/store/postgres/embedded.ts";
 import { openEmbeddedRedis } from "../../lib/store/redis/embedded.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import { realStoreEnv } from "./real/index.ts";
 
 export async function migratedRealStores() {

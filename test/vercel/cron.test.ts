@@ -10,15 +10,9 @@ const redis = (command) => async (name, value) => {
   return command(name, value);
 };
 const bot = {
-  duties: { asksAt: Number.POSITIVE_INFINITY },
-  observer: { async tellHeld() {} },
+  async pruneIfDue() {},
   coordinator: { read: redis((name) => values.get(name)), write: redis((name, value) => values.set(name, value)) },
-  store: {
-    async openLanes() {
-      sweeps++;
-      return [];
-    },
-  },
+  wake: async () => void sweeps++,
 };
 
 /** Runs the cron after each of the gaps, and returns which runs asked Postgres. */

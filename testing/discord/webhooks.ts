@@ -1,4 +1,4 @@
-import { toHex } from "../../lib/support/digest.ts";
+import { toHex } from "../../lib/support/crypto.ts";
 import type { SignOptions } from "../platform/types.ts";
 import { type Fields, nowInSeconds } from "../platform/values.ts";
 import type { Guild } from "./guild.ts";

@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
+import { adapterEntries } from "../../lib/config/entries.ts";
 import type { BotOptions } from "../../lib/config/options.ts";
-import { adapterEntries } from "../../lib/config/platforms.ts";
 import { mapAgents } from "./stand-ins.ts";
 
 /** Takes out of a configuration all that would reach beyond the process, other than its adapters. */

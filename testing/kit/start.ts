@@ -1,7 +1,7 @@
 import { readEnvironment } from "../../lib/config/environment.ts";
 import type { BotOptions } from "../../lib/config/options.ts";
 import type { Env, Fetch, LogLevel } from "../../lib/contract/host.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 import { createLog } from "../../lib/support/log.ts";
 import type { FakeDiscord } from "../discord/index.ts";
 import type { FakePlatform, Sent } from "../platform/types.ts";

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { openEmbeddedPostgres } from "../../lib/store/postgres/embedded.ts";
 import type { Database } from "../../lib/store/postgres/index.ts";
 import { openEmbeddedRedis } from "../../lib/store/redis/embedded.ts";
-import { lazily } from "../../lib/support/lazily.ts";
+import { lazily } from "../../lib/support/cache.ts";
 
 /** Postgres takes seconds to create, so all the bots of a process share it, each under an id of its own. */
 export const sharedStores = lazily(async () => {

@@ -1,4 +1,4 @@
-import { toHex } from "../../lib/support/digest.ts";
+import { toHex } from "../../lib/support/crypto.ts";
 import type { Within } from "../../lib/support/fields.ts";
 
 export type Fields = Record<string, unknown>;

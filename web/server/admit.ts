@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { digest } from "../../lib/support/digest.ts";
+import { digest } from "../../lib/support/crypto.ts";
 import { type Invite, id, joining, newInvite } from "../protocol.ts";
 import type { Web } from "./context.ts";
 import { originOf, readBody } from "./http.ts";

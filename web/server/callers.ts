@@ -5,7 +5,7 @@ import type { Author } from "../../lib/contract/message.ts";
 import type { Site } from "../../lib/contract/routes.ts";
 import type { Access, Credentials, Wanted } from "../../lib/store/web-records.ts";
 import { upTo } from "../../lib/support/cache.ts";
-import { digest } from "../../lib/support/digest.ts";
+import { digest } from "../../lib/support/crypto.ts";
 import { whyNotLocal } from "../../lib/support/local.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
 import { clip, wellFormed } from "../../lib/support/text.ts";

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { PART_BYTES, partKeys } from "../../lib/contract/files.ts";
 import type { Written } from "../../lib/contract/message.ts";
-import { fromBase64 } from "../../lib/support/base64.ts";
-import { digest } from "../../lib/support/digest.ts";
+import { fromBase64 } from "../../lib/support/bytes.ts";
+import { digest } from "../../lib/support/crypto.ts";
 import { clip } from "../../lib/support/text.ts";
 import { type FileRef, LIMITS } from "../protocol.ts";
 import { type ChatRequest, earlierOf, textOf, type UiMessage } from "./chat-request.ts";

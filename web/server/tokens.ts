@@ -1,4 +1,4 @@
-import { randomSecret } from "../../lib/support/digest.ts";
+import { randomSecret } from "../../lib/support/crypto.ts";
 
 export const randomId = () => crypto.randomUUID().replaceAll("-", "");
 

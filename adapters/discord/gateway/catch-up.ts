@@ -1,6 +1,6 @@
 import { isLasting } from "../../../lib/contract/errors.ts";
+import { lazily } from "../../../lib/support/cache.ts";
 import { looseList } from "../../../lib/support/fields.ts";
-import { lazily } from "../../../lib/support/lazily.ts";
 import { gatewayMessage, type MessageEvent } from "../normalise.ts";
 import { NO_GUILD } from "../protocol.ts";
 import { PAGE_SIZE } from "../read.ts";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
 import type { Json } from "../../../lib/contract/message.ts";
-import { digest } from "../../../lib/support/digest.ts";
+import { digest } from "../../../lib/support/crypto.ts";
 import { loose } from "../../../lib/support/fields.ts";
 import { snowflake } from "../content.ts";
 

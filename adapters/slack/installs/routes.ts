@@ -1,5 +1,5 @@
 import { createBrowserFlows } from "../../../lib/support/browser-flows.ts";
-import { randomSecret } from "../../../lib/support/digest.ts";
+import { randomSecret } from "../../../lib/support/crypto.ts";
 import { page } from "../../../lib/support/notice-page.ts";
 import { createSecretSafe, type SafeServices } from "../../../lib/support/safe.ts";
 import { CALLBACK_PATH } from "../manifest.ts";

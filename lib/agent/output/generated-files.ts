@@ -1,5 +1,5 @@
 import type { Upload } from "../../contract/files.ts";
-import { fromBase64 } from "../../support/base64.ts";
+import { fromBase64 } from "../../support/bytes.ts";
 import type { Content } from "../step/response.ts";
 import type { ProviderFile } from "./provider-download.ts";
 import { providerFilesIn } from "./provider-files.ts";

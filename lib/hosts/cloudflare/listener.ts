@@ -1,6 +1,6 @@
 import type { BotOptions } from "../../config/options.ts";
 import { listen, listeningPlatforms } from "../../inbox/listen.ts";
-import { lazily } from "../../support/lazily.ts";
+import { lazily } from "../../support/cache.ts";
 import { shareHealth } from "../shared-health.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";

@@ -2,7 +2,7 @@ import type { Bot } from "../../bot.ts";
 import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
-import { lazily } from "../../support/lazily.ts";
+import { lazily } from "../../support/cache.ts";
 import type { Names } from "../../turn/people.ts";
 import { Alarm } from "./alarm.ts";
 import { driversOf, variablesOf } from "./bindings.ts";

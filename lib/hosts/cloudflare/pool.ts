@@ -1,5 +1,5 @@
-import { createPending } from "../../support/pending.ts";
 import { sleep } from "../../support/time.ts";
+import { createPending } from "../background.ts";
 import type { ExecutionContext } from "./platform.ts";
 
 const MAX_IDLE = 4;

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Hono } from "hono";
 import { etag } from "hono/etag";
-import { lazily } from "../../support/lazily.ts";
+import { lazily } from "../../support/cache.ts";
 
 /** The build puts the pages' files next to this module. */
 const root = fileURLToPath(new URL("pages", import.meta.url));

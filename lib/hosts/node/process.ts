@@ -1,8 +1,8 @@
 import type { Surroundings } from "../../bot.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import { nodeDrivers } from "./drivers.ts";
-import { loadEnvFile } from "./env-file.ts";
 import { nodeFetch } from "./fetch.ts";
+import { loadEnvFile } from "./text-file.ts";
 
 export const nodeSurroundings = (): Surroundings => ({
   env: process.env,

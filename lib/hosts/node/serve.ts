@@ -6,7 +6,7 @@ import type { Bot } from "../../bot.ts";
 import { openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
-import { lazily } from "../../support/lazily.ts";
+import { lazily } from "../../support/cache.ts";
 import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { acceptFirst } from "./accept-first.ts";
 import { type Instance, startInstance } from "./instance.ts";

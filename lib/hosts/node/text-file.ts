@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
 import { ConfigError } from "../../contract/errors.ts";
 
 /** Windows saves UTF-8 with a byte order mark, and PowerShell UTF-16. An older code page cannot be told for sure. */
@@ -10,4 +11,15 @@ export function readText(file: string): string {
     if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
   } catch {}
   throw new ConfigError(`${file} is not UTF-8. Save it as UTF-8.`);
+}
+
+/** Adds the variables of `.env` that are not set already. */
+export function loadEnvFile(path = ".env"): void {
+  if (!existsSync(path)) return;
+  for (const [name, value] of Object.entries(parseEnv(readText(path)))) {
+    // Windows' shells spell it so, and the variable would silently be missing.
+    const meant = /^(?:set\s+|\$env:)(\w+)$/i.exec(name)?.[1];
+    if (meant) throw new ConfigError(`In ${path}, write ${meant}=… and not ${name}=…`);
+    process.env[name] ??= value;
+  }
 }

@@ -2,7 +2,7 @@ import { waitUntil } from "@vercel/functions";
 import { type Context, Hono } from "hono";
 import type { BotOptions } from "../../config/options.ts";
 import { createApp, leadHome } from "../../http/app.ts";
-import { lazily } from "../../support/lazily.ts";
+import { lazily } from "../../support/cache.ts";
 import { runCron } from "../cron.ts";
 import { configuredWaitUntil } from "../wait-until.ts";
 import { type Deployment, openDeployment } from "./deployment.ts";

@@ -1,6 +1,6 @@
 import { getDeadline } from "@vercel/functions";
 import { OutOfTime } from "../../contract/host.ts";
-import { createPending } from "../../support/pending.ts";
+import { createPending } from "../background.ts";
 
 /** A step begins only while this share of the invocation's life is left. */
 const STEP_SHARE = 0.4;

@@ -3,7 +3,7 @@ import { listActions } from "../../store/console/audit.ts";
 import type { Paging } from "../../store/console/shared.ts";
 import type { Page } from "../../store/console/views.ts";
 import { type Cell, csvResponse } from "./csv.ts";
-import { viewerOf, visibleRequests } from "./lists.ts";
+import { viewerOf, visibleRequests } from "./route.ts";
 
 const ROWS_IN_BATCH = 1000;
 /** Excel's cells hold 32,767 characters. */

@@ -9,9 +9,9 @@ import { readOverview } from "../../store/console/overview.ts";
 import { TURN_STATUSES } from "../../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../../store/console/views.ts";
 import { readWorkload } from "../../store/console/workload.ts";
-import { viewerOf, visibleRequests, visibleTurns } from "./lists.ts";
 import { ownToolNames } from "./policy.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
+import { viewerOf, visibleRequests, visibleTurns } from "./route.ts";
 
 const INPUT_CHARS = 4000;
 

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { isSameSecret } from "../../support/secret.ts";
+import { isSameSecret } from "../../support/crypto.ts";
 import { audit } from "./audit.ts";
 import { consoleRoutes } from "./console.ts";
 import { dataRoutes } from "./data.ts";

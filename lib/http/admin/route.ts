@@ -1,6 +1,9 @@
 import type { Hono } from "hono";
 import type { Bot } from "../../bot.ts";
 import type { Host } from "../../contract/host.ts";
+import { listRequests } from "../../store/console/audit.ts";
+import type { Viewer } from "../../store/console/shared.ts";
+import { listTurns, type TurnFilter } from "../../store/console/turns.ts";
 
 export interface AdminEnv {
   Bindings: { bot: Bot; host: Host };
@@ -8,3 +11,17 @@ export interface AdminEnv {
 
 /** Routes under `/api/admin`. The token has been checked, and an `HTTPException` becomes `{ error }`. */
 export type AdminApp = Hono<AdminEnv>;
+
+// The console's lists that hold people's words. The store knows a DM, but not a group DM, so routes read them here.
+
+export const viewerOf = (bot: Bot): Viewer => ({ db: bot.stores.db, bot: bot.id, showsDMs: bot.privacy.showsDMs });
+
+export async function visibleTurns(bot: Bot, filter: TurnFilter) {
+  const { rows, next } = await listTurns(viewerOf(bot), filter);
+  return { rows: await bot.privacy.veil(rows, (row) => ({ ...row, text: null })), next };
+}
+
+export async function visibleRequests(bot: Bot, filter: Parameters<typeof listRequests>[1]) {
+  const { rows, next } = await listRequests(viewerOf(bot), filter);
+  return { rows: await bot.privacy.veil(rows, (row) => ({ ...row, input: null, isInputCut: false })), next };
+}

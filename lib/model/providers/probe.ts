@@ -1,5 +1,5 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
-import { fromBase64 } from "../../support/base64.ts";
+import { fromBase64 } from "../../support/bytes.ts";
 
 /** What every version of a transcription model has in common. */
 export interface Transcriber {

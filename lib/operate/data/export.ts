@@ -1,7 +1,7 @@
 import { partKeys } from "../../contract/files.ts";
 import { personalDataStore } from "../../store/personal-data.ts";
 import type { ExportCursor, ExportRecord } from "../../store/records.ts";
-import { toBase64 } from "../../support/base64.ts";
+import { toBase64 } from "../../support/bytes.ts";
 import type { DataParts } from "./person.ts";
 import { signInsOfPerson } from "./person.ts";
 

@@ -9,7 +9,6 @@ import { labelOf } from "../../support/label.ts";
 import { within } from "../../support/time.ts";
 import { withAttempt } from "../../turn/timeline.ts";
 import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
-import { readQuery } from "./query.ts";
 import type { Story, StoryTurn } from "./story.ts";
 import { summaryOfQueue, summaryOfTurn } from "./summary.ts";
 import type { UnstoredParts } from "./unstored.ts";
@@ -146,4 +145,22 @@ export async function why(parts: WhyParts, query: string): Promise<Story> {
     if (story && (story.message || !references.length)) return story;
   }
   return unknown(references.length ? NO_TURN : NOT_UNDERSTOOD);
+}
+
+const MAX_CANDIDATES = 10;
+
+/** Up to a space, a bracket or a quote, or the bar of Slack's `<address|label>`. */
+const LINK = /https?:\/\/[^\s<>|()[\]"'`\u201c\u201d]+/gi;
+/** Not the end of a UUID. */
+const REFERENCE = /(?<![\da-z]|[\da-f]{4}-)[\da-f]{12}(?![\da-z])/gi;
+
+/** What an operator pasted, which may be a whole message with the link or the reference somewhere in it. */
+function readQuery(query: string): { targets: string[]; references: string[] } {
+  const links = (query.match(LINK) ?? []).map((link) => link.replace(/[.,;:!?*_]{1,8}$/, "").replaceAll("&amp;", "&"));
+  const rest = query.replace(LINK, " ");
+  const id = /^[\s<"'`]*([^\s/<>"'`]{1,300})[\s>"'`]*$/.exec(query)?.[1];
+  return {
+    targets: (id ? [id] : links).slice(0, MAX_CANDIDATES),
+    references: (rest.toLowerCase().match(REFERENCE) ?? []).slice(0, MAX_CANDIDATES),
+  };
 }

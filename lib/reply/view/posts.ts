@@ -5,7 +5,7 @@ import type { Progress, Task } from "../../contract/page.ts";
 import { threadIdOf } from "../../store/keys.ts";
 import type { CallEvent } from "../../store/run.ts";
 import { type AttachedFile, allCalls, type Call, type CallDisplay, type Run } from "../../store/run.ts";
-import { SILENCE_WITHIN_CHARS } from "../silence.ts";
+import { SILENCE_WITHIN_CHARS } from "../notices.ts";
 import { requestCards, requestKey } from "./cards.ts";
 import { displayChange } from "./tool-display.ts";
 import type { RunView, ViewOptions } from "./view.ts";

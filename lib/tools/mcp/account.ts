@@ -1,5 +1,6 @@
 import type { McpServer } from "../../config/options.ts";
-import { digest } from "../../support/digest.ts";
+import { digest } from "../../support/crypto.ts";
+import { clip } from "../../support/text.ts";
 
 /** A server, as seen with one set of credentials. */
 export interface Account {
@@ -29,3 +30,15 @@ export const accountOf = (name: string, server: McpServer, person?: string): Acc
 });
 
 export const storeKey = async (kind: string, ...parts: unknown[]) => `mcp:${kind}:${await digest(...parts)}`;
+
+const MIN_SECRET_CHARS = 8;
+const MAX_CHARS = 4000;
+
+/** An error's message, fit for a log or a model: servers sometimes quote the credentials that they refuse. */
+export function redacted(error: unknown, secrets: (string | undefined)[]): string {
+  let message = error instanceof Error ? error.message : String(error);
+  for (const word of secrets.flatMap((secret) => secret?.split(" ") ?? [])) {
+    if (word.length >= MIN_SECRET_CHARS) message = message.replaceAll(word, "[secret]");
+  }
+  return clip(message, MAX_CHARS);
+}

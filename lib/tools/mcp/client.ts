@@ -1,9 +1,8 @@
 import { createMCPClient, type ListToolsResult, type MCPClient, MCPClientError } from "@ai-sdk/mcp";
 import { UnknownOutcome } from "../../contract/errors.ts";
 import type { Fetch } from "../../contract/host.ts";
-import { type Account, SignedOut, type Tokens } from "./account.ts";
+import { type Account, redacted, SignedOut, type Tokens } from "./account.ts";
 import { createEndpoint } from "./endpoint.ts";
-import { redacted } from "./redact.ts";
 import { createSessions } from "./sessions.ts";
 import { type Session, Transport } from "./transport.ts";
 

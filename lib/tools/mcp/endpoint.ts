@@ -1,7 +1,9 @@
 import type { Fetch } from "../../contract/host.ts";
+import { followRedirects } from "../../support/redirects.ts";
 import { type Account, SignedOut, type Tokens } from "./account.ts";
 
-const MAX_REDIRECTS = 3;
+/** The others would turn a POST into a GET. */
+const REDIRECTS = [307, 308];
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export interface Outgoing {
@@ -24,20 +26,17 @@ const lowerCased = (headers: Record<string, string>) =>
 /** Sends with the configured headers. Redirects are followed here, so that those never leave the server's origin. */
 export async function sendTo(fetch: Fetch, { server }: Account, request: Outgoing): Promise<Response> {
   const headers = lowerCased({ ...server.headers, ...request.headers });
-  let url = new URL(server.url);
-  for (let hops = 0; ; hops++) {
+  function send(url: URL | null): Promise<Response> {
     request.signal.throwIfAborted();
-    const response = await fetch(url, { ...request, headers, redirect: "manual" }).catch((error: Error) => {
+    if (url?.origin !== new URL(server.url).origin) throw new Error(`It redirects to another origin, ${url?.origin}`);
+    return fetch(url, { ...request, headers, redirect: "manual" }).catch((error: Error) => {
       const { code = "" } = (error.cause ?? {}) as { code?: string };
       throw NEVER_CONNECTED.test(code) ? new Error(`No connection (${code})`) : new NoResponse(error.message);
     });
-    if (response.status !== 307 && response.status !== 308) return response;
-    discard(response);
-    const next = new URL(response.headers.get("location") ?? "", url);
-    if (next.origin !== url.origin) throw new Error(`It redirects to another origin, ${next.origin}`);
-    if (hops === MAX_REDIRECTS) throw new Error("It redirects too often");
-    url = next;
   }
+  const response = await followRedirects(server.url, send, { statuses: REDIRECTS });
+  if (!response) throw new Error("It redirects too often");
+  return response;
 }
 
 export type Endpoint = ReturnType<typeof createEndpoint>;

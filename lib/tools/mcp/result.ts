@@ -2,11 +2,11 @@ import type { JSONValue, Tool } from "ai";
 import * as z from "zod";
 import type { ToolContext } from "../../config/options.ts";
 import { typeOfBytes } from "../../files/types.ts";
-import { fromBase64, toBase64 } from "../../support/base64.ts";
+import { fromBase64, toBase64 } from "../../support/bytes.ts";
 import { loose, looseList } from "../../support/fields.ts";
 import { readJson } from "../../support/parse.ts";
 import { joinLines } from "../../support/text.ts";
-import { redacted } from "./redact.ts";
+import { redacted } from "./account.ts";
 
 const word = loose(z.string());
 const common = { text: word, uri: word, mimeType: word };

@@ -1,6 +1,6 @@
 import type { Env, Log } from "../../contract/host.ts";
 import type { Vault } from "../../contract/vault.ts";
-import { digest } from "../../support/digest.ts";
+import { digest } from "../../support/crypto.ts";
 import { readKeyring } from "../../support/keyring.ts";
 import { createSafe } from "../../support/safe.ts";
 

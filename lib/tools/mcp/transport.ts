@@ -1,11 +1,10 @@
 import type { MCPTransport, MCPTransportSendOptions } from "@ai-sdk/mcp";
 import { type JSONRPCMessage, type JSONRPCRequest, type JSONRPCResponse, MCPClientError } from "@ai-sdk/mcp";
-import { toBase64 } from "../../support/base64.ts";
+import { toBase64 } from "../../support/bytes.ts";
 import { readJson } from "../../support/parse.ts";
 import { clip } from "../../support/text.ts";
 import { discard, type Endpoint, NoResponse } from "./endpoint.ts";
-import { listable } from "./listable.ts";
-import { messagesOf, textOf } from "./messages.ts";
+import { listable, messagesOf, textOf } from "./messages.ts";
 
 const FAREWELL_MS = 2000;
 const KEY_IN_META = "threadline/idempotencyKey";

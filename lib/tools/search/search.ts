@@ -1,8 +1,8 @@
-import { type Entry, findMessages, listConversations, messagesAround } from "../../store/search.ts";
-import { wellFormed } from "../../support/text.ts";
+import type { Entry } from "../../store/search.ts";
+import { findMessages, listConversations, messagesAround } from "../../store/search.ts";
+import { characterStart, clip, wellFormed } from "../../support/text.ts";
 import type { Scope } from "../scope.ts";
 import type { SearchInput } from "./input.ts";
-import { snippet } from "./snippet.ts";
 
 const HOURS = { last_hour: 1, last_day: 24, last_week: 168, last_month: 720, all_time: undefined };
 const MAX_QUERY_CHARS = 500;
@@ -81,4 +81,20 @@ export async function search(input: SearchInput, scope: Scope, idempotencyKey: s
     no_results_found: false,
     call_limit_reached: true,
   };
+}
+
+/** At most `maxChars` of whole characters around the hit, with "…" where text was left out. */
+export function snippet({ before, hit, after }: Entry, maxChars: number): string {
+  const text = before + hit + after;
+  const spare = Math.max(0, maxChars - hit.length - 2);
+  // What one side does not need goes to the other.
+  const lead = Math.max(spare >> 1, spare + 1 - after.length);
+  if (text.length <= maxChars || before.length <= lead) return clip(text, maxChars);
+  const wanted = before.length - Math.min(lead, spare + 1);
+  // Without the line break, characterStart would split the text's first character.
+  const startOf = (index: number) => characterStart(`\n${text}`, index + 1) - 1;
+  // Cutting later rather than earlier keeps the hit in view.
+  let start = startOf(wanted);
+  for (let next = wanted; start < wanted && next < Math.min(before.length, wanted + 32); ) start = startOf(++next);
+  return maxChars > 1 ? `…${clip(text.slice(start), maxChars - 1)}` : "…";
 }

@@ -15,13 +15,15 @@ import { inert } from "../../prompt/tags.ts";
 import {
   alsoRanNote,
   CUT_NOTES,
+  isSilence,
   MAY_STAY_SILENT,
+  SILENCE,
   STOPPED,
   sentNote,
   waitingNote,
   withNotes,
+  withoutSilence,
 } from "../../reply/notices.ts";
-import { isSilence, SILENCE, withoutSilence } from "../../reply/silence.ts";
 import type { RunView } from "../../reply/view/view.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
 import { unlessAborted } from "../../support/time.ts";

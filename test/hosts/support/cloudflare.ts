@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
-import { lazily } from "../../../lib/support/lazily.ts";
+import { lazily } from "../../../lib/support/cache.ts";
 import { buildWeb } from "../../../scripts/build-web.ts";
 import { bundleWorker } from "../../../scripts/bundle-worker.ts";
 import { freePort } from "../../support/free-port.ts";

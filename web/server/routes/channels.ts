@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { digest } from "../../../lib/support/digest.ts";
+import { digest } from "../../../lib/support/crypto.ts";
 import { clip } from "../../../lib/support/text.ts";
 import { channel, channelChange, channelView, draftChange, newChannel } from "../../protocol.ts";
 import { readChannel, tellChanged } from "../channel.ts";

@@ -1,6 +1,6 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
-import { digest } from "../../../lib/support/digest.ts";
+import { digest } from "../../../lib/support/crypto.ts";
 import { invite, joining, LIMITS, member, newInvite, type Session, session } from "../../protocol.ts";
 import { makeInvite } from "../admit.ts";
 import { bearerOf, type Caller, COOKIE, sessionHashOf } from "../callers.ts";

@@ -11,9 +11,8 @@ import type { Fetch } from "../../../contract/host.ts";
 import { exchange } from "../../../support/exchange.ts";
 import { readJson } from "../../../support/parse.ts";
 import { joinLines } from "../../../support/text.ts";
-import { type Account, SignedOut } from "../account.ts";
+import { type Account, redacted, SignedOut } from "../account.ts";
 import { discard, sendTo } from "../endpoint.ts";
-import { redacted } from "../redact.ts";
 
 const REQUEST_MS = 8000;
 /** For all the requests of one step. */

@@ -1,4 +1,4 @@
-import { digest } from "../../../support/digest.ts";
+import { digest } from "../../../support/crypto.ts";
 import type { Keyring } from "../../../support/keyring.ts";
 import { createSafe } from "../../../support/safe.ts";
 import { backoffMs, sleep } from "../../../support/time.ts";

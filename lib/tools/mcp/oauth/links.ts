@@ -1,5 +1,5 @@
 import { FLOW_MS } from "../../../support/browser-flows.ts";
-import { randomSecret } from "../../../support/digest.ts";
+import { randomSecret } from "../../../support/crypto.ts";
 import { createSecretSafe } from "../../../support/safe.ts";
 import type { Account } from "../account.ts";
 import type { Catalog } from "../catalog.ts";

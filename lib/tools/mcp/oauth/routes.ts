@@ -1,7 +1,6 @@
 import { createBrowserFlows } from "../../../support/browser-flows.ts";
-import { randomSecret } from "../../../support/digest.ts";
+import { isSameSecret, randomSecret } from "../../../support/crypto.ts";
 import { page } from "../../../support/notice-page.ts";
-import { isSameSecret } from "../../../support/secret.ts";
 import { accountOf } from "../account.ts";
 import type { Catalog } from "../catalog.ts";
 import type { McpServices } from "../contract.ts";
