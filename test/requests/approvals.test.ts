@@ -138,6 +138,9 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       expect.stringContaining("Expired"),
       expect.stringContaining("Nobody responded in time"),
     ]);
+    // Search finds an answer by its audience.
+    const audiences = sql`select distinct audience from threadline.messages where not hidden and key like ${`${world.id}/%`}`;
+    expect(await world.rows(audiences)).toHaveLength(1);
     await click(card, "Approve");
     expect([runs, (await audit(world))[0].status]).toEqual([[], "expired"]);
   });

@@ -80,7 +80,10 @@ begin
     checkpoint = null, finished_at = clock_timestamp()
   where id = lane.turn_id;
 
-  select audience into its_audience from threadline.messages where conversation_id = conversation and turn_id = lane.turn_id limit 1;
+  -- An expiry has none of its own.
+  select coalesce(nullif(m.audience, ''), c.audience) into its_audience
+  from threadline.messages m join threadline.conversations c on c.id = m.conversation_id
+  where m.conversation_id = conversation and m.turn_id = lane.turn_id limit 1;
 
   if ${has(input.changes.withdraws)} then
     update threadline.messages set not_before = null, details = details || ${literal<Details>({ isWithdrawal: true })}
