@@ -1,12 +1,10 @@
 import { loadAgents, loadModels } from "./agent/load.ts";
 import { createFileFetcher } from "./agent/output/provider-files.ts";
 import { readAlerts } from "./config/alerts.ts";
-import type { Environment } from "./config/environment.ts";
-import { readEnvironment } from "./config/environment.ts";
+import { type Environment, readEnvironment } from "./config/environment.ts";
 import type { BotOptions, RunningBot } from "./config/options.ts";
 import { assertReachable, createPlatforms } from "./config/platforms.ts";
-import type { Settings } from "./config/settings.ts";
-import { readSettings } from "./config/settings.ts";
+import { readSettings, type Settings } from "./config/settings.ts";
 import { ConfigError } from "./contract/errors.ts";
 import type { AlertKind, Env, Fetch, Host, Log } from "./contract/host.ts";
 import { createMedia } from "./files/index.ts";
@@ -19,8 +17,7 @@ import { createHealth } from "./operate/health.ts";
 import { createPolicy } from "./policy/index.ts";
 import { createPrivacy } from "./policy/privacy.ts";
 import { createSchedules } from "./schedules/index.ts";
-import type { Drivers, Stores } from "./store/connect.ts";
-import { openStores } from "./store/connect.ts";
+import { type Drivers, openStores, type Stores } from "./store/connect.ts";
 import { assertMayRun } from "./store/deployment.ts";
 import { createFacts } from "./store/facts.ts";
 import { setInstalled } from "./store/personal-data.ts";
@@ -35,8 +32,7 @@ import { createVault } from "./store/vault.ts";
 import { createLog, secretsBlanker } from "./support/log.ts";
 import { reactionTools } from "./tools/reactions.ts";
 import { createTurns } from "./turn/lane.ts";
-import type { Names } from "./turn/people.ts";
-import { createNames } from "./turn/people.ts";
+import { createNames, type Names } from "./turn/people.ts";
 import { recover } from "./turn/recovery.ts";
 import { readTrace } from "./turn/trace.ts";
 
@@ -137,21 +133,9 @@ export async function buildBot(options: BotOptions, services: Services, names = 
   const inbox = createInbox({ settings, store, coordinator, privacy, turns, arrivalOf, log }, health.doubt);
 
   return {
-    ...{
-      ...running,
-      environment,
-      fetch,
-      stores,
-      db,
-      options,
-      settings,
-      store,
-      coordinator,
-      records,
-      facts,
-      summaries,
-      names,
-    },
+    ...running,
+    ...{ environment, fetch, options, settings },
+    ...{ stores, db, store, coordinator, records, facts, summaries, names },
     ...{ platforms, agents, models, modelWatch, policy, privacy, files, mcp, schedules },
     ...{ arrivalOf, inbox, turns, alerts, health },
     connections: watchConnections(platforms, coordinator, log),

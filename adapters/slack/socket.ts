@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { codeOf, isLasting, rateLimitWaitMs, WebhookError } from "../../lib/contract/errors.ts";
-import type { Listening } from "../../lib/contract/listener.ts";
-import { onlyChanges } from "../../lib/contract/listener.ts";
+import { type Listening, onlyChanges } from "../../lib/contract/listener.ts";
 import type { Received } from "../../lib/contract/webhook.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { readJson } from "../../lib/support/parse.ts";

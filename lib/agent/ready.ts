@@ -4,14 +4,12 @@ import type { Agent } from "../config/agents.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Log } from "../contract/host.ts";
-import type { PromptSource } from "../prompt/build.ts";
-import { buildPrompt, type Conversation, type Prompt } from "../prompt/build.ts";
+import { buildPrompt, type Conversation, type Prompt, type PromptSource } from "../prompt/build.ts";
 import { type Setting, systemMessages } from "../prompt/system.ts";
 import { unlessAborted, within } from "../support/time.ts";
 import { USUAL_SCHEMAS } from "../tools/index.ts";
 import type { Mcp } from "../tools/mcp/contract.ts";
-import type { ToolboxInput } from "./calls/toolbox.ts";
-import { describe, packToolbox } from "./calls/toolbox.ts";
+import { describe, packToolbox, type ToolboxInput } from "./calls/toolbox.ts";
 import type { Frame } from "./context.ts";
 import type { Models } from "./load.ts";
 

@@ -1,7 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { ToolSet } from "ai";
-import type { Agents } from "../config/agents.ts";
-import { defaultOf, fixedModelOf } from "../config/agents.ts";
+import { type Agents, defaultOf, fixedModelOf } from "../config/agents.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
 import type { Policy } from "../policy/index.ts";

@@ -1,6 +1,5 @@
 import { ConfigError } from "../contract/errors.ts";
-import type { Message } from "../contract/message.ts";
-import { isText } from "../contract/message.ts";
+import { isText, type Message } from "../contract/message.ts";
 import { userNameOf } from "./entries.ts";
 import type { Environment } from "./environment.ts";
 import { historyLimits, suitsSummaries } from "./history.ts";

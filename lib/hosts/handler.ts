@@ -1,6 +1,5 @@
 import type { Context, Hono } from "hono";
-import type { Bot, Surroundings } from "../bot.ts";
-import { openBot } from "../bot.ts";
+import { type Bot, openBot, type Surroundings } from "../bot.ts";
 import type { BotOptions, WaitUntil } from "../config/options.ts";
 import type { Env, Host } from "../contract/host.ts";
 import { createApp } from "../http/app.ts";

@@ -1,8 +1,7 @@
 import { commandOf } from "../commands/parse.ts";
 import type { Agents } from "../config/agents.ts";
 import type { Platform } from "../config/platforms.ts";
-import type { Settings } from "../config/settings.ts";
-import { handlerFor } from "../config/settings.ts";
+import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
 import { admissionOf, ratesFor, reserveFor } from "../policy/admission.ts";

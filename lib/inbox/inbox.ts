@@ -1,14 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Platform } from "../config/platforms.ts";
-import type { Settings } from "../config/settings.ts";
-import { handlerFor } from "../config/settings.ts";
+import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
 import type { Received } from "../contract/webhook.ts";
 import type { Privacy } from "../policy/privacy.ts";
 import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
-import type { Coordinator } from "../store/coordinator.ts";
-import { LOCK_MS } from "../store/coordinator.ts";
+import { type Coordinator, LOCK_MS } from "../store/coordinator.ts";
 import { messageKey } from "../store/keys.ts";
 import type { Accepted, Arrival, ArrivalOf } from "../store/records.ts";
 import type { Store } from "../store/store.ts";

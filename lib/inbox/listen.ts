@@ -2,8 +2,7 @@ import type { Platform, Platforms } from "../config/platforms.ts";
 import type { Settings } from "../config/settings.ts";
 import { sleep } from "../support/time.ts";
 import { gatewayState, listenerKey } from "./gateway-state.ts";
-import type { SocketParts } from "./keep-socket.ts";
-import { keepSocket, type Outlet } from "./keep-socket.ts";
+import { keepSocket, type Outlet, type SocketParts } from "./keep-socket.ts";
 
 /** A leader's lock lasts this many of its renewals. */
 const LOCK_ROUNDS = 3;

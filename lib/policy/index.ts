@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Agent, Agents } from "../config/agents.ts";
-import { fixedModelOf } from "../config/agents.ts";
+import { type Agent, type Agents, fixedModelOf } from "../config/agents.ts";
 import type { Platform, Platforms } from "../config/platforms.ts";
 import type { PolicyOptions } from "../config/policy.ts";
 import type { Env } from "../contract/host.ts";
@@ -8,13 +7,11 @@ import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
 import type { Store } from "../store/store.ts";
 import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
-import type { Access } from "./access.ts";
-import { createAccess } from "./access.ts";
+import { type Access, createAccess } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { Hold } from "./hold.ts";
 import { accountsOf, type Limit, readLimits } from "./limits.ts";
-import type { Meter, Tariff } from "./meter.ts";
-import { createMeter } from "./meter.ts";
+import { createMeter, type Meter, type Tariff } from "./meter.ts";
 import { boundOf, priceCheck, readPrices } from "./prices.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */

@@ -1,8 +1,7 @@
 import type { LanguageModelV4Usage } from "@ai-sdk/provider";
 import type { Price } from "../config/policy.ts";
 import type { Amounts } from "../store/budgets.ts";
-import type { Metered } from "./estimate.ts";
-import { estimateInput, estimateOutput, MARGIN } from "./estimate.ts";
+import { estimateInput, estimateOutput, MARGIN, type Metered } from "./estimate.ts";
 import { Halt, type Hold, NOTHING, plus } from "./hold.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
 

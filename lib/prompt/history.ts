@@ -1,5 +1,4 @@
-import type { HistoryLimits } from "../config/history.ts";
-import { MOST_MESSAGES } from "../config/history.ts";
+import { type HistoryLimits, MOST_MESSAGES } from "../config/history.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { estimateTokens } from "../support/text.ts";
 

@@ -1,6 +1,5 @@
 import type { Host } from "../contract/host.ts";
-import type { Proactive } from "../contract/schedules.ts";
-import { ScheduleRefusal } from "../contract/schedules.ts";
+import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
 import type { Claim } from "../store/records.ts";
 import type { ScheduleParts } from "./make.ts";
 import type { Asker, ScheduleRequest } from "./personal.ts";

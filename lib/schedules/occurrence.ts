@@ -1,8 +1,7 @@
 import type { Host } from "../contract/host.ts";
 import type { Author } from "../contract/message.ts";
 import type { Claim } from "../store/records.ts";
-import type { ScheduleParts } from "./make.ts";
-import { momentOf } from "./make.ts";
+import { momentOf, type ScheduleParts } from "./make.ts";
 import { nextAfter } from "./when.ts";
 
 /**

@@ -7,8 +7,7 @@ import { personKey } from "../store/keys.ts";
 import type { Claim } from "../store/records.ts";
 import { clip, joinLines, wellFormed } from "../support/text.ts";
 import { within } from "../support/time.ts";
-import type { ScheduleParts } from "./make.ts";
-import { addressOf, addSchedule } from "./make.ts";
+import { addressOf, addSchedule, type ScheduleParts } from "./make.ts";
 import { describeTiming, readWhen } from "./when.ts";
 
 const MAX_LISTED = 200;

@@ -6,8 +6,7 @@ import { ACTIVE_MS } from "../store/coordinator.ts";
 import { digest } from "../support/crypto.ts";
 import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
-import type { ScheduleParts } from "./make.ts";
-import { addressOf, addSchedule, type Outgoing, outgoingArrival } from "./make.ts";
+import { addressOf, addSchedule, type Outgoing, outgoingArrival, type ScheduleParts } from "./make.ts";
 import { readWhen } from "./when.ts";
 
 /** As a bot it approves nothing, and does not count as one more person in a thread. */

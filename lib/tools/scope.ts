@@ -9,8 +9,7 @@ import type { FactScope, Facts } from "../store/facts.ts";
 import { keyOf, messageKey } from "../store/keys.ts";
 import type { Database } from "../store/postgres/index.ts";
 import type { Claim } from "../store/records.ts";
-import type { Run } from "../store/run.ts";
-import { allCalls } from "../store/run.ts";
+import { allCalls, type Run } from "../store/run.ts";
 import { refusedAmong } from "../store/store.ts";
 import { lazily } from "../support/cache.ts";
 

@@ -1,5 +1,4 @@
-import type { Settings } from "../config/settings.ts";
-import { handlerFor } from "../config/settings.ts";
+import { handlerFor, type Settings } from "../config/settings.ts";
 import { persist } from "../reply/persist.ts";
 import type { ArrivalOf } from "../store/records.ts";
 import type { Store } from "../store/store.ts";

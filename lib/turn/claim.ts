@@ -1,9 +1,7 @@
-import type { Agents } from "../config/agents.ts";
-import { defaultOf } from "../config/agents.ts";
+import { type Agents, defaultOf } from "../config/agents.ts";
 import type { Platform } from "../config/platforms.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Host, Log } from "../contract/host.ts";
-import { OutOfTime, Stopped } from "../contract/host.ts";
+import { type Host, type Log, OutOfTime, Stopped } from "../contract/host.ts";
 import type { Message } from "../contract/message.ts";
 import { Delivery } from "../reply/delivery.ts";
 import { REASONS } from "../reply/notices.ts";
@@ -17,10 +15,8 @@ import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { onAbort } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { Journal } from "./journal.ts";
-import type { LeaseStores } from "./lease.ts";
-import { Lease, TRUST_MS } from "./lease.ts";
-import type { Names, People } from "./people.ts";
-import { peopleOf } from "./people.ts";
+import { Lease, type LeaseStores, TRUST_MS } from "./lease.ts";
+import { type Names, type People, peopleOf } from "./people.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Messages can be found again on the platform, so recording their ids is in no hurry. */

@@ -1,18 +1,13 @@
 import type { Handler } from "../config/options.ts";
-import type { Settings } from "../config/settings.ts";
-import { handlerFor } from "../config/settings.ts";
+import { handlerFor, type Settings } from "../config/settings.ts";
 import { BOT_LIMIT, WHY } from "../reply/notices.ts";
 import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Turn } from "./claim.ts";
-import type { RequestParts } from "./decide/requests.ts";
-import { applyClick } from "./decide/requests.ts";
-import type { ScreenParts } from "./decide/screen.ts";
-import { screenTurn } from "./decide/screen.ts";
-import type { FailParts } from "./fail.ts";
-import { failed } from "./fail.ts";
-import type { Outcome } from "./outcome.ts";
-import { saying } from "./outcome.ts";
+import { applyClick, type RequestParts } from "./decide/requests.ts";
+import { type ScreenParts, screenTurn } from "./decide/screen.ts";
+import { type FailParts, failed } from "./fail.ts";
+import { type Outcome, saying } from "./outcome.ts";
 import { tellPrivately } from "./refusals.ts";
 
 export const MAX_ATTEMPTS = 3;

@@ -10,10 +10,8 @@ import type { Blank } from "../support/log.ts";
 import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import type { Turn } from "./claim.ts";
-import type { Outcome } from "./outcome.ts";
-import { endingEarly } from "./outcome.ts";
-import type { RefusalParts } from "./refusals.ts";
-import { halted } from "./refusals.ts";
+import { endingEarly, type Outcome } from "./outcome.ts";
+import { halted, type RefusalParts } from "./refusals.ts";
 
 const FORMAT_ERROR_WITHIN_MS = 5000;
 const MAX_REASON_CHARS = 600;

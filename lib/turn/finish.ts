@@ -1,18 +1,14 @@
 import type { Readied } from "../agent/ready.ts";
-import type { SummaryParts } from "../agent/summarise.ts";
-import { summariseIfDue } from "../agent/summarise.ts";
+import { type SummaryParts, summariseIfDue } from "../agent/summarise.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Alerts, Host, Log } from "../contract/host.ts";
-import { OutOfTime } from "../contract/host.ts";
+import { type Alerts, type Host, type Log, OutOfTime } from "../contract/host.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
 import type { Claim } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { backoffMs, retrying, within } from "../support/time.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import type { Turn } from "./claim.ts";
-import { Handover } from "./claim.ts";
-import type { TurnEnding, Unshown } from "./ending.ts";
-import { aftermath, endingOf, withEffects } from "./ending.ts";
+import { Handover, type Turn } from "./claim.ts";
+import { aftermath, endingOf, type TurnEnding, type Unshown, withEffects } from "./ending.ts";
 import type { Outcome } from "./outcome.ts";
 import { Timeline } from "./timeline.ts";
 

@@ -5,8 +5,7 @@ import { StoredParts } from "../store/checkpoints.ts";
 import type { ConversationChanges, Progress } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import { untilStored } from "../support/time.ts";
-import type { StoredOutcome } from "./checkpoint.ts";
-import { type Checkpoint, splitParts } from "./checkpoint.ts";
+import { type Checkpoint, type StoredOutcome, splitParts } from "./checkpoint.ts";
 import type { Lease } from "./lease.ts";
 
 const SOON_MS = 750;

@@ -1,6 +1,5 @@
 import type { Platforms } from "../config/platforms.ts";
-import type { Host, Log } from "../contract/host.ts";
-import { Stopped } from "../contract/host.ts";
+import { type Host, type Log, Stopped } from "../contract/host.ts";
 import { ModelError } from "../model/error.ts";
 import { WHY } from "../reply/notices.ts";
 import { laneKey } from "../store/keys.ts";
@@ -8,19 +7,14 @@ import type { Claim, Fenced } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
 import { unlessAborted } from "../support/time.ts";
 import { catchUp } from "./catch-up.ts";
-import type { ClaimParts, Turn } from "./claim.ts";
-import { mayGoOn, openTurn } from "./claim.ts";
-import type { DecideParts } from "./decide.ts";
-import { decide, MAX_ATTEMPTS } from "./decide.ts";
+import { type ClaimParts, mayGoOn, openTurn, type Turn } from "./claim.ts";
+import { type DecideParts, decide, MAX_ATTEMPTS } from "./decide.ts";
 import { failed } from "./fail.ts";
-import type { FinishParts } from "./finish.ts";
-import { breakOff, finish, GIVE_UP_AFTER_MS, giveUp, postponementMs } from "./finish.ts";
+import { breakOff, type FinishParts, finish, GIVE_UP_AFTER_MS, giveUp, postponementMs } from "./finish.ts";
 import { LeaseLost } from "./lease.ts";
-import type { Outcome } from "./outcome.ts";
-import { conclude } from "./outcome.ts";
+import { conclude, type Outcome } from "./outcome.ts";
 import { asOriginal } from "./redo.ts";
-import type { RunParts } from "./run.ts";
-import { run } from "./run.ts";
+import { type RunParts, run } from "./run.ts";
 
 /** The later ones run no model, tool or handler, so it is far likelier that they meet another's crash than cause one. */
 const MAX_ATTEMPTS_WITH_REASON = 4 * MAX_ATTEMPTS;

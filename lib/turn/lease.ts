@@ -1,6 +1,5 @@
 import type { Log } from "../contract/host.ts";
-import type { Coordinator } from "../store/coordinator.ts";
-import { BLIND_TAKEOVER_MS, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
+import { BLIND_TAKEOVER_MS, type Coordinator, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
 import type { Claim, Progress } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { sleep } from "../support/time.ts";

@@ -1,6 +1,5 @@
 import type { Host, Log } from "../contract/host.ts";
-import type { Coordinator } from "../store/coordinator.ts";
-import { BLIND_TAKEOVER_MS, LOCK_MS } from "../store/coordinator.ts";
+import { BLIND_TAKEOVER_MS, type Coordinator, LOCK_MS } from "../store/coordinator.ts";
 import type { OpenLane } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import type { Turns } from "./lane.ts";

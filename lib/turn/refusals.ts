@@ -1,15 +1,11 @@
-import type { Settings } from "../config/settings.ts";
-import { handlerFor } from "../config/settings.ts";
+import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Obstacle } from "../policy/hold.ts";
 import type { Store } from "../store/store.ts";
 import { untilStored } from "../support/time.ts";
-import type { Turn } from "./claim.ts";
-import { whisper } from "./claim.ts";
+import { type Turn, whisper } from "./claim.ts";
 import { mannerOf } from "./decide/addressing.ts";
-import type { ObstacleParts, Refusal } from "./decide/obstacles.ts";
-import { refusalFor } from "./decide/obstacles.ts";
-import type { Outcome } from "./outcome.ts";
-import { endingEarly, notice } from "./outcome.ts";
+import { type ObstacleParts, type Refusal, refusalFor } from "./decide/obstacles.ts";
+import { endingEarly, notice, type Outcome } from "./outcome.ts";
 import { UNREACHED } from "./run/budget.ts";
 
 export type RefusalParts = ObstacleParts & {

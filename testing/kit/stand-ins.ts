@@ -1,7 +1,6 @@
 import { discord } from "../../adapters/discord/index.ts";
 import { slack } from "../../adapters/slack/index.ts";
-import type { Services } from "../../lib/bot.ts";
-import { startBot } from "../../lib/bot.ts";
+import { type Services, startBot } from "../../lib/bot.ts";
 import { adapterEntries, agentEntries } from "../../lib/config/entries.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";

@@ -10,10 +10,8 @@ import type { FakeSlack } from "../slack/index.ts";
 import { createFakes } from "./fakes.ts";
 import { untilIdle } from "./idle.ts";
 import { isolate } from "./isolate.ts";
-import type { ScriptedModel } from "./model.ts";
-import { createScriptedModel } from "./model.ts";
-import type { TestPlatform } from "./platform.ts";
-import { createTestPlatform } from "./platform.ts";
+import { createScriptedModel, type ScriptedModel } from "./model.ts";
+import { createTestPlatform, type TestPlatform } from "./platform.ts";
 import { startCopy } from "./stand-ins.ts";
 import { releaseAlarm, sharedStores } from "./stores.ts";
 

@@ -1,6 +1,5 @@
 import { FileUnavailable } from "../../lib/contract/errors.ts";
-import type { FileStore } from "../../lib/contract/files.ts";
-import { partKeys } from "../../lib/contract/files.ts";
+import { type FileStore, partKeys } from "../../lib/contract/files.ts";
 import type { Viewer } from "../../lib/store/web-records.ts";
 import { safeFileName } from "../../lib/support/text.ts";
 import type { FileRef } from "../protocol.ts";

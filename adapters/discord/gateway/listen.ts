@@ -1,6 +1,5 @@
 import { rateLimitWaitMs } from "../../../lib/contract/errors.ts";
-import type { Listening } from "../../../lib/contract/listener.ts";
-import { onlyChanges } from "../../../lib/contract/listener.ts";
+import { type Listening, onlyChanges } from "../../../lib/contract/listener.ts";
 import { backoffMs, sleep } from "../../../lib/support/time.ts";
 import type { DiscordPlace } from "../place.ts";
 import { type Backlog, createBacklog } from "./backlog.ts";

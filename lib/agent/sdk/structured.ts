@@ -1,8 +1,7 @@
 import type { OutputInterface } from "ai";
 import type { Agent } from "../../config/agents.ts";
 import { failedNote } from "../../reply/notices.ts";
-import type { Call } from "../../store/run.ts";
-import { hasFailed } from "../../store/run.ts";
+import { type Call, hasFailed } from "../../store/run.ts";
 
 /** The agent's `output`, if that is anything but text. */
 export const structuredOutputOf = ({ output }: Agent): OutputInterface | undefined =>

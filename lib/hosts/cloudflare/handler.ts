@@ -1,5 +1,4 @@
-import type { Bot } from "../../bot.ts";
-import { openBot } from "../../bot.ts";
+import { type Bot, openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Host } from "../../contract/host.ts";

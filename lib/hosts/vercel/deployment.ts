@@ -1,5 +1,4 @@
-import type { Bot } from "../../bot.ts";
-import { openBot } from "../../bot.ts";
+import { type Bot, openBot } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import type { Drivers } from "../../store/connect.ts";
 import { blobStore, hasBlobStore } from "../../store/files/blob.ts";

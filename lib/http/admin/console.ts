@@ -10,8 +10,7 @@ import { TURN_STATUSES } from "../../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../../store/console/views.ts";
 import { readWorkload } from "../../store/console/workload.ts";
 import { ownToolNames } from "./policy.ts";
-import type { AdminApp, AdminEnv } from "./route.ts";
-import { viewerOf, visibleRequests, visibleTurns } from "./route.ts";
+import { type AdminApp, type AdminEnv, viewerOf, visibleRequests, visibleTurns } from "./route.ts";
 
 const INPUT_CHARS = 4000;
 

@@ -6,10 +6,8 @@ import type { Stores } from "../../store/connect.ts";
 import { personalDataStore } from "../../store/personal-data.ts";
 import type { Erasure } from "../../store/records.ts";
 import { eraseKeys } from "../../store/redis/erase.ts";
-import type { Allowance } from "./allowance.ts";
-import { DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
-import type { DataParts } from "./person.ts";
-import { partsOf, signInsOfPerson } from "./person.ts";
+import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
+import { type DataParts, partsOf, signInsOfPerson } from "./person.ts";
 
 const WAIT_MS = 1000;
 /** Any others notice at their next stamp, for which the erasure waits. */

@@ -2,8 +2,7 @@ import { partKeys } from "../../contract/files.ts";
 import { personalDataStore } from "../../store/personal-data.ts";
 import type { ExportCursor, ExportRecord } from "../../store/records.ts";
 import { toBase64 } from "../../support/bytes.ts";
-import type { DataParts } from "./person.ts";
-import { signInsOfPerson } from "./person.ts";
+import { type DataParts, signInsOfPerson } from "./person.ts";
 
 export const COLUMNS = ["kind", "at", "place", "id", "text", "details"] as const;
 

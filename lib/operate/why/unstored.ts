@@ -1,6 +1,5 @@
 import type { Platform, Platforms } from "../../config/platforms.ts";
-import type { Settings } from "../../config/settings.ts";
-import { handlerFor } from "../../config/settings.ts";
+import { handlerFor, type Settings } from "../../config/settings.ts";
 import type { Message, MessageKind } from "../../contract/message.ts";
 import { listenerProblems } from "../../inbox/listen.ts";
 import type { Coordinator } from "../../store/coordinator.ts";

@@ -11,8 +11,7 @@ import { withAttempt } from "../../turn/timeline.ts";
 import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
 import type { Story, StoryTurn } from "./story.ts";
 import { summaryOfQueue, summaryOfTurn } from "./summary.ts";
-import type { UnstoredParts } from "./unstored.ts";
-import { explainUnstored } from "./unstored.ts";
+import { explainUnstored, type UnstoredParts } from "./unstored.ts";
 
 const INSPECT_WITHIN_MS = 25_000;
 

@@ -1,7 +1,6 @@
 import type { Content } from "../../contract/content.ts";
 import type { ReplyPart, ReplyStatus, ShownReply } from "../../contract/reply.ts";
-import type { CallEvent } from "../../store/run.ts";
-import { type Call, type CallDisplay, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
+import { type Call, type CallDisplay, type CallEvent, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
 import { partsOf, partsOfSteps } from "../parts.ts";
 import type { RunView, ViewOptions } from "./view.ts";
 

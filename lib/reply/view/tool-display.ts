@@ -1,7 +1,6 @@
 import type { StreamChunk } from "chat";
 import type { ToolDisplayEvent, ToolDisplayFunction } from "../../config/options.ts";
-import type { CallEvent } from "../../store/run.ts";
-import { type Call, type CallDisplay, hasFailed, outputText } from "../../store/run.ts";
+import { type Call, type CallDisplay, type CallEvent, hasFailed, outputText } from "../../store/run.ts";
 import { joinLines, wellFormed } from "../../support/text.ts";
 import { toContent } from "../content.ts";
 import { argsSummary, callCard, callState, nameOf } from "./cards.ts";

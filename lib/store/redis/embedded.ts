@@ -1,7 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { createInMemoryClient } from "js-redis-server";
-import type { Bus } from "./index.ts";
-import { type RedisConnection, redisOver } from "./index.ts";
+import { type Bus, type RedisConnection, redisOver } from "./index.ts";
 
 function busInProcess(): Bus {
   const topics = new EventEmitter().setMaxListeners(0);

@@ -2,8 +2,7 @@ import { createClient } from "@redis/client";
 import type { Log } from "../../contract/host.ts";
 import { unlessAborted, within } from "../../support/time.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
-import type { Bus } from "./index.ts";
-import { type RedisConnection, redisOver } from "./index.ts";
+import { type Bus, type RedisConnection, redisOver } from "./index.ts";
 
 export async function openTcpRedis(url: string, log: Log): Promise<RedisConnection> {
   // A command that waited for a reconnection would renew a lock long after its owner had given up on it.

@@ -2,8 +2,7 @@ import type { Fetch } from "../../contract/host.ts";
 import { exchange } from "../../support/exchange.ts";
 import { readJson } from "../../support/parse.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
-import type { Bus } from "./index.ts";
-import { type RedisConnection, redisOver } from "./index.ts";
+import { type Bus, type RedisConnection, redisOver } from "./index.ts";
 
 /**
  * Commands are the client's, and only the transport is ours. Its own is bound to the global `fetch`, quotes the command,

@@ -1,5 +1,11 @@
-import type { MCPTransport, MCPTransportSendOptions } from "@ai-sdk/mcp";
-import { type JSONRPCMessage, type JSONRPCRequest, type JSONRPCResponse, MCPClientError } from "@ai-sdk/mcp";
+import {
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
+  MCPClientError,
+  type MCPTransport,
+  type MCPTransportSendOptions,
+} from "@ai-sdk/mcp";
 import { toBase64 } from "../../support/bytes.ts";
 import { readJson } from "../../support/parse.ts";
 import { clip } from "../../support/text.ts";

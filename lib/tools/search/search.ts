@@ -1,5 +1,4 @@
-import type { Entry } from "../../store/search.ts";
-import { findMessages, listConversations, messagesAround } from "../../store/search.ts";
+import { type Entry, findMessages, listConversations, messagesAround } from "../../store/search.ts";
 import { characterStart, clip, wellFormed } from "../../support/text.ts";
 import type { Scope } from "../scope.ts";
 import type { SearchInput } from "./input.ts";

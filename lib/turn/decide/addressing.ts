@@ -1,7 +1,6 @@
 import { RUN_VERSION } from "../../agent/stored-run.ts";
 import { findAgent, wordsOf } from "../../commands/parse.ts";
-import type { Agent, Agents } from "../../config/agents.ts";
-import { defaultOf } from "../../config/agents.ts";
+import { type Agent, type Agents, defaultOf } from "../../config/agents.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Claim } from "../../store/records.ts";
 import type { Run } from "../../store/run.ts";

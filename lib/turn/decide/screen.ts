@@ -8,12 +8,10 @@ import { ALL_TURNS } from "../../store/pauses.ts";
 import type { Store } from "../../store/store.ts";
 import { labelOf } from "../../support/label.ts";
 import { backoffMs, retrying, unlessAborted, within } from "../../support/time.ts";
-import type { CatchUpParts } from "../catch-up.ts";
-import { catchUp } from "../catch-up.ts";
+import { type CatchUpParts, catchUp } from "../catch-up.ts";
 import type { Turn } from "../claim.ts";
 import type { Outcome } from "../outcome.ts";
-import type { RefusalParts } from "../refusals.ts";
-import { isPersonAsking, refused, turnedAway } from "../refusals.ts";
+import { isPersonAsking, type RefusalParts, refused, turnedAway } from "../refusals.ts";
 import { whileOwned } from "../run/budget.ts";
 
 const CHECK_TRIES = 4;

@@ -28,13 +28,10 @@ import type { RunView } from "../../reply/view/view.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
 import { unlessAborted } from "../../support/time.ts";
 import { mayGoOn, type Turn } from "../claim.ts";
-import type { FailParts } from "../fail.ts";
-import { failed } from "../fail.ts";
-import type { Outcome } from "../outcome.ts";
-import { doubts, sideEffects } from "../outcome.ts";
+import { type FailParts, failed } from "../fail.ts";
+import { doubts, type Outcome, sideEffects } from "../outcome.ts";
 import type { Budget } from "./budget.ts";
-import type { AgentParts } from "./run-context.ts";
-import { readyingOf, runContextOf } from "./run-context.ts";
+import { type AgentParts, readyingOf, runContextOf } from "./run-context.ts";
 import { fetchEarlier } from "./thread-context.ts";
 
 const LONG_LINE_CHARS = 300;

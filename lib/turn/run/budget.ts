@@ -1,8 +1,7 @@
 import { matches } from "../../config/tool-rules.ts";
 import { Halt, Hold, NOTHING } from "../../policy/hold.ts";
 import type { Policy } from "../../policy/index.ts";
-import type { Meter } from "../../policy/meter.ts";
-import { createMeter } from "../../policy/meter.ts";
+import { createMeter, type Meter } from "../../policy/meter.ts";
 import type { Amounts, Payer } from "../../store/budgets.ts";
 import { type Pauses, toPauses } from "../../store/pauses.ts";
 import type { Store } from "../../store/store.ts";

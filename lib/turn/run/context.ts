@@ -1,6 +1,5 @@
 import type { Context, RunningBot, Thread } from "../../config/options.ts";
-import type { Settings } from "../../config/settings.ts";
-import { OWN_CODE_MS } from "../../config/settings.ts";
+import { OWN_CODE_MS, type Settings } from "../../config/settings.ts";
 import { RequestContext } from "../../contract/request-context.ts";
 import type { OwnSchedules, Schedules } from "../../schedules/index.ts";
 import type { Facts } from "../../store/facts.ts";
@@ -8,10 +7,8 @@ import { personKey } from "../../store/keys.ts";
 import type { Run } from "../../store/run.ts";
 import type { Store } from "../../store/store.ts";
 import { unlessAborted, within } from "../../support/time.ts";
-import type { Turn } from "../claim.ts";
-import { requesterMessage } from "../claim.ts";
-import type { ThreadParts } from "./thread.ts";
-import { messageOf, threadOf } from "./thread.ts";
+import { requesterMessage, type Turn } from "../claim.ts";
+import { messageOf, type ThreadParts, threadOf } from "./thread.ts";
 
 export type ContextParts = ThreadParts & {
   settings: Pick<Settings, "resolveResourceId" | "resolveThreadId">;

@@ -2,8 +2,7 @@ import type { Context, DefaultHandler, Handler } from "../../config/options.ts";
 import { TimeoutError } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import type { Outcome } from "../outcome.ts";
-import type { ContextParts } from "./context.ts";
-import { openContext, ownCode } from "./context.ts";
+import { type ContextParts, openContext, ownCode } from "./context.ts";
 import { handled, messageOf, threadOf } from "./thread.ts";
 
 /** Runs a custom handler. `byDefault` answers as the bot would without it, and has concluded the turn when it returns. */

@@ -1,8 +1,7 @@
 import type { RunContext } from "../../agent/context.ts";
 import type { Models } from "../../agent/load.ts";
 import { attachGenerated, recordCall, saveAttached } from "../../agent/output/artifacts.ts";
-import type { Readying } from "../../agent/ready.ts";
-import { readyAgent } from "../../agent/ready.ts";
+import { type Readying, readyAgent } from "../../agent/ready.ts";
 import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -16,12 +15,10 @@ import { searchKnowledge } from "../../tools/knowledge/tool.ts";
 import type { Mcp } from "../../tools/mcp/contract.ts";
 import { scheduleTool } from "../../tools/schedule.ts";
 import { scopeOf } from "../../tools/scope.ts";
-import type { Turn } from "../claim.ts";
-import { requesterMessage } from "../claim.ts";
+import { requesterMessage, type Turn } from "../claim.ts";
 import { canBeSettled } from "../decide/requests.ts";
 import type { Budget } from "./budget.ts";
-import type { ContextParts } from "./context.ts";
-import { isUnasked, ownSchedules } from "./context.ts";
+import { type ContextParts, isUnasked, ownSchedules } from "./context.ts";
 import { archiveOf } from "./thread.ts";
 
 export type AgentParts = ContextParts & {

@@ -7,8 +7,7 @@ import type { MessageKind } from "../../contract/message.ts";
 import { toContent } from "../../reply/content.ts";
 import { threadIdOf } from "../../store/keys.ts";
 import type { Store } from "../../store/store.ts";
-import type { Turn } from "../claim.ts";
-import { whisper } from "../claim.ts";
+import { type Turn, whisper } from "../claim.ts";
 import { newRun } from "../decide/addressing.ts";
 
 /** A handler may not await what it starts, and its failure must not bring the process down. */
