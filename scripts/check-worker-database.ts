@@ -12,10 +12,10 @@ export async function checkWorkerDatabase(): Promise<void> {
   if (!connecting.environment.DATABASE_URL) return console.warn(`DATABASE_URL is not set here. ${REMINDER}`);
   const { db, close } = await openPostgres(connecting);
   const store = await createStore(db, "", { maxMessages: 0 });
-  const isMigrated = await store.isMigrated().catch(() => undefined);
+  const state = await store.readiness().catch(() => undefined);
   await close();
-  if (isMigrated === undefined) console.warn(`The database in DATABASE_URL could not be checked. ${REMINDER}`);
-  if (isMigrated === false) {
+  if (!state) console.warn(`The database in DATABASE_URL could not be checked. ${REMINDER}`);
+  if (state === "unmigrated") {
     throw new ConfigError(
       "The database in DATABASE_URL is not migrated for this release. Run: npm run db:migrate (which is `threadline migrate`)",
     );

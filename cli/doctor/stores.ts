@@ -2,6 +2,7 @@ import type { Environment } from "../../lib/config/environment.ts";
 import type { Log } from "../../lib/contract/host.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
+import { NOT_READY } from "../../lib/operate/health.ts";
 import { type Connecting, openPostgres, openStores } from "../../lib/store/connect.ts";
 import { assertMayRun } from "../../lib/store/deployment.ts";
 import { sqlState } from "../../lib/store/postgres/index.ts";
@@ -47,11 +48,12 @@ export const postgresCheck = (setup: Setup): Check => ({
     }
     const { db, close } = await openPostgres(connecting(environment));
     try {
-      const isMigrated = await (await createStore(db, "", { maxMessages: 0 })).isMigrated();
+      const state = await (await createStore(db, "", { maxMessages: 0 })).readiness();
       yield ok(`Connected to ${new URL(environment.DATABASE_URL).host}.`);
-      yield isMigrated
+      yield state !== "unmigrated"
         ? ok("Migrated for this release.")
         : fail("The database is not migrated for this release.", "Run: threadline migrate");
+      if (state === "read-only" || state === "no rights") yield fail(NOT_READY[state], "Check DATABASE_URL.");
       await assertMayRun(db, environment);
     } catch (error) {
       if (!REFUSED.test(sqlState(error) ?? "")) throw error;

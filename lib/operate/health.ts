@@ -8,20 +8,26 @@ const PROBE_WITHIN_MS = 5000;
 /** Wrong password, no such role, no such database. */
 const WRONG_ADDRESS = ["28P01", "28000", "3D000"];
 
-/** Throws a `ConfigError` for what only an operator can mend, and any other error for an outage. */
-async function checkDatabase(store: Pick<Store, "isMigrated">): Promise<void> {
-  const isMigrated = await within(PROBE_WITHIN_MS, "Postgres", store.isMigrated()).catch((error: unknown) => {
+export const NOT_READY = {
+  unmigrated: "The database in DATABASE_URL is not migrated. Run: npm run db:migrate, or npx threadline migrate",
+  "no rights":
+    "The user in DATABASE_URL may not read and write all of Threadline's schemas and tables. Use the one that migrated them, or grant the rights.",
+  "read-only": "The database in DATABASE_URL is read-only. It may be a replica, failing over or out of space.",
+};
+
+/** A `ConfigError` is what only an operator can mend. It throws for an outage. */
+async function checkDatabase(store: Pick<Store, "readiness">): Promise<Error | undefined> {
+  const state = await within(PROBE_WITHIN_MS, "Postgres", store.readiness()).catch((error: unknown) => {
     if (!WRONG_ADDRESS.includes(sqlState(error) ?? "")) throw error;
     throw new ConfigError("Postgres refused the user, password or database in DATABASE_URL.");
   });
-  if (!isMigrated)
-    throw new ConfigError(
-      "The database in DATABASE_URL is not migrated. Run: npm run db:migrate, or npx threadline migrate",
-    );
+  if (state === "ready") return undefined;
+  // A failover passes by itself, so it does not stop the start.
+  return state === "read-only" ? new Error(NOT_READY[state]) : new ConfigError(NOT_READY[state]);
 }
 
 /** With `letsSleep`, a good result stands until a failure is reported, so that polling does not keep Neon awake. */
-export function createHealth(store: Pick<Store, "isMigrated">, letsSleep: boolean, log: Log) {
+export function createHealth(store: Pick<Store, "readiness">, letsSleep: boolean, log: Log) {
   let isTrusted = false;
   return {
     doubt() {
@@ -30,9 +36,9 @@ export function createHealth(store: Pick<Store, "isMigrated">, letsSleep: boolea
     /** Returns the problem, in words that are safe to show. */
     async problem(): Promise<ConfigError | Error | undefined> {
       try {
-        if (!isTrusted) await checkDatabase(store);
-        isTrusted = letsSleep;
-        return undefined;
+        const problem = isTrusted ? undefined : await checkDatabase(store);
+        isTrusted = letsSleep && !problem;
+        return problem;
       } catch (error) {
         if (error instanceof ConfigError) return error;
         log.error("Postgres at DATABASE_URL cannot be reached", { error });

@@ -5,8 +5,8 @@ import type { Calls } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";
 
 /** A call to a function that takes and returns JSON. Its SQL is built once. */
-export function prepareJsonCall<Input extends object, Output>(db: Database, schema: string, name: string) {
-  const source = sql`${sql.raw(`${schema}.${name}`)}(${sql.placeholder("input")}::text::jsonb) as result`;
+export function prepareJsonCall<Input extends object, Output>(db: Database, schema: string, name: string, guard = "") {
+  const source = sql`${sql.raw(`${schema}.${name}`)}(${sql.raw(guard)}(${sql.placeholder("input")}::text::jsonb)) as result`;
   // Unnamed, as poolers in transaction mode may not keep named statements.
   const query = db.select({ result: sql<Output>`result` }).from(source).prepare("");
   return async (input: Input) => {
@@ -16,7 +16,7 @@ export function prepareJsonCall<Input extends object, Output>(db: Database, sche
 }
 
 export const prepareCall = <Name extends keyof Calls>(db: Database, schema: string, name: Name) =>
-  prepareJsonCall<Calls[Name][0], Calls[Name][1]>(db, schema, name);
+  prepareJsonCall<Calls[Name][0], Calls[Name][1]>(db, schema, name, `${schema}.guarded`);
 
 const schema = lazily(functionSchema);
 

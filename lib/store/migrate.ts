@@ -8,6 +8,9 @@ import { FUNCTION_SCHEMA_PREFIX, functionSchema } from "./sql/index.ts";
 /** Enough for a rollback by several releases. */
 const FUNCTION_SCHEMAS_KEPT = 20;
 
+/** Traffic queues behind a lock that is being waited for, and must still be acknowledged in time. */
+const LOCK_TIMEOUT_MS = 500;
+
 const run = (statement: string) => `execute $statement$${statement}$statement$;`;
 
 const once = (name: string, statements: string[]) => `
@@ -24,13 +27,18 @@ export async function migrate(db: Database): Promise<void> {
   // The build copies this folder next to its bundles.
   const migrationsFolder = join(dirname(fileURLToPath(import.meta.url)), "migrations");
   const tables = readMigrationFiles({ migrationsFolder }).map((file) => once(`tables_${file.folderMillis}`, file.sql));
-  const { FUNCTIONS } = await import("./sql/functions.ts");
+  const [{ FUNCTIONS }, { REQUIRE_READ_COMMITTED }] = await Promise.all([
+    import("./sql/functions.ts"),
+    import("./sql/guard.ts"),
+  ]);
   const schema = await functionSchema();
   await db.execute(
     sql.raw(`do $migrate$
       declare old text;
       begin
+        ${REQUIRE_READ_COMMITTED}
         perform pg_advisory_xact_lock(hashtext('threadline migration'));
+        set local lock_timeout = ${LOCK_TIMEOUT_MS};
         create schema if not exists threadline_meta;
         create table if not exists threadline_meta.applied (name text primary key, at timestamptz not null default now());
         ${tables.join("")}

@@ -178,13 +178,22 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
       }
     },
 
-    async isMigrated(): Promise<boolean> {
-      const rows = await db
-        .select({ one: sql`1` })
-        .from(sql`pg_namespace`)
-        .where(sql`nspname = ${schema}`)
+    /** Whether the database can take a message. */
+    async readiness(): Promise<"ready" | "unmigrated" | "read-only" | "no rights"> {
+      const mayUse = (rights: string[], check: string) =>
+        sql.raw(rights.map((right) => `${check}, '${right}')`).join(" and "));
+      const [row] = await db
+        .select({
+          isReadOnly: sql<boolean>`current_setting('transaction_read_only')::boolean`,
+          hasRights: sql<boolean>`has_schema_privilege(own.oid, 'usage') and has_schema_privilege('threadline', 'usage') and (
+            select bool_and(${mayUse(["select", "insert", "update", "delete"], "has_table_privilege(c.oid")})
+            from pg_class c join pg_namespace n on n.oid = c.relnamespace where n.nspname = 'threadline' and c.relkind = 'r')`,
+        })
+        .from(sql`pg_namespace own`)
+        .where(sql`own.nspname = ${schema}`)
         .catch(rethrow);
-      return rows.length > 0;
+      if (!row) return "unmigrated";
+      return row.hasRights ? (row.isReadOnly ? "read-only" : "ready") : "no rights";
     },
   };
 }

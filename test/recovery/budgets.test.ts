@@ -163,7 +163,7 @@ describe.concurrent("limits", () => {
       const before = [];
       world.model.script = () => {
         before.push(
-          storeCalls.splice(0).filter((call) => /postgres\.(?!save|openLanes|checkLater|finish|isMigrated)/.test(call)),
+          storeCalls.splice(0).filter((call) => /postgres\.(?!save|openLanes|checkLater|finish|readiness)/.test(call)),
         );
         return {};
       };

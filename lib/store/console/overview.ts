@@ -55,7 +55,8 @@ function figuresOf(rows: Sums[]): Figures {
 
 /** Takes one bounded step of counting, and says whether more may be left. */
 async function countTurns({ db }: Viewer): Promise<boolean> {
-  const call = sql.raw(`${await functionSchema()}.count_turns(${TURNS_IN_STEP}) as counted`);
+  const schema = await functionSchema();
+  const call = sql.raw(`${schema}.count_turns(${schema}.guarded('${TURNS_IN_STEP}')::int) as counted`);
   const [row] = await db.select({ counted: sql<number>`counted` }).from(call).catch(rethrow);
   return row?.counted === TURNS_IN_STEP;
 }

@@ -10,6 +10,14 @@ export interface Postgres {
 
 export const QUERY_TIMEOUT_MS = 10_000;
 
+/** What the functions raise where the database's default is another level than read committed. */
+export const WRONG_ISOLATION = "TL001";
+const SERIALIZATION_FAILURE = "40001";
+
+/** Nothing was written. From here on, the driver asks for read committed with each statement. */
+export const needsReadCommitted = (code: unknown): boolean =>
+  code === WRONG_ISOLATION || code === SERIALIZATION_FAILURE;
+
 /** Drizzle's wrapper quotes the parameters, which hold people's words and must not reach a log. */
 export const driverError = (error: unknown): unknown => (error instanceof DrizzleQueryError ? error.cause : error);
 

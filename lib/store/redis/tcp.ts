@@ -4,6 +4,8 @@ import { unlessAborted, within } from "../../support/time.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../coordinator.ts";
 import { type Bus, type RedisConnection, redisOver } from "./index.ts";
 
+const SILENT_MS = 5000;
+
 export async function openTcpRedis(url: string, log: Log): Promise<RedisConnection> {
   // A command that waited for a reconnection would renew a lock long after its owner had given up on it.
   const client = createClient({ url, RESP: 2, disableOfflineQueue: true, socket: { reconnectStrategy: 500 } });
@@ -16,6 +18,23 @@ export async function openTcpRedis(url: string, log: Log): Promise<RedisConnecti
     isReported = true;
   });
   await within(COORDINATOR_TIMEOUT_MS, "Connecting to Redis", client.connect()).catch(() => {});
+
+  let answeredAt = 0;
+  let silence: ReturnType<typeof setTimeout> | undefined;
+  /** A connection that the network has dropped gives no error for many minutes. */
+  function reconnectIfSilent(since: number): void {
+    silence = undefined;
+    if (answeredAt >= since || !client.isReady) return;
+    log.warn("Redis at REDIS_URL has gone silent, so it is connected anew");
+    client.destroy();
+    client.connect().catch(() => {});
+  }
+  function send(command: string[]): Promise<unknown> {
+    silence ??= setTimeout(reconnectIfSilent, SILENT_MS, performance.now()).unref();
+    return client.sendCommand(command).finally(() => {
+      answeredAt = performance.now();
+    });
+  }
 
   /** One more connection serves all subscriptions, and they end with it. */
   let shared: ReturnType<typeof connectForTopics> | undefined;
@@ -42,9 +61,10 @@ export async function openTcpRedis(url: string, log: Log): Promise<RedisConnecti
     },
   };
   return {
-    redis: redisOver((command) => client.sendCommand(command)),
+    redis: redisOver(send),
     bus,
     async close() {
+      clearTimeout(silence);
       for (const each of [client, shared?.connection]) if (each?.isOpen) each.destroy();
     },
   };

@@ -2,6 +2,7 @@ import { accept } from "./accept.ts";
 import { amend, mentionKey, settleAmendments } from "./amend.ts";
 import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
 import { finish, save } from "./finish.ts";
+import { guarded } from "./guard.ts";
 import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
@@ -12,6 +13,7 @@ import { WEB_FUNCTIONS } from "./web.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
+  guarded,
   pastResults,
   describeClaim,
   claimNext,
