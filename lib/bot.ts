@@ -8,7 +8,7 @@ import { readSettings, type Settings } from "./config/settings.ts";
 import { ConfigError } from "./contract/errors.ts";
 import type { AlertKind, Env, Fetch, Host, Log } from "./contract/host.ts";
 import { createMedia } from "./files/index.ts";
-import { arrivalOf as arrive } from "./inbox/arrival.ts";
+import { createArrivals } from "./inbox/arrival.ts";
 import { createInbox } from "./inbox/inbox.ts";
 import { createModelWatch } from "./model/watch.ts";
 import { watchConnections } from "./operate/connections.ts";
@@ -21,7 +21,6 @@ import { type Drivers, openStores, type Stores } from "./store/connect.ts";
 import { assertMayRun } from "./store/deployment.ts";
 import { createFacts } from "./store/facts.ts";
 import { setInstalled } from "./store/personal-data.ts";
-import type { ArrivalOf } from "./store/records.ts";
 import { createRedisCoordinator } from "./store/redis/coordinator.ts";
 import { createRecords } from "./store/run-records.ts";
 import { scheduleStore } from "./store/schedules.ts";
@@ -111,7 +110,7 @@ export async function buildBot(options: BotOptions, services: Services, names = 
     send: (kind: AlertKind, text: string, host: Host) => alerter && host.waitUntil(alerter.send(kind, text, host)),
     tellHeld: async (host: Host, conversationId?: string) => alerter?.tellHeld(host, conversationId),
   };
-  const arrivalOf: ArrivalOf = (platform, message) => arrive({ settings, agents, policy, log }, platform, message);
+  const arrivalOf = createArrivals({ settings, agents, policy, log });
   const schedules = createSchedules({
     ...{ store: scheduleStore(db, id), settings: settings.schedules },
     ...{ platforms, agents, coordinator, arrivalOf, alerts, log },

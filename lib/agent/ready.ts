@@ -46,9 +46,9 @@ export async function warmTools(): Promise<void> {
   for (const inputSchema of USUAL_SCHEMAS) await describe({ inputSchema } as Tool, true);
 }
 
-async function toolboxOf(turn: Readying, agent: Agent, tools: ToolSet | undefined, mcp: ToolSet = {}) {
-  const { agents, channelIds, isAmong, warned, log } = turn;
-  const { own, builtIn } = turn.tools();
+async function toolboxOf(readying: Readying, agent: Agent, tools: ToolSet | undefined, mcp: ToolSet = {}) {
+  const { agents, channelIds, isAmong, warned, log } = readying;
+  const { own, builtIn } = readying.tools();
   const toolbox = await packToolbox({ agent, agents, mcp, own: { ...own, ...tools }, builtIn, channelIds, isAmong });
   const { idleRules: rules, unguarded: guards } = toolbox;
   if (guards.length)
@@ -67,22 +67,22 @@ export interface Readied extends Pick<Frame, "agent" | "model" | "setting" | "pr
 
 /** Readies an agent for this turn: its model, its tools and its prompt. `picked` is a model that the caller asked for. */
 export async function readyAgent(
-  turn: Readying,
+  readying: Readying,
   usual: Agent,
   source: PromptSource,
   { notes = [], picked }: { notes?: string[]; picked?: LanguageModelV4 | undefined } = {},
 ): Promise<Readied> {
-  const { settings, context, nameOf } = turn;
+  const { settings, context, nameOf } = readying;
   const setting = {
     botName: settings.sharedName ?? usual.name,
-    place: settings.threadContext.addSystemMessage ? turn.place : undefined,
+    place: settings.threadContext.addSystemMessage ? readying.place : undefined,
   };
   const needsInstructions = !source.stored() || usual.prepareCall;
   let [tools, model, instructions, remote] = await Promise.all([
-    configured(turn, usual, "tools", usual.tools),
-    picked ?? configured<LanguageModel>(turn, usual, "model", usual.model),
-    needsInstructions ? configured<Instructions>(turn, usual, "instructions", usual.instructions) : "",
-    turn.mcpTools(usual.mcpServers),
+    configured(readying, usual, "tools", usual.tools),
+    picked ?? configured<LanguageModel>(readying, usual, "model", usual.model),
+    needsInstructions ? configured<Instructions>(readying, usual, "instructions", usual.instructions) : "",
+    readying.mcpTools(usual.mcpServers),
     source.gather(),
   ]);
   const unavailable = (remote?.unavailable ?? []).map(
@@ -106,7 +106,7 @@ export async function readyAgent(
   if (usual.prepareCall) {
     const { prepareCall } = await import("./sdk/prepare-call.ts");
     const preparing = () => prepareCall(usual, { tools, model, instructions }, prompt.messages, context);
-    const prepared = await configured(turn, usual, "prepareCall", preparing);
+    const prepared = await configured(readying, usual, "prepareCall", preparing);
     const { messages } = prepared;
     agent = prepared.agent;
     ({ tools, instructions } = prepared.resolved as { tools: typeof tools; instructions: Instructions });
@@ -119,7 +119,7 @@ export async function readyAgent(
   const isLoaded = picked || model === usual.model;
   return {
     ...{ agent, setting, prompt, rebuild },
-    model: isLoaded ? (model as LanguageModelV4) : await turn.loadModel(model, `agents.${usual.key}.model`),
-    toolbox: await toolboxOf(turn, agent, tools, remote?.tools),
+    model: isLoaded ? (model as LanguageModelV4) : await readying.loadModel(model, `agents.${usual.key}.model`),
+    toolbox: await toolboxOf(readying, agent, tools, remote?.tools),
   };
 }

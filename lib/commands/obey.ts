@@ -2,7 +2,7 @@ import type { Agents } from "../config/agents.ts";
 import type { Message } from "../contract/message.ts";
 import type { OwnSchedules } from "../schedules/index.ts";
 import type { Facts } from "../store/facts.ts";
-import type { Claim, Control, ConversationChanges, StoredMessage } from "../store/records.ts";
+import type { Claim, Command, ConversationChanges, StoredMessage } from "../store/records.ts";
 import { joinLines } from "../support/text.ts";
 import { agentToPin, wordsOf } from "./parse.ts";
 
@@ -40,7 +40,7 @@ function numberIn(message: Message): number | undefined {
   return digits ? Number(digits) : undefined;
 }
 
-export const COMMANDS: Record<Control, (question: StoredMessage, input: CommandInput) => Effect | Promise<Effect>> = {
+export const COMMANDS: Record<Command, (question: StoredMessage, input: CommandInput) => Effect | Promise<Effect>> = {
   memories(_, { claim: { facts } }) {
     const listed = facts.map(({ id, text }) => `- \`${id}\` ${text}`);
     const footer = "\n`forget NUMBER` deletes one, and `forget all` every one.";

@@ -8,7 +8,7 @@ import { admissionOf, ratesFor, reserveFor } from "../policy/admission.ts";
 import { bystanderFilter } from "../policy/bystanders.ts";
 import type { Policy } from "../policy/index.ts";
 import { keyOf, messageKey, personKey, threadIdOf } from "../store/keys.ts";
-import type { Arrival, IncomingMessage } from "../store/records.ts";
+import type { Arrival, ArrivalOf, IncomingMessage } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
 import { within } from "../support/time.ts";
 
@@ -41,7 +41,7 @@ async function lockScopeOf(lockScope: Settings["lockScope"], platform: Platform,
 }
 
 /** Works out where a message belongs and what it may do, so that one call can store it. */
-export async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
+async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
   const { settings, agents, policy } = parts;
   const { channelId, kind, isEdit, isDeleted, isTimedHere } = message;
   const log = withFields(parts.log, { adapter: platform.name });
@@ -88,3 +88,8 @@ export async function arrivalOf(parts: ArrivalParts, platform: Platform, message
     message: { ...judged, reserve: reserveFor(policy, judged, admission) },
   };
 }
+
+export const createArrivals =
+  (parts: ArrivalParts): ArrivalOf =>
+  (platform, message) =>
+    arrivalOf(parts, platform, message);

@@ -15,7 +15,7 @@ export interface HistoryWindow {
   hasResults?: boolean;
 }
 
-export type Control =
+export type Command =
   "stop" | "help" | "new" | "mute" | "unmute" | "pin" | "unpin" | "memories" | "forget" | "schedules" | "unschedule";
 
 /** Marks a message that the operator put in a lane, to send an answer or to ask a question again. */
@@ -27,10 +27,12 @@ export interface Redo {
   ids: string[];
 }
 
+/** Its fields are stored as JSON, so `control` and `standing` keep their names. */
 export type IncomingMessage = Message & {
   /** Replies may have been written, and ignored, before it made the bot follow its thread. */
   maybeOvertaken?: boolean;
-  control?: Control | undefined;
+  /** The bare word that it consists of. */
+  control?: Command | undefined;
   /** A row of `web_entries` that shows the message. `accept` stores it in the same step, and drops this field. */
   echo?: (EntryWrite & Viewer) | undefined;
   /** Missing if it was put in its lane directly, as a scheduled one is. Its turn then judges it. */

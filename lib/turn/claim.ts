@@ -17,6 +17,7 @@ import type { Checkpoint } from "./checkpoint.ts";
 import { Journal } from "./journal.ts";
 import { Lease, type LeaseStores, TRUST_MS } from "./lease.ts";
 import { type Names, type People, peopleOf } from "./people.ts";
+import { PostedStreams } from "./posted-streams.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Messages can be found again on the platform, so recording their ids is in no hurry. */
@@ -36,6 +37,7 @@ export interface Turn {
   journal: Journal;
   delivery: Delivery;
   timeline: Timeline;
+  streams: PostedStreams;
   /** Aborts when the turn is no longer this process's. */
   signal: AbortSignal;
   /** Also aborts when a person stops the agent, after which the turn still has something to deliver. */
@@ -64,7 +66,7 @@ export function mayGoOn({ host, delivery, signal, abort }: Turn): void {
   signal.throwIfAborted();
 }
 
-/** Step 1. Takes up a claim, with what an earlier attempt has saved. `isContested`: that attempt did not let go. */
+/** Step 1. Takes up a claim that the store has granted, with what an earlier attempt has saved. `isContested`: that attempt did not let go. */
 export function openTurn(
   parts: ClaimParts,
   platform: Platform,
@@ -139,6 +141,7 @@ export function openTurn(
   );
   const opened: Turn = {
     ...{ claim, question, platform, host, log, journal, delivery, timeline, signal, workSignal: work.signal, abort },
+    streams: new PostedStreams(),
     people: peopleOf(parts.names, platform, question.workspaceId, log),
     viewOf: (run, prefix = "") =>
       new View({ ...shown, prefix, contextWindow: agents.get(run.agent)?.contextWindow }, run),

@@ -40,7 +40,8 @@ export class Journal {
     this.#state.run = run;
   }
 
-  handOff(handoff: NonNullable<Checkpoint["handoff"]>): void {
+  /** A handler has passed the message on to the bot. */
+  passOn(handoff: NonNullable<Checkpoint["handoff"]>): void {
     this.#state.handoff = handoff;
   }
 

@@ -33,10 +33,11 @@ async function respond(parts: TurnParts, turn: Turn): Promise<Outcome | undefine
   }
   // Under a handler, the agent's answer is concluded as soon as it ends.
   if (!turn.journal.state.outcome) await conclude(parts, turn, outcome);
+  if (outcome.status !== "failed") await turn.streams.settled();
   return outcome;
 }
 
-/** decide, run, deliver, finish. Returns the lane's next claim. */
+/** Steps 2 to 4. Returns the lane's next claim. */
 async function attempt(parts: TurnParts, turn: Turn): Promise<Claim | undefined> {
   const { question, people, delivery, signal } = turn;
   let outcome: Outcome | undefined;

@@ -3,7 +3,7 @@ import { wordsOf } from "../commands/parse.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
 import { WHY } from "../reply/notices.ts";
-import type { Claim, Control } from "../store/records.ts";
+import type { Claim, Command } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Store } from "../store/store.ts";
 import type { Turn } from "./claim.ts";
@@ -35,7 +35,7 @@ async function resume(parts: RunParts, turn: Turn, waiting: Run): Promise<Outcom
 /** Tools post under keys of their own, as the handler's posts are not counted again after a crash. */
 const toolsThread = (parts: RunParts, turn: Turn) => threadOf(parts, turn, `tool-${turn.claim.fence}`);
 
-async function obey(parts: RunParts, turn: Turn, command: Control): Promise<Outcome> {
+async function obey(parts: RunParts, turn: Turn, command: Command): Promise<Outcome> {
   const { settings, agents, facts } = parts;
   const input = { claim: turn.claim, userName: settings.userName, agents, facts, schedules: ownSchedules(parts, turn) };
   const [sentence, changes] = await COMMANDS[command](turn.question, input);

@@ -1,8 +1,9 @@
 import { isStepCount, streamText, toUIMessageStream } from "ai";
 import { describe, expect } from "vitest";
+import { sleep } from "../../lib/support/time.ts";
 import { png } from "../media/support.ts";
 import { ends, modelOf } from "../policy/support.ts";
-import { recorded } from "../support/tools.ts";
+import { calls, recorded } from "../support/tools.ts";
 import { PLATFORMS, until } from "../support/world.ts";
 import { test } from "../web/support.ts";
 
@@ -105,6 +106,27 @@ describe.concurrent.each(PLATFORMS)("on %s", (name) => {
     expect(shown).toMatch(/refund had already run.*Sorry/s);
     await world.ask(world[name].dm("Did it work?"));
     expect(world.lastPrompt()).toMatch(/First.*refund had already run/s);
+  });
+
+  async function* slowly() {
+    for (const word of ["One ", "two."]) yield sleep(100).then(() => word);
+  }
+  const handOn = (thread, message, next) => next(thread, message);
+  const poster = recorded({}, (_, context) => void context.thread.post(slowly())).tool;
+  test.for([
+    [
+      "a handler, as the answer ends",
+      (thread, message, next) => void next(thread, message).then(() => thread.post(slowly())),
+      {},
+    ],
+    ["a tool under a handler", handOn, { poster }],
+    ["a tool", undefined, { poster }],
+  ])("a stream that nobody awaits is shown whole: from %s", async ([, onDirectMessage, tools], { start }) => {
+    const world = await start({ agent: { tools }, channels: { handlers: { onDirectMessage } } });
+    world.model.script = (_, index) => (tools.poster && !index ? calls("poster", { order: "A" }) : { text: "Answer." });
+    expect(await world.ask(world[name].dm("Hi"))).toEqual(
+      expect.arrayContaining(["One two.", expect.stringContaining("Answer.")]),
+    );
   });
 
   test("`stop` ends it", async ({ start }) => {

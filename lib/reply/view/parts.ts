@@ -12,7 +12,7 @@ const CHARS_PER_MS = 20;
 /** Shows a run as one post that holds its parts, on a platform that lays them out itself. */
 export class PartsView implements RunView {
   written = "";
-  readonly #turn: ViewOptions;
+  readonly #options: ViewOptions;
   readonly #run: Run;
   readonly #key: string;
   #thinking = "";
@@ -20,9 +20,9 @@ export class PartsView implements RunView {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #thinkingTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(turn: ViewOptions, run: Run) {
-    this.#key = `${turn.prefix}reply`;
-    this.#turn = turn;
+  constructor(options: ViewOptions, run: Run) {
+    this.#key = `${options.prefix}reply`;
+    this.#options = options;
     this.#run = run;
   }
 
@@ -33,14 +33,14 @@ export class PartsView implements RunView {
   onText = (text: string): void => {
     const isFirst = !this.written;
     this.written += text;
-    if (!this.#turn.platform.streaming || !text) return;
+    if (!this.#options.platform.streaming || !text) return;
     if (isFirst) this.refresh();
-    else this.#turn.delivery.append(this.#key, text);
+    else this.#options.delivery.append(this.#key, text);
     this.#storeSoon();
   };
 
   onReasoning = (text: string): void => {
-    const { platform, delivery } = this.#turn;
+    const { platform, delivery } = this.#options;
     this.#thinking += text;
     if (!platform.streaming) return;
     if (!this.#reply) this.refresh();
@@ -65,7 +65,7 @@ export class PartsView implements RunView {
     const status = steps.length || providerCalls?.length || this.written || this.#thinking ? "streaming" : "pending";
     // Usage is known only at the end.
     const parts = partsOf(this.#run).slice(0, -1);
-    this.#show(this.#edition(status, parts), this.#turn.platform.streaming ? this.written : "");
+    this.#show(this.#edition(status, parts), this.#options.platform.streaming ? this.written : "");
   }
 
   onCall(_call: Call, _event: CallEvent): void {
@@ -73,12 +73,12 @@ export class PartsView implements RunView {
   }
 
   display(call: Call, { files = call.display?.files }: Omit<CallDisplay, "turn">): void {
-    call.display = { files, turn: this.#turn.reference };
+    call.display = { files, turn: this.#options.reference };
     this.refresh();
   }
 
   end(closing: string | Content): void {
-    const { contextWindow, reference } = this.#turn;
+    const { contextWindow, reference } = this.#options;
     const run = this.#run;
     const reasoning = [{ type: "reasoning" as const, text: this.#thinking }];
     const parts = partsOf(run, reasoning, contextWindow);
@@ -109,7 +109,7 @@ export class PartsView implements RunView {
       providerCalls.filter(({ step }) => step < shown),
     );
     return {
-      ...{ runId: id, reference: this.#turn.reference, answers: asked.id, requester: requester.userId },
+      ...{ runId: id, reference: this.#options.reference, answers: asked.id, requester: requester.userId },
       ...{ agent, status, parts, thinking: this.#thinking },
       artifacts: filesOf(this.#run),
       earlier: before.length
@@ -123,7 +123,7 @@ export class PartsView implements RunView {
   }
 
   #show(reply: ShownReply, text: string): void {
-    const { delivery, isOver } = this.#turn;
+    const { delivery, isOver } = this.#options;
     const isFinal = reply.status !== "pending" && reply.status !== "streaming";
     // A timer may outlive the turn, or this view's part in it. An ending is kept, as it is stored with the outcome.
     if (!isFinal && (isOver() || this.#hasOtherEnding)) return;
@@ -132,6 +132,6 @@ export class PartsView implements RunView {
   }
 
   get #hasOtherEnding(): boolean {
-    return Boolean(this.#reply) && this.#turn.delivery.isFinal(this.#key);
+    return Boolean(this.#reply) && this.#options.delivery.isFinal(this.#key);
   }
 }

@@ -27,15 +27,15 @@ const postOfFile = (file: AttachedFile): [string, Content] => [
 /** Shows a run as a platform's own text, progress and cards. */
 export class PostsView implements RunView {
   written = "";
-  readonly #turn: ViewOptions;
+  readonly #options: ViewOptions;
   readonly #run: Run;
   readonly #shownSteps: number;
   #segment: Segment;
   #mayBeSilence: boolean;
   #status: string | undefined;
 
-  constructor(turn: ViewOptions, run: Run) {
-    this.#turn = turn;
+  constructor(options: ViewOptions, run: Run) {
+    this.#options = options;
     this.#run = run;
     this.#shownSteps = run.paused?.shownSteps ?? 0;
     this.#mayBeSilence = Boolean(run.maySkip);
@@ -44,7 +44,7 @@ export class PostsView implements RunView {
 
   /** Where the model may stay silent, nothing is announced. */
   begin(): void {
-    const { placeholder, platform, delivery } = this.#turn;
+    const { placeholder, platform, delivery } = this.#options;
     if (!this.#mayBeSilence || this.#run.paused) {
       delivery.expect(this.#segment.key, platform.streaming && !this.#run.paused ? placeholder : undefined);
       this.signal({ type: "start", payload: {} });
@@ -53,7 +53,7 @@ export class PostsView implements RunView {
   }
 
   onText = (text: string): void => {
-    const { platform, delivery } = this.#turn;
+    const { platform, delivery } = this.#options;
     this.written += text;
     if (this.#mayBeSilence) {
       if (this.written.length <= SILENCE_WITHIN_CHARS) return;
@@ -73,18 +73,18 @@ export class PostsView implements RunView {
 
   refresh(): void {
     this.#segment = this.#layOut();
-    if (this.#turn.platform.streaming) this.#show(this.written, false);
+    if (this.#options.platform.streaming) this.#show(this.written, false);
   }
 
   onCall(call: Call, event: CallEvent): void {
     const { text, tasks } = this.#segment;
-    this.display(call, displayChange(this.#turn, call, event, Boolean(text.trim() || tasks.size)));
+    this.display(call, displayChange(this.#options, call, event, Boolean(text.trim() || tasks.size)));
     const payload = { toolName: call.toolName, toolCallId: call.toolCallId };
     if (event.kind !== "request") this.signal({ type: CHUNK_TYPES[event.kind], payload });
   }
 
   display(call: Call, change: Omit<CallDisplay, "turn">): void {
-    const turn = this.#turn.reference;
+    const turn = this.#options.reference;
     const { files, ...earlier } = call.display ?? {};
     // Files stay on record for the trace, though only the turn that made them shows them.
     call.display = { ...(call.display?.turn === turn && earlier), files, ...change, turn };
@@ -92,7 +92,7 @@ export class PostsView implements RunView {
   }
 
   end(closing: string | Content): void {
-    const { delivery, reference } = this.#turn;
+    const { delivery, reference } = this.#options;
     this.#segment = this.#layOut(true);
     if (typeof closing === "string") this.#show(closing, true);
     else delivery.set(this.#segment.key, closing, true);
@@ -101,7 +101,7 @@ export class PostsView implements RunView {
   }
 
   signal(chunk: TypingChunk): void {
-    const { platform, question, delivery, log } = this.#turn;
+    const { platform, question, delivery, log } = this.#options;
     if (!platform.typingStatus) return;
     try {
       const ctx = { platform: platform.name, threadId: threadIdOf(platform, question), currentStatus: this.#status };
@@ -116,18 +116,18 @@ export class PostsView implements RunView {
   }
 
   #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment): void {
-    const layout = this.#turn.platform.toolDisplay === "grouped" || title ? "grouped" : "timeline";
+    const layout = this.#options.platform.toolDisplay === "grouped" || title ? "grouped" : "timeline";
     // A stream's layout is fixed when it starts, which may be before its first task.
-    const hasLayout = tasks.size || title || this.#turn.platform.toolDisplay === "timeline";
+    const hasLayout = tasks.size || title || this.#options.platform.toolDisplay === "timeline";
     const progress: Progress | undefined = hasLayout ? { layout, title, tasks: [...tasks.values()] } : undefined;
-    this.#turn.delivery.set(key, { text: text + tail, progress }, final);
+    this.#options.delivery.set(key, { text: text + tail, progress }, final);
   }
 
   /** Shows the steps so far, and returns the segment in which the next words go. */
   #layOut(isEnding = false): Segment {
-    const { platform } = this.#turn;
+    const { platform } = this.#options;
     const start = (index: number): Segment => ({
-      key: `${this.#turn.prefix}answer-${index}`,
+      key: `${this.#options.prefix}answer-${index}`,
       text: "",
       tasks: new Map(),
     });
@@ -140,17 +140,17 @@ export class PostsView implements RunView {
       const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], isEnding);
       const isAboveItsCard =
         posts.length > 0 && !(index < this.#shownSteps && posts.every(([key]) => key.startsWith("request")));
-      const closes = (!platform.streaming && !this.#turn.delivery.isScarce) || isAboveItsCard;
+      const closes = (!platform.streaming && !this.#options.delivery.isScarce) || isAboveItsCard;
       if (closes) {
         const isBusy = !isEnding && [...segment.tasks.values()].some((task) => task.status === "in_progress");
         this.#show("", !isBusy, segment);
         segment = start(index + 1);
       }
-      for (const [key, content] of posts) this.#turn.delivery.set(key, content, true);
+      for (const [key, content] of posts) this.#options.delivery.set(key, content, true);
     }
     // A provider's own calls come in the middle of a step, whose words go on where they are.
     for (const [key, content] of this.#addTo(segment, "", this.#providerCalls(steps.length), isEnding))
-      this.#turn.delivery.set(key, content, true);
+      this.#options.delivery.set(key, content, true);
     return segment;
   }
 
@@ -160,7 +160,7 @@ export class PostsView implements RunView {
 
   /** Adds a step's text and progress to a segment, and returns the posts that its calls have of their own. */
   #addTo(segment: Segment, stepText: string, all: Call[], isEnding: boolean): [string, Content][] {
-    const calls = all.filter((call) => call.display?.turn === this.#turn.reference);
+    const calls = all.filter((call) => call.display?.turn === this.#options.reference);
     for (const text of [stepText, ...calls.map((call) => call.display?.text)])
       if (text?.trim()) segment.text += `${text}\n\n`;
     for (const { display, output, request } of calls) {
@@ -174,7 +174,7 @@ export class PostsView implements RunView {
   }
 
   #postsOf(call: Call): [string, Content][] {
-    const { platform, question } = this.#turn;
+    const { platform, question } = this.#options;
     const { id, request, display } = call;
     const byDefault =
       platform.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
@@ -182,7 +182,7 @@ export class PostsView implements RunView {
       ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault)
       : [];
     const own: [string, Content][] =
-      display?.post && !this.#turn.delivery.isScarce ? [[`call-${id}`, display.post]] : [];
+      display?.post && !this.#options.delivery.isScarce ? [[`call-${id}`, display.post]] : [];
     return [
       ...cards.map((card): [string, Content] => [card.panel ? requestKey(request?.id ?? "") : `input-${id}`, card]),
       ...own,

@@ -24,13 +24,13 @@ function asPlainText(chunk: StreamChunk): string {
 }
 
 function custom(
-  turn: ViewOptions,
+  options: ViewOptions,
   display: ToolDisplayFunction,
   call: Call,
   event: CallEvent,
   isStreamOpen: boolean,
 ): Change {
-  const { streaming, name: platform } = turn.platform;
+  const { streaming, name: platform } = options.platform;
   const result = display(eventOf(call, event), { mode: streaming ? "streaming" : "static", platform });
   if (!result) return {};
   if (result.kind === "post") return { post: toContent(result.message) };
@@ -44,15 +44,15 @@ function custom(
 }
 
 /** How an event changes what people are shown of its call. A request's own card is not part of this. */
-export function displayChange(turn: ViewOptions, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
-  const { toolDisplay } = turn.platform;
+export function displayChange(options: ViewOptions, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
+  const { toolDisplay } = options.platform;
   const { request } = call;
   if (request?.kind === "question") return {};
   if (typeof toolDisplay === "function") {
     try {
-      return custom(turn, toolDisplay, call, event, isStreamOpen);
+      return custom(options, toolDisplay, call, event, isStreamOpen);
     } catch (error) {
-      turn.log.error("toolDisplay failed, so the call is not shown", { error });
+      options.log.error("toolDisplay failed, so the call is not shown", { error });
       return {};
     }
   }

@@ -30,9 +30,9 @@ import { unlessAborted } from "../../support/time.ts";
 import { mayGoOn, type Turn } from "../claim.ts";
 import { type FailParts, failed } from "../fail.ts";
 import { doubts, type Outcome, sideEffects } from "../outcome.ts";
+import { type AgentParts, readyingOf, runContextOf } from "./agent-inputs.ts";
 import type { Budget } from "./budget.ts";
-import { type AgentParts, readyingOf, runContextOf } from "./run-context.ts";
-import { fetchEarlier } from "./thread-context.ts";
+import { fetchEarlier } from "./earlier-messages.ts";
 
 const LONG_LINE_CHARS = 300;
 

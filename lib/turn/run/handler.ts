@@ -12,27 +12,22 @@ export async function runHandler(
   handler: Handler,
   byDefault: (context: Context) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { journal, question, signal, workSignal, log } = turn;
-  const streams: Promise<void>[] = [];
-  let endsWithStream = false;
+  const { journal, question, streams, signal, workSignal, log } = turn;
   let answering: Promise<Outcome> | undefined;
   let isOver = false;
 
-  const thread = threadOf(parts, turn, "handler", (streaming) => {
-    endsWithStream = Boolean(streaming);
-    if (streaming) streams.push(streaming);
-  });
+  const thread = threadOf(parts, turn, "handler");
   const context = await openContext(parts, turn, thread);
 
-  async function handOff(given: string | undefined): Promise<Outcome> {
+  async function passOn(given: string | undefined): Promise<Outcome> {
     const text = typeof given === "string" && given !== question.text ? given : undefined;
-    journal.handOff({ text, requestContext: [...context.requestContext] });
+    journal.passOn({ text, requestContext: [...context.requestContext] });
     await journal.commit();
     return byDefault(context);
   }
   const defaultHandler: DefaultHandler = (_thread, message) => {
     if (isOver) return handled(Promise.reject(new Error("defaultHandler was called after its handler had ended.")));
-    answering ??= handOff(message?.text);
+    answering ??= passOn(message?.text);
     return handled(answering.then(() => {}));
   };
 
@@ -40,8 +35,8 @@ export async function runHandler(
   const ended = () => ownCode("The handler", running, signal);
   try {
     await ended().catch(async (error: unknown) => {
-      if (!(error instanceof TimeoutError && (answering || streams.length))) throw error;
-      await Promise.all([answering, ...streams]);
+      if (!(error instanceof TimeoutError && (answering || streams.count))) throw error;
+      await Promise.all([answering, streams.settled()]);
       await ended();
     });
   } catch (error) {
@@ -53,10 +48,10 @@ export async function runHandler(
     return outcome;
   }
   isOver = true;
-  const last = (await Promise.allSettled(streams)).at(-1);
   if (answering) return answering;
   // A stream that broke off is taken down, so the person needs a reason unless the handler has posted since.
-  if (last?.status === "rejected" && endsWithStream) throw last.reason;
+  const broken = await streams.settled();
+  if (broken) throw broken.reason;
   // A message that never reached the agent stays out of its later prompts too, unless a stream has answered it.
-  return { status: workSignal.aborted && last ? "stopped" : "answered", hideQuestion: true };
+  return { status: workSignal.aborted && streams.count ? "stopped" : "answered", hideQuestion: true };
 }

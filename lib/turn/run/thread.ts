@@ -41,11 +41,8 @@ async function showStream(parts: ThreadParts, turn: Turn, key: string, stream: A
   await delivery.settled();
 }
 
-/** Hears each post. One that is a stream comes with the work of showing it. */
-export type OnPost = (streaming?: Promise<void>) => void;
-
 /** `user` keeps apart the posts of code that may be skipped when the turn is resumed. */
-export function threadOf(parts: ThreadParts, turn: Turn, user: string, onPost?: OnPost): Thread {
+export function threadOf(parts: ThreadParts, turn: Turn, user: string): Thread {
   const { agents, store } = parts;
   const { platform, claim, question, delivery, journal, signal } = turn;
   const { adapter, label } = platform;
@@ -63,7 +60,7 @@ export function threadOf(parts: ThreadParts, turn: Turn, user: string, onPost?: 
       const key = `${user}-${posts++}`;
       const stream = streamOf(message);
       const streaming = stream && showStream(parts, turn, key, stream);
-      onPost?.(streaming);
+      turn.streams.note(streaming);
       if (streaming) return streaming;
       if (!delivery.isFinal(key)) delivery.set(key, toContent(message as Postable), true);
       await delivery.settled();
