@@ -10,9 +10,12 @@ import { listenerProblems } from "../inbox/listen.ts";
 import { isSameSecret } from "../support/crypto.ts";
 import { peerOf } from "../support/local.ts";
 import { page } from "../support/page.ts";
+import { within } from "../support/time.ts";
 import { siteOf } from "./site.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_DISCARDED_BYTES = 32 * MAX_BODY_BYTES;
+const DISCARD_WITHIN_MS = 10_000;
 
 /** What a host adds to the routes. */
 export interface Hosting {
@@ -41,7 +44,11 @@ const limitBody: MiddlewareHandler = async (c, next) => {
   if (c.req.method === "DELETE") return next();
   const length = c.req.header("content-length");
   if (length === undefined || c.req.header("transfer-encoding")) return limitStreamedBody(c, next);
-  return Number(length) <= MAX_BODY_BYTES ? next() : tooLarge(c);
+  if (Number(length) <= MAX_BODY_BYTES) return next();
+  // A sender that is cut off while it writes never reads the status.
+  const discarding = Number(length) <= MAX_DISCARDED_BYTES && c.req.raw.body?.pipeTo(new WritableStream());
+  if (discarding) await within(DISCARD_WITHIN_MS, "The body", discarding).catch(() => {});
+  return tooLarge(c);
 };
 
 /** Answers `/` where the bot has the whole site. The redirect is temporary, as the adapter may be turned off. */

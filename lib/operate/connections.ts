@@ -8,9 +8,10 @@ const CHECK_WITHIN_MS = 3000;
 
 async function check(platforms: Platforms, coordinator: Coordinator, log: Log): Promise<string[]> {
   const ofAdapters = [...platforms.values()].map(async ({ adapter }) => adapter.account?.checkCredentials?.());
-  const ofRedis = coordinator.wasActive().then(
+  const ofRedis = coordinator.write("probe", "1", CHECK_WITHIN_MS).then(
     () => undefined,
-    () => "Redis cannot be reached, so recovery from a crash is slower. Check its address and password.",
+    () =>
+      "Redis cannot be reached or is full, so recovery from a crash is slower. Check its address, password and memory.",
   );
   // A platform that does not answer says nothing about the credentials.
   const checks = [...ofAdapters, ofRedis].map((each) =>

@@ -19,7 +19,7 @@ export interface Coordinator {
   isStored(messageKey: string): Promise<boolean>;
   /** True for the first caller only. */
   isFirstToTell(messageKey: string): Promise<boolean>;
-  /** Whether any instance held a lock lately. Idle instances ask this instead of waking Postgres. */
+  /** Whether any instance may have held a lock lately. Idle instances ask this instead of waking Postgres. */
   wasActive(): Promise<boolean>;
   /** Takes or keeps a named lock. False when another owner has it. */
   lead(name: string, owner: string, ttlMs: number, wasLeading: boolean): Promise<boolean>;

@@ -1,17 +1,20 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { createClient } from "@redis/client";
 import { sql } from "drizzle-orm";
 import pg from "pg";
 import { test } from "vitest";
 import { migrateDatabase } from "../../lib/hosts/node/migrate.ts";
 import { createHealth } from "../../lib/operate/health.ts";
 import { openTcpPostgres } from "../../lib/store/postgres/tcp.ts";
+import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { openTcpRedis } from "../../lib/store/redis/tcp.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
 import { createStore } from "../../lib/store/store.ts";
 import { createLog } from "../../lib/support/log.ts";
 import { sleep } from "../../lib/support/time.ts";
 import { realStoreEnv } from "../support/real/index.ts";
+import { redisUrl, startRedis } from "../support/real/redis.ts";
 import { openRealStores } from "../support/stores.ts";
 
 const overTcp = test.runIf(process.env.TEST_STORES === "tcp");
@@ -176,4 +179,29 @@ overTcp.concurrent("a silent Redis connection is replaced", async ({ expect, onT
   mute();
   const read = () => Promise.race([redis.get("key").catch(() => {}), sleep(500)]);
   await expect.poll(read, { timeout: 20_000 }).toBe("value");
+});
+
+test.concurrent("an idle instance learns that Redis was emptied", async ({ expect, onTestFinished }) => {
+  const { redis, close } = await openRealStores(await realStoreEnv());
+  onTestFinished(close);
+  const { wasActive } = createRedisCoordinator(redis, "bot", 1000);
+  expect([await wasActive(), await wasActive()]).toEqual([true, false]);
+  await redis.del(...(await redis.keys("*")));
+  expect([await wasActive(), await wasActive()]).toEqual([true, false]);
+});
+
+overTcp.concurrent("a full Redis does not pass for an idle one", async ({ expect, onTestFinished }) => {
+  const server = await startRedis();
+  const url = redisUrl(server.port, 0);
+  const { redis, close } = await openTcpRedis(url, log);
+  const admin = await createClient({ url }).connect();
+  onTestFinished(() =>
+    close()
+      .then(() => admin.destroy())
+      .then(server.stop),
+  );
+  const { wasActive } = createRedisCoordinator(redis, "bot", 1000);
+  expect([await wasActive(), await wasActive()]).toEqual([true, false]);
+  await admin.configSet("maxmemory", "1");
+  await expect(wasActive()).rejects.toThrow("OOM");
 });

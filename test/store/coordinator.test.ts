@@ -15,6 +15,7 @@ describe.each([
 ])("%s", (_, open) => {
   test("a lock is taken with its marks, and counts as a live reply", async () => {
     const coordinator = await open();
+    await coordinator.wasActive();
     expect([await coordinator.isStored("m1"), await coordinator.wasActive()]).toEqual([false, false]);
     expect(await coordinator.take(lane(1), "team", ["m1"])).toEqual({ held: true, liveReplies: 1 });
     await coordinator.take(lane(1, "second"), "team", []);

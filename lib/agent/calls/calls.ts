@@ -27,6 +27,9 @@ export const MAX_TRACE_CHARS = 1_000_000;
 /** Leaves room for the line that says where to go on. */
 const PAGE_CHARS = MAX_RESULT_CHARS - 100;
 
+/** A model can ask for hundreds in one step, which few services behind a tool would take. */
+const CALLS_AT_ONCE = 50;
+
 export const TOLD = {
   unknown: "This call was started, but whether it took effect is not known. Do not repeat it unless asked to.",
   noApprover: "Not run: it needs approval, and nobody who may give it is in this conversation. Say so.",
@@ -260,7 +263,7 @@ export async function settleCalls(calls: Call[], round: Round): Promise<void> {
   async function work(): Promise<void> {
     for (let call = queue.shift(); call; call = queue.shift()) await settle(call, round);
   }
-  const { toolCallConcurrency = calls.length } = round.frame.agent;
+  const { toolCallConcurrency = CALLS_AT_ONCE } = round.frame.agent;
   // Waiting for all keeps a call from changing the run after its turn has let go of it.
   const outcomes = await Promise.allSettled(calls.slice(0, toolCallConcurrency).map(work));
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;

@@ -55,7 +55,9 @@ export function requestCards(call: Call, request: Request, threadId: string, who
       panelContent({ title: "Question", text, note: isOpen ? hint : verdict(request), request: withButtons(buttons) }),
     ];
   }
-  const input = visibleJson(request.input, 2);
+  const [indented, compact] = [visibleJson(request.input, 2), visibleJson(request.input)];
+  // Indenting a deep input multiplies its length by its depth.
+  const input = indented.length > MAX_CODE_CHARS + 3 * compact.length ? compact : indented;
   const fits = input.length <= MAX_CODE_CHARS;
   const card = panelContent({
     title: isOpen ? `Run ${nameOf(call)}?` : nameOf(call),

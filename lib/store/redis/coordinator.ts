@@ -69,7 +69,12 @@ export function createRedisCoordinator(redis: Redis, prefix: string, dedupeTtlMs
     isStored: async (messageKey) => (await quick(redis.exists(markKey(messageKey)))) === 1,
     isFirstToTell: async (messageKey) =>
       (await quick(redis.set(`${prefix}:told:${messageKey}`, "1", { nx: true, px: dedupeTtlMs }))) !== null,
-    wasActive: async () => (await quick(redis.exists(activeKey))) === 1,
+    async wasActive() {
+      // One command that a full Redis refuses. A holder sets the flag to 1, and 0 means that it has expired or was lost.
+      const flag = Number(await quick(redis.incrby(activeKey, 0)));
+      if (flag === 0) await quick(redis.decr(activeKey));
+      return flag >= 0;
+    },
     async lead(name, owner, ttlMs, wasLeading) {
       // Plain commands, as a script would be billed as three, all day long.
       const holder = wasLeading ? await quick(redis.getex<string>(`${prefix}:${name}`, { px: ttlMs })) : null;
