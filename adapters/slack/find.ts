@@ -74,7 +74,8 @@ export async function find({ api, directory }: Workspace, place: SlackPlace, sea
   function mayBe(page: Page, message: SlackMessage): boolean {
     // An open stream may be listed with no text.
     if (open.includes(message)) return startsStream(page) && (!message.text || saysAll(message, page));
-    const isLike = message.streaming_state ? startsStream(page) : !keepsTags && goesUnmarked(page);
+    // A stream that has ended may be listed like any post.
+    const isLike = startsStream(page) || (!message.streaming_state && !keepsTags && goesUnmarked(page));
     return isLike && saysAll(message, page);
   }
   for (const page of lost) {

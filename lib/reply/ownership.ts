@@ -38,7 +38,12 @@ export class Ownership {
 
   /** Returns the turn's own among what was found, in the same order. `madeIds` are those that this owner made. */
   sift(found: Found[], knownIds: string[], madeIds: Set<string>): Shown[] {
-    const streams = found.filter(({ id, isOpenStream }) => isOpenStream && !madeIds.has(id));
+    // Had the earlier owner opened a stream before a message whose id it stored, it would have stored that id too.
+    const lastStored = found.findLastIndex(({ id }) => knownIds.includes(id) && !madeIds.has(id));
+    const streams = found.filter(
+      ({ id, isOpenStream }, index) =>
+        isOpenStream && !madeIds.has(id) && (index > lastStored || knownIds.includes(id)),
+    );
     // An owner has one stream open at a time. So any beside a known one is another's, and of several none is proven.
     const inherited = this.#mayInheritStream && streams.length === 1 ? streams[0] : undefined;
     if (streams.length) this.#mayInheritStream = false;

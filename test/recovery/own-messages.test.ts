@@ -1,6 +1,7 @@
 import { Card, CardText } from "chat";
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
+import { Ownership } from "../../lib/reply/ownership.ts";
 import { markFor, markIn } from "../../lib/support/mark.ts";
 import { elsewhere } from "../support/elsewhere.ts";
 import { calls, recorded } from "../support/tools.ts";
@@ -300,4 +301,32 @@ test("the mark of a Discord command is the one that earlier releases wrote", () 
   const id = "1456789012345678901";
   const digits = BigInt(id).toString(3).slice(-12);
   expect(markFor(id)).toBe(digits.replace(/\d/g, (digit) => "\u2061\u2062\u2064"[digit]));
+});
+
+test.for([
+  ["after a stored post", ["post", "stream"], ["post"], ["post", "stream"]],
+  ["before a stored post", ["stream", "post"], ["post"], ["post"]],
+  [
+    "after a stored stream and a stored post",
+    ["own stream", "post", "stream"],
+    ["own stream", "post"],
+    ["own stream", "post"],
+  ],
+])("an unmarked open stream %s", ([, ids, stored, own]) => {
+  const found = ids.map((id) => ({
+    id,
+    isOpenStream: id.includes("stream"),
+    unprovenText: stored.includes(id) ? undefined : "",
+  }));
+  const sifted = new Ownership({ streamsAlone: true }, Date.now()).sift(found, stored, new Set());
+  expect(sifted.map(({ id }) => id)).toEqual(own);
+});
+
+test("a stream whose start was lost, and which has ended since, is known by its text", async ({ start }) => {
+  const world = await start();
+  const sent = world.slack.mention("Hi");
+  world.slack.hideStreamStates();
+  world.model.script = { text: ANSWER, chunkMs: 30 };
+  loseFirst(world.slack, "response", () => world.slack.expireStreams());
+  expect(await world.ask(sent)).toEqual([ANSWER]);
 });

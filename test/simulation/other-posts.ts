@@ -8,7 +8,7 @@ export function createOtherPosts(run, fake) {
   const { random, note } = run;
   const posts = new Map();
   const storeCalls: string[] = [];
-  /** Streams that were open when the bot looked, each with whether no other had been until then. */
+  /** Streams that were open when the bot looked, each with whether it always was the only one. */
   const seenOpen = new Map<string, boolean>();
 
   const wasTakenOver = () => run.takeovers > 0;
@@ -29,7 +29,7 @@ export function createOtherPosts(run, fake) {
   function onLook(sent): void {
     const open = fake.botMessages(sent).filter(({ streaming }) => streaming);
     const isAlone = open.length === 1 && fake.botMessages(sent).every(({ id }) => !seenOpen.has(id));
-    for (const { id } of open) if (!seenOpen.has(id)) seenOpen.set(id, isAlone);
+    for (const { id } of open) if (!seenOpen.has(id) || open.length > 1) seenOpen.set(id, isAlone);
   }
 
   /** Slack alone has messages that carry no mark. */
