@@ -2,9 +2,8 @@
 // installs the package from git, and after every install in a clone.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
-import { reportFailure } from "./launch/failure.js";
-import { ensureNode, putFirstOnPath } from "./launch/node.js";
+import { ensureNode } from "./launch/node.js";
+import { reportFailure } from "./launch/run.js";
 
 const COMPILER = "node_modules/typescript/bin/tsc";
 const PROJECT = "tsconfig.package.json";
@@ -22,10 +21,10 @@ async function buildPages() {
 /** npm installs nothing before it packs, so a fresh clone has no compiler yet. */
 async function installTools() {
   const { ensureDependencies } = await import("./launch/dependencies.js");
-  putFirstOnPath(dirname(await ensureNode()));
+  await ensureNode();
   // `npm pack --dry-run` would pass its flag on to the installation.
   process.env.npm_config_dry_run = "false";
-  await ensureDependencies({ dev: true });
+  await ensureDependencies();
 }
 
 async function buildPackage() {

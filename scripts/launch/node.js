@@ -2,9 +2,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { Failure } from "./failure.js";
 import { withLock } from "./lock.js";
-import { run } from "./run.js";
+import { Failure, run } from "./run.js";
 
 const WINDOWS = process.platform === "win32";
 
@@ -21,7 +20,7 @@ function cacheFolder() {
 }
 
 /** @returns {Promise<string>} The path of a Node that can run the project: this one, or one from conda-forge. */
-export async function ensureNode() {
+async function findNode() {
   const { node: version } = process.versions;
   if (isSupported(version)) return process.execPath;
 
@@ -46,10 +45,9 @@ export async function ensureNode() {
   return node;
 }
 
-/**
- * Makes `node` and `npm` mean the chosen release in every process below this one.
- * @param {string} folder
- */
-export function putFirstOnPath(folder) {
-  process.env.PATH = [folder, process.env.PATH].filter(Boolean).join(path.delimiter);
+/** Finds that Node, and makes `node` and `npm` mean it in every process below this one. */
+export async function ensureNode() {
+  const node = await findNode();
+  process.env.PATH = [path.dirname(node), process.env.PATH].filter(Boolean).join(path.delimiter);
+  return node;
 }

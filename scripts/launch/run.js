@@ -3,7 +3,22 @@
 // only what the launcher relays. Windows has no such groups: there the console tells each process once.
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
-import { Failure } from "./failure.js";
+
+/** An expected way for the launcher to end: at most one sentence, and no stack trace. */
+export class Failure extends Error {
+  /** @param {string} message Empty when a child process has already said what went wrong. */
+  constructor(message, exitCode = 1) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+/** @param {unknown} error */
+export function reportFailure(error) {
+  if (!(error instanceof Failure)) console.error(error);
+  else if (error.message) console.error(error.message);
+  process.exitCode = error instanceof Failure ? error.exitCode : 1;
+}
 
 const POSIX = process.platform !== "win32";
 /** A signal that follows another this closely is an echo of it, not a second request. */
@@ -61,14 +76,14 @@ function tether(group) {
  * Runs a program to its end. Rejects with a Failure that carries its exit code unless that is 0.
  * @param {string} command
  * @param {string[]} args
- * @param {{ env?: Record<string, string>, shell?: boolean, stdio?: import("node:child_process").StdioOptions }} options
+ * @param {{ shell?: boolean, stdio?: import("node:child_process").StdioOptions }} [options]
  * @returns {Promise<void>}
  */
-export function run(command, args, { env, shell, stdio = "inherit" }) {
+export function run(command, args, { shell, stdio = "inherit" } = {}) {
   return new Promise((resolve, reject) => {
     // A step may end cleanly on a signal; the next one must not start then.
     if (stop) throw new Failure("", exitCodeFor(stop.signal));
-    child = spawn(command, args, { env: { ...process.env, ...env }, shell, stdio, detached: POSIX });
+    child = spawn(command, args, { shell, stdio, detached: POSIX });
     const pipe = POSIX && child.pid ? tether(child.pid) : undefined;
     child.on("error", (error) => reject(new Failure(`Could not run ${command}: ${error.message}.`)));
     child.on("exit", (code, signal) => {

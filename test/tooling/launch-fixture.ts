@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 
 const PACKAGES = {
   "node_modules/runtime": { version: "1.0.0", integrity: "sha512-a" },
@@ -58,13 +59,14 @@ export function createProject(server = "console.log(process.env.NODE_ENV, ...pro
   };
   const lock = (changes) => write("package-lock.json", JSON.stringify({ packages: { ...PACKAGES, ...changes } }));
 
-  for (const part of ["scripts/launch.js", "scripts/launch"]) cpSync(part, join(root, part), { recursive: true });
+  for (const part of ["scripts/launch.js", "scripts/launch", "scripts/build-if-stale.ts"]) cpSync(part, join(root, part), { recursive: true });
   lock({});
   write("package.json", '{ "type": "module" }');
   write("bin/package.json", '{ "type": "commonjs" }');
   write("bin/npm", NPM);
   write("bin/micromamba", MICROMAMBA);
   write("scripts/build.ts", BUILD);
+  write("bot.config.ts", "");
   write("server.js", server);
   write("cli/bin.js", "console.log(...process.argv.slice(2));");
   write("calls", "");
@@ -76,8 +78,7 @@ export function createProject(server = "console.log(process.env.NODE_ENV, ...pro
   );
   write("bin/node", `#!/bin/sh\nexec "${process.execPath}" "$@"`);
 
-  function launch(args, env = {}, wrapper = []) {
-    const [command, ...rest] = [...wrapper, process.execPath, "-r", "./pretend.cjs", "scripts/launch.js", ...args];
+  function start([command, ...rest], env) {
     const child = spawn(command, rest, {
       cwd: root,
       env: { PATH: join(root, "bin"), HOME: root, ...env },
@@ -96,7 +97,12 @@ export function createProject(server = "console.log(process.env.NODE_ENV, ...pro
     return { child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) };
   }
 
+  const launch = (args, env = {}, wrapper = []) =>
+    start([...wrapper, process.execPath, "-r", "./pretend.cjs", "scripts/launch.js", ...args], env);
+
   return {
+    /** Runs a line of package.json's scripts, as npm would. */
+    script: (name) => start(["/bin/sh", "-c", manifest.scripts[name]], {}),
     write,
     lock,
     launch,

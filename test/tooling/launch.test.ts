@@ -1,12 +1,12 @@
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { isSupported } from "../../scripts/launch/node.js";
-import { planTask } from "../../scripts/launch/tasks.js";
 import { createProject, PATIENT_SERVER } from "./launch-fixture.ts";
 
-const INSTALL = "npm ci --no-audit --no-fund";
-const INSTALL_ALL = `${INSTALL} --include=dev`;
+const INSTALL_ALL = "npm ci --no-audit --no-fund --include=dev";
+const DEV = ["cli/bin.js", "dev"];
+const BUILD = ["scripts/build.ts"];
 const OLD_NODE = { NODE_VERSION: "20.11.0" };
 
 // The stand-ins for npm and micromamba are started by their first line, and the signals are POSIX's.
@@ -20,39 +20,39 @@ test.each([
   ["24.0.0", true],
 ])("Node %s is supported: %s", (version, expected) => expect(isSupported(version)).toBe(expected));
 
-test("every script that uses the launcher names a task it knows", () => {
-  const { scripts } = JSON.parse(readFileSync("package.json", "utf8"));
-  for (const [name, command] of Object.entries(scripts).filter(([, text]) => text.includes("launch.js"))) {
-    expect(command).toBe(`node scripts/launch.js ${name}`);
-    expect(planTask(name).length).toBeGreaterThan(0);
-  }
+test("only dev and test go through the launcher", () => {
+  const launched = Object.entries(manifest.scripts).filter(([, command]) => /launch\.js|cli\/bin\.js/.test(command));
+  expect(launched.map(([name]) => name)).toEqual(["dev", "test"]);
 });
 
 describePosix("tasks", () => {
   test("dev installs all packages of a fresh clone and runs the command, even under NODE_ENV=production", async () => {
     const project = createProject();
-    const result = await project.run(["dev", "--flag", "two words"], { NODE_ENV: "production" });
+    const result = await project.run([...DEV, "--flag", "two words"], { NODE_ENV: "production" });
     expect(result).toMatchObject({ code: 0, stdout: "dev --flag two words\n" });
     expect(project.calls()).toEqual([INSTALL_ALL]);
   });
 
-  test("start builds only when there is no server", async () => {
+  test("start builds only when there is no server or its sources have changed, and installs nothing", async () => {
     const project = createProject("process.exitCode = 7;");
-    expect((await project.run(["start"])).code).toBe(7);
-    expect((await project.run(["start"])).code).toBe(7);
-    expect(project.calls()).toEqual([INSTALL_ALL, "build"]);
+    async function buildsAfterStart() {
+      expect((await project.script("prestart").done).code).toBe(0);
+      expect((await project.script("start").done).code).toBe(7);
+      return project.calls();
+    }
+    expect(await buildsAfterStart()).toEqual(["build"]);
+    project.write("knowledge/shop/returns.md", "A production install trusts its build.");
+    expect(await buildsAfterStart()).toEqual(["build"]);
+    project.write("node_modules/react/package.json", "{}");
+    expect(await buildsAfterStart()).toEqual(["build", "build"]);
+    expect(await buildsAfterStart()).toEqual(["build", "build"]);
   });
 
   test("a failed step ends the task with its exit code", async () => {
     const project = createProject();
-    expect(await project.run(["dev"], { NPM_EXIT: "9" })).toMatchObject({ code: 9, stdout: "" });
+    expect(await project.run(DEV, { NPM_EXIT: "9" })).toMatchObject({ code: 9, stdout: "" });
     project.write("scripts/build.ts", "process.exit(3);");
-    expect(await project.run(["start"])).toMatchObject({ code: 3, stdout: "" });
-  });
-
-  test("an unknown task is answered with the known ones", async () => {
-    const result = await createProject().run(["deploy"]);
-    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("dev, build, start") });
+    expect(await project.run(BUILD)).toMatchObject({ code: 3, stdout: "" });
   });
 });
 
@@ -65,19 +65,10 @@ describePosix("dependencies", () => {
     ["an interrupted install", (project) => project.remove("node_modules/.package-lock.json"), [INSTALL_ALL]],
   ])("are checked after %s", async (_name, change, installs) => {
     const project = createProject();
-    await project.run(["build"]);
+    await project.run(BUILD);
     change(project);
-    await project.run(["build"]);
+    await project.run(BUILD);
     expect(project.calls()).toEqual([INSTALL_ALL, "build", ...installs, "build"]);
-  });
-
-  test("a production install is enough to start and migrate, but not to build", async () => {
-    const project = createProject();
-    project.write("dist/server.js", "");
-    for (const task of ["start", "db:migrate", "start", "build"]) {
-      expect((await project.run([task], { NODE_ENV: "production" })).code).toBe(0);
-    }
-    expect(project.calls()).toEqual([INSTALL, INSTALL_ALL, "build"]);
   });
 });
 
@@ -85,7 +76,7 @@ describePosix("on an old Node", () => {
   test("racing launchers install Node and the packages once", async () => {
     const project = createProject();
     project.write("bench/index.ts", 'console.log(process.env.PATH.split(":")[0]);');
-    const results = await Promise.all([1, 2, 3].map(() => project.run(["bench"], OLD_NODE)));
+    const results = await Promise.all([1, 2, 3].map(() => project.run(["bench/index.ts"], OLD_NODE)));
     for (const result of results) {
       expect(result).toMatchObject({
         code: 0,
@@ -97,17 +88,17 @@ describePosix("on an old Node", () => {
 
   test("an interrupted installation is done again, and a whole one needs no micromamba", async () => {
     const project = createProject();
-    await project.run(["build"], { ...OLD_NODE, INTERRUPT: "1" });
-    await project.run(["build"], OLD_NODE);
+    await project.run(BUILD, { ...OLD_NODE, INTERRUPT: "1" });
+    await project.run(BUILD, OLD_NODE);
     project.remove("bin/micromamba");
-    await project.run(["build"], OLD_NODE);
+    await project.run(BUILD, OLD_NODE);
     expect(project.calls()).toEqual(["micromamba nodejs=24", "micromamba nodejs=24", INSTALL_ALL, "build", "build"]);
   });
 
   test("without micromamba, one sentence says what to install", async () => {
     const project = createProject();
     project.remove("bin/micromamba");
-    expect(await project.run(["dev"], OLD_NODE)).toEqual({
+    expect(await project.run(DEV, OLD_NODE)).toEqual({
       code: 1,
       stdout: "",
       stderr: "Threadline needs a newer Node than 20.11.0: install Node 24 from https://nodejs.org.\n",
@@ -118,9 +109,9 @@ describePosix("on an old Node", () => {
 describePosix("signals", () => {
   async function serve(env = {}, wrapper = []) {
     const project = createProject(PATIENT_SERVER);
-    const { child, output, done } = project.launch(["start"], env, wrapper);
+    const { child, output, done } = project.launch(["server.js"], env, wrapper);
     await expect.poll(() => output.stdout, { timeout: 20_000 }).toBe("ready\n");
-    return { pid: child.pid, done, heard: () => project.calls().slice(2) };
+    return { pid: child.pid, done, heard: () => project.calls().slice(1) };
   }
 
   test.each(["SIGINT", "SIGTERM"])("%s sent to the group and echoed by npm arrives once", async (signal) => {
@@ -133,11 +124,21 @@ describePosix("signals", () => {
   });
 
   test("the server shuts down gracefully when npm's shell dies without passing the signal on", async () => {
-    const env = { npm_lifecycle_script: "node scripts/launch.js start" };
+    const env = { npm_lifecycle_script: "node scripts/launch.js server.js" };
     const { pid, done, heard } = await serve(env, ["/bin/sh", "-c", '"$@"; exit', "sh"]);
     process.kill(pid, "SIGTERM");
     await done;
     expect(heard()).toEqual(["SIGTERM", "clean exit"]);
+  });
+
+  test("the SIGTERM that npm sends to the shell of `npm start` reaches the server", async () => {
+    const project = createProject();
+    project.write("dist/server.js", PATIENT_SERVER);
+    const { child, output, done } = project.script("start");
+    await expect.poll(() => output.stdout, { timeout: 20_000 }).toBe("ready\n");
+    child.kill("SIGTERM");
+    expect((await done).code).toBe(0);
+    expect(project.calls()).toEqual(["SIGTERM", "clean exit"]);
   });
 
   test("killing the launcher kills the server", async () => {
@@ -148,6 +149,6 @@ describePosix("signals", () => {
   });
 
   test("a server that dies of a signal gives the shell's exit code for it", async () => {
-    expect((await createProject('process.kill(process.pid, "SIGKILL");').run(["start"])).code).toBe(137);
+    expect((await createProject('process.kill(process.pid, "SIGKILL");').run(["server.js"])).code).toBe(137);
   });
 });
