@@ -32,6 +32,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   const firsts = new Map();
   const lateWrites = [];
   const others = createOtherPosts(run, fake);
+  const looks = new WeakMap<Response, (() => void)[]>();
   if (name === "slack" && faults.strikesAnyway("dropped metadata", name)) fake.dropMetadata();
   if (name === "slack" && random.chance(0.3)) fake.hideStreamStates();
 
@@ -93,7 +94,8 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     if (fails && random.chance(0.5)) fake.disturb(() => ({ status: 500 }));
     const response = await fake.fetch(request);
     fake.disturb();
-    if (method.endsWith("conversations.replies")) for (const sent of firsts.values()) others.onLook(sent);
+    if (response.ok && method.endsWith("conversations.replies"))
+      looks.set(response, [...firsts.values()].map(others.look));
     // A server can also fail after it has done the work.
     return fails ? new Response("Internal Server Error", { status: 500 }) : response;
   }
@@ -103,7 +105,10 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     const method = `${init.method} ${route}`;
     const call = () => serve(request(), method);
     const perform = (lateness?: string) => (lateness ? watching(lateness, call) : call());
-    return { service: "platform", name: method, perform, mayRepeat: !ADDS_TEXT.test(method) };
+    function onHeard(response: Response): void {
+      for (const hear of looks.get(response) ?? []) hear();
+    }
+    return { service: "platform", name: method, perform, onHeard, mayRepeat: !ADDS_TEXT.test(method) };
   }
 
   const announce = (sent, isRetried: boolean) => ({
@@ -137,8 +142,9 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   const read = async (conversation) => [...shownIn(conversation).values()];
 
   /** A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres. */
-  function onQuery(query: string, [input]): void {
-    if (query === "save" || query === "finish") others.onStored(input);
+  function onQuery(query: string, [input], result): void {
+    // What the fence turns down is not stored.
+    if ((query === "save" && result) || query === "finish") others.onStored(input);
     const act = isSocket && query === "accept" && run.acts.find(({ id }) => id === JSON.parse(input).message.id);
     if (act && act.kind !== "click" && act.conversation.kind !== "command") act.acknowledgedAt ??= run.clock.now;
   }

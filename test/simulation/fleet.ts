@@ -14,7 +14,8 @@ export const REQUEST_TTL_MS = 150_000;
 export function createFleet(run) {
   const { clock, random, faults, note, stage, model } = run;
   const environment = readEnvironment({
-    ...{ MEMORY_TOOLS: "false", MODEL_TIMEOUT_MS: "20000", POLL_MS: random.chance(0.1) ? "2000" : "15000" },
+    // The defaults with a plain Redis and with Upstash.
+    POLL_MS: random.chance(0.1) ? undefined : "15000",
     ...stage.env,
     ...model.env,
   });

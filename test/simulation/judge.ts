@@ -2,6 +2,7 @@ import { STOPPED } from "../../lib/reply/notices.ts";
 import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
 import { type Generation, WORD } from "./model.ts";
 import type { Act, Conversation, Seen } from "./stage.ts";
+import { ANSWERED, NOT_OWED } from "./thresholds.ts";
 
 const REFERENCE = /\(Reference: (\w+)\)/;
 const CARD = /"step": ?"(g\d+)"/;
@@ -104,7 +105,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
 
     const isServed = count || isStopped || isWithdrawn || isToldToResend(question);
     if (isOwed(question) && !isServed) lose([question], `${tag} has neither an answer nor a reason`);
-    outcomes.push(answers.length ? "answered" : isServed ? "given a reason" : "never acknowledged or addressed");
+    outcomes.push(answers.length ? ANSWERED : isServed ? "given a reason" : NOT_OWED);
 
     const effects = evidence.effects.filter((each) => each === tag).length;
     const answer = answers.find(({ generation }) => generation.covers.at(-1) === tag);

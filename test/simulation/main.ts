@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { type Result, runSeeds } from "./pool.ts";
 import { REMOVALS } from "./rewrites.ts";
+import { missedThresholds, total } from "./thresholds.ts";
 
 const USAGE = `npm run simulate -- [options]
   --from N       the first seed (1)
@@ -51,7 +52,7 @@ function readOptions() {
 }
 
 function printCounts(title: string, counts: Map<string, number>): void {
-  console.log(`${title}: ${[...counts.values()].reduce((sum, count) => sum + count, 0)}`);
+  console.log(`${title}: ${total(counts)}`);
   for (const name of [...counts.keys()].sort()) console.log(`${String(counts.get(name)).padStart(9)}  ${name}`);
 }
 
@@ -82,7 +83,9 @@ async function main(options: ReturnType<typeof readOptions>): Promise<number> {
   printCounts("Questions", outcomes);
   printCounts("Stated limits met", limits);
   console.log(`${passed} passed, ${failed} failed`);
-  return failed ? 1 : 0;
+  const missed = missedThresholds(passed + failed, outcomes, limits);
+  for (const problem of missed) console.log(`The run failed. ${problem}`);
+  return failed || missed.length ? 1 : 0;
 }
 
 let options: ReturnType<typeof readOptions>;

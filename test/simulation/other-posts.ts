@@ -26,10 +26,14 @@ export function createOtherPosts(run, fake) {
     note(`a ${kind} ${LABEL} in the ${conversation.kind} (${id})`);
   }
 
-  function onLook(sent): void {
-    const open = fake.botMessages(sent).filter(({ streaming }) => streaming);
-    const isAlone = open.length === 1 && fake.botMessages(sent).every(({ id }) => !seenOpen.has(id));
-    for (const { id } of open) if (!seenOpen.has(id) || open.length > 1) seenOpen.set(id, isAlone);
+  /** Returns what to call if the bot gets to hear what the look showed. */
+  function look(sent): () => void {
+    const ids = fake.botMessages(sent).map(({ id }) => id);
+    const open = fake.botMessages(sent).flatMap(({ id, streaming }) => (streaming ? id : []));
+    return () => {
+      const isAlone = open.length === 1 && ids.every((id) => !seenOpen.has(id));
+      for (const id of open) if (!seenOpen.has(id) || open.length > 1) seenOpen.set(id, isAlone);
+    };
   }
 
   /** Slack alone has messages that carry no mark. */
@@ -55,7 +59,7 @@ export function createOtherPosts(run, fake) {
 
   return {
     post,
-    onLook,
+    look,
     onStored: (input: string) => void storeCalls.push(input),
     isOther: ({ text }) => text.includes(LABEL),
     isUnproven,

@@ -25,6 +25,10 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
     rewrites: [["lib/reply/ownership.ts", "each.unprovenText === undefined ||", "true ||"]],
   },
   "started-tool-record": { rewrites: [["lib/agent/calls/calls.ts", "call.started = true;", ""]] },
+  // Every question then ends in a reason, which keeps the promise and helps nobody.
+  model: {
+    rewrites: [["lib/agent/step/step.ts", "let request: ModelRequest;", 'let request; throw new Error("No model");']],
+  },
 };
 
 /** A module's variable would carry one run into the next. */

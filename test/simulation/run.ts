@@ -18,6 +18,8 @@ const SETTLE_WITHIN_MS = 45 * 60_000;
 const TELL_WITHIN_MS = 75_000;
 /** Longer than any call can be on its way, and than any time-out of one. */
 const QUIET_MS = 16_000;
+/** No multiple of a polling interval, or a poll could be under way at every look. */
+const LONGEST_WAIT_MS = 59_950;
 
 const EXCUSES = {
   unproven: "a dead owner's message that nothing showed to be the turn's was left",
@@ -36,7 +38,7 @@ async function settle(run, people): Promise<void> {
     run.unstored.some(({ isLastTry }) => isLastTry) && clock.now < run.calledAt + TELL_WITHIN_MS;
   const isCalm = () =>
     people.isDone() && !(run.stage.name === "slack" && mayStillTell()) && fleet.isSteady() && !run.callsUnderWay;
-  for (let waitMs = 1000; !run.problems.length; waitMs = Math.min(60_000, waitMs * 1.3)) {
+  for (let waitMs = 1000; !run.problems.length; waitMs = Math.min(LONGEST_WAIT_MS, waitMs * 1.3)) {
     await sleep(waitMs);
     if (isCalm() && !(await isOpen()) && isCalm()) return faults.end();
     if (clock.now > SETTLE_WITHIN_MS) run.problems.push("stuck: a lane is still open");

@@ -58,7 +58,7 @@ export interface Stage {
   pageChars: number;
   prepare?(): Promise<void>;
   callOf?(path: string, init: RequestInit, request: () => Request): Call;
-  onQuery?(name: string, parameters: unknown[]): void;
+  onQuery?(name: string, parameters: unknown[], result: unknown): void;
   write(act: Act, text: string): Announcement;
   /** Tells of each card with buttons, once. */
   onCard(listener: (text: string, click: (act: Act) => Announcement) => void): void;

@@ -15,6 +15,8 @@ export interface Call {
   name: string;
   /** `lateness` says why nobody could wait for the call any more, if that is so. */
   perform(lateness?: "frozen" | "held up"): Promise<unknown>;
+  /** The response has reached the instance, which still waited for it. */
+  onHeard?(response: unknown): void;
   mayRepeat?: boolean;
   signal?: AbortSignal;
 }
@@ -29,7 +31,7 @@ export function createWire(run, instance) {
     clock.after(ms, WORLD, () => arrive().finally(() => run.callsUnderWay--));
   }
 
-  function cross({ service, name, perform, mayRepeat, signal }: Call): Promise<unknown> {
+  function cross({ service, name, perform, onHeard, mayRepeat, signal }: Call): Promise<unknown> {
     const what = `${instance.name} → ${service} ${name}`;
     const weight = POLLING.test(name) ? 0.15 : 1;
     const strikes = (kind) => faults.strikes(kind, what, weight);
@@ -60,6 +62,7 @@ export function createWire(run, instance) {
     if (instance.frozenUntil > clock.now) lateness = "frozen";
     clock.after(0, instance, () => travel(strikes("slow request") ? random.span(200, 15_000) : latency(), arrive));
     if (signal) promise.catch(() => {}).then(onAbort(signal, reject));
+    promise.then(onHeard, () => {});
     return promise;
   }
 
@@ -68,7 +71,12 @@ export function createWire(run, instance) {
   function query(text: string, ...rest) {
     const name = /threadline_fn_\w+\.(\w+)/.exec(text)?.[1] ?? /\w+/.exec(text)[0];
     const ask = inStore(() => stores.query(text, ...rest));
-    const perform = () => ask().finally(() => run.stage.onQuery?.(name, rest[0]));
+    async function perform() {
+      const asking = ask();
+      const { rows: [row = {}] = [] } = await asking.catch(() => ({}));
+      run.stage.onQuery?.(name, rest[0], Object.values(row)[0]);
+      return asking;
+    }
     return within(QUERY_TIMEOUT_MS, "Postgres", cross({ service: "Postgres", name, perform, mayRepeat: true }));
   }
 
