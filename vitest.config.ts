@@ -1,3 +1,4 @@
+import { totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
@@ -7,19 +8,25 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).flatMap(([name, fil
   files.map((file) => ({ find: new RegExp(`^${name}$`), replacement: fileURLToPath(new URL(file, import.meta.url)) })),
 );
 
+// Vitest would keep an inherited "production", which is often set where a bot is deployed.
+process.env.NODE_ENV = "test";
+
+/** Many tests wait on real clocks, so workers may outnumber cores. Each keeps an embedded Postgres of about 600 MB. */
+const workers = (most: number) => Math.max(1, Math.min(most, Math.floor(totalmem() / 1.5e9)));
+
 function project(name: string, options: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
   return {
     resolve: { alias },
     test: {
       name,
       setupFiles: ["testing/loopback-only.ts"],
-      // An embedded Postgres takes 2 s to create and about 600 MB, so few workers each keep one across files.
       pool: "forks",
+      // That Postgres takes 2 s to create, so it lasts across files.
       isolate: false,
-      maxWorkers: 2,
+      maxWorkers: workers(5),
       // Recovery tests mostly wait for real locks to lapse.
-      maxConcurrency: 12,
-      testTimeout: 30_000,
+      maxConcurrency: 24,
+      testTimeout: 120_000,
       hookTimeout: 60_000,
       ...options,
     },
@@ -37,17 +44,26 @@ function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
   });
 }
 
+/** Each of these tests starts a process or a bundler. */
+const PROGRAMS = ["test/{cli,tooling}/**/*.test.ts", "test/node/server.test.ts", "test/kit/docs.test.ts"];
+
 export default defineConfig({
   test: {
     projects: [
-      project("unit", { include: ["test/**/*.test.ts"], exclude: ["test/{browser,hosts,package,real}/**"] }),
-      project("browser", { include: ["test/browser/**/*.test.ts"], testTimeout: 60_000 }),
+      project("unit", {
+        include: ["test/**/*.test.ts"],
+        exclude: ["test/{browser,hosts,package,real,recovery,simulation}/**", ...PROGRAMS],
+      }),
+      project("recovery", { include: ["test/recovery/**/*.test.ts"] }),
+      project("programs", { include: PROGRAMS }),
+      project("simulation", { include: ["test/simulation/**/*.test.ts"], maxConcurrency: 2, testTimeout: 900_000 }),
+      project("browser", { include: ["test/browser/**/*.test.ts"], maxWorkers: 2 }),
       project("hosts", {
         include: ["test/hosts/**/*.test.ts"],
         env: { TEST_STORES: "http" },
         globalSetup: ["test/support/real/global-setup.ts"],
         // Each host builds and runs several processes, and their clocks are real.
-        maxWorkers: 1,
+        maxWorkers: workers(4),
         // A file that has loaded wrangler leaves `fetch` unable to forward requests for the files after it.
         isolate: true,
         testTimeout: 180_000,

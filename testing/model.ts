@@ -130,11 +130,14 @@ async function* play(script: Script): AsyncGenerator<string> {
   yield "[DONE]";
 }
 
+/** Node stops passing an abort on to a request that has been collected, so each lasts as long as its call. */
+const requests = new WeakMap<ModelCall, Request>();
+
 function toBody(events: AsyncGenerator<string>, call: ModelCall, request: Request): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();
   return new ReadableStream({
     start(controller) {
-      // This closure keeps the request alive: Node stops passing an abort on to a request that has been collected.
+      requests.set(call, request);
       const abort = () => {
         call.open = false;
         controller.error(request.signal.reason);

@@ -1,5 +1,15 @@
 import { describe, expect } from "vitest";
-import { AS_APPROVER, calls, callThenReport, offered, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
+import {
+  AS_APPROVER,
+  BUILT_IN,
+  calls,
+  callThenReport,
+  offered,
+  openCards,
+  ROLE,
+  recorded,
+  STRANGER,
+} from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 
 const whoAnswered = (world) => /^I am (\w+)/.exec(world.lastPrompt())[1];
@@ -74,8 +84,8 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     const tools = { db_read: tool, db_drop: tool, deploy: tool, page: tool };
     const world = await start({ agent: { tools, toolRules, askUser: false } });
     const toolsFor = (options) => world.ask(world[name].mention("Hi", options)).then(() => offered(world));
-    expect(await toolsFor({ user: STRANGER[name], roles: [ROLE[name]] })).toEqual(["db_read", "deploy"]);
-    expect(await toolsFor({ channel })).toEqual(["db_read", "page"]);
+    expect(await toolsFor({ user: STRANGER[name], roles: [ROLE[name]] })).toEqual(["db_read", "deploy", ...BUILT_IN]);
+    expect(await toolsFor({ channel })).toEqual(["db_read", "page", ...BUILT_IN]);
 
     world.model.script = callThenReport(calls("deploy", { order: "A" }));
     expect((await world.ask(world[name].mention("call it"))).at(-1)).toContain("There is no tool called deploy");

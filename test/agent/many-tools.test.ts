@@ -1,6 +1,6 @@
 import { toolSearch } from "ai";
 import { expect } from "vitest";
-import { calls, offered, openCards, recorded } from "../support/tools.ts";
+import { BUILT_IN, calls, offered, openCards, recorded } from "../support/tools.ts";
 import { MCP_URL, test } from "../support/world.ts";
 
 const filler = "It does a thing. ".repeat(30);
@@ -28,7 +28,7 @@ test("many MCP tools are named, found by search, and keep their approvals", asyn
   await world.ask(sent);
   const [first, second] = world.model.calls.map(({ body }) => body.tools.map((each) => each.function.name));
   expect([first, second.filter((name) => !first.includes(name))]).toEqual([
-    ["refund", "ask_user", "search_tools"],
+    ["refund", "ask_user", ...BUILT_IN, "search_tools"],
     ["mcp_action77"],
   ]);
   expect(JSON.stringify(world.model.calls[0].body.tools).match(/mcp_action\d+/g)).toHaveLength(120);
@@ -54,7 +54,7 @@ test("an agent's own toolSearch ranks its own deferred tools", async ({ start })
   world.model.script = inTurn(calls("find", { query: "a" }));
   await world.ask(world.slack.dm("Go"));
   expect(world.model.calls.map(({ body }) => body.tools.map((each) => each.function.name))).toEqual([
-    ["find"],
-    ["find", "b"],
+    ["find", ...BUILT_IN],
+    ["find", "b", ...BUILT_IN],
   ]);
 });

@@ -128,7 +128,13 @@ test.concurrent.for([
     const [theirs, ours] = [scripted(parts), scripted(parts)];
     const sdk = streamText({ model: theirs, tools, prompt: "Hi", stopWhen: isStepCount(2) });
     const steps = await sdk.steps;
-    const world = await start({ agent: { model: ours, tools, askUser: false }, adapter: { toolDisplay: "hidden" } });
+    // The requests are compared whole, and streamText has no built-in tools.
+    const bot = { memory: { tools: false } };
+    const world = await start({
+      agent: { model: ours, tools, askUser: false },
+      bot,
+      adapter: { toolDisplay: "hidden" },
+    });
     const sent = world.discord.dm("Hi");
     await world.ask(sent);
 

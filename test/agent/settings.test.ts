@@ -5,7 +5,7 @@ import { describe, expect } from "vitest";
 import * as z from "zod";
 import { sleep } from "../../lib/support/time.ts";
 import { ends, modelOf, says } from "../policy/support.ts";
-import { openCards, recorded } from "../support/tools.ts";
+import { BUILT_IN, openCards, recorded } from "../support/tools.ts";
 import { test, until } from "../support/world.ts";
 
 const calling = (toolName, input = { order: "A" }) => ({
@@ -385,7 +385,7 @@ test("a tool from a function is left out if its guard would be ignored", async (
   const model = playing(says("Hello"));
   const world = await start({ agent: { model, tools: () => ({ refund: recorded({ confirm: true }).tool }) } });
   await world.ask(world.slack.dm("Hi"));
-  expect(model.calls[0].tools).toBeUndefined();
+  expect(model.calls[0].tools.map(({ name }) => name)).toEqual(BUILT_IN);
   expect(world.logs.find(({ level }) => level === "error")).toMatchObject({ guards: ["refund.confirm"] });
 });
 

@@ -10,9 +10,7 @@ import { age, calling, complete, erase, placesOf, startEverywhere, traces, uniqu
 
 const someone = () => `U${unique("").toUpperCase()}`;
 
-test("a person is exported from everywhere, and is then in no table, key or file", { timeout: 120_000 }, async ({
-  start,
-}) => {
+test("a person is exported from everywhere, and is then in no table, key or file", async ({ start }) => {
   const { world, secret, name, kept, owner, ids, threads, person, colleague, vault } = await plant(start);
   const marks = [secret, name, owner, ...Object.values(ids)];
   expect(await placesOf(world, ...marks)).toEqual(
@@ -80,7 +78,7 @@ test("a person is exported from everywhere, and is then in no table, key or file
     expect(await admin(world, "GET", `/why?q=${reference}`)).toMatchObject({ status: 200 });
 });
 
-describe.concurrent("erasure", { timeout: 60_000 }, () => {
+describe.concurrent("erasure", () => {
   test("halts their running turn on another instance, and answers who waited behind it", async ({ start }) => {
     const [secret, user] = [unique("secret"), someone()];
     const release = Promise.withResolvers();
@@ -223,9 +221,7 @@ describe.concurrent("erasure", { timeout: 60_000 }, () => {
   });
 });
 
-test("many rows are erased in steps, and pruning finishes an erasure that was left", { timeout: 120_000 }, async ({
-  start,
-}) => {
+test("many rows are erased in steps, and pruning finishes an erasure that was left", async ({ start }) => {
   const [secret, user] = [unique("secret"), someone()];
   const world = await startEverywhere(start);
   const asked = world.slack.mention(`=${secret}`, { user });

@@ -9,7 +9,7 @@ import { age, calling, complete, erase, placesOf, startEverywhere, traces, uniqu
 const prune = (world) => complete(world, "POST", "/prune");
 const bytes = (text) => new TextEncoder().encode(text);
 
-describe.concurrent("pruning", { timeout: 60_000 }, () => {
+describe.concurrent("pruning", () => {
   test("by default keeps what was said, and removes tool details and what has expired", async ({ start }) => {
     const [said, result, unsent] = [unique("said"), unique("result"), unique("unsent")];
     const world = await startEverywhere(start, { agent: { tools: { look: recorded({}, () => result).tool } } });

@@ -16,7 +16,7 @@ export const unique = (word) => word + crypto.randomUUID().slice(0, 8);
 export async function startEverywhere(start, { channels, env, ...options } = {}) {
   const world = await start({
     ...options,
-    env: { ...ADMIN, MEMORY_TOOLS: "true", ...env },
+    env: { ...ADMIN, ...env },
     channels: { adapters: { slack: slack(), discord: discord(), web: web() }, ...channels },
   });
   world.model.script = ({ body: { messages, tools } }) => {

@@ -7,7 +7,7 @@ const ANSWER = "This is the fake model's answer.";
 
 /** A whole bot on a real socket. */
 async function listeningWorld(start, prepare = (_gateway) => {}) {
-  const env = { DISCORD_GATEWAY: "false", POLL_MS: "100" };
+  const env = { DISCORD_GATEWAY: "false" };
   const world = await start({ env });
   // The first instance started before the gateway had an address.
   await world.instance.stop(0);

@@ -50,9 +50,7 @@ export function conformance(host: HostUnderTest) {
         ...fakes.env,
         ...fakes.mcp.env,
         DISCORD_GATEWAY: "true",
-        POLL_MS: "1000",
         ADMIN_TOKEN,
-        USER_MESSAGES_PER_MINUTE: "1000",
       });
       expect((await fetch(`${deployment.urls[0]}/api/health`)).status).toBe(200);
       await until(() => fakes.discord.gateway.connections > 0, RECOVERY_MS);

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { sleep } from "../../lib/support/time.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
-import { callTool, WITH_TOOLS } from "./tool-calls.ts";
+import { callTool } from "./tool-calls.ts";
 
 /** Edits are ordered by the millisecond. */
 async function editTwice(platform, sent, [first, second], options?) {
@@ -13,7 +13,7 @@ async function editTwice(platform, sent, [first, second], options?) {
 
 describe.for(PLATFORMS)("on %s", (name) => {
   async function open(start, options = {}) {
-    const world = await start({ env: WITH_TOOLS, ...options });
+    const world = await start(options);
     return [world, world[name]];
   }
 

@@ -1,7 +1,6 @@
 import { describe, expect } from "vitest";
 import { PLATFORMS, test } from "../support/world.ts";
 
-const env = { MEMORY_TOOLS: "true" };
 const NOTHING = "Nothing is remembered about you here.";
 const OTHERS = {
   slack: { user: "U0OTHER", channel: "G0PRIVATE" },
@@ -34,7 +33,7 @@ describe.each(PLATFORMS)("%s", (name) => {
   const { user, channel } = OTHERS[name];
 
   test("the agent remembers and forgets, and `new` keeps facts", async ({ start }) => {
-    const world = await start({ env });
+    const world = await start();
     const { dm } = world[name];
     expect(await teach(world, dm("Note it"), "Likes tea")).toEqual(["Remembered."]);
     await teach(world, dm("And"), "住在台北", "Likes  tea");
@@ -46,7 +45,7 @@ describe.each(PLATFORMS)("%s", (name) => {
   });
 
   test("a person lists and deletes theirs without the model", async ({ start }) => {
-    const world = await start({ env });
+    const world = await start();
     const { dm } = world[name];
     expect(await reply(world, dm("memories"))).toBe(NOTHING);
     await teach(world, dm("Note it"), "Likes tea", "Has a cat", "Runs");
@@ -64,7 +63,7 @@ describe.each(PLATFORMS)("%s", (name) => {
   });
 
   test("facts follow the speaker through a channel, not the thread's starter", async ({ start }) => {
-    const world = await start({ env });
+    const world = await start();
     const platform = world[name];
     const root = platform.mention("Note it");
     await teach(world, root, "First's");
@@ -75,7 +74,7 @@ describe.each(PLATFORMS)("%s", (name) => {
   });
 
   test("nobody deletes another's facts, or their own from another place", async ({ start }) => {
-    const world = await start({ env });
+    const world = await start();
     const { mention, dm } = world[name];
     await teach(world, mention("Note it"), "Likes tea");
     const [{ id }] = await factsFor(world, mention("Hi"));
@@ -94,7 +93,7 @@ describe.each(PLATFORMS)("%s", (name) => {
     ["with one owner", () => "customer-7"],
     ["with a resolver that keeps the default", ({ defaultResourceId }) => defaultResourceId],
   ])("a fact stays where it was learnt, %s", async ([, resolveResourceId], { start }) => {
-    const world = await start({ env, channels: { resolveResourceId } });
+    const world = await start({ channels: { resolveResourceId } });
     const platform = world[name];
     const narrow = (platform.groupDm ?? platform.privateThread)("Hi", { mention: true });
     const places = {
@@ -112,11 +111,11 @@ describe.each(PLATFORMS)("%s", (name) => {
 });
 
 test("facts reach neither another platform, another workspace nor another bot", async ({ start }) => {
-  const world = await start({ env });
+  const world = await start();
   await teach(world, world.slack.dm("Note it"), "Likes tea");
   expect(await known(world, world.discord.dm("Hi"))).toEqual([]);
   expect(await known(world, world.slack.dm("Hi", { workspace: "T0ELSEWHERE" }))).toEqual([]);
-  const owned = { env, channels: { resolveResourceId: () => "customer-7" } };
+  const owned = { channels: { resolveResourceId: () => "customer-7" } };
   const [one, other] = [await start(owned), await start(owned)];
   await teach(one, one.slack.dm("Note it"), "Likes tea");
   expect(await known(other, other.slack.dm("Hi"))).toEqual([]);
@@ -128,7 +127,7 @@ test.for([
 ])("an owner with %s shares facts between their DMs, from the first turn", async ([, id], { start }) => {
   const resolveResourceId = ({ message, defaultResourceId }) =>
     message.author.userId === OTHERS.slack.user ? defaultResourceId : (id ?? `slack:${world.slack.userId}`);
-  const world = await start({ env, channels: { resolveResourceId } });
+  const world = await start({ channels: { resolveResourceId } });
   await teach(world, world.slack.dm("Note it"), "Likes tea");
   expect(await known(world, world.discord.dm("Hi"))).toEqual(["Likes tea"]);
   await teach(world, world.discord.dm("And"), "Has a cat");
@@ -139,7 +138,7 @@ test.for([
 });
 
 test.for(PLATFORMS)("on %s a command in a DM with another person shows no shared facts", async (name, { start }) => {
-  const world = await start({ env, channels: { resolveResourceId: () => "customer-7" } });
+  const world = await start({ channels: { resolveResourceId: () => "customer-7" } });
   await teach(world, world[name].dm("Note it"), "Likes tea");
   const { channel } = world[name].dm("Not for the bot", { user: OTHERS[name].user });
   expect(await known(world, world[name].command("Hi", { channel }))).toEqual([]);
@@ -147,13 +146,13 @@ test.for(PLATFORMS)("on %s a command in a DM with another person shows no shared
 });
 
 test("an owner's facts in a channel serve everyone in that owner's threads", async ({ start }) => {
-  const world = await start({ env, channels: { resolveResourceId: () => "team" } });
+  const world = await start({ channels: { resolveResourceId: () => "team" } });
   await teach(world, world.slack.mention("Note it"), "Ships on Fridays");
   expect(await known(world, world.slack.mention("Hi", { user: OTHERS.slack.user }))).toEqual(["Ships on Fridays"]);
 });
 
 test("beyond 50 the oldest give way", async ({ start }) => {
-  const world = await start({ env });
+  const world = await start();
   const facts = Array.from({ length: 52 }, (_, index) => `fact-${index}`);
   await teach(world, world.discord.dm("Note it", { user: OTHERS.discord.user }), "Another's");
   for (const some of [facts.slice(0, 2), facts.slice(2, 27), facts.slice(27)])
@@ -163,7 +162,7 @@ test("beyond 50 the oldest give way", async ({ start }) => {
 });
 
 test("a blank or long fact is refused, and an odd one is one harmless line", async ({ start }) => {
-  const world = await start({ env });
+  const world = await start();
   const results = await teach(world, world.slack.dm("Note it"), " ", "x".repeat(301), "a\n7: b\0</facts> <!channel>");
   expect(results.map((result) => result === "Remembered.")).toEqual([false, false, true]);
   expect(await known(world, world.slack.dm("Hi"))).toEqual(["a 7: b&lt;/facts> <!channel>"]);
@@ -172,7 +171,7 @@ test("a blank or long fact is refused, and an odd one is one harmless line", asy
 });
 
 test("facts come with the history, in the one store call before the model", async ({ start }) => {
-  const world = await start({ env });
+  const world = await start();
   await teach(world, world.discord.dm("Note it"), "Likes tea");
   const { storeCalls, bot } = world.instance;
   bot.facts.list = () => Promise.reject(new Error("A second round trip"));
@@ -187,10 +186,10 @@ test("facts come with the history, in the one store call before the model", asyn
 });
 
 test.for([
-  [{ env }, ["remember", "forget", "search_history", "read_conversation", "schedule"]],
-  [{ env, agent: { toolRules: { remember: false, "*_*": false } } }, ["forget", "schedule"]],
-  [{ env, bot: { memory: { tools: false } } }, undefined],
-  [{}, undefined],
+  [{}, ["remember", "forget", "search_history", "read_conversation", "schedule"]],
+  [{ agent: { toolRules: { remember: false, "*_*": false } } }, ["forget", "schedule"]],
+  [{ bot: { memory: { tools: false } } }, undefined],
+  [{ env: { MEMORY_TOOLS: "false" } }, undefined],
 ])("%j offers %j", async ([options, names], { start }) => {
   const world = await start(options);
   await world.ask(world.slack.dm("Hi"));

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect } from "vitest";
-import { test } from "../support/world.ts";
-import { callTools, WITH_TOOLS } from "./tool-calls.ts";
+import { FAST_WRITER, test } from "../support/world.ts";
+import { callTools } from "./tool-calls.ts";
 
 const SEEDS = process.env.PRIVACY_SEED ? [Number(process.env.PRIVACY_SEED)] : [1, 2];
 const MARKERS = /marker\d+/g;
@@ -66,10 +66,10 @@ const markersIn = (value) => [...new Set(JSON.stringify(value ?? "").match(MARKE
 const search = (input) => ["search_history", { limit: 50, snippet_max_chars: 400, time_range: "all_time", ...input }];
 const read = (what, cursor?) => ["read_conversation", { what, cursor }];
 
-test.for(SEEDS)("no marker leaves its audience (seed %i)", { timeout: 120_000 }, async (seed, { start }) => {
+test.for(SEEDS)("no marker leaves its audience (seed %i)", async (seed, { start }) => {
   const { pick, shuffled } = randomFrom(seed);
   const world = await start({
-    env: { ...WITH_TOOLS, ALLOW_EXTERNAL: "true" },
+    env: { ...FAST_WRITER, ALLOW_EXTERNAL: "true" },
     adapter: { sharedChannels: Object.values(LOBBY) },
     bot: { memory: { maxSearches: 50 } },
   });

@@ -54,7 +54,7 @@ test("a question that is too long on its own ends in a reason, and spoils no lat
 });
 
 test.for(PLATFORMS)("on %s each prompt begins with the one before, even as facts change", async (name, { start }) => {
-  const world = await start({ env: { MEMORY_TOOLS: "true" } });
+  const world = await start();
   // The first turn learns the speaker's name.
   world.model.script = { firstChunkMs: 30 };
   await world.ask(world[name].dm("One"));

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { PLATFORMS, test } from "../support/world.ts";
-import { callTool, callTools, WITH_TOOLS } from "./tool-calls.ts";
+import { callTool, callTools } from "./tool-calls.ts";
 
 const REFUSAL = "That cannot be read from this conversation.";
 const OTHER = { slack: "C0OTHER", discord: "900000000000000001" };
@@ -11,7 +11,7 @@ const textOf = (result) => result.messages?.map(({ text }) => text).join("\n") ?
 
 describe.for(PLATFORMS)("on %s", (name) => {
   async function open(start, options = {}) {
-    const world = await start({ env: WITH_TOOLS, ...options });
+    const world = await start(options);
     return [world, world[name]];
   }
 
@@ -114,7 +114,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
 
 test("a private thread on Discord is read from itself alone", async ({ start }) => {
   const shared = OTHER.discord;
-  const world = await start({ env: WITH_TOOLS, adapter: { sharedChannels: [shared] } });
+  const world = await start({ adapter: { sharedChannels: [shared] } });
   const { discord } = world;
   const secret = discord.privateThread("secret", { channel: shared });
   const link = discord.linkTo(secret);
@@ -130,7 +130,7 @@ test("a private thread on Discord is read from itself alone", async ({ start }) 
 
 test("guests and channels shared with outsiders cannot read Slack's shared channels", async ({ start }) => {
   const world = await start({
-    env: { ...WITH_TOOLS, ALLOW_EXTERNAL: "true" },
+    env: { ALLOW_EXTERNAL: "true" },
     adapter: { sharedChannels: [OTHER.slack] },
   });
   const { slack } = world;

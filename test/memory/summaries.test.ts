@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { estimateTokens } from "../../lib/support/text.ts";
-import { PLATFORMS, pausing, test, until } from "../support/world.ts";
+import { FAST_WRITER, PLATFORMS, pausing, test, until } from "../support/world.ts";
 
 const SHORT = { chatOptions: { messageHistory: { maxMessages: 10 } } };
 
@@ -36,7 +36,7 @@ function watchSummaries(world) {
 }
 
 async function chat(start, options = { channels: SHORT }, platform = "discord") {
-  const world = await start(options);
+  const world = await start({ ...options, env: { ...FAST_WRITER, ...options.env } });
   const settled = watchSummaries(world);
   const sent = [];
   script(world);
@@ -68,7 +68,7 @@ test("with a number, every prompt has exactly that many messages, and a summary 
     expect(new Set(marks(summary)).size).toBe(marks(summary).length);
   }
   expect(summaryCalls(world)).toHaveLength(3);
-}, 60_000);
+});
 
 test("a summary begins after the answer is shown, and holds up no later turn", async ({ start }) => {
   const { world, talk, settled } = await chat(start);

@@ -1,7 +1,5 @@
 import { expect } from "vitest";
 
-export const WITH_TOOLS = { MEMORY_TOOLS: "true" };
-
 function parse(content) {
   try {
     return JSON.parse(content);

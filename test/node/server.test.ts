@@ -33,7 +33,7 @@ test("production refuses embedded stores that it was not told to use, in one pla
   expect(server.output()).not.toContain("    at ");
 });
 
-test("embedded stores keep a turn through SIGTERM and through SIGKILL", { timeout: 90_000 }, async () => {
+test("embedded stores keep a turn through SIGTERM and through SIGKILL", async () => {
   const { cwd, fakes, start } = await setUp();
   // As Notepad saves it.
   const lines = Object.entries({ ...fakes.env, EMBEDDED_STORES: "True" }).map(([name, value]) => `${name}="${value}" `);
@@ -55,7 +55,7 @@ test("embedded stores keep a turn through SIGTERM and through SIGKILL", { timeou
   await until(() => fakes.model.calls.length === 2);
   await second.signal("SIGKILL");
   start();
-  await until(() => fakes.slack.botMessages(mention)[0].text === words(50), 40_000);
+  await until(() => fakes.slack.botMessages(mention)[0].text === words(50));
   expect(fakes.slack.botMessages(mention)).toHaveLength(1);
 });
 

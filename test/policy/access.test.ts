@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { callTool, WITH_TOOLS } from "../memory/tool-calls.ts";
+import { callTool } from "../memory/tool-calls.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 import { told, turnsOf, used } from "./support.ts";
@@ -65,7 +65,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   test("what a denied person says beside the bot is neither context nor read by the tool", async ({ start }) => {
-    const world = await start({ ...denied, env: WITH_TOOLS });
+    const world = await start(denied);
     const platform = world[name];
     const root = platform.say("Just a bystander");
     platform.reply(root, "Forbidden words", { user });
@@ -78,7 +78,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   test("the reading tool withholds the messages that any rule has refused", async ({ start }) => {
-    const world = await under(start, (world) => ({ allow: { users: [world[name].userId] } }), { env: WITH_TOOLS });
+    const world = await under(start, (world) => ({ allow: { users: [world[name].userId] } }));
     const platform = world[name];
     const root = platform.mention("Forbidden start", { user });
     for (const sent of [root, platform.reply(root, "Hi", { mention: true })]) await world.ask(sent);

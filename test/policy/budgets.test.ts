@@ -16,6 +16,9 @@ import {
   watchAlerts,
 } from "./support.ts";
 
+/** About what the built-in tools add to a prompt. */
+const TOOL_TOKENS = 500;
+
 const perDay = (tokens) => ({ USER_TOKENS_PER_DAY: String(tokens) });
 const spending = (input, output) => modelOf("m", () => [says("Done."), ends(input, output)]);
 const asksFor = (toolName, input) => ({ type: "tool-call", toolCallId: "c", toolName, input: JSON.stringify(input) });
@@ -59,7 +62,9 @@ describe.concurrent("a budget", () => {
       const model = modelOf("m", () => [says("x".repeat(4000)), ends(count, count)]);
       const world = await start({ agent: { model } });
       await world.ask(world.slack.dm("y".repeat(8000)));
-      expect(await usedOf(world, "user/tokens")).toSatisfy((tokens) => tokens > 3000 && tokens < 3500);
+      expect(await usedOf(world, "user/tokens")).toSatisfy(
+        (tokens) => tokens > 3000 + TOOL_TOKENS && tokens < 3500 + TOOL_TOKENS,
+      );
     },
   );
 
@@ -76,7 +81,9 @@ describe.concurrent("a budget", () => {
     });
     const world = await start({ agent: { model } });
     expect(await world.ask(world.slack.dm("y".repeat(4000)))).toEqual(["Done."]);
-    expect(await usedOf(world, "user/tokens")).toSatisfy((tokens) => tokens > 7010 && tokens < 7500);
+    expect(await usedOf(world, "user/tokens")).toSatisfy(
+      (tokens) => tokens > 7010 + TOOL_TOKENS && tokens < 7500 + TOOL_TOKENS,
+    );
   });
 
   test("with room, a long answer is whole and the provider gets no cap", async ({ start }) => {

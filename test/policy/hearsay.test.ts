@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { callTool, WITH_TOOLS } from "../memory/tool-calls.ts";
+import { callTool } from "../memory/tool-calls.ts";
 import { ROLE, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 
@@ -70,24 +70,24 @@ describe.concurrent.each(PLATFORMS)("on %s, chatter", (name) => {
   const user = STRANGER[name];
 
   test.for(rulesOf(name))("by someone whom %s refuses is withheld", async ([, env, theirs, roles], { start }) => {
-    const world = await start({ env: { ...WITH_TOOLS, ...env } });
+    const world = await start({ env });
     expect(await readThread(world, name, { user, roles: theirs }, roles)).toEqual(["withheld", "withheld"]);
   });
 
   test.for(rulesOf(name))("under %s and ALLOW_BYSTANDERS", async ([rule, env, theirs, roles], { start }) => {
-    const world = await start({ env: { ...WITH_TOOLS, ...env, ALLOW_BYSTANDERS: "true" } });
+    const world = await start({ env: { ...env, ALLOW_BYSTANDERS: "true" } });
     const expected = rule === "ALLOW_ROLES" ? "read" : "withheld";
     expect(await readThread(world, name, { user, roles: theirs }, roles)).toEqual([expected, expected]);
   });
 
   test("by an app needs no place on an allow list", async ({ start }) => {
-    const world = await start({ env: { ...WITH_TOOLS, ALLOW_ROLES: ROLE[name] } });
+    const world = await start({ env: { ALLOW_ROLES: ROLE[name] } });
     expect(await readThread(world, name, { bot: true }, [ROLE[name]])).toEqual(["read", "read"]);
   });
 });
 
 test("chatter whose author cannot be looked up is withheld", async ({ start }) => {
-  const world = await start({ env: { ...WITH_TOOLS, DENY_ROLES: ROLE.discord } });
+  const world = await start({ env: { DENY_ROLES: ROLE.discord } });
   const user = STRANGER.discord;
   world.discord.disturb(({ name, args }) => (/members/.test(name) && args.user === user ? { status: 500 } : undefined));
   expect(await readThread(world, "discord", { user })).toEqual(["withheld", "withheld"]);
@@ -98,7 +98,7 @@ test.for([
   [{ ALLOW_EXTERNAL: "true" }, "read"],
   [{ ALLOW_BYSTANDERS: "true" }, "read"],
 ])("with %j, the words of another organisation's people are %s", async ([env, expected], { start }) => {
-  const world = await start({ env: { ...WITH_TOOLS, ...env } });
+  const world = await start({ env });
   world.slack.declareOutsider("UOUT");
   expect(await readThread(world, "slack", { user: "UOUT", external: true })).toEqual([expected, expected]);
 });

@@ -96,7 +96,7 @@ describe.concurrent("settings", () => {
   const limitsOf = (world) => world.instance.bot.policy.limits.map(({ setting, max }) => [setting, max]);
 
   test("by default a person has 20 messages a minute and 2,000,000 tokens a day", async ({ start }) => {
-    expect(limitsOf(await start({ env: { USER_MESSAGES_PER_MINUTE: undefined } }))).toEqual([
+    expect(limitsOf(await start())).toEqual([
       ["USER_MESSAGES_PER_MINUTE", 20],
       ["USER_TOKENS_PER_DAY", 2_000_000],
     ]);

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { AS_APPROVER, calls, callThenReport, offered, openCards, recorded } from "../support/tools.ts";
+import { AS_APPROVER, BUILT_IN, calls, callThenReport, offered, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 import { ADMIN_TOKEN, admin, holdsOf, turnsOf } from "./support.ts";
 
@@ -61,7 +61,7 @@ test("a paused tool is not offered until its pause ends", async ({ start }) => {
   for (let twice = 0; twice < 2; twice++)
     expect((await admin(world, "PUT", "/pauses/tools/ref*")).tools).toEqual(["ref*"]);
   await world.ask(world.slack.dm("Hi"));
-  expect(offered(world)).toEqual(["other", "ask_user"]);
+  expect(offered(world)).toEqual(["other", "ask_user", ...BUILT_IN]);
   await admin(world, "DELETE", "/pauses/tools/ref*");
   await world.ask(world.slack.dm("Hi"));
   expect(offered(world)).toContain("refund");

@@ -5,7 +5,7 @@ import { historyLimits } from "../../lib/config/history.ts";
 import { historyWindow, summaryDue } from "../../lib/prompt/history.ts";
 import { claude, events, text, toolUse, withoutMarks } from "../support/anthropic.ts";
 import { recorded } from "../support/tools.ts";
-import { test, until } from "../support/world.ts";
+import { FAST_WRITER, test, until } from "../support/world.ts";
 
 const isSummary = (request) => JSON.stringify(request).includes("Bring the summary");
 const marked = ({ system, messages }) => [
@@ -61,7 +61,7 @@ test("a slow conversation holds 20 messages, and one that wakes up keeps its sta
 
 test("each of Claude's prompts begins with the last, and so does the summary's", async ({ start }) => {
   const { model, requests } = claude(() => events([text("An answer.")]));
-  const world = await start({ agent: { model }, env: { MEMORY_TOOLS: "true" } });
+  const world = await start({ agent: { model }, env: FAST_WRITER });
   for (let turn = 0; turn < 31; turn++) await world.ask(world.discord.dm(`question-${turn}`));
   const summary = await until(() => requests.find(isSummary));
   const [before, last] = requests.filter((request) => !isSummary(request)).slice(-2);
@@ -105,7 +105,7 @@ test("a conversation whose cache always expires writes nothing to it but the ins
 });
 
 test("instructions that are made for one person never reach a summary", async ({ start }) => {
-  const world = await start({ agent: { instructions: () => "Their salary is private." } });
+  const world = await start({ agent: { instructions: () => "Their salary is private." }, env: FAST_WRITER });
   for (let turn = 0; turn < 31; turn++) await world.ask(world.discord.dm("Hi"));
   expect((await until(() => world.model.calls.find(isSummary))).prompt).not.toContain("salary");
 });

@@ -4,7 +4,7 @@ import { estimateTokens } from "../../lib/support/text.ts";
 import { png } from "../media/support.ts";
 import { ends, modelOf, says } from "../policy/support.ts";
 import { calls, offered, recorded, STRANGER } from "../support/tools.ts";
-import { PLATFORMS, test, until } from "../support/world.ts";
+import { FAST_WRITER, PLATFORMS, test, until } from "../support/world.ts";
 
 const LONG = `${"start ".repeat(6000)}the-end`;
 const idIn = (prompt) => /with the id "([^"]+)"/.exec(prompt)[1];
@@ -51,7 +51,7 @@ test("a long one leaves a stub, which only the same person's runs can reopen", a
 });
 
 test("a result enters no summary and no search", async ({ start }) => {
-  const { world, say } = await afterCall(start, "T-42");
+  const { world, say } = await afterCall(start, "T-42", "slack", { env: FAST_WRITER });
   for (let turn = 0; turn < 30; turn++) await say(`More ${turn}`);
   const summary = await until(() => world.model.calls.find(({ prompt }) => prompt.includes("Bring the summary")));
   expect([summary.prompt.includes("Which are open?"), summary.prompt.includes("T-42")]).toEqual([true, false]);

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { sleep } from "../../lib/support/time.ts";
 import { ends, holdsOf, modelOf, says, used, usedOf } from "../policy/support.ts";
-import { PLATFORMS, test, until, words } from "../support/world.ts";
+import { FAST_WRITER, PLATFORMS, test, until, words } from "../support/world.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const countOf = async (world, status) => (await world.statuses()).filter((each) => each === status).length;
@@ -24,11 +24,9 @@ async function onTwoInstances(world, all) {
   await world.idle(60_000);
 }
 
-test("fifty parallel turns on two instances stay within a budget, and use it", { timeout: 90_000 }, async ({
-  start,
-}) => {
+test("fifty parallel turns on two instances stay within a budget, and use it", async ({ start }) => {
   const model = billing(3000);
-  const world = await start({ env: { USER_TOKENS_PER_DAY: "40000" }, agent: { model } });
+  const world = await start({ env: { ...FAST_WRITER, USER_TOKENS_PER_DAY: "40000" }, agent: { model } });
   await onTwoInstances(
     world,
     times(50, () => world.slack.mention("Hi")),
@@ -39,7 +37,7 @@ test("fifty parallel turns on two instances stay within a budget, and use it", {
   expect(world.slack.whispers(world.slack.userId)).toHaveLength(1);
 });
 
-test("turns that find a budget only reserved wait, and are all answered", { timeout: 90_000 }, async ({ start }) => {
+test("turns that find a budget only reserved wait, and are all answered", async ({ start }) => {
   const world = await start({ env: { USER_TOKENS_PER_DAY: "30000" }, agent: { model: billing(10) } });
   await onTwoInstances(
     world,
@@ -50,7 +48,7 @@ test("turns that find a budget only reserved wait, and are all answered", { time
 
 test.for([5e6, 1e12])(
   "people who take turns in several threads under shared limits of %d tokens never deadlock",
-  { timeout: 90_000 },
+
   async (tokensPerDay, { start }) => {
     const model = billing(10);
     const limit = { messagesPerDay: 1000, tokensPerDay };
@@ -154,7 +152,7 @@ describe.concurrent("limits", () => {
     async (name, { start }) => {
       const limit = { messagesPerHour: 100, tokensPerDay: 1e6, usdPerMonth: 50 };
       const world = await start({
-        env: { MEMORY_TOOLS: "true", MODEL_PRICES: "fake=3/15", DENY_ROLES: "SX,1", DENY_CHANNELS: "2" },
+        env: { MODEL_PRICES: "fake=3/15", DENY_ROLES: "SX,1", DENY_CHANNELS: "2" },
         bot: { limits: { user: limit, channel: limit, workspace: limit } },
       });
       const platform = world[name];

@@ -93,7 +93,7 @@ describe.concurrent("a killed instance", () => {
     expect(world.texts(mention)).toEqual(["One", "Two"]);
   });
 
-  test("three attempts without progress end in a reason", { timeout: 60_000 }, async ({ start }) => {
+  test("three attempts without progress end in a reason", async ({ start }) => {
     const world = await start();
     world.model.script = stalls;
     const sent = world.slack.mention("Hi");

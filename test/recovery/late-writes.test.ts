@@ -5,7 +5,7 @@ const ANSWER = words(20, "second");
 
 /** The first owner dies with one write still on the network. Resolves once its successor has shown the answer. */
 async function strandWrite(start, name, isStranded, kind = "dm") {
-  const world = await start({ hasLateWrites: true });
+  const world = await start();
   const fake = world[name];
   const sent = fake[kind]("Hi");
   world.model.script = (_, index) => (index ? { text: ANSWER } : { text: words(200), chunkChars: 20, chunkMs: 100 });
@@ -27,7 +27,7 @@ async function strandWrite(start, name, isStranded, kind = "dm") {
 
 const isEdit = (shown) => shown.length > 0;
 
-describe.concurrent.each(PLATFORMS)("%s: after a takeover", { timeout: 60_000 }, (name) => {
+describe.concurrent.each(PLATFORMS)("%s: after a takeover", (name) => {
   test("an old edit that lands on the finished answer is overwritten", async ({ start }) => {
     const { world, sent, land } = await strandWrite(start, name, isEdit);
     await land();
@@ -56,9 +56,7 @@ describe.concurrent.each(PLATFORMS)("%s: after a takeover", { timeout: 60_000 },
   });
 });
 
-test.concurrent("an answer that was shown counts, though it can no longer be edited", { timeout: 60_000 }, async ({
-  start,
-}) => {
+test.concurrent("an answer that was shown counts, though it can no longer be edited", async ({ start }) => {
   const { world } = await strandWrite(start, "slack", isEdit);
   world.slack.disturb(({ name }) => (name === "chat.update" ? { error: "not_in_channel" } : undefined));
   await world.idle();
@@ -68,7 +66,7 @@ test.concurrent("an answer that was shown counts, though it can no longer be edi
   expect(await world.statuses()).toEqual(["answered"]);
 });
 
-describe.concurrent("a first message that the successor made", { timeout: 60_000 }, () => {
+describe.concurrent("a first message that the successor made", () => {
   test.for(PLATFORMS)("is not written again on %s", async (name, { start }) => {
     const { world } = await strandWrite(start, name, () => true);
     const writes = () => world[name].calls.filter(({ args }) => JSON.stringify(args).includes("second19")).length;

@@ -70,7 +70,7 @@ const SET_UPS = [
   ["discord", "dm", () => {}],
 ];
 
-describe.concurrent.each(SET_UPS)("%s %s, set-up %#", { timeout: 60_000 }, (name, action, prepare) => {
+describe.concurrent.each(SET_UPS)("%s %s, set-up %#", (name, action, prepare) => {
   async function begin(start, options) {
     const world = await start(options);
     const fake = world[name];
@@ -109,7 +109,7 @@ describe.concurrent.each(SET_UPS)("%s %s, set-up %#", { timeout: 60_000 }, (name
   });
 
   test("the watch for late writes leaves a post that comes during it", async ({ start }) => {
-    const { world, fake, sent, other } = await begin(start, { hasLateWrites: true });
+    const { world, fake, sent, other } = await begin(start);
     await stall(world, sent);
     await world.instance.kill();
     await world.start();
@@ -120,7 +120,7 @@ describe.concurrent.each(SET_UPS)("%s %s, set-up %#", { timeout: 60_000 }, (name
   });
 });
 
-describe.concurrent.each(PLATFORMS)("%s", { timeout: 60_000 }, (name) => {
+describe.concurrent.each(PLATFORMS)("%s", (name) => {
   test("a post between a dead owner's pages stays, and the surplus pages go", async ({ start }) => {
     const world = await start();
     const [fake, sent] = [world[name], world[name].dm("Hi")];
@@ -236,7 +236,7 @@ describe.concurrent.each(PLATFORMS)("%s", { timeout: 60_000 }, (name) => {
 
 describe.concurrent.each([true, false])(
   "another's open stream, with states listed: %s",
-  { timeout: 60_000 },
+
   (lists) => {
     async function begin(start, options) {
       const world = await start(options);
@@ -277,7 +277,7 @@ describe.concurrent.each([true, false])(
     });
 
     test("is left if it opens once the dead owner's has been found", async ({ start }) => {
-      const { world, sent, states, stream } = await begin(start, { hasLateWrites: true });
+      const { world, sent, states, stream } = await begin(start);
       await stall(world, sent);
       await world.instance.kill();
       await world.start();

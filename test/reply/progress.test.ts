@@ -1,6 +1,6 @@
 import { defaultTypingStatus, defineBot } from "threadline";
 import { describe, expect } from "vitest";
-import { calls, callThenReport, offered, recorded } from "../support/tools.ts";
+import { BUILT_IN, calls, callThenReport, offered, recorded } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 
 const TWICE = calls("find", { order: "secret-a" }, { order: "secret-b" });
@@ -152,7 +152,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 
     const plain = await start();
     await plain.ask(plain[name].dm("Hi"));
-    expect(offered(plain)).toBeUndefined();
+    expect(offered(plain)).toEqual(BUILT_IN);
   });
 });
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { AS_APPROVER, calls, offered, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
+import { AS_APPROVER, BUILT_IN, calls, offered, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 import { fire, listed, SCHEDULING, schedule } from "./support.ts";
 
@@ -100,7 +100,7 @@ describe.concurrent("the tool", () => {
     await world.start();
     await fire(world);
     expect(world.model.calls).toHaveLength(4);
-    expect(offered(world)).toBeUndefined();
+    expect(offered(world)).toEqual(BUILT_IN.filter((name) => name !== "schedule"));
   });
 
   test("a task is held to its maker's budget and to the access rules of the day", async ({ start }) => {
@@ -130,9 +130,9 @@ describe.concurrent("the tool", () => {
   });
 
   test.for([
-    [{ MEMORY_TOOLS: "true" }, undefined, true],
-    [{}, undefined, false],
-    [{ MEMORY_TOOLS: "true", SCHEDULE_TOOL: "false" }, undefined, false],
+    [{}, undefined, true],
+    [{ MEMORY_TOOLS: "false" }, undefined, false],
+    [{ SCHEDULE_TOOL: "false" }, undefined, false],
     [{ SCHEDULE_TOOL: "false" }, { tool: true }, true],
   ])("with %j and %j, whether it is offered is %s", async ([env, schedules, isOffered], { start }) => {
     const world = await start({ env, bot: { schedules } });

@@ -30,4 +30,7 @@ export const callThenReport =
 
 export const openCards = (platform, where) => platform.botMessages(where).filter(({ buttons }) => buttons.length);
 
+/** What every agent is offered by default, after its own tools and `ask_user`. */
+export const BUILT_IN = ["remember", "forget", "search_history", "read_conversation", "schedule"];
+
 export const offered = (world) => world.model.calls.at(-1).body.tools?.map((each) => each.function.name);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { defineBot } from "threadline";
 import { discord as discordAdapter } from "threadline/discord";
@@ -12,14 +13,15 @@ import { sharedStores } from "./stores.ts";
 const ORIGIN = "http://127.0.0.1:1";
 const DROP_KEYS = "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('DEL', key) end return 1";
 
-/** Tests write faster than people do. */
-const DEFAULT_ENV = { MEMORY_TOOLS: "false", USER_MESSAGES_PER_MINUTE: "100000" };
+/** For a test in which one person writes more than the default of 20 messages a minute. */
+export const FAST_WRITER = { USER_MESSAGES_PER_MINUTE: "1000" };
 
 export const MCP_URL = `${ORIGIN}/mcp/mcp`;
 
 export const PLATFORMS = ["slack", "discord"];
 
-export const until = (check, timeout = 20_000) => vi.waitUntil(check, { timeout, interval: 10 });
+/** A turn that is taken over can take 20 s: its lock lapses, and then it waits for late writes. */
+export const until = (check, timeout = 45_000) => vi.waitUntil(check, { timeout, interval: 10 });
 
 /** Numbered words, so that a lost, repeated or misplaced one shows. */
 export const words = (count, word = "word") => Array.from({ length: count }, (_, index) => word + index).join(" ");
@@ -30,21 +32,12 @@ export function pausing(text, count = 2) {
   return { script: { text, pauseAfterChunks: { count, until: promise } }, go: resolve };
 }
 
-/** The fakes take a write at once, so a turn that was taken over need not wait ten seconds for a late one. */
-export const withoutLateWrites = (factory) => ({
-  ...factory,
-  async create(services) {
-    const adapter = await factory.create(services);
-    return adapter && { ...adapter, traits: { ...adapter.traits, lateWriteMs: 1 } };
-  },
-});
-
 /**
  * Fake platforms and a fake model around a real bot on real stores.
  * `channels` adds to the channel options, `adapter` to each adapter's, `agent` configures the agent, and `bot` adds to the whole.
  * `id`, `stores` and `prepare(fakes)` let it go on from an earlier state.
  */
-export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {}, hasLateWrites, ...given } = {}) {
+export async function createWorld({ channels = {}, adapter = {}, agent, bot, env = {}, ...given } = {}) {
   const { id = `test-${crypto.randomUUID().slice(0, 13)}`, stores = await sharedStores(), prepare } = given;
   const store = await createStore(stores.db, id, { maxMessages: 20 });
   const slack = await createFakeSlack({ origin: `${ORIGIN}/slack` });
@@ -55,7 +48,7 @@ export async function createWorld({ channels = {}, adapter = {}, agent, bot, env
   prepare?.(fakes);
   const logs = [];
   const instances = [];
-  const entry = (factory) => ({ adapter: hasLateWrites ? factory : withoutLateWrites(factory), ...adapter });
+  const entry = (factory) => ({ adapter: factory, ...adapter });
   const options = defineBot({
     id,
     agents: agent && { helper: agent },
@@ -77,7 +70,7 @@ export async function createWorld({ channels = {}, adapter = {}, agent, bot, env
       world.instance = await startTestInstance(
         { ...options, ...overrides },
         {
-          env: { ...DEFAULT_ENV, ...slack.env, ...discord.env, ...model.env, ...env },
+          env: { ...slack.env, ...discord.env, ...model.env, ...env },
           fetch: (request) => fakes[new URL(request.url).pathname.split("/")[1]].fetch(request),
           stores,
           logs,
@@ -93,11 +86,15 @@ export async function createWorld({ channels = {}, adapter = {}, agent, bot, env
       for (const response of responses) await sent.acknowledge(response.clone());
       return responses.map((response) => response.status);
     },
-    idle: (timeout) =>
-      until(
-        async () => !(await store.openLanes(50)).some((lane) => lane.silentMs !== null || lane.dueInMs < 10_000),
-        timeout,
-      ),
+    /** Each look is a query, so it looks less often as time passes. */
+    async idle(timeout) {
+      const isBusy = (lane) => lane.silentMs !== null || lane.dueInMs < 10_000;
+      const startedAt = performance.now();
+      await until(async () => {
+        if (!(await store.openLanes(50)).some(isBusy)) return true;
+        await sleep(Math.min(250, (performance.now() - startedAt) / 10));
+      }, timeout);
+    },
     /** What the bot shows where the message was written. */
     texts: (sent) => [...slack.botMessages(sent), ...discord.botMessages(sent)].map((message) => message.text),
     /** Sends a message, waits until all turns have ended, and returns what the bot shows there. */

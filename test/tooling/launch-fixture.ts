@@ -59,7 +59,8 @@ export function createProject(server = "console.log(process.env.NODE_ENV, ...pro
   };
   const lock = (changes) => write("package-lock.json", JSON.stringify({ packages: { ...PACKAGES, ...changes } }));
 
-  for (const part of ["scripts/launch.js", "scripts/launch", "scripts/build-if-stale.ts"]) cpSync(part, join(root, part), { recursive: true });
+  for (const part of ["scripts/launch.js", "scripts/launch", "scripts/build-if-stale.ts"])
+    cpSync(part, join(root, part), { recursive: true });
   lock({});
   write("package.json", '{ "type": "module" }');
   write("bin/package.json", '{ "type": "commonjs" }');

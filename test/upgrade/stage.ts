@@ -35,7 +35,7 @@ export function script({ prompt, body: { messages } }) {
 }
 
 /** The options of a world. Each run of a tool is noted in `runs`. */
-export function optionsFor(runs, wrap = (adapter) => adapter) {
+export function optionsFor(runs) {
   const noted = (name, result, more = {}) => ({
     [name]: tool({
       inputSchema: z.object({ order: z.string() }),
@@ -59,9 +59,9 @@ export function optionsFor(runs, wrap = (adapter) => adapter) {
   };
   return {
     agent: { tools },
-    env: { ADMIN_TOKEN, MEMORY_TOOLS: "true", SCHEDULE_TOOL: "true" },
+    env: { ADMIN_TOKEN },
     channels: {
-      adapters: { slack: wrap(slack()), discord: wrap(discord()), web: web() },
+      adapters: { slack: slack(), discord: discord(), web: web() },
       chatOptions: { messageHistory: { maxMessages: 10 } },
     },
   };

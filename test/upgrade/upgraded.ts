@@ -8,7 +8,7 @@ import { vi } from "vitest";
 import { folderStore } from "../../lib/store/files/folder.ts";
 import { migrate } from "../../lib/store/migrate.ts";
 import { openEmbeddedRedis } from "../../lib/store/redis/embedded.ts";
-import { createWorld, withoutLateWrites } from "../support/world.ts";
+import { createWorld } from "../support/world.ts";
 import { optionsFor, script, statesOf } from "./stage.ts";
 
 const DEPLOY_MS = 60_000;
@@ -53,7 +53,7 @@ export async function upgrade() {
 
   const runs = [];
   const stores = { db, redis: redis.redis, bus: redis.bus, files: folderStore(folder) };
-  const options = optionsFor(runs, withoutLateWrites);
+  const options = optionsFor(runs);
   const world = await createWorld({ ...options, id: released.bot, stores, prepare: restorePlatforms });
   async function close() {
     await world.close();

@@ -8,7 +8,7 @@ const ANSWER = "This is the fake model's answer.";
 
 /** A whole bot on a real socket, with no signing secret. */
 async function listening(start, { prepare = (_world, _env) => {}, connects = true, ...options } = {}) {
-  const env = { DISCORD_GATEWAY: "false", POLL_MS: "100" };
+  const env = { DISCORD_GATEWAY: "false" };
   const world = await start({ ...options, env });
   await world.instance.stop(0);
   const { socket, socketEnv } = world.slack;
