@@ -86,7 +86,10 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   async function serve(request: Request, method: string): Promise<Response> {
     for (const [conversation, sent] of firsts)
       if (faults.strikes("post from elsewhere", method)) await others.post(conversation, sent);
-    if (/(append|stop)Stream/.test(method) && faults.strikes("expired stream", method)) fake.expireStreams();
+    if (/(append|stop)Stream/.test(method) && faults.strikes("expired stream", method)) {
+      fake.expireStreams();
+      others.onExpiry();
+    }
     if (method.includes("/webhooks/") && faults.strikes("expired interaction", method)) fake.expireInteractions();
     const isLimited = faults.strikes("429", method);
     const fails = !isLimited && faults.strikes("500", method);
@@ -142,9 +145,14 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   const read = async (conversation) => [...shownIn(conversation).values()];
 
   /** A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres. */
+  /** By lane, that of its latest takeover. */
+  const fences = new Map();
+
   function onQuery(query: string, [input], result): void {
     // What the fence turns down is not stored.
-    if ((query === "save" && result) || query === "finish") others.onStored(input);
+    if (query === "take_over" && result) fences.set(result.laneId, result.fence);
+    const { laneId, fence } = query === "finish" ? JSON.parse(input) : {};
+    if ((query === "save" && result) || fence >= (fences.get(laneId) ?? 0)) others.onStored(input);
     const act = isSocket && query === "accept" && run.acts.find(({ id }) => id === JSON.parse(input).message.id);
     if (act && act.kind !== "click" && act.conversation.kind !== "command") act.acknowledgedAt ??= run.clock.now;
   }

@@ -103,7 +103,10 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       problems.push(`lost: the card of ${tag} was not there to be clicked`);
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
 
-    const isServed = count || isStopped || isWithdrawn || isToldToResend(question);
+    const isStoppedLate = !count && !isStopped && stops.length > 0 && stop && isToldToResend(stop);
+    if (isStoppedLate) limits.push("told to send a stop again, which then ended a later answer");
+
+    const isServed = count || isStopped || isStoppedLate || isWithdrawn || isToldToResend(question);
     if (isOwed(question) && !isServed) lose([question], `${tag} has neither an answer nor a reason`);
     outcomes.push(answers.length ? ANSWERED : isServed ? "given a reason" : NOT_OWED);
 

@@ -60,6 +60,10 @@ export function createOtherPosts(run, fake) {
   return {
     post,
     look,
+    /** Where Slack lists no state, the bot must probe a stream, which may have ended since the look. */
+    onExpiry() {
+      for (const id of seenOpen.keys()) seenOpen.set(id, false);
+    },
     onStored: (input: string) => void storeCalls.push(input),
     isOther: ({ text }) => text.includes(LABEL),
     isUnproven,

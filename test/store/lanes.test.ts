@@ -97,3 +97,19 @@ test("history is read through an index, so a thread of 10,000 costs no more than
   const long = await pagesRead(10_000);
   expect(long).toBeLessThan((await pagesRead(20)) + 30);
 });
+
+test("a stop that is stored late cancels what was written before it, and nothing later", async () => {
+  const { store, accept } = await open();
+  const command = (at, more) => accept(at, { sentAt: at, isTimedHere: true, ...more });
+  const { claim } = await command(1);
+  await command(2);
+  await command(4);
+  await command(3, { control: "stop", stopsTurn: true });
+  const ending = { status: "stopped", hideQuestion: false, shownIds: [], servesStops: true };
+  const { messages } = await store.finish(claim, ending, "next");
+  expect(messages.map(({ id, isCancelled }) => [id, Boolean(isCancelled)])).toEqual([
+    ["2", true],
+    ["3", true],
+    ["4", false],
+  ]);
+});

@@ -8,7 +8,7 @@ export async function open(history = { maxMessages: 20 }) {
   const { db } = await sharedStores();
   const id = crypto.randomUUID();
   const store = await createStore(db, id, history);
-  const accept = (position, { kind = "dm", userId = "U1" } = {}) => {
+  const accept = (position, { kind = "dm", userId = "U1", stopsTurn = false, ...more } = {}) => {
     const message = {
       id: `${position}`,
       position: `${position}`,
@@ -16,6 +16,7 @@ export async function open(history = { maxMessages: 20 }) {
       text: `m${position}`,
       author: { userId },
       place: { secret: "token" },
+      ...more,
     };
     const where = { workspaceId: "W", channelId: "C", threadId: "C", isDM: true };
     const arrival = {
@@ -28,6 +29,7 @@ export async function open(history = { maxMessages: 20 }) {
       alone: false,
       onlyIfFollowed: kind === "subscribed",
       follows: true,
+      stopsTurn,
     };
     return store.accept({ ...arrival, message: { ...message, ...where } }, crypto.randomUUID());
   };

@@ -72,10 +72,11 @@ begin
   starts_following := not conversation.subscribed or coalesce(
     ${isTrue(input.followsFromHere)} and place_in_thread < conversation.followed_from, false);
 
-  -- Instances' clocks differ.
+  -- Instances' clocks differ. A stop that was held up must still not cancel what was written after it.
   if ${has(message.isTimedHere)} and lane.turn_id is not null then
     place_in_thread := greatest(place_in_thread,
-      (select max(position) + 0.001 from threadline.messages where lane_id = lane.id and turn_id is null),
+      (select max(position) + 0.001 from threadline.messages where lane_id = lane.id and turn_id is null
+        and (not ${isTrue(input.stopsTurn)} or ${details.sentAt}::float8 <= ${message.sentAt}::float8)),
       (select max(position) + 0.001 from threadline.messages where conversation_id = conversation.id and turn_id = lane.turn_id));
   end if;
 
