@@ -67,7 +67,7 @@ export default defineConfig({
         // A file that has loaded wrangler leaves `fetch` unable to forward requests for the files after it.
         isolate: true,
         testTimeout: 180_000,
-        hookTimeout: 300_000,
+        hookTimeout: 600_000,
       }),
       project("package", { include: ["test/package/**/*.test.ts"], testTimeout: 600_000, hookTimeout: 600_000 }),
       realStores("tcp"),

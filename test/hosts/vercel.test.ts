@@ -6,6 +6,7 @@ import { realStoreEnv } from "../support/real/index.ts";
 import { migratedRealStores } from "../support/stores.ts";
 import { until } from "../support/world.ts";
 import { conformance } from "./conformance.ts";
+import { firesSchedules } from "./schedules.ts";
 import { LIMIT_MS, MINUTE_MS, vercelHost } from "./support/vercel.ts";
 import { buildOutput, removeBuild, runBuildCommand } from "./support/vercel-build.ts";
 import { signLikeQStash } from "./support/vercel-qstash.ts";
@@ -26,6 +27,8 @@ beforeAll(vercelHost.build);
 afterAll(removeBuild);
 
 conformance(vercelHost);
+// In this file, as another would build again, and race this one to install the CLI.
+firesSchedules(vercelHost);
 
 describe("Vercel's build", () => {
   test("passes without a database, says so, and fits the Hobby plan", async () => {

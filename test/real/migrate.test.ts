@@ -39,7 +39,7 @@ test("builds may race, and a later run changes nothing", async () => {
 test("a migration leaves the functions of the running release in place", async () => {
   const env = await realStoreEnv();
   await migrateDatabase(env);
-  const { db } = (await open(env)).bot.stores;
+  const { db } = (await open(env)).stores;
   const schemas = async () =>
     (await db.execute(sql`select nspname from pg_namespace where nspname like 'threadline_fn%'`)).rows;
   const [{ nspname }] = await schemas();
@@ -68,7 +68,7 @@ test("the refusal names a statement that frees a database which was marked by mi
   await migrateDatabase(env);
   const development = { ...env, THREADLINE_ENV: "development" };
   const { message } = await open(development).catch((error) => error);
-  await (await open(env)).bot.stores.db.execute(sql.raw(/delete from .*/.exec(message)[0]));
+  await (await open(env)).stores.db.execute(sql.raw(/delete from .*/.exec(message)[0]));
   await migrateDatabase(development);
   expect(await (await open({ ...env, NODE_ENV: "development" })).health.problem()).toBeUndefined();
 });
@@ -76,7 +76,7 @@ test("the refusal names a statement that frees a database which was marked by mi
 test("a preview adopts a Neon branch of production's, without the work that was copied with it", async () => {
   const env = await realStoreEnv();
   await migrateDatabase(env);
-  const { store, stores } = (await open(env)).bot;
+  const { store, stores } = await open(env);
   const at = (deployment, host) => ({ deployment, DATABASE_URL: `postgres://user@${host}.aws.neon.tech/main` });
   await recordDeployment(stores.db, at("production", "ep-one"));
   await stores.db.execute(
