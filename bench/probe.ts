@@ -38,10 +38,10 @@ subscribe("net.client.socket", track);
 subscribe("net.server.socket", track);
 
 process.on("message", async (message) => {
-  // Finalisers run between collections, and free more.
-  for (let pass = 0; message === "collect" && pass < 2; pass++) {
+  // Finalisers run between collections, and free more. A request of `fetch` needs several rounds.
+  for (let pass = 0; message === "collect" && pass < 4; pass++) {
     gc?.();
-    await new Promise(setImmediate);
+    await new Promise((resolve) => setTimeout(resolve, 10));
   }
   const { user, system } = process.cpuUsage();
   const { rss, arrayBuffers } = process.memoryUsage();
