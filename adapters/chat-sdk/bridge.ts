@@ -1,7 +1,7 @@
 import type { Adapter as ChatSdkAdapter } from "chat";
 import type { Adapter, AdapterServices } from "../../lib/contract/adapter.ts";
+import type { Attachment } from "../../lib/contract/attachment.ts";
 import { FileUnavailable, unlessRefused } from "../../lib/contract/errors.ts";
-import type { Attachment } from "../../lib/contract/message.ts";
 import { unlessAborted } from "../../lib/support/time.ts";
 import { type BridgePlace, type Client, createClient, unlessDoneAlready } from "./client.ts";
 import { messageIdOf } from "./content.ts";

@@ -1,6 +1,7 @@
 import type { APIMessage, GatewayMessageCreateDispatchData } from "discord-api-types/v10";
 import * as z from "zod";
-import type { Attachment, Author, Quote, Written } from "../../lib/contract/message.ts";
+import type { Attachment } from "../../lib/contract/attachment.ts";
+import type { Author, Quote, Written } from "../../lib/contract/message.ts";
 import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";

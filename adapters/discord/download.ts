@@ -1,6 +1,7 @@
+import type { Attachment } from "../../lib/contract/attachment.ts";
 import { FileUnavailable, PlatformError } from "../../lib/contract/errors.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
-import type { Attachment, Message } from "../../lib/contract/message.ts";
+import type { Message } from "../../lib/contract/message.ts";
 import { fetchFollowing } from "../../lib/support/redirects.ts";
 import { type DiscordApi, USER_AGENT } from "./api.ts";
 import { attachmentsOf } from "./content.ts";

@@ -1,7 +1,8 @@
 import { unescapeSlackText } from "@chat-adapter/slack/format";
 import type { AppMentionEvent, ConversationsHistoryResponse, MessageEvent, MessageMetadata } from "@slack/web-api";
 import * as z from "zod";
-import { type Attachment, type Quote, type Written, withoutText } from "../../lib/contract/message.ts";
+import type { Attachment } from "../../lib/contract/attachment.ts";
+import { type Quote, type Written, withoutText } from "../../lib/contract/message.ts";
 import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";

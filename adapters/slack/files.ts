@@ -1,7 +1,7 @@
+import type { Attachment } from "../../lib/contract/attachment.ts";
 import { codeOf, FileUnavailable, isLasting, PlatformError } from "../../lib/contract/errors.ts";
 import type { Upload } from "../../lib/contract/files.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
-import type { Attachment } from "../../lib/contract/message.ts";
 import type { Shown, Stamp } from "../../lib/contract/page.ts";
 import { exchange } from "../../lib/support/exchange.ts";
 import { markFor } from "../../lib/support/mark.ts";

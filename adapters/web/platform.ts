@@ -1,6 +1,6 @@
 import type { Losing } from "../../lib/contract/account.ts";
+import type { Attachment } from "../../lib/contract/attachment.ts";
 import { FileUnavailable } from "../../lib/contract/errors.ts";
-import type { Attachment } from "../../lib/contract/message.ts";
 import { admit } from "../../web/server/admit.ts";
 import { openWeb, type WebServices } from "../../web/server/context.ts";
 import { openFile } from "../../web/server/files.ts";

@@ -1,4 +1,5 @@
-import type { Attachment, Message, Place } from "./message.ts";
+import type { Attachment } from "./attachment.ts";
+import type { Message, Place } from "./message.ts";
 import type { Shown, Stamp } from "./page.ts";
 
 export interface Upload {

@@ -1,4 +1,4 @@
-import type { Attachment } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
 import { attempt, describe } from "./attempt.ts";
 import type { MediaRequest } from "./contract.ts";
 import { checkStatus } from "./download.ts";

@@ -1,6 +1,6 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
+import type { Attachment } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
-import type { Attachment } from "../contract/message.ts";
 import { Halt } from "../policy/hold.ts";
 import { attempt, describe } from "./attempt.ts";
 import type { MediaRequest } from "./contract.ts";

@@ -1,8 +1,8 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
 import type { Environment } from "../config/environment.ts";
 import type { ChannelOptions, MediaOptions } from "../config/options.ts";
+import type { Attachment } from "../contract/attachment.ts";
 import type { Fetch, Log } from "../contract/host.ts";
-import type { Attachment } from "../contract/message.ts";
 import type { ModelWatch } from "../model/watch.ts";
 import type { Meter } from "../policy/meter.ts";
 

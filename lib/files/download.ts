@@ -1,5 +1,5 @@
+import type { Attachment } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
-import type { Attachment } from "../contract/message.ts";
 import { attempt, isPassingStatus } from "./attempt.ts";
 import { Body, checkSize } from "./body.ts";
 import { DOWNLOAD_MS, IMAGE_BYTES, INLINE_BYTES, NO_ROOM, TEXT_BYTES } from "./limits.ts";

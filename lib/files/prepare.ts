@@ -1,5 +1,5 @@
+import type { Attachment, Reading } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
-import type { Attachment, Reading } from "../contract/message.ts";
 import { attachLinks } from "./attach-links.ts";
 import { explain, isPassing, withDeadline } from "./attempt.ts";
 import { type Content, contentOf, type InlineFile, type Item } from "./content.ts";

@@ -1,4 +1,4 @@
-import type { Reading } from "../contract/message.ts";
+import type { Reading } from "../contract/attachment.ts";
 import { characterStart, wellFormed } from "../support/text.ts";
 import { count, encodingOf } from "./encoding.ts";
 

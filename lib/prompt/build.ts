@@ -1,7 +1,8 @@
 import type { SharedV4FileData } from "@ai-sdk/provider";
 import type { AssistantModelMessage, FilePart, ModelMessage, SystemModelMessage, TextPart } from "ai";
 import type { MediaOptions } from "../config/options.ts";
-import type { Attachment, Author } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
+import type { Author } from "../contract/message.ts";
 import type { Carrier } from "../files/contract.ts";
 import { FILE_TOKENS } from "../policy/file-tokens.ts";
 import type { Fact } from "../store/facts.ts";

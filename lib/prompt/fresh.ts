@@ -1,5 +1,5 @@
 import type { Settings } from "../config/settings.ts";
-import type { Attachment } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
 import type { Carrier } from "../files/contract.ts";
 import type { ModelError } from "../model/error.ts";
 import { HISTORY_LEFT_OUT } from "../reply/notices.ts";

@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import type { Attachment } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
 import type { StoredFile, StoredPrompt } from "../store/run.ts";
 import type { GivenFiles, Prompt, PromptSource, ReadFiles } from "./build.ts";
 

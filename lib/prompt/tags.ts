@@ -1,4 +1,5 @@
-import type { Attachment, Author, Quote } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
+import type { Author, Quote } from "../contract/message.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { clip, joinLines } from "../support/text.ts";
 

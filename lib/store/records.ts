@@ -1,5 +1,6 @@
 import type { Platform } from "../config/platforms.ts";
-import type { Attachment, Author, Message, Quote, Written } from "../contract/message.ts";
+import type { Attachment } from "../contract/attachment.ts";
+import type { Author, Message, Quote, Written } from "../contract/message.ts";
 import type { RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
 import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";

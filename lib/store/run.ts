@@ -1,6 +1,7 @@
 import type { AssistantContent, ModelMessage, StepResult, ToolResultPart, ToolSet } from "ai";
+import type { Attachment } from "../contract/attachment.ts";
 import type { Content } from "../contract/content.ts";
-import type { Attachment, Author, Json } from "../contract/message.ts";
+import type { Author, Json } from "../contract/message.ts";
 import type { Task } from "../contract/page.ts";
 import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
 import type { KeyOrder } from "../support/key-order.ts";

@@ -1,4 +1,5 @@
-import type { Attachment, Quote } from "../../contract/message.ts";
+import type { Attachment } from "../../contract/attachment.ts";
+import type { Quote } from "../../contract/message.ts";
 import type { Arrival } from "../records.ts";
 import { type Details, messageRow } from "./calls.ts";
 import { fields, has, isTrue, json, key, literal, object, without } from "./json.ts";

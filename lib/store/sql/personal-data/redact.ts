@@ -1,4 +1,5 @@
-import type { Attachment, Author, Quote, Written } from "../../../contract/message.ts";
+import type { Attachment } from "../../../contract/attachment.ts";
+import type { Author, Quote, Written } from "../../../contract/message.ts";
 import type { ReplyPart, ToolCallDetail } from "../../../contract/reply.ts";
 import type { StoredRun } from "../../checkpoints.ts";
 import { fields, has, isTrue, json, literal, pathTo, without } from "../json.ts";

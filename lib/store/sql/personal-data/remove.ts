@@ -1,4 +1,4 @@
-import type { Attachment } from "../../../contract/message.ts";
+import type { Attachment } from "../../../contract/attachment.ts";
 import { STAMP_MS } from "../../coordinator.ts";
 import type { Fenced } from "../../records.ts";
 import { type Details, messageRow } from "../calls.ts";
