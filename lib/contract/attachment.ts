@@ -24,6 +24,10 @@ export interface Attachment {
   mimeType?: string | undefined;
   size?: number | undefined;
   url?: string | undefined;
+  /** Where the platform has a smaller copy of a picture, for the adapter's `files.preview`. */
+  previewUrl?: string | undefined;
+  /** The message that holds it, if that is another than the one it is listed with, such as a quoted one. */
+  messageId?: string | undefined;
   /** Lives outside the platform, so its URL is an ordinary link. */
   isExternal?: boolean | undefined;
 }

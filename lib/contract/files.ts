@@ -16,6 +16,16 @@ export interface Files<P extends Place = Place> {
    * platform's own file hosts, also across redirects. Throws `FileUnavailable` for what trying again will not mend.
    */
   download?(question: Message<P>, attachment: Attachment, messageId: string, signal: AbortSignal): Promise<Response>;
+  /**
+   * Opens the platform's own smaller copy of a picture, as a JPEG, PNG or WebP of at most about 2,000 pixels a side. It
+   * is asked for when the original is too large or of a type such as HEIC or GIF. Nothing, if there is no such copy.
+   */
+  preview?(
+    question: Message<P>,
+    attachment: Attachment,
+    messageId: string,
+    signal: AbortSignal,
+  ): Promise<Response | undefined>;
 }
 
 /** Where uploads are kept. Objects are small, as a file is stored in parts. Keys are letters, digits and `/ . _ -`. */
