@@ -137,7 +137,13 @@ const channels = z.strictObject({
     z.preprocess((value) => (isAdapter(value) || isFunction(value) ? { adapter: value } : value), adapterOptions),
   ),
   handlers: z
-    .strictObject({ onMention: handler, onDirectMessage: handler, onSubscribedMessage: handler, onReaction: handler })
+    .strictObject({
+      onMention: handler,
+      onDirectMessage: handler,
+      onSubscribedMessage: handler,
+      onReaction: handler,
+      onAction: handler,
+    })
     .optional(),
   state: z
     .custom(

@@ -15,7 +15,7 @@ import type { AdapterFactory, ToolCaller } from "../contract/adapter.ts";
 import type { Attachment } from "../contract/attachment.ts";
 import type { Postable } from "../contract/content.ts";
 import type { Log } from "../contract/host.ts";
-import type { Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
+import type { Action, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
 import type { Ping } from "../contract/page.ts";
 import type { ToolCallDetail, Trace } from "../contract/reply.ts";
 import type { RequestContext } from "../contract/request-context.ts";
@@ -291,6 +291,17 @@ export type ReactionHandler = (
   ctx: Context,
 ) => MaybePromise<unknown>;
 
+export interface ActionEvent extends Action {
+  /** Who clicked. */
+  user: HandlerMessage["author"];
+  thread: Thread;
+  threadId: string;
+  adapter: { name: string };
+}
+
+/** `defaultHandler(event.thread, { text })` asks the agent in that person's name. Without a text it does nothing. */
+export type ActionHandler = (event: ActionEvent, defaultHandler: DefaultHandler, ctx: Context) => MaybePromise<unknown>;
+
 export interface ChannelOptions<A = AdapterFactory> {
   adapters: Record<string, A | AdapterOptions<A>>;
   /** Which types go to the model as files: globs, or a predicate. Default: PNG, JPEG, WebP and PDF. */
@@ -310,6 +321,7 @@ export interface ChannelOptions<A = AdapterFactory> {
     onDirectMessage?: Handler | false;
     onSubscribedMessage?: Handler | false;
     onReaction?: ReactionHandler | false;
+    onAction?: ActionHandler | false;
   };
   state?: StateAdapter;
   userName?: string;

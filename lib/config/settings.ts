@@ -41,6 +41,7 @@ export function readSettings(options: BotOptions, environment: Environment) {
     sharedName: channels.userName,
     handlers: { mention: handlers.onMention, dm: handlers.onDirectMessage, subscribed: handlers.onSubscribedMessage },
     onReaction: handlers.onReaction,
+    onAction: handlers.onAction,
     resolveResourceId: channels.resolveResourceId,
     resolveThreadId: channels.resolveThreadId,
     threadReplies: channels.threadReplies ?? "auto",

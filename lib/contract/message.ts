@@ -7,9 +7,10 @@ export type MessageKind = "mention" | "dm" | "subscribed";
 /**
  * Where a reply goes. Only the adapter that made it reads it. It is stored as JSON, and `secret`
  * (a short-lived reply token) is erased when the turn ends. One that `isMakeshift` is not where `open` would lead again,
- * so it is stored before anything is written there.
+ * so it is stored before anything is written there. One that `isPrivate` is in a channel, but only its sender sees what is
+ * written there. Its conversation must be that person's own, and is kept from others as a DM is.
  */
-export type Place = { secret?: string; isMakeshift?: boolean };
+export type Place = { secret?: string; isMakeshift?: boolean; isPrivate?: boolean };
 
 export interface Author {
   userId: string;
@@ -21,7 +22,7 @@ export interface Author {
   roles?: string[] | undefined;
   /** Belongs to another organisation, and writes in a channel that is shared with it. */
   isExternal?: boolean | undefined;
-  /** May manage the server. Known for clicks only. */
+  /** May manage the server. Known for clicks and private commands only. */
   isManager?: boolean | undefined;
 }
 
@@ -75,6 +76,16 @@ export interface Click {
   answer?: string | undefined;
 }
 
+/** A press on a button, or a pick from a select, of a card that the bot's own code posted. */
+export interface Action {
+  /** The `id` of the button or the select. */
+  actionId: string;
+  /** The `value` of the button, or of the option that was picked. */
+  value?: string | undefined;
+  /** The message that shows the card. */
+  messageId: string;
+}
+
 export interface Reaction {
   /** A name without colons, or the character itself, as the platform gives it. */
   emoji: string;
@@ -126,6 +137,11 @@ interface ClickFields {
   click: Click;
 }
 
+interface ActionFields {
+  kind: "click";
+  action: Action;
+}
+
 interface ReactionFields {
   kind: "reaction";
   reaction: Reaction;
@@ -138,18 +154,24 @@ interface ExpiryFields {
   proactive?: TextFields["proactive"];
 }
 
-type Field = keyof TextFields | keyof ClickFields | keyof ReactionFields;
+type Field = keyof TextFields | keyof ClickFields | keyof ActionFields | keyof ReactionFields;
 
 /** Another kind's fields cannot be set, and read as `undefined`. */
 type Kind<Fields, P extends Place> = Envelope<P> & Fields & { [Other in Exclude<Field, keyof Fields>]?: undefined };
 
 export type TextMessage<P extends Place = Place> = Kind<TextFields, P>;
 export type ClickMessage<P extends Place = Place> = Kind<ClickFields, P>;
+export type ActionMessage<P extends Place = Place> = Kind<ActionFields, P>;
 export type ReactionMessage<P extends Place = Place> = Kind<ReactionFields, P>;
 export type ExpiryMessage<P extends Place = Place> = Kind<ExpiryFields, P>;
 
 /** Whatever waits its turn in a conversation. */
-export type Message<P extends Place = Place> = TextMessage<P> | ClickMessage<P> | ReactionMessage<P> | ExpiryMessage<P>;
+export type Message<P extends Place = Place> =
+  TextMessage<P> | ClickMessage<P> | ActionMessage<P> | ReactionMessage<P> | ExpiryMessage<P>;
+
+/** Whether it is from a DM, or from a private exchange in a channel. */
+export const isOneToOne = ({ isDM, place }: { isDM: boolean; place?: Place }): boolean =>
+  isDM || Boolean(place?.isPrivate);
 
 /** What a click, a reaction or a deletion has in place of words. */
 export function withoutText(id: string, position: string, sentAt: number, author: Author): Written {

@@ -29,7 +29,7 @@ export interface Answer {
 export type Inbox = (platform: Platform, received: Received, host: Host) => Promise<Answer>;
 
 export interface InboxParts {
-  settings: Pick<Settings, "handlers" | "userName">;
+  settings: Pick<Settings, "handlers" | "onAction" | "userName">;
   store: Pick<Store, "accept">;
   coordinator: Coordinator;
   privacy: Pick<Privacy, "notePrivate">;
@@ -95,7 +95,8 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     // Before the message, so that no words are stored where the operator could read them.
     const noting = privateChannel && privacy.notePrivate(platform.name, privateChannel);
     if (noting) host.waitUntil(noting.catch((error) => log.warn("A group DM was not noted as private", { error })));
-    if (!given) return (await isInTime(noting)) ? { status: 200, body: ack } : { status: 503 };
+    if (!given || (given.action && !settings.onAction))
+      return (await isInTime(noting)) ? { status: 200, body: ack } : { status: 503 };
     const isOff = handlerFor(settings, given) === false;
     if (isOff && !amends(given)) return { status: 200, body: decline?.(SWITCHED_OFF) ?? ack };
     // What is stored follows its edits even where they may start no turn.

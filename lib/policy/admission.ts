@@ -33,7 +33,7 @@ export function ratesFor(
   message: IncomingMessage,
   { payer, refusal }: Admission = {},
 ): Accounts | undefined {
-  if (!payer || !isText(message)) return undefined;
+  if (!payer || !(isText(message) || message.action)) return undefined;
   if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user });
   return message.control === "stop" ? undefined : policy.rates(payer);
 }

@@ -3,6 +3,7 @@ import type { Platforms } from "../config/platforms.ts";
 import { type ChannelRef, NO_WORKSPACE } from "../contract/directory.ts";
 import { unlessRefused } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
+import { isOneToOne, type Place } from "../contract/message.ts";
 import { privacyStore } from "../store/channel-privacy.ts";
 import type { Whereabouts } from "../store/console/views.ts";
 import type { Database } from "../store/postgres/index.ts";
@@ -71,9 +72,9 @@ export function createPrivacy(id: string, db: Database, platforms: Platforms, sh
       noted.set(audience, true);
     },
 
-    /** Whether a message is from a DM or a group DM. In doubt it is. Outside a DM, this reads Postgres. */
-    async isPrivate(adapter: string, message: ChannelRef & { isDM: boolean }): Promise<boolean> {
-      const where = { ...message, adapter };
+    /** Whether a message is from a DM, a group DM or a private exchange. In doubt it is. Outside a DM, this reads Postgres. */
+    async isPrivate(adapter: string, message: ChannelRef & { isDM: boolean; place?: Place }): Promise<boolean> {
+      const where = { ...message, adapter, isDM: isOneToOne(message) };
       const answerFor = await lookUp([where]).catch(() => undefined);
       return answerFor?.(where) ?? true;
     },

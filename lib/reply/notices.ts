@@ -72,6 +72,7 @@ export const WHY = {
   cancelled: "It was stopped or deleted before its turn came.",
   botLimit: "Other bots had reached maxBotTurns in this conversation.",
   noReactionHandler: "It is a reaction, and there is no onReaction handler.",
+  noActionHandler: "It is a click on a custom card, and there is no onAction handler.",
   muted: "The thread is muted, so only mentions are answered there.",
   mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
   forOthers: "It was aimed at someone else, so the bot only listened.",

@@ -1,5 +1,6 @@
-import type { Handler } from "../config/options.ts";
+import type { ActionHandler, Handler } from "../config/options.ts";
 import { handlerFor, type Settings } from "../config/settings.ts";
+import type { Action } from "../contract/message.ts";
 import { BOT_LIMIT, WHY } from "../reply/notices.ts";
 import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
@@ -15,7 +16,7 @@ const STALE_AFTER_MS = 3_600_000;
 
 export type DecideParts = FailParts &
   ScreenParts &
-  RequestParts & { settings: Pick<Settings, "maxBotTurns" | "onReaction"> };
+  RequestParts & { settings: Pick<Settings, "maxBotTurns" | "onReaction" | "onAction"> };
 
 export type Plan =
   | { kind: "end"; outcome: Outcome }
@@ -41,13 +42,21 @@ async function onClick(parts: RequestParts, turn: Turn): Promise<Plan> {
   );
 }
 
+function handlerOfAction(onAction: ActionHandler, action: Action): Handler {
+  return (thread, { author: user }, byDefault, ctx) => {
+    const event = { ...action, user, thread, threadId: thread.id, adapter: { name: ctx.platform } };
+    // A click has no words of its own to answer.
+    return onAction(event, (_, message) => (message?.text ? byDefault(thread, message) : Promise.resolve()), ctx);
+  };
+}
+
 /** Step 2. The rules on whether and how a turn is answered, in the order in which they hold. */
 export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
   const { settings } = parts;
   const { claim, journal, question } = turn;
   const { handoff, run } = journal.state;
   const { attempts, startedAt, reference } = claim.turn;
-  const { kind, author, reaction, proactive } = question;
+  const { kind, author, action, reaction, proactive } = question;
 
   if (attempts > MAX_ATTEMPTS)
     return end(await failed(parts, turn, "interrupted", new Error(`${MAX_ATTEMPTS} attempts made no progress`)));
@@ -60,7 +69,7 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
 
   const refusal = await screenTurn(parts, turn);
   if (refusal) return end(refusal);
-  if (kind === "click" || kind === "expiry") return onClick(parts, turn);
+  if ((kind === "click" && !action) || kind === "expiry") return onClick(parts, turn);
   if (claim.messages.every(({ isCancelled }) => isCancelled)) return end(saying(undefined, WHY.cancelled));
   const { botTurns } = claim.conversation;
   if (author.isBot && botTurns >= settings.maxBotTurns) {
@@ -70,8 +79,12 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
 
   // A handler that had passed the message on before a crash is skipped.
   if (handoff) return { kind: "respond", handler: undefined };
+  const { onAction, onReaction } = settings;
+  if (action)
+    return onAction
+      ? { kind: "respond", handler: handlerOfAction(onAction, action) }
+      : end(saying(undefined, WHY.noActionHandler));
   if (!reaction) return { kind: "respond", handler: handlerFor(settings, question) || undefined };
-  const { onReaction } = settings;
   if (!onReaction) return end(saying(undefined, WHY.noReactionHandler));
   return {
     kind: "respond",

@@ -93,8 +93,8 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
 
 /** What the ending means for the conversation and its messages. */
 export function withEffects({ messages: [first] }: Claim, ending: Ending): Ending {
-  // Someone who was refused has not joined the conversation.
-  const hasJoined = isText(first) && ending.status !== "refused";
+  // Someone who was refused has not joined the conversation. A click has the words that its handler gave it, if any.
+  const hasJoined = (isText(first) || Boolean(ending.questionText)) && ending.status !== "refused";
   return {
     ...ending,
     hideQuestion: ending.hideQuestion || !hasJoined,

@@ -1,6 +1,6 @@
 import type { Platform } from "../../config/platforms.ts";
 import type { Inspection } from "../../contract/history.ts";
-import type { Message } from "../../contract/message.ts";
+import { isOneToOne, type Message } from "../../contract/message.ts";
 import type { Privacy } from "../../policy/privacy.ts";
 import { messageKey } from "../../store/keys.ts";
 import type { Database } from "../../store/postgres/index.ts";
@@ -62,9 +62,9 @@ function storyTurn(family: Family, turn: TurnRow): StoryTurn {
 }
 
 async function storyMessage(parts: WhyParts, adapter: string, message: Message & { storedAt?: number }) {
-  const { workspaceId, channelId, id, author, isDM, sentAt, storedAt, text } = message;
+  const { workspaceId, channelId, id, author, sentAt, storedAt, text } = message;
   const whole: NonNullable<Story["message"]> = {
-    ...{ adapter, workspaceId, channelId, id, isDM, storedAt, text },
+    ...{ adapter, workspaceId, channelId, id, isDM: isOneToOne(message), storedAt, text },
     sentAt: sentAt || undefined,
     author: { userId: author.userId, name: author.name },
   };

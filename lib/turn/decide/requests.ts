@@ -1,6 +1,6 @@
 import type { Agents } from "../../config/agents.ts";
 import { rulesFor } from "../../config/tool-rules.ts";
-import type { Author, Click } from "../../contract/message.ts";
+import { type Author, type Click, isOneToOne } from "../../contract/message.ts";
 import { REFUSALS } from "../../reply/notices.ts";
 import { APPROVE, adoptCard, choicesOf, DENY } from "../../reply/view/cards.ts";
 import { type Call, callerOf, callsWithRequests, type Request, type Run } from "../../store/run.ts";
@@ -32,7 +32,7 @@ async function maySettle(turn: Turn, { requester }: Run, { kind, approvers }: As
 export async function canBeSettled(turn: Turn, run: Run, asked: Asked): Promise<boolean> {
   const isUpToRequester =
     asked.kind === "approval" && !asked.approvers && turn.platform.adapter.traits?.defaultApprovers !== "managers";
-  return turn.question.isDM || isUpToRequester ? maySettle(turn, run, asked, run.requester) : true;
+  return isOneToOne(turn.question) || isUpToRequester ? maySettle(turn, run, asked, run.requester) : true;
 }
 
 function decisionOf(

@@ -5,6 +5,7 @@ import { type Readying, readyAgent } from "../../agent/ready.ts";
 import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import type { Settings } from "../../config/settings.ts";
+import { isOneToOne } from "../../contract/message.ts";
 import type { Policy } from "../../policy/index.ts";
 import type { RunView } from "../../reply/view/view.ts";
 import { callsWithRequests, type Run } from "../../store/run.ts";
@@ -45,7 +46,8 @@ function toolsOf(parts: AgentParts, turn: Turn, run: Run): ReturnType<Readying["
   });
   const maySchedule = settings.schedules.hasTool && !run.requester.isBot && !isUnasked(turn);
   return {
-    own: ping ? { hand_off: handOff(notify) } : {},
+    // Nobody else would see a private exchange's ping.
+    own: ping && !question.place.isPrivate ? { hand_off: handOff(notify) } : {},
     builtIn: {
       ...(settings.hasMemoryTools && memoryTools(scope)),
       ...(Object.keys(settings.knowledge).length > 0 && { search_knowledge: searchKnowledge(settings.knowledge) }),
@@ -63,7 +65,7 @@ export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Con
   const person = `${platform.name}/${context.requester.userId}`;
   return {
     ...{ settings, agents, context, warned, signal, log, loadModel: models.load, nameOf: people.nameOf },
-    place: { platform: platform.label, channelId, isDM: question.isDM },
+    place: { platform: platform.label, channelId, isDM: isOneToOne(question) },
     channelIds: [channelId, question.channelId],
     isAmong: (ids) => people.isAmong(context.requester, ids),
     tools: () => toolsOf(parts, turn, run),

@@ -1,5 +1,6 @@
 import type { Context, RunningBot, Thread } from "../../config/options.ts";
 import { OWN_CODE_MS, type Settings } from "../../config/settings.ts";
+import { isOneToOne } from "../../contract/message.ts";
 import { RequestContext } from "../../contract/request-context.ts";
 import type { OwnSchedules, Schedules } from "../../schedules/index.ts";
 import type { Facts } from "../../store/facts.ts";
@@ -44,7 +45,7 @@ async function resolveMemory(parts: ContextParts, turn: Turn): Promise<Context["
   // In a DM the default counts too, so that a resolver can link one platform's account to another's.
   // A command can be used in a DM between two people, where the owner's facts must not show.
   const isCommand = Boolean(question.place.secret);
-  const hasOwner = question.isDM ? Boolean(settings.resolveResourceId) && !isCommand : resourceId !== fallback;
+  const hasOwner = isOneToOne(question) ? Boolean(settings.resolveResourceId) && !isCommand : resourceId !== fallback;
   Object.assign(claim.conversation, { hasOwner, resourceId });
 
   const isFree = await store.nameMemoryThread(claim, threadId, resourceId, hasOwner);
