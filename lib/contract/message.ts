@@ -41,6 +41,16 @@ export interface Quote {
   text: string;
   /** Whose words they are, for the access policy. It is not stored. */
   source?: Author | Forwarded | undefined;
+  /** The message that it copies, whose edits and deletion it follows. */
+  original?: Original | undefined;
+}
+
+export interface Original {
+  id: string;
+  /** Left out: that of the quoting message. */
+  channelId?: string | undefined;
+  /** Those of its files that the quoting message carries as attachments. */
+  fileIds?: (string | undefined)[] | undefined;
 }
 
 /** Anything written on a platform, whether or not it addresses the bot. */
