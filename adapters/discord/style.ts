@@ -1,3 +1,4 @@
+import stringWidth from "fast-string-width";
 import type { Style } from "../../lib/contract/page.ts";
 import { type Fence, fenceAfter } from "../../lib/support/fences.ts";
 import { MARK_SIZE } from "../../lib/support/mark.ts";
@@ -20,19 +21,29 @@ const cellsOf = (row: string) =>
 /** Bold cannot nest, so pairs inside it go. Stars in code, or without a partner, are text. */
 const bold = (text: string) => `**${text.replace(/(`[^`]*`)|\*\*([^*]+)\*\*/g, "$1$2")}**`;
 
+/** In columns of a fixed-width font, where 東 takes two and an accent none. */
+const widthOf = (cell: string) => stringWidth(cell.normalize());
+
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+function padded(cell: string, width: number): string {
+  // Without a left-to-right mark, a Hebrew or Arabic cell changes places with the next.
+  return cell + (RIGHT_TO_LEFT.test(cell) ? "\u200e" : "") + " ".repeat(width - widthOf(cell));
+}
+
 function table(lines: string[]): string {
   const hasHeader = isDivider(lines[1]);
   const rows = lines.filter((_, index) => !(hasHeader && index === 1)).map(cellsOf);
   const bare = rows.map((row) => row.map((cell) => cell.replace(/\*\*([^*]+)\*\*|`([^`]+)`/g, "$1$2")));
   const widths: number[] = [];
-  for (const row of bare) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 1, cell.length);
+  for (const row of bare) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 1, widthOf(cell));
   const isNarrow = widths.reduce((sum, width) => sum + width + 2, -2) <= MAX_TABLE_WIDTH;
 
   // Links and mentions do not work inside a code block.
   if (isNarrow && !lines.some((line) => /:\/\/|<[@#]|```/.test(line))) {
     const rule = widths.map((width) => "-".repeat(width));
     if (hasHeader) bare.splice(1, 0, rule);
-    const pad = (cell: string, at: number) => cell.padEnd(widths[at] ?? 0);
+    const pad = (cell: string, at: number) => padded(cell, widths[at] ?? 0);
     const aligned = bare.map((row) => row.map(pad).join("  ").trimEnd());
     return ["```", ...aligned, "```"].join("\n");
   }

@@ -87,3 +87,20 @@ test.for([
 ])("unfinished %j is shown as %j", ([live, expected]) => {
   expect(styleFor({}, { plain: false }).format(live, true)).toBe(expected);
 });
+
+test.for([
+  ["東京", 4],
+  ["한글".normalize("NFD"), 4],
+  ["ｶﾅ", 2],
+  ["café".normalize("NFD"), 4],
+  ["ที่นี่", 2],
+  ["👩🏽‍💻", 2],
+  ["✅", 2],
+])("a table's columns line up beside %s", ([cell, width]) => {
+  const [, head, , row] = toDiscordMarkdown(`| Place | n |\n| - | - |\n| ${cell} | 1 |`).split("\n");
+  expect([head, row]).toEqual(["Place  n", `${cell}${" ".repeat(7 - width)}1`]);
+});
+
+test("cells that read from right to left keep their columns", () => {
+  expect(toDiscordMarkdown("| a | b |\n| - | - |\n| שם | 12 |")).toContain("\nשם\u200e  12\n");
+});
