@@ -24,6 +24,8 @@ export interface Author {
   isExternal?: boolean | undefined;
   /** May manage the server. Known for clicks and private commands only. */
   isManager?: boolean | undefined;
+  /** An IANA name, once it is known. */
+  timeZone?: string | undefined;
 }
 
 /** A message that was forwarded without its author. */
@@ -138,6 +140,8 @@ interface TextFields {
   /** It stands for a press of the platform's stop button, and its text is "stop". */
   isStopButton?: boolean | undefined;
   given?: Given | undefined;
+  /** What its author has open beside this chat: a channel, and perhaps a message there. */
+  viewing?: { channelId: string; link?: string | undefined } | undefined;
   /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
   proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
 }
