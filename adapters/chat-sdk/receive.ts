@@ -109,7 +109,10 @@ function normalise(client: Client, admits: Admits, event: SdkEvent, digest: stri
     return admits.reactions ? { ...base, kind: "reaction", reaction } : undefined;
   }
   const button = readButton(event.action);
-  if (!button) return undefined;
+  if (!button) {
+    const { actionId, value } = event.action;
+    return { ...base, kind: "click", action: { actionId, value, messageId: number ?? messageId } };
+  }
   const { click, isForChannel } = button;
   if (!isForChannel || base.threadId === base.channelId) return { ...base, kind: "click", click };
   // The card has started a thread of its own, but its conversation is the channel's.

@@ -47,7 +47,8 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
   const log = withFields(parts.log, { adapter: platform.name });
   const access = policy.access(platform);
   const conversationId = keyOf(platform, message, message.threadId);
-  const audience = keyOf(platform, message, channelId);
+  // What is said privately in a channel is read by no other turn there.
+  const audience = message.place.isPrivate ? conversationId : keyOf(platform, message, channelId);
   const [scope, admission, storable] = await Promise.all([
     lockScopeOf(settings.lockScope, platform, message, log),
     admissionOf(access, message, WITHIN_MS, log),
@@ -71,6 +72,7 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
       handlerFor(settings, message) ||
         control ||
         message.click ||
+        message.action ||
         message.reaction ||
         message.proactive ||
         message.redo,

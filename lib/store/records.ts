@@ -84,6 +84,7 @@ export interface HistoryEntry {
   attachments?: Attachment[] | null;
   quotes?: Quote[] | null;
   gapAfter?: boolean | null;
+  sentAt?: number | null;
   ageMs?: number;
   /** For an answer whose run was made by the sender of this turn. */
   results?: PastResult[] | null;

@@ -65,7 +65,7 @@ test.for([
   expect(click).toMatchObject({ kind: "click", threadId, place, click: { requestId: REQUEST_ID, choice: "approve1" } });
   expect((await receive(press)).id).toBe(click.id);
   expect((await receive(telegram.press(card, "Approve"))).id).not.toBe(click.id);
-  expect(await receive({ callback_query: { ...press.callback_query, data: "other" } })).toBeUndefined();
+  expect(await receive({ callback_query: { ...press.callback_query, data: "other" } })).not.toHaveProperty("click");
   await adapter.show(place, page("Approved"), shown, STAMP);
   expect(card).toMatchObject({ text: "Approved", buttons: [] });
 });

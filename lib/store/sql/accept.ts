@@ -55,7 +55,7 @@ begin
       (id, lane_id, bot, adapter, workspace_id, channel_id, audience, is_dm, subscribed, followed_from, resource_id, memory_thread_id)
     values (
       ${input.conversationId}, ${input.laneId}, ${input.bot}, ${input.adapter}, ${message.workspaceId},
-      ${message.channelId}, ${input.audience}, ${message.isDM}::boolean, follows,
+      ${message.channelId}, ${input.audience}, ${message.isDM}::boolean or ${isTrue(message.place.isPrivate)}, follows,
       case when is_addressed and follows then place_in_thread end,
       ${input.resourceId},
       case when ${has(input.resourceId)} then gen_random_uuid()::text end)

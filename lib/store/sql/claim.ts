@@ -124,6 +124,7 @@ begin
           author: "h.author",
           id: json(h.details.id),
           gapAfter: json(h.details.gapAfter),
+          sentAt: json(h.details.sentAt),
           attachments: json(h.details.attachments),
           quotes: json(h.details.quotes),
           ageMs: "floor(extract(epoch from clock_timestamp() - h.created_at) * 1000)",
