@@ -1,29 +1,26 @@
-import { unescapeSlackText } from "@chat-adapter/slack/format";
 import type { AppMentionEvent, ConversationsHistoryResponse, MessageEvent, MessageMetadata } from "@slack/web-api";
 import * as z from "zod";
-import type { Attachment } from "../../lib/contract/attachment.ts";
-import { type Quote, type Written, withoutText } from "../../lib/contract/message.ts";
+import { type Written, withoutText } from "../../lib/contract/message.ts";
 import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
+import {
+  forwardedFiles,
+  isPastedTable,
+  quoteOf,
+  slackAttachment,
+  slackFile,
+  textOfCard,
+  toAttachment,
+} from "./attachments.ts";
+import { slackImagesIn, textWithBlocks } from "./blocks.ts";
 
-const MAX_BLOCK_DEPTH = 12;
+/** It posts reminders, and has no bot id. */
+export const SLACKBOT = "USLACKBOT";
 
 export const slackId = z.string().regex(/^\w{1,64}$/);
 export const timestamp = z.string().regex(/^\d{1,12}\.\d{1,9}$/);
 const words = loose(z.string());
-
-export const slackFile = z.object({
-  id: words,
-  name: words,
-  title: words,
-  mimetype: words,
-  mode: words,
-  subtype: words,
-  size: loose(z.number()),
-  url_private: words,
-  is_external: loose(z.boolean()),
-});
 
 export const slackMessage = z.object({
   ts: timestamp,
@@ -45,65 +42,21 @@ export const slackMessage = z.object({
   blocks: z.unknown().optional(),
   metadata: loose(z.object({ event_type: z.string(), event_payload: loose(z.object({ reference: words })) })),
   files: looseList(slackFile),
-  attachments: looseList(
-    z.object({
-      is_share: loose(z.boolean()),
-      is_msg_unfurl: loose(z.boolean()),
-      from_url: words,
-      app_unfurl_url: words,
-      author_id: loose(slackId),
-      author_name: words,
-      pretext: words,
-      title: words,
-      text: words,
-      footer: words,
-      fallback: words,
-      fields: looseList(z.object({ title: words, value: words })),
-      blocks: z.unknown().optional(),
-      message_blocks: z.unknown().optional(),
-    }),
-  ),
+  attachments: looseList(slackAttachment),
+  app_context: loose(z.object({ entities: looseList(z.object({ type: z.string(), value: z.unknown() })) })),
 });
 type Listed = NonNullable<ConversationsHistoryResponse["messages"]>[number];
 /** Slack sends these too, though its types for messages leave them out. */
-type Unlisted = { metadata: MessageMetadata; attachments: { is_share: boolean }[] };
+type Unlisted = {
+  metadata: MessageMetadata;
+  attachments: { is_share: boolean; attachments: Listed["attachments"] }[];
+  app_context: { entities: { type: string; value: unknown }[] };
+};
 slackMessage satisfies Reads<typeof slackMessage, AppMentionEvent | MessageEvent | Listed | Unlisted>;
 
 export type SlackMessage = z.infer<typeof slackMessage>;
 
-/**
- * Undoes Slack's encoding. Mentions stay as they are, so that the model can use them. The Chat SDK's
- * `slackMrkdwnToMarkdown` loses them, and doubles the asterisks in `2*3*4` and in inline code.
- */
-export function decodeText(mrkdwn: string): string {
-  const linked = mrkdwn.replace(
-    /<((?:https?|mailto|tel):[^<>|]*)(?:\|([^<>]*))?>/g,
-    (_, url: string, label?: string) =>
-      !label || [url, url.replace(/^\w+:(\/\/)?/, "")].includes(label) ? label || url : `[${label}](${url})`,
-  );
-  return unescapeSlackText(linked);
-}
-
-function textOfBlocks(node: unknown, depth = 0): string {
-  if (typeof node !== "object" || !node || depth > MAX_BLOCK_DEPTH) return "";
-  const { type, text, url, user_id: user, elements } = node as Record<string, unknown>;
-  if (typeof text === "string") return text;
-  if (type === "link" && typeof url === "string") return url;
-  if (type === "user" && typeof user === "string") return `<@${user}>`;
-  if (type === "rich_text_section" && Array.isArray(elements)) {
-    return elements.map((element) => textOfBlocks(element, depth + 1)).join("");
-  }
-  return joinLines(Object.values(node).map((child) => textOfBlocks(child, depth + 1)));
-}
-
-function quoteOf(attachment: SlackMessage["attachments"][number]): Quote {
-  const { pretext, title, text, fields, footer, fallback, blocks, message_blocks: sharedBlocks } = attachment;
-  const facts = fields.map((field) => [field.title, field.value].filter(Boolean).join(": "));
-  const body = joinLines([pretext, title, text || textOfBlocks(sharedBlocks), ...facts, textOfBlocks(blocks), footer]);
-  const kind = attachment.is_share || attachment.is_msg_unfurl ? "forward" : "embed";
-  const source = attachment.author_id ? { userId: attachment.author_id } : undefined;
-  return { kind, author: attachment.author_name, source, text: decodeText(body || fallback || "") };
-}
+export const isByBot = ({ user, bot_id: botId }: SlackMessage) => Boolean(botId) || user === SLACKBOT;
 
 export const positionAt = (ms: number) => (ms / 1000).toFixed(6);
 
@@ -113,22 +66,11 @@ export function userAction(id: string, at: string | undefined, userId: string): 
   return withoutText(id, at ?? positionAt(sentAt), sentAt, { userId });
 }
 
-export const toAttachment = (file: z.infer<typeof slackFile>): Attachment => ({
-  id: file.id,
-  name: file.name ?? file.title ?? "file",
-  mimeType: file.mimetype,
-  size: file.size,
-  url: file.url_private,
-  isExternal: file.is_external,
-  isVoice: file.subtype === "slack_audio" || undefined,
-});
-
 export function toWritten(message: SlackMessage, botUser: string | undefined): Written {
-  const { ts, user, bot_id: botId, user_profile: profile, blocks } = message;
-  const text = withoutMark(message.text ?? "");
-  // A person's rich text repeats `text`. An app's blocks, and a pasted table, hold what `text` leaves out.
-  const isRepeat = (block: unknown) => text && (block as { type?: string } | null)?.type === "rich_text";
-  const inBlocks = Array.isArray(blocks) ? textOfBlocks(blocks.filter((block) => !isRepeat(block))) : "";
+  const { ts, user, bot_id: botId, user_profile: profile, blocks, attachments } = message;
+  const tables = botId ? [] : attachments.filter(isPastedTable);
+  const images = slackImagesIn(blocks).map((image) => slackFile.parse(image));
+  const files = [...message.files, ...attachments.flatMap(forwardedFiles), ...images];
   return {
     id: ts,
     position: ts,
@@ -136,11 +78,17 @@ export function toWritten(message: SlackMessage, botUser: string | undefined): W
     author: {
       userId: user ?? botId ?? "unknown",
       name: profile?.display_name || profile?.real_name || message.username || message.bot_profile?.name,
-      isBot: botId ? true : undefined,
+      isBot: isByBot(message) || undefined,
       isMe: user && user === botUser ? true : undefined,
     },
-    text: decodeText(inBlocks.includes(text) ? inBlocks : joinLines([text, inBlocks])),
-    attachments: message.files.map(toAttachment),
-    quotes: message.attachments.map(quoteOf).filter((quote) => quote.text),
+    text: joinLines([
+      textWithBlocks(withoutMark(message.text ?? ""), blocks),
+      ...tables.map((each) => textOfCard(each)),
+    ]),
+    attachments: files.map(toAttachment),
+    quotes: attachments
+      .filter((each) => !tables.includes(each))
+      .map(quoteOf)
+      .filter((quote) => quote.text),
   };
 }

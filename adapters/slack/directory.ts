@@ -1,6 +1,6 @@
 import { hasCode, isLasting, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Host, Log } from "../../lib/contract/host.ts";
-import type { Author } from "../../lib/contract/message.ts";
+import type { Author, Message } from "../../lib/contract/message.ts";
 import { cached, lazily } from "../../lib/support/cache.ts";
 import { within } from "../../lib/support/time.ts";
 import type { Result, SlackApi } from "./api.ts";
@@ -11,6 +11,8 @@ import type { SlackPlace } from "./place.ts";
 const LOOK_UP_WITHIN_MS = 1000;
 
 export type TimeLimit = <T>(lookUp: Promise<T>) => Promise<T>;
+
+export const unhurried: TimeLimit = (lookUp) => lookUp;
 
 /**
  * A look-up goes on after its time is up, so that Slack's retry finds the answer cached. The host is told of it, because
@@ -25,7 +27,9 @@ export const lookUpLimit =
 
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
 const RIGHTS_TTL_MS = 60_000;
-const ORIGIN_TTL_MS = 3_600_000;
+const HOUR_MS = 3_600_000;
+const MEMBERS_PER_PAGE = 1000;
+const MAX_MEMBER_PAGES = 20;
 /** One configuration names the groups of all workspaces. Some have no groups, and an organisation may close some to the app. */
 const NO_SUCH_GROUP = ["no_such_subteam", "plan_upgrade_required", "team_access_not_granted"];
 
@@ -52,8 +56,44 @@ export function createDirectory(api: SlackApi, log: Log) {
   const profileOf = async (id: string) => (isIntegrationId(id) ? undefined : (await profiles(id)).user);
   const originOf = cached(async (id) => {
     const user = await profileOf(id);
-    return { isBot: user?.is_bot === true, teams: teamsOf(user) };
-  }, ORIGIN_TTL_MS);
+    const name = user?.profile?.display_name || user?.profile?.real_name || user?.name;
+    return { isBot: user?.is_bot === true, teams: teamsOf(user), name };
+  }, HOUR_MS);
+  const conversation = cached((channel) => api.call("conversations.info", { channel }), RIGHTS_TTL_MS);
+
+  /** A refusal is an answer too, so that it is not asked for at each mention. */
+  function unnamed(error: unknown) {
+    if (hasCode(error, ["missing_scope"])) log.warn("A name could not be looked up", { error });
+    return unlessRefused(error);
+  }
+  const channelOf = cached(async (id) => {
+    const { channel } = (await conversation(id).catch(unnamed)) ?? {};
+    return { name: channel?.name, isPrivate: channel?.is_private !== false };
+  }, HOUR_MS);
+  const groupsOf = cached(async (team) => {
+    const listed = await api.call("usergroups.list", team ? { team_id: team } : {}).catch(unnamed);
+    return new Map(listed?.usergroups?.map(({ id, handle, name }) => [id, handle || name]));
+  }, HOUR_MS);
+
+  /** An organisation's token must name the workspace to look in. */
+  const workspacesOf = async (userId: string) => [
+    ...new Set(teamsOf(await profileOf(userId)).filter((id) => !isOrganisationId(id))),
+  ];
+
+  const membership = cached(async (key) => {
+    const [channel = "", user = ""] = key.split(" ");
+    for (let cursor = "", pages = 0; pages < MAX_MEMBER_PAGES; pages++) {
+      const page = await api.call("conversations.members", {
+        channel,
+        limit: MEMBERS_PER_PAGE,
+        ...(cursor && { cursor }),
+      });
+      if (page.members?.includes(user)) return { isMember: true };
+      cursor = page.response_metadata?.next_cursor ?? "";
+      if (!cursor) break;
+    }
+    return { isMember: false };
+  }, RIGHTS_TTL_MS);
 
   const members = cached(async (key) => {
     const [usergroup = "", team] = key.split(" ");
@@ -76,9 +116,8 @@ export function createDirectory(api: SlackApi, log: Log) {
   async function isInGroup({ userId }: Author, ids: string[], workspaceId: string): Promise<boolean> {
     let keys = ids.filter(isGroupId);
     if (keys.length && isOrganisationId(workspaceId)) {
-      // An organisation's token must name the workspace to look in.
-      const teams = new Set(teamsOf(await profileOf(userId)).filter((id) => !isOrganisationId(id)));
-      keys = keys.flatMap((group) => [...teams].map((team) => `${group} ${team}`));
+      const teams = await workspacesOf(userId);
+      keys = keys.flatMap((group) => teams.map((team) => `${group} ${team}`));
     }
     const groups = await Promise.allSettled(keys.map(members));
     if (groups.some((group) => group.status === "fulfilled" && group.value.has(userId))) return true;
@@ -96,7 +135,9 @@ export function createDirectory(api: SlackApi, log: Log) {
     profileOf,
     originOf,
     isInGroup,
-    conversation: cached((channel) => api.call("conversations.info", { channel }), RIGHTS_TTL_MS),
+    conversation,
+    channelOf,
+    isMember: async (userId: string, channel: string) => (await membership(`${channel} ${userId}`)).isMember,
     /** A reaction's event does not say which thread its message is in. Most get no answer, so it is looked up late. */
     async inThread(place: SlackPlace): Promise<SlackPlace> {
       if (!place.needsRoot || !place.threadTs) return place;
@@ -120,9 +161,11 @@ export function createDirectory(api: SlackApi, log: Log) {
         },
       ),
 
-    async userName(userId: string): Promise<string | undefined> {
-      const user = await profileOf(userId);
-      return user?.profile?.display_name || user?.profile?.real_name || user?.name;
+    userName: async (userId: string) => (await originOf(userId)).name,
+
+    async groupName(id: string, { author, workspaceId }: Pick<Message, "author" | "workspaceId">) {
+      const teams = isOrganisationId(workspaceId) ? await workspacesOf(author.userId) : [""];
+      return (await Promise.all(teams.map(groupsOf))).find((groups) => groups.has(id))?.get(id);
     },
   };
 }

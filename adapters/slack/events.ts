@@ -8,7 +8,9 @@ import { setSession } from "./actions.ts";
 import { slackId, slackMessage, timestamp } from "./content.ts";
 import type { TimeLimit } from "./directory.ts";
 import { markExternal, teamOf } from "./external.ts";
+import { withNames } from "./names.ts";
 import {
+  asAuthored,
   changeEvent,
   isWritten,
   normaliseChange,
@@ -25,6 +27,7 @@ const outline = z.object({
     subtype: z.unknown().optional(),
     hidden: z.unknown().optional(),
     bot_id: z.unknown().optional(),
+    user: z.unknown().optional(),
   }),
 });
 
@@ -93,25 +96,34 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
     const home = { team: first?.team_id, enterprise: first?.enterprise_id };
     const marked = (message: Message<SlackPlace>, team?: string) =>
       (isShared ?? team) ? markExternal(workspace, message, { home, team, ...attempt }) : message;
-    return { workspace, directory, marked, context: { ...rules, workspaceId, botUser } };
+    const named = async (message: Message<SlackPlace>, team?: string) =>
+      withNames(directory, await marked(message, team), attempt.inTime);
+    return { workspace, directory, marked, named, context: { ...rules, workspaceId, botUser } };
   }
 
   const readMessage: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(messageCallback, payload);
     if (!isWritten(event)) return undefined;
-    const { directory, marked, context } = await open(rest, attempt);
-    const message = normaliseMessage(event, { ...context, channel: event.channel });
+    const { directory, named, context } = await open(rest, attempt);
+    const where = { ...context, channel: event.channel };
+    const message = normaliseMessage(await asAuthored(directory, event, where, attempt.inTime), where);
     if (!message || (await directory.isOwnWithoutUser(event, rest.api_app_id))) return undefined;
-    return marked(message, teamOf(event));
+    return named(message, teamOf(event));
   };
 
   const readChange: EventReader = async (payload, attempt) => {
     const { event, ...rest } = parsePayload(changeCallback, payload);
-    const { directory, marked, context } = await open(rest, attempt);
-    const change = normaliseChange(event, { ...context, channel: event.channel });
+    const { directory, named, context } = await open(rest, attempt);
+    const where = { ...context, channel: event.channel };
+    const [message, before] = await Promise.all(
+      [event.message, event.previous_message].map(
+        (each) => each && (event.deleted_ts ? each : asAuthored(directory, each, where, attempt.inTime)),
+      ),
+    );
+    const change = normaliseChange({ ...event, message, previous_message: before }, where);
     if (!change || change.isDeleted || !event.message) return change;
     const isOwn = await directory.isOwnWithoutUser(event.message, rest.api_app_id);
-    return isOwn ? undefined : marked(change, teamOf(event.message));
+    return isOwn ? undefined : named(change, teamOf(event.message));
   };
 
   const readReaction: EventReader = async (payload, attempt) => {
@@ -142,12 +154,12 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
   }
 
   return async (payload, attempt) => {
-    const { type, subtype, hidden, bot_id: botId } = parsePayload(outline, payload).event;
+    const { type, subtype, hidden, bot_id: botId, user } = parsePayload(outline, payload).event;
     switch (type as SlackEvent["type"] | "agent_session_stopped") {
       case "message":
       case "app_mention":
         if (subtype === "message_changed" || subtype === "message_deleted") return readChange(payload, attempt);
-        return hidden || (botId && !hearsBots) ? undefined : readMessage(payload, attempt);
+        return hidden || (botId && !user && !hearsBots) ? undefined : readMessage(payload, attempt);
       case "reaction_added":
       case "reaction_removed":
         return admits.reactions ? readReaction(payload, attempt) : undefined;

@@ -1,5 +1,6 @@
 import { isLasting } from "../../lib/contract/errors.ts";
 import type { Message, Written } from "../../lib/contract/message.ts";
+import type { Result } from "./api.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
 import { type Directory, isIntegrationId, isOrganisationId, type Self, type TimeLimit, teamsOf } from "./directory.ts";
 import type { SlackPlace } from "./place.ts";
@@ -56,12 +57,25 @@ export async function markExternal({ directory, log }: Workspace, message: Messa
   return asExternal(message);
 }
 
+type Asker = Pick<Message, "author" | "workspaceId">;
+
 /** One token can serve several workspaces of an organisation, and then reads the channels of them all. */
-export async function isInWorkspace(directory: Directory, channelId: string, { workspaceId, author }: Message) {
+export async function isInWorkspace(directory: Directory, channelId: string, { workspaceId, author }: Asker) {
   const { channel = {} } = await directory.conversation(channelId);
   const teams = [channel.context_team_id, ...(channel.shared_team_ids ?? [])];
   const own = isOrganisationId(workspaceId) ? teamsOf(await directory.profileOf(author.userId)) : [workspaceId];
   return channel.is_global_shared === true || own.some((id) => teams.includes(id));
+}
+
+const isFullMember = (user: Result<"users.info">["user"]) =>
+  user && !user.is_restricted && !user.is_ultra_restricted && !user.is_stranger;
+
+/** Whether Slack lets a person read a channel: as its member, or as a full member of a public one's workspace. */
+export async function mayRead(directory: Directory, channelId: string, asker: Asker): Promise<boolean> {
+  const { userId } = asker.author;
+  const [user, { channel }] = await Promise.all([directory.profileOf(userId), directory.conversation(channelId)]);
+  const isOpen = channel?.is_private === false && isFullMember(user) && teamsOf(user).includes(asker.workspaceId);
+  return (isOpen && (await isInWorkspace(directory, channelId, asker))) || directory.isMember(userId, channelId);
 }
 
 export async function isInternal({ directory, log }: Workspace, { author, channelId, workspaceId }: Message) {
@@ -70,7 +84,7 @@ export async function isInternal({ directory, log }: Workspace, { author, channe
       directory.profileOf(author.userId),
       directory.conversation(channelId),
     ]);
-    if (!user || user.is_restricted || user.is_ultra_restricted || user.is_stranger) return false;
+    if (!isFullMember(user)) return false;
     if (!channel || channel.is_ext_shared || channel.is_pending_ext_shared) return false;
     // `is_stranger` is not set for an outsider who shares a channel with the bot.
     return teamsOf(user).includes(workspaceId);

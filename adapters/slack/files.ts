@@ -8,7 +8,7 @@ import { markFor } from "../../lib/support/mark.ts";
 import { fetchFollowing } from "../../lib/support/redirects.ts";
 import { unlessAborted } from "../../lib/support/time.ts";
 import type { SlackApi } from "./api.ts";
-import { slackFile, toAttachment } from "./content.ts";
+import { CANVAS, slackFile, toAttachment } from "./attachments.ts";
 import type { SlackPlace } from "./place.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -87,7 +87,7 @@ async function check(api: SlackApi, { ok, status, headers }: Response, file: Att
   if (!ok) throw refused();
   if (!headers.get("content-type")?.startsWith("text/html") || headers.has("content-disposition")) return;
   // The sign-in page comes with a 200. For a file that is HTML itself, a call that needs the same scope tells.
-  if (file.mimeType !== "text/html" && !/\.html?$/i.test(file.name)) throw signedOut();
+  if (!["text/html", CANVAS].includes(file.mimeType ?? "") && !/\.html?$/i.test(file.name)) throw signedOut();
   await lookUp(api, file, signal);
 }
 
@@ -110,6 +110,13 @@ export async function download({ api, apiUrl, fetch }: Workspace, attachment: At
       await response.body?.cancel();
       throw error;
     });
-    return response;
+    // A canvas comes as HTML, which must not be taken for a page in its place.
+    return file.mimeType === CANVAS ? new Response(response.body, { headers: { "content-type": CANVAS } }) : response;
   }, findOther);
+}
+
+/** Slack's largest thumbnail. It may be made only after the message was sent. */
+export async function preview(workspace: Workspace, attachment: Attachment, signal: AbortSignal) {
+  const { previewUrl: url } = attachment.previewUrl ? attachment : await lookUp(workspace.api, attachment, signal);
+  return url ? download(workspace, { ...attachment, url }, signal) : undefined;
 }

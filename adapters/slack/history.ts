@@ -1,12 +1,13 @@
 import { forbidden } from "../../lib/contract/errors.ts";
-import type { EarlierMessages, Readable, ReadPage } from "../../lib/contract/history.ts";
+import type { EarlierMessages, Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { looseList } from "../../lib/support/fields.ts";
 import type { Args, SlackApi } from "./api.ts";
-import { type SlackMessage, slackMessage } from "./content.ts";
-import type { Directory } from "./directory.ts";
+import { positionAt, type SlackMessage, slackMessage } from "./content.ts";
+import { lookUpLimit, unhurried } from "./directory.ts";
 import { asListed, homeOf, isInWorkspace, markExternal, teamOf } from "./external.ts";
-import { isWritten, mentions, normaliseMessage } from "./normalise.ts";
+import { addAuthorNames, allWithNames, withNames } from "./names.ts";
+import { asAuthored, isWritten, mentions, normaliseMessage } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -24,7 +25,12 @@ export async function list(
 ) {
   const args = { channel, limit: PAGE_SIZE, ...range };
   const page = threadTs
-    ? await api.call("conversations.replies", { ...args, ts: threadTs })
+    ? // Without `oldest`, Slack is reported to give the newest page.
+      await api.call("conversations.replies", {
+        ...args,
+        ts: threadTs,
+        oldest: range.oldest ?? positionAt(Number(threadTs) * 1000 - 1000),
+      })
     : await api.call("conversations.history", args);
   const messages = listing.parse(page.messages);
   // Slack repeats a thread's first message on every page, whatever the bounds.
@@ -60,7 +66,11 @@ export async function listAfter(
  * Slack pages a thread from its oldest reply. For a long one, the end is found by asking for a short span of
  * time before the mention, and widening it until it holds enough.
  */
-export async function earlier(api: SlackApi, question: Message<SlackPlace>, limit: number): Promise<EarlierMessages> {
+export async function earlier(
+  { api, directory }: Workspace,
+  question: Message<SlackPlace>,
+  limit: number,
+): Promise<EarlierMessages> {
   const { place, position } = question;
   const first = await list(api, place, { latest: position });
   const [headStart, headEnd] = [first.replies[0], first.replies.at(-1)];
@@ -75,8 +85,9 @@ export async function earlier(api: SlackApi, question: Message<SlackPlace>, limi
   }
   const { botUser } = place;
   const messages = [...(first.root ? [first.root] : []), ...known.slice(-limit)];
+  const listed = messages.map((each) => asListed(each, botUser, place.workspaceId));
   return {
-    messages: messages.map((each) => asListed(each, botUser, place.workspaceId)),
+    messages: await allWithNames(directory, listed, question, lookUpLimit()),
     mentionsBot: botUser !== undefined && messages.some((each) => mentions(each, botUser)),
     hasGap: known[0] !== headStart || known.length > limit,
   };
@@ -87,30 +98,27 @@ export async function later(workspace: Workspace, { place, position, workspaceId
   const { channel, threadTs, botUser, isGuest } = place;
   if (!threadTs || !botUser || isGuest) return [];
   const messages: Message<SlackPlace>[] = [];
+  const context = { ...rules, workspaceId, channel, botUser };
   for (const reply of await listAfter(api, place, position)) {
     // It is new to the bot, even if it has been edited.
-    const message = normaliseMessage({ ...reply, edited: undefined }, { ...rules, workspaceId, channel, botUser });
+    const message = normaliseMessage(await asAuthored(directory, { ...reply, edited: undefined }, context), context);
     if (!message || (await directory.isOwnWithoutUser(reply))) continue;
     const team = teamOf(reply);
     const home = team === workspaceId ? {} : homeOf(await directory.self());
-    messages.push(await markExternal(workspace, message, { home, team, isLastTry: true }));
+    messages.push(await withNames(directory, await markExternal(workspace, message, { home, team, isLastTry: true })));
   }
   return messages;
 }
 
 const READ_PAGE_SIZE = 100;
-/** Each costs a call, of about 100 that Slack allows in a minute. */
-const MAX_NAMES = 20;
-
-async function addNames(directory: Directory, messages: ReadPage["messages"]): Promise<void> {
-  const nameless = new Set(messages.flatMap(({ author }) => (author.name ? [] : [author.userId])));
-  const lookUp = async (id: string) => [id, await directory.userName(id).catch(() => undefined)] as const;
-  const names = new Map(await Promise.all([...nameless].slice(0, MAX_NAMES).map(lookUp)));
-  for (const { author } of messages) author.name ??= names.get(author.userId);
-}
 
 /** The cursor is only a moment in time, so no value of it leads to another place. */
-export async function read({ api, directory }: Workspace, question: Message, target: Readable, cursor?: string) {
+export async function read(
+  { api, directory }: Workspace,
+  question: Message<SlackPlace>,
+  target: Readable,
+  cursor?: string,
+) {
   const { channelId: channel, threadId: threadTs, messageId } = target;
   if (channel !== question.channelId && !(await isInWorkspace(directory, channel, question)))
     throw forbidden("The channel is in another workspace");
@@ -135,6 +143,9 @@ export async function read({ api, directory }: Workspace, question: Message, tar
         link: `${url}archives/${channel}/p${message.ts.replace(".", "")}`,
       }),
     }));
-  await addNames(directory, messages);
-  return { messages, cursor: hasMore ? replies.at(-1)?.ts : undefined };
+  const [named] = await Promise.all([
+    allWithNames(directory, messages, question, unhurried),
+    addAuthorNames(directory, messages),
+  ]);
+  return { messages: named, cursor: hasMore ? replies.at(-1)?.ts : undefined };
 }

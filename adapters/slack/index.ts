@@ -3,7 +3,7 @@ import { parseConfig } from "../../lib/support/parse.ts";
 import { react, setSession, setStatus, whisper } from "./actions.ts";
 import { positionAt } from "./content.ts";
 import { isInternal, originOf } from "./external.ts";
-import { download, upload } from "./files.ts";
+import { download, preview, upload } from "./files.ts";
 import { find } from "./find.ts";
 import { earlier, later, read } from "./history.ts";
 import { address, locate, readLink } from "./locate.ts";
@@ -37,7 +37,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     remove: (place, shown) => remove(of(place).api, place, shown),
     traits: { defaultToolDisplay: "grouped" },
     history: {
-      earlier: (message, limit) => earlier(of(message).api, message, limit),
+      earlier: (message, limit) => earlier(of(message), message, limit),
       later: (message) => later(of(message), message),
       locate,
       read: (question, ...rest) => read(of(question), question, ...rest),
@@ -50,6 +50,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     files: {
       upload: async (place, ...rest) => upload(of(place), await inThread(place), ...rest),
       download: (question, file, _messageId, signal) => download(of(question), file, signal),
+      preview: (question, file, _messageId, signal) => preview(of(question), file, signal),
     },
     directory: {
       userName: (userId, workspaceId) => of({ workspaceId }).directory.userName(userId),

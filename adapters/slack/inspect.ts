@@ -5,7 +5,7 @@ import type { SlackMessage } from "./content.ts";
 import { homeOf, markExternal, teamOf } from "./external.ts";
 import { list } from "./history.ts";
 import type { Link } from "./locate.ts";
-import { type Context, isHeard, isWritten, normaliseMessage } from "./normalise.ts";
+import { asAuthored, type Context, isHeard, isWritten, normaliseMessage } from "./normalise.ts";
 import type { Workspaces } from "./workspace.ts";
 
 const DELETED = "The message was deleted, or the link is wrong.";
@@ -20,7 +20,7 @@ function whyIgnored(message: SlackMessage, { admits, botUser }: Context): string
       ? `It has the subtype ${subtype}, which is a notice of Slack's and not a person's message.`
       : "It is a notice of Slack's, and not a person's message.";
   }
-  if (!isHeard(message, admits)) return `Another bot wrote it. To let that bot in, add ${botId} to allowBots.`;
+  if (!isHeard(message, admits)) return `Another bot wrote it. To let that bot in, add ${botId ?? user} to allowBots.`;
   return "It does not mention the bot, and is neither in a thread nor in a DM. Mention the bot, or add the channel to autoRespond.";
 }
 
@@ -71,8 +71,9 @@ async function inspectIn(workspaceId: string, { channel, threadTs, ts }: Link, w
   if (found.bot_id && (await directory.isOwnWithoutUser(found))) return { why: OWN };
   const context = { ...rules, workspaceId, channel, botUser: self.user_id };
   // It is judged by its present words, as if it had just been sent.
-  const message = normaliseMessage({ ...found, edited: undefined }, context);
-  if (!message) return { why: whyIgnored(found, context) };
+  const authored = await asAuthored(directory, { ...found, edited: undefined }, context);
+  const message = normaliseMessage(authored, context);
+  if (!message) return { why: whyIgnored(authored, context) };
   return { message: await markExternal(workspace, message, { home: homeOf(self), team: teamOf(found) }) };
 }
 

@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { Click, Message } from "../../lib/contract/message.ts";
 import { httpUrl, loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
+import { decodeText } from "./blocks.ts";
 import { isPanelButton, readButtonValue } from "./body.ts";
-import { decodeText, slackId, timestamp, userAction } from "./content.ts";
+import { slackId, timestamp, userAction } from "./content.ts";
 import { groupDMNamed, isDirect, isReactionThread, type SlackPlace, threadIdOf } from "./place.ts";
 
 export const slashCommand = z.object({

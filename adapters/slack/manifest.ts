@@ -8,6 +8,9 @@ const KINDS_OF_CONVERSATION = ["channels", "groups", "im", "mpim"];
 
 export const CALLBACK_PATH = "/api/slack/callback";
 
+/** The bot works without the scopes that it needs only for this. */
+export const NAMES = "the names of channels and user groups";
+
 type Plain<T> = T extends string ? string : T extends object ? { [K in keyof T]: Plain<T[K]> } : T;
 /** Slack's lists of scopes and events lag behind, so any string passes. */
 type Manifest = Plain<Args<"apps.manifest.create">["manifest"]>;
@@ -34,6 +37,7 @@ export function scopesFor(needs: Needs, { agentView, commands, extraScopes }: Sl
     [true, ["chat:write"], "replying"],
     [true, ofEachKind("history"), "DMs, thread replies, edits, and finding a reply after a crash"],
     [true, ["users:read"], "people's names, and telling which organisation they are in"],
+    [true, ["channels:read", "groups:read", "usergroups:read"], NAMES],
     [true, ["files:read"], "attached files"],
     [commands.length > 0, ["commands"], "slash commands"],
     [agentView, ["assistant:write"], "the agent view"],

@@ -3,12 +3,24 @@ import * as z from "zod";
 import type { Message, TextMessage } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import { loose, type Reads } from "../../lib/support/fields.ts";
-import { type SlackMessage, slackId, slackMessage, timestamp, toWritten, userAction } from "./content.ts";
+import { isPastedTable, isPreview } from "./attachments.ts";
+import {
+  isByBot,
+  SLACKBOT,
+  type SlackMessage,
+  slackId,
+  slackMessage,
+  timestamp,
+  toWritten,
+  userAction,
+} from "./content.ts";
+import { type Directory, unhurried } from "./directory.ts";
 import { teamOf } from "./external.ts";
 import { isDirect, reactionThreadId, type SlackPlace, threadIdOf } from "./place.ts";
 import type { Rules } from "./workspace.ts";
 
 const WRITTEN_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
+const SLACK_ITSELF = "USLACK";
 const USER_MENTION = /<@(\w+)(?:\|[^<>]*)?>[ \t]*/g;
 const OPENS_WITH_MENTION = /^\s*<(?:@|!subteam\^)/;
 
@@ -17,14 +29,47 @@ export type Context = Rules & { workspaceId: string; channel: string; botUser: s
 /** Someone wrote it, unlike Slack's own notices. */
 export const isWritten = ({ user, bot_id: botId, subtype }: SlackMessage): boolean =>
   Boolean(botId || (user && subtype !== "bot_message")) &&
-  user !== "USLACKBOT" &&
+  user !== SLACK_ITSELF &&
   WRITTEN_SUBTYPES.includes(subtype ?? undefined);
 
-export const isHeard = ({ user, bot_id: botId }: SlackMessage, { bots }: Admits): boolean =>
-  !botId || bots.some((id) => id === botId || id === user);
+export const isHeard = (message: SlackMessage, { bots }: Admits): boolean =>
+  !isByBot(message) || bots.some((id) => id === message.bot_id || id === message.user);
 
-export const mentions = ({ text }: SlackMessage, user: string): boolean =>
-  [`<@${user}>`, `<@${user}|`].some((token) => text?.includes(token));
+/** What its author put in it. Previews come and go by themselves, but an app's own attachments are its words. */
+function authoredContent(message: SlackMessage): string {
+  const own = message.attachments.filter((it) => it.is_share || (message.bot_id ? !isPreview(it) : isPastedTable(it)));
+  const { text, attachments, quotes } = toWritten({ ...message, attachments: own }, undefined);
+  // Slack makes the smaller copies of a picture when it gets to it.
+  return JSON.stringify([text, attachments.map(({ previewUrl: _, ...file }) => file), quotes]);
+}
+
+/** An app's mention may stand in a block or an attachment of its own, but not in what it only passes on. */
+export function mentions(message: SlackMessage, user: string): boolean {
+  const own = message.attachments.filter((it) => !it.is_share && !it.is_msg_unfurl);
+  const words = message.bot_id ? authoredContent({ ...message, attachments: own }) : message.text;
+  return [`<@${user}>`, `<@${user}|`].some((token) => words?.includes(token));
+}
+
+/** What a person sends through an app has that app's bot id. Only their profile tells it from the app's own posts. */
+export async function asAuthored(
+  directory: Directory,
+  message: SlackMessage,
+  context: Context,
+  inTime = unhurried,
+): Promise<SlackMessage> {
+  const { user, bot_id: botId, subtype, thread_ts: threadTs } = message;
+  const { botUser, channel, admits } = context;
+  if (!botId || !user || [botUser, SLACKBOT].includes(user) || subtype === "bot_message") return message;
+  if (!isWritten(message) || isHeard(message, admits)) return message;
+  const mayBeAddressed = isDirect(channel) || threadTs || mentions(message, botUser);
+  if (!mayBeAddressed || !(await inTime(directory.isPerson(user)))) return message;
+  // Its `text` may be no more than a notification's.
+  const text =
+    mentions(message, botUser) && !message.text?.includes(`<@${botUser}`)
+      ? `<@${botUser}> ${message.text ?? ""}`
+      : message.text;
+  return { ...message, text, bot_id: undefined, bot_profile: undefined, username: undefined };
+}
 
 /** Where a message belongs, and where it would be answered. */
 function conversationOf(
@@ -45,8 +90,9 @@ export function normaliseMessage(
   wasMention = false,
 ): TextMessage<SlackPlace> | undefined {
   const { workspaceId, channel, botUser, admits } = context;
-  const { user, bot_id: botId, edited } = message;
-  if (!isWritten(message) || user === botUser) return undefined;
+  const { user, edited } = message;
+  const isBot = isByBot(message);
+  if (!isWritten(message) || user === botUser || (user === SLACKBOT && !isHeard(message, admits))) return undefined;
   const conversation = conversationOf(message, context);
   const { isDM, inThread, place } = conversation;
   const isMention = mentions(message, botUser);
@@ -55,14 +101,14 @@ export function normaliseMessage(
   const isAutomatic = !edited && !isAddressed && !isDM && !inThread && isAutoChannel;
   // Any message may have been read as context, so every edit passes.
   if (!isAddressed && !isAutomatic && !edited) return undefined;
-  const asks = edited ? isMention && !wasMention && !botId && !isAutoChannel : isMention || isAutomatic;
+  const asks = edited ? isMention && !wasMention && !isBot && !isAutoChannel : isMention || isAutomatic;
 
   // A deleted file keeps its id, under which its content would be remembered.
   const files = message.files.filter(({ mode }) => !edited || mode !== "tombstone");
   const written = toWritten({ ...message, files }, botUser);
   const bareText = written.text.replace(USER_MENTION, (mention, id) => (id === botUser ? "" : mention)).trim();
   // A stream is addressed to a person, so a bot is answered by posts and edits.
-  const recipient = place.threadTs && user && !botId ? { user, team: teamOf(message) ?? workspaceId } : undefined;
+  const recipient = place.threadTs && user && !isBot ? { user, team: teamOf(message) ?? workspaceId } : undefined;
   return {
     ...written,
     ...conversation,
@@ -84,13 +130,6 @@ export const changeEvent = z.object({
   previous_message: loose(slackMessage),
 });
 changeEvent satisfies Reads<typeof changeEvent, MessageEvent | Record<"message" | "previous_message", SlackMessage>>;
-
-/** What its author put in it. Previews come and go by themselves, but an app's own attachments are its words. */
-function authoredContent(message: SlackMessage): string {
-  const own = message.attachments.filter((it) => it.is_share || (message.bot_id && !it.from_url && !it.app_unfurl_url));
-  const { text, attachments, quotes } = toWritten({ ...message, attachments: own }, undefined);
-  return JSON.stringify([text, attachments, quotes]);
-}
 
 export function normaliseChange(
   { ts, deleted_ts: deletedTs, message, previous_message: before }: z.infer<typeof changeEvent>,

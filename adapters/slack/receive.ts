@@ -7,6 +7,7 @@ import { lookUpLimit, type TimeLimit } from "./directory.ts";
 import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal, markExternal } from "./external.ts";
 import { normaliseCommand, readClick, slashCommand } from "./interactions.ts";
+import { withNames } from "./names.ts";
 import { groupDMNamed, type SlackPlace } from "./place.ts";
 import type { App, Workspaces } from "./workspace.ts";
 
@@ -64,8 +65,9 @@ export function createPayloadReader(app: App, workspaces: Workspaces) {
       const command = parsePayload(slashCommand, fields);
       const message = normaliseCommand(command);
       if (!(await workspaces.serves(message.workspaceId, inTime))) return { ack: privately(NOT_INSTALLED) };
+      const marked = (await isForeign(command.team_id, command.enterprise_id, inTime)) ? asExternal(message) : message;
       return {
-        message: (await isForeign(command.team_id, command.enterprise_id, inTime)) ? asExternal(message) : message,
+        message: await withNames(workspaces.get(message.workspaceId).directory, marked, inTime),
         privateChannel: groupDMNamed(command.channel_name, message),
         // Shows the command in the channel, so that the answer does not stand there without its question.
         ack: { response_type: "in_channel" },

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { type Method, resultOf } from "../../adapters/slack/api.ts";
-import { slackScopes } from "../../adapters/slack/manifest.ts";
+import { NAMES, slackScopes } from "../../adapters/slack/manifest.ts";
 import { appSettings, type SlackOptions, slackSettings } from "../../adapters/slack/options.ts";
 import { signatureOf } from "../../adapters/slack/receive.ts";
 import { needsOf } from "../../lib/config/platforms.ts";
 import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { isInTheClear, webhookUrl } from "../address.ts";
-import { type Check, fail, needed, ok, type Setup, skip, type Verdict } from "./check.ts";
+import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
 const SLACK_IS_DOWN = "Check slack-status.com, any SLACK_API_URL, and that this machine can reach Slack.";
 
@@ -38,10 +38,10 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
   const granted = headers.get("x-oauth-scopes")?.split(/\s*,\s*/);
   if (!granted) return yield skip("Slack did not list the token's scopes.");
   const wanted = Object.entries(slackScopes({ needs: needsOf(bot, name, env), env, options }));
-  const missing = wanted.filter(([scope]) => !granted.includes(scope)).map(([scope, use]) => `${scope} (for ${use})`);
+  const missing = wanted.filter(([scope]) => !granted.includes(scope));
   yield missing.length
-    ? fail(
-        `The token lacks ${missing.join(", ")}.`,
+    ? (missing.every(([, use]) => use === NAMES) ? warn : fail)(
+        `The token lacks ${missing.map(([scope, use]) => `${scope} (for ${use})`).join(", ")}.`,
         "Give the app what `threadline manifest` prints, and reinstall it.",
       )
     : ok("It has every scope that the configuration needs.");

@@ -1,3 +1,4 @@
+import { fromBase64 } from "../../lib/support/bytes.ts";
 import type { SharedFile } from "../platform/types.ts";
 import { type Answers, asSeen, isFields } from "../platform/values.ts";
 import { existingChannel, type Methods, type Results, threadRoot } from "./chat-methods.ts";
@@ -71,15 +72,22 @@ export async function receiveUpload(workspace: Workspace, id: string, request: R
 
 const SIGN_IN_PAGE = '<!DOCTYPE html><html lang="en-US"><head><title>Slack</title></head><body>Sign in</body></html>';
 
+/** One grey pixel, as a PNG. */
+const THUMBNAIL = fromBase64(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==",
+);
+
 export const hosted = ({ data, ...file }: SharedFile): SlackFile => ({
   ...file,
   id: slackId("F"),
   data: typeof data === "string" ? new TextEncoder().encode(data) : data,
+  ...(/^image\/(?!svg)/.test(file.mimeType) && { thumbnail: THUMBNAIL }),
 });
 
 /** Serves a file's `url_private`. The fault `{ error: "missing_scope" }` plays an app without `files:read`. */
 export function serveFile(workspace: Workspace, id: string, request: Request): Promise<Response> {
   const authorization = request.headers.get("authorization");
+  const { searchParams } = new URL(request.url);
   // Slack turns a reader away with a page, and the status 200.
   const signIn = () => new Response(SIGN_IN_PAGE, { headers: { "content-type": "text/html; charset=utf-8" } });
   return workspace.network.carry({
@@ -90,6 +98,11 @@ export function serveFile(workspace: Workspace, id: string, request: Request): P
       if (!isLive || !workspace.scopes.includes("files:read")) return signIn();
       const file = workspace.file(id);
       if (!file) return new Response("Not found", { status: 404 });
+      const as = (type: string, data: Uint8Array) => new Response(data.slice(), { headers: { "content-type": type } });
+      if (file.thumbnail && searchParams.has("thumb")) return as("image/png", file.thumbnail);
+      if (file.mimeType === "application/vnd.slack-docs") return as("text/html; charset=utf-8", file.data);
+      if (file.mimeType === "application/vnd.slack-list")
+        return searchParams.has("csv") ? as("text/csv", file.data) : signIn();
       const headers = {
         "content-type": file.mimeType,
         "content-length": String(file.data.length),

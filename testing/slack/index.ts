@@ -44,6 +44,10 @@ export interface FakeSlack extends FakePlatform {
   dropMetadata(): void;
   /** Leaves `streaming_state` out of messages, as the documentation of the methods that list them does. */
   hideStreamStates(): void;
+  /** Gives a thread's newest page where no `oldest` is named, as Slack is reported to. */
+  listNewestReplies(): void;
+  /** Everyone else is in America/New_York. */
+  setTimeZone(user: string, timeZone: string): void;
   /** Another workspace for the same app and `fetch`. It has its own `calls`: those made with its tokens. */
   addWorkspace(): Promise<FakeSlack>;
   /** Approves the install that Slack's page at this address offers, and returns where Slack sends the browser. */
@@ -113,6 +117,10 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     hideStreamStates() {
       workspace.listsStreamStates = false;
     },
+    listNewestReplies() {
+      workspace.listsNewestReplies = true;
+    },
+    setTimeZone: (user, timeZone) => void workspace.timeZones.set(user, timeZone),
     expireStreams() {
       for (const message of transcript.entries) message.streaming = false;
       transcript.announceChange();

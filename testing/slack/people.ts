@@ -21,6 +21,7 @@ export function createSlackPeople(workspace: Workspace, webhooks: SlackWebhooks)
 
   function enrol(user: string, channel: string, options: MessageOptions): void {
     workspace.join(user, channel, options.roles);
+    if (options.bot) workspace.bots.add(user);
     if (options.guest) workspace.guests.add(user);
     if (options.external) workspace.shared.add(channel);
   }

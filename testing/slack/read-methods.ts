@@ -24,7 +24,7 @@ export const readMethods = {
     ensure(typeof id === "string" && /^[UW]\w+$/.test(id), "user_not_found");
     const { userId, botUserId, otherBot, teamId } = workspace;
     const name = { [userId]: "You", [botUserId]: "Threadline", [otherBot.user]: "Other bot" }[id] ?? `Teammate ${id}`;
-    const isBot = id === botUserId || id === otherBot.user;
+    const isBot = workspace.bots.has(id);
     const profile = { display_name: name, real_name: name };
     // Someone belongs to the workspace in which they last wrote.
     const home = workspace.transcript.entries.findLast((entry) => entry.user === id)?.team ?? teamId;
@@ -38,7 +38,7 @@ export const readMethods = {
         name: id.toLowerCase(),
         real_name: name,
         is_bot: isBot,
-        tz: "America/New_York",
+        tz: workspace.timeZones.get(id) ?? "America/New_York",
         profile,
         ...membership,
       },
@@ -53,7 +53,25 @@ export const readMethods = {
     const sharing = { is_shared: isShared, is_ext_shared: isShared, is_pending_ext_shared: false };
     // A channel belongs to the workspace in which it was first written to.
     const team = workspace.history(id)[0]?.team ?? workspace.teamId;
-    return { channel: { id, ...kind, ...sharing, context_team_id: team, shared_team_ids: [team] } };
+    return {
+      channel: {
+        id,
+        name: type === "im" ? undefined : workspace.nameOf(id),
+        ...kind,
+        ...sharing,
+        context_team_id: team,
+        shared_team_ids: [team],
+      },
+    };
+  },
+
+  "conversations.members": (workspace, { channel }) => ({
+    members: [workspace.botUserId, ...(workspace.members.get(existingChannel(workspace, channel)) ?? [])],
+  }),
+
+  "usergroups.list"(workspace, { team_id: team }) {
+    ensure(team || !workspace.isOrgWide, "missing_argument");
+    return { usergroups: [...workspace.groups.keys()].map((id) => ({ id, handle: `team-${id.toLowerCase()}` })) };
   },
 
   "files.info"(workspace, args) {
@@ -85,7 +103,9 @@ export const readMethods = {
     // Asked for a reply, Slack returns that one alone.
     if (root.thread) return { messages: [toListed(workspace, root, args)], has_more: false };
     const replies = workspace.history(channel).filter((message) => message.thread === root.id);
-    const page = paginate(workspace, replies, { limit: MAX_PAGE_SIZE, ...args });
+    const fromEnd = workspace.listsNewestReplies && !Number(args.oldest);
+    const page = paginate(workspace, fromEnd ? replies.reverse() : replies, { limit: MAX_PAGE_SIZE, ...args });
+    if (fromEnd) page.messages.reverse();
     // Slack puts the root on every page, whatever range was asked for.
     return { ...page, messages: [toListed(workspace, root, args), ...page.messages] };
   },

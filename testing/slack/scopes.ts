@@ -6,7 +6,7 @@ const KINDS = { channel: "channels", group: "groups", im: "im", mpim: "mpim" };
 const SCOPE_OF_METHOD: [method: RegExp, scope: string][] = [
   [/^(chat|agents|assistant)\./, "chat:write"],
   [/^conversations\.(history|replies)$/, "*:history"],
-  [/^conversations\.info$/, "*:read"],
+  [/^conversations\.(info|members)$/, "*:read"],
   [/^files\.info$/, "files:read"],
   [/^files\./, "files:write"],
   [/^reactions\./, "reactions:write"],

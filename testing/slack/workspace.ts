@@ -37,6 +37,8 @@ export interface SlackTask extends ObservedTask {
 export interface SlackFile extends ObservedFile {
   id: string;
   isVoice?: boolean;
+  /** Slack's smaller copy of a picture. */
+  thumbnail?: Uint8Array;
 }
 
 /** A command or a click. */
@@ -79,6 +81,10 @@ export class Workspace {
   readonly commands = new Map<string, CommandInvocation>();
   /** Members, by the id of their user group. */
   readonly groups = new Map<string, Set<string>>();
+  /** The people who have acted in each channel. */
+  readonly members = new Map<string, Set<string>>();
+  readonly bots = new Set([this.botUserId, this.otherBot.user]);
+  readonly timeZones = new Map<string, string>();
   readonly guests = new Set<string>();
   /** The channels that are shared with another organisation. */
   readonly shared = new Set<string>();
@@ -95,6 +101,7 @@ export class Workspace {
   isAgent = false;
   keepsMetadata = true;
   listsStreamStates = true;
+  listsNewestReplies = false;
   readonly app: App;
   readonly transcript = new Transcript<SlackMessage>((message) => this.toRaw(message));
   #latestMicros = 0;
@@ -114,6 +121,7 @@ export class Workspace {
 
   join(user: string, channel: string, groups: string[] = []): void {
     if (this.outsiders.has(user)) this.shared.add(channel);
+    this.members.set(channel, (this.members.get(channel) ?? new Set<string>()).add(user));
     for (const group of groups) this.groups.set(group, (this.groups.get(group) ?? new Set<string>()).add(user));
   }
 
@@ -154,7 +162,7 @@ export class Workspace {
       .find((file) => file.id === id);
   }
 
-  toRawFile({ id, name, mimeType, data, isVoice }: SlackFile): Fields {
+  toRawFile({ id, name, mimeType, data, isVoice, thumbnail }: SlackFile): Fields {
     const url = `${this.app.origin}/files/${id}/${encodeURIComponent(name)}`;
     const subtype = isVoice ? "slack_audio" : undefined;
     return {
@@ -165,6 +173,8 @@ export class Workspace {
       mode: "hosted",
       subtype,
       url_private: url,
+      thumb_1024: thumbnail && `${url}?thumb=1024`,
+      list_csv_download_url: mimeType === "application/vnd.slack-list" ? `${url}?csv` : undefined,
     } satisfies FilesInfoResponse["file"];
   }
 

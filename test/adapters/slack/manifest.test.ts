@@ -17,6 +17,9 @@ const BASE = [
   "im:history",
   "mpim:history",
   "users:read",
+  "channels:read",
+  "groups:read",
+  "usergroups:read",
 ];
 const someTool = { inputSchema: {}, execute() {} };
 const { add_reaction } = defineBot({ channels: { adapters: {} } }).getTools();
@@ -41,7 +44,7 @@ test.for([
   [{ env: { SLACK_AGENT_VIEW: "true" } }, ["assistant:write"]],
   [{ options: { extraScopes: ["pins:write", "chat:write"] } }, ["pins:write"]],
 ])("asks for just the scopes that are needed: %j", ([setup, more]) => {
-  expect(manifestFor(setup).oauth_config.scopes.bot).toEqual([...BASE, ...more].sort());
+  expect(manifestFor(setup).oauth_config.scopes.bot).toEqual([...new Set([...BASE, ...more])].sort());
 });
 
 test("every method that the adapter calls has its scope in the fullest manifest", () => {

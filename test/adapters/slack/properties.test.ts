@@ -1,7 +1,8 @@
 import { runInNewContext } from "node:vm";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeText, slackMessage } from "../../../adapters/slack/content.ts";
+import { decodeText } from "../../../adapters/slack/blocks.ts";
+import { slackMessage } from "../../../adapters/slack/content.ts";
 import { normaliseMessage } from "../../../adapters/slack/normalise.ts";
 import { styleFor } from "../../../adapters/slack/style.ts";
 import { WebhookError } from "../../../lib/contract/errors.ts";
@@ -123,6 +124,7 @@ describe("the event parser", () => {
 
   test("gives back exactly what a person typed", async () => {
     const { slack, hear } = await stage();
+    slack.grantScopes([]);
     await fc.assert(
       fc.asyncProperty(words, async (text) => {
         expect((await hear(slack.command(escaped(text)))).text).toBe(text);
