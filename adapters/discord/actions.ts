@@ -2,13 +2,12 @@ import type { Actions } from "../../lib/contract/adapter.ts";
 import { PlatformError, troubleOf, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { emojiNamed } from "../../lib/support/emoji.ts";
-import { type DiscordApi, followUp, getOriginal, retryBriefly } from "./api.ts";
+import { type DiscordApi, editOriginal, followUp, getOriginal, retryBriefly } from "./api.ts";
 import { type Body, NO_PINGS } from "./body.ts";
-import { isSnowflake } from "./content.ts";
+import { isSnowflake, WHISPER_MARK } from "./content.ts";
 import type { Directory } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
 import { FLAG } from "./protocol.ts";
-import { WHISPER_MARK } from "./read.ts";
 import { styleFor } from "./style.ts";
 
 const CUSTOM = /^<?(?:a?:)?(\w{2,32}:\d{1,20})>?$/;
@@ -51,9 +50,9 @@ const bodyOf = (content: string, flags = 0): Body => ({
 
 async function whisperByToken(api: DiscordApi, place: DiscordPlace, content: string): Promise<boolean> {
   if (!place.click) {
-    // While a command is "thinking", a follow-up becomes its public answer, whatever its flags say.
+    // While a command is "thinking", a follow-up becomes its answer, whatever its flags say. The turn replaces this.
     const { flags = FLAG.Loading } = await getOriginal(api, place);
-    if (flags & FLAG.Loading) return false;
+    if (flags & FLAG.Loading) await editOriginal(api, place, bodyOf("…"));
   }
   await followUp(api, place, bodyOf(content, FLAG.Ephemeral));
   return true;

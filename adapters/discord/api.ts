@@ -93,6 +93,12 @@ export async function viaWebhook<T>(place: DiscordPlace, message: string, call: 
 export const getOriginal = (api: DiscordApi, place: DiscordPlace) =>
   viaWebhook(place, ORIGINAL, (ids) => api("GET /webhooks/:application/:token/messages/:message", ids));
 
+export const editOriginal = (
+  api: DiscordApi,
+  place: DiscordPlace,
+  body: Input<"PATCH /webhooks/:application/:token/messages/:message">,
+) => viaWebhook(place, ORIGINAL, (ids) => api("PATCH /webhooks/:application/:token/messages/:message", ids, body));
+
 export const followUp = (api: DiscordApi, place: DiscordPlace, body: Input<"POST /webhooks/:application/:token">) =>
   viaWebhook(place, "", (ids) => api("POST /webhooks/:application/:token", ids, body));
 

@@ -1,4 +1,4 @@
-import type { CardElement } from "chat";
+import type { CardChild, CardElement } from "chat";
 import type { APIAllowedMentions, RESTPostAPIChannelMessageJSONBody } from "discord-api-types/v10";
 import { PlatformError } from "../../lib/contract/errors.ts";
 import type { Upload } from "../../lib/contract/files.ts";
@@ -17,11 +17,21 @@ export const NO_PINGS: APIAllowedMentions = { parse: [] };
 const mentionOf = (ping: Ping) => ("user" in ping ? `<@${ping.user}>` : `<@&${ping.role}>`);
 const allowing = (ping: Ping): APIAllowedMentions => ("user" in ping ? { users: [ping.user] } : { roles: [ping.role] });
 
+const elementsOf = (children: CardChild[]): CardChild[] =>
+  children.flatMap((child) => (child.type === "section" ? elementsOf(child.children) : child));
+
 /** The package has one entry point, which loads discord.js in about 400 ms. So it serves cards alone, on first use. */
 async function cardPayload(card: CardElement): Promise<Body> {
   try {
-    const { cardToDiscordPayload } = await import("@chat-adapter/discord");
-    return cardToDiscordPayload(card);
+    const { cardToDiscordPayload, DiscordContentFormat } = await import("@chat-adapter/discord");
+    // As an embed, it leaves out selects and images. Its other format has them, but a message can never leave that.
+    const elements = elementsOf(card.children);
+    const children = elements.filter(({ type }) => type === "actions");
+    const options = { contentFormat: DiscordContentFormat.ComponentsV2 };
+    const [box] = children.length ? cardToDiscordPayload({ type: "card", children }, options).components : [];
+    const images = elements.flatMap((each) => (each.type === "image" ? { image: { url: each.url } } : []));
+    const components = box && "components" in box ? box.components : [];
+    return { embeds: [...cardToDiscordPayload(card).embeds, ...images], components } as Body;
   } catch (cause) {
     throw new PlatformError("The card cannot be shown on Discord", { kind: "rejected" }, { cause });
   }

@@ -6,9 +6,8 @@ import { isLasting, unlessCode, unlessRefused } from "../../lib/contract/errors.
 import { cached, upTo } from "../../lib/support/cache.ts";
 import { loose, type Reads } from "../../lib/support/fields.ts";
 import { type DiscordApi, retryBriefly } from "./api.ts";
-import { isSnowflake, snowflake, writerOf } from "./content.ts";
+import { authorOf, discordMessage, discordUser, isSnowflake, snowflake, writerOf } from "./content.ts";
 import { CODES, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
-import { fetchMessage } from "./read.ts";
 
 export const discordChannel = z.object({
   id: snowflake,
@@ -16,33 +15,50 @@ export const discordChannel = z.object({
   guild_id: loose(snowflake),
   parent_id: loose(snowflake),
   name: loose(z.string()),
+  applied_tags: loose(z.array(snowflake)),
+  available_tags: loose(z.array(z.object({ id: snowflake, name: z.string() }))),
 });
 discordChannel satisfies Reads<typeof discordChannel, APIChannel>;
 
 export type DiscordChannel = z.infer<typeof discordChannel>;
 
+/** Nothing, for one that is deleted, elsewhere or closed to the bot. */
+export const fetchMessage = async (api: DiscordApi, channel: string, id: string) =>
+  discordMessage.safeParse(
+    await api("GET /channels/:channel/messages/:message", { channel, message: id }).catch(unlessRefused),
+  ).data;
+
 /** A bot that is removed and added again gets a new role. */
-const OWN_ROLES_TTL_MS = 600_000;
+const ROLES_TTL_MS = 600_000;
+const USERS_TTL_MS = 3_600_000;
 
 /** What events leave out, looked up once. */
 export function createDirectory(api: DiscordApi, botId: string) {
-  const ownRoles = cached(async (guild) => {
-    const roles = await api("GET /guilds/:guild/roles", { guild }).catch(unlessRefused);
-    return (roles ?? []).filter((role) => role.tags?.bot_id === botId).map((role) => role.id);
-  }, OWN_ROLES_TTL_MS);
+  const roles = cached(async (guild) => {
+    const all = await api("GET /guilds/:guild/roles", { guild }).catch(unlessRefused);
+    return (all ?? []).map(({ id, name, tags }) => ({ id, name, isOwn: tags?.bot_id === botId }));
+  }, ROLES_TTL_MS);
   const channels = new LRUCache<string, DiscordChannel>({
     ...upTo(20_000),
     fetchMethod: async (id) => discordChannel.parse(await api("GET /channels/:channel", { channel: id })),
   });
 
   return {
-    ownRoles,
+    roles,
+    ownRoles: async (guild: string) => (await roles(guild)).filter(({ isOwn }) => isOwn).map(({ id }) => id),
+    /** Empty for someone who does not exist. */
+    userName: cached(async (id) => {
+      const user = discordUser.safeParse(await api("GET /users/:user", { user: id }).catch(unlessRefused)).data;
+      return (user && authorOf(user).name) ?? "";
+    }, USERS_TTL_MS),
+    /** The channel of the bot's DM with a person. */
+    dmWith: cached(async (id) => (await api("POST /users/@me/channels", {}, { recipient_id: id })).id),
     channel: (id: string) => channels.forceFetch(id),
     visibleChannel: (id: string) => channels.forceFetch(id).catch(unlessRefused),
     knownChannel: (id: string) => channels.get(id),
     /** Saves a look-up, for a channel that the socket has described. */
-    learn({ id, type, guild_id, parent_id, name }: DiscordChannel): void {
-      channels.set(id, { id, type, guild_id, parent_id, name });
+    learn({ id, type, guild_id, parent_id, name, applied_tags, available_tags }: DiscordChannel): void {
+      channels.set(id, { id, type, guild_id, parent_id, name, applied_tags, available_tags });
     },
   };
 }
@@ -77,6 +93,13 @@ export function createAccessLookups(api: DiscordApi, directory: Directory, botId
         .channel(channelId)
         .catch((error: unknown) => (isLasting(error) && !inThread ? undefined : Promise.reject(error)));
       return channel && THREAD_TYPES.includes(channel.type) ? channel.parent_id : undefined;
+    },
+
+    /** A message that was fetched, as after a gap in the socket, has no roles. */
+    async isInGroup({ userId, roles }, ids, workspaceId) {
+      if (roles || !isSnowflake(workspaceId) || !isSnowflake(userId)) return false;
+      const [member] = await members(`${workspaceId} ${userId}`);
+      return member?.roles.some((role) => ids.includes(role)) ?? false;
     },
 
     async authorOf({ channelId, messageId }) {

@@ -3,11 +3,11 @@ import type { Message } from "../../lib/contract/message.ts";
 import type { Found, Search, Shown } from "../../lib/contract/page.ts";
 import { markIn, withoutMark } from "../../lib/support/mark.ts";
 import { type DiscordApi, getOriginal } from "./api.ts";
-import { type DiscordMessage, discordMessage, toWritten, WITH_WORDS } from "./content.ts";
+import { type DiscordMessage, discordMessage, WITH_WORDS } from "./content.ts";
 import type { Normaliser } from "./normalise.ts";
-import { answersByWebhook, type DiscordPlace, markOf, SPENT } from "./place.ts";
+import { answersByWebhook, type DiscordPlace, fillsOriginal, markOf, SPENT } from "./place.ts";
 import { CHANNEL, FLAG, MESSAGE } from "./protocol.ts";
-import { isPublicWords, listMessages, PAGE_SIZE } from "./read.ts";
+import { asSeen, isPublicWords, listMessages, PAGE_SIZE, type Reader } from "./read.ts";
 
 const MAX_PAGES = 20;
 
@@ -26,9 +26,9 @@ async function after(api: DiscordApi, channel: string, id: string): Promise<Disc
 }
 
 export async function find(api: DiscordApi, botId: string, place: DiscordPlace, search: Search): Promise<Found[]> {
-  const { channel, interaction, replyTo } = place;
+  const { channel, interaction, click, replyTo, questionId } = place;
   const hasToken = answersByWebhook(place);
-  const original = hasToken ? [discordMessage.parse(await getOriginal(api, place))] : [];
+  const original = fillsOriginal(place) ? [discordMessage.parse(await getOriginal(api, place))] : [];
   // A command's first message is as old as the command, and may lie before the previous answer.
   const since = interaction && place.secret === SPENT ? interaction : search.after;
   // An app that a person installed for themselves cannot read the channel.
@@ -39,7 +39,7 @@ export async function find(api: DiscordApi, botId: string, place: DiscordPlace, 
   function judge(message: DiscordMessage): Found[] {
     const { id, interaction_metadata: command, message_reference: reply, content } = message;
     const shown = toShown(message);
-    if (command) return command.id === interaction ? [shown] : [];
+    if (command) return command.id === (interaction ?? click) && id !== questionId ? [shown] : [];
     if (search.knownIds?.includes(id) || isMarked(message)) return [shown];
     const mayBeOwn = mayLackMark && !markIn(content) && reply?.message_id === replyTo;
     return mayBeOwn && shown.text ? [{ id, unprovenText: shown.text }] : [];
@@ -51,7 +51,8 @@ export async function find(api: DiscordApi, botId: string, place: DiscordPlace, 
   return [...original.filter(({ flags = 0 }) => !(flags & FLAG.Loading)).map(toShown), ...others.flatMap(judge)];
 }
 
-export async function earlier(api: DiscordApi, botId: string, { channelId, id }: Message, limit: number) {
+export async function earlier(reader: Reader, { workspaceId, channelId, id }: Message, limit: number) {
+  const { api } = reader;
   const wanted = Math.min(limit, PAGE_SIZE);
   const [[first], latest] = await Promise.all([
     listMessages(api, channelId, { limit: 1, after: "0" }),
@@ -63,12 +64,12 @@ export async function earlier(api: DiscordApi, botId: string, { channelId, id }:
   const root = first?.type === MESSAGE.ThreadStarterMessage ? first.referenced_message : first;
   const all = root && root.id !== id ? [root, ...rest] : rest;
   const messages = all.filter(({ type }) => WITH_WORDS.includes(type));
-  return { messages: messages.map((message) => toWritten(message, botId)), hasGap };
+  return { messages: await asSeen(reader, messages, workspaceId), hasGap };
 }
 
 export async function later(api: DiscordApi, normalise: Normaliser, question: Message<DiscordPlace>) {
   const { place, id, inThread, workspaceId } = question;
-  if (place.replyTo || (place.interaction && !inThread)) return [];
+  if (place.replyTo || place.isPrivate || (place.interaction && !inThread)) return [];
   // The mention's own thread may not exist yet, in which case nobody has written in it.
   const found = (await after(api, place.starter ?? place.channel, id).catch(unlessRefused)) ?? [];
   const events = found.map((message) => ({ ...message, guild_id: workspaceId, channel_type: CHANNEL.PublicThread }));

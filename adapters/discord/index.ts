@@ -5,18 +5,18 @@ import { createReact, whisper } from "./actions.ts";
 import { createDiscordApi, type DiscordApi } from "./api.ts";
 import { firstIdAt } from "./content.ts";
 import { createAccessLookups, createDirectory } from "./directory.ts";
-import { createDownload } from "./download.ts";
+import { createDownloads } from "./download.ts";
 import { createReactionNormaliser } from "./events.ts";
 import { listen } from "./gateway/listen.ts";
 import { earlier, find, later } from "./history.ts";
 import { address, LINK, locate } from "./locate.ts";
 import { createNormaliser } from "./normalise.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
-import { answersByWebhook, type DiscordPlace } from "./place.ts";
+import { type DiscordPlace, fillsOriginal, needsWebhook } from "./place.ts";
 import { NO_GUILD } from "./protocol.ts";
 import { read } from "./read.ts";
 import { createReceiver } from "./receive.ts";
-import { dismiss, openThread, remove, show, upload } from "./show.ts";
+import { dismiss, open, reachable, remove, show, upload } from "./show.ts";
 import { styleFor } from "./style.ts";
 
 export type { DiscordOptions };
@@ -41,16 +41,16 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
   return {
     receive: createReceiver(settings, services),
     style: styleFor,
-    show: (...args) => show(api, ...args),
-    find: (...args) => find(api, botId, ...args),
-    remove: (place, { id }) => remove(api, place, id),
+    show: async (place, ...args) => show(api, await reachable(directory, place), ...args),
+    find: async (place, search) => find(api, botId, await reachable(directory, place), search),
+    remove: async (place, { id }) => remove(api, await reachable(directory, place), id),
     // Anyone can join a server, so asking for a tool does not entitle a person to approve it.
     traits: { defaultApprovers: "managers" },
     history: {
-      earlier: (...args) => earlier(api, botId, ...args),
+      earlier: (...args) => earlier(services, ...args),
       later: (message) => later(api, normalise, message),
       locate: (...args) => locate(directory, ...args),
-      read: (...args) => read(api, botId, ...args),
+      read: (...args) => read(services, ...args),
       inspect(link) {
         const [, workspaceId, channelId, messageId = ""] = LINK.exec(link) ?? [];
         if (!workspaceId || !channelId) return undefined;
@@ -59,8 +59,8 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
       positionAt: (ms) => String(firstIdAt(ms)),
     },
     files: {
-      upload: (...args) => upload(api, ...args),
-      download: createDownload(api, directory, fetch, settings.apiUrl),
+      upload: async (place, ...args) => upload(api, await reachable(directory, place), ...args),
+      ...createDownloads(api, directory, fetch, settings.apiUrl),
     },
     directory: {
       ...createAccessLookups(api, directory, botId),
@@ -69,15 +69,16 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     },
     ...(settings.usesGateway && { socket: { listen: (listening) => listen(services, listening) } }),
     lifecycle: {
-      open: (place, question) => openThread(api, place, question),
+      open: (place, question) => open(api, place, question),
       typing: {
         everyMs: 8000,
         async start(place) {
           // A command shows its own "thinking" sign.
-          if (!answersByWebhook(place)) await api("POST /channels/:channel/typing", { channel: place.channel });
+          if (!fillsOriginal(place) && !needsWebhook(place))
+            await api("POST /channels/:channel/typing", { channel: place.channel });
         },
       },
-      reservesFirst: answersByWebhook,
+      reservesFirst: fillsOriginal,
       dismiss: (place) => dismiss(api, place),
     },
     actions: { react: createReact(api, directory), whisper: (to, text) => whisper(api, to, text) },

@@ -6,7 +6,7 @@ import { DEFAULT_AND_REPLY, type MessageEvent } from "./normalise.ts";
 import { CODES, NO_GUILD } from "./protocol.ts";
 
 const WITHHELD =
-  "Discord gives the bot none of its text. Unless it is only a sticker or a poll, switch on Message Content Intent under Bot in the Developer Portal.";
+  "Discord gives the bot none of its text. Unless it is only a sticker, switch on Message Content Intent under Bot in the Developer Portal.";
 
 function whyUnread(error: unknown): string {
   const code = codeOf(error);

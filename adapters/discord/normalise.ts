@@ -4,8 +4,9 @@ import type { Message } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import type { Reads } from "../../lib/support/fields.ts";
 import { joinLines } from "../../lib/support/text.ts";
-import { type DiscordMessage, discordMessage, isEmpty, snowflake, toWritten } from "./content.ts";
+import { type DiscordMessage, discordMessage, isEmpty, quotedFiles, snowflake, toWritten } from "./content.ts";
 import type { Directory } from "./directory.ts";
+import { headingOf, namesIn, withNames } from "./names.ts";
 import type { DiscordPlace } from "./place.ts";
 import { CHANNEL, MESSAGE, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
 
@@ -66,14 +67,31 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
     // A listed channel's post counted as a mention when it was written.
     const mayMention = !editedAt || (!post && !isListed && Date.now() - editedAt < RECENT_EDIT_MS);
     const isMention = mayMention && ownIds.length > 0;
-    const common = () => {
-      const written = toWritten(event, botId);
-      const text = joinLines([post?.name, written.text]);
-      const bareText = bareTextOf(text, [botId, ...ownIds]);
+    const common = async () => {
+      const own = [botId, ...ownIds];
+      const raw = toWritten(event, botId);
+      // Nobody follows a post yet when it opens without a word to the bot.
+      const [heading, [written = raw]] = await Promise.all([
+        (isMention || post || editedAt) && headingOf(directory, event),
+        withNames(directory, [raw], { guild, known: namesIn([event]), ownIds: own }),
+      ]);
+      const text = joinLines([heading || undefined, written.text]);
+      // A title must not hide a bare word, or the name of an agent.
+      const bareText = (ownIds.length ? bareTextOf(written.text, own) : undefined) ?? bareTextOf(text, own);
+      const attachments = [...written.attachments, ...quotedFiles(event.referenced_message)];
       const edit = editedAt ? { isEdit: true, sentAt: editedAt } : undefined;
-      return { ...written, ...edit, text, bareText, workspaceId: guild ?? NO_GUILD, channelId: channel, isDM: !guild };
+      return {
+        ...written,
+        ...edit,
+        text,
+        bareText,
+        attachments,
+        workspaceId: guild ?? NO_GUILD,
+        channelId: channel,
+        isDM: !guild,
+      };
     };
-    if (!guild) return { ...common(), kind: "dm", threadId: channel, inThread: false, place: { channel } };
+    if (!guild) return { ...(await common()), kind: "dm", threadId: channel, inThread: false, place: { channel } };
 
     // Otherwise an unknown channel can pass for a thread: its message is dropped unless it is followed.
     const needsType = isMention || (isListed && !editedAt);
@@ -83,7 +101,7 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
     const isAutomatic = !editedAt && !isMention && (isThread ? post !== undefined : isListed);
     if (!editedAt && !isMention && !isAutomatic && !(isThread && isHeard)) return undefined;
     return {
-      ...common(),
+      ...(await common()),
       kind: isMention || isAutomatic ? "mention" : "subscribed",
       isAutomatic: isAutomatic || undefined,
       isForOthers: (ownIds.length === 0 && isForOthers(event, botId)) || undefined,

@@ -56,6 +56,22 @@ export const FLAG = {
   IsVoiceMessage: 8192,
 } satisfies Some<typeof D.MessageFlags>;
 
+export const COMMAND = { ChatInput: 1, User: 2, Message: 3 } satisfies Some<typeof D.ApplicationCommandType>;
+
+export const OPTION = {
+  String: 3,
+  Boolean: 5,
+  User: 6,
+  Channel: 7,
+  Role: 8,
+  Mentionable: 9,
+  Attachment: 11,
+} satisfies Some<typeof D.ApplicationCommandOptionType>;
+
+/** The names by which our own commands are known. */
+export const ASK_ABOUT = { openly: "Ask about this", privately: "Ask about this privately" };
+export const PRIVATE_OPTION = "private";
+
 export const OP = {
   Dispatch: 0,
   Heartbeat: 1,
@@ -109,6 +125,7 @@ interface Calls {
   "POST /channels/:channel/messages/:message/threads": Call<"threads", D.RESTPostAPIChannelMessagesThreadsResult, D.RESTPostAPIChannelMessagesThreadsJSONBody>;
   "PUT /channels/:channel/messages/:message/reactions/:emoji/@me": Call<"channelMessageOwnReaction">;
   "DELETE /channels/:channel/messages/:message/reactions/:emoji/@me": Call<"channelMessageOwnReaction">;
+  "POST /interactions/:interaction/:token/callback": Call<"interactionCallback", undefined, D.RESTPostAPIInteractionCallbackJSONBody>;
   "POST /webhooks/:application/:token": Call<"webhook", D.APIMessage, D.RESTPostAPIInteractionFollowupJSONBody | FormData>;
   "GET /webhooks/:application/:token/messages/:message": Call<"webhookMessage", D.APIMessage>;
   "PATCH /webhooks/:application/:token/messages/:message": Call<"webhookMessage", D.APIMessage, D.RESTPatchAPIInteractionFollowupJSONBody | FormData>;

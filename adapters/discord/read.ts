@@ -1,24 +1,27 @@
-import { PlatformError, unlessCode, unlessRefused } from "../../lib/contract/errors.ts";
+import { PlatformError, unlessCode } from "../../lib/contract/errors.ts";
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { looseList } from "../../lib/support/fields.ts";
+import { joinLines } from "../../lib/support/text.ts";
 import type { DiscordApi } from "./api.ts";
-import { type DiscordMessage, discordMessage, isSnowflake, toWritten, WITH_WORDS } from "./content.ts";
-import { CODES, FLAG, type Input, MESSAGE } from "./protocol.ts";
+import { type DiscordMessage, discordMessage, isSnowflake, toWritten, WHISPER_MARK, WITH_WORDS } from "./content.ts";
+import { type Directory, fetchMessage } from "./directory.ts";
+import { headingOf, namesIn, withNames } from "./names.ts";
+import { CODES, FLAG, type Input, MESSAGE, NO_GUILD } from "./protocol.ts";
 
 export const PAGE_SIZE = 100;
+
+export interface Reader {
+  api: DiscordApi;
+  directory: Directory;
+  botId: string;
+}
 
 const listing = looseList(discordMessage);
 
 /** Oldest first. */
 export const listMessages = async (api: DiscordApi, channel: string, query: Input<"GET /channels/:channel/messages">) =>
   listing.parse(await api("GET /channels/:channel/messages", { channel }, query)).reverse();
-
-/** Nothing, for one that is deleted, elsewhere or closed to the bot. */
-export const fetchMessage = async (api: DiscordApi, channel: string, id: string) =>
-  discordMessage.safeParse(
-    await api("GET /channels/:channel/messages/:message", { channel, message: id }).catch(unlessRefused),
-  ).data;
 
 /** Not Discord's own notices, nor a whisper, which may hold a sign-in link that no model should see. */
 export const isPublicWords = ({ type, flags = 0, content }: DiscordMessage): boolean =>
@@ -27,8 +30,17 @@ export const isPublicWords = ({ type, flags = 0, content }: DiscordMessage): boo
   !(flags & FLAG.Loading) &&
   !content.endsWith(WHISPER_MARK);
 
-/** Invisible. It ends a whisper in a DM, so that it is left out when the DM is read. */
-export const WHISPER_MARK = " \u2063";
+/** Messages as a reader sees them, with names and a forum post's title. */
+export async function asSeen({ directory, botId }: Reader, messages: DiscordMessage[], workspaceId: string) {
+  const guild = workspaceId === NO_GUILD ? undefined : workspaceId;
+  const written = await Promise.all(
+    messages.map(async (message) => {
+      const own = toWritten(message, botId);
+      return { ...own, text: joinLines([await headingOf(directory, message), own.text]) };
+    }),
+  );
+  return withNames(directory, written, { guild, known: namesIn(messages), ownIds: [botId] });
+}
 
 type Listed = { found: DiscordMessage[]; cursor: string | undefined };
 
@@ -52,16 +64,18 @@ async function onwards(api: DiscordApi, target: Readable, thread: string, cursor
   return { found: starter ? [starter, ...replies] : replies, cursor: last };
 }
 
-export async function read(api: DiscordApi, botId: string, question: Message, target: Readable, from?: string) {
+export async function read(reader: Reader, question: Message, target: Readable, from?: string) {
+  const { api } = reader;
   if (from && !isSnowflake(from)) throw new PlatformError("Unknown cursor", { kind: "rejected" });
   const start = from || undefined;
   const { found, cursor } = await (target.threadId
     ? onwards(api, target, target.threadId, start)
     : backwards(api, target, start));
-  const messages = found.filter(isPublicWords).map((message) => ({
-    ...toWritten(message, botId),
-    replyCount: message.thread?.message_count,
-    link: `https://discord.com/channels/${question.workspaceId}/${message.channel_id}/${message.id}`,
+  const open = found.filter(isPublicWords);
+  const messages = (await asSeen(reader, open, question.workspaceId)).map((written, index) => ({
+    ...written,
+    replyCount: open[index]?.thread?.message_count,
+    link: `https://discord.com/channels/${question.workspaceId}/${open[index]?.channel_id}/${written.id}`,
   }));
   return { messages, cursor };
 }

@@ -6,9 +6,11 @@ import { isSameSecret } from "../../lib/support/crypto.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { NO_PINGS } from "./body.ts";
+import { click, normaliseClick } from "./clicks.ts";
+import { command, normaliseCommand } from "./commands.ts";
 import { timeOf } from "./content.ts";
+import type { Directory } from "./directory.ts";
 import { normaliseDeletion, type ReactionNormaliser, readEvent } from "./events.ts";
-import { click, command, isOwnComponent, normaliseClick, normaliseCommand } from "./interactions.ts";
 import type { Normaliser } from "./normalise.ts";
 import type { DiscordSettings } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
@@ -40,6 +42,8 @@ const interaction = z.object({ type: z.number() });
 const forwarded = z.object({ type: z.string(), timestamp: loose(z.number()), data: z.unknown().optional() });
 
 export interface Normalisers {
+  directory: Directory;
+  botId: string;
   normalise: Normaliser;
   /** Missing when no handler wants reactions. */
   normaliseReaction: ReactionNormaliser | undefined;
@@ -49,24 +53,29 @@ function answer(content: string, flags?: number): APIInteractionResponse {
   return { type: 4 satisfies Ack.ChannelMessageWithSource, data: { content, allowed_mentions: NO_PINGS, flags } };
 }
 
-function readInteraction(payload: unknown, botId: string): Received<DiscordPlace> & { ack?: APIInteractionResponse } {
+export async function readInteraction(
+  payload: unknown,
+  { directory, botId }: Normalisers,
+): Promise<Received<DiscordPlace> & { ack?: APIInteractionResponse }> {
   switch (parsePayload(interaction, payload).type) {
-    case 2 satisfies InteractionType.ApplicationCommand:
+    case 2 satisfies InteractionType.ApplicationCommand: {
+      const message = await normaliseCommand(directory, botId, parsePayload(command, payload));
+      // No later edit can change who sees the response.
+      const flags = message.place.isPrivate ? FLAG.Ephemeral : undefined;
       return {
-        message: normaliseCommand(parsePayload(command, payload), botId),
-        ack: { type: 5 satisfies Ack.DeferredChannelMessageWithSource },
+        message,
+        ack: { type: 5 satisfies Ack.DeferredChannelMessageWithSource, ...(flags && { data: { flags } }) },
         isLastTry: true,
-        // Not ephemeral: if the command was stored after all, its answer takes this message's place.
-        decline: (sentence) => answer(sentence),
+        // If the command was stored after all, its turn takes this message over.
+        decline: (sentence) => answer(sentence, flags),
       };
+    }
     case 3 satisfies InteractionType.MessageComponent:
       return {
+        message: normaliseClick(parsePayload(click, payload)),
         ack: { type: 6 satisfies Ack.DeferredMessageUpdate },
-        ...(isOwnComponent(payload) && {
-          message: normaliseClick(parsePayload(click, payload)),
-          isLastTry: true,
-          decline: (sentence) => answer(sentence, FLAG.Ephemeral),
-        }),
+        isLastTry: true,
+        decline: (sentence) => answer(sentence, FLAG.Ephemeral),
       };
     case 5 satisfies InteractionType.ModalSubmit:
       return { ack: { type: 6 satisfies Ack.DeferredMessageUpdate } };
@@ -101,7 +110,7 @@ export function createReceiver(settings: DiscordSettings, normalisers: Normalise
     const token = webhook.headers.get("x-discord-gateway-token");
     if (token === null) {
       await verify(webhook);
-      return readInteraction(readJson(webhook.body), settings.applicationId);
+      return readInteraction(readJson(webhook.body), normalisers);
     }
     if (!isSameSecret(token, settings.botToken)) throw new WebhookError(401, "The gateway token is wrong.");
     return readForwarded(readJson(webhook.body), normalisers);

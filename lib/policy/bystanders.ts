@@ -27,7 +27,8 @@ export function bystanderFilter(access: Access, { author: asker, workspaceId }: 
     let { attachments } = message;
     const check = async ({ source, ...quote }: Quote): Promise<Quote> => {
       if (!source || (await mayBeRead(source))) return quote;
-      if ("fileIds" in source) attachments = attachments.filter(({ id }) => !source.fileIds.includes(id));
+      const { fileIds = [] } = "fileIds" in source ? source : (quote.original ?? {});
+      attachments = attachments.filter(({ id }) => !fileIds.includes(id));
       return { kind: quote.kind, text: WITHHELD };
     };
     const quotes = await Promise.all(message.quotes.map(check));

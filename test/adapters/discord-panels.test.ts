@@ -130,13 +130,21 @@ test.for(["tl:", "tl:a:b:\0", "nonsense", "tl:request:yes:123", "tl:request:yes:
   },
 );
 
-test("a button that is not a panel's is acknowledged and ignored", async () => {
-  const { discord, turn, receive } = await setUp();
-  const { show, last } = await turn(discord.mention("Go"));
-  const actions = { type: "actions", children: [{ type: "button", id: "more", label: "More" }] };
-  await show({ card: { type: "card", title: "Own card", children: [actions] } });
-  expect(last().text).toBe("Own card");
-  expect(await receive(discord.click(last(), "More"))).toEqual({ ack: { type: 6 } });
+test("a custom card keeps its selects and images, and a click on it is an action", async () => {
+  const { discord, turn, receive, hear } = await setUp();
+  const { show, last, question } = await turn(discord.mention("Go"));
+  const more = { type: "button", id: "more", label: "More", value: "two\nlines" };
+  const size = { type: "select", id: "size", label: "Size", options: [{ label: "Large", value: "l" }] };
+  const section = { type: "section", children: [{ type: "actions", children: [more, size] }] };
+  const image = { type: "image", url: "https://example.test/a.png" };
+  await show({ card: { type: "card", title: "Own card", children: [image, section] } });
+  expect(last()).toMatchObject({ text: "Own card", buttons: ["More", "Large"] });
+  expect(last().raw.embeds[1]).toEqual({ image: { url: image.url } });
+  expect(await receive(discord.click(last(), "More"))).toMatchObject({
+    ack: { type: 6 },
+    message: { threadId: question.threadId, action: { actionId: "more", value: "two\nlines", messageId: last().id } },
+  });
+  expect((await hear(discord.click(last(), "Large"))).action).toMatchObject({ actionId: "size", value: "l" });
 });
 
 test("a whisper to a click is ephemeral, and waits for the acknowledgement", async () => {

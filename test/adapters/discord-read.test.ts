@@ -61,7 +61,7 @@ test("reads a thread from its starter onwards, even before it exists", async () 
   expect(all.map((page) => page.length)).toEqual([99, 100, 52]);
   expect(all.flat()).toEqual(["Root", ...numbers(250)]);
   expect(await pages(question, { link: discord.linkTo(replies[248]) })).toEqual([["248", "249"]]);
-  expect(await pages(await hear(discord.forumPost("Post")), "thread")).toEqual([["Post"]]);
+  expect(await pages(await hear(discord.forumPost("Post")), "thread")).toEqual([["New post\nPost"]]);
 });
 
 test("reads a channel backwards, from its end or from around a link", async () => {

@@ -10,7 +10,7 @@ test("gives the words without the bot's mentions, and the author's roles", async
     bareText: "stop",
     author: { roles: ["9"] },
   });
-  expect((await hear(discord.say(`ask <@&${discord.botRoleId}> or <@7>`))).bareText).toBe("ask or <@7>");
+  expect((await hear(discord.say(`ask <@&${discord.botRoleId}> or <@7>`))).bareText).toBe("ask or <@7> (@Teammate 7)");
   expect((await hear(discord.dm("stop"))).bareText).toBeUndefined();
   expect((await hear(discord.command("stop", { roles: ["9"] }))).author.roles).toEqual(["9"]);
 });

@@ -72,17 +72,21 @@ test("sends no reaction that a model made up, and waits out a brief limit", asyn
   expect(discord.messages()[0].reactions).toEqual(["👀"]);
 });
 
-test("whispers to a command by DM until it has an answer, and again once its token is spent", async () => {
-  const { discord, adapter, turn } = await setUp();
+test("whispers to a command in place, also while it is thinking, and by DM once its token is spent", async () => {
+  const { discord, adapter, turn, hear } = await setUp();
   const sent = discord.command("Sign in", { user: "42" });
+  await adapter.actions.whisper(await hear(sent), "one");
   const { question, show } = await turn(sent);
-  await adapter.actions.whisper(question, "one");
   await show({ text: "Public" });
   await adapter.actions.whisper(question, "two");
   discord.expireInteractions();
   await adapter.actions.whisper(question, "three");
   expect(discord.whispers("42")).toEqual(["one", "two", "three"]);
-  expect(discord.botMessages(sent)).toMatchObject([{ versions: ["Public"] }, { text: "two", ephemeral: true }]);
+  expect(discord.botMessages(sent)).toMatchObject([
+    { text: "one", ephemeral: true },
+    { versions: ["Public"], ephemeral: false },
+    { text: "two", ephemeral: true },
+  ]);
 });
 
 test("a whisper fails when DMs are closed", async () => {

@@ -176,3 +176,10 @@ test("a file is fetched by its adapter from what was stored, unless it is declar
   expect(rehydrateAttachment).toHaveBeenCalledOnce();
   await expect(download((await bridgeAcme()).adapter)).rejects.toMatchObject({ name: "FileUnavailable" });
 });
+
+test("a click on a custom card is an action", async () => {
+  const { receive } = await bridgeAcme();
+  const action = { actionId: "refund", value: "7", messageId: "0" };
+  const { message } = await receive({ action: { ...action, threadId: "acme:room:0" } });
+  expect(message).toMatchObject({ kind: "click", threadId: "room:0", action });
+});

@@ -35,6 +35,23 @@ test("answers a mention, a reply in its thread and a DM", async ({ start }) => {
   expect(world.model.calls).toHaveLength(3);
 });
 
+test("commands and clicks need no endpoint", async ({ start }) => {
+  const world = await listeningWorld(
+    (given) => start({ ...given, agent: { askUser: true } }),
+    (gateway) => gateway.carryInteractions(),
+  );
+  const { discord } = world;
+  const ask = { toolCalls: [{ name: "ask_user", input: { question: "Size?", choices: ["Small", "Large"] } }] };
+  world.model.script = (_, index) => (index ? {} : { ...ask, text: "" });
+  const sent = discord.command("Order one", { private: true });
+  await until(() => discord.botMessages(sent).at(-1)?.buttons.length);
+  discord.click(discord.botMessages(sent).at(-1), "Large");
+  await until(() => world.texts(sent).at(-1) === ANSWER);
+  expect(discord.messages(sent).map(({ ephemeral }) => ephemeral)).toEqual([true, true, true]);
+  const responses = discord.calls.filter(({ name }) => name.endsWith("/callback"));
+  expect(responses.map(({ args, error }) => error ?? args.type)).toEqual([5, 6]);
+});
+
 test("leaves Postgres alone while people only chat", async ({ start }) => {
   const world = await listeningWorld(start);
   await sleep(200);

@@ -99,3 +99,22 @@ test("logs and skips what is malformed", async ({ stage }) => {
   expect(stage.warnings).toEqual(["Discord sent a frame that cannot be read", "A malformed Discord event was skipped"]);
   expect(stage.saved.session.seq).toBe(5);
 });
+
+test("a command is acknowledged only once it is stored, and waits behind no message", async ({ stage }) => {
+  const { discord, gateway } = stage;
+  gateway.carryInteractions();
+  await stage.connect();
+  const storing = Promise.withResolvers();
+  stage.beforeDeliver = () => storing.promise;
+  discord.mention("slow");
+  discord.command("slow too");
+  const responses = () => stage.calls("POST /interactions/:interaction/:token/callback");
+  await pass(100);
+  expect(responses()).toEqual([]);
+  stage.beforeDeliver = async () => {};
+  discord.command("quick");
+  await soon(() => responses().length === 1, 1000);
+  storing.resolve();
+  await soon(() => responses().length === 2, 1000);
+  expect(stage.texts()[0]).toBe("quick");
+});

@@ -95,6 +95,11 @@ async function createStage() {
           stage.delivered.push({ ...message, mayRepeat });
           if (message.kind !== "subscribed" || conversations.has(message.threadId)) stage.follow(message);
         },
+        async accept({ message, ack, mayRepeat }) {
+          if (message) await stage.beforeDeliver(message);
+          if (message) stage.delivered.push({ ...message, mayRepeat });
+          return { status: 200, body: ack };
+        },
         async followed() {
           stage.followedCalls++;
           return [...conversations.values()].reverse();

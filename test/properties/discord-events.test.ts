@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect } from "vitest";
 import { discordMessage, toWritten } from "../../adapters/discord/content.ts";
+import { NAMED_MARKUP } from "../../adapters/discord/names.ts";
 import { bareTextOf, isForOthers } from "../../adapters/discord/normalise.ts";
 import { WebhookError } from "../../lib/contract/errors.ts";
 import { approval, setUp } from "../adapters/discord-stage.ts";
@@ -18,7 +19,10 @@ function expectStorable({ id, position, sentAt, text, workspaceId, channelId, th
 function socketActs(discord) {
   const extra = {
     embeds: [{ title: "A", fields: [{ name: "B", value: "C" }] }],
-    components: [{ components: [{ content: "D" }] }],
+    components: [
+      { components: [{ content: "D <#1> <t:1>" }, { items: [{ media: { proxy_url: "http://127.0.0.1:1/a.png" } }] }] },
+    ],
+    poll: { question: { text: "F" }, answers: [{ poll_media: { text: "G" } }], results: { answer_counts: [] } },
     message_snapshots: [{ message: { content: "E" } }],
   };
   const root = discord.mention("Hi", { extra, files: [{ name: "a.txt", mimeType: "text/plain", data: "a" }] });
@@ -31,7 +35,12 @@ test("a webhook gives a message, nothing or a 400, whatever takes the place of a
   const { discord, receive, turn } = await setUp(() => ({ reactions: true }));
   const asked = await turn(discord.dm("Delete it"));
   await asked.show({ panel: approval(asked.question.threadId) });
-  const acts = [...socketActs(discord), discord.command("Hi"), discord.click(asked.last(), "Approve")];
+  const acts = [
+    ...socketActs(discord),
+    discord.command("Hi", { private: true }),
+    discord.askAbout(asked.last()),
+    discord.click(asked.last(), "Approve"),
+  ];
   const samples = await Promise.all(
     acts.map(async (sent) => {
       const request = await requestOf(sent);
@@ -55,13 +64,14 @@ test("a webhook gives a message, nothing or a 400, whatever takes the place of a
   expect(Math.min(...Object.values(outcomes))).toBeGreaterThan(10);
 });
 
-test("a DM and a command give back exactly what was typed", async () => {
+test("a DM and a command give back exactly what was typed, and the names of those that it mentions", async () => {
   const { discord, hear } = await setUp();
   await fc.assert(
     fc.asyncProperty(markdown, async (typed) => {
       // Discord trims a message.
       const text = typed.trim();
-      for (const sent of [discord.dm(text), discord.command(text)]) expect((await hear(sent)).text).toBe(text);
+      for (const sent of [discord.dm(text), discord.command(text)])
+        expect((await hear(sent)).text.replace(NAMED_MARKUP, "$1")).toBe(text);
     }),
     { ...RUNS, numRuns: 100 },
   );
@@ -93,6 +103,7 @@ onSocket("no spoiled event ends the socket, or holds back the message after it",
 
 test("reading a message is linear", () =>
   eachLongRun(2 ** 19, (content) => {
+    expect(content.replace(NAMED_MARKUP, "")).toContain("ω");
     const message = discordMessage.parse({ id: "2", channel_id: "3", author: { id: "4" }, content });
     expect(bareTextOf(`<@1>${toWritten(message, "1").text}`, ["1"])).toContain("ω");
     expect(isForOthers(message, "1")).toBe(false);

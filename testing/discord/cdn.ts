@@ -33,6 +33,8 @@ export function readAttachments(args: Fields, previous: Attached[]): Attached[] 
   return [...previous.filter(({ raw }) => !listed || entryFor(raw.id)), ...added];
 }
 
+/** A WebP, which stands for any picture that the media proxy has converted. */
+const ONE_PIXEL = "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==";
 const URL_LIFETIME_SECONDS = 24 * 3600;
 
 export function toAttached({ name, mimeType, data, isVoice }: SharedFile): Attached {
@@ -48,7 +50,7 @@ export function toAttached({ name, mimeType, data, isVoice }: SharedFile): Attac
   return { name, mimeType, data: bytes, raw };
 }
 
-/** Discord's file host. It takes no token: a URL is signed, and works until it expires. */
+/** Discord's file host and media proxy. It takes no token: a URL is signed, and works until it expires. */
 export class Cdn {
   readonly #base: string;
   readonly #files = new Map<string, Attached>();
@@ -62,7 +64,8 @@ export class Cdn {
   list(file: Attached): Fields {
     this.#files.set(String(file.raw.id), file);
     const query = `ex=${(nowInSeconds() + URL_LIFETIME_SECONDS).toString(16)}&hm=${this.#signature}`;
-    return { ...file.raw, url: `${this.#base}${file.raw.id}/${encodeURIComponent(file.name)}?${query}` };
+    const url = `${this.#base}${file.raw.id}/${encodeURIComponent(file.name)}?${query}`;
+    return { ...file.raw, url, proxy_url: `${url}&` };
   }
 
   remove(files: Attached[]): void {
@@ -82,6 +85,10 @@ export class Cdn {
     const file = this.#files.get(id);
     const isLive = query.get("hm") === this.#signature && Number.parseInt(query.get("ex") ?? "", 16) > nowInSeconds();
     if (!file || !isLive) return new Response("This content is no longer available.", { status: 404 });
+    if (query.get("format") === "webp") {
+      if (!file.mimeType.startsWith("image/")) return new Response("Unsupported Media Type", { status: 415 });
+      return new Response(Buffer.from(ONE_PIXEL, "base64"), { headers: { "content-type": "image/webp" } });
+    }
     const headers = { "content-type": file.mimeType, "content-length": String(file.data.length) };
     return new Response(file.data as Uint8Array<ArrayBuffer>, { headers });
   }

@@ -54,13 +54,18 @@ export function readContent(
 }
 
 export function show(guild: Guild, message: DiscordMessage, { pings, ...body }: Content): Fields {
-  Object.assign(message, body, { hidden: false, buttons: buttonsOf(body.components).map(({ label }) => label) });
+  Object.assign(message, body, { hidden: false, buttons: choicesOf(body.components).map(({ label }) => label) });
+  if (message.interaction?.original === message && repeatsQuestion(guild, message)) message.fromBot = false;
   const embeds = body.flags & MessageFlag.SuppressEmbeds ? [] : body.embeds.map(rendered);
   const texts = [asSeen(body.content), ...embeds.flatMap(embedTexts), ...displayedTexts(body.components)];
   guild.transcript.write(message, texts.filter(Boolean).join("\n"), pings);
   guild.announce(message.versions.length > 1 ? "MESSAGE_UPDATE" : "MESSAGE_CREATE", message);
   return guild.toRaw(message);
 }
+
+/** A command's response that holds only words under its sender's name reads as their message. */
+const repeatsQuestion = (guild: Guild, { content, embeds: [embed], interaction }: DiscordMessage) =>
+  !content && isFields(embed?.author) && embed.author.name === guild.rawUser(interaction?.user ?? "").global_name;
 
 function readPings(text: string, allowed: unknown): Pick<Content, "pings" | "notified"> {
   ensure(isFields(allowed), "invalidForm");
@@ -120,6 +125,14 @@ const displayedTexts = (components: Fields[]) =>
   flatten(components).flatMap(({ content }) => (typeof content === "string" ? content : []));
 export const buttonsOf = (components: unknown): Fields[] =>
   flatten(isList(components) ? components : []).filter(({ type }) => type === 2);
+
+/** What can be pressed or picked, each with the `data` of the interaction that results. */
+export const choicesOf = (components: unknown) =>
+  flatten(isList(components) ? components : []).flatMap(({ type, label, custom_id, options }) => {
+    const data = { component_type: type, custom_id };
+    if (type === 2) return { label, data };
+    return isList(options) ? options.map(({ label, value }) => ({ label, data: { ...data, values: [value] } })) : [];
+  });
 
 function componentsFit(components: Fields[]): boolean {
   const ids = components.flatMap(({ custom_id: id }) => id ?? []);

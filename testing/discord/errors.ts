@@ -9,6 +9,8 @@ const ERRORS = {
   unknownMessage: [404, 10008, "Unknown Message"],
   unknownEmoji: [400, 10014, "Unknown Emoji"],
   unknownWebhook: [404, 10015, "Unknown Webhook"],
+  unknownInteraction: [404, 10062, "Unknown interaction"],
+  acknowledged: [400, 40060, "Interaction has already been acknowledged."],
   tooLarge: [413, 40005, "Request entity too large"],
   notAuthor: [403, 50005, "Cannot edit a message authored by another user"],
   emptyMessage: [400, 50006, "Cannot send an empty message"],

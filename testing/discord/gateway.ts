@@ -124,6 +124,11 @@ export class FakeGateway {
     this.#guild.allowsMessageContent = isAllowed;
   }
 
+  /** As for an app with no Interactions Endpoint URL: commands and clicks come over the socket from now on. */
+  carryInteractions(): void {
+    this.#guild.hasInteractionsEndpoint = false;
+  }
+
   /** Sends a payload, or raw text, to every socket. */
   broadcast(payload: Fields | string): void {
     for (const socket of this.#sockets.keys()) this.#send(socket, payload);

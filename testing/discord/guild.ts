@@ -20,7 +20,11 @@ export interface Channel {
   guild_id?: string;
   parent_id?: string;
   owner_id?: string;
+  applied_tags?: string[];
+  available_tags?: { id: string; name: string }[];
 }
+
+type Thread = Omit<Channel, "available_tags">;
 
 const isThread = (channel: Channel | undefined): boolean =>
   channel?.type === CHANNEL.PublicThread || channel?.type === CHANNEL.PrivateThread;
@@ -47,6 +51,8 @@ export interface Interaction {
   expiresAt: number;
   /** A command's response, or the message whose button was clicked. */
   original?: DiscordMessage | undefined;
+  /** Takes the first response, and is gone after it. */
+  respond?: ((response: Fields) => void) | undefined;
 }
 
 /** The state of one fake Discord server, with the bot's DMs and the channels of its other servers. */
@@ -77,6 +83,7 @@ export class Guild {
   readonly transcript = new Transcript<DiscordMessage>((message) => this.toRaw(message));
   readonly botJoinedAt = Date.now() - 30 * 24 * 3_600_000;
   allowsMessageContent = true;
+  hasInteractionsEndpoint = true;
   /** Hears what Discord would send over its gateway. */
   onEvent: (name: string, data: Fields) => void = () => {};
 
@@ -85,7 +92,8 @@ export class Guild {
     this.openTextChannel(this.channelId);
     this.channels.set(this.dmChannelId, { id: this.dmChannelId, type: CHANNEL.DM });
     const forum = { id: this.forumChannelId, type: CHANNEL.GuildForum, name: "help", guild_id: this.id };
-    this.channels.set(forum.id, forum);
+    const tags = ["bug", "question"].map((name) => ({ id: snowflake(), name }));
+    this.channels.set(forum.id, { ...forum, available_tags: tags });
   }
 
   join(server: string, user: string, roles = this.members.get(`${server}/${user}`) ?? []): void {
@@ -100,9 +108,17 @@ export class Guild {
     return channel;
   }
 
-  addThread(id: string, parent: string, name: string, owner: string, type: number = CHANNEL.PublicThread): Channel {
+  addThread(id: string, parent: string, name: string, owner: string, more: Partial<Thread> = {}): Thread {
     const server = this.channels.get(parent)?.guild_id ?? this.id;
-    const thread = { id, type, name, guild_id: server, parent_id: parent, owner_id: owner };
+    const thread = {
+      id,
+      type: CHANNEL.PublicThread,
+      name,
+      guild_id: server,
+      parent_id: parent,
+      owner_id: owner,
+      ...more,
+    };
     this.channels.set(id, thread);
     this.onEvent("THREAD_CREATE", { ...thread, newly_created: true });
     return thread;
@@ -121,7 +137,7 @@ export class Guild {
   }
 
   /** A thread takes the id of its starter, and opens with an empty message that points at it. */
-  openThread(starter: DiscordMessage, name: string, owner: string): Channel {
+  openThread(starter: DiscordMessage, name: string, owner: string): Thread {
     const thread = this.addThread(starter.id, starter.channel, name, owner);
     starter.flags |= MessageFlag.HasThread;
     const opening = { channel: thread.id, user: owner, type: MESSAGE.ThreadStarterMessage, referenced: starter };

@@ -1,5 +1,5 @@
 import { createNetwork } from "../platform/network.ts";
-import type { FakePlatform, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
+import type { CommandOptions, FakePlatform, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
 import { createDiscordApi } from "./api.ts";
 import { FakeGateway } from "./gateway.ts";
 import { Guild } from "./guild.ts";
@@ -24,6 +24,8 @@ export interface FakeDiscord extends FakePlatform {
   forumChannelId: string;
   /** A person opens a post in the forum. Its `title` is "New post" unless one is given. */
   forumPost(text: string, options?: ForumPostOptions): Sent;
+  /** A person picks "Ask about this" from a message's context menu. */
+  askAbout(message: Sent | ObservedMessage, options?: CommandOptions): Sent;
   /** A person opens a private thread, which hangs under no message, and writes in it. */
   privateThread(text: string, options?: MessageOptions): Sent;
   /** A person joins a server, or gets these roles there. Writing in one does the same. */
@@ -68,7 +70,9 @@ export async function createFakeDiscord({ origin }: { origin: string }): Promise
     ...guild.transcript.observers(),
     // A whisper in a DM is not ephemeral.
     whispers: (user) =>
-      guild.transcript.entries.filter(({ visibleTo, hidden }) => visibleTo === user && !hidden).map(({ text }) => text),
+      guild.transcript.entries
+        .filter(({ visibleTo, hidden, fromBot }) => visibleTo === user && !hidden && fromBot)
+        .map(({ text }) => text),
     sign: webhooks.sign,
     echo: (message) => webhooks.forward(message.channel, message.raw),
     calls: network.calls,

@@ -3,9 +3,21 @@ import { deleteMessage, editMessage, type Results, type Routes } from "./channel
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
 import { type DiscordMessage, type Guild, type Interaction, MessageFlag } from "./guild.ts";
+import { timeOfSnowflake } from "./snowflake.ts";
+
+const RESPOND_WITHIN_MS = 3000;
 
 /** The routes that an interaction's token opens. `:message` may be "@original". */
 export const interactionRoutes = {
+  "POST /interactions/:interaction/:token/callback"(guild, args) {
+    const interaction = guild.interactions.get(String(args.token));
+    ensure(interaction && interaction.id === args.interaction, "unknownInteraction");
+    ensure(interaction.respond, "acknowledged");
+    ensure(Date.now() - timeOfSnowflake(interaction.id) <= RESPOND_WITHIN_MS, "unknownInteraction");
+    interaction.respond(args);
+    return undefined;
+  },
+
   "POST /webhooks/:application/:token"(guild, args) {
     const interaction = liveInteraction(guild, args);
     const { original } = interaction;
@@ -37,6 +49,8 @@ export function followUp(guild: Guild, interaction: Interaction, args: Fields): 
 function liveInteraction(guild: Guild, args: Fields): Interaction {
   const interaction = guild.interactions.get(String(args.token));
   ensure(interaction && args.application === guild.botUserId, "unknownWebhook");
+  // Over a socket the fake sees each response as it is made, so it knows that there was none.
+  ensure(guild.hasInteractionsEndpoint || !interaction.respond, "unknownWebhook");
   ensure(Date.now() < interaction.expiresAt, "expiredToken");
   return interaction;
 }

@@ -8,7 +8,7 @@ import { createReactor } from "./reactions.ts";
 import { snowflake } from "./snowflake.ts";
 import type { DiscordWebhooks } from "./webhooks.ts";
 
-export type ForumPostOptions = MessageOptions & { title?: string };
+export type ForumPostOptions = MessageOptions & { title?: string; tags?: ("bug" | "question")[] };
 
 /** What people do on the server and in DMs. */
 export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
@@ -49,16 +49,24 @@ export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
   }
 
   /** A post is a thread whose first message has the thread's own id. */
-  function forumPost(text: string, { title = "New post", ...options }: ForumPostOptions = {}): Sent {
+  function forumPost(text: string, { title = "New post", tags = [], ...options }: ForumPostOptions = {}): Sent {
     const id = snowflake(options.sentAt);
-    const thread = guild.addThread(id, options.channel ?? guild.forumChannelId, title, authorOf(options));
+    const forum = options.channel ?? guild.forumChannelId;
+    const applied = guild.channels.get(forum)?.available_tags?.filter(({ name }) => tags.some((tag) => tag === name));
+    const thread = guild.addThread(id, forum, title, authorOf(options), {
+      applied_tags: applied?.map((tag) => tag.id),
+    });
     return write(thread, text, options, id);
   }
 
   function privateThread(text: string, options: MessageOptions = {}): Sent {
     const parent = guild.channelFor(options).id;
     const id = snowflake(options.sentAt);
-    return write(guild.addThread(id, parent, "Private", authorOf(options), CHANNEL.PrivateThread), text, options);
+    return write(
+      guild.addThread(id, parent, "Private", authorOf(options), { type: CHANNEL.PrivateThread }),
+      text,
+      options,
+    );
   }
 
   /** Returns the thread of a message, after starting it if there is none. DMs and threads cannot hold threads. */

@@ -1,5 +1,6 @@
 import type {
   ClickOptions,
+  CommandOptions,
   FakePlatform,
   MessageOptions,
   ObservedMessage,
@@ -28,10 +29,10 @@ export interface TestPlatform<Fake extends FakePlatform = FakePlatform> {
   dm(text: string, options?: MessageOptions): Promise<Seen>;
   /** Posts in a channel without a mention. */
   say(text: string, options?: MessageOptions): Promise<Seen>;
-  command(text: string, options?: MessageOptions): Promise<Seen>;
+  command(text: string, options?: CommandOptions): Promise<Seen>;
   /** This and the next two act as whoever began the conversation, unless `user` names another. */
   reply(text: string, options?: MessageOptions & Within): Promise<Seen>;
-  /** Presses the first button with that label. */
+  /** Presses the first button, or picks the first option of a select, with that label. */
   click(label: string, options?: ClickOptions & OnMessage): Promise<Seen>;
   /** Reacts to the conversation's last message. */
   react(emoji: string, options?: ReactOptions & OnMessage): Promise<Seen>;
@@ -79,7 +80,7 @@ export function createTestPlatform<Fake extends FakePlatform>(
 
   const begin =
     (how: "mention" | "dm" | "say" | "command") =>
-    async (text: string, options: MessageOptions = {}) => {
+    async (text: string, options: CommandOptions = {}) => {
       const opening = fake[how](text, options);
       const opener = options.user ?? fake.userId;
       return act({ opening, opener, isDM: how === "dm", rooms: new Set([opening.room]) }, opener, opening);
@@ -111,7 +112,8 @@ export function createTestPlatform<Fake extends FakePlatform>(
     },
     async click(label, options = {}) {
       const { conversation, user } = resume(options);
-      const message = withButton(options.message ? [options.message] : messagesIn(fake, conversation.rooms), label);
+      const shown = options.message ? [options.message] : messagesIn(fake, conversation.rooms, true);
+      const message = withButton(shown, label);
       return act(conversation, user, fake.click(message, label, { ...options, user }));
     },
     async react(emoji, options = {}) {

@@ -27,9 +27,9 @@ export interface Seen {
 }
 
 /** The rooms can overlap, as a thread's root is in its channel too. */
-export function messagesIn(fake: FakePlatform, rooms: Set<string>): ObservedMessage[] {
+export function messagesIn(fake: FakePlatform, rooms: Set<string>, withPrivate = false): ObservedMessage[] {
   const ids = new Set([...rooms].flatMap((room) => fake.messages(room).map(({ id }) => id)));
-  return fake.messages().filter(({ id, ephemeral }) => ids.has(id) && !ephemeral);
+  return fake.messages().filter(({ id, ephemeral }) => ids.has(id) && (withPrivate || !ephemeral));
 }
 
 export function summarise(everyones: ObservedMessage[], whispers: string[]): Seen {

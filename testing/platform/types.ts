@@ -41,6 +41,13 @@ export interface MessageOptions {
   extra?: Record<string, unknown>;
 }
 
+export interface CommandOptions extends MessageOptions {
+  /** On Discord: only its sender sees the exchange. */
+  private?: boolean;
+  /** On Discord: another command than `ask`, such as `stop`. An empty text is then left out. */
+  name?: string;
+}
+
 export interface ClickOptions {
   user?: string;
   roles?: string[];
@@ -80,7 +87,7 @@ export interface ObservedMessage {
   /** The id of the thread's root, if this is a reply in a thread. */
   thread: string | undefined;
   user: string;
-  /** Written by the bot under test, not by another bot. */
+  /** Written by the bot under test. Not by another bot, and not the question of a command that it repeats. */
   fromBot: boolean;
   sentAt: number;
   /** For a card, its visible words. */
@@ -95,7 +102,7 @@ export interface ObservedMessage {
   pinged: boolean;
   /** The ids of the users and groups that it pinged when it was created. */
   notified: string[];
-  /** Their labels. */
+  /** The labels of its buttons, and of its selects' options. */
   buttons: string[];
   tasks: ObservedTask[];
   files: ObservedFile[];
@@ -140,8 +147,8 @@ export interface FakePlatform {
   /** Writes in the thread of `to`, in its DM, or in a thread under the answer to a command. */
   reply(to: Sent | ObservedMessage, text: string, options?: MessageOptions): Sent;
   say(text: string, options?: MessageOptions): Sent;
-  command(text: string, options?: MessageOptions): Sent;
-  /** Presses a button as `message` shows it, even if the message has changed since. */
+  command(text: string, options?: CommandOptions): Sent;
+  /** Presses a button, or picks a select's option, as `message` shows it, even if the message has changed since. */
   click(message: ObservedMessage, label: string, options?: ClickOptions): Sent;
   react(to: Sent | ObservedMessage, emoji: string, options?: ReactOptions): Sent;
   /** Replaces the whole text, so a mention stays only with `mention`. The result keeps the message's id. */

@@ -5,7 +5,7 @@ import type { Message } from "../../../lib/contract/message.ts";
 import type { Admits } from "../../../lib/contract/webhook.ts";
 import { backoffMs, retrying } from "../../../lib/support/time.ts";
 import type { DiscordApi } from "../api.ts";
-import type { Directory } from "../directory.ts";
+import { isEmpty } from "../content.ts";
 import type { MessageEvent } from "../normalise.ts";
 import type { DiscordPlace } from "../place.ts";
 import type { Normalisers } from "../receive.ts";
@@ -13,11 +13,9 @@ import type { State } from "./state.ts";
 
 export interface Services extends Normalisers {
   api: DiscordApi;
-  botId: string;
   botToken: string;
   log: Log;
   admits: Admits;
-  directory: Directory;
 }
 
 /** What the parts of the client share for as long as this instance listens. */
@@ -72,7 +70,4 @@ export function deliverEvent(context: Context, event: MessageEvent, mayRepeat: b
 }
 
 const isWithheld = ({ contentRefusal }: State, event: MessageEvent, { kind, isAutomatic }: Message): boolean =>
-  contentRefusal !== undefined &&
-  (kind === "subscribed" || isAutomatic === true) &&
-  !event.content &&
-  event.attachments.length === 0;
+  contentRefusal !== undefined && (kind === "subscribed" || isAutomatic === true) && isEmpty(event);

@@ -7,15 +7,19 @@ import { snowflake, timeOf } from "../content.ts";
 import { discordChannel } from "../directory.ts";
 import { type DeletionEvent, normaliseDeletion, type ReactionEvent, readEvent } from "../events.ts";
 import type { MessageEvent } from "../normalise.ts";
+import type { EventName } from "../protocol.ts";
 import type { Backlog } from "./backlog.ts";
 import { startCatchUp } from "./catch-up.ts";
 import type { Dispatch } from "./connection.ts";
 import { type Context, store } from "./context.ts";
+import { serveInteraction } from "./interactions.ts";
 import { guildCreate } from "./plan.ts";
 import { socketUrl } from "./state.ts";
 
 /** Messages of different channels may arrive a little out of the order of their ids. */
 const OVERLAP_MS = 10_000;
+
+const DESCRIBES_CHANNEL: EventName[] = ["CHANNEL_CREATE", "CHANNEL_UPDATE", "THREAD_CREATE", "THREAD_UPDATE"];
 
 const ready = z.object({
   session_id: z.string(),
@@ -72,9 +76,12 @@ export function createEventHandler(context: Context, backlog: Backlog) {
       if (message) onMessage(message, mayRepeat);
       else if (deletion) onDeletion(deletion, mayRepeat);
       else if (reaction) onReaction(reaction, seq, mayRepeat);
+      // It has three seconds, so it waits behind no message.
+      else if (name === "INTERACTION_CREATE")
+        backlog.add(`interaction ${seq}`, () => serveInteraction(context, data, mayRepeat));
       else if (name === "READY") onReady(parsePayload(ready, data));
       else if (name === "GUILD_CREATE") onGuild(parsePayload(guildCreate, data));
-      else if (name === "THREAD_CREATE") directory.learn(parsePayload(discordChannel, data));
+      else if (DESCRIBES_CHANNEL.includes(name)) directory.learn(parsePayload(discordChannel, data));
       return true;
     } catch (error) {
       if (!(error instanceof WebhookError)) throw error;

@@ -13,14 +13,14 @@ const MAX_AGE_MS = 24 * 3_600_000;
 const MAX_DMS = 100;
 const MAX_UNLISTED_THREADS = 50;
 
-const listedChannels = looseList(discordChannel.extend({ last_message_id: loose(snowflake) }));
+const listedChannel = discordChannel.extend({ last_message_id: loose(snowflake) });
 
 export const guildCreate = z.object({
   id: snowflake,
   unavailable: loose(z.boolean()),
   joined_at: loose(z.string()),
-  channels: listedChannels,
-  threads: listedChannels,
+  channels: looseList(listedChannel.omit({ applied_tags: true })),
+  threads: looseList(listedChannel.omit({ available_tags: true })),
 });
 guildCreate satisfies Reads<typeof guildCreate, GatewayGuildCreateDispatchData>;
 
@@ -39,7 +39,7 @@ export const isAfter = (id: string, other: string): boolean => BigInt(id) > BigI
 const latest = (id: string, other: string) => (isAfter(id, other) ? id : other);
 export const clampToMaxAge = (id: string): string => latest(id, idBefore(Date.now() - MAX_AGE_MS));
 
-/** Commands and clicks arrive by webhook, and so say nothing about what the socket has heard. */
+/** Commands and clicks may arrive by webhook, and so say nothing about what the socket has heard. */
 const cameBySocket = ({ place }: Conversation) => !place.interaction && !place.click;
 
 /** When the socket is last known to have worked. Nothing, for a bot that has never listened. */
