@@ -1,36 +1,59 @@
 // What Threadline needs of a Discord application, for `register` to set and `doctor` to check.
 
-import type {
-  APIApplicationCommand,
-  ApplicationCommandOptionType,
-  ApplicationCommandType,
-  RESTPostAPIApplicationCommandsJSONBody,
-} from "discord-api-types/v10";
+import type { APIApplicationCommand, RESTPostAPIApplicationGuildCommandsJSONBody } from "discord-api-types/v10";
 import type { DiscordApi } from "../adapters/discord/api.ts";
-import type { Some } from "../adapters/discord/protocol.ts";
+import { ASK_ABOUT, COMMAND, OPTION, PRIVATE_OPTION } from "../adapters/discord/protocol.ts";
 import type { Needs } from "../lib/contract/adapter.ts";
 
-const OPTION = { String: 3, Attachment: 11 } satisfies Some<typeof ApplicationCommandOptionType>;
-const SLASH_COMMAND: ApplicationCommandType.ChatInput = 1;
+const privacy = (description: string) => ({ type: OPTION.Boolean, name: PRIVATE_OPTION, description });
 
-export const ASK = {
-  type: SLASH_COMMAND,
+const ASK = {
+  type: COMMAND.ChatInput,
   name: "ask",
   description: "Ask a question",
   options: [
     { type: OPTION.String, name: "prompt", description: "Your question", required: true },
     { type: OPTION.Attachment, name: "file", description: "A file to go with it" },
+    privacy("Show the question and the answer only to you"),
   ],
-} satisfies RESTPostAPIApplicationCommandsJSONBody;
+} satisfies RESTPostAPIApplicationGuildCommandsJSONBody;
 
-export type Registered = Pick<APIApplicationCommand, "description" | "options">;
+const word = (name: string, description: string, whenPrivate: string): RESTPostAPIApplicationGuildCommandsJSONBody => ({
+  ...{ type: COMMAND.ChatInput, name, description },
+  options: [privacy(whenPrivate)],
+});
 
-export async function slashCommands(api: DiscordApi, application: string, guild?: string) {
-  const all = await (guild
-    ? api("GET /applications/:application/guilds/:guild/commands", { application, guild })
-    : api("GET /applications/:application/commands", { application }));
-  return all.filter(({ type = SLASH_COMMAND }) => type === SLASH_COMMAND);
+export const COMMANDS: RESTPostAPIApplicationGuildCommandsJSONBody[] = [
+  ASK,
+  word("stop", "End the answer that is being written", "Stop your private answer"),
+  word("new", "Start afresh, without the conversation so far", "Start your private conversation afresh"),
+  word("help", "Show how to use this bot", "Show it only to you"),
+  ...Object.values(ASK_ABOUT).map((name) => ({ type: COMMAND.Message, name })),
+];
+
+type Registered = Partial<Pick<APIApplicationCommand, "type" | "description" | "options">> & { name: string };
+
+export const labelOf = ({ type = COMMAND.ChatInput, name }: Registered): string =>
+  type === COMMAND.ChatInput ? `/${name}` : `"${name}"`;
+
+const shapeOf = ({ description = "", options = [] }: Registered) =>
+  JSON.stringify([description, options.map(({ type, name, required }) => [type, name, Boolean(required)])]);
+
+/** As an earlier release registered it. */
+const FORMER_ASK = shapeOf({ ...ASK, options: ASK.options.slice(0, 2) });
+
+/** How one of our commands stands among an application's. */
+export function stateOf(wanted: Registered, registered: Registered[]): "missing" | "current" | "outdated" | "foreign" {
+  const present = registered.find((each) => labelOf(each) === labelOf(wanted));
+  if (!present) return "missing";
+  if (shapeOf(present) === shapeOf(wanted)) return "current";
+  return shapeOf(present) === FORMER_ASK ? "outdated" : "foreign";
 }
+
+export const registeredCommands = (api: DiscordApi, application: string, guild?: string) =>
+  guild
+    ? api("GET /applications/:application/guilds/:guild/commands", { application, guild })
+    : api("GET /applications/:application/commands", { application });
 
 export function inviteFor(applicationId: string, needs: Needs) {
   const bits = Object.entries({

@@ -1,20 +1,23 @@
 import type { DiscordOptions } from "../../adapters/discord/options.ts";
-import { codeOf, isLasting } from "../../lib/contract/errors.ts";
+import { codeOf, isLasting, rateLimitWaitMs } from "../../lib/contract/errors.ts";
+import { retrying } from "../../lib/support/time.ts";
 import { ADAPTER_ARG, loadAdapter } from "../adapters.ts";
 import { command } from "../command.ts";
-import { ASK, inviteFor, type Registered, slashCommands } from "../discord-app.ts";
+import { COMMANDS, inviteFor, labelOf, registeredCommands, stateOf } from "../discord-app.ts";
 import { CommandError, rootCause } from "../failure.ts";
 import { withProgress } from "../terminal.ts";
 import { DOTENV_ARG } from "../variables.ts";
 
-const SAID = {
-  registered: "Registered /ask.",
-  unchanged: "/ask is registered already.",
-  kept: "The application has an /ask of its own, which was left alone. The bot answers it too; --force replaces it.",
-};
+const MAX_WAITS = 3;
 
-const shapeOf = ({ description, options = [] }: Registered) =>
-  JSON.stringify([description, options.map(({ type, name, required }) => [type, name, Boolean(required)])]);
+type Outcome = "registered" | "unchanged" | "kept";
+
+const SAID: Record<Outcome, (commands: string) => string> = {
+  registered: (commands) => `Registered ${commands}.`,
+  unchanged: (commands) => `Registered already: ${commands}.`,
+  kept: (commands) =>
+    `The application has its own ${commands}, which was left alone. The bot answers it too; --force replaces it.`,
+};
 
 function refusal(error: unknown): never {
   if (!isLasting(error)) throw new CommandError(`Discord did not answer: ${rootCause(error)}`, "unreachable");
@@ -24,8 +27,8 @@ function refusal(error: unknown): never {
 
 export default command({
   args: {
-    guild: { type: "string", valueHint: "id", description: "Register it in this one server" },
-    force: { type: "boolean", description: "Replace an /ask that is not Threadline's" },
+    guild: { type: "string", valueHint: "id", description: "Register them in this one server" },
+    force: { type: "boolean", description: "Replace commands of the same names that are not Threadline's" },
     ...ADAPTER_ARG,
     ...DOTENV_ARG,
   },
@@ -39,21 +42,34 @@ export default command({
     const api = createDiscordApi(settings, fetch);
     const [application, guild] = [settings.applicationId, args.guild];
 
-    async function register(): Promise<keyof typeof SAID> {
-      const present = (await slashCommands(api, application, guild)).find((each) => each.name === ASK.name);
-      if (present && shapeOf(present) === shapeOf(ASK)) return "unchanged";
-      if (present && !args.force) return "kept";
-      // A PUT would replace all of the application's commands.
-      if (guild) await api("POST /applications/:application/guilds/:guild/commands", { application, guild }, ASK);
-      else await api("POST /applications/:application/commands", { application }, ASK);
-      return "registered";
+    async function register() {
+      const present = await registeredCommands(api, application, guild);
+      const outcomes: Record<string, Outcome> = {};
+      for (const wanted of COMMANDS) {
+        const state = stateOf(wanted, present);
+        const outcome = state === "current" ? "unchanged" : state === "foreign" && !args.force ? "kept" : "registered";
+        // A PUT would replace all of the application's commands.
+        const post = () =>
+          guild
+            ? api("POST /applications/:application/guilds/:guild/commands", { application, guild }, wanted)
+            : api("POST /applications/:application/commands", { application }, wanted);
+        // Discord takes only a few at a time.
+        if (outcome === "registered")
+          await retrying(post, (error, failures) => (failures > MAX_WAITS ? undefined : rateLimitWaitMs(error)));
+        outcomes[labelOf(wanted)] = outcome;
+      }
+      return outcomes;
     }
 
-    const outcome = await withProgress("Asking Discord", register()).catch(refusal);
+    const commands = await withProgress("Asking Discord", register()).catch(refusal);
+    const said = Object.entries(SAID).flatMap(([outcome, say]) => {
+      const labels = Object.keys(commands).filter((label) => commands[label] === outcome);
+      return labels.length ? say(labels.join(", ")) : [];
+    });
     const invite = inviteFor(settings.applicationId, needs);
     return {
-      data: { command: ASK.name, outcome, ...invite },
-      text: `${SAID[outcome]}\n\nInvite the bot to a server:\n\n  ${invite.inviteUrl}\n\nThat grants ${invite.permissions.join(", ")}.`,
+      data: { command: "ask", outcome: commands["/ask"], commands, ...invite },
+      text: `${said.join("\n")}\n\nInvite the bot to a server:\n\n  ${invite.inviteUrl}\n\nThat grants ${invite.permissions.join(", ")}.`,
     };
   },
 });

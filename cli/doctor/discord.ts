@@ -2,22 +2,33 @@ import type { APIApplication } from "discord-api-types/v10";
 import { createDiscordApi } from "../../adapters/discord/api.ts";
 import { CONTENT_FLAGS } from "../../adapters/discord/gateway/session.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
+import { adapterEntries } from "../../lib/config/entries.ts";
 import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { webhookUrl } from "../address.ts";
-import { slashCommands } from "../discord-app.ts";
+import { COMMANDS, labelOf, registeredCommands, stateOf } from "../discord-app.ts";
 import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
 const PORTAL = "in the Discord Developer Portal";
 
-function endpoint(setup: Setup, name: string, { interactions_endpoint_url: actual }: APIApplication) {
+function endpoint(
+  setup: Setup,
+  name: string,
+  { interactions_endpoint_url: actual }: APIApplication,
+  hasSocket: boolean,
+) {
   const wanted = webhookUrl(setup.publicUrl ?? "https://YOUR-HOST", name);
   const fix = `Set Interactions Endpoint URL to ${wanted}, under General Information ${PORTAL}.`;
-  if (!actual) return needed(setup, "No Interactions Endpoint URL is set, so /ask and buttons do not work.", fix);
+  if (!actual && hasSocket) return ok("Commands and clicks arrive over the socket.");
+  if (!actual)
+    return needed(setup, "With no socket and no Interactions Endpoint URL, commands and buttons do not work.", fix);
   const isRight = setup.publicUrl ? actual === wanted : actual.endsWith(webhookUrl("", name));
   return isRight
     ? ok(`Interactions go to ${actual}.`)
-    : fail(`Interactions go to ${actual}, and not to this bot.`, fix);
+    : fail(
+        `Interactions go to ${actual}, and not to this bot.`,
+        hasSocket ? `${fix} Or clear it, and they arrive over the socket.` : fix,
+      );
 }
 
 async function* examine(setup: Setup, name: string, options: DiscordOptions): AsyncGenerator<Verdict> {
@@ -44,15 +55,21 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
           `Switch it on under Bot ${PORTAL}.`,
         );
   }
-  yield endpoint(setup, name, app);
-  if (app.bot_public) yield warn("Anyone can add the bot to a server.", `Switch off Public Bot under Bot ${PORTAL}.`);
+  const { gateway = true } = new Map(adapterEntries(setup.bot)).get(name) ?? {};
+  yield endpoint(setup, name, app, settings.usesGateway && gateway);
+  if (app.bot_public)
+    yield warn(
+      "Anyone can add the bot to a server.",
+      `Set Install Link to None under Installation ${PORTAL}, and then switch off Public Bot under Bot.`,
+    );
   if (app.approximate_guild_count === 0) {
     yield warn("The bot is in no server.", "Open the link that `threadline register` prints.");
   }
-  const commands = (await slashCommands(api, app.id)).map((each) => `/${each.name}`);
-  yield commands.length
-    ? ok(`Commands: ${commands.join(", ")}.`)
-    : warn("No command is registered for all servers.", "Run: threadline register");
+  const registered = await registeredCommands(api, app.id);
+  const lacking = COMMANDS.filter((each) => ["missing", "outdated"].includes(stateOf(each, registered))).map(labelOf);
+  if (registered.length) yield ok(`Commands: ${registered.map(labelOf).join(", ")}.`);
+  if (lacking.length)
+    yield warn(`Not registered for all servers, or out of date: ${lacking.join(", ")}.`, "Run: threadline register");
 }
 
 export const discordChecks = (setup: Setup): Check[] =>

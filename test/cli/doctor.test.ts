@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
+import { COMMANDS } from "../../cli/discord-app.ts";
 import { ALL_SCOPES } from "../../testing/slack/scopes.ts";
 import { freePort } from "../support/free-port.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
@@ -12,7 +13,7 @@ async function setUp(files) {
   const fakes = await serveFakes();
   onTestFinished(fakes.close);
   const discord = await serveApplication(fakes.discord);
-  discord.commands.global = [{ type: 1, name: "ask" }];
+  discord.commands.global = COMMANDS;
   const project = await createProject({ "bot.config.ts": config(), ...files });
   const sound = { ...fakes.env, ...discord.env, DISCORD_GATEWAY: "true", EMBEDDED_STORES: "true" };
   const doctor = (env, ...args) => project.json(["doctor", ...args], { ...sound, ...env });

@@ -40,7 +40,7 @@ test.for([
   expect(manifest.settings.interactivity.request_url).toBe("https://bot.example.com/api/webhooks/slack");
 });
 
-test("register adds /ask once, keeps other commands, and asks for the permissions that are needed", async () => {
+test("register adds its commands once, keeps other commands, and asks for the permissions that are needed", async () => {
   const { commands, env, application } = await startDiscord();
   const others = [
     { type: 1, name: "roll" },
@@ -50,15 +50,23 @@ test("register adds /ask once, keeps other commands, and asks for the permission
   const plain = await createProject({ "bot.config.ts": config(), ".env": envFile(env) });
   const first = await plain.json(["register"]);
   expect(first).toMatchObject({ code: 0, data: { outcome: "registered" } });
-  expect(commands.global).toMatchObject([...others, { type: 1, name: "ask", options: [{ type: 3 }, { type: 11 }] }]);
+  expect(commands.global).toMatchObject([
+    ...others,
+    { type: 1, name: "ask", options: [{ type: 3 }, { type: 11 }, { type: 5, name: "private" }] },
+    ...["stop", "new", "help"].map((name) => ({ type: 1, name })),
+    { type: 3, name: "Ask about this" },
+    { type: 3, name: "Ask about this privately" },
+  ]);
   expect(Object.fromEntries(new URL(first.data.inviteUrl).searchParams)).toEqual({
     client_id: application.id,
     scope: "bot applications.commands",
     permissions: "309237730304",
   });
 
+  // As an earlier release left it.
+  commands.global[2].options.pop();
   const second = await (await createProject(REACTS)).json(["register"], env);
-  expect(second.data.outcome).toBe("unchanged");
+  expect(second.data.commands).toMatchObject({ "/ask": "registered", "/stop": "unchanged" });
   expect(second.data.permissions).toContain("Add Reactions");
 });
 
@@ -69,7 +77,7 @@ test("another /ask is replaced only by force, and a wrong token is named", async
   expect((await project.run(["register", "--guild", "42"], env)).stdout).toContain("left alone");
   expect(commands[42][0].description).toBe("Ask the oracle");
   await project.run(["register", "--guild", "42", "--force"], env);
-  expect(commands).toMatchObject({ global: [], 42: [{ description: "Ask a question" }] });
+  expect([commands.global, commands[42].length, commands[42].at(-1).description]).toEqual([[], 6, "Ask a question"]);
 
   const refused = await project.run(["register"], { ...env, DISCORD_BOT_TOKEN: "wrong" });
   expect(refused).toEqual({ code: 1, stdout: "", stderr: "Discord refuses DISCORD_BOT_TOKEN.\n" });
