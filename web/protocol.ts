@@ -7,6 +7,7 @@ const MAX_FILES = 10;
 
 /** Ids become parts of paths and of store keys. */
 export const id = z.string().regex(/^[\w-][\w.@+-]{0,99}$/, "must be 1 to 100 letters, digits and . _ - @ +");
+export const timeZone = z.string().max(64).optional().describe("The sender's, such as Europe/Berlin. Default: UTC");
 /** An id from another system, such as an issue tracker. */
 const foreignId = z.string().trim().min(1).max(200);
 const name = z.string().trim().min(1).max(80);
@@ -192,6 +193,7 @@ export const newMessage = z
     fileIds: z.array(id).max(MAX_FILES).default([]),
     /** Left out: an agent that the text opens with as `@key`, then the pinned one. */
     agent: z.string().max(40).optional(),
+    timeZone,
   })
   .refine(({ text, fileIds }) => text.trim() || fileIds.length, { path: ["text"], error: "is empty" });
 export const sent = z.object({ id: z.string() });

@@ -4,6 +4,7 @@ import type { Agent } from "../config/agents.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Log } from "../contract/host.ts";
+import type { Author } from "../contract/message.ts";
 import { buildPrompt, type Conversation, type Prompt, type PromptSource } from "../prompt/build.ts";
 import { type Setting, systemMessages } from "../prompt/system.ts";
 import { unlessAborted, within } from "../support/time.ts";
@@ -22,7 +23,7 @@ export interface Readying extends Pick<ToolboxInput, "agents" | "channelIds" | "
   tools(): Pick<ToolboxInput, "own" | "builtIn">;
   mcpTools(servers: string[]): ReturnType<Mcp["tools"]> | undefined;
   loadModel: Models["load"];
-  nameOf(userId: string): string | undefined;
+  named(author: Author): Author;
   /** The keys of the agents whose idle rules the log has named. */
   warned: Set<string>;
   signal: AbortSignal;
@@ -72,7 +73,7 @@ export async function readyAgent(
   source: PromptSource,
   { notes = [], picked }: { notes?: string[]; picked?: LanguageModelV4 | undefined } = {},
 ): Promise<Readied> {
-  const { settings, context, nameOf } = readying;
+  const { settings, context, named } = readying;
   const setting = {
     botName: settings.sharedName ?? usual.name,
     place: settings.threadContext.addSystemMessage ? readying.place : undefined,
@@ -97,7 +98,7 @@ export async function readyAgent(
       maxTokens: usual.maxPromptTokens,
       mergeStrategy: settings.mergeStrategy,
       botName: setting.botName,
-      nameOf,
+      named,
     });
 
   let agent = usual;

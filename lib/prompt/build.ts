@@ -10,9 +10,11 @@ import type { HistoryEntry } from "../store/records.ts";
 import { clip, estimateTokens, joinLines } from "../support/text.ts";
 import { resultTags } from "./results.ts";
 import { fileTag, GAP, inert, messageTag, type NameOf, tag } from "./tags.ts";
+import { timeIn, utcDay } from "./time.ts";
 
 const CUT_MARK_TOKENS = 5;
 const MAX_LINES = 200;
+const JUST_NOW_MS = 600_000;
 
 export type GivenFiles = Map<Attachment, { data: SharedV4FileData; mediaType: string }>;
 type Parts = (TextPart | FilePart)[];
@@ -39,7 +41,8 @@ export interface PromptInput extends Conversation {
   mergeStrategy?: MediaOptions["mergeStrategy"];
   /** More for the model to know in this turn. */
   notes: string[];
-  nameOf(userId: string): string | undefined;
+  /** With what is known of them by now. */
+  named(author: Author): Author;
 }
 
 export interface Prompt {
@@ -130,13 +133,39 @@ function newestThatFit(history: Rendered[], maxTokens: number): Rendered[] {
   return history.slice(lastTooOld + 1);
 }
 
+/** A message's zone is the one that is stored with it, or else with its author's previous one, so it reads alike in every prompt. */
+function withZones({ history, current, named }: PromptInput): Pick<Conversation, "history" | "current"> {
+  const zones = new Map<string, string | undefined>();
+  function zoned(entry: HistoryEntry, author = entry.author): HistoryEntry {
+    if (!author || !entry.author) return entry;
+    const timeZone = author.timeZone ?? zones.get(author.userId);
+    zones.set(author.userId, timeZone);
+    return { ...entry, author: { ...entry.author, timeZone } };
+  }
+  return {
+    history: history.map((entry) => zoned(entry)),
+    current: current.map((entry) =>
+      zoned(entry, entry.role === "user" && entry.author ? named(entry.author) : entry.author),
+    ),
+  };
+}
+
+/** The newest message tells the time, unless it has waited or is another agent's task. */
+function timeNotes(newest: HistoryEntry | undefined): string[] {
+  if (!newest?.sentAt) return [`Today is ${utcDay(new Date())} (UTC).`];
+  if (Date.now() - newest.sentAt < JUST_NOW_MS) return [];
+  return [`The newest message has waited. It is now ${timeIn(Date.now(), newest.author?.timeZone).at}.`];
+}
+
 /** What changes least comes first, so that providers can cache it: instructions, summary, history, and then the rest. */
-export function buildPrompt(input: PromptInput): Prompt {
-  const { system, summary, facts = [], notes } = input;
+export function buildPrompt(given: PromptInput): Prompt {
+  const input = { ...given, ...withZones(given) };
+  const { system, summary, facts = [] } = input;
+  const notes = [...input.notes, ...timeNotes(input.current.at(-1))];
   const authors = [...input.history, ...input.current].flatMap(({ author }) => author ?? []);
   const names = new Map(authors.flatMap(({ userId, name }) => (name ? [[userId, name]] : [])));
   const nameOf = ({ userId, isMe }: Author) =>
-    isMe ? `${input.botName} (you)` : (names.get(userId) ?? input.nameOf(userId));
+    isMe ? `${input.botName} (you)` : (names.get(userId) ?? input.named({ userId }).name);
 
   const head = summary ? [user([text(tag("summary", {}, inert(summary)))])] : [];
   const aside = joinLines([

@@ -2,20 +2,17 @@ import type { Instructions, SystemModelMessage } from "ai";
 import { joinLines } from "../support/text.ts";
 import { HOW_TO_READ } from "./tags.ts";
 
-const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-
 export interface Setting {
   botName: string;
   /** Left out when the agent is not to be told where it is. */
   place: { platform: string; channelId: string; isDM: boolean } | undefined;
 }
 
-/** It holds the date but not the time, so it stays the same all day. */
+/** It holds no date, which would be wrong for half the world and end the cache at midnight. Messages bear the time. */
 function briefing({ botName, place }: Setting): string {
-  const now = new Date();
   const kind = place?.isDM ? "a direct message" : "a channel that others can read";
   return joinLines([
-    `Your name is ${botName}. Today is ${WEEKDAYS[now.getUTCDay()]}, ${now.toISOString().slice(0, 10)} (UTC).`,
+    `Your name is ${botName}.`,
     place && `You are on ${place.platform}, in ${kind} (id ${place.channelId}).`,
     HOW_TO_READ,
   ]);

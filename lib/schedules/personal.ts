@@ -80,6 +80,8 @@ async function zoneOf({ platform, message, log }: Asker, given: string | undefin
     if (knownZone(given)) return knownZone(given);
     throw new ScheduleRefusal("timeZone must be an IANA name, such as Europe/Berlin.");
   }
+  const told = message.author.timeZone && knownZone(message.author.timeZone);
+  if (told) return told;
   const asking = Promise.resolve(platform.adapter.directory?.timeZone?.(message.author.userId, message.workspaceId));
   const own = await within(ZONE_WITHIN_MS, "The time zone", asking).catch((error: unknown) => {
     log.warn("A person's time zone could not be looked up", { error });

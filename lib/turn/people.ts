@@ -6,8 +6,8 @@ import { upTo } from "../support/cache.ts";
 
 const RETRY_FAILED_AFTER_MS = 300_000;
 
-/** Display names that were looked up lately, by `adapter/workspace/user`. Empty where the look-up failed. */
-export type Names = LRUCache<string, string>;
+/** What was looked up lately, by `adapter/workspace/user`. Empty where the look-up failed. */
+export type Names = LRUCache<string, Pick<Author, "name" | "timeZone">>;
 
 export const createNames = (): Names => new LRUCache({ ...upTo(10_000), ttl: 3_600_000 });
 
@@ -21,19 +21,26 @@ export function peopleOf(
   log: Log,
 ) {
   const keyFor = (userId: string) => `${adapter}/${workspaceId}/${userId}`;
-  const nameOf = (userId: string): string | undefined => names.get(keyFor(userId)) || undefined;
   return {
-    nameOf,
-    named: (author: Author): Author => ({ ...author, name: author.name ?? nameOf(author.userId) }),
+    named(author: Author): Author {
+      const known = names.get(keyFor(author.userId));
+      const timeZone = author.timeZone ?? known?.timeZone;
+      return { ...author, name: author.name ?? known?.name, ...(timeZone && { timeZone }) };
+    },
 
-    /** Looks a name up for later. A failure costs only the name. */
+    /** Looks a name and a time zone up for later. A failure costs only those. */
     async learn({ userId, name, isBot }: Author): Promise<void> {
       const key = keyFor(userId);
-      if (name || isBot || !directory?.userName || names.has(key)) return;
+      const needsName = !name && directory?.userName;
+      if (isBot || !(needsName || directory?.timeZone) || names.has(key)) return;
       // Set at once, so that turns running side by side make one request.
-      names.set(key, "", { ttl: RETRY_FAILED_AFTER_MS });
+      names.set(key, {}, { ttl: RETRY_FAILED_AFTER_MS });
       try {
-        names.set(key, (await directory.userName(userId, workspaceId)) ?? "");
+        const [found, timeZone] = await Promise.all([
+          directory?.userName?.(userId, workspaceId),
+          directory?.timeZone?.(userId, workspaceId),
+        ]);
+        names.set(key, { name: found || undefined, timeZone });
       } catch (error) {
         log.warn("A person's name could not be looked up", { error });
       }

@@ -7,7 +7,7 @@ test("has the instructions, the date, the bot's name and the place", async ({ st
   const world = await start({ env: { INSTRUCTIONS: "Speak like a manual." } });
   await world.ask(world.slack.mention("Hi"));
   expect(system(world)).toMatch(/^Speak like a manual\./);
-  expect(system(world)).toContain(new Date().toISOString().slice(0, 10));
+  expect(world.lastPrompt()).toContain(new Date().toISOString().slice(0, 10));
   expect(system(world)).toContain("Your name is Threadline.");
   expect(system(world)).toContain(`You are on Slack, in a channel that others can read (id ${world.slack.channelId})`);
 });
@@ -64,7 +64,7 @@ describe.each(PLATFORMS)("%s", (name) => {
     await world.ask(mention);
     await world.ask(world[name].reply(mention, "From the second", { user: other }));
     await world.ask(world[name].reply(mention, "Again"));
-    const authors = [...world.lastPrompt().matchAll(/<message from="([^"]+)" id="(\w+)">/g)];
+    const authors = [...world.lastPrompt().matchAll(/<message from="([^"]+)" id="(\w+)"/g)];
     expect(authors.map((match) => match[2])).toEqual([world[name].userId, other, world[name].userId]);
     expect(authors[0][1]).not.toBe(authors[1][1]);
   });

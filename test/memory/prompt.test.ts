@@ -78,7 +78,7 @@ const build = (input) =>
     history: [said("Old"), { role: "assistant", text: "Reply" }],
     current: [said("New")],
     notes: [],
-    nameOf: () => undefined,
+    named: (author) => author,
     ...input,
   });
 

@@ -1,6 +1,6 @@
 // The body of `POST /api/chat`: its own fields, or what the AI SDK's `useChat` sends.
 import * as z from "zod";
-import { id, LIMITS, trace } from "../protocol.ts";
+import { id, LIMITS, timeZone, trace } from "../protocol.ts";
 
 const MAX_EARLIER = 50;
 
@@ -40,6 +40,7 @@ export const chatRequest = z
       .optional()
       .describe("What was said before, oldest first"),
     fileIds: z.array(id).max(LIMITS.maxFiles).default([]),
+    timeZone,
     agent: name.optional(),
     model: name.optional().describe("One of the session's models"),
     stream: z.boolean().optional().describe("Default: false, but true with messages"),

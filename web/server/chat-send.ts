@@ -78,7 +78,7 @@ export async function ask(
   if (!text.trim() && !files.length) throw refusal(400, "The message is empty.");
   const earlier = earlierMessages(call, body, clientId);
   const given = { agent, model, ids: { conversationId, documentId }, earlier: earlier.length ? earlier : undefined };
-  return sendMessage(call, clientId, text, files, given);
+  return sendMessage(call, clientId, text, files, { ...given, timeZone: body.timeZone });
 }
 
 /** `useChat` gives its decisions by sending the assistant's message back. */

@@ -1,4 +1,4 @@
-import type { Given, Message, TextMessage } from "../../lib/contract/message.ts";
+import type { Author, Given, Message, TextMessage } from "../../lib/contract/message.ts";
 import type { IncomingMessage } from "../../lib/store/records.ts";
 import type { Decision, FileRef } from "../protocol.ts";
 import { tellChanged } from "./channel.ts";
@@ -54,7 +54,14 @@ function mentionedAgent({ site }: InChannel, text: string): string | undefined {
   return undefined;
 }
 
-export function sendMessage(call: InChannel, clientId: string, text: string, files: FileRef[], given: Given) {
+export function sendMessage(
+  call: InChannel,
+  clientId: string,
+  text: string,
+  files: FileRef[],
+  more: Given & Pick<Author, "timeZone">,
+) {
+  const { timeZone, ...given } = more;
   const { caller, workspace, channel, viewer } = call;
   const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
   checkAgent(call, agent);
@@ -69,7 +76,14 @@ export function sendMessage(call: InChannel, clientId: string, text: string, fil
   const body = { kind: "message", clientId, author, text, files };
   const message = blank(call, clientId);
   const echo = { ...viewer, id: message.id, body };
-  return submit(call, { ...message, text, attachments: files, given: { ...given, agent, ids }, echo });
+  return submit(call, {
+    ...message,
+    author: { ...message.author, timeZone },
+    text,
+    attachments: files,
+    given: { ...given, agent, ids },
+    echo,
+  });
 }
 
 export const sendStop = (call: InChannel, clientId: string) =>

@@ -64,7 +64,7 @@ export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Con
   const { channelId } = claim.conversation;
   const person = `${platform.name}/${context.requester.userId}`;
   return {
-    ...{ settings, agents, context, warned, signal, log, loadModel: models.load, nameOf: people.nameOf },
+    ...{ settings, agents, context, warned, signal, log, loadModel: models.load, named: people.named },
     place: { platform: platform.label, channelId, isDM: isOneToOne(question) },
     channelIds: [channelId, question.channelId],
     isAmong: (ids) => people.isAmong(context.requester, ids),

@@ -204,7 +204,7 @@ export function createChannelStore(
     });
     showLatest();
     try {
-      await post("messages", body, clientId);
+      await post("messages", { ...body, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone }, clientId);
       // A message that the server had already is not streamed again.
       setTimeout(() => state.isOffline || withdraw(), EXPECT_MS);
     } catch (error) {

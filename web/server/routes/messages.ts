@@ -83,9 +83,9 @@ export const messageRoutes = [
       response: sent,
       isHurried: true,
     },
-    async (call, { body: { clientId, text, fileIds, agent } }) => {
+    async (call, { body: { clientId, text, fileIds, agent, timeZone } }) => {
       const files = await wholeFiles(call.web, call.viewer, fileIds);
-      return { id: await sendMessage(call, clientId, text, files, { agent }) };
+      return { id: await sendMessage(call, clientId, text, files, { agent, timeZone }) };
     },
   ),
 
