@@ -2,10 +2,11 @@ import { escapeSlackText } from "@chat-adapter/slack/format";
 import { troubleOf, unlessCode } from "../../lib/contract/errors.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { nameOfEmoji } from "../../lib/support/emoji.ts";
+import { setSession } from "./agent-view.ts";
 import type { SlackApi } from "./api.ts";
-import { markdownBlock } from "./body.ts";
+import { defusePings } from "./pings.ts";
 import type { SlackPlace } from "./place.ts";
-import { defusePings } from "./style.ts";
+import { toMrkdwn } from "./response-url.ts";
 import type { Workspace } from "./workspace.ts";
 
 export async function whisper(api: SlackApi, { place, author, inThread }: Message<SlackPlace>, markdown: string) {
@@ -23,7 +24,7 @@ export async function whisper(api: SlackApi, { place, author, inThread }: Messag
     if (!place.secret) throw error;
     // Without `replace_original: false`, it would take the place of a clicked panel, for everyone.
     const privately = { response_type: "ephemeral", replace_original: false };
-    await api.respond(place.secret, { ...privately, ...thread, blocks: [markdownBlock(text)] });
+    await api.respond(place.secret, { ...privately, ...thread, text: toMrkdwn(text) });
   }
 }
 
@@ -33,14 +34,6 @@ export async function react(api: SlackApi, channel: string, timestamp: string, e
     ? (["reactions.add", "already_reacted"] as const)
     : (["reactions.remove", "no_reaction"] as const);
   await api.call(method, { channel, timestamp, name }).catch(unlessCode([isDone]));
-}
-
-/** Puts up an agent's stop button, or takes it down. Never fails, as the older assistant view has no sessions. */
-export async function setSession({ api, rules, log }: Workspace, place: SlackPlace, status: "processing" | "active") {
-  if (!rules.agentView || !place.threadTs) return;
-  await api
-    .call("agents.sessions.setStatus", { channel_id: place.channel, thread_ts: place.threadTs, status })
-    .catch((error: unknown) => log.debug("The agent session's status was not set", { status, error }));
 }
 
 /** The line that Slack shows in a thread while the bot works. An empty one ends the work. */

@@ -41,9 +41,10 @@ export const isDeadToken = (error: unknown) => hasCode(error, DEAD_TOKEN);
 export const moved = (place: SlackPlace, cause: unknown) =>
   new PlatformError("Slack needs another way to show this reply", { kind: "moved", place }, { cause });
 
-type SetSessionStatus = (args: { channel_id: string; thread_ts: string; status: string }) => Promise<WebAPICallResult>;
+type SessionMethod<More> = (args: { channel_id: string; thread_ts: string } & More) => Promise<WebAPICallResult>;
+type Sessions = { setStatus: SessionMethod<{ status: string }>; rename: SessionMethod<{ title: string }> };
 /** Version 7 of Slack's client, which the Chat SDK brings, does not know agent sessions. */
-type Client = Methods & { agents: { sessions: { setStatus: SetSessionStatus } } };
+type Client = Methods & { agents: { sessions: Sessions } };
 type Names<T> = { [K in keyof T & string]: T[K] extends CallableFunction ? K : `${K}.${Names<T[K]>}` }[keyof T &
   string];
 type At<T, Name> = Name extends `${infer K}.${infer Rest}` ? At<T[K & keyof T], Rest> : T[Name & keyof T];

@@ -6,7 +6,7 @@ import type { Click } from "../../lib/contract/message.ts";
 import type { Page, Panel, Ping, Stamp } from "../../lib/contract/page.ts";
 import { markFor, withMark } from "../../lib/support/mark.ts";
 import { clip } from "../../lib/support/text.ts";
-import { defuseMentions, defusePings } from "./style.ts";
+import { defuseMentions, defusePings } from "./pings.ts";
 
 const ACTION_PREFIX = "threadline:";
 const VALUE = /^([a-z\d-]{1,20})\|([a-z\d]{1,8})\|([\w:.]{1,200})$/i;
@@ -53,6 +53,7 @@ export function readButtonValue(value: string, channel: string): { click: Click;
 export const REPLY_EVENT = "threadline_reply";
 
 const SUMMARY_CHARS = 300;
+const PROGRESS_CHARS = 2500;
 
 /** `parse` is set for text that is to be shown as it is. */
 type Body = { markdown_text: string } | { text: string; blocks?: AnyBlock[]; parse?: "none" };
@@ -62,10 +63,10 @@ export const tag = ({ reference }: Stamp): MessageMetadata => ({
   event_payload: { reference },
 });
 
-export const markdownBlock = (text: string): MarkdownBlock => ({ type: "markdown", text });
+const markdownBlock = (text: string): MarkdownBlock => ({ type: "markdown", text });
 
 // The Chat SDK's `formatSlackUser` throws at a mistyped id, which would cost the whole post.
-const mentionOf = (ping: Ping) => ("user" in ping ? `<@${ping.user}>` : `<!subteam^${ping.role}>`);
+export const mentionOf = (ping: Ping) => ("user" in ping ? `<@${ping.user}>` : `<!subteam^${ping.role}>`);
 
 async function cardBlocks(card: CardElement): Promise<AnyBlock[]> {
   const { cardToSlackBlocks } = await import("@chat-adapter/slack/blocks");
@@ -82,7 +83,9 @@ async function cardBlocks(card: CardElement): Promise<AnyBlock[]> {
  */
 export async function bodyOf(page: Page, stamp?: Stamp): Promise<Body> {
   const { plain, card, panel, ping } = page;
-  const text = page.text || defuseMentions(page.progressText ?? "");
+  // Only a stream has tasks, so here they head the text.
+  const heading = clip(defuseMentions(page.progressText ?? ""), PROGRESS_CHARS);
+  const text = [heading, page.text].filter(Boolean).join("\n\n");
   const mention = ping && mentionOf(ping);
   const addressed = (words: string) => (mention ? `${mention} ${words}` : words);
   const marked = (words: string) => (stamp && !stamp.isRecorded ? withMark(words, markFor(stamp.reference)) : words);
@@ -97,4 +100,10 @@ export async function bodyOf(page: Page, stamp?: Stamp): Promise<Body> {
   // Slack does not promise that a mention in Markdown notifies, so a ping gets a block of its own.
   if (mention) return withBlocks(escapeSlackText(clip(text, SUMMARY_CHARS)), text ? [markdownBlock(text)] : []);
   return { markdown_text: visible };
+}
+
+/** Only a new message can turn mrkdwn off: `chat.update` has no such argument. */
+export async function newBody(page: Page, stamp?: Stamp) {
+  const body = await bodyOf(page, stamp);
+  return "parse" in body ? { ...body, mrkdwn: false } : body;
 }

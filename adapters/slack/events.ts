@@ -4,7 +4,7 @@ import type { ChannelRef } from "../../lib/contract/directory.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
-import { setSession } from "./actions.ts";
+import { setSession, welcome } from "./agent-view.ts";
 import { slackId, slackMessage, timestamp } from "./content.ts";
 import type { TimeLimit } from "./directory.ts";
 import { markExternal, teamOf } from "./external.ts";
@@ -52,6 +52,7 @@ const reactionCallback = callback.extend({ event: reactionEvent });
 const stopCallback = callback.extend({
   event: z.object({ channel: slackId, user: slackId, thread_ts: timestamp, event_ts: timestamp }),
 });
+const openedCallback = callback.extend({ event: z.object({ channel: slackId, tab: loose(z.string()) }) });
 /** These come without `authorizations`, and for an organisation they may name no workspace. */
 const revocationCallback = z.object({
   team_id: loose(slackId),
@@ -145,6 +146,14 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
     return (await Promise.all([marked({ ...message, id: `stop-${event.event_ts}`, isStopButton: true }), ended]))[0];
   };
 
+  const readOpening: EventReader = async (payload, { inTime }) => {
+    const { event, ...rest } = parsePayload(openedCallback, payload);
+    const workspaceId = workspaceOf(rest);
+    if (event.tab === "messages" && (await workspaces.serves(workspaceId, inTime)))
+      await inTime(welcome(workspaces.get(workspaceId), event.channel)).catch(() => {});
+    return undefined;
+  };
+
   async function revoke(payload: unknown): Promise<undefined> {
     const { team_id: team, enterprise_id: enterprise, event } = parsePayload(revocationCallback, payload);
     const isUninstalled = event.type === "app_uninstalled";
@@ -163,6 +172,8 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
       case "reaction_added":
       case "reaction_removed":
         return admits.reactions ? readReaction(payload, attempt) : undefined;
+      case "app_home_opened":
+        return rules.agentView ? readOpening(payload, attempt) : undefined;
       case "agent_session_stopped":
         return readStop(payload, attempt);
       case "app_uninstalled":

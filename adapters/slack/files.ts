@@ -13,9 +13,12 @@ import type { SlackPlace } from "./place.ts";
 import type { Workspace } from "./workspace.ts";
 
 const TRANSFER_TIMEOUT_MS = 60_000;
+const FILE_ID = "file-";
 
 /** Slack makes a file's message after it has responded, so the file's id stands for the message. */
-export const shownFile = (fileId: string, fileName: string): Shown => ({ id: `file-${fileId}`, fileName });
+export const shownFile = (fileId: string, fileName: string): Shown => ({ id: FILE_ID + fileId, fileName });
+
+export const fileIdOf = ({ id }: Shown) => (id.startsWith(FILE_ID) ? id.slice(FILE_ID.length) : undefined);
 
 /** The URL is its own credential, so the token is not sent. */
 async function transfer(fetch: Fetch, url: string, body: Upload["data"]): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contract/adapter.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
-import { react, setSession, setStatus, whisper } from "./actions.ts";
+import { react, setStatus, whisper } from "./actions.ts";
+import { afterTurn, setSession } from "./agent-view.ts";
 import { positionAt } from "./content.ts";
 import { isInternal, originOf } from "./external.ts";
 import { download, preview, upload } from "./files.ts";
@@ -18,8 +19,8 @@ export type { SlackOptions };
 
 async function createAdapter(settings: SlackSettings, services: AdapterServices): Promise<Adapter<SlackPlace>> {
   const { fetch, log, admits } = services;
-  const app = { apiUrl: settings.apiUrl, rules: { agentView: settings.agentView, admits }, fetch, log };
-  const { botToken, appToken, clientSecret } = settings;
+  const { apiUrl, agentView, welcome, botToken, appToken, clientSecret } = settings;
+  const app = { apiUrl, rules: { agentView, welcome, admits }, fetch, log };
   if (botToken && clientSecret) log.warn("Slack has a bot token, so it serves one workspace and offers no installs");
   const workspaces = botToken
     ? oneWorkspace(app, botToken)
@@ -39,7 +40,7 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     history: {
       earlier: (message, limit) => earlier(of(message), message, limit),
       later: (message) => later(of(message), message),
-      locate,
+      locate: (question, what) => locate(of(question).directory, question, what),
       read: (question, ...rest) => read(of(question), question, ...rest),
       inspect(text) {
         const link = readLink(text);
@@ -68,11 +69,12 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     }),
     lifecycle: {
       ...workspaces.abilities.lifecycle,
+      ended: (place, turn) => afterTurn(of(place), place, turn),
       typing: {
         everyMs: 90_000,
         start: (place, text) => setStatus(of(place), place, text),
         stop: (place, keepsText) =>
-          keepsText ? setSession(of(place), place, "active") : setStatus(of(place), place, ""),
+          keepsText ? setSession(of(place), place, "suspended") : setStatus(of(place), place, ""),
       },
     },
     actions: {

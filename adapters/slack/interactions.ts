@@ -1,11 +1,12 @@
 import * as z from "zod";
-import type { Click, Message } from "../../lib/contract/message.ts";
+import type { Click, Message, Quote } from "../../lib/contract/message.ts";
 import { httpUrl, loose, looseList } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
 import { decodeText } from "./blocks.ts";
 import { isPanelButton, readButtonValue } from "./body.ts";
-import { slackId, timestamp, userAction } from "./content.ts";
-import { groupDMNamed, isDirect, isReactionThread, type SlackPlace, threadIdOf } from "./place.ts";
+import { slackId, slackMessage, timestamp, toWritten, userAction } from "./content.ts";
+import { conversationOf } from "./normalise.ts";
+import { groupDMNamed, isDirect, isReactionThread, type SlackPlace } from "./place.ts";
 
 export const slashCommand = z.object({
   team_id: slackId,
@@ -41,51 +42,128 @@ export function normaliseCommand(command: z.infer<typeof slashCommand>): Message
 
 const GARBLED: Click = { requestId: "unknown", choice: "unknown" };
 
-const interaction = z.object({
+export const SHORTCUT = "threadline:ask";
+const SHORTCUT_QUESTION = "Explain this message. If it asks something, answer that.";
+
+const words = loose(z.string());
+
+const outline = z.object({
   type: z.string(),
-  actions: looseList(z.object({ action_id: loose(z.string()), value: loose(z.string()), action_ts: loose(timestamp) })),
+  callback_id: words,
+  actions: looseList(
+    z.object({
+      action_id: z.string(),
+      value: words,
+      url: words,
+      selected_option: loose(z.object({ value: words })),
+      action_ts: loose(timestamp),
+    }),
+  ),
 });
 
-const press = z.object({
+const interaction = z.object({
   trigger_id: z.string().min(1).max(200),
   response_url: loose(httpUrl),
   team: loose(z.object({ id: slackId })),
   enterprise: loose(z.object({ id: slackId })),
   is_enterprise_install: loose(z.boolean()),
-  user: z.object({ id: slackId, team_id: slackId }),
-  channel: loose(z.object({ name: loose(z.string()) })),
-  container: z.object({ channel_id: slackId, message_ts: timestamp, thread_ts: loose(timestamp) }),
+  user: z.object({ id: slackId, team_id: loose(slackId) }),
+  channel: loose(z.object({ name: words })),
+});
+
+const press = z.object({
+  container: z.object({
+    channel_id: slackId,
+    message_ts: timestamp,
+    thread_ts: loose(timestamp),
+    is_ephemeral: loose(z.boolean()),
+  }),
   message: loose(z.object({ user: loose(slackId), thread_ts: loose(timestamp) })),
 });
 
-/** A press on one of the bot's panels, with what it says of where the person is from. */
-export function readClick(payload: unknown, agentView: boolean) {
-  const { type, actions } = parsePayload(interaction, payload);
-  const action = actions.find(({ action_id: id }) => isPanelButton(id));
-  if (type !== "block_actions" || !action) return undefined;
+const shortcut = z.object({ action_ts: loose(timestamp), channel: z.object({ id: slackId }), message: slackMessage });
 
-  const { user, container, message: panel, team, enterprise, ...rest } = parsePayload(press, payload);
-  const { channel_id: channel, message_ts: panelTs } = container;
-  const rootTs = container.thread_ts ?? panel?.thread_ts ?? panelTs;
-  const threadTs = rootTs === panelTs ? undefined : rootTs;
+/** Who acted, and where. */
+interface Actor {
+  triggerId: string;
+  secret: string | undefined;
+  workspaceId: string;
+  recipient: { user: string; team: string };
+  agentView: boolean;
+}
+
+type Pressed = z.infer<typeof outline>["actions"][number];
+
+function readPress(payload: unknown, action: Pressed, actor: Actor): Message<SlackPlace> {
+  const { triggerId, secret, workspaceId, recipient, agentView } = actor;
+  const { container, message: card } = parsePayload(press, payload);
+  const { channel_id: channel, message_ts: cardTs } = container;
+  const rootTs = container.thread_ts ?? card?.thread_ts ?? cardTs;
+  const here = conversationOf(
+    { ts: cardTs, thread_ts: rootTs },
+    { workspaceId, channel, botUser: card?.user, agentView },
+  );
+  const pressed = { ...userAction(triggerId, action.action_ts, recipient.user), ...here, kind: "click" as const };
+  if (!isPanelButton(action.action_id)) {
+    const value = action.value ?? action.selected_option?.value;
+    const place = { ...here.place, recipient: here.place.threadTs ? recipient : undefined, secret };
+    return { ...pressed, action: { actionId: action.action_id, value, messageId: cardTs }, place };
+  }
   const { click, threadId } = readButtonValue(action.value ?? "", channel) ?? {
     click: GARBLED,
-    threadId: threadIdOf(channel, rootTs, agentView),
+    threadId: here.threadId,
   };
   const isGuest = isReactionThread(channel, threadId) || undefined;
-  const recipient = threadTs && !isGuest ? { user: user.id, team: user.team_id } : undefined;
-  const workspaceId = (rest.is_enterprise_install ? enterprise : team)?.id ?? user.team_id;
-  const message: Message<SlackPlace> = {
-    ...userAction(rest.trigger_id, action.action_ts, user.id),
-    kind: "click",
-    click,
-    workspaceId,
-    channelId: channel,
-    threadId,
-    isDM: isDirect(channel),
-    inThread: Boolean(threadTs),
-    place: { workspaceId, channel, threadTs, botUser: panel?.user, recipient, isGuest, secret: rest.response_url },
+  const place = {
+    ...{ ...here.place, isGuest, secret, clicked: click.requestId, isUninvited: container.is_ephemeral || undefined },
+    // The answer goes on where its card is.
+    threadTs: here.inThread ? rootTs : undefined,
+    recipient: here.inThread && !isGuest ? recipient : undefined,
   };
-  const privateChannel = groupDMNamed(rest.channel?.name, message);
+  return { ...pressed, click, threadId, place };
+}
+
+/** As if the person had mentioned the bot under the message. The payload holds it, as the bot may not be able to read it. */
+function readShortcut(payload: unknown, actor: Actor): Message<SlackPlace> {
+  const { triggerId, secret, workspaceId, recipient, agentView } = actor;
+  const { action_ts: at, channel, message } = parsePayload(shortcut, payload);
+  const here = conversationOf(message, { workspaceId, channel: channel.id, agentView });
+  const { id, author, text, attachments, quotes } = toWritten(message, undefined);
+  const fileIds = attachments.map((file) => file.id);
+  // All of it is withheld, or forgotten, as one.
+  const whose = { source: { ...author, fileIds }, original: { id, fileIds } };
+  const quoted: Quote[] = [
+    { kind: "reply", author: author.name, text: text || "[no text]", ...whose },
+    ...quotes.map((quote) => ({
+      ...quote,
+      source: quote.source ?? whose.source,
+      original: quote.original ?? whose.original,
+    })),
+  ];
+  return {
+    ...userAction(triggerId, at, recipient.user),
+    ...here,
+    kind: here.isDM ? "dm" : "mention",
+    text: SHORTCUT_QUESTION,
+    attachments,
+    quotes: quoted,
+    place: { ...here.place, recipient: here.place.threadTs ? recipient : undefined, secret, isUninvited: true },
+  };
+}
+
+/** A press on a card or the use of the shortcut, with what it says of where the person is from. */
+export function readInteraction(payload: unknown, agentView: boolean) {
+  const { type, callback_id: callbackId, actions } = parsePayload(outline, payload);
+  // A link button only opens its link.
+  const action = type === "block_actions" ? actions.find(({ url }) => !url) : undefined;
+  if (!action && !(type === "message_action" && callbackId === SHORTCUT)) return undefined;
+
+  const { user, team, enterprise, channel, ...rest } = parsePayload(interaction, payload);
+  const userTeam = parsePayload(slackId, user.team_id ?? team?.id ?? enterprise?.id);
+  const workspaceId = (rest.is_enterprise_install ? enterprise : team)?.id ?? userTeam;
+  const recipient = { user: user.id, team: userTeam };
+  const actor = { triggerId: rest.trigger_id, secret: rest.response_url, workspaceId, recipient, agentView };
+  const message = action ? readPress(payload, action, actor) : readShortcut(payload, actor);
+  const privateChannel = groupDMNamed(channel?.name, message);
   return { message, privateChannel, team: user.team_id, home: { team: team?.id, enterprise: enterprise?.id } };
 }

@@ -1,8 +1,10 @@
 import type { Address, Target } from "../../lib/contract/directory.ts";
-import { forbidden, isLasting } from "../../lib/contract/errors.ts";
+import { forbidden, isLasting, unlessRefused } from "../../lib/contract/errors.ts";
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { timestamp } from "./content.ts";
+import type { Directory } from "./directory.ts";
+import { mayRead } from "./external.ts";
 import { list } from "./history.ts";
 import { isDirect, type SlackPlace, threadIdOf } from "./place.ts";
 import type { Workspaces } from "./workspace.ts";
@@ -14,6 +16,8 @@ const MESSAGE_PATH = /^\/(?:archives\/(\w+)\/p|client\/(\w+)\/(\w+)\/thread\/\w+
 function within(channelId: string, threadId?: string, messageId?: string): Readable {
   return { audienceChannelId: channelId, channelId, threadId, messageId };
 }
+
+type Wanted = "thread" | "channel" | { link: string };
 
 export interface Link {
   hostname: string;
@@ -35,18 +39,24 @@ export function readLink(link: string): Link | undefined {
   return { hostname: url.hostname, team, channel, threadTs, ts };
 }
 
-export async function locate(
-  { channelId, threadId, place }: Message<SlackPlace>,
-  what: "thread" | "channel" | { link: string },
-): Promise<Readable | undefined> {
+function named({ channelId, threadId, place, viewing }: Message<SlackPlace>, what: Wanted): Readable | undefined {
   if (typeof what === "object") {
     // The workspace's name in a link is not checked: channel ids are unique across Slack, and reading checks the channel's.
     const link = readLink(what.link);
     return link && within(link.channel, link.threadTs, link.ts);
   }
+  if (what === "channel") return within(viewing?.channelId ?? channelId);
   // A plain DM is one conversation.
-  if (what === "channel" || threadId === channelId) return within(channelId);
+  if (threadId === channelId) return within(channelId);
   return within(channelId, place.threadTs, place.needsRoot ? place.threadTs : undefined);
+}
+
+export async function locate(directory: Directory, question: Message<SlackPlace>, what: Wanted) {
+  const target = named(question, what);
+  if (!target || target.channelId !== question.viewing?.channelId) return target;
+  // The bot may be in channels that the person is not in, and what they view is only their client's word.
+  const isTheirs = await mayRead(directory, target.channelId, question).catch(unlessRefused);
+  return isTheirs ? { ...target, audienceChannelId: question.channelId } : target;
 }
 
 const CONVERSATION_ID = /^[CDG]\w{1,63}$/;
@@ -59,7 +69,7 @@ async function onlyWorkspace(workspaces: Workspaces): Promise<string> {
 }
 
 export async function address(workspaces: Workspaces, target: Target): Promise<Address<SlackPlace>> {
-  const { channelId: channel, threadId, workspaceId: given } = target;
+  const { channelId: channel, threadId, workspaceId: given, userId: user } = target;
   if (!CONVERSATION_ID.test(channel)) throw forbidden("Name a Slack channel or DM by its id, such as C0123ABCD.");
   if (threadId !== undefined && !timestamp.safeParse(threadId).success)
     throw forbidden("Name a Slack thread by the timestamp of its first message, such as 1700000000.000100.");
@@ -78,6 +88,6 @@ export async function address(workspaces: Workspaces, target: Target): Promise<A
     threadId: threadTs ? threadIdOf(channel, threadTs, rules.agentView) : ofChannel,
     isDM,
     inThread: Boolean(threadTs),
-    place: { workspaceId, channel, threadTs },
+    place: { workspaceId, channel, threadTs, ...(threadTs && user && { recipient: { user, team: workspaceId } }) },
   };
 }

@@ -1,6 +1,7 @@
 import type { AdapterServices, Needs } from "../../lib/contract/adapter.ts";
 import type { Args } from "./api.ts";
 import { isGroupId } from "./directory.ts";
+import { SHORTCUT } from "./interactions.ts";
 import { appSettings, type SlackOptions, type SlackSettings } from "./options.ts";
 
 const MAX_NAME_CHARS = 35;
@@ -39,7 +40,7 @@ export function scopesFor(needs: Needs, { agentView, commands, extraScopes }: Sl
     [true, ["users:read"], "people's names, and telling which organisation they are in"],
     [true, ["channels:read", "groups:read", "usergroups:read"], NAMES],
     [true, ["files:read"], "attached files"],
-    [commands.length > 0, ["commands"], "slash commands"],
+    [commands.length > 0, ["commands"], "slash commands and the message shortcut"],
     [agentView, ["assistant:write"], "the agent view"],
     [needs.sharedChannels, ofEachKind("read"), "telling who may read sharedChannels"],
     [needs.people.some(isGroupId), ["usergroups:read"], "the user groups that the configuration names"],
@@ -63,7 +64,7 @@ export function slackManifest(setup: SlackSetup) {
     // Also where thread replies go unanswered: edits and deletions arrive as these.
     ...KINDS_OF_CONVERSATION.map((kind) => `message.${kind}`),
     ...(needs.hearsReactions ? ["reaction_added", "reaction_removed"] : []),
-    ...(app.agentView ? ["agent_session_stopped"] : []),
+    ...(app.agentView ? ["agent_session_stopped", "app_home_opened", "app_context_changed"] : []),
     ...(manyWorkspaces ? ["app_uninstalled", "tokens_revoked"] : []),
   ];
   const appName = [...userName].slice(0, MAX_NAME_CHARS).join("");
@@ -73,8 +74,13 @@ export function slackManifest(setup: SlackSetup) {
     features: {
       bot_user: { display_name: appName, always_online: true },
       app_home: { home_tab_enabled: false, messages_tab_enabled: true, messages_tab_read_only_enabled: false },
-      ...(app.agentView && { agent_view: { agent_description: description } }),
+      ...(app.agentView && {
+        agent_view: { agent_description: app.welcome.title, suggested_prompts: app.welcome.prompts },
+      }),
       ...(app.commands.length > 0 && {
+        shortcuts: [
+          { type: "message", callback_id: SHORTCUT, name: "Ask about this", description: "Explains it in its thread" },
+        ],
         // Escaping turns the names of people and channels into ids, as in a message.
         slash_commands: app.commands.map((command) => ({
           command,

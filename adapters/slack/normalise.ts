@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Message, TextMessage } from "../../lib/contract/message.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import { loose, type Reads } from "../../lib/support/fields.ts";
+import { viewedIn } from "./agent-view.ts";
 import { isPastedTable, isPreview } from "./attachments.ts";
 import {
   isByBot,
@@ -72,9 +73,14 @@ export async function asAuthored(
 }
 
 /** Where a message belongs, and where it would be answered. */
-function conversationOf(
+export function conversationOf(
   { ts, thread_ts: parentTs }: Pick<SlackMessage, "ts" | "thread_ts">,
-  { workspaceId, channel, botUser, agentView }: Context,
+  {
+    workspaceId,
+    channel,
+    botUser,
+    agentView,
+  }: Pick<Context, "workspaceId" | "channel" | "agentView"> & Pick<SlackPlace, "botUser">,
 ) {
   const isDM = isDirect(channel);
   const rootTs = parentTs ?? ts;
@@ -118,6 +124,7 @@ export function normaliseMessage(
     isForOthers: (!isDM && !isMention && OPENS_WITH_MENTION.test(message.text ?? "")) || undefined,
     isAutomatic: isAutomatic || undefined,
     underBot: message.parent_user_id === botUser || undefined,
+    viewing: isDM ? viewedIn(message, channel) : undefined,
     place: { ...place, recipient },
   };
 }

@@ -20,6 +20,10 @@ export interface SlackOptions {
   apiUrl?: string | undefined;
   /** The app uses Slack's agent view, where each DM starts a thread. Default: `SLACK_AGENT_VIEW`, or false. */
   agentView?: boolean | undefined;
+  /** What the agent view says to someone who opens it. */
+  welcome?: string | undefined;
+  /** Up to four questions that the agent view offers. A `title` is shown in place of its `message`. */
+  suggestedPrompts?: (string | { title: string; message: string })[] | undefined;
   /** The slash commands in the manifest. Default: `["/ask"]`. */
   commands?: string[] | undefined;
   /** More scopes for the manifest and for installs, such as `reactions:write` for a tool of your own that reacts. */
@@ -32,6 +36,10 @@ export interface SlackOptions {
 
 const installs = z.enum(["invited", "open"], { error: "must be invited or open" });
 
+const words = z.string().trim().min(1).max(300);
+
+const PROMPTS = ["Summarise the channel that I am viewing", "What can you help me with?"];
+
 export const slackOptions = z.strictObject({
   botToken: z.string().optional(),
   signingSecret: z.string().optional(),
@@ -41,6 +49,11 @@ export const slackOptions = z.strictObject({
   installs: installs.optional(),
   apiUrl: httpUrl.optional(),
   agentView: z.boolean().optional(),
+  welcome: words.optional(),
+  suggestedPrompts: z
+    .array(z.union([words, z.strictObject({ title: words, message: words })]))
+    .max(4, "must be at most four")
+    .optional(),
   commands: z.array(z.string().regex(/^\/\S{1,31}$/, "must be a slash and up to 31 characters")).optional(),
   extraScopes: z.array(z.string().regex(/^[\w.:-]+$/, "must be a scope, such as reactions:write")).optional(),
   orgWide: z.boolean().optional(),
@@ -71,6 +84,12 @@ export function appSettings(options: SlackOptions, env: Env) {
     installs: options.installs ?? values.SLACK_INSTALLS,
     apiUrl: (options.apiUrl ?? values.SLACK_API_URL).replace(/\/?$/, "/"),
     agentView: options.agentView ?? values.SLACK_AGENT_VIEW,
+    welcome: {
+      title: options.welcome ?? "Ask me anything",
+      prompts: (options.suggestedPrompts ?? PROMPTS).map((it) =>
+        typeof it === "string" ? { title: it, message: it } : it,
+      ),
+    },
     commands: options.commands ?? ["/ask"],
     extraScopes: options.extraScopes ?? [],
     orgWide: options.orgWide ?? values.SLACK_ORG_WIDE,

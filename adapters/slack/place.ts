@@ -12,6 +12,10 @@ export interface SlackPlace {
   secret?: string | undefined;
   /** The bot cannot post in the channel, so the answer goes through the response URL. */
   viaResponseUrl?: boolean;
+  /** Nobody else has seen the question, so what goes through the response URL is for the asker alone. */
+  isUninvited?: boolean | undefined;
+  /** The request whose card the response URL belongs to. */
+  clicked?: string | undefined;
   /** The thread belongs to another conversation. */
   isGuest?: boolean | undefined;
   /** `threadTs` may be a reply, whose thread has yet to be looked up. */

@@ -1,15 +1,16 @@
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
+import type { Message } from "../../lib/contract/message.ts";
 import type { Received, Webhook } from "../../lib/contract/webhook.ts";
 import { hmac, isSameSecret } from "../../lib/support/crypto.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { lookUpLimit, type TimeLimit } from "./directory.ts";
 import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal, markExternal } from "./external.ts";
-import { normaliseCommand, readClick, slashCommand } from "./interactions.ts";
+import { normaliseCommand, readInteraction, slashCommand } from "./interactions.ts";
 import { withNames } from "./names.ts";
 import { groupDMNamed, type SlackPlace } from "./place.ts";
-import type { App, Workspaces } from "./workspace.ts";
+import type { App, Workspace, Workspaces } from "./workspace.ts";
 
 const MAX_SKEW_SECONDS = 300;
 
@@ -32,6 +33,19 @@ const NOT_INSTALLED = "This app is not set up for your workspace. Ask whoever ru
 const envelope = z.object({ type: z.string(), challenge: z.string().optional() });
 
 const privately = (text: string) => ({ response_type: "ephemeral", text });
+
+/** A shortcut's payload names neither the bot nor the author of its message. */
+async function withLookUps({ directory }: Workspace, message: Message<SlackPlace>, inTime: TimeLimit) {
+  const [quote] = message.quotes;
+  const author = quote?.source && "userId" in quote.source ? quote.source.userId : undefined;
+  const [named, botUser, name] = await Promise.all([
+    withNames(directory, message, inTime),
+    inTime(directory.ownUserId()).catch(() => undefined),
+    author && inTime(directory.userName(author)).catch(() => undefined),
+  ]);
+  const quotes = named.quotes.map((each, index) => (index ? each : { ...each, author: each.author ?? name }));
+  return { ...named, quotes, place: { ...named.place, botUser } };
+}
 
 export type PayloadReader = ReturnType<typeof createPayloadReader>;
 
@@ -77,13 +91,14 @@ export function createPayloadReader(app: App, workspaces: Workspaces) {
     },
 
     async interaction(payload: unknown, inTime: TimeLimit): Promise<Received<SlackPlace>> {
-      const click = readClick(payload, app.rules.agentView);
-      if (!click || !(await workspaces.serves(click.message.workspaceId, inTime))) return {};
-      const { message, privateChannel, ...origin } = click;
-      const hints = { ...origin, inTime, isLastTry: true };
-      const marked = await markExternal(workspaces.get(message.workspaceId), message, hints);
-      // There is no `decline`, because Slack shows nothing of a click's acknowledgement.
-      return { message: marked, privateChannel, isLastTry: true };
+      const read = readInteraction(payload, app.rules.agentView);
+      if (!read || !(await workspaces.serves(read.message.workspaceId, inTime))) return {};
+      const { message, privateChannel, ...origin } = read;
+      const workspace = workspaces.get(message.workspaceId);
+      const marked = await markExternal(workspace, message, { ...origin, inTime, isLastTry: true });
+      const complete = marked.kind === "click" ? marked : await withLookUps(workspace, marked, inTime);
+      // There is no `decline`, because Slack shows nothing of these acknowledgements.
+      return { message: complete, privateChannel, isLastTry: true };
     },
   };
 }

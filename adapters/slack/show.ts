@@ -1,21 +1,14 @@
 import { codeOf, hasCode, unlessCode } from "../../lib/contract/errors.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import { type Args, moved, type SlackApi } from "./api.ts";
-import { bodyOf, markdownBlock, tag } from "./body.ts";
+import { bodyOf, newBody, tag } from "./body.ts";
+import { fileIdOf } from "./files.ts";
 import type { SlackPlace } from "./place.ts";
-import { extendStream, STREAM_OVER, showing, startStream, startsStream } from "./stream.ts";
+import { isOutOfReach, replace, respond } from "./response-url.ts";
+import { extendStream, STREAM_OVER, showing, startStream, startsStream, TOO_LONG } from "./stream.ts";
+import { chunksFor, closed } from "./tasks.ts";
 
 const NOT_A_MEMBER = ["not_in_channel", "channel_not_found"];
-const RESPONSE_ID = "response-";
-
-/** What went through a response URL has no timestamp, so it cannot be changed. */
-const isOutOfReach = (place: SlackPlace, { id }: Shown) => place.viaResponseUrl || id.startsWith(RESPONSE_ID);
-
-/** Only a new message can turn mrkdwn off: `chat.update` has no such argument. */
-async function newBody(page: Page, stamp?: Stamp) {
-  const body = await bodyOf(page, stamp);
-  return "parse" in body ? { ...body, mrkdwn: false } : body;
-}
 
 async function edit(api: SlackApi, channel: string, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
   const body = await bodyOf(page, stamp);
@@ -43,16 +36,8 @@ async function post(api: SlackApi, place: SlackPlace, page: Page, stamp: Stamp):
   }
 }
 
-async function respond(api: SlackApi, responseUrl: string, { threadTs }: SlackPlace, page: Page, stamp: Stamp) {
-  const body = await newBody(page);
-  const rich = "markdown_text" in body ? { blocks: [markdownBlock(body.markdown_text)] } : body;
-  const where = { response_type: "in_channel", replace_original: false, thread_ts: threadTs };
-  await api.respond(responseUrl, { ...where, ...rich });
-  return showing(RESPONSE_ID + stamp.nonce, page);
-}
-
 export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp) {
-  if (shown && isOutOfReach(place, shown)) return showing(shown.id, page);
+  if (shown && isOutOfReach(place, shown)) return replace(api, place, page, shown);
   if (shown) return (shown.streaming ? extendStream : edit)(api, place.channel, page, shown, stamp);
   if (place.viaResponseUrl && place.secret) return respond(api, place.secret, place, page, stamp);
   const { recipient, threadTs } = place;
@@ -63,7 +48,11 @@ export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: 
 
 export async function remove(api: SlackApi, place: SlackPlace, shown: Shown): Promise<void> {
   if (isOutOfReach(place, shown)) return;
+  const file = fileIdOf(shown);
+  if (file) return void (await api.call("files.delete", { file }));
   const args = { channel: place.channel, ts: shown.id };
-  if (shown.streaming) await api.call("chat.stopStream", args).catch(unlessCode(STREAM_OVER));
+  const chunks = chunksFor("", shown.progress && closed(shown.progress), shown.progress);
+  if (shown.streaming)
+    await api.call("chat.stopStream", { ...args, chunks }).catch(unlessCode([...STREAM_OVER, ...TOO_LONG]));
   await api.call("chat.delete", args);
 }

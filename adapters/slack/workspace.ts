@@ -4,10 +4,12 @@ import type { Fetch, Log } from "../../lib/contract/host.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import { createSlackApi, type Tokens } from "./api.ts";
 import { createDirectory, type TimeLimit } from "./directory.ts";
+import type { SlackSettings } from "./options.ts";
 import type { SlackPlace } from "./place.ts";
 
 export interface Rules {
   agentView: boolean;
+  welcome: SlackSettings["welcome"];
   admits: Admits;
 }
 

@@ -14,6 +14,10 @@ export default command({
       type: "boolean",
       description: "Let other workspaces install it. Default: with SLACK_CLIENT_ID",
     },
+    "agent-view": {
+      type: "boolean",
+      description: "Use Slack's agent view. Default: SLACK_AGENT_VIEW, or else for an app that has no credentials yet",
+    },
     ...ADAPTER_ARG,
     ...DOTENV_ARG,
   },
@@ -32,14 +36,18 @@ export default command({
       throw new CommandError("Slack needs an https address for this app. Give --url, or set PUBLIC_URL.", "usage");
     }
 
-    const setup = { ...adapter, publicUrl, socketMode, manyWorkspaces };
+    // An app that is in use keeps its DMs as they are.
+    const isOpenChoice = !app.botToken && !app.clientId && options.agentView === undefined && !env.SLACK_AGENT_VIEW;
+    const agentView = args["agent-view"] ?? (app.agentView || isOpenChoice);
+    const setup = { ...adapter, options: { ...options, agentView }, publicUrl, socketMode, manyWorkspaces };
     const manifest = slackManifest(setup);
     const createUrl = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
     const toWrite = manyWorkspaces
       ? "SLACK_CLIENT_ID and SLACK_CLIENT_SECRET"
       : "SLACK_BOT_TOKEN, once it is installed,";
     const toHear = socketMode ? "SLACK_APP_TOKEN, an app-level token with connections:write" : "SLACK_SIGNING_SECRET";
-    if (!args.json) await note(`Create the app:\n\n${createUrl}\n\nThen set ${toWrite} and ${toHear}.\n`);
+    const view = agentView === app.agentView ? "" : ` Set SLACK_AGENT_VIEW=${agentView} too.`;
+    if (!args.json) await note(`Create the app:\n\n${createUrl}\n\nThen set ${toWrite} and ${toHear}.${view}\n`);
     return { data: { manifest, createUrl, scopes: slackScopes(setup) }, text: JSON.stringify(manifest, undefined, 2) };
   },
 });

@@ -37,6 +37,11 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
 
   const granted = headers.get("x-oauth-scopes")?.split(/\s*,\s*/);
   if (!granted) return yield skip("Slack did not list the token's scopes.");
+  if (granted.includes("assistant:write") && options.agentView === undefined && !env.SLACK_AGENT_VIEW)
+    yield warn(
+      "The app seems to have the agent view, which the bot does not expect.",
+      "Set SLACK_AGENT_VIEW=true, or false if it has none.",
+    );
   const wanted = Object.entries(slackScopes({ needs: needsOf(bot, name, env), env, options }));
   const missing = wanted.filter(([scope]) => !granted.includes(scope));
   yield missing.length

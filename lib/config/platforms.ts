@@ -3,7 +3,14 @@ import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import { rolesInRules } from "./access.ts";
 import { adapterEntries } from "./entries.ts";
-import type { AdapterOptions, BotOptions, ToolDisplayFunction, TypingChunk, TypingStatusFunction } from "./options.ts";
+import type {
+  AdapterOptions,
+  AgentOptions,
+  BotOptions,
+  ToolDisplayFunction,
+  TypingChunk,
+  TypingStatusFunction,
+} from "./options.ts";
 
 /** An adapter that is on, with its options. */
 export interface Platform {
@@ -51,6 +58,10 @@ function chosenDisplay({ toolDisplay, formatToolCall, cards }: AdapterOptions): 
   return cards === undefined ? undefined : cards ? "cards" : "text";
 }
 
+/** Models that answer with pictures say so in their names. */
+const mayDraw = (model: AgentOptions["model"]): boolean =>
+  typeof model === "function" || /image|banana/i.test(typeof model === "object" ? model.modelId : (model ?? ""));
+
 /** What a configuration asks of one of its adapters. A function's code cannot be read, so it may do anything. */
 export function needsOf(options: BotOptions, adapterName: string, env: Env): Needs {
   const { handlers = {} } = options.channels;
@@ -59,6 +70,10 @@ export function needsOf(options: BotOptions, adapterName: string, env: Env): Nee
   const picksTools = agents.some(({ tools }) => typeof tools === "function");
   const toolNames = agents.flatMap(({ tools = {} }) => Object.keys(tools));
   const isReaction = (name: string) => name === "add_reaction" || name === "remove_reaction";
+  const models = [
+    ...agents.flatMap(({ model, fallbackModels = [] }) => [model, ...fallbackModels]),
+    ...[...Object.values(options.models ?? {}), env.MODEL, env.FALLBACK_MODELS],
+  ];
   const hasServers = Boolean(env.MCP_URL) || Object.keys(options.mcpServers ?? {}).length > 0;
   const inRules = agents
     .flatMap(({ toolRules = {} }) => Object.values(toolRules))
@@ -66,7 +81,7 @@ export function needsOf(options: BotOptions, adapterName: string, env: Env): Nee
   return {
     hearsReactions: Boolean(handlers.onReaction),
     reacts: picksTools || toolNames.some(isReaction) || Object.values(handlers).some(Boolean),
-    uploads: picksTools || hasServers || !toolNames.every(isReaction),
+    uploads: picksTools || hasServers || !toolNames.every(isReaction) || models.some(mayDraw),
     sharedChannels: sharedChannels.length > 0,
     people: [...approvers, ...inRules, ...rolesInRules(options, adapterName, env)],
   };

@@ -49,6 +49,13 @@ export interface Traits {
   lacksCredentials?: boolean;
 }
 
+export interface Ended {
+  question: Message;
+  /** Whether an approval or a question is open in the conversation, and whether one was before the turn. */
+  isWaiting: boolean;
+  wasWaiting: boolean;
+}
+
 /** What a platform does before, beside and after a turn's messages. */
 export interface Lifecycle<P extends Place = Place> {
   /** Readies the place, such as by creating its thread. Safe to repeat. */
@@ -56,6 +63,7 @@ export interface Lifecycle<P extends Place = Place> {
   typing?: {
     everyMs: number;
     start(place: P, status: string): Promise<void>;
+    /** `keepsText`: the turn ends in a wait for an approval, which the last status says. */
     stop?(place: P, keepsText: boolean): Promise<void>;
   };
   /** A turn's first message fills a place that the platform keeps for it, as an earlier owner's may too. */
@@ -63,7 +71,7 @@ export interface Lifecycle<P extends Place = Place> {
   /** Withdraws a command's "thinking" sign when its turn ends with nothing to say. */
   dismiss?(place: P): Promise<void>;
   /** The turn's end is stored. */
-  ended?(place: P): Promise<void>;
+  ended?(place: P, turn: Ended): Promise<void>;
 }
 
 /** What handlers and agents can do on the platform besides replying. */

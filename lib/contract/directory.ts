@@ -10,6 +10,8 @@ export interface Target {
   workspaceId?: string | undefined;
   channelId: string;
   threadId?: string | undefined;
+  /** The person for whom an answer is streamed there, where a native stream needs one. */
+  userId?: string | undefined;
 }
 
 export type Address<P extends Place = Place> = Pick<

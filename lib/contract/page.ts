@@ -7,6 +7,8 @@ export interface Style {
   /** The most that `measure` may return for one formatted page. */
   maxSize: number;
   measure(text: string): number;
+  /** How much of the first page a native stream needs for this progress. */
+  roomFor?(progress: Progress): number;
   /** `live` text is still being written, and may end in the middle of its markup. */
   format(source: string, live: boolean): string;
   /** How a message grows: in a native stream, by edits, or not at all. */
@@ -63,7 +65,7 @@ export interface Page {
   /** With a card or a panel, `text` is the summary for notifications. Showing a page clears any earlier buttons. */
   card?: CardElement | undefined;
   panel?: Panel | undefined;
-  /** Only where the style grows in a stream. `text` may then be empty, and `progressText` stands in for an edit. */
+  /** Only where the style grows in a stream. `text` may then be empty, and `progressText` stands in for it in an edit. */
   progress?: Progress | undefined;
   progressText?: string | undefined;
   /** The adapter puts the mention before the text. There is room for it. */
@@ -82,7 +84,9 @@ export interface Shown {
   text?: string | undefined;
   /** It is, or may be, an open native stream. */
   streaming?: boolean | undefined;
-  /** What an open stream has been sent of the page's progress. */
+  /** When, by `Date.now()`, an open stream that is still being written must give way to a new one. */
+  renewAt?: number | undefined;
+  /** What it has been sent of the page's progress. */
   progress?: Progress | undefined;
   /** The page's own `reply`. */
   reply?: ShownReply | undefined;

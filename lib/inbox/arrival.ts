@@ -4,6 +4,7 @@ import type { Platform } from "../config/platforms.ts";
 import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
+import type { Access } from "../policy/access.ts";
 import { admissionOf, ratesFor, reserveFor } from "../policy/admission.ts";
 import { bystanderFilter } from "../policy/bystanders.ts";
 import type { Policy } from "../policy/index.ts";
@@ -40,6 +41,15 @@ async function lockScopeOf(lockScope: Settings["lockScope"], platform: Platform,
   }
 }
 
+/** A channel that the rules keep the bot out of is not read from a DM either. */
+async function isClosed(access: Access, { workspaceId, author }: Message, channelId: string): Promise<boolean> {
+  const judging = access.judge({ workspaceId, channelId, author, isDM: false });
+  return within(WITHIN_MS, "Checking access", judging).then(
+    ({ refusal }) => Boolean(refusal),
+    () => true,
+  );
+}
+
 /** Works out where a message belongs and what it may do, so that one call can store it. */
 async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
   const { settings, agents, policy } = parts;
@@ -49,16 +59,17 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
   const conversationId = keyOf(platform, message, message.threadId);
   // What is said privately in a channel is read by no other turn there.
   const audience = message.place.isPrivate ? conversationId : keyOf(platform, message, channelId);
-  const [scope, admission, storable] = await Promise.all([
+  const [scope, admission, storable, hidesView] = await Promise.all([
     lockScopeOf(settings.lockScope, platform, message, log),
     admissionOf(access, message, WITHIN_MS, log),
     // Quotes are judged before they are stored, so that no handler, prompt, summary or search has withheld words.
     message.quotes.length ? bystanderFilter(access, message, WITHIN_MS, log).withCheckedQuotes(message) : message,
+    message.viewing && isClosed(access, message, message.viewing.channelId),
   ]);
   const isKeptOut = Boolean(admission?.refusal || admission?.isUnchecked);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
   const control = isKeptOut ? undefined : commandOf(agents, message);
-  const judged = { ...storable, control, standing: admission };
+  const judged = { ...storable, ...(hidesView && { viewing: undefined }), control, standing: admission };
   return {
     key: messageKey(platform, message),
     adapter: platform.name,

@@ -11,6 +11,8 @@ import { Typing } from "./typing.ts";
 const PATIENCE_MS = 60_000;
 /** More steps than this on one unchanged page mean that the platform will never show it. */
 const MAX_STEPS_FOR_A_PAGE = 8;
+/** A timer may fire a moment before the clock shows its time. */
+const TIMER_SLACK_MS = 50;
 
 export interface SavedDelivery {
   place?: Place | undefined;
@@ -73,6 +75,7 @@ export class Delivery {
   readonly #typing: Typing;
   #loop: Promise<void> | undefined;
   #endNap: (() => void) | undefined;
+  #renewal: ReturnType<typeof setTimeout> | undefined;
   #refusal: { error: Undeliverable; timer: ReturnType<typeof setTimeout> } | undefined;
   #isExpected = false;
   #isClosing = false;
@@ -194,6 +197,7 @@ export class Delivery {
   abandon(): void {
     this.#typing.pause();
     this.#endNap?.();
+    clearTimeout(this.#renewal);
     clearTimeout(this.#refusal?.timer);
   }
 
@@ -307,6 +311,15 @@ export class Delivery {
     if (hasWords && after?.text) this.#options.onWords?.();
     if (after?.id !== before?.id) this.#options.onChange?.();
     this.#countStep(step);
+    this.#wakeForRenewal();
+  }
+
+  /** A stream grows old during a long tool call too, when nothing else is written. */
+  #wakeForRenewal(): void {
+    clearTimeout(this.#renewal);
+    const waits = this.#all.map(({ renewAt = 0 }) => renewAt - Date.now()).filter((ms) => ms > 0);
+    if (!waits.length || this.#options.signal.aborted) return;
+    this.#renewal = setTimeout(() => this.#wake(true), Math.min(...waits) + TIMER_SLACK_MS);
   }
 
   #countStep({ post, index, page }: Step): void {

@@ -54,17 +54,21 @@ function skipClosingLine(source: string, start: Start): Start {
 /** Splits a growing text into pages. Full pages are kept, so each call costs about one page of work. */
 export class Paginator {
   #style: Style;
+  readonly #reserved: number;
   readonly #full: { page: Page; start: Start }[] = [];
   #next: Start = { index: 0 };
 
-  constructor(style: Style) {
+  /** `reserved`: how much of the first page is taken by something else. */
+  constructor(style: Style, reserved = 0) {
     this.#style = style;
+    this.#reserved = reserved;
   }
 
   /** `source` must extend that of the previous call. */
   pages(source: string, live: boolean): Page[] {
     for (;;) {
-      const { page, next } = cut(source, this.#next, this.#style, live);
+      const maxSize = this.#style.maxSize - (this.#full.length || this.#style.plain ? 0 : this.#reserved);
+      const { page, next } = cut(source, this.#next, { ...this.#style, maxSize }, live);
       const isBlank = !page.text.trim();
       if (!next) return [...this.#full.map((each) => each.page), ...(isBlank ? [] : [page])];
       if (!isBlank) this.#full.push({ page, start: this.#next });

@@ -34,7 +34,8 @@ const isSame = (a: unknown, b: unknown) => a === b || JSON.stringify(a) === JSON
 const matches = (page: Page, shown: Shown | undefined) =>
   shown?.text === page.text &&
   shown.reply === page.reply &&
-  (!shown.streaming || (!page.final && isSame(page.progress, shown.progress)));
+  !(shown.streaming && page.final) &&
+  (!(shown.streaming || shown.progress) || isSame(page.progress, shown.progress));
 
 /** One logical message of a turn: what it should say, and what its platform messages are known to say. */
 export class Post {
@@ -54,6 +55,9 @@ export class Post {
   #isDisowned = false;
   #plainFrom: number | undefined;
   #heading = "";
+  #reserved = 0;
+  /** Its stream was taken down to be begun anew, which cannot wait. */
+  #isRenewing = false;
   #paginator: Paginator | undefined;
   readonly #styleFor: StyleFor;
 
@@ -137,9 +141,11 @@ export class Post {
     // A native stream shows progress itself. Anywhere else it heads the text.
     const isNative = style.grows === "stream" && this.#plainFrom !== 0;
     const heading = progress && hasProgress && !isNative ? `${progressText(progress)}\n\n` : "";
-    if (heading !== this.#heading) this.#paginator = undefined;
+    const reserved = (progress && isNative && style.roomFor?.(progress)) || 0;
+    if (heading !== this.#heading || reserved !== this.#reserved) this.#paginator = undefined;
     this.#heading = heading;
-    this.#paginator ??= new Paginator(this.#plainFrom === undefined ? style : this.#styleFor(true, false));
+    this.#reserved = reserved;
+    this.#paginator ??= new Paginator(this.#plainFrom === undefined ? style : this.#styleFor(true, false), reserved);
     const pages = this.#paginator.pages(heading + text, !final);
     if (ping && pages[0]) pages[0] = { ...pages[0], ping };
     if (progress && isNative && (hasProgress || pages[0])) {
@@ -147,6 +153,12 @@ export class Post {
       pages[0] = { ...(pages[0] ?? { text: "", plain: false, final }), progress, progressText: standIn };
     }
     return pages;
+  }
+
+  /** When its open stream must give way to a new one. */
+  get renewAt(): number | undefined {
+    const last = this.shown.at(-1);
+    return last?.streaming && !this.final ? last.renewAt : undefined;
   }
 
   nextStep(): Step | undefined {
@@ -161,7 +173,11 @@ export class Post {
     const pages = this.#pages();
     const index = pages.findIndex((page, at) => !matches(page, this.shown[at]));
     const page = pages[index];
-    const canWait = this.hasShownWords || (this.shown.length > 0 && !text.trim());
+    const last = this.shown.length - 1;
+    const isOld = Date.now() >= (this.renewAt ?? Infinity) && !pages[last]?.final && (!page || index >= last);
+    this.#isRenewing = isOld || (this.#isRenewing && index > last);
+    if (isOld) return { post: this, index: last, optional: false };
+    const canWait = !this.#isRenewing && (this.hasShownWords || (this.shown.length > 0 && !text.trim()));
     if (page) return { post: this, index, page, optional: !page.final && canWait };
     if (!this.final) return undefined;
     if (this.shown.length > pages.length) return { post: this, index: this.shown.length - 1, optional: false };

@@ -70,7 +70,16 @@ export async function finish(
   const ending = endingOf(turn, failure, parts.settings.requestTtlMs);
   timeline.end(ending.status);
   const next = await storeEnding(parts, claim, ending, host, log, outcome?.answeredBy).finally(() => journal.cancel());
-  const telling = platform.adapter.lifecycle?.ended?.(delivery.place);
+  const touched = ending.run?.requests ?? [];
+  const isWaiting =
+    touched.some(({ status }) => status === "open") ||
+    claim.openRequests.some(({ id }) => !touched.some((request) => request.id === id));
+  const wasWaiting = claim.openRequests.length > 0;
+  const telling = platform.adapter.lifecycle?.ended?.(delivery.place, {
+    question: turn.question,
+    isWaiting,
+    wasWaiting,
+  });
   if (telling) host.waitUntil(telling);
   return next;
 }

@@ -1,11 +1,11 @@
 import { describe, expect } from "vitest";
-import { test } from "../support/world.ts";
+import { PLATFORMS, test } from "../support/world.ts";
 
 const refund = { type: "button", id: "refund", label: "Refund", value: "7" };
 const size = { type: "select", id: "size", label: "Size", options: [{ label: "Large", value: "l" }] };
 const CARD = { type: "card", title: "Order 7", children: [{ type: "actions", children: [refund, size] }] };
 
-describe.each(["discord"])("on %s", (name) => {
+describe.each(PLATFORMS)("on %s", (name) => {
   async function withCard(start, onAction, options = {}) {
     const onMention = (thread) => thread.post(CARD);
     const world = await start({ ...options, channels: { handlers: { onMention, onAction } } });

@@ -144,7 +144,7 @@ test("Slack's stop button ends a running tool's turn, and says what is in doubt"
   await until(() => deploy.runs.length);
   await world.ask(world.slack.pressStop(root));
   expect(world.texts(root)).toEqual([
-    expect.stringMatching(/^_Stopped\._\n\nIt is not known whether deploy took effect/),
+    expect.stringMatching(/^✗ deploy\n\n_Stopped\._\n\nIt is not known whether deploy took effect/),
   ]);
 });
 

@@ -215,7 +215,7 @@ test("a file is fetched with the token that replaced this instance's, and a miss
 test("an install asks for the scopes that are needed, and one that lacks a newer need is named", async () => {
   const { start, problem } = await deploy();
   expect(await problem()).toBeUndefined();
-  expect(await problem(await start({ approvers: ["SOPS"] }))).toContain("not granted usergroups:read");
+  expect(await problem(await start({ sharedChannels: ["C1"] }))).toContain("not granted im:read");
 });
 
 test("the bot is told of installs and of confirmed uninstalls, but not of a revoked token or a late event", async () => {

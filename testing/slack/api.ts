@@ -15,7 +15,7 @@ import { streamMethods } from "./stream-methods.ts";
 import type { App, Workspace } from "./workspace.ts";
 
 const RESPONSE_URL = "response_url";
-const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata"]);
+const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata", "prompts"]);
 const methods = new Map<string, (workspace: Workspace, args: Fields) => object>(
   Object.entries({ ...chatMethods, ...streamMethods, ...signalMethods, ...fileMethods, ...readMethods }),
 ).set("apps.uninstall", (workspace, args) => {
@@ -75,6 +75,8 @@ export function createSlackApi(app: App, socket: FakeSocket) {
     function run(): Response {
       ensure(!body.malformed, "invalid_json");
       if (area === "api") return Response.json({ ok: true, ...callMethod(workspace, call, token) });
+      // As incoming webhooks are reported to.
+      if (JSON.stringify(call.args.blocks)?.includes('"type":"markdown"')) return refuse(call, { status: 500 });
       postToResponseUrl(workspace, key, call.args);
       return new Response("ok");
     }

@@ -1,14 +1,6 @@
 import type { Args, Method, Result } from "../../adapters/slack/api.ts";
 import { type Answers, asSeen, type Fields, isFields, type Unchecked } from "../platform/values.ts";
-import {
-  buttonsOf,
-  type Content,
-  labelOf,
-  MAX_UPDATED_TEXT_CHARS,
-  notifiedBy,
-  readContent,
-  readMetadata,
-} from "./content.ts";
+import { type Content, choicesOf, MAX_UPDATED_TEXT_CHARS, notifiedBy, readContent, readMetadata } from "./content.ts";
 import { ensure } from "./errors.ts";
 import type { SlackMessage, Workspace } from "./workspace.ts";
 
@@ -65,7 +57,7 @@ export function existingChannel(workspace: Workspace, channel: unknown): string 
 export function show(workspace: Workspace, message: SlackMessage, written: Content) {
   const { pings, ...content } = written;
   message.notified ??= notifiedBy(written);
-  Object.assign(message, content, { buttons: buttonsOf(content.blocks).map(labelOf) });
+  Object.assign(message, content, { buttons: choicesOf(content.blocks).map(({ label }) => label) });
   workspace.transcript.write(message, asSeen(content.text), pings);
   return { channel: message.channel, ts: message.id, message: workspace.toRaw(message) };
 }

@@ -87,6 +87,14 @@ export function readMetadata(metadata: unknown): Fields | undefined {
 
 export const buttonsOf = (blocks: unknown) => descendants(blocks).filter(({ type }) => type === "button");
 
+/** What can be pressed or picked, each with the action that Slack sends for it. */
+export const choicesOf = (blocks: unknown): { label: string; action: Fields }[] =>
+  descendants(blocks).flatMap(({ options, ...element }) => {
+    if (element.type === "button") return { label: labelOf(element), action: element };
+    const offered = element.action_id && Array.isArray(options) ? options.filter(isFields) : [];
+    return offered.map((option) => ({ label: labelOf(option), action: { ...element, selected_option: option } }));
+  });
+
 export const labelOf = (button: Fields) => (isFields(button.text) ? String(button.text.text) : "");
 
 /** The users and groups that a new message notifies. */

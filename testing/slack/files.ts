@@ -52,6 +52,17 @@ export const fileMethods = {
     // The message is not named, as Slack shares the file after it has responded.
     return { files: files.map(({ id, name }) => ({ id, title: name })) };
   },
+
+  "files.delete"(workspace, { file }) {
+    const message = workspace.transcript.entries.find(
+      ({ hidden, files }) => !hidden && files?.some(({ id }) => id === file),
+    );
+    ensure(message, "file_not_found");
+    ensure(message.fromBot, "cant_delete_file");
+    message.hidden = true;
+    workspace.transcript.announceChange();
+    return {};
+  },
 } satisfies Methods;
 fileMethods satisfies Answers<typeof fileMethods, Results>;
 

@@ -1,7 +1,8 @@
 import type { ReactionAddedEvent, SlackEvent } from "@slack/web-api";
+import { SHORTCUT } from "../../adapters/slack/interactions.ts";
 import type { ClickOptions, ObservedMessage, ReactOptions, Sent } from "../platform/types.ts";
 import { type Fields, type Part, randomHex } from "../platform/values.ts";
-import { buttonsOf, labelOf } from "./content.ts";
+import { choicesOf } from "./content.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -37,35 +38,26 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
     };
   }
 
-  function click(message: ObservedMessage, label: string, options: ClickOptions = {}): Sent {
-    const button = buttonsOf(message.raw.blocks).find((each) => labelOf(each) === label);
-    if (!button) throw new Error(`The message has no button "${label}". It has: ${message.buttons.join(", ")}`);
+  /** What is done to a message and comes with a response URL. */
+  function interact(message: ObservedMessage, options: ClickOptions, fieldsAt: (actionTs: string) => Fields): Sent {
     const { channel, thread, ephemeral } = message;
-    const { user = workspace.userId, value = button.value } = options;
+    const { user = workspace.userId } = options;
     const teamId = teamOf(channel, thread ?? message.id);
     const actionTs = workspace.nextTs();
     const id = `${actionTs}.${randomHex(32)}`;
     workspace.join(user, channel, options.roles);
     workspace.commands.set(id, { channel, user, clicked: entryOf(message), issuedAt: Date.now(), uses: 0 });
     const payload = JSON.stringify({
-      type: "block_actions",
       api_app_id: workspace.app.id,
       team: workspace.isOrgWide ? null : { id: teamId },
       enterprise: workspace.enterpriseId ? { id: workspace.enterpriseId } : null,
       is_enterprise_install: workspace.isOrgWide,
       user: { id: user, username: user.toLowerCase(), team_id: workspace.foreignTeamOf(user) ?? teamId },
       channel: { id: channel, name: workspace.nameOf(channel) },
-      container: {
-        type: "message",
-        channel_id: channel,
-        message_ts: message.id,
-        thread_ts: thread,
-        is_ephemeral: ephemeral,
-      },
       message: ephemeral ? undefined : message.raw,
       trigger_id: id,
       response_url: `${workspace.app.origin}/commands/${id}`,
-      actions: [{ ...button, value, action_ts: actionTs }],
+      ...fieldsAt(actionTs),
     });
     const form = String(new URLSearchParams({ payload }));
     return {
@@ -73,10 +65,35 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
       channel,
       room: thread ? workspace.roomOf(channel, thread) : channel,
       webhooks: async () => [await webhooks.sign(form, { contentType: "application/x-www-form-urlencoded" })],
-      // Slack ignores the body of a click's acknowledgement.
+      // Slack ignores the body of the acknowledgement.
       acknowledge: async () => {},
     };
   }
+
+  function click(message: ObservedMessage, label: string, options: ClickOptions = {}): Sent {
+    const action = choicesOf(message.raw.blocks).find((each) => each.label === label)?.action;
+    if (!action) throw new Error(`The message has no button "${label}". It has: ${message.buttons.join(", ")}`);
+    const { id, channel, thread, ephemeral } = message;
+    return interact(message, options, (actionTs) => ({
+      type: "block_actions",
+      container: { type: "message", channel_id: channel, message_ts: id, thread_ts: thread, is_ephemeral: ephemeral },
+      actions: [{ ...action, value: options.value ?? action.value, action_ts: actionTs }],
+    }));
+  }
+
+  function askAbout(about: Sent | ObservedMessage, options: ClickOptions = {}): Sent {
+    const message = transcript
+      .observers()
+      .messages()
+      .find(({ id, channel }) => id === about.id && channel === about.channel);
+    if (!message) throw new Error(`There is no message to ask about for ${about.id}`);
+    const fields = { type: "message_action", callback_id: SHORTCUT, message_ts: message.id };
+    const sent = interact(message, options, (actionTs) => ({ ...fields, action_ts: actionTs }));
+    return { ...sent, room: workspace.roomOf(message.channel, rootOf(about)) };
+  }
+
+  const openDm = () =>
+    announce("app_home_opened", workspace.dmChannelId, "", { user: workspace.userId, tab: "messages" });
 
   function react(to: Sent | ObservedMessage, emoji: string, options: ReactOptions = {}): Sent {
     const { user = workspace.userId, remove = false } = options;
@@ -105,5 +122,6 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
   }
 
   const sessionStatus = (where: Sent) => workspace.sessions.get(`${where.channel}:${rootOf(where)}`);
-  return { click, react, pressStop, sessionStatus };
+  const titleOf = (where: Sent) => workspace.titles.get(`${where.channel}:${rootOf(where)}`);
+  return { click, askAbout, openDm, react, pressStop, sessionStatus, titleOf };
 }

@@ -1,10 +1,11 @@
-import type { FakePlatform, MessageOptions, Sent } from "../platform/types.ts";
+import type { ClickOptions, FakePlatform, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
 import { createSlackApi } from "./api.ts";
 import { createSlackChanges } from "./changes.ts";
 import { createSlackGestures } from "./gestures.ts";
 import { createSlackAdmin } from "./oauth.ts";
 import { createSlackPeople } from "./people.ts";
 import { createSlackSocket, type FakeSocket } from "./socket.ts";
+import { endStream } from "./stream-methods.ts";
 import { createSlackWebhooks } from "./webhooks.ts";
 import { App, slackId, Workspace } from "./workspace.ts";
 
@@ -20,6 +21,10 @@ export interface FakeSlack extends FakePlatform {
   teamId: string;
   socket: FakeSocket;
   groupDm(text: string, options?: MessageOptions): Sent;
+  /** Uses the shortcut in that message's menu. */
+  askAbout(message: Sent | ObservedMessage, options?: ClickOptions): Sent;
+  /** Opens the DM with the bot, without writing. */
+  openDm(): Sent;
   /** Presses the stop button of that thread, which also halts the bot's streams there. */
   pressStop(where: Sent): Sent;
   /** Makes someone a member of another organisation. A channel that they act in becomes a Slack Connect channel. */
@@ -38,6 +43,9 @@ export interface FakeSlack extends FakePlatform {
   kickBot(channel?: string): void;
   /** The status of that thread's agent session. The stop button shows while it is "processing". */
   sessionStatus(where: Sent): string | undefined;
+  titleOf(where: Sent): string | undefined;
+  /** Lets a stream hold this many bytes, tasks included. At first it is 10,600, as is reported. */
+  limitStreams(bytes: number): void;
   /** Ends every open stream and keeps its text, as Slack does after about five minutes. */
   expireStreams(): void;
   /** Takes the metadata of later messages without an error, and keeps none of it. */
@@ -117,12 +125,15 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     hideStreamStates() {
       workspace.listsStreamStates = false;
     },
+    limitStreams(bytes) {
+      workspace.maxStreamBytes = bytes;
+    },
     listNewestReplies() {
       workspace.listsNewestReplies = true;
     },
     setTimeZone: (user, timeZone) => void workspace.timeZones.set(user, timeZone),
     expireStreams() {
-      for (const message of transcript.entries) message.streaming = false;
+      for (const message of transcript.entries) endStream(message);
       transcript.announceChange();
     },
   };

@@ -28,7 +28,7 @@ export const streamMethods = {
       ensure(args.recipient_user_id, "missing_recipient_user_id");
     }
     ensure(["timeline", "plan"].includes(String(args.task_display_mode ?? "timeline")), "invalid_arguments");
-    const content = extend({ text: "" }, args);
+    const content = extend(workspace, { text: "" }, args);
     const message = workspace.add({ channel, thread, user: workspace.botUserId, streaming: true });
     return { channel, ts: show(workspace, message, content).ts };
   },
@@ -36,18 +36,28 @@ export const streamMethods = {
   "chat.appendStream"(workspace, args) {
     const message = openStream(workspace, args);
     ensure(args.markdown_text || (Array.isArray(args.chunks) && args.chunks.length), "no_text");
-    return { channel: message.channel, ts: show(workspace, message, extend(message, args)).ts };
+    return { channel: message.channel, ts: show(workspace, message, extend(workspace, message, args)).ts };
   },
 
   "chat.stopStream"(workspace, args) {
     const message = openStream(workspace, args);
-    const content = extend(message, args, readBlocks(args.blocks));
+    const content = extend(workspace, message, args, readBlocks(args.blocks));
     message.metadata = metadataOf(workspace, args);
     message.streaming = false;
-    return show(workspace, message, content);
+    if (workspace.isAgent) workspace.sessions.set(`${message.channel}:${message.thread}`, "active");
+    return show(workspace, message, { ...content, ...withFailures(content) });
   },
 } satisfies Methods;
 streamMethods satisfies Answers<typeof streamMethods, Results>;
+
+/** Slack is reported to draw an error on each task that is open when its stream ends. */
+const withFailures = ({ tasks = [] }: Stream) => ({
+  tasks: tasks.map((task) => (task.status === "complete" ? task : { ...task, status: "error" })),
+});
+
+export function endStream(message: SlackMessage): void {
+  if (message.streaming) Object.assign(message, withFailures(message), { streaming: false });
+}
 
 function openStream(workspace: Workspace, args: Given<"chat.appendStream">): SlackMessage {
   const message = existingMessage(workspace, args);
@@ -76,7 +86,7 @@ function updateTasks(tasks: SlackTask[], chunk: Unchecked<TaskUpdateChunk>): Sla
   return known ? tasks.map((each) => (each === known ? task : each)) : [...tasks, task];
 }
 
-function extend(shown: Stream, args: Given<"chat.appendStream">, closing: Fields[] = []) {
+function extend(workspace: Workspace, shown: Stream, args: Given<"chat.appendStream">, closing: Fields[] = []) {
   const { markdown_text: markdown = "", chunks = [] } = args;
   ensure(typeof markdown === "string" && Array.isArray(chunks) && chunks.every(isFields), "invalid_arguments");
   ensure(!markdown || chunks.length === 0, "cannot_provide_both_markdown_text_and_chunks");
@@ -86,6 +96,9 @@ function extend(shown: Stream, args: Given<"chat.appendStream">, closing: Fields
   const streamed = [shown.text, markdown, ...ofType("markdown_text").map(({ text }) => text)].join("");
   // The documented limit is for one call, but the whole message is reported to hit it too.
   ensure(streamed.length <= MAX_MARKDOWN_CHARS, "msg_too_long");
+  const tasks = ofType("task_update").reduce(updateTasks, shown.tasks ?? []);
+  const counted = tasks.flatMap(({ title, details, output }) => [title, details, details, output, output]);
+  ensure(new TextEncoder().encode(streamed + counted.join("")).length <= workspace.maxStreamBytes, "msg_too_long");
   const chunkBlocks = ofType("blocks").flatMap((chunk) => readBlocks(chunk.blocks) ?? []);
   const blocks = [...(shown.blocks ?? []), ...chunkBlocks, ...closing];
   const text = [streamed, textOfBlocks(closing)].filter(Boolean).join("\n");
@@ -96,7 +109,7 @@ function extend(shown: Stream, args: Given<"chat.appendStream">, closing: Fields
     blocks: blocks.length > 0 ? blocks : undefined,
     pings: pingsGroup(streamed) || blocksPing(blocks),
     streamMode: mode,
-    tasks: ofType("task_update").reduce(updateTasks, shown.tasks ?? []),
+    tasks,
     planTitle: short(ofType("plan_update").at(-1)?.title ?? shown.planTitle),
   };
 }

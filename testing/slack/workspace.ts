@@ -98,6 +98,8 @@ export class Workspace {
   readonly uploads = new Map<string, { name: string; length: number; data?: Uint8Array }>();
   /** The status of each agent session, by `channel:thread`. */
   readonly sessions = new Map<string, string>();
+  readonly titles = new Map<string, string>();
+  maxStreamBytes = 10_600;
   isAgent = false;
   keepsMetadata = true;
   listsStreamStates = true;

@@ -10,7 +10,7 @@ import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
 import { createSlackApi, DEAD_TOKEN } from "../api.ts";
 import { isOrganisationId, lookUpLimit, type TimeLimit } from "../directory.ts";
 import type { Link } from "../locate.ts";
-import { scopesFor } from "../manifest.ts";
+import { NAMES, scopesFor } from "../manifest.ts";
 import type { SlackSettings } from "../options.ts";
 import { type App, createWorkspace, type Workspaces } from "../workspace.ts";
 import { createCredentials, NOT_INSTALLED, retryUncertain } from "./credentials.ts";
@@ -40,7 +40,9 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   const publicUrl = parseConfig(baseUrl, env.PUBLIC_URL, "PUBLIC_URL");
   const client = { client_id: settings.clientId ?? "", client_secret: settings.clientSecret ?? "" };
   const isOpen = settings.installs === "open";
-  const scopes = Object.keys(scopesFor(needs, settings));
+  const uses = scopesFor(needs, settings);
+  const scopes = Object.keys(uses);
+  const essential = scopes.filter((scope) => uses[scope] !== NAMES);
   const prefix = `slack:${services.name}`;
   const tokenServices = {
     vault,
@@ -122,7 +124,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
       name: value?.name,
       isOrganisation: isOrganisationId(id),
       installedAt: value?.installedAt,
-      problem: problemOf(value, scopes),
+      problem: problemOf(value, essential),
     }));
 
   const { route, invite } = createInstallRoutes({ ...tokenServices, publicUrl, isOpen, scopes, save });

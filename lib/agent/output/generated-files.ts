@@ -41,9 +41,3 @@ export function toUpload({ mimeType, base64 }: Exclude<GeneratedFile, ProviderFi
   );
   return { name: `${kind === "image" ? "image" : "file"}-${number}.${extension}`, mimeType, data };
 }
-
-/** OpenAI's models link to their files by paths that lead nowhere outside their container. */
-export const withoutSandboxLinks = (text: string): string =>
-  text.includes("](sandbox:")
-    ? text.replace(/!?\[([^[\]\n]{0,500})\]\(sandbox:(?:[^()\n]|\([^()\n]*\)){1,500}\)/g, "$1")
-    : text;

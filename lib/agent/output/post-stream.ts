@@ -3,13 +3,14 @@ import { Stopped } from "../../contract/host.ts";
 import { CUT_NOTES, doubtNote, ranNote, STOPPED, sentNote, withNotes } from "../../reply/notices.ts";
 import type { RunView } from "../../reply/view/view.ts";
 import type { Call, Run } from "../../store/run.ts";
+import { withoutSandboxLinks } from "../../support/sandbox-links.ts";
 import { unlessAborted, within } from "../../support/time.ts";
 import type { Cut } from "../step/finish-reason.ts";
 import { MAX_STEP_CHARS } from "../step/model-call.ts";
 import { Collector } from "../step/response.ts";
 import { type Archive, attachGenerated, recordCall } from "./artifacts.ts";
 import { partOf } from "./foreign-stream.ts";
-import { generatedFilesIn, withoutSandboxLinks } from "./generated-files.ts";
+import { generatedFilesIn } from "./generated-files.ts";
 import { ProviderCalls } from "./provider-calls.ts";
 import { sourceList, withSourcesOf } from "./sources.ts";
 

@@ -6,6 +6,7 @@ import { openRun } from "../../agent/stored-run.ts";
 import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import { OutOfTime, Stopped } from "../../contract/host.ts";
+import type { TextMessage } from "../../contract/message.ts";
 import type { Media } from "../../files/contract.ts";
 import { ModelError } from "../../model/error.ts";
 import type { Meter } from "../../policy/meter.ts";
@@ -81,10 +82,16 @@ function stopped(run: Run, view: RunView): Outcome {
   return { status: "stopped", answer: text.trim(), hideQuestion: false, closing: { view, text } };
 }
 
-function notesFor({ question }: Turn, run: Run): string[] {
+function viewingNote({ channelId, link }: NonNullable<TextMessage["viewing"]>): string {
+  const [subject, what] = link ? ["a thread", link] : [`the channel ${channelId}`, "channel"];
+  return `They have ${subject} open beside this chat. If they mean it, as by "this", use read_conversation with "${what}". You can read only channels that you were added to.`;
+}
+
+function notesFor({ settings }: AnswerParts, { question }: Turn, run: Run): string[] {
   const { ids } = question.given ?? {};
   return [
     ...(run.maySkip ? [MAY_STAY_SILENT(SILENCE)] : []),
+    ...(question.viewing && settings.hasMemoryTools ? [viewingNote(question.viewing)] : []),
     ...(ids ? [`This message came with these ids: ${inert(JSON.stringify(ids))}`] : []),
   ];
 }
@@ -120,7 +127,7 @@ async function work(
   const source = promptSourceOf(parts, turn, run, budget.meter);
   const fresh = source instanceof FreshPrompt ? source : undefined;
   const readying = readyingOf(parts, turn, run, context);
-  const extra = { notes: notesFor(turn, run), picked: parts.models.byName.get(run.model ?? "") };
+  const extra = { notes: notesFor(parts, turn, run), picked: parts.models.byName.get(run.model ?? "") };
   const readied = await readyAgent(readying, agentOf(parts.agents, run.agent), source, extra);
   const frame = Object.assign(readied, {
     ...{ id: run.id, steps: run.steps, begun: run.begun, mayGoOn: () => mayGoOn(turn) },

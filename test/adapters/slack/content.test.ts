@@ -77,12 +77,12 @@ test.for([
   [{ type: "not_yet_known", title: plain("T"), child_blocks: [{ type: "header", text: plain("H") }] }, "T\nH"],
 ])("block %# is read", ([block, text]) => expect(textOfBlocks([block])).toBe(text));
 
-test("no block, however malformed, throws", () => {
+test("no block, however malformed, throws", async () => {
   const types = "table data_visualization image date rich_text_list static_select call feedback_buttons".split(" ");
   const names = "rows chart elements options indent timestamp call series text style slack_file".split(" ");
   const fields = fc.dictionary(fc.constantFrom(...names), fc.jsonValue({ maxDepth: 2 }));
   const reads = (type, rest) => typeof textOfBlocks([{ ...rest, type }]) === "string";
-  fc.assert(fc.property(fc.constantFrom(...types), fields, reads), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(fc.constantFrom(...types), fields, reads), { seed: 1, numRuns: 500 });
 });
 
 test("an alert keeps its addresses", async () => {

@@ -33,6 +33,8 @@ test.for([
   [{}, []],
   [{ agent: { tools: { someTool } } }, ["files:write"]],
   [{ env: { MCP_URL: "https://example.com" } }, ["files:write"]],
+  [{ env: { MODEL: "google/gemini-3-pro-image" } }, ["files:write"]],
+  [{ agent: { model: { modelId: "gpt-image-2" } } }, ["files:write"]],
   [{ agent: { tools: { add_reaction } } }, ["reactions:write"]],
   [{ agent: { tools: () => ({}) } }, ["files:write", "reactions:write"]],
   [{ handlers: { onReaction() {} } }, ["reactions:read", "reactions:write"]],
@@ -93,12 +95,14 @@ test("events and settings follow the configuration", () => {
     SLACK_ORG_WIDE: "true",
   };
   const full = manifestFor({ env, options: { agentView: true }, handlers: { onReaction() {} } });
-  const more = ["reaction_added", "reaction_removed", "agent_session_stopped", "app_uninstalled", "tokens_revoked"];
+  const ofAgent = ["agent_session_stopped", "app_home_opened", "app_context_changed"];
+  const more = ["reaction_added", "reaction_removed", ...ofAgent, "app_uninstalled", "tokens_revoked"];
   expect(full.settings).toMatchObject({
     event_subscriptions: { bot_events: [...events, ...more] },
     token_rotation_enabled: true,
     org_deploy_enabled: true,
   });
   expect(full.oauth_config.redirect_urls).toEqual(["https://bot.example/api/slack/callback"]);
-  expect(full.features.agent_view).toBeDefined();
+  expect(full.features.agent_view.suggested_prompts).toHaveLength(2);
+  expect(full.features.shortcuts).toMatchObject([{ type: "message" }]);
 });

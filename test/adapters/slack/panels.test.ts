@@ -72,9 +72,13 @@ test.for(["", "{", "r-1|yes", "r-1|yes|COTHER:1.000001"])("the value %j names no
   });
 });
 
-test("a button that is not a panel's is ignored", async () => {
-  const { slack, receive, card } = await withPanel();
-  card.raw.blocks.at(-1).elements[0].action_id = "other";
+test("a button that is not a panel's is an action, unless it only opens a link", async () => {
+  const { slack, receive, hear, card } = await withPanel();
+  const [button] = card.raw.blocks.at(-1).elements;
+  Object.assign(button, { action_id: "other", value: "7" });
+  const { click, action } = await hear(slack.click(card, "Approve"));
+  expect([click, action]).toEqual([undefined, { actionId: "other", value: "7", messageId: card.id }]);
+  button.url = "https://a.example";
   expect(await receive(slack.click(card, "Approve"))).toEqual([{}]);
 });
 
@@ -82,7 +86,7 @@ test.for([undefined, "not_in_channel"])("a whisper reaches the clicker alone (AP
   const { slack, adapter, hear, card, sent } = await withPanel();
   slack.disturb(({ name }) => (error && name === "chat.postEphemeral" ? { error } : undefined));
   await adapter.actions.whisper(await hear(slack.click(card, "Approve", { user: "U2" })), "Not **yours**");
-  expect([slack.whispers("U2"), slack.whispers(slack.userId)]).toEqual([["Not **yours**"], []]);
+  expect([slack.whispers("U2"), slack.whispers(slack.userId)]).toEqual([[error ? "Not *yours*" : "Not **yours**"], []]);
   expect(slack.botMessages(sent)).toMatchObject([{ buttons: card.buttons }, { ephemeral: true }]);
 });
 

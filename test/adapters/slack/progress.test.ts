@@ -32,7 +32,10 @@ test("tasks join a stream that began with text, and only changes are sent", asyn
 
 test("a finished page with tasks and no text is streamed and closed, its long fields cut", async () => {
   const { slack, sent, show, argsOf } = await inThread();
-  const progress = { layout: "timeline", tasks: [{ ...search, title: "x".repeat(300), output: "y".repeat(999) }] };
+  const progress = {
+    layout: "timeline",
+    tasks: [{ ...search, status: "error", title: "x".repeat(300), output: "y".repeat(999) }],
+  };
   expect((await show({ progress })).streaming).toBe(true);
   await show({ progress });
   expect(argsOf("chat.startStream")[0].task_display_mode).toBe("timeline");
@@ -47,6 +50,25 @@ test("once its stream has expired, progress is edited in as text", async () => {
   expect((await show(next)).text).toBeUndefined();
   expect(await show(next)).toMatchObject({ text: "", progress: next.progress });
   expect(slack.botMessages(sent)).toMatchObject([{ text: "Search failed" }]);
+});
+
+test("open tasks are closed before their stream stops, and say that they were open", async () => {
+  const { slack, sent, show } = await inThread();
+  const progress = grouped(search, { id: "b", title: "Refund", status: "pending" });
+  await show({ final: false, progress });
+  await show({ progress });
+  expect(slack.botMessages(sent)[0].tasks).toMatchObject([
+    { title: "Search (still running)", status: "complete" },
+    { title: "Refund (waiting)", status: "complete" },
+  ]);
+});
+
+test("more tasks than a stream holds become lines above the text", async () => {
+  const { slack, sent, show } = await inThread();
+  await show({ text: "So", final: false, progress: grouped(search) });
+  const many = grouped(...Array.from({ length: 60 }, (_, id) => ({ ...search, id: String(id) })));
+  for (let step = 0; step < 2; step++) await show({ text: "So far", progress: many, progressText: "Search ×60" });
+  expect(slack.botMessages(sent)).toMatchObject([{ text: "Search ×60\n\nSo far", streaming: false }]);
 });
 
 test("an app that is no agent sets a status and no session", async () => {

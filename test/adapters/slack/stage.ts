@@ -12,13 +12,14 @@ export const page = (fields) => ({ text: "", plain: false, final: true, ...field
 export async function stage({
   admit = (_slack) => ({}),
   agentView = false,
+  options = {},
   env = "env",
   intercept = (_request) => undefined,
 } = {}) {
   const slack = await createFakeSlack({ origin: "http://127.0.0.1:1/slack" });
   const warnings: string[] = [];
   const ignore = () => {};
-  const adapter = await slackAdapter({ agentView }).create({
+  const adapter = await slackAdapter({ agentView, ...options }).create({
     name: "slack",
     userName: "Threadline",
     admits: { autoRespond: [], bots: [], reactions: false, ...admit(slack) },
