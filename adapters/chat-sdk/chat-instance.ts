@@ -8,12 +8,12 @@ import { createState } from "./state.ts";
 
 const WEBHOOK_WITHIN_MS = 10_000;
 
-type EventOf<Method extends "processSlashCommand" | "processAction" | "processReaction"> = Parameters<
-  ChatInstance[Method]
->[0];
+type EventOf<Method extends "processSlashCommand" | "processAction" | "processReaction" | "processMessageDeleted"> =
+  Parameters<ChatInstance[Method]>[0];
 
 export type SdkEvent =
-  | { message: ChatSdkMessage }
+  | { message: ChatSdkMessage; isUpdate?: boolean }
+  | { deletion: EventOf<"processMessageDeleted"> }
   | { command: EventOf<"processSlashCommand"> }
   | { action: EventOf<"processAction"> }
   | { reaction: EventOf<"processReaction"> };
@@ -72,6 +72,10 @@ function loggerFor(log: Log, adapter: string): Logger {
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error"), child };
 }
 
+type Lazy = ChatSdkMessage | (() => Promise<ChatSdkMessage>);
+
+const read = (message: Lazy) => (typeof message === "function" ? message() : message);
+
 const ignore = async () => undefined;
 
 /** Stands where an adapter expects the Chat SDK's `Chat`. It only collects events: the core does the rest. */
@@ -82,8 +86,8 @@ export function createChatInstance(sdk: ChatSdkAdapter, { name, userName, log }:
     if (collect(event)) return;
     log.error("A Chat SDK adapter passed on an event outside a webhook, so it gets no answer", { adapter: name });
   }
-  const takeMessage = (_: unknown, _threadId: string, message: ChatSdkMessage | (() => Promise<ChatSdkMessage>)) =>
-    take(async () => ({ message: typeof message === "function" ? await message() : message }));
+  const takeMessage = (_: unknown, _threadId: string, message: Lazy) =>
+    take(async () => ({ message: await read(message) }));
 
   return {
     getState: () => state,
@@ -92,6 +96,8 @@ export function createChatInstance(sdk: ChatSdkAdapter, { name, userName, log }:
     getUserName: () => (sdk.botUserId ? sdk.userName : userName),
     processMessage: takeMessage,
     handleIncomingMessage: takeMessage,
+    processMessageUpdated: ({ message }) => take(async () => ({ message: await read(message), isUpdate: true })),
+    processMessageDeleted: (deletion) => take(() => ({ deletion })),
     processSlashCommand: (command) => take(() => ({ command })),
     processAction: (action) => take(() => ({ action })),
     processReaction: (reaction) => take(() => ({ reaction })),
@@ -103,8 +109,6 @@ export function createChatInstance(sdk: ChatSdkAdapter, { name, userName, log }:
     processAssistantContextChanged: ignore,
     processAssistantThreadStarted: ignore,
     processMemberJoinedChannel: ignore,
-    processMessageDeleted: ignore,
-    processMessageUpdated: ignore,
     processModalClose: ignore,
     processModalSubmit: ignore,
     processOptionsLoad: ignore,

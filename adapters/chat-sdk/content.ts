@@ -21,6 +21,7 @@ export function toWritten(platform: Platform, message: ChatSdkMessage, index = 0
   const number = platform.numberOf?.(message.id);
   const quoted = repliedTo(message);
   const source = quoted && toAuthor(quoted.author);
+  const original = quoted && { id: platform.numberOf?.(quoted.id) ?? quoted.id };
   return {
     id: number ?? message.id,
     position: number ?? timePosition(sentAt, index),
@@ -36,7 +37,7 @@ export function toWritten(platform: Platform, message: ChatSdkMessage, index = 0
       size,
       url,
     })),
-    quotes: quoted?.text ? [{ kind: "reply", author: source?.name, text: quoted.text, source }] : [],
+    quotes: quoted?.text ? [{ kind: "reply", author: source?.name, text: quoted.text, source, original }] : [],
   };
 }
 

@@ -14,6 +14,7 @@ const TELEGRAM: Platform = {
   paceMs: { dm: 1100, group: 3100 },
   uploads: true,
   commandsAreMessages: true,
+  editsAreMessages: true,
   hasNoGroupDMs: true,
   handsOverAtOnce: true,
   mention: (id) => (/^\d+$/.test(id) ? `[@${id}](tg://user?id=${id})` : `@${id.replace(/^@/, "")}`),
@@ -51,6 +52,8 @@ export interface Platform {
   threadOf?(message: ChatSdkMessage): string;
   /** A command is an ordinary message, which `parseMessage` reads. */
   commandsAreMessages?: boolean;
+  /** An edit is passed on as a message, with the time of the edit. */
+  editsAreMessages?: boolean;
   /** Each message says rightly whether it is from a DM, so the platform is never asked. */
   hasNoGroupDMs?: boolean;
   /** Once a webhook has handed something over, nothing more will come of it. */

@@ -5,10 +5,10 @@ import type { Admits, Received, Webhook } from "../../lib/contract/webhook.ts";
 import { digest } from "../../lib/support/crypto.ts";
 import { capture, type SdkEvent } from "./chat-instance.ts";
 import type { BridgePlace, Client } from "./client.ts";
-import { repliedTo, timePosition, toAuthor, toWritten } from "./content.ts";
+import { repliedTo, shownIdOf, timePosition, toAuthor, toWritten } from "./content.ts";
 import { readButton } from "./format.ts";
 
-type Normalised = Message<BridgePlace> | undefined;
+type Normalised = Message<BridgePlace> | Message<BridgePlace>[] | undefined;
 
 /** The core puts the adapter's name in front again. */
 const short = ({ name }: ChatSdkAdapter, id: string) => (id.startsWith(`${name}:`) ? id.slice(name.length + 1) : id);
@@ -37,6 +37,7 @@ function fromMessage(
   admits: Admits,
   message: ChatSdkMessage,
   index: number,
+  isUpdate = false,
 ): TextMessage<BridgePlace> | undefined {
   const { sdk, platform } = client;
   const { author, text } = message;
@@ -50,13 +51,14 @@ function fromMessage(
 
   const unmentioned = withoutMentions(sdk, text);
   const isMention = message.isMention ?? unmentioned !== text;
-  const kind = where.isDM ? "dm" : isMention || isWatched ? "mention" : "subscribed";
-  const isForOthers = !where.isDM && !isMention && (/^\s*@\w/.test(text) || quoted?.author.isMe === false);
   const { editedAt } = message.metadata;
+  // Elsewhere a new message may carry the time of an edit, and must still be answered.
+  const isEdit = isUpdate || Boolean(editedAt && (platform.editsAreMessages || (isMention && !where.isDM)));
+  const kind = where.isDM ? "dm" : isMention || (isWatched && !isEdit) ? "mention" : "subscribed";
+  const isForOthers = !where.isDM && !isMention && (/^\s*@\w/.test(text) || quoted?.author.isMe === false);
   return {
     ...toWritten(platform, message, index),
-    // An edit of a stored message is a duplicate. One that adds a mention must not count as too old to answer.
-    ...(editedAt && kind === "mention" && { isEdit: true, sentAt: editedAt.getTime() }),
+    ...(isEdit && { isEdit, sentAt: editedAt?.getTime() || Date.now() }),
     ...where,
     kind,
     inThread: !where.isDM && !isNewPost,
@@ -69,9 +71,20 @@ function fromMessage(
 
 /** `digest` and `index` tell this event from all others, and are the same when it is delivered again. */
 function normalise(client: Client, admits: Admits, event: SdkEvent, digest: string, index: number): Normalised {
-  if ("message" in event) return fromMessage(client, admits, event.message, index);
+  if ("message" in event) return fromMessage(client, admits, event.message, index, event.isUpdate);
   const { sdk, platform } = client;
   const sentAt = Date.now();
+  if ("deletion" in event) {
+    const { messageId, threadId } = event.deletion;
+    // It need not say whose message it was, and the bot's own are known under another form of their ids.
+    const ids = new Set([platform.numberOf?.(messageId) ?? messageId, shownIdOf(platform, messageId)]);
+    return [...ids].map((id) => ({
+      ...withoutText(id, timePosition(sentAt, index), sentAt, { userId: "" }),
+      ...locate(sdk, threadId),
+      kind: "subscribed",
+      isDeleted: true,
+    }));
+  }
   const userAction = (user: ChatSdkAuthor, number?: string) =>
     withoutText(
       `${digest}-${index}`,

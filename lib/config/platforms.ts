@@ -27,6 +27,7 @@ export interface Platform {
   handOff: AdapterOptions["handOff"];
   toolDisplay: NonNullable<AdapterOptions["toolDisplay"]>;
   typingStatus: TypingStatusFunction | false;
+  autoRespond: string[];
   gateway: boolean;
   streaming: boolean;
   updateIntervalMs: number | undefined;
@@ -122,6 +123,7 @@ export async function createPlatforms(
       sharedChannels: options.sharedChannels,
       approvers: options.approvers,
       handOff: options.handOff,
+      autoRespond,
       gateway: options.gateway ?? true,
       streaming: streaming !== false,
       updateIntervalMs:

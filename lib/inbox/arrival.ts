@@ -50,6 +50,13 @@ async function isClosed(access: Access, { workspaceId, author }: Message, channe
   );
 }
 
+/** By its edit, which counts as no mention. A forum's post is a channel of its own, and does not name the forum. */
+const mayBeAsked = ({ autoRespond }: Platform, { id, channelId, kind, bareText, underBot }: Message) =>
+  kind !== "subscribed" ||
+  bareText !== undefined ||
+  Boolean(underBot) ||
+  autoRespond.some((listed) => id === channelId || listed.endsWith(channelId));
+
 /** Works out where a message belongs and what it may do, so that one call can store it. */
 async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
   const { settings, agents, policy } = parts;
@@ -96,6 +103,7 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
     hides: isKeptOut,
     amends: Boolean(isEdit || isDeleted),
     asksAnew: kind === "mention",
+    mayBeAsked: isEdit && mayBeAsked(platform, message),
     stopsTurn: control === "stop",
     rates: ratesFor(policy, judged, admission),
     message: { ...judged, reserve: reserveFor(policy, judged, admission) },

@@ -69,9 +69,13 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     const arrival = await arrivalOf(platform, { ...message, maybeOvertaken });
     if (mayRepeat && !amends(message) && (await coordinator.isStored(arrival.key).catch(() => false)))
       return "duplicate";
-    const { outcome, claim, stops } = await accept(arrival);
-    if (stops) host.waitUntil(turns.stop(stops));
-    if (claim) host.waitUntil(turns.run(claim, host));
+    const { outcome, others = [], ...own } = await accept(arrival);
+    for (const { claim, stops } of [own, ...others]) {
+      if (stops) host.waitUntil(turns.stop(stops));
+      if (claim) host.waitUntil(turns.run(claim, host));
+    }
+    // Most changes start nothing, so their wake-up is not armed beforehand.
+    if (others.length) await host.wakeIn(LOCK_MS);
     return outcome;
   }
 

@@ -16,6 +16,7 @@ const ZONE_WITHIN_MS = 3000;
 
 const STOPPED: Record<string, string> = {
   undeliverable: "the bot could not post here",
+  deleted: "the message that it came from was deleted or changed",
   refused: "it was refused again and again",
   failed: "it failed again and again",
 };

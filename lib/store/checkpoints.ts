@@ -19,6 +19,7 @@ export interface StoredCheckpoint {
   /** The policy's account of the turn. */
   spend?: Spend | undefined;
   outcome?: object;
+  context?: object[] | undefined;
   delivery?: { posts: StoredPost[] };
   timeline?: SavedTimeline;
 }

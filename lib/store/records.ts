@@ -165,6 +165,10 @@ export interface Arrival {
   /** It changes a stored message. With `asksAnew`, that may also become a question. */
   amends?: boolean;
   asksAnew?: boolean;
+  /** The message that it changes may be for the bot, and still on its way. */
+  mayBeAsked?: boolean;
+  /** It was just read from the platform, so it has every edit that has arrived. */
+  isCurrent?: boolean;
   /** It stops the conversation's running turn, if that began with an earlier message. */
   stopsTurn?: boolean;
   /** The limits on messages that count it. */
@@ -172,11 +176,17 @@ export interface Arrival {
   message: IncomingMessage;
 }
 
-export interface Accepted {
-  outcome: "stored" | "duplicate" | "ignored";
-  claim?: Claim | undefined;
-  /** The message asked this lane's running turn to stop. */
+/** What a message has set going in a lane. */
+export interface Effect<Granted = Claim> {
+  claim?: Granted | undefined;
+  /** The lane's running turn is to stop. */
   stops?: Fenced | null;
+}
+
+export interface Accepted<Granted = Claim> extends Effect<Granted> {
+  outcome: "stored" | "duplicate" | "ignored";
+  /** For an edit or a deletion: each other lane that it has reached, and that has work. */
+  others?: Effect<Granted>[] | undefined;
 }
 
 export interface Progress {

@@ -9,6 +9,10 @@ import { artifacts, conversations, messages, runs, toolCalls, turns } from "./ta
 
 export type Records = ReturnType<typeof createRecords>;
 
+/** A tool may report after its run's message was deleted. The lock makes a deletion that is under way go first. */
+const isWanted = (id: string) =>
+  sql`(select is_forgotten from ${turns} where reference = split_part(${id}, '-', 1) limit 1 for share) is not true`;
+
 /** What runs leave behind: their state while they wait, their calls, their files and their traces. */
 export function createRecords(db: Database, bot: string) {
   const ofThisBot = (conversationId: typeof turns.conversationId | typeof toolCalls.conversationId) =>
@@ -20,11 +24,10 @@ export function createRecords(db: Database, bot: string) {
     },
 
     async saveCall(conversationId: string, { id, ...rest }: ToolCallDetail): Promise<void> {
-      const detail = sql`${encode(rest)}::text::jsonb`;
       await db
-        .insert(toolCalls)
-        .values({ id, conversationId, detail })
-        .onConflictDoUpdate({ target: toolCalls.id, set: { detail: sql`excluded.detail` } })
+        .execute(sql`insert into ${toolCalls} (id, conversation_id, detail)
+          select ${id}, ${conversationId}, ${encode(rest)}::text::jsonb where ${isWanted(id)}
+          on conflict (id) do update set detail = excluded.detail`)
         .catch(rethrow);
     },
 
@@ -43,11 +46,10 @@ export function createRecords(db: Database, bot: string) {
       file: { id: string; name: string; mimeType: string },
       bytes: Uint8Array,
     ) {
-      const data = toBase64(bytes);
       await db
-        .insert(artifacts)
-        .values({ ...file, conversationId, data })
-        .onConflictDoNothing()
+        .execute(sql`insert into ${artifacts} (id, conversation_id, name, mime_type, data)
+          select ${file.id}, ${conversationId}, ${file.name}, ${file.mimeType}, ${toBase64(bytes)} where ${isWanted(file.id)}
+          on conflict do nothing`)
         .catch(rethrow);
     },
 

@@ -151,6 +151,8 @@ export interface Run extends StoredRun {
   /** The text so far of a step that the host's time limit cut off. The model goes on from it. */
   begun?: string | undefined;
   usage: { inputTokens: number; outputTokens: number; lastInputTokens: number; cachedTokens?: number };
+  /** Words that it needs were deleted while it waited, so it must not go on. */
+  isWithdrawn?: boolean;
   /** Set when it waits: what a later turn needs in order to go on as if nothing had come between. */
   paused?: StoredPrompt & { requestContext: [string, Json | undefined][]; shownSteps: number };
 }

@@ -50,8 +50,12 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
   return {
     async accept(arrival: Arrival, owner: string): Promise<Accepted> {
       const askedAt = performance.now();
-      const { claim, ...result } = await calls.accept({ ...arrival, bot, owner, history });
-      return { ...result, claim: timed(claim, askedAt) };
+      const { claim, others, ...result } = await calls.accept({ ...arrival, bot, owner, history });
+      return {
+        ...result,
+        claim: timed(claim, askedAt),
+        others: others?.map((other) => ({ ...other, claim: timed(other.claim, askedAt) })),
+      };
     },
 
     /** Succeeds only if the fence is unchanged and the owner has been silent for `silentMs`. */

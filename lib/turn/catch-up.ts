@@ -30,7 +30,8 @@ export async function catchUp(
   async function storeReplies(): Promise<void> {
     for (const message of (await platform.adapter.history?.later?.(question)) ?? []) {
       if (handlerFor(settings, message) === false) continue;
-      await store.accept(await arrivalOf(platform, { ...message, isEdit: undefined }), crypto.randomUUID());
+      const arrival = await arrivalOf(platform, { ...message, isEdit: undefined });
+      await store.accept({ ...arrival, isCurrent: true }, crypto.randomUUID());
     }
   }
   await persist(storeReplies, signal).catch((error: unknown) => {

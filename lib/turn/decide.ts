@@ -70,7 +70,10 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
   const refusal = await screenTurn(parts, turn);
   if (refusal) return end(refusal);
   if ((kind === "click" && !action) || kind === "expiry") return onClick(parts, turn);
-  if (claim.messages.every(({ isCancelled }) => isCancelled)) return end(saying(undefined, WHY.cancelled));
+  // A run that had begun must still say which of its tools have run.
+  const isCutShort = run && claim.turn.isStopped;
+  if (!isCutShort && claim.messages.every(({ isCancelled }) => isCancelled))
+    return end(saying(undefined, WHY.cancelled));
   const { botTurns } = claim.conversation;
   if (author.isBot && botTurns >= settings.maxBotTurns) {
     const posts = botTurns === settings.maxBotTurns ? { notice: { text: BOT_LIMIT } } : {};

@@ -37,8 +37,8 @@ test("the check finds a column and a function that are gone, in branches that no
   await run(`alter function ${schema}.mention_key rename to other`);
   expect(problemsIn(await check())).toEqual(
     expect.arrayContaining([
-      'accept: column "is_stopped" of relation "turns" does not exist',
-      "accept: function mention_key(jsonb) does not exist",
+      'stop_turn: column "is_stopped" of relation "turns" does not exist',
+      "accept_change: function mention_key(jsonb) does not exist",
     ]),
   );
 });

@@ -1,9 +1,12 @@
 import type { Arrival, Fenced } from "../records.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
 import { ON_EVERY_TURN } from "./claim.ts";
-import { fields, has, isTrue, json, literal, object, pathTo, without } from "./json.ts";
+import { lockKey, repliesKey } from "./early-events.ts";
+import { fields, has, isTrue, json, key, literal, object, pathTo, without } from "./json.ts";
 
 const message = fields<Arrival["message"]>("message");
+const [overtaker, early] = [fields<Arrival["message"]>("overtaker"), fields<Arrival["message"]>("e.message")];
+const result = fields<Result<"accept">>("result");
 const { details } = messageRow();
 const IGNORED = literal<Result<"accept">>({ outcome: "ignored" });
 
@@ -11,7 +14,7 @@ const IGNORED = literal<Result<"accept">>({ outcome: "ignored" });
  * Stores a message and claims its lane if that is idle. Each statement of a volatile function takes a new
  * snapshot, so all that follows the row lock sees what the previous holder committed.
  */
-export const accept = (input: Input<"accept">) => `
+const accept = (input: Input<"accept">) => `
 create function accept(input jsonb) returns jsonb
 language plpgsql ${ON_EVERY_TURN} as $$
 declare
@@ -26,31 +29,36 @@ declare
   lane threadline.lanes;
   opens boolean := false;
   starts_following boolean;
-  own_key text;
+  overtaker jsonb;
 begin
   if ${has(message.echo)} then
     if not reaches_channel(${json(message.echo)}) then return ${IGNORED}; end if;
     perform put_entry(${json(message.echo)});
     message := ${without(message.echo)};
   end if;
-  if ${isTrue(input.amends)} then
-    perform amend(input);
-    if hides then
-      update threadline.messages set hidden = true where not hidden and key in (
-        ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${message.id});
-    end if;
-    if ${isTrue(input.asksAnew)} then own_key := mention_key(input); end if;
-    if own_key is null then return ${IGNORED}; end if;
-    input := input || ${object<Pick<Arrival, "key">>({ key: "own_key" })};
+  ${lockKey(input.key)}
+  if ${isTrue(input.amends)} then return accept_change(input); end if;
+  select e.message into overtaker from threadline.early_events e where key = ${input.key};
+  -- As it now reads, it is not for the bot.
+  if not ${has(overtaker.id)} and ${json(overtaker.sentAt)} >= ${json(message.sentAt)} and not ${isTrue(input.isCurrent)} then
+    return ${IGNORED};
   end if;
 
+  if not exists (select from threadline.conversations where id = ${input.conversationId}) then
+    ${lockKey(repliesKey(input.conversationId))}
+  end if;
   select * into conversation from threadline.conversations where id = ${input.conversationId};
   if found then
     if not is_addressed and (not conversation.subscribed or place_in_thread < conversation.followed_from) then
       return ${IGNORED};
     end if;
   else
-    if not (is_addressed or ${isTrue(message.underBot)}) then return ${IGNORED}; end if;
+    if not (is_addressed or ${isTrue(message.underBot)}) then
+      insert into threadline.early_events (key) values (${repliesKey(input.conversationId)}) on conflict do nothing;
+      return ${IGNORED};
+    end if;
+    delete from threadline.early_events where key = ${repliesKey(input.conversationId)};
+    if found then message := message || ${literal<Arrival["message"]>({ maybeOvertaken: true })}; end if;
     insert into threadline.conversations
       (id, lane_id, bot, adapter, workspace_id, channel_id, audience, is_dm, subscribed, followed_from, resource_id, memory_thread_id)
     values (
@@ -92,6 +100,11 @@ begin
     return ${object<Result<"accept">>({ outcome: "'duplicate'", claim: "claim_again(lane, input)" })};
   end if;
 
+  if overtaker is not null or ${json(message.quotes)} <> '[]' then
+    perform apply_early_changes(conversation.id, array[${input.key}]);
+    delete from threadline.early_events e where key = ${input.key} and not ${has(early.isDeleted)};
+  end if;
+
   if ${has(input.rates)} then exhausted := count_message(${json(input.rates)}); end if;
   if exhausted is not null then
     update threadline.messages
@@ -102,12 +115,10 @@ begin
   end if;
 
   -- A stop that was delayed must not end the answer to a later message.
-  if ${isTrue(input.stopsTurn)} and place_in_thread > (
+  if ${isTrue(input.stopsTurn)} and overtaker is null and place_in_thread > (
     select max(m.position) from threadline.messages m where m.conversation_id = conversation.id and m.turn_id = lane.turn_id
   ) then
-    update threadline.turns set is_stopped = true where id = lane.turn_id;
-    -- The owner is told by the loss of its lock, which this stamp keeps from looking like its death.
-    update threadline.lanes set stamped_at = clock_timestamp() where id = lane.id and stamped_at is not null;
+    perform stop_turn(lane);
     stops := ${object<Fenced>({ laneId: "lane.id", fence: "lane.fence" })};
   end if;
 
@@ -120,3 +131,42 @@ begin
     claim: "case when lane.turn_id is null then claim_next(lane, input) end",
   })};
 end $$`;
+
+/** With the lane's row locked. */
+const stopTurn = `
+create function stop_turn(lane threadline.lanes) returns void
+language plpgsql as $$
+begin
+  update threadline.turns set is_stopped = true where id = lane.turn_id;
+  -- The owner is told by the loss of its lock, which this stamp keeps from looking like its death.
+  update threadline.lanes set stamped_at = clock_timestamp() where id = lane.id and stamped_at is not null;
+end $$`;
+
+/** An edit or a deletion. It may stop turns and withdraw requests in several lanes, and an edit may become a question. */
+const acceptChange = (input: Input<"accept">) => `
+create function accept_change(input jsonb) returns jsonb
+language plpgsql set search_path from current as $$
+declare
+  lane_ids text[] := amend(input);
+  result jsonb := ${IGNORED};
+  own_key text;
+begin
+  perform note_change(input);
+  if ${isTrue(input.hides)} then
+    update threadline.messages set hidden = true where not hidden and key in (
+      ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${input.message.id});
+  end if;
+  if ${isTrue(input.asksAnew)} then own_key := mention_key(input); end if;
+  if own_key is not null then
+    result := accept(${without(input.amends)} || ${object<Pick<Arrival, "key">>({ key: "own_key" })});
+  end if;
+  return result || jsonb_build_object(${key(result.others)}, array(
+    select ${object<NonNullable<Result<"accept">["others"]>[number]>({
+      claim: "case when l.turn_id is null then claim_next(l, input) else claim_again(l, input) end",
+      stops: `(select ${object<Fenced>({ laneId: "l.id", fence: "l.fence" })} from threadline.turns where id = l.turn_id and is_stopped)`,
+    })}
+    from threadline.lanes l where l.id = any (lane_ids) and l.id is distinct from ${result.claim.laneId}
+      and (l.turn_id is not null or l.wake_at <= clock_timestamp())));
+end $$`;
+
+export const ACCEPT_FUNCTIONS = [stopTurn, acceptChange, accept];

@@ -19,7 +19,7 @@ export type Days = Record<"retentionDays" | "toolDetailDays" | "adminActionDays"
 
 /** What each function that TypeScript calls takes and returns. */
 export interface Calls {
-  accept: [Core.Arrival & OfBot & Claiming, Omit<Core.Accepted, "claim"> & { claim?: Claimed | null }];
+  accept: [Core.Arrival & OfBot & Claiming, Core.Accepted<Claimed | null>];
   take_over: [Core.Fenced & Claiming & { silentMs: number }, Claimed | null];
   save: [Core.Fenced & Core.Progress, boolean | "stop"];
   finish: [Core.Fenced & Core.Ending & Claiming, Claimed | null];

@@ -46,7 +46,9 @@ begin
   if ${isTrue(input.blameless)} then
     update threadline.turns set attempts = attempts - 1 where id = turn;
   end if;
-  return (select case when is_stopped then '"stop"' else 'true' end from threadline.turns where id = turn);
+  if not (select is_stopped from threadline.turns where id = turn) then return 'true'; end if;
+  perform blank_checkpoint(turn);
+  return '"stop"';
 end $$`;
 
 /** Ends the turn and claims the next under one row lock, so that no message can fall between the two. */
@@ -139,8 +141,11 @@ begin
     shown_up_to = greatest(shown_up_to, (
     select max(shown::numeric) from jsonb_array_elements_text(${json(input.shownIds)}) shown where shown ~ '^[0-9.]+$'))
   where id = conversation;
+  if ${json(input.context)} <> '[]' then
+    perform apply_early_changes(conversation, array(
+      select conversation || '/context/' || ${seen.id} from jsonb_array_elements(${json(input.context)}) seen));
+  end if;
   perform settle_amendments(lane.turn_id);
-  -- Budgets are locked after every lane, of which the amendments may take some.
   perform settle_spend(lane, input);
   perform tally_turn(lane);
   return claim_next(lane, input);

@@ -1,7 +1,10 @@
-import { accept } from "./accept.ts";
-import { amend, mentionKey, settleAmendments } from "./amend.ts";
+import { ACCEPT_FUNCTIONS } from "./accept.ts";
+import { AMEND_FUNCTIONS } from "./amend.ts";
 import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
+import { EARLY_EVENT_FUNCTIONS } from "./early-events.ts";
 import { finish, save } from "./finish.ts";
+import { COPY_FUNCTIONS } from "./forget/copies.ts";
+import { WORD_FUNCTIONS } from "./forget/words.ts";
 import { guarded } from "./guard.ts";
 import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
@@ -19,16 +22,17 @@ export const FUNCTIONS = [
   claimNext,
   claimAgain,
   takeOver,
-  amend,
-  mentionKey,
-  settleAmendments,
-  accept,
+  ...ACCEPT_FUNCTIONS,
   save,
   closeRun,
   finish,
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,
   ...PERSONAL_DATA_FUNCTIONS,
+  ...WORD_FUNCTIONS,
+  ...COPY_FUNCTIONS,
+  ...AMEND_FUNCTIONS,
+  ...EARLY_EVENT_FUNCTIONS,
   ...TALLY_FUNCTIONS,
   ...WEB_FUNCTIONS,
 ].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));

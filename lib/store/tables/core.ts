@@ -94,6 +94,8 @@ export const turns = threadline.table(
     attempts: integer("attempts").notNull().default(1),
     checkpoint: jsonb("checkpoint"),
     isStopped: boolean("is_stopped").notNull().default(false),
+    /** Its message was deleted, so nothing more of its run is stored. */
+    isForgotten: boolean("is_forgotten").notNull().default(false),
     /** The parts of the reply, but for its closing text. */
     trace: jsonb("trace"),
     shownIds: jsonb("shown_ids"),
@@ -176,8 +178,20 @@ export const messages = threadline.table(
     index("messages_history").on(table.conversationId, table.turnId, table.position).where(sql`turn_id is not null`),
     index("messages_redone").on(sql`(details->'redo'->>'of')`).where(sql`details ? 'redo'`),
     index("messages_as_context").on(sql`(details->>'id')`).where(sql`role = 'context'`),
+    index("messages_quoting")
+      .using("gin", sql`jsonb_path_query_array(details, '$.quotes[*].original.id')`)
+      .where(sql`details @? '$.quotes[*].original.id'`),
   ],
 );
+
+/** Events that may have overtaken a message: its deletion, its latest edit, or replies to it. */
+export const earlyEvents = threadline.table("early_events", {
+  /** That of the message, or for replies of their conversation. */
+  key: text("key").primaryKey(),
+  /** Of an edit to chatter, only its time. */
+  message: jsonb("message"),
+  createdAt: createdAt(),
+});
 
 export const vault = threadline.table(
   "vault",
@@ -253,12 +267,20 @@ export const requests = threadline.table(
   ],
 );
 
-export const toolCalls = threadline.table("tool_calls", {
-  id: text("id").primaryKey(),
-  conversationId: text("conversation_id").notNull(),
-  detail: jsonb("detail").notNull(),
-  createdAt: createdAt(),
-});
+export const toolCalls = threadline.table(
+  "tool_calls",
+  {
+    id: text("id").primaryKey(),
+    conversationId: text("conversation_id").notNull(),
+    detail: jsonb("detail").notNull(),
+    createdAt: createdAt(),
+  },
+  () => [
+    index("tool_calls_citing")
+      .using("gin", sql`threadline.cited_ids(detail)`)
+      .where(sql`detail->>'toolName' in ('search_history', 'read_conversation')`),
+  ],
+);
 
 export const artifacts = threadline.table("artifacts", {
   id: text("id").primaryKey(),

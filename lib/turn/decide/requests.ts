@@ -74,7 +74,7 @@ export async function applyClick(parts: RequestParts, turn: Turn): Promise<Run |
   const found = await findOpen(parts, turn, click?.requestId ?? "");
   if (!found) return kind === "click" ? REFUSALS.closed : undefined;
   const { run, call } = found;
-  if (isWithdrawal) return settle(turn, run, call, { status: "cancelled" });
+  if (isWithdrawal || run.isWithdrawn) return settle(turn, run, call, { status: "cancelled" });
   if (kind === "expiry" || sentAt > call.request.expiresAt) return settle(turn, run, call, { status: "expired" });
   const decision = decisionOf(call, call.request, click ?? {});
   if (!decision) return REFUSALS.closed;

@@ -167,7 +167,7 @@ export async function answer(
   const view = turn.viewOf(run);
   try {
     openRun(run);
-    if (turn.question.isWithdrawal) turn.abort(new Stopped());
+    if (turn.question.isWithdrawal || run.isWithdrawn) turn.abort(new Stopped());
     workSignal.throwIfAborted();
     view.begin();
     return await work(parts, turn, run, view, context, budget);

@@ -1,3 +1,4 @@
+import type { Message } from "../../../contract/message.ts";
 import type { ToolCallDetail } from "../../../contract/reply.ts";
 import { BLIND_TAKEOVER_MS } from "../../coordinator.ts";
 import { OWNERS_AUDIENCE } from "../../facts.ts";
@@ -9,6 +10,7 @@ import { discardUploads } from "./remove.ts";
 import { inScope, scan } from "./scan.ts";
 
 const { author } = messageRow();
+const early = fields<Message>("message");
 /** The row that a phase is at. */
 const r = {
   ...messageRow("r."),
@@ -52,6 +54,9 @@ export const PHASES = {
     delete from threadline.web_preferences where user_id = person and ${inScope("channel_key")};
     delete from threadline.web_todos where user_id = person and ${inScope("channel_key")};
     ${discardUploads("job.bot", `user_id = person and ${inScope("channel_key")}`)}
+    update threadline.early_events set message = jsonb_build_object(${key(early.sentAt)}, ${json(early.sentAt)})
+    where ${inScope("key")} and ${early.id} is not null and (${early.author.userId} = person or ${mayName("message::text")});
+    delete from threadline.early_events where ${inScope("key")} and strpos(key, '/' || person || '/') > 0;
     -- Pruning may have taken the messages that would lead to these.
     perform mark(job.id, 'conversation', id) from threadline.conversations
     where ${inScope("id")} and (resource_id = job.subject or speaker = person);
@@ -127,6 +132,7 @@ export const PHASES = {
     insert into threadline.erasure_marks (erasure_id, kind, value)
     select job.id, 'drop', id from (select id from threadline.conversations union select key from threadline.web_channels) known
     where starts_with(id, workspace || '/') on conflict do nothing;
+    delete from threadline.early_events where starts_with(key, workspace || '/');
     delete from threadline.web_invites where workspace_key = workspace;
     for r in delete from threadline.web_members where workspace_key = workspace returning user_id loop
       delete from threadline.web_sessions where scope || '/' = in_scope and user_id = r.user_id

@@ -6,6 +6,8 @@ import { STEP_DEADLINE } from "./scan.ts";
 const BATCH = 1000;
 /** Far longer than any platform redelivers. */
 const KEEP_KEYS_DAYS = 30;
+/** Slack delivers an event up to a day late. */
+const KEEP_EARLY_EVENTS_DAYS = 2;
 const KEEP_UNSENT_DAYS = 7;
 const KEEP_ENDED_SCHEDULES_DAYS = 30;
 
@@ -44,6 +46,7 @@ begin
   ${purge("web_invites", `${own("workspace_key")} and expires_at < now()`)}
   ${purge("schedules", `bot = its_bot and ended_at < greatest(kept_from, ${daysAgo(KEEP_ENDED_SCHEDULES_DAYS)})`)}
   ${purge("messages", `conversation_id = '' and turn_id = 0 and ${own("key")} and created_at < ${daysAgo(KEEP_KEYS_DAYS)}`)}
+  ${purge("early_events", `${own("key")} and created_at < greatest(kept_from, ${daysAgo(KEEP_EARLY_EVENTS_DAYS)})`)}
   ${discardUploads(
     "its_bot",
     some(

@@ -1,0 +1,54 @@
+import type { Quote } from "../../contract/message.ts";
+import type { Arrival } from "../records.ts";
+import { type Amendment, QUOTED_CHANNEL } from "./amend.ts";
+import { messageRow } from "./calls.ts";
+import { fields, has, isTrue, json, object, without } from "./json.ts";
+
+// Platforms deliver events in any order. What arrives before the message that it depends on waits for it here.
+
+const input = fields<Arrival>("input");
+const { message } = input;
+const [kept, given] = [fields<Arrival["message"]>("e.message"), fields<Arrival["message"]>("excluded.message")];
+const [m, quote] = [messageRow("m."), fields<Quote>("quote")];
+
+/** Whichever of two events comes second sees what the first has stored. No row exists yet that could be locked. */
+export const lockKey = (key: unknown) =>
+  `perform pg_advisory_xact_lock(hashtext('threadline.events'), hashtext(${key}));`;
+
+/** Stands for the replies in a thread that the bot did not follow when they came. */
+export const repliesKey = (conversation: unknown) => `${conversation} || '/replies'`;
+
+type Bare = Partial<Arrival["message"]>;
+const IDS = { id: json(message.id), channelId: json(message.channelId) };
+
+/** Chatter is never stored, so an edit keeps its words only where its message may be for the bot. */
+const noteChange = `
+create function note_change(input jsonb) returns void
+language plpgsql as $$
+begin
+  if not ${isTrue(message.isDeleted)} and exists (select from threadline.messages where key = ${input.key}) then return; end if;
+  insert into threadline.early_events as e (key, message) values (${input.key}, case
+    when ${isTrue(message.isDeleted)} then ${object<Bare>({ ...IDS, isDeleted: "true", attachments: "'[]'::jsonb" })}
+    when ${isTrue(input.mayBeAsked)} or exists (select from threadline.conversations where id = ${input.conversationId} and subscribed)
+      then ${without(message.place, message.standing, message.reserve)}
+    else ${object<Bare>({ sentAt: json(message.sentAt) })} end)
+  on conflict (key) do update set message = excluded.message, created_at = now()
+  where not ${has(kept.isDeleted)} and (${has(given.isDeleted)} or ${json(given.sentAt)} >= ${json(kept.sentAt)});
+end $$`;
+
+/** With the lane's row locked: applies to rows that were just stored the changes that came before them, or before their quotes. */
+const applyEarlyChanges = `
+create function apply_early_changes(conversation text, keys text[]) returns void
+language plpgsql set search_path from current as $$
+begin
+  perform amend_in(array[conversation], ${object<Amendment>({ key: "e.key", message: "e.message" })})
+  from threadline.early_events e where ${has(kept.id)} and e.key = any (array(
+    select concat_ws('/', c.bot, c.adapter, c.workspace_id, named.channel, named.id)
+    from threadline.conversations c, threadline.messages m, lateral (
+      -- A thread may be a channel of its own.
+      select unnest(array[${m.details.channelId}, c.channel_id, split_part(c.id, '/', -1)]) as channel, ${m.details.id} as id
+      union all select ${QUOTED_CHANNEL}, ${quote.original.id} from jsonb_array_elements(${json(m.details.quotes)}) quote) named
+    where c.id = conversation and m.key = any (keys)));
+end $$`;
+
+export const EARLY_EVENT_FUNCTIONS = [noteChange, applyEarlyChanges];
