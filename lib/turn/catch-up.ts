@@ -24,12 +24,11 @@ export async function catchUp(
   // By Postgres's clock, which also counts the time that storing took.
   const lateMs = claim.turn.startedAt - question.sentAt;
   const mayBeOvertaken = hasWaited || question.maybeOvertaken || lateMs > OVERTAKEN_AFTER_MS;
-  // What followed an old or edited message was not written to the bot.
-  const isRecent = !question.isEdit && lateMs < CATCH_UP_WITHIN_MS;
-  if (!question.opens || !mayBeOvertaken || question.isDM || !isRecent) return;
+  // What followed an old message, or came before the edit that added the mention, was not written to the bot.
+  if (!question.opens || !mayBeOvertaken || question.isDM || lateMs >= CATCH_UP_WITHIN_MS) return;
   async function storeReplies(): Promise<void> {
     for (const message of (await platform.adapter.history?.later?.(question)) ?? []) {
-      if (handlerFor(settings, message) === false) continue;
+      if (handlerFor(settings, message) === false || (question.isEdit && message.sentAt < question.sentAt)) continue;
       const arrival = await arrivalOf(platform, { ...message, isEdit: undefined });
       await store.accept({ ...arrival, isCurrent: true }, crypto.randomUUID());
     }

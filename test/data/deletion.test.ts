@@ -233,11 +233,13 @@ describe.for(PLATFORMS)("on %s", (name) => {
     test.for(["retention", "person", "workspace"])("is removed with its %s", async (how, { start }) => {
       const { world, platform, secret } = await open(start);
       const user = name === "slack" ? "U0LEAVER1" : "1300000000000000077";
-      await world.ask(platform.edit(platform.dm("old", { user }), secret));
+      const root = platform.mention("hello");
+      await world.ask(root);
+      await world.ask(platform.edit(platform.reply(root, "old", { user }), secret));
       expect(await placesOf(world, secret)).toEqual(["early_events"]);
       if (how === "retention") await age(world, 3).then(() => complete(world, "POST", "/prune"));
       else if (how === "person") await erase(world, `${name}:${user}`);
-      else await complete(world, "DELETE", `/workspaces/${name}:${platform.teamId ?? "@me"}/data`);
+      else await complete(world, "DELETE", `/workspaces/${name}:${platform.teamId ?? platform.guildId}/data`);
       expect(await traces(world, secret)).toEqual({});
     });
 

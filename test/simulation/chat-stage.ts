@@ -30,6 +30,8 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   const isSocket = name === "discord" && random.chance(0.25);
   current.openSocket = (url) => openSocket(run, fake.gateway, url);
   const firsts = new Map();
+  const written = new Map();
+  const stored = new Set();
   const lateWrites = [];
   const others = createOtherPosts(run, fake);
   const looks = new WeakMap<Response, (() => void)[]>();
@@ -135,7 +137,13 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
           : fake.mention(text, name === "discord" ? DISCORD_THREADS : {}),
     }[conversation.kind]();
     if (!first) firsts.set(conversation, sent);
+    written.set(act, sent);
     return announce(sent, conversation.kind !== "command");
+  }
+
+  function change(act, text?: string) {
+    const mention = act.conversation.kind === "thread" && !act.isPlainReply;
+    return announce(text ? fake.edit(written.get(act), text, { mention }) : fake.remove(written.get(act)), true);
   }
 
   function onCard(listener): void {
@@ -144,7 +152,18 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
 
   const read = async (conversation) => [...shownIn(conversation).values()];
 
-  /** A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres. */
+  function onAccepted({ id, isEdit, isDeleted, text }, { outcome }): void {
+    const act = run.acts.find((each) => each.id === id);
+    if (!act) return;
+    const version = isDeleted ? act.changes?.length : isEdit && /version(\d+)/.exec(text)[1];
+    const change = act.changes?.[version - 1];
+    if (change && !change.isStored) Object.assign(change, { isStored: true, isEarly: !stored.has(act) });
+    if (outcome !== "ignored") stored.add(act);
+    // A socket has no acknowledgements, so there a message counts as acknowledged once it reaches Postgres.
+    if (isSocket && !change && act.kind !== "click" && act.conversation.kind !== "command")
+      act.acknowledgedAt ??= run.clock.now;
+  }
+
   /** By lane, that of its latest takeover. */
   const fences = new Map();
 
@@ -153,8 +172,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     if (query === "take_over" && result) fences.set(result.laneId, result.fence);
     const { laneId, fence } = query === "finish" ? JSON.parse(input) : {};
     if ((query === "save" && result) || fence >= (fences.get(laneId) ?? 0)) others.onStored(input);
-    const act = isSocket && query === "accept" && run.acts.find(({ id }) => id === JSON.parse(input).message.id);
-    if (act && act.kind !== "click" && act.conversation.kind !== "command") act.acknowledgedAt ??= run.clock.now;
+    if (query === "accept") onAccepted(JSON.parse(input).message, result);
   }
 
   const unproven = () => fake.messages().flatMap((message) => (others.isUnproven(message) ? message.id : []));
@@ -171,6 +189,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     onQuery,
     callOf,
     write,
+    change,
     onCard,
     read,
     unproven,

@@ -1,7 +1,7 @@
 import { STOPPED } from "../../lib/reply/notices.ts";
 import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
 import { type Generation, WORD } from "./model.ts";
-import type { Act, Conversation, Seen } from "./stage.ts";
+import { type Act, type Conversation, isDeleted, keyOf, type Seen } from "./stage.ts";
 import { ANSWERED, NOT_OWED } from "./thresholds.ts";
 
 const REFERENCE = /\(Reference: (\w+)\)/;
@@ -15,6 +15,8 @@ export interface Evidence {
   effects: string[];
   /** Acts that could not be stored at their last try, by an instance that died afterwards. */
   orphans: Act[];
+  /** The tables that hold a word. */
+  holders(word: string): string[];
   /** What the operator finds under a reference that a person was shown. */
   lookUp(reference: string): { acts: Act[]; isUnstored: boolean };
 }
@@ -41,6 +43,20 @@ function survey(seen: Seen[], { generations, lookUp }: Evidence) {
 
 const isWhole = ({ generation, words }) => words.join() === generation.words.join();
 
+/** A stored change leaves no earlier version in any table, and the model never reads one that it overtook. */
+function judgeChanges({ tag, changes = [] }: Act, { generations, holders }: Evidence): string[] {
+  const before = (index: number) => Array.from({ length: index + 1 }, (_, version) => keyOf(tag, version));
+  const read = [...generations.values()].flatMap(({ keys }) => keys);
+  return [
+    ...before(changes.findLastIndex(({ isStored }) => isStored)).flatMap((key) =>
+      holders(key).map((table) => `remembered: ${key} is still in ${table}`),
+    ),
+    ...before(changes.findLastIndex(({ isEarly }) => isEarly))
+      .filter((key) => read.includes(key))
+      .map((key) => `overtaken: the model read ${key}`),
+  ];
+}
+
 /** Judges one conversation by what its platform shows. Returns what is wrong, and the stated limits that it met. */
 export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: Evidence) {
   const seen = messages.toSorted((a, b) => a.order - b.order);
@@ -49,6 +65,8 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const limits: string[] = [];
   const outcomes: string[] = [];
   const questions = acts.filter(({ kind }) => kind === "question");
+  problems.push(...questions.flatMap((question) => judgeChanges(question, evidence)));
+  const deleted = questions.filter(isDeleted).map(({ tag }) => tag);
   const stop = acts.find(({ kind }) => kind === "stop");
   const shows = (pattern: RegExp) => seen.some(({ text }) => pattern.test(text));
   const isToldToResend = (act: Act) =>
@@ -96,7 +114,11 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     );
     const count = answers.length + failures.length;
     const isStopped = stops.length > 0 && question.writtenAt <= (stop?.acknowledgedAt ?? Infinity);
-    const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn"));
+    // A deletion takes the input off the card, which may be for other questions too.
+    const sharesCard = [...evidence.generations.values()].some(
+      ({ isStep, covers }) => isStep && covers.includes(tag) && covers.some((each) => deleted.includes(each)),
+    );
+    const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn")) || (sharesCard && shows(/Withdrawn/));
     if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
     if (ownCards.length > 1) problems.push(`repeated: ${tag} has ${ownCards.length} cards`);
     if (ownCards.some(({ text, hadButtons }) => text.includes("Expired") && !hadButtons))
@@ -107,8 +129,9 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     if (isStoppedLate) limits.push("told to send a stop again, which then ended a later answer");
 
     const isServed = count || isStopped || isStoppedLate || isWithdrawn || isToldToResend(question);
-    if (isOwed(question) && !isServed) lose([question], `${tag} has neither an answer nor a reason`);
-    outcomes.push(answers.length ? ANSWERED : isServed ? "given a reason" : NOT_OWED);
+    if (isOwed(question) && !isServed && !isDeleted(question))
+      lose([question], `${tag} has neither an answer nor a reason`);
+    if (!isDeleted(question)) outcomes.push(answers.length ? ANSWERED : isServed ? "given a reason" : NOT_OWED);
 
     const effects = evidence.effects.filter((each) => each === tag).length;
     const answer = answers.find(({ generation }) => generation.covers.at(-1) === tag);

@@ -2,6 +2,7 @@ import { jsonSchema, tool } from "ai";
 import { UnknownOutcome } from "../../lib/contract/errors.ts";
 import { sleep, within } from "../../lib/support/time.ts";
 import { createFakeModel } from "../../testing/model.ts";
+import { KEY } from "./stage.ts";
 import { ORIGIN } from "./wire.ts";
 
 const QUESTION = /\bq\d+\b/g;
@@ -19,6 +20,8 @@ export interface Generation {
   isStep: boolean;
   /** It was told that the tool had done its work. */
   saysDone: boolean;
+  /** Those in the messages that the bot had stored, and not read from the platform. */
+  keys: string[];
 }
 
 export const WORD = /\b(g\d+)w\d+x*/g;
@@ -42,12 +45,14 @@ export function createModel(run) {
     const count = isLong ? Math.ceil((run.stage.pageChars * random.between(8, 24)) / 1000) : random.between(3, 12);
     const length = isStep && random.chance(0.5) ? 0 : count;
     const words = Array.from({ length }, (_, index) => `${id}w${index}${isLong ? PADDING : ""}`);
-    generations.set(id, { id, words, covers, isStep, saysDone: Boolean(result?.includes(DONE)) });
+    const people = JSON.stringify(messages.filter(({ role }) => role === "user"));
+    const keys = people.replace(/<earlier-message.*?<\/earlier-message>/g, "").match(KEY) ?? [];
+    generations.set(id, { id, words, covers, keys, isStep, saysDone: Boolean(result?.includes(DONE)) });
     run.note(`the model writes ${id} for ${covers}: ${length} words${isStep ? ` and ${question.tool}` : ""}`);
     const text = words.join(" ");
     return {
       text,
-      toolCalls: isStep ? [{ name: question.tool, input: { order: question.tag, step: id } }] : [],
+      toolCalls: isStep ? [{ name: question.tool, input: { order: question.tag, step: id, key: keys.at(-1) } }] : [],
       chunkChars: Math.max(1, Math.ceil(text.length / random.between(1, 4))),
       firstChunkMs: random.span(20, 2000),
       chunkMs: random.span(20, 3000),

@@ -1,8 +1,7 @@
 import { sleep, within } from "../../lib/support/time.ts";
-import { type Act, type Announcement, type Conversation, UNSTORED } from "./stage.ts";
+import { type Act, type Announcement, type Change, type Conversation, keyOf, UNSTORED } from "./stage.ts";
 
-/** Nobody reads a message and replies in its thread sooner. */
-const REPLY_AFTER_MS = 2100;
+const textOf = (tag: string, version: number) => `Please see ${tag} with ${keyOf(tag, version)}`;
 
 /** People who write and click, and the platform that tells the bot of it. */
 export function createPeople(run) {
@@ -48,8 +47,23 @@ export function createPeople(run) {
     act.id = announcement.id;
     const details = [act.tool, act.isLong && "long", act.isPlainReply && "no mention", act.approves && "approves"];
     note(`${act.kind} ${act.tag} in the ${act.conversation.kind} ${details.filter(Boolean).join(", ")}`);
+    await announceOf(act, announcement);
+  }
+
+  async function announceOf(act, announcement: Announcement): Promise<void> {
     const { length } = await announcement.requests(0);
     await Promise.all(Array.from({ length }, (_, index) => deliver(act, announcement, index)));
+  }
+
+  /** A change that follows at once often overtakes its message. */
+  async function change(act: Act, kinds: Change["kind"][]): Promise<void> {
+    act.changes = [];
+    for (const kind of kinds) {
+      await sleep(random.span(2, 12_000));
+      const version = act.changes.push({ kind, tag: act.tag });
+      note(`${kind} of ${act.tag}`);
+      begin(announceOf(act.changes.at(-1), stage.change(act, kind === "edit" ? textOf(act.tag, version) : undefined)));
+    }
   }
 
   async function converse(conversation: Conversation, count: number): Promise<void> {
@@ -59,10 +73,15 @@ export function createPeople(run) {
       const tag = `${isStop ? "s" : "q"}${acts.length + 1}`;
       const asking = { tool: random.pick([undefined, undefined, undefined, "refund", "refund", "ship"]) };
       const fields = isStop ? { kind: "stop" } : { kind: "question", isLong: random.chance(0.25), ...asking };
-      begin(
-        perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : `Please see ${tag}`)),
-      );
-      await sleep(random.span(index === 0 && conversation.kind === "thread" ? REPLY_AFTER_MS : 50, 7000));
+      begin(perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : textOf(tag, 0))));
+      if (!isStop && stage.change && conversation.kind !== "command" && random.chance(0.3)) {
+        const edits = random.pick([[], ["edit"], ["edit"], ["edit", "edit"]]);
+        // Nobody can reply to what is gone.
+        const mayDelete = index > 0 || count === 1 || conversation.kind === "dm";
+        const deletes = mayDelete && (!edits.length || random.chance(0.3));
+        begin(change(acts.at(-1), deletes ? [...edits, "deletion"] : edits));
+      }
+      await sleep(random.span(50, 7000));
     }
   }
 

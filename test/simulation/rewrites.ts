@@ -25,6 +25,8 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
     rewrites: [["lib/reply/ownership.ts", "each.unprovenText === undefined ||", "true ||"]],
   },
   "started-tool-record": { rewrites: [["lib/agent/calls/calls.ts", "call.started = true;", ""]] },
+  forgetting: { rewrites: [["lib/store/sql/forget/copies.ts", "if since is null then", "if true then"]] },
+  "early-changes": { rewrites: [["lib/store/sql/accept.ts", "perform note_change(input);", ""]] },
   // Every question then ends in a reason, which keeps the promise and helps nobody.
   model: {
     rewrites: [["lib/agent/step/step.ts", "let request: ModelRequest;", 'let request; throw new Error("No model");']],

@@ -89,7 +89,9 @@ async function evidenceOf(run) {
   const orphans = unstored
     .filter(({ isLastTry, instance }) => isLastTry && instance.isDead)
     .flatMap(({ key }) => actsOf(key));
-  return { generations: model.generations, effects: model.effects, orphans, lookUp };
+  const tables = acts.some(({ changes }) => changes) ? await ask(run, run.stores.everyRow) : [];
+  const holders = (word: string) => tables.flatMap(({ name, rows }) => (rows?.includes(word) ? name : []));
+  return { generations: model.generations, effects: model.effects, orphans, lookUp, holders };
 }
 
 async function check(run, conversation: Conversation, evidence): Promise<void> {

@@ -38,7 +38,22 @@ export interface Act {
   acknowledgedAt?: number;
   /** The acknowledgement itself said that it was not stored. */
   isDeclined?: boolean;
+  /** Of a question, in the order in which they were made. */
+  changes?: Change[];
 }
+
+/** An edit or a deletion. Each version of a question holds a key of its own. */
+export interface Change {
+  kind: "edit" | "deletion";
+  tag: string;
+  /** It has reached Postgres, and did so before its question. */
+  isStored?: boolean;
+  isEarly?: boolean;
+}
+
+export const keyOf = (tag: string, version: number) => `key${tag.slice(1)}version${version}`;
+export const KEY = /key\d+version\d+/g;
+export const isDeleted = ({ changes = [] }: Act) => changes.some(({ kind }) => kind === "deletion");
 
 /** The requests that announce an act, and when the platform tries them again. */
 export interface Announcement {
@@ -60,6 +75,8 @@ export interface Stage {
   callOf?(path: string, init: RequestInit, request: () => Request): Call;
   onQuery?(name: string, parameters: unknown[], result: unknown): void;
   write(act: Act, text: string): Announcement;
+  /** Without a text, deletes it. */
+  change?(act: Act, text?: string): Announcement;
   /** Tells of each card with buttons, once. */
   onCard(listener: (text: string, click: (act: Act) => Announcement) => void): void;
   read(conversation: Conversation): Promise<Seen[]>;

@@ -39,6 +39,12 @@ export async function openStores(alteration = "") {
   return {
     query,
     rows,
+    /** A query for each table's `name` and the text of its `rows`. */
+    everyRow: tables
+      .map(
+        ({ tablename: name }) => `select '${name}' as name, string_agg(t::text, '') as rows from threadline.${name} t`,
+      )
+      .join(" union all "),
     command: (...command: string[]) => redis.command(...command),
     async empty() {
       await postgres.exec(emptying);

@@ -19,11 +19,11 @@ const BETWEEN_PHRASES = String.raw`[\u0001-\u001f"\\<>&\u3002]+|[.!?]\s`;
 const IS_RARE = `length(word) >= 16 or (length(word) >= 6 and word ~ '[0-9_@]|[a-z][A-Z]|[A-Z]{6}|[A-Za-z][.:/!#$%][A-Za-z]|-.*-')`;
 
 /** In their order, and without the mentions of people and channels. */
-const pieces = `
+const pieces = String.raw`
 create function pieces(source text, separator text) returns table (word text, place bigint)
 language sql immutable as $$
   select btrim(piece, ' .:!?_~-'), min(number)
-  from regexp_split_to_table(regexp_replace(left(source, ${MAX_SOURCE_CHARS}), '<[@#!][^>]*>', chr(10), 'g'), separator)
+  from regexp_split_to_table(regexp_replace(left(source, ${MAX_SOURCE_CHARS}), '<[@#!][^>]*>( \([@#][^)]*\))?', chr(10), 'g'), separator)
     with ordinality split (piece, number)
   group by 1
 $$`;

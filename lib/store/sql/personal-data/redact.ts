@@ -13,6 +13,9 @@ export const ERASED = "erased";
 /** Anything shorter may well be an ordinary word or number in someone else's text. */
 const MIN_CHARS = { id: 6, name: 8, gist: 20 };
 
+/** A model may nest a tool's input deeper than Postgres can recurse. */
+const MAX_DEPTH = 100;
+
 /** They tell the code what a record is and where it belongs, whatever a person is called. */
 const STRUCTURAL = "{kind,type,status,role,control,toolName,agent,workspaceId,channelId,threadId,channel,channelKey}";
 
@@ -54,9 +57,13 @@ language sql stable set search_path from current as $$
   from cast(who->>'job' as bigint) job, is_marked(job, 'workspace', split_part(conversation, '/', 3)) is_near
 $$`;
 
-const redactText = `
+/** A mention may be followed by its name, which goes with it however short it is. */
+const redactText = String.raw`
 create function redact_text(words text, who jsonb) returns text
-language sql immutable as $$ select coalesce(regexp_replace(words, who->>'prose', '${ERASED}', 'g'), words) $$`;
+language sql immutable as $$
+  select coalesce(regexp_replace(regexp_replace(words, who->>'prose', '${ERASED}', 'g'),
+    '(<@${ERASED}>) \(@[^)\n]*\)', '\1', 'g'), words)
+$$`;
 
 /** Whether an item of a list is their message, their file, or a quote of them or of an answer to them. */
 const isTheirs = `
@@ -73,13 +80,14 @@ $$`;
 
 /** Someone else's record, without the person. It keeps its shape, so that the code can still use it. */
 const redact = `
-create function redact(data jsonb, who jsonb) returns jsonb
+create function redact(data jsonb, who jsonb, depth int default 0) returns jsonb
 language plpgsql stable set search_path from current as $$
 begin
+  if depth > ${MAX_DEPTH} then return case when data::text ~ (who->>'copy') then '"${ERASED}"' else data end; end if;
   case jsonb_typeof(data)
   when 'string' then return to_jsonb(redact_text(data #>> '{}', who));
   when 'array' then return (
-    select coalesce(jsonb_agg(redact(item, who) order by number), '[]')
+    select coalesce(jsonb_agg(redact(item, who, depth + 1) order by number), '[]')
     from jsonb_array_elements(data) with ordinality items (item, number) where not is_theirs(item, who));
   when 'object' then null;
   else return data;
@@ -100,7 +108,7 @@ begin
       'role', 'user', 'content', jsonb_build_array(jsonb_build_object('type', 'text', 'text', ${json(data.asked.text)})))));
   end if;
   return (
-    select coalesce(jsonb_object_agg(key, case when key = any ('${STRUCTURAL}') then value else redact(value, who) end), '{}')
+    select coalesce(jsonb_object_agg(key, case when key = any ('${STRUCTURAL}') then value else redact(value, who, depth + 1) end), '{}')
     from jsonb_each(data));
 end $$`;
 
