@@ -64,6 +64,7 @@ export function web(options: WebOptions = {}): AdapterFactory {
     platform: "Web chat",
     credentials: "ADMIN_TOKEN for web chat",
     paths: ["/api/web/*", "/api/chat/*", "/chat/*"],
+    maxBodyBytes: false,
     create: (services: WebServices) => createAdapter(webSettings(checked, services.env), services),
   };
 }

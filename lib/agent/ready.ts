@@ -10,7 +10,7 @@ import { type Setting, systemMessages } from "../prompt/system.ts";
 import { unlessAborted, within } from "../support/time.ts";
 import { USUAL_SCHEMAS } from "../tools/index.ts";
 import type { Mcp } from "../tools/mcp/contract.ts";
-import { describe, packToolbox, type ToolboxInput } from "./calls/toolbox.ts";
+import { describe, packToolbox, type Toolbox, type ToolboxInput } from "./calls/toolbox.ts";
 import type { Frame } from "./context.ts";
 import type { Models } from "./load.ts";
 
@@ -61,6 +61,14 @@ async function toolboxOf(readying: Readying, agent: Agent, tools: ToolSet | unde
   return toolbox;
 }
 
+/** Whoever may no longer use a tool here no longer gets what it returned. */
+const withResultsOf = ({ entries }: Toolbox, conversation: Conversation): Conversation => ({
+  ...conversation,
+  history: conversation.history.map((entry) =>
+    entry.results ? { ...entry, results: entry.results.filter(({ toolName }) => entries.has(toolName)) } : entry,
+  ),
+});
+
 export interface Readied extends Pick<Frame, "agent" | "model" | "setting" | "prompt" | "toolbox"> {
   /** The prompt again, from what its source holds now. */
   rebuild(): Prompt;
@@ -89,10 +97,11 @@ export async function readyAgent(
   const unavailable = (remote?.unavailable ?? []).map(
     (name) => `The tools of "${name}" are unavailable now. Say so if they are needed.`,
   );
+  let toolbox = await toolboxOf(readying, usual, tools, remote?.tools);
   const build = (): Prompt =>
     source.stored() ??
     buildPrompt({
-      ...(source.conversation() as Conversation),
+      ...withResultsOf(toolbox, source.conversation() as Conversation),
       system: systemMessages(instructions, setting),
       notes: [...unavailable, ...notes],
       maxTokens: usual.maxPromptTokens,
@@ -115,12 +124,12 @@ export async function readyAgent(
     // A stored prompt has been through it already.
     const isRewritten = messages !== prompt.messages && !source.stored();
     if (isRewritten) rebuild = () => ({ ...build(), messages, repeated: [] });
+    toolbox = await toolboxOf(readying, agent, tools, remote?.tools);
     prompt = rebuild();
   }
   const isLoaded = picked || model === usual.model;
   return {
-    ...{ agent, setting, prompt, rebuild },
+    ...{ agent, setting, prompt, rebuild, toolbox },
     model: isLoaded ? (model as LanguageModelV4) : await readying.loadModel(model, `agents.${usual.key}.model`),
-    toolbox: await toolboxOf(readying, agent, tools, remote?.tools),
   };
 }

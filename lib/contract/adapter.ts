@@ -129,6 +129,8 @@ export interface AdapterFactory {
   credentials?: string;
   /** The paths of its adapter's `routes`, as Hono patterns such as `/acme/*`. The bot's own routes come first. */
   paths?: string[];
+  /** A larger request under those paths gets 413. Default: 1 MB. False, if each route has a limit of its own. */
+  maxBodyBytes?: number | false;
   /** Returns nothing when the platform has no credentials at all, and throws a `ConfigError` for half a set. */
   create(services: AdapterServices): Adapter | undefined | Promise<Adapter | undefined>;
 }

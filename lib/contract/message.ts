@@ -49,7 +49,8 @@ export interface Quote {
 
 export interface Original {
   id: string;
-  /** Left out: that of the quoting message. */
+  /** Left out: those of the quoting message. */
+  workspaceId?: string | undefined;
   channelId?: string | undefined;
   /** Those of its files that the quoting message carries as attachments. */
   fileIds?: (string | undefined)[] | undefined;

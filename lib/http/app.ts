@@ -35,21 +35,25 @@ export interface Hosting {
 }
 
 const noSuchPage = (c: Context) => c.text("404 Not Found", 404);
-const tooLarge = (c: Context) => c.text("The body is over 1 MB.", 413);
-const limitStreamedBody = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
 
-// The middleware opens the body as a stream, which is slow on Node and needless when the length is known.
-// No route reads the body of a DELETE.
-const limitBody: MiddlewareHandler = async (c, next) => {
-  if (c.req.method === "DELETE") return next();
-  const length = c.req.header("content-length");
-  if (length === undefined || c.req.header("transfer-encoding")) return limitStreamedBody(c, next);
-  if (Number(length) <= MAX_BODY_BYTES) return next();
-  // A sender that is cut off while it writes never reads the status.
-  const discarding = Number(length) <= MAX_DISCARDED_BYTES && c.req.raw.body?.pipeTo(new WritableStream());
-  if (discarding) await within(DISCARD_WITHIN_MS, "The body", discarding).catch(() => {});
-  return tooLarge(c);
-};
+function limitBodyTo(maxSize: number): MiddlewareHandler {
+  const tooLarge = (c: Context) => c.text(`The body is over ${Number((maxSize / 2 ** 20).toPrecision(3))} MB.`, 413);
+  const limitStreamedBody = bodyLimit({ maxSize, onError: tooLarge });
+  // The middleware opens the body as a stream, which is slow on Node and needless when the length is known.
+  return async (c, next) => {
+    const length = c.req.header("content-length");
+    if (length === undefined || c.req.header("transfer-encoding")) return limitStreamedBody(c, next);
+    if (Number(length) <= maxSize) return next();
+    // A sender that is cut off while it writes never reads the status.
+    const discarding = Number(length) <= MAX_DISCARDED_BYTES && c.req.raw.body?.pipeTo(new WritableStream());
+    if (discarding) await within(DISCARD_WITHIN_MS, "The body", discarding).catch(() => {});
+    return tooLarge(c);
+  };
+}
+
+const limitToUsual = limitBodyTo(MAX_BODY_BYTES);
+// None of the bot's own routes reads the body of a DELETE.
+const limitBody: MiddlewareHandler = (c, next) => (c.req.method === "DELETE" ? next() : limitToUsual(c, next));
 
 /** Answers `/` where the bot has the whole site. The redirect is temporary, as the adapter may be turned off. */
 export function leadHome(c: Context, bot: Bot): Response {
@@ -167,7 +171,11 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
       const host = hosting.host(c, bot);
       return platform.adapter.routes?.handle(c.req.raw, siteOf(bot, platform, host, peerOf(c)));
     });
-    for (const path of adapter.paths ?? []) app.all(path, async (c, next) => (await ask(c)) ?? next());
+    const { paths = [], maxBodyBytes = MAX_BODY_BYTES } = adapter;
+    for (const path of paths) {
+      if (maxBodyBytes !== false) app.use(path, limitBodyTo(maxBodyBytes));
+      app.all(path, async (c, next) => (await ask(c)) ?? next());
+    }
   }
 
   // Not a route, so that an app which mounts these, or adds to them, keeps its own `/`.

@@ -18,13 +18,26 @@ test("a step of 120 calls runs 50 at once", async ({ start }) => {
   expect([look.runs.length, most]).toEqual([120, 50]);
 });
 
-test("an approval's input that is nested 1,000 deep takes two messages, and is whole", async ({ start }) => {
-  const deep = `${"[".repeat(1000)}1${"]".repeat(1000)}`;
+const nested = (depth) => JSON.parse(`${"[".repeat(depth)}1${"]".repeat(depth)}`);
+
+test.for([
+  ["50 deep", nested(49), true],
+  ["51 deep", nested(50), false],
+  ["1,000 deep", nested(1000), false],
+  ["of 40,000 characters", "x".repeat(39_989), true],
+  ["of 40,001 characters", "x".repeat(39_990), false],
+])("an approval's input %s is shown whole, or refused", async ([, plan, isShown], { start }) => {
   const act = tool({ inputSchema: z.object({ plan: z.unknown() }), needsApproval: true, execute: () => "" });
-  const world = await start({ agent: { tools: { act } } });
-  world.model.script = calls("act", { plan: JSON.parse(deep) });
-  expect(await world.ask(world.slack.dm("Act"))).toEqual([
-    expect.stringContaining(deep),
-    expect.stringContaining("Run act?"),
-  ]);
+  const world = await start({ agent: { tools: { act } }, adapter: { toolDisplay: "hidden" } });
+  world.model.script = (_, index) => (index ? { text: "Too large." } : calls("act", { plan }));
+  const sent = world.slack.dm("Act");
+  const texts = await world.ask(sent);
+  expect(texts.length).toBeLessThan(7);
+  expect(texts.at(-1)).toContain(isShown ? "Run act?" : "Too large.");
+  if (isShown) expect(texts.join("").replace(/```(json)?|\s/g, "")).toContain(JSON.stringify(plan));
+  else expect(world.lastPrompt()).toContain("at most 40000 characters of input, 50 levels deep");
+
+  // No depth keeps its message from being forgotten.
+  expect(await world.send(world.slack.remove(sent))).toEqual([200]);
+  await world.idle();
 });

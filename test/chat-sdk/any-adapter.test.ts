@@ -82,6 +82,21 @@ test("overlapping webhooks each get their own messages, in order", async () => {
   expect((await receive({ texts: ["c"] })).message.id).toBe("c");
 });
 
+test("edits and deletions are passed on, also of the bot's own messages", async () => {
+  const { sdk, receive } = await bridgeAcme({
+    async handleWebhook() {
+      await sdk.chat.processMessageUpdated({ threadId: PLACE.threadId, message: async () => written("a", "New") });
+      await sdk.chat.processMessageDeleted({ threadId: PLACE.threadId, channelId: "acme:room", messageId: "b" });
+      return new Response("");
+    },
+  });
+  const where = { kind: "subscribed", channelId: "room", threadId: "room:1" };
+  expect(await receive({})).toMatchObject({
+    message: { ...where, id: "a", text: "New", isEdit: true },
+    more: ["b", "#b"].map((id) => ({ ...where, id, isDeleted: true })),
+  });
+});
+
 test("an event outside any webhook is reported", async () => {
   const { sdk, receive, logs } = await bridgeAcme();
   await receive({});

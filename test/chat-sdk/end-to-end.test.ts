@@ -38,6 +38,19 @@ describe.concurrent("Telegram through the bridge", () => {
     expect(world.lastPrompt()).toMatch(/4711.*Answer 0.*Which code/s);
   });
 
+  test("an edit changes the message and the quotes of it, and starts no turn", async ({ start }) => {
+    const { world, telegram, ask } = await start();
+    world.model.script = { text: "Noted" };
+    const { message, update_id } = telegram.say(DM, "The code is 4711");
+    await ask({ message, update_id });
+    await ask(telegram.say(DM, "This one", { reply_to_message: message }));
+    const edited = { ...message, text: "The code is gone", edit_date: message.date + 1 };
+    await ask({ update_id: update_id + 100, edited_message: edited });
+    await ask(telegram.say(DM, "Which code?"));
+    expect(world.model.calls).toHaveLength(3);
+    expect(world.lastPrompt().match(/code is \S+/g)).toEqual(["code is gone", "code is [deleted]"]);
+  });
+
   test("a group's chatter is ignored, and a mention is answered", async ({ start }) => {
     const { world, telegram, ask } = await start();
     world.model.script = { text: "Hello" };

@@ -169,6 +169,31 @@ describe.for(PLATFORMS)("on %s", (name) => {
     expect(await traces(world, secret)).toEqual({});
   });
 
+  test.for([
+    ["remove", "after"],
+    ["remove", "before"],
+    ["edit", "after"],
+  ])("a forward of chatter follows its %s, which comes %s it", async ([how, when], { start }) => {
+    const { world, platform, askWith, secret } = await open(start);
+    const text = `the key is ${secret}`;
+    const { id, channel, ...said } = platform.say(text);
+    const extra =
+      name === "slack"
+        ? { attachments: [{ is_share: true, ts: id, channel_id: channel, text }] }
+        : {
+            message_snapshots: [{ message: { content: text } }],
+            message_reference: { type: 1, message_id: id, channel_id: channel },
+          };
+    const change = () => world.ask(platform[how]({ ...said, id, channel }, "the key is another"));
+    if (when === "before") await change().then(() => world.ask(platform.mention("See this", { extra })));
+    else {
+      await askWith(platform.dm("See this", { extra }), ["report", { order: secret }]);
+      expect(await placesOf(world, secret)).toEqual(expect.arrayContaining(["messages", "tool_calls"]));
+      await change();
+    }
+    expect(await traces(world, secret, "key is another")).toEqual({});
+  });
+
   test("mending a word leaves the request open and the answer whole", async ({ start }) => {
     const { world, platform, refund, askWith } = await open(start);
     const said = await askWith(platform.mention("plese refund the order A-1001"), ["refund", { order: "the A-1001" }]);

@@ -89,6 +89,16 @@ describe.for(PLATFORMS)("on %s", (name) => {
     expect(JSON.stringify(rows)).not.toMatch(/code (root|first|reply)/);
   });
 
+  test("what came before `new` is not searched, even after an edit", async ({ start }) => {
+    const [world, platform] = await open(start);
+    const sent = platform.dm("code old");
+    await world.ask(sent);
+    for (const text of ["new", "code kept"]) await world.ask(platform.dm(text));
+    await expectLater(world, sent, { has: ["code kept"], lacks: ["code old"] });
+    await world.ask(platform.edit(sent, "code old, edited"));
+    await expectLater(world, sent, { has: ["code kept"], lacks: ["code old"] });
+  });
+
   test("an answer that is deleted is forgotten", async ({ start }) => {
     const [world, platform] = await open(start);
     world.model.script = { text: "code answer" };

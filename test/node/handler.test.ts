@@ -125,4 +125,10 @@ test("an adapter's routes work under the paths that it declares, and the app aro
   const texts = await Promise.all(paths.map(async (path) => (await app.request(path)).text()));
   expect(texts).toEqual(["Acme", "Acme", "Own", "Own", "Own"]);
   expect((await handler.request("/acme/theirs")).status).toBe(404);
+
+  const statusOf = async (to, bytes) =>
+    (await to.request("/acme/a", { method: "PUT", body: "x".repeat(bytes) })).status;
+  const roomy = (await mounted({ adapters: { acme: { ...acme, maxBodyBytes: 2 ** 21 } } })).handler;
+  expect([await statusOf(handler, 2 ** 20), await statusOf(handler, 2 ** 20 + 1)]).toEqual([200, 413]);
+  expect([await statusOf(roomy, 2 ** 21), await statusOf(roomy, 2 ** 21 + 1)]).toEqual([200, 413]);
 });

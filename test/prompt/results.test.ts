@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import { estimateTokens } from "../../lib/support/text.ts";
 import { png } from "../media/support.ts";
 import { ends, modelOf, says } from "../policy/support.ts";
-import { calls, offered, recorded, STRANGER } from "../support/tools.ts";
+import { calls, offered, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { FAST_WRITER, PLATFORMS, test, until } from "../support/world.ts";
 
 const LONG = `${"start ".repeat(6000)}the-end`;
@@ -35,6 +35,21 @@ describe.concurrent.each(PLATFORMS)("on %s", (name) => {
     await say("And the first");
     expect(world.lastPrompt()).toContain("T-17");
   });
+});
+
+test("it is gone for someone who has lost the role for its tool", async ({ start }) => {
+  const lookUp = recorded({}, () => "T-17");
+  const world = await start({
+    agent: { tools: { lookUp: lookUp.tool }, toolRules: { lookUp: { roles: [ROLE.discord] } } },
+  });
+  world.model.script = (_, index) => (index ? { text: "Found them." } : calls("lookUp", { order: "open" }));
+  const withRole = { roles: [ROLE.discord] };
+  const sent = world.discord.mention("Which are open?", withRole);
+  await world.ask(sent);
+  await world.ask(world.discord.reply(sent, "Again", withRole));
+  expect(world.lastPrompt()).toContain("T-17");
+  await world.ask(world.discord.reply(sent, "Again", { roles: [] }));
+  expect(world.lastPrompt()).not.toContain("T-17");
 });
 
 test("a long one leaves a stub, which only the same person's runs can reopen", async ({ start }) => {

@@ -26,6 +26,8 @@ test.concurrent.for([
   ["unique-key", /failed\. repeated/],
   ["lost-post-check", /failed\. (repeated|broken|stuck)/],
   ["own-message-check", /failed\. touched/],
+  ["forgetting", /failed\. remembered/],
+  ["early-changes", /failed\. (overtaken|remembered)/],
   ["started-tool-record", /failed\. side effect/],
 ])("it fails without the %s", async ([without, problem]) => {
   const from = (seed: number) => simulate("--without", without, "--bail", "--from", String(seed));

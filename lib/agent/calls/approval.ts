@@ -6,6 +6,18 @@ import type { Callbacks } from "../sdk/callbacks.ts";
 import type { Invocation } from "./execute.ts";
 import type { Entry } from "./toolbox.ts";
 
+export const MAX_APPROVAL_CHARS = 40_000;
+export const MAX_APPROVAL_DEPTH = 50;
+
+const isDeeper = (value: unknown, levels: number): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1)));
+
+/** A card must show the whole input, and nobody reads it over dozens of messages. */
+export const isTooMuchToJudge = (input: unknown): boolean =>
+  isDeeper(input, MAX_APPROVAL_DEPTH) || JSON.stringify(input ?? null).length > MAX_APPROVAL_CHARS;
+
 export type Verdict = { type: "run" | "ask" } | { type: "denied"; reason?: string | undefined };
 
 /** How a tool of Mastra's asks for an approval. */

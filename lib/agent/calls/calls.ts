@@ -17,7 +17,7 @@ import { unlessAborted } from "../../support/time.ts";
 import type { Frame, RunContext } from "../context.ts";
 import type { Callbacks } from "../sdk/callbacks.ts";
 import { asStored } from "../stored-run.ts";
-import { verdictOn } from "./approval.ts";
+import { isTooMuchToJudge, MAX_APPROVAL_CHARS, MAX_APPROVAL_DEPTH, verdictOn } from "./approval.ts";
 import type { ResultPlace } from "./built-in-tools.ts";
 import { contextFor, type Invocation, lastResult, validInput, withinTime } from "./execute.ts";
 import { cutForModel, MAX_RESULT_CHARS, toOutput } from "./tool-output.ts";
@@ -33,6 +33,7 @@ const CALLS_AT_ONCE = 50;
 export const TOLD = {
   unknown: "This call was started, but whether it took effect is not known. Do not repeat it unless asked to.",
   noApprover: "Not run: it needs approval, and nobody who may give it is in this conversation. Say so.",
+  tooLarge: `Not run: it needs approval, and a person can be shown at most ${MAX_APPROVAL_CHARS} characters of input, ${MAX_APPROVAL_DEPTH} levels deep. Make it smaller, or say so.`,
   denied: "Not run: a person denied it. Do not try it again unless asked to.",
   forbidden: "Not run: the bot's rules deny this call.",
   paused: "Not run: the people who run this bot have paused this tool. Say so.",
@@ -92,6 +93,7 @@ async function consent(
   details?: Pick<Request, "isRepeat" | "input">,
 ) {
   if (!call.request) {
+    if (isTooMuchToJudge(details?.input)) throw new NotRun(TOLD.tooLarge);
     const request = await turn.openRequest(kind, approvers);
     if (!request) throw new NotRun(TOLD.noApprover);
     call.request = { ...request, ...details };

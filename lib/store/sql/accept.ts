@@ -102,7 +102,7 @@ begin
 
   if overtaker is not null or ${json(message.quotes)} <> '[]' then
     perform apply_early_changes(conversation.id, array[${input.key}]);
-    delete from threadline.early_events e where key = ${input.key} and not ${has(early.isDeleted)};
+    delete from threadline.early_events e where key = ${input.key} and ${has(early.text)};
   end if;
 
   if ${has(input.rates)} then exhausted := count_message(${json(input.rates)}); end if;
@@ -147,10 +147,14 @@ const acceptChange = (input: Input<"accept">) => `
 create function accept_change(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 declare
-  lane_ids text[] := amend(input);
+  lane_ids text[];
   result jsonb := ${IGNORED};
   own_key text;
 begin
+  -- What was read from the platform does not say which edit it has.
+  if ${isTrue(input.message.isDeleted)} or not exists (
+    select from threadline.early_events e where key = ${input.key} and ${json(early.sentAt)} > ${json(input.message.sentAt)}
+  ) then lane_ids := amend(input); end if;
   perform note_change(input);
   if ${isTrue(input.hides)} then
     update threadline.messages set hidden = true where not hidden and key in (

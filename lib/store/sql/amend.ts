@@ -92,7 +92,7 @@ language sql set search_path from current as $$
     ${key(details.quotes)}, (
       select jsonb_agg(case when ${IS_QUOTE} then jsonb_set(quote, ${pathTo(quote.text)}, to_jsonb(case
         when ${isTrue(message.isDeleted)} then '${DELETED}'
-        else strike_text(${quote.text}, lost_words(${quote.text}, threadline.search_source(${message.text}, ${json(message)}), 1)) end))
+        else strike_text(${quote.text}, lost_words(${quote.text}, threadline.search_source(${message.text}, ${json(message)}), 3)) end))
         else quote end order by number)
       from jsonb_array_elements(${json(m.details.quotes)}) with ordinality quotes (quote, number)),
     ${key(details.attachments)}, (
@@ -218,7 +218,7 @@ begin
   reached := reached || array(
     select c.id from threadline.messages m join threadline.conversations c on c.id = m.conversation_id,
       jsonb_array_elements(${json(m.details.quotes)}) quote
-    where ${MAY_QUOTE} and ${IS_QUOTE} and starts_with(c.id, workspace)
+    where ${MAY_QUOTE} and ${IS_QUOTE} and (c.bot, c.adapter) = (${input.bot}, ${input.adapter})
     union select conversation_id from threadline.tool_calls where ${CITES} and starts_with(conversation_id, workspace));
 
   select array_agg(id), array_agg(distinct lane_id) into reached, lane_ids from threadline.conversations where id = any (reached);

@@ -34,6 +34,11 @@ begin
     else ${object<Bare>({ sentAt: json(message.sentAt) })} end)
   on conflict (key) do update set message = excluded.message, created_at = now()
   where not ${has(kept.isDeleted)} and (${has(given.isDeleted)} or ${json(given.sentAt)} >= ${json(kept.sentAt)});
+
+  -- The reply itself will be turned away for this edit, so it must be fetched if its thread comes to be followed.
+  if ${isTrue(message.inThread)} and not exists (select from threadline.conversations where id = ${input.conversationId}) then
+    insert into threadline.early_events (key) values (${repliesKey(input.conversationId)}) on conflict do nothing;
+  end if;
 end $$`;
 
 /** With the lane's row locked: applies to rows that were just stored the changes that came before them, or before their quotes. */
@@ -43,11 +48,12 @@ language plpgsql set search_path from current as $$
 begin
   perform amend_in(array[conversation], ${object<Amendment>({ key: "e.key", message: "e.message" })})
   from threadline.early_events e where ${has(kept.id)} and e.key = any (array(
-    select concat_ws('/', c.bot, c.adapter, c.workspace_id, named.channel, named.id)
+    select concat_ws('/', c.bot, c.adapter, coalesce(named.workspace, c.workspace_id), named.channel, named.id)
     from threadline.conversations c, threadline.messages m, lateral (
       -- A thread may be a channel of its own.
-      select unnest(array[${m.details.channelId}, c.channel_id, split_part(c.id, '/', -1)]) as channel, ${m.details.id} as id
-      union all select ${QUOTED_CHANNEL}, ${quote.original.id} from jsonb_array_elements(${json(m.details.quotes)}) quote) named
+      select null as workspace, unnest(array[${m.details.channelId}, c.channel_id, split_part(c.id, '/', -1)]) as channel, ${m.details.id} as id
+      union all select ${quote.original.workspaceId}, ${QUOTED_CHANNEL}, ${quote.original.id}
+      from jsonb_array_elements(${json(m.details.quotes)}) quote) named
     where c.id = conversation and m.key = any (keys)));
 end $$`;
 

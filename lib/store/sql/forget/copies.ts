@@ -24,6 +24,8 @@ const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<Run>("state")]
 
 /** A message is in prompts for at most 60 more, and after that only as far as a summary has kept it. */
 const TURNS_REACHED = 500;
+/** A long file among large results must not make the whole deletion time out. */
+const WORDS_IN_A_HURRY = 20;
 
 export const textsOf = (list: Field) => `array(select jsonb_array_elements_text(${json(list)}))`;
 
@@ -136,6 +138,7 @@ declare
     where conversation_id = conversation.id and turn_id = any (asked) and role = 'user' and not ${has(details.isDeleted)});
   stops boolean := coalesce(is_orphan and running_run = any (own_runs), false);
   occurrences bigint[] := '{}';
+  hurries_at timestamptz := clock_timestamp() + interval '1 second';
   standing text;
   telltales text[];
   words text[];
@@ -148,12 +151,12 @@ begin
     select m.turn_id from threadline.messages m where ${has(m.details.redo)} and ${m.details.redo.of} = any (own_runs));
 
   -- What another message also says was not necessarily copied from this one.
-  select string_agg(text, ' ') into standing from (
+  select coalesce(lower(string_agg(text, ' ')), '') into standing from (
     select text from threadline.messages
     where conversation_id = conversation.id and turn_id is not null and not hidden
       and (turn_id < since or (role <> 'assistant' and not ${has(details.proactive)}))
     order by turn_id desc limit ${TURNS_REACHED}) latest;
-  telltales := array(select unnest(${textsOf(gone.telltales)}) except select unnest(held(standing, ${textsOf(gone.telltales)})));
+  telltales := array(select word from unnest(${textsOf(gone.telltales)}) word where strpos(standing, lower(word)) = 0);
 
   for r in
     select t as turn, ${RUN} as run, ${m.details.redo.of} as redone
@@ -166,6 +169,7 @@ begin
     -- It would act on words with holes. Its end comes here again.
     continue when r.run = running_run and not stops;
     is_own := r.run = any (own_runs) or coalesce(r.redone = any (own_runs), false);
+    if clock_timestamp() > hurries_at then telltales := telltales[:${WORDS_IN_A_HURRY}]; end if;
     words := case when is_own then own_words else telltales end;
     if (r.turn).id = any (occurrences) or (is_own and is_whole) then
       perform blank_turn(r.turn, r.run, conversation,
@@ -193,7 +197,7 @@ begin
   end loop;
 
   -- A waiting run's prompt holds the history as plain text. It goes on without that, or without what it has read.
-  words := array(select unnest(own_words) except select unnest(held(standing, own_words)));
+  words := array(select word from unnest(own_words) word where strpos(standing, lower(word)) = 0);
   update threadline.runs set state = redact(state, jsonb_build_object('isNear', ${json(gone.readers)} ? id,
     'isTouched', is_whole and held((${json(state.paused.prompt)} - 0)::text, words) <> '{}'))
   where id in (select run_id from threadline.requests where conversation_id = conversation.id and status = 'open')

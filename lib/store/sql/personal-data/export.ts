@@ -1,3 +1,4 @@
+import type { Message } from "../../../contract/message.ts";
 import type { ToolCallDetail } from "../../../contract/reply.ts";
 import { factsKey } from "../../facts.ts";
 import type { ExportCursor, ExportRecord } from "../../records.ts";
@@ -8,6 +9,7 @@ import { inScope, ofRun, scan } from "./scan.ts";
 
 const r = { ...messageRow("r."), body: fields<EntryBody>("r.body") };
 const detail = fields<ToolCallDetail>("detail");
+const edit = fields<Message>("r.message");
 const draft = fields<{ text: string }>("draft");
 
 const BYTES_IN_STEP = 2 ** 21;
@@ -90,6 +92,13 @@ const SOURCES = [
       `r.asked_at, r.conversation_id, r.id, r.tool_name,
       jsonb_build_object('input', r.input, 'status', r.status, 'requester', r.requester, 'decidedBy', r.decided_by)`,
     )} end if;`,
+  }),
+  scan({
+    table: "early_events",
+    key: { key: "text" },
+    isFull,
+    each: `if ${edit.author.userId} = person and ${inScope("r.key")} then
+      ${add("'message'", `r.created_at, r.key, ${edit.id}, ${edit.text}, ${without(edit.id, edit.text)}`)} end if;`,
   }),
   scan({
     table: "facts",

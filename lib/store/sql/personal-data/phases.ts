@@ -39,7 +39,7 @@ const eachMarked = (kind: string, statements: string) => `
  * The body of each phase of an erasure. It leaves in `cursor` where to go on, or null when it is done.
  *
  * The marks are: `conversation` and `workspace`, where the person was; `touched`, a conversation that was changed;
- * `drop`, one to delete whole; and their `name`, `run`, `file`, `facts`, the `gist` of their words and the ids under
+ * `drop`, one to delete whole; and their `name`, `run`, `message`, `file`, `facts`, the `gist` of their words and the ids under
  * which answers were `shown` to them.
  */
 export const PHASES = {

@@ -72,6 +72,7 @@ language sql stable set search_path from current as $$
   select coalesce(${item.author.userId} = who->>'userId' or (who @> '{"isNear": true}' and (
     (${has(item.name)} and is_marked(job, 'file', ${item.id}))
     or (${isTrue(item.author.isMe)} and is_marked(job, 'shown', ${item.id}))
+    or (${has(item.original.channelId)} and is_marked(job, 'message', ${item.original.id}))
     or (${item.kind} in ('reply', 'forward', 'embed') and (who->'names' ? ${item.author}
       or ((not ${has(item.author)} or strpos(${item.text} || chr(10), chr(10)) > ${MIN_CHARS.gist})
         and is_marked(job, 'gist', ${gistOf(item.text)})))))), false)

@@ -54,6 +54,7 @@ begin
   if not found then return; end if;
   if m.turn_id is null then perform rearm_lane(m.lane_id); else perform void_summary(m.conversation_id, m.turn_id); end if;
   perform mark(job, 'gist', ${gistOf("words")}) from unnest(array[m.text, ${m.details.bareText}]) words where words <> '';
+  perform mark(job, 'message', ${m.details.id});
   perform mark(job, 'file', ${file.id}) from jsonb_path_query(${json(m.details.attachments)}, '$[*]') file;
   if m.role = 'user' and ${m.details.kind} <> 'expiry' and ${json(m.details.proactive.scheduleId)} is null
     and strpos(m.key, '/' || ${m.author.userId}) = 0 then
