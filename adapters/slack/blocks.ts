@@ -44,7 +44,8 @@ function styled(text: string, style: unknown): string {
 const SHOWN =
   `icon hero_image title rich_text_title subtitle label caption text body description author_name provider_name
   fields elements child_blocks blocks element accessory hint details output sources tasks actions`.split(/\s+/);
-const CHOSEN = `initial_option initial_options selected_options initial_value initial_date initial_time initial_user
+const CHOSEN =
+  `initial_option initial_options selected_options initial_value initial_date initial_time timezone initial_user
   initial_users initial_channel initial_channels initial_conversation initial_conversations`.split(/\s+/);
 
 type Read = (node: unknown) => string;
@@ -119,7 +120,13 @@ const READERS = new Map<unknown, Reader>(
       ),
     alert: (node, read) => phrase([read(node.level), parts(node, read)], ": "),
     task_card: (node, read) => `[${read(node.status)}] ${parts(node, read)}`,
-    call: ({ call }, read) => `[Call: ${link(read(Object(call).v1?.name), stringOf(Object(call).v1?.join_url))}]`,
+    call({ call }, read) {
+      const { name, join_url: url, all_participants: people }: Node = Object(Object(call).v1);
+      const who = listOf(people)
+        .filter(isNode)
+        .map(({ slack_id: id, display_name: shown }) => (id ? `<@${read(id)}>` : read(shown)));
+      return `[Call: ${phrase([link(read(name), stringOf(url)), ...who])}]`;
+    },
   }),
 );
 

@@ -18,7 +18,7 @@ const cardId = (requestId: string) => `${RESPONSE_ID}card-${requestId}`;
 /** A response URL is reported to answer Markdown blocks with a 500, so it gets `text`, which is in Slack's own markup. */
 export function toMrkdwn(markdown: string): string {
   const prose = (text: string) =>
-    markdownBoldToSlackMrkdwn(text.replace(/^#{1,6} \**(.+?)\**$/gm, "**$1**"))
+    markdownBoldToSlackMrkdwn(text.replace(/^#{1,6} (.+)$/gm, (_, title: string) => `*${title.replaceAll("*", "")}*`))
       .replace(/~~([^~\n]+)~~/g, "~$1~")
       .replace(/!?\[([^[\]\n]+)\]\((https?:[^\s()|]+)\)/g, "<$2|$1>")
       .replace(/&lt;([@#][A-Z\d]+)&gt;/g, "<$1>");

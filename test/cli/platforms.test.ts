@@ -17,6 +17,12 @@ test("with no address, the manifest uses Socket Mode, and stdout holds it alone"
   expect(manifest.oauth_config.scopes.bot).toContain("chat:write");
   expect(manifest.oauth_config.scopes.bot).not.toContain("reactions:read");
   expect(JSON.parse(new URL(/https:\S+/.exec(stderr)[0]).searchParams.get("manifest_json"))).toEqual(manifest);
+  expect([Boolean(manifest.features.agent_view), stderr.includes("SLACK_AGENT_VIEW=true")]).toEqual([true, true]);
+});
+
+test("an app that is in use gets no agent view unasked", async () => {
+  const project = await createProject({ ".env": "SLACK_BOT_TOKEN=xoxb-1" });
+  expect((await project.json(["manifest"])).data.manifest.features.agent_view).toBeUndefined();
 });
 
 test("the manifest follows the address and the configuration, whose own output stays off stdout", async () => {

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { THUMBNAIL } from "../../testing/slack/files.ts";
 import { test } from "../support/world.ts";
 
 test("either webhook of a mention is enough, and both give one answer", async ({ start }) => {
@@ -76,6 +77,16 @@ test("forwarded messages, files and links reach the model, marked as such", asyn
   expect(world.lastPrompt()).toContain(
     'See [this](https://a.example/?x=1&y=2) and `a*b*c`\n<forwarded from="Teammate">\nDeploy at 5 < 6\n</forwarded>\n<file name="chart.png" type="image/png" bytes="12" unread=',
   );
+});
+
+test("a forward's picture and a canvas reach the model", async ({ start }) => {
+  const world = await start();
+  const photo = { name: "shot.png", mimeType: "image/png", data: THUMBNAIL };
+  const [{ raw }] = world.slack.messages(world.slack.say("Look", { user: "U0OTHER", files: [photo] }));
+  const extra = { attachments: [{ is_share: true, author_id: raw.user, text: raw.text, files: raw.files }] };
+  const files = [{ name: "Plan", mimeType: "application/vnd.slack-docs", data: "<h1>Ship on Friday</h1>" }];
+  expect(await world.ask(world.slack.dm("Well?", { extra, files }))).toEqual(["This is the fake model's answer."]);
+  expect(JSON.stringify(world.model.calls[0].body)).toMatch(/Ship on Friday.*data:image\/png/);
 });
 
 test("an edit that adds a mention is answered once, and the replies since are not", async ({ start }) => {

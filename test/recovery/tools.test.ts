@@ -85,6 +85,6 @@ describe.concurrent("a kill during a tool that needs no approval", () => {
   test("a read-only one runs again, under the same key", async ({ start }) => {
     const { world, sent, runs } = await killedDuring(start, { metadata: { readOnly: true } }, callThenReport(REFUND));
     expect(runs.map(({ context }) => context.idempotencyKey)).toEqual(Array(2).fill(runs[0].context.idempotencyKey));
-    expect(world.texts(sent).at(-1)).toBe("Result: again");
+    expect(world.texts(sent).at(-1)).toBe("✓ refund\n\nResult: again");
   });
 });

@@ -84,7 +84,7 @@ export async function receiveUpload(workspace: Workspace, id: string, request: R
 const SIGN_IN_PAGE = '<!DOCTYPE html><html lang="en-US"><head><title>Slack</title></head><body>Sign in</body></html>';
 
 /** One grey pixel, as a PNG. */
-const THUMBNAIL = fromBase64(
+export const THUMBNAIL = fromBase64(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==",
 );
 

@@ -48,6 +48,19 @@ test("a button approves a tool", async ({ start }) => {
   expect(runs).toBe(1);
 });
 
+test("a pick from a handler's select, and the shortcut, come over the socket", async ({ start }) => {
+  const select = { type: "select", id: "size", label: "Size", options: [{ label: "Large", value: "l" }] };
+  const handlers = {
+    onDirectMessage: (thread) => thread.post({ type: "card", children: [{ type: "actions", children: [select] }] }),
+    onAction: ({ thread, actionId, value }) => thread.post(`${actionId}=${value}`),
+  };
+  const { slack, answers } = await listening(start, { channels: { handlers } });
+  const sent = slack.dm("Order");
+  await answers(sent);
+  expect((await answers(slack.click(slack.botMessages(sent)[0], "Large"))).at(-1)).toBe("size=l");
+  expect(await answers(slack.askAbout(slack.say("It broke")))).toEqual([ANSWER]);
+});
+
 test("acknowledges only what is stored, so that Slack's retry is answered once", async ({ start }) => {
   const world = await listening(start);
   const sent = world.slack.mention("Hi");
