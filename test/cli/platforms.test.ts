@@ -21,7 +21,7 @@ test("with no address, the manifest uses Socket Mode, and stdout holds it alone"
 });
 
 test("an app that is in use gets no agent view unasked", async () => {
-  const project = await createProject({ ".env": "SLACK_BOT_TOKEN=xoxb-1\nSLACK_APP_TOKEN=xapp-1" });
+  const project = await createProject({ "bot.config.ts": config(), ".env": "SLACK_BOT_TOKEN=xoxb-1" });
   expect((await project.json(["manifest"])).data.manifest.features.agent_view).toBeUndefined();
 });
 
