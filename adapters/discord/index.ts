@@ -65,7 +65,7 @@ function createAdapter(settings: DiscordSettings, { fetch, log, admits }: Adapte
     directory: {
       ...createAccessLookups(api, directory, botId),
       isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
-      address: (target) => address(directory, target),
+      address: (target) => address(services, target),
     },
     ...(settings.usesGateway && { socket: { listen: (listening) => listen(services, listening) } }),
     lifecycle: {

@@ -3,9 +3,10 @@ import { forbidden } from "../../lib/contract/errors.ts";
 import type { Readable } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { isSnowflake } from "./content.ts";
-import type { Directory } from "./directory.ts";
+import { type Directory, fetchMessage } from "./directory.ts";
 import type { DiscordPlace } from "./place.ts";
 import { CHANNEL, FORUM_TYPES, NO_GUILD, THREAD_TYPES } from "./protocol.ts";
+import type { Reader } from "./read.ts";
 
 export const LINK =
   /^https:\/\/(?:(?:www|ptb|canary)\.)?discord(?:app)?\.com\/channels\/(@me|\d+)\/(\d{1,20})(?:\/(\d{1,20}))?\/?(?:[?#]|$)/;
@@ -45,11 +46,20 @@ export async function locate(directory: Directory, question: Message, what: "thr
 
 const WITHOUT_MESSAGES = [CHANNEL.GuildCategory, CHANNEL.GuildDirectory, ...FORUM_TYPES];
 
-export async function address(directory: Directory, target: Target): Promise<Address<DiscordPlace>> {
+export async function address(
+  { api, directory }: Omit<Reader, "botId">,
+  target: Target,
+): Promise<Address<DiscordPlace>> {
   const { workspaceId: wanted, channelId, threadId = channelId } = target;
   if (!isSnowflake(threadId)) throw forbidden("A Discord channel's or thread's id is a number.");
   // A thread is a channel of its own.
   const channel = await directory.visibleChannel(threadId);
+  if (!channel && threadId !== channelId && isSnowflake(channelId) && (await fetchMessage(api, channelId, threadId))) {
+    // The message has no thread yet, and gets one as a mention does.
+    const parent = await address({ api, directory }, { workspaceId: wanted, channelId });
+    if (!parent.isDM && !parent.inThread)
+      return { ...parent, threadId, place: { channel: channelId, starter: threadId } };
+  }
   if (!channel) throw forbidden(`The bot cannot see a Discord channel or thread ${threadId}.`);
   const { id, type, guild_id: workspaceId = NO_GUILD, parent_id: parent } = channel;
   const inThread = THREAD_TYPES.includes(type);

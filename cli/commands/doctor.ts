@@ -24,17 +24,28 @@ export default command({
     url: { type: "string", valueHint: "address", description: "Where the bot is deployed. Default: PUBLIC_URL" },
     host: { type: "enum", options: [...HOSTS], description: "Default: the one whose file the project has, or node" },
     production: { type: "boolean", description: "Judge it as a deployment, even without DATABASE_URL" },
+    live: {
+      type: "string",
+      valueHint: "channel",
+      description: "Also post, edit and delete trial messages in this channel",
+    },
     timeout: { type: "string", valueHint: "seconds", default: "20", description: "The time that each check may take" },
     ...STORE_ARGS,
   },
-  examples: ["--dotenv .env.production --url https://bot.example.com"],
-  async run({ url, host, production, timeout, dotenv, embedded }) {
+  examples: ["--dotenv .env.production --url https://bot.example.com", "--live C0123456789"],
+  async run({ url, host, production, live, timeout, dotenv, embedded }) {
     const given = {
       url: url && botAddress(url),
       timeoutMs: wholeNumber("timeout", timeout, 1, 600) * 1000,
       host: host as HostName | undefined,
     };
-    const report = await (await import("../doctor/examine.ts")).examine({ ...given, production, dotenv, embedded });
+    const report = await (await import("../doctor/examine.ts")).examine({
+      ...given,
+      live,
+      production,
+      dotenv,
+      embedded,
+    });
     const count = (wanted: Finding["status"]) => report.findings.filter(({ status }) => status === wanted).length;
     const total = `Checked for ${report.mode} on ${HOST_TITLES[report.host]}: ${counted(count("fail"), "fault")}, ${counted(count("warn"), "warning")}.`;
     return {

@@ -28,6 +28,8 @@ interface Examining extends VariableArgs {
   host: HostName | undefined;
   url: string | undefined;
   production: boolean | undefined;
+  /** A channel in which to write and delete messages. */
+  live: string | undefined;
   timeoutMs: number;
 }
 
@@ -82,6 +84,16 @@ function withoutSecrets(findings: Finding[], { env }: Setup): Finding[] {
   return JSON.parse(line).findings;
 }
 
+/** It has no time limit as a whole, which would leave its messages behind. Each call has its own. */
+async function tryOut(setup: Setup, channel: string): Promise<Finding[]> {
+  return (await import("./live/index.ts")).tryLive(setup, channel).catch((error: unknown) => {
+    if (error instanceof CommandError) throw error;
+    return named("Live", [
+      fail(`Nothing was tried: ${rootCause(error)}`, "Mend the faults above, and run this again."),
+    ]);
+  });
+}
+
 /** Runs all checks side by side, each under its own time limit. */
 export async function examine(given: Examining) {
   const { timeoutMs, host = guessHost() } = given;
@@ -112,9 +124,10 @@ export async function examine(given: Examining) {
   const isTold = ({ message }: Finding) => message.startsWith("Set MODEL") || own.some((it) => it.message === message);
   const findings = [...named(start.name, [...verdicts, verdict]), ...ofStart.filter((it) => !isTold(it)), ...own];
   const distinct = [...new Map(findings.map((it) => [`${it.check} ${it.message}`, it])).values()];
+  const live = given.live ? await withProgress(`Trying things out in ${given.live}`, tryOut(setup, given.live)) : [];
   return {
     host,
     mode: environment.isDevelopment ? "development" : "production",
-    findings: withoutSecrets(distinct, setup),
+    findings: withoutSecrets([...distinct, ...live], setup),
   };
 }
