@@ -126,3 +126,37 @@ it.each(["", "/main.js", "/events"])("refuses a forwarded request for /playgroun
   const response = await fetch(product.playgroundUrl + path, { headers: { "x-forwarded-for": "203.0.113.7" } });
   expect([response.status, await response.text()]).toEqual([403, expect.stringContaining("tunnel or proxy")]);
 });
+
+it("answers a teammate's forum post that has a file, and your reply to it", async () => {
+  const pane = paneOf("Discord");
+  await pane.getByText("Forum", { exact: true }).click();
+  const forum = pane.locator(".conversation:not([hidden])");
+  await forum.getByRole("button", { name: "As teammate" }).click();
+  await forum.getByRole("textbox", { name: "Title" }).fill("Build fails");
+  await forum.getByRole("textbox", { name: "Write a post" }).fill("@Threadline Why?");
+  await forum
+    .locator("[type=file]")
+    .setInputFiles({ name: "build.log", mimeType: "text/plain", buffer: Buffer.from("exit 1") });
+  await forum.getByRole("button", { name: "Remove build.log" }).waitFor();
+  await expectAccessible(page, "playground");
+  await forum.getByRole("button", { name: "Send" }).click();
+  await expectAnswers(forum.locator(".replies"), 1);
+  await expectText(forum.getByRole("article", { name: "Message from Teammate" }), "Build fails");
+  await forum.getByRole("link", { name: "build.log" }).waitFor();
+
+  await forum.getByRole("button", { name: "As teammate" }).click();
+  await forum.getByRole("button", { name: "Reply in thread" }).click();
+  await page.keyboard.type("@Threadline And now?");
+  await page.keyboard.press("Enter");
+  await forum.locator(".replies").getByRole("article", { name: "Message from You" }).waitFor();
+  await expectAnswers(forum.locator(".replies"), 2);
+
+  await page.setViewportSize({ width: 360, height: 700 });
+  await page.getByRole("radiogroup", { name: "Platform" }).getByText("Discord").click();
+  await pane.getByText("general", { exact: true }).click();
+  for (const control of [pane.getByRole("radiogroup"), pane.getByRole("button", { name: "Send", exact: true })]) {
+    const { x, width } = await control.boundingBox();
+    expect(x + width).toBeLessThanOrEqual(360);
+  }
+  expect(pageErrors).toEqual([]);
+});

@@ -74,7 +74,11 @@ it.each([
   [{ text: " " }, 400, "The request is not valid: check its text."],
   [{ text: "/ask" }, 400, "Write a question after /ask."],
   [{ thread: "1.2" }, 400, "That thread is no longer here."],
-  [{ text: "x".repeat(70_000) }, 413, "That message is too long."],
+  [{ text: "x".repeat(4001) }, 400, "A message can have at most 4000 characters here."],
+  [{ text: "x".repeat(30 * 2 ** 20) }, 413, "That message is too long."],
+  [{ place: "forum", title: "Help" }, 400, "Only Discord has a forum."],
+  [{ platform: "discord", place: "forum" }, 400, "Give the post a title."],
+  [{ text: "/ask Read it", files: [{ name: "a", mimeType: "", base64: "" }] }, 400, "Slack's commands take no files."],
 ])("explains bad input %#", async (change, status, sentence) => {
   const response = await request("/messages", { body: { ...hello, ...change } });
   expect([response.status, await response.text()]).toEqual([status, sentence]);
@@ -98,6 +102,15 @@ it("encodes typed text as Slack does, shows the bot's mrkdwn, and echoes it", as
   });
   await expect.poll(() => webhooks).toHaveLength(2);
   expect((await webhooks[1].json()).event).toMatchObject({ text, user: authorizations[0].user_id });
+});
+
+it("sends a file's bytes, as the second person too", async () => {
+  const files = [{ name: "a.bin", mimeType: "application/octet-stream", base64: "AP8=" }];
+  await request("/messages", { body: { platform: "discord", place: "channel", person: "teammate", text: "", files } });
+  await expect.poll(() => webhooks).toHaveLength(1);
+  const { author, attachments } = (await webhooks[0].json()).data;
+  expect(author.global_name).toContain("Teammate");
+  expect([...(await (await playground.platformFetch(new Request(attachments[0].url))).bytes())]).toEqual([0, 255]);
 });
 
 it("shows a webhook that was not accepted, until it is sent again", async () => {

@@ -7,6 +7,7 @@ import type {
   ReactOptions,
   Sent,
 } from "../platform/types.ts";
+import { OTHER_USER_IDS } from "../platform/types.ts";
 import { messagesIn, type Seen, summarise } from "./seen.ts";
 
 export interface Within {
@@ -48,8 +49,6 @@ interface Conversation {
   isDM: boolean;
   rooms: Set<string>;
 }
-
-const OTHER_USER_IDS = { slack: "U0TEAMMATE", discord: "100000000000000001" };
 
 const quoted = (labels: string[]) => labels.map((label) => JSON.stringify(label)).join(", ");
 

@@ -3,8 +3,6 @@ import type { ObservedMessage, Sent } from "./types.ts";
 type Extras = Pick<ObservedMessage, "notified" | "buttons" | "tasks" | "files">;
 
 export interface Entry extends Omit<ObservedMessage, "raw" | "reactions" | keyof Extras>, Partial<Extras> {
-  /** The one person who sees an ephemeral message. */
-  visibleTo?: string | undefined;
   reactions?: { emoji: string; user: string }[];
   /** Every room in which it is seen. A thread's root is in its channel and in its thread. */
   rooms: string[];
@@ -86,7 +84,12 @@ export class Transcript<Message extends Entry> {
 
   #observe(message: Message): ObservedMessage {
     const { id, channel, thread, user, fromBot, sentAt, text, format, streaming, ephemeral, pinged } = message;
-    const history = { versions: [...message.versions], pinged, raw: this.#toRaw(message) };
+    const history = {
+      versions: [...message.versions],
+      pinged,
+      visibleTo: message.visibleTo,
+      raw: this.#toRaw(message),
+    };
     const { notified = [], buttons = [], tasks = [], files = [], reactions = [] } = message;
     const extras = {
       notified: [...notified],

@@ -10,6 +10,9 @@ export interface Sent {
   acknowledge(response: Response): Promise<void>;
 }
 
+/** A second person on each platform. */
+export const OTHER_USER_IDS = { slack: "U0TEAMMATE", discord: "100000000000000001" };
+
 export interface SharedFile {
   name: string;
   mimeType: string;
@@ -96,6 +99,8 @@ export interface ObservedMessage {
   format: "markdown" | "mrkdwn" | "plain";
   streaming: boolean;
   ephemeral: boolean;
+  /** The one person who sees a whisper. */
+  visibleTo?: string | undefined;
   /** The text after each write, oldest first. */
   versions: string[];
   /** A group or role mention was live in at least one version. */

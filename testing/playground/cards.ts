@@ -15,8 +15,13 @@ const part = (kind: CardPart["kind"], text: unknown): CardPart[] =>
   typeof text === "string" && text ? [{ kind, text }] : [];
 
 /** A link button sends the bot nothing, so it has nothing to show here. */
-const toButtons = (buttons: Fields[], label: (button: Fields) => string): ButtonView[] =>
-  buttons.filter(({ url }) => !url).map((button) => ({ label: label(button), tone: TONES[String(button.style)] }));
+function toButtons(message: ObservedMessage, buttons: Fields[], labelOf: (button: Fields) => string): ButtonView[] {
+  // The message's other labels are a select's options.
+  return message.buttons.flatMap((label) => {
+    const { url, style } = buttons.find((button) => labelOf(button) === label) ?? {};
+    return url ? [] : { label, tone: TONES[String(style)] };
+  });
+}
 
 function blockParts(platform: FakePlatform, block: Fields): CardPart[] {
   const text = textOfBlocks([block]);
@@ -37,7 +42,7 @@ function slackBody(platform: FakePlatform, message: ObservedMessage): Body {
   const blocks = listOf(message.raw.blocks);
   if (blocks.every(({ type }) => type === "markdown")) return { markdown: toMarkdown(platform, message) };
   const parts = blocks.flatMap((block) => blockParts(platform, block));
-  return { markdown: "", card: { parts, buttons: toButtons(slackButtons(blocks), labelOf) } };
+  return { markdown: "", card: { parts, buttons: toButtons(message, slackButtons(blocks), labelOf) } };
 }
 
 const embedParts = ({ author, title, description, fields, footer }: Fields): CardPart[] => [
@@ -51,7 +56,7 @@ const embedParts = ({ author, title, description, fields, footer }: Fields): Car
 function discordBody(platform: FakePlatform, message: ObservedMessage): Body {
   const { content, embeds, components } = message.raw;
   const parts = listOf(embeds).flatMap(embedParts);
-  const buttons = toButtons(discordButtons(components), ({ label }) => String(label));
+  const buttons = toButtons(message, discordButtons(components), ({ label }) => String(label));
   // The observed text holds the embeds' words too.
   const markdown = toMarkdown(platform, parts.length ? { ...message, text: String(content) } : message);
   return { markdown, card: parts.length || buttons.length ? { parts, buttons } : undefined };

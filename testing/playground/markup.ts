@@ -1,5 +1,5 @@
 import { toDiscordEmoji } from "../../adapters/discord/actions.ts";
-import type { FakePlatform, ObservedMessage } from "../platform/types.ts";
+import { type FakePlatform, type ObservedMessage, OTHER_USER_IDS } from "../platform/types.ts";
 import { MENTION, mentionPattern } from "./protocol.ts";
 
 const CODE = /(```[\s\S]*?(?:```|$)|`[^`\n]+`)/;
@@ -8,12 +8,17 @@ const CODE = /(```[\s\S]*?(?:```|$)|`[^`\n]+`)/;
 export function toPlatformText(platform: FakePlatform, typed: string): string {
   const text =
     platform.name === "slack" ? typed.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;") : typed;
-  return text.replace(mentionPattern(), `<@${platform.botUserId}>`);
+  return text
+    .replace(mentionPattern(), `<@${platform.botUserId}>`)
+    .replace(/(?<!\w)@Teammate\b/gi, `<@${OTHER_USER_IDS[platform.name]}>`);
 }
 
 /** Turns one of the bot's messages into Markdown that looks as it would on the platform. */
 export function toMarkdown(platform: FakePlatform, { text, format }: Pick<ObservedMessage, "text" | "format">): string {
-  const named = text.replaceAll(`<@${platform.botUserId}>`, MENTION).replaceAll(`<@${platform.userId}>`, "@You");
+  const named = text
+    .replaceAll(`<@${platform.botUserId}>`, MENTION)
+    .replaceAll(`<@${platform.userId}>`, "@You")
+    .replaceAll(`<@${OTHER_USER_IDS[platform.name]}>`, "@Teammate");
   if (format === "plain") return unescapeSlack(named).replace(/[!-/:-@[-`{-~]/g, "\\$&");
   // Splitting on a captured pattern leaves the code at the odd positions.
   const pieces = named.split(CODE);

@@ -7,9 +7,18 @@ import { page } from "../../lib/support/page.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import type { Changes } from "./changes.ts";
 import { DraftError, type Pane } from "./pane.ts";
-import { PLACES, PLATFORMS, type Platform, type PlaygroundView } from "./protocol.ts";
+import {
+  MAX_FILE_BYTES,
+  MAX_FILES,
+  MAX_TITLE_CHARS,
+  PLACES,
+  PLATFORMS,
+  type Platform,
+  type PlaygroundView,
+} from "./protocol.ts";
 
-const MAX_BODY_BYTES = 64 * 1024;
+/** Files come as base64. */
+const MAX_BODY_BYTES = 1.4 * MAX_FILE_BYTES;
 const SECURITY_HEADERS = {
   "cross-origin-resource-policy": "same-origin",
   "x-content-type-options": "nosniff",
@@ -18,14 +27,21 @@ const SECURITY_HEADERS = {
 };
 
 const platformSchema = z.enum(PLATFORMS);
-const messageSchema = z.object({
-  platform: platformSchema,
-  place: z.enum(PLACES),
-  thread: z.string().optional(),
-  text: z.string().trim().min(1),
-});
+const personSchema = z.enum(["you", "teammate"]).optional();
+const fileSchema = z.object({ name: z.string().min(1).max(255), mimeType: z.string().max(255), base64: z.string() });
+const messageSchema = z
+  .object({
+    platform: platformSchema,
+    place: z.enum(PLACES),
+    thread: z.string().optional(),
+    person: personSchema,
+    title: z.string().trim().max(MAX_TITLE_CHARS).optional(),
+    text: z.string().trim(),
+    files: z.array(fileSchema).max(MAX_FILES).optional(),
+  })
+  .refine(({ text, files }) => text || files?.length, { path: ["text"] });
 const redeliverySchema = z.object({ platform: platformSchema, id: z.string() });
-const clickSchema = redeliverySchema.extend({ label: z.string() });
+const clickSchema = redeliverySchema.extend({ label: z.string(), person: personSchema });
 
 interface RouteOptions {
   panes: Record<Platform, Pane>;
@@ -81,7 +97,7 @@ export function createRoutes({ panes, changes, view }: RouteOptions): Hono {
   );
   routes.post(
     "/playground/clicks",
-    action(clickSchema, ({ platform, id, label }) => panes[platform].click(id, label)),
+    action(clickSchema, ({ platform, id, label, person }) => panes[platform].click(id, label, person)),
   );
 
   return routes;

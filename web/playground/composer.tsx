@@ -15,6 +15,8 @@ interface ComposerProps {
   tools?: ReactNode;
   onChange(value: string): void;
   onSend(): void;
+  /** Files were pasted or dropped. */
+  onFiles(files: File[]): void;
   onEscape?(): void;
 }
 
@@ -29,6 +31,7 @@ export function Composer({
   tools,
   onChange,
   onSend,
+  onFiles,
   onEscape,
 }: ComposerProps) {
   const hintId = useId();
@@ -45,8 +48,14 @@ export function Composer({
     if (event.key === "Enter" && !event.shiftKey) send(event);
   }
 
+  function take(event: { preventDefault(): void }, { files }: DataTransfer) {
+    if (!files.length) return;
+    event.preventDefault();
+    onFiles([...files]);
+  }
+
   return (
-    <form className="composer" onSubmit={send}>
+    <form className="composer" onSubmit={send} onDrop={(event) => take(event, event.dataTransfer)}>
       <div className="message-box">
         {context}
         <textarea
@@ -59,6 +68,7 @@ export function Composer({
           enterKeyHint="send"
           onChange={(event) => onChange(event.target.value)}
           onKeyDown={handleKey}
+          onPaste={(event) => take(event, event.clipboardData)}
         />
         <div className="composer-tools">
           {tools}

@@ -14,7 +14,7 @@ export const prefixOf = (text: string) => LEADING_PREFIX.exec(text)?.[1];
 export const withoutPrefix = (text: string) => text.replace(LEADING_PREFIX, "");
 
 const needsMention = (place: Place, thread?: ThreadView) =>
-  place === "channel" && !thread?.replies.some(({ author }) => author === "bot");
+  place !== "dm" && !thread?.replies.some(({ author }) => author === "bot");
 
 /** Where the bot needs a mention the box starts with one, so that a newcomer's first message gets an answer. */
 export const openingText = (place: Place, thread?: ThreadView) => (needsMention(place, thread) ? `${MENTION} ` : "");
@@ -34,6 +34,7 @@ export function hintFor(text: string, place: Place, thread?: ThreadView): string
   if (place === "dm") return "The bot answers every direct message.";
   if (!needsMention(place, thread)) return "The bot follows this thread: no mention is needed.";
   if (thread) return "A mention brings the bot into this thread.";
+  if (place === "forum") return "The bot answers a post that mentions it, and reads its title too.";
   if (mentionPattern().test(text)) return "The bot answers a mention in a thread.";
   return `Without ${MENTION} or ${COMMAND}, the bot stays quiet.`;
 }

@@ -1,10 +1,16 @@
-import { Hash, MessageSquare } from "lucide-react";
+import { Hash, MessageSquare, MessagesSquare } from "lucide-react";
 import { useState } from "react";
-import { type PaneView, PLACES, type Place, type Platform } from "../../testing/playground/protocol.ts";
+import { type PaneView, type Place, type Platform, placesOn } from "../../testing/playground/protocol.ts";
 import { SegmentedControl } from "../components/segmented-control.tsx";
 import { Conversation } from "./conversation.tsx";
 
 export const PLATFORM_NAMES = { slack: "Slack", discord: "Discord" };
+
+const TABS = {
+  channel: { label: "general", icon: Hash },
+  forum: { label: "Forum", icon: MessagesSquare },
+  dm: { label: "Direct message", icon: MessageSquare },
+};
 
 interface PaneProps {
   platform: Platform;
@@ -24,16 +30,13 @@ export function Pane({ platform, view, isDemo, online, shownOnPhone }: PaneProps
         <h2>{name}</h2>
         <SegmentedControl
           label="Conversation"
-          options={[
-            { value: "channel", label: "general", icon: Hash },
-            { value: "dm", label: "Direct message", icon: MessageSquare },
-          ]}
+          options={placesOn(platform).map((value) => ({ value, ...TABS[value] }))}
           value={openPlace}
           onChange={setOpenPlace}
         />
       </header>
-      {/* Both stay mounted, so that each keeps its draft. */}
-      {PLACES.map((place) => (
+      {/* All stay mounted, so that each keeps its draft. */}
+      {placesOn(platform).map((place) => (
         <div key={place} className="conversation" hidden={place !== openPlace}>
           <Conversation platform={platform} place={place} threads={view?.[place]} isDemo={isDemo} online={online} />
         </div>

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import type { Draft, Platform, PlaygroundView } from "../../testing/playground/protocol.ts";
+import type { Draft, DraftFile, Person, Platform, PlaygroundView } from "../../testing/playground/protocol.ts";
 
 const RECONNECT_MS = 1_000;
 
@@ -49,6 +49,17 @@ async function post(path: string, body: object): Promise<string | undefined> {
   }
 }
 
+export function readFile(file: File): Promise<DraftFile> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    const mimeType = file.type || "application/octet-stream";
+    reader.onload = () => resolve({ name: file.name, mimeType, base64: String(reader.result).split(",")[1] ?? "" });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
 export const sendMessage = (platform: Platform, draft: Draft) => post("messages", { platform, ...draft });
-export const click = (platform: Platform, id: string, label: string) => post("clicks", { platform, id, label });
+export const click = (platform: Platform, id: string, label: string, person: Person) =>
+  post("clicks", { platform, id, label, person });
 export const redeliver = (platform: Platform, id: string) => post("redeliveries", { platform, id });

@@ -4,6 +4,7 @@ import {
   COMMAND,
   type MessageView,
   mentionPattern,
+  PEOPLE,
   type ThreadView,
 } from "../../testing/playground/protocol.ts";
 import { Button } from "../components/button.tsx";
@@ -14,7 +15,7 @@ import { FileLink, Reactions } from "./attachments.tsx";
 import { Card } from "./card.tsx";
 import { Tasks } from "./tasks.tsx";
 
-const ADDRESSING = new RegExp(`${mentionPattern().source}|@You\\b|^${COMMAND}\\b`, "i");
+const ADDRESSING = new RegExp(`${mentionPattern().source}|@(?:You|Teammate)\\b|^${COMMAND}\\b`, "i");
 
 interface MessageActions {
   onPress(id: string, label: string): void;
@@ -56,17 +57,22 @@ export function Thread({ thread, isLatest, isSelected, onReply, ...actions }: Th
 }
 
 function ThreadMessage({ message, onPress, onRedeliver }: { message: MessageView } & MessageActions) {
-  const { id, author, sentAt, markdown, streaming, ephemeral, problem } = message;
+  const { id, author, sentAt, title, markdown, streaming, visibleTo, problem } = message;
   const { card, tasks = [], files = [], reactions = [] } = message;
   const isBot = author === "bot";
   return (
     <Message
-      author={isBot ? BOT_NAME : "You"}
+      author={isBot ? BOT_NAME : PEOPLE[author]}
       isBot={isBot}
       sentAt={sentAt}
       streaming={streaming}
-      note={ephemeral ? "Only visible to you" : undefined}
+      note={visibleTo && `Only visible to ${visibleTo === "you" ? "you" : PEOPLE[visibleTo]}`}
     >
+      {title && (
+        <h3 className="post-title" dir="auto">
+          {title}
+        </h3>
+      )}
       {tasks.length > 0 && <Tasks tasks={tasks} />}
       {markdown && <Markdown text={markdown} highlight={ADDRESSING} isStreaming={streaming} />}
       {card && <Card {...card} onPress={(label) => onPress(id, label)} />}

@@ -1,4 +1,4 @@
-import { Hash, MessageSquare } from "lucide-react";
+import { Hash, MessageSquare, MessagesSquare } from "lucide-react";
 import { COMMAND, MENTION, type Place } from "../../testing/playground/protocol.ts";
 import { EmptyState } from "../components/empty-state.tsx";
 import { prefixOf, withoutPrefix } from "./drafts.ts";
@@ -18,6 +18,7 @@ const EXAMPLES: Record<Place, Example[]> = {
     { text: `${MENTION} Export order 1042`, shows: "File" },
     { text: `${COMMAND} Explain webhooks in two sentences` },
   ],
+  forum: [],
   dm: [
     { text: "Help me write a status update" },
     { text: "Look up order 1042", shows: "Progress" },
@@ -30,6 +31,11 @@ const WELCOMES = {
     icon: Hash,
     title: "Mention the bot to start a thread",
     description: "Write in the box below, or send one of these.",
+  },
+  forum: {
+    icon: MessagesSquare,
+    title: "Open a post in the forum",
+    description: "Give it a title below. Each post is a thread of its own.",
   },
   dm: {
     icon: MessageSquare,
