@@ -126,7 +126,7 @@ files that you put in \`knowledge/\`.
 \`\`\`sh
 npm run dev               # needs no account, key or database
 npx threadline manifest   # creates the Slack app
-npx threadline register   # registers Discord's /ask, and gives the invite link
+npx threadline register   # registers Discord's commands, and gives the invite link
 npx threadline doctor     # checks the set-up
 \`\`\`
 
