@@ -8,7 +8,7 @@ import type { Directory } from "./directory.ts";
 import { envelopeOf, interaction, isManager } from "./interactions.ts";
 import { type Names, namesIn, withNames } from "./names.ts";
 import { bareTextOf } from "./normalise.ts";
-import type { DiscordPlace } from "./place.ts";
+import { type DiscordPlace, needsWebhook } from "./place.ts";
 import { ASK_ABOUT, COMMAND, OPTION, PRIVATE_OPTION } from "./protocol.ts";
 import { words } from "./rich.ts";
 
@@ -102,8 +102,9 @@ export async function normaliseCommand(
   };
   const naming = { guild, known: resolvedNames(data), ownIds: [botId], withinMs: NAMES_WITHIN_MS };
   const [message = typed] = await withNames(directory, [typed], naming);
-  // Discord links the answer to a context menu's message, but hides what was typed after a command.
-  const hidesQuestion = data.type !== COMMAND.Message && !BARE_WORDS.includes(data.name);
+  // Discord links the answer to a context menu's message, but hides what was typed after a command. Where the bot
+  // cannot list messages, the answer keeps the command's response for itself, as nothing else could be found again.
+  const hidesQuestion = data.type !== COMMAND.Message && !BARE_WORDS.includes(data.name) && !needsWebhook(place);
   return {
     ...message,
     bareText: bareTextOf(message.text, [botId]),

@@ -6,7 +6,7 @@ import { loose, looseList, type Reads } from "../../lib/support/fields.ts";
 import { withoutMark } from "../../lib/support/mark.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { discordFile, filesOf } from "./attachments.ts";
-import { MESSAGE } from "./protocol.ts";
+import { MESSAGE, NO_GUILD } from "./protocol.ts";
 import { embed, poll, reactions, textOfComponents, textOfEmbed, textOfPoll, textOfReactions, words } from "./rich.ts";
 
 const EPOCH = 1_420_070_400_000;
@@ -48,7 +48,7 @@ export const ownMessage = body.extend({
   application: loose(z.object({ name: words })),
   shared_client_theme: z.unknown().optional(),
   message_snapshots: looseList(z.object({ message: body })),
-  message_reference: loose(z.object({ message_id: words, channel_id: words })),
+  message_reference: loose(z.object({ message_id: words, channel_id: words, guild_id: words })),
   thread: loose(z.object({ message_count: z.number() })),
   interaction_metadata: loose(z.object({ id: z.string() })),
 });
@@ -133,10 +133,10 @@ export function quoteOf(message: DiscordMessage | undefined, botId: string): Quo
 }
 
 function forwardsOf({ message_snapshots: snapshots, message_reference: reference }: DiscordMessage): Quote[] {
-  const { channel_id: channelId = "", message_id: messageId = "" } = reference ?? {};
+  const { channel_id: channelId = "", message_id: messageId = "", guild_id: workspaceId = NO_GUILD } = reference ?? {};
   return snapshots.map(({ message }) => {
     const fileIds = filesOf(message).map(({ id }) => id);
-    const original = messageId ? { id: messageId, channelId, fileIds } : undefined;
+    const original = messageId ? { id: messageId, workspaceId, channelId, fileIds } : undefined;
     return { kind: "forward", text: quoted(message), source: { channelId, messageId, fileIds }, original };
   });
 }

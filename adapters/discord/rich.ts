@@ -94,6 +94,7 @@ const emojiText = (given: z.infer<typeof emoji>) => (given?.id && given.name ? `
 function textOfPart({ type, content, label, description, placeholder, emoji, url, media, ...rest }: Part): string {
   if (content !== undefined) return content;
   if (media) return noted("picture", description, media.proxy_url ? undefined : media.url);
+  if (rest.file) return noted("file", rest.name ?? rest.file.url);
   if (type === (2 satisfies D.ComponentType.Button)) return noted("button", emojiText(emoji), label, url);
   if (!label) return noted("menu", placeholder);
   return spaced("-", emojiText(emoji), label, description && `(${description})`, url, rest.default && "[selected]");

@@ -1,3 +1,4 @@
+import type { ChannelRef } from "./directory.ts";
 import type { Json, Message, Place } from "./message.ts";
 import type { Site } from "./routes.ts";
 
@@ -11,6 +12,8 @@ export interface Followed<P extends Place = Place> {
   position: string;
   place: P;
 }
+
+export type MessageRef = Pick<Message, "channelId" | "id">;
 
 /** What an adapter is given while it holds its platform's socket. Only one instance does so at a time. */
 export interface Listening<P extends Place = Place> {
@@ -26,6 +29,8 @@ export interface Listening<P extends Place = Place> {
   accept: Site["accept"];
   /** The most recently active first. It reads Postgres, so it is for catching up after a gap only. */
   followed(limit: number): Promise<Followed<P>[]>;
+  /** What is stored of a channel, for a platform that reports its deletion but not that of its messages. */
+  messagesIn(channel: ChannelRef): Promise<MessageRef[]>;
   /** Tells the operator what is wrong, in the log and in `/api/health`. Without a problem, it clears the last one. */
   report(problem?: string): void;
 }

@@ -1,8 +1,10 @@
 import type { Platform } from "../config/platforms.ts";
 import type { Alerts, Host, Log } from "../contract/host.ts";
 import type { Json, Message } from "../contract/message.ts";
+import { messagesIn } from "../store/channel-messages.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 import { messageKey } from "../store/keys.ts";
+import type { Database } from "../store/postgres/index.ts";
 import type { Store } from "../store/store.ts";
 import { labelOf } from "../support/label.ts";
 import { readJson } from "../support/parse.ts";
@@ -23,6 +25,7 @@ const OVERDUE =
 export interface SocketParts {
   coordinator: Coordinator;
   store: Pick<Store, "followed">;
+  db: Database;
   alerts: Alerts;
   log: Log;
 }
@@ -93,6 +96,7 @@ async function holdSocket(parts: SocketParts, platform: Platform, { inbox, host 
     },
     accept: (received) => inbox(platform, received, host),
     followed: (limit) => parts.store.followed(platform.name, limit),
+    messagesIn: (channel) => messagesIn(parts.db, platform, channel),
     report(problem) {
       if (problem) log.error(problem, { adapter: platform.name });
       reported = problem;

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { expect, onTestFinished } from "vitest";
 import { sleep } from "../../lib/support/time.ts";
 import { serveGateway } from "../support/gateway-server.ts";
@@ -47,9 +48,27 @@ test("commands and clicks need no endpoint", async ({ start }) => {
   await until(() => discord.botMessages(sent).at(-1)?.buttons.length);
   discord.click(discord.botMessages(sent).at(-1), "Large");
   await until(() => world.texts(sent).at(-1) === ANSWER);
-  expect(discord.messages(sent).map(({ ephemeral }) => ephemeral)).toEqual([true, true, true]);
+  expect(discord.messages(sent).map(({ ephemeral }) => ephemeral)).toEqual([true, true]);
   const responses = discord.calls.filter(({ name }) => name.endsWith("/callback"));
   expect(responses.map(({ args, error }) => error ?? args.type)).toEqual([5, 6]);
+});
+
+test("a deleted thread or channel takes its messages with it, and no others", async ({ start }) => {
+  const world = await listeningWorld(start);
+  const { discord } = world;
+  const roots = [discord.mention("one"), discord.mention("two")];
+  for (const root of roots) {
+    await expectAnswers(world, root, 1);
+    await expectAnswers(world, discord.reply(root, "more"), 2);
+  }
+  await expectAnswers(world, discord.dm("three"), 1);
+  const stored = sql`select text from threadline.messages where key like ${`${world.id}/%`} and text <> '' order by created_at`;
+  const left = async () => (await world.rows(stored)).map(({ text }) => text.replace(/<@\d+> /, ""));
+
+  discord.gateway.dispatch("THREAD_DELETE", { id: roots[0].id, type: 11, guild_id: discord.guildId });
+  await expect.poll(left, { timeout: 20_000 }).toEqual(["one", "two", ANSWER, "more", ANSWER, "three", ANSWER]);
+  discord.gateway.dispatch("CHANNEL_DELETE", { id: discord.channelId, type: 0, guild_id: discord.guildId });
+  await expect.poll(left, { timeout: 20_000 }).toEqual(["three", ANSWER]);
 });
 
 test("leaves Postgres alone while people only chat", async ({ start }) => {
@@ -66,6 +85,8 @@ test("leaves Postgres alone while people only chat", async ({ start }) => {
 test("answers once a mention that was sent while the socket and then Postgres were down", async ({ start }) => {
   const world = await listeningWorld(start);
   const { gateway } = world.discord;
+  // A new session reads Postgres once, and messages wait for that.
+  await expectAnswers(world, world.discord.dm("ready?"), 1);
   gateway.setDown(true);
   gateway.drop();
   const mention = world.discord.mention("hello");
@@ -74,7 +95,7 @@ test("answers once a mention that was sent while the socket and then Postgres we
   await until(() => world.logs.some(({ message }) => message === "A message was not stored"));
   world.instance.disturbStores();
   await expectAnswers(world, mention, 1);
-  expect(world.model.calls).toHaveLength(1);
+  expect(world.model.calls).toHaveLength(2);
 });
 
 test.for(["stop", "kill"])("has one leader, whose session another resumes after a %s", async (ending, { start }) => {

@@ -1,6 +1,7 @@
 import { tool } from "ai";
 import { expect } from "vitest";
 import * as z from "zod";
+import { admin, fire, listed, SCHEDULING, schedule } from "../schedules/support.ts";
 import { pausing, test, until, words } from "../support/world.ts";
 
 const ANSWER = "This is the fake model's answer.";
@@ -78,7 +79,7 @@ test("an application's own command is read with its subcommand and all its optio
 });
 
 test("a private exchange is hidden from the channel, other prompts, search and the operator", async ({ start }) => {
-  const world = await start({ env: { ADMIN_TOKEN: "a".repeat(32) } });
+  const world = await start({ env: SCHEDULING });
   const { discord, model } = world;
   await world.ask(discord.mention("Public heron"));
   script(world, { text: `Secret answer ${words(500)}` });
@@ -95,11 +96,9 @@ test("a private exchange is hidden from the channel, other prompts, search and t
   await world.ask(discord.command("Go on", PRIVATE));
   for (const known of ["Secret heron"]) expect(JSON.stringify(model.calls.at(-1))).toContain(known);
 
-  const headers = { authorization: `Bearer ${"a".repeat(32)}` };
-  const admin = async (path) =>
-    (await world.post(new Request(`http://127.0.0.1/api/admin/${path}`, { headers }))).json();
-  const { rows } = await admin("console/turns");
-  const shown = JSON.stringify([rows, await Promise.all(rows.map(({ reference }) => admin(`why?q=${reference}`)))]);
+  const { rows } = await admin(world, "GET", "/console/turns");
+  const stories = await Promise.all(rows.map(({ reference }) => admin(world, "GET", `/why?q=${reference}`)));
+  const shown = JSON.stringify([rows, stories]);
   expect(shown).toContain(ANSWER);
   expect(shown).not.toContain("Secret");
 });
@@ -110,6 +109,15 @@ test("a private answer that outlives its token goes to the person's DM", async (
   world.discord.expireInteractions();
   await world.ask(sent);
   expect([publicly(world), world.texts(world.discord.dmChannelId)]).toEqual([[], [ANSWER]]);
+});
+
+test("a reminder from a private exchange is hidden from the operator, and comes as a DM", async ({ start }) => {
+  const world = await start({ env: SCHEDULING });
+  const when = new Date(Date.now() + 3_600_000).toISOString();
+  await schedule(world, world.discord.command("Remind me", PRIVATE), { action: "remind", when, text: "Secret errand" });
+  expect((await listed(world)).map(({ text }) => text)).toEqual([undefined]);
+  await fire(world);
+  expect([publicly(world), world.texts(world.discord.dmChannelId)]).toEqual([[], [expect.stringContaining("errand")]]);
 });
 
 test("an approval in a private exchange stays in it", async ({ start }) => {

@@ -4,10 +4,10 @@ import { PLATFORMS, test, until, words } from "../support/world.ts";
 const ANSWER = words(20, "second");
 
 /** The first owner dies with one write still on the network. Resolves once its successor has shown the answer. */
-async function strandWrite(start, name, isStranded, kind = "dm") {
+async function strandWrite(start, name, isStranded, ask = (fake) => fake.dm("Hi")) {
   const world = await start();
   const fake = world[name];
-  const sent = fake[kind]("Hi");
+  const sent = ask(fake);
   world.model.script = (_, index) => (index ? { text: ANSWER } : { text: words(200), chunkChars: 20, chunkMs: 100 });
   const { fetch } = fake;
   let stranded = null;
@@ -75,8 +75,25 @@ describe.concurrent("a first message that the successor made", () => {
     expect([before, writes()]).toEqual([1, 1]);
   });
 
+  test("is left alone below a Discord command's question, and the old one is removed", async ({ start }) => {
+    const { world, sent, land } = await strandWrite(
+      start,
+      "discord",
+      () => true,
+      (fake) => fake.command("Hi"),
+    );
+    await land();
+    await world.idle();
+    expect(world.discord.messages(sent).map(({ text }) => text)).toEqual(["You\nHi", ANSWER]);
+  });
+
   test("is written again where it replaced a Discord command's sign", async ({ start }) => {
-    const { world, sent, land } = await strandWrite(start, "discord", () => true, "command");
+    const { world, sent, land } = await strandWrite(
+      start,
+      "discord",
+      () => true,
+      (fake) => fake.command("Hi", { private: true }),
+    );
     await land();
     expect(world.texts(sent)).toEqual([expect.stringContaining("word0")]);
     await world.idle();

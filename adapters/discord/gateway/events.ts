@@ -3,15 +3,15 @@ import * as z from "zod";
 import { WebhookError } from "../../../lib/contract/errors.ts";
 import { looseList, type Reads } from "../../../lib/support/fields.ts";
 import { parsePayload } from "../../../lib/support/parse.ts";
-import { snowflake, timeOf } from "../content.ts";
-import { discordChannel } from "../directory.ts";
+import { isSnowflake, snowflake, timeOf } from "../content.ts";
+import { type DiscordChannel, discordChannel } from "../directory.ts";
 import { type DeletionEvent, normaliseDeletion, type ReactionEvent, readEvent } from "../events.ts";
 import type { MessageEvent } from "../normalise.ts";
-import type { EventName } from "../protocol.ts";
+import { type EventName, NO_GUILD } from "../protocol.ts";
 import type { Backlog } from "./backlog.ts";
 import { startCatchUp } from "./catch-up.ts";
 import type { Dispatch } from "./connection.ts";
-import { type Context, store } from "./context.ts";
+import { type Context, retry, store } from "./context.ts";
 import { serveInteraction } from "./interactions.ts";
 import { guildCreate } from "./plan.ts";
 import { socketUrl } from "./state.ts";
@@ -62,6 +62,18 @@ export function createEventHandler(context: Context, backlog: Backlog) {
     });
   }
 
+  /** Discord reports no deletion for the messages in it. */
+  function onChannelDeletion({ id, guild_id: guild }: DiscordChannel, mayRepeat: boolean): void {
+    backlog.add(id, async () => {
+      const list = () => context.messagesIn({ workspaceId: guild ?? NO_GUILD, channelId: id });
+      const stored = await retry(context, "Listing a deleted channel's messages", list);
+      const deletions = stored
+        .filter((each) => isSnowflake(each.id))
+        .flatMap((each) => normaliseDeletion({ guild_id: guild, channel_id: each.channelId, id: each.id }));
+      for (const message of deletions) await store(context, message.id, async () => message, mayRepeat);
+    });
+  }
+
   function onReaction(event: ReactionEvent, seq: number, mayRepeat: boolean): void {
     // A replay keeps its session and its number.
     const arrival = { key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
@@ -81,6 +93,8 @@ export function createEventHandler(context: Context, backlog: Backlog) {
         backlog.add(`interaction ${seq}`, () => serveInteraction(context, data, mayRepeat));
       else if (name === "READY") onReady(parsePayload(ready, data));
       else if (name === "GUILD_CREATE") onGuild(parsePayload(guildCreate, data));
+      else if (name === "THREAD_DELETE" || name === "CHANNEL_DELETE")
+        onChannelDeletion(parsePayload(discordChannel, data), mayRepeat);
       else if (DESCRIBES_CHANNEL.includes(name)) directory.learn(parsePayload(discordChannel, data));
       return true;
     } catch (error) {
