@@ -1,5 +1,5 @@
 import { loadAgents, loadModels } from "./agent/load.ts";
-import { createFileFetcher } from "./agent/output/provider-files.ts";
+import { createFileFetcher, providerFilesOf } from "./agent/output/provider-files.ts";
 import { readAlerts } from "./config/alerts.ts";
 import { type Environment, readEnvironment } from "./config/environment.ts";
 import type { BotOptions, RunningBot } from "./config/options.ts";
@@ -7,6 +7,7 @@ import { assertReachable, createPlatforms } from "./config/platforms.ts";
 import { readSettings, type Settings } from "./config/settings.ts";
 import { ConfigError } from "./contract/errors.ts";
 import type { AlertKind, Env, Fetch, Host, Log } from "./contract/host.ts";
+import type { MediaServices } from "./files/contract.ts";
 import { createMedia } from "./files/index.ts";
 import { createArrivals } from "./inbox/arrival.ts";
 import { createInbox } from "./inbox/inbox.ts";
@@ -41,6 +42,7 @@ export interface Services {
   fetch: Fetch;
   log: Log;
   stores: Stores;
+  converter?: MediaServices["converter"];
 }
 
 export interface Surroundings {
@@ -48,6 +50,8 @@ export interface Surroundings {
   /** Every outbound request goes through this. */
   fetch: Fetch;
   drivers?: Drivers;
+  /** For a host that cannot start a process to convert a file. */
+  converter?: MediaServices["converter"];
   writeLog?(line: string): void;
   /** For a host that starts the same bot many times in one process. */
   names?: Names;
@@ -71,7 +75,7 @@ export type Bot = Awaited<ReturnType<typeof buildBot>>;
 
 /** Builds the parts, from the bottom up. It makes no request. */
 export async function buildBot(options: BotOptions, services: Services, names = createNames()) {
-  const { environment, fetch, log, stores } = services;
+  const { environment, fetch, log, stores, converter } = services;
   const { env, isDevelopment, PUBLIC_URL: publicUrl } = environment;
   const { db } = stores;
   const settings = readSettings(options, environment);
@@ -98,7 +102,14 @@ export async function buildBot(options: BotOptions, services: Services, names = 
   const models = await loadModels(options, agents, source, policy.assertPriced);
   if (!isDevelopment) assertReachable(options, platforms);
   const { inlineMedia, inlineLinks } = options.channels;
-  const files = await createMedia({ ...source, options: options.media ?? {}, inlineMedia, inlineLinks, log });
+  const files = await createMedia({
+    ...source,
+    options: options.media ?? {},
+    inlineMedia,
+    inlineLinks,
+    log,
+    converter,
+  });
   const mcp = Object.keys(servers).length
     ? (await import("./tools/mcp/index.ts")).createMcp({ servers, environment, fetch, log, coordinator, vault })
     : undefined;
@@ -125,6 +136,7 @@ export async function buildBot(options: BotOptions, services: Services, names = 
     ...{ settings, platforms, agents, models, policy, privacy, files, mcp, schedules, running, arrivalOf, alerts, log },
     ...{ store, coordinator, records, facts, summaries, names },
     fetchProviderFile: createFileFetcher(env, fetch),
+    providerFiles: providerFilesOf(env, fetch),
     blankSecrets: secretsBlanker(env),
     warned: new Set(),
   });
@@ -159,10 +171,11 @@ export async function startBot(options: BotOptions, services: Services, names?: 
 export async function openBot(options: BotOptions, surroundings: Surroundings) {
   if (!options?.channels)
     throw new ConfigError("The bot's configuration must be the default export: export default defineBot({ … }).");
+  const { converter, names } = surroundings;
   const connecting = readSurroundings(surroundings);
   const { close, ...stores } = await openStores(connecting, !options.channels.state);
   try {
-    return { ...(await startBot(options, { ...connecting, stores }, surroundings.names)), close };
+    return { ...(await startBot(options, { ...connecting, stores, converter }, names)), close };
   } catch (error) {
     await close();
     throw error;

@@ -30,8 +30,24 @@ const requiredOnUse = (packages: string[] = []): Plugin => ({
   },
 });
 
+/** Large, and needed only for some files. They stay in node_modules, so that they cost a start nothing. */
+const FILE_READERS = ["jschardet", "iconv-lite", "officeparser", "unpdf", "sharp", "heic-decode"];
+
+const bundleConverter = (outdir: string) =>
+  build({
+    outdir,
+    entryPoints: [ownFile("lib/files/convert/file-converter.ts")],
+    platform: "node",
+    format: "esm",
+    bundle: true,
+    splitting: true,
+    chunkNames: "file-converter-[hash]",
+    external: FILE_READERS,
+  });
+
 /** Bundles the bot for a host that runs Node. */
 export async function bundleServer(outdir: string, options: BuildOptions): Promise<void> {
+  await bundleConverter(outdir);
   await build({
     outdir,
     platform: "node",
@@ -48,6 +64,7 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     plugins: [requiredOnUse(options.external), embedKnowledge],
     logLevel: "warning",
     ...options,
+    external: [...FILE_READERS, ...(options.external ?? [])],
   }).catch((error) => {
     // esbuild has printed its errors already, with the lines that caused them.
     throw error.errors ? new ConfigError("The build failed.") : error;

@@ -11,6 +11,7 @@ import type { Setting } from "../prompt/system.ts";
 import type { Call, CallEvent, Request, Run, ToolStep } from "../store/run.ts";
 import type { Recorder } from "../store/timeline.ts";
 import type { Toolbox } from "./calls/toolbox.ts";
+import type { CodeFiles } from "./code-files.ts";
 import type { GeneratedFile } from "./output/generated-files.ts";
 
 /** What a run needs from its turn. Sub-agents share it. */
@@ -39,6 +40,8 @@ export interface RunContext {
   attach(call: Call, artifact: Artifact): Promise<void>;
   /** Uploads a model's file with the reply, or notes why it cannot. */
   attachGenerated(file: GeneratedFile): Promise<void>;
+  /** Missing in a conversation without files. */
+  codeFiles: CodeFiles | undefined;
 }
 
 /** One agent at work: the one that was asked, or one that it delegated to. */
@@ -61,5 +64,5 @@ export interface Frame {
   /** Called between model calls and rounds of tools. It throws to stop the run there. */
   mayGoOn?(): void;
   /** The prompt without the likeliest cause of a failure. Nothing, when there is nothing left to give up. */
-  smallerPrompt?(error: ModelError): Prompt | undefined;
+  smallerPrompt?(error: ModelError): Promise<Prompt | undefined>;
 }

@@ -170,7 +170,7 @@ class Loop {
       try {
         return await this.#keep(await this.#generate(settings, offer, begun), offer, begun);
       } catch (error) {
-        if (!(error instanceof ModelError && this.#giveWay(error))) throw error;
+        if (!(error instanceof ModelError && (await this.#giveWay(error)))) throw error;
         this.#turn.log.warn("The model failed, so it is asked again with less", { error });
         this.#requests.forgetMessages();
       }
@@ -196,7 +196,8 @@ class Loop {
       ),
       requestFor: async (model, fallback) => {
         await beforeSendingApprovals(previous, turn);
-        return this.#requests.build(settings, offer, model, fallback, begun);
+        const request = this.#requests.build(settings, offer, model, fallback, begun);
+        return turn.codeFiles?.addTo(request, model, frame.prompt.messages.length) ?? request;
       },
       limits: () => ({
         silenceMs: getChunkTimeoutMs(agent.timeout) ?? agent.timeoutMs,
@@ -275,7 +276,7 @@ class Loop {
   }
 
   /** Gives up the likeliest cause of a failure. False when there is nothing left to give up. */
-  #giveWay(error: ModelError): boolean {
+  async #giveWay(error: ModelError): Promise<boolean> {
     const frame = this.#frame;
     const { steps } = frame;
     if (error.isAboutAccount || this.#leftMs() <= 0) return false;
@@ -285,8 +286,8 @@ class Loop {
       this.#window = Math.min(this.#window ?? tokens, tokens);
       return compact(steps.slice(0, -1), tokens / 2) || compact(steps, tokens / 2);
     };
-    const prompt = () => {
-      const smaller = frame.smallerPrompt?.(error);
+    const prompt = async () => {
+      const smaller = await frame.smallerPrompt?.(error);
       frame.prompt = smaller ?? frame.prompt;
       return Boolean(smaller);
     };
@@ -296,7 +297,8 @@ class Loop {
       : shrinkableTokens(steps) > tokens / 3
         ? [results, prompt]
         : [prompt, results];
-    const hasChanged = order.some((way) => way());
+    let hasChanged = false;
+    for (const way of order) hasChanged ||= await way();
     if (hasChanged) this.#onChangedPast();
     return hasChanged;
   }

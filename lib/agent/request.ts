@@ -89,7 +89,14 @@ export class Requests {
     const { toolbox, steps, prompt } = this.#frame;
     const hasStubs = prompt.stubs.length > 0 || steps.some(({ calls }) => calls.some((call) => call.isShrunk));
     const chosen = typeof toolChoice === "object" ? toolChoice.toolName : undefined;
-    return offerOf(toolbox, { steps, hasStubs, activeTools, chosen, isPaused: this.#turn.isPaused });
+    return offerOf(toolbox, {
+      steps,
+      hasStubs,
+      messages: prompt.messages,
+      activeTools,
+      chosen,
+      isPaused: this.#turn.isPaused,
+    });
   }
 
   /** `begun` is what an earlier attempt wrote of this step. */

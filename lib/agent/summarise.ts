@@ -45,7 +45,13 @@ function sharedCall(claim: Claim, answered: Readied, backlog: Backlog): SummaryC
   if (!isPlain || backlog.version !== claim.conversation.summaryVersion) return undefined;
   const shared = sharedSummaryPrompt(prompt, backlog.entries[0]?.turnId ?? 0, backlog.upTo);
   const { activeTools, toolOrder, providerOptions, reasoning, headers, toolsContext } = agent;
-  const { tools, tokens } = offerOf(toolbox, { steps: [], hasStubs: false, activeTools, isPaused: () => false });
+  const { tools, tokens } = offerOf(toolbox, {
+    steps: [],
+    hasStubs: false,
+    messages: prompt.messages,
+    activeTools,
+    isPaused: () => false,
+  });
   // The provider would run its own tools unasked.
   if (!shared || hasProviderTool(tools)) return undefined;
   const { system, messages } = shared;

@@ -12,7 +12,7 @@ import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 import type { Context as HonoContext } from "hono";
 import type { cors } from "hono/cors";
 import type { AdapterFactory, ToolCaller } from "../contract/adapter.ts";
-import type { Attachment } from "../contract/attachment.ts";
+import type { AttachedFile, Attachment } from "../contract/attachment.ts";
 import type { Postable } from "../contract/content.ts";
 import type { Log } from "../contract/host.ts";
 import type { Action, Author, MessageKind, Quote, Reaction } from "../contract/message.ts";
@@ -90,6 +90,8 @@ export type Context = {
   requester: Author;
   /** Finds this turn's log lines and its trace. */
   reference: string;
+  /** The files of this conversation, newest first. */
+  attachments(): AttachedFile[];
 };
 
 export interface Artifact {
@@ -125,7 +127,11 @@ export interface McpServer {
   oauth?: { mode: "shared" | "user"; clientId?: string; clientSecret?: string; issuer?: string; scope?: string };
 }
 
-export type DefaultHandler = (thread?: Thread, message?: Pick<HandlerMessage, "text">) => Promise<void>;
+/** The agent gets the `text` given here, and only those of the message's files that `attachments` still lists. */
+export type DefaultHandler = (
+  thread?: Thread,
+  message?: Partial<Pick<HandlerMessage, "text" | "attachments">>,
+) => Promise<void>;
 
 export type Handler = (
   thread: Thread,

@@ -1,31 +1,20 @@
-import { FileUnavailable } from "../contract/errors.ts";
 import { onAbort } from "../support/time.ts";
-import { MB } from "./limits.ts";
+import { tooLarge } from "./refusals.ts";
 
 export function checkSize(size: number | undefined, maxBytes: number): void {
-  if (!size || size <= maxBytes) return;
-  const limit = maxBytes < MB ? `${maxBytes} bytes` : `${Number((maxBytes / MB).toFixed(1))} MB`;
-  throw new FileUnavailable(`it is larger than ${limit}`);
-}
-
-function join(chunks: Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
+  if (size && size > maxBytes) throw tooLarge(maxBytes);
 }
 
 /** A response that is read no further than it is asked to be. The signal closes it. */
 export class Body {
   readonly #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   readonly #signal: AbortSignal;
-  readonly #chunks: Uint8Array[] = [];
   readonly #declared: number;
-  #maxBytes = Infinity;
+  /** What has arrived and has not been taken. */
+  #chunks: Uint8Array[] = [];
+  #held = 0;
   #seen = 0;
+  #maxBytes = Infinity;
 
   constructor(response: Response, signal: AbortSignal) {
     this.#reader = response.body?.getReader();
@@ -45,26 +34,35 @@ export class Body {
     this.#signal.throwIfAborted();
     if (!chunk) return false;
     this.#seen += chunk.length;
+    this.#held += chunk.length;
     checkSize(this.#seen, this.#maxBytes);
     this.#chunks.push(chunk);
     return true;
   }
 
-  /** The first `bytes`, or all if there are fewer. */
-  async start(bytes: number): Promise<Uint8Array> {
-    while (this.#seen < bytes && (await this.#readChunk()));
-    return join(this.#chunks).subarray(0, bytes);
+  /** The next `bytes`, or all if there are fewer. They stay to be taken. */
+  async peek(bytes: number): Promise<Uint8Array<ArrayBuffer>> {
+    while (this.#held < bytes && (await this.#readChunk()));
+    const joined = new Uint8Array(Math.min(bytes, this.#held));
+    let at = 0;
+    for (const chunk of this.#chunks) {
+      if (at >= joined.length) break;
+      joined.set(chunk.subarray(0, joined.length - at), at);
+      at += chunk.length;
+    }
+    return joined;
   }
 
-  /** The first and the last `bytes` or more, joined. The middle is dropped as it passes. */
-  async ends(bytes: number): Promise<Uint8Array> {
-    const start = await this.start(bytes);
-    const chunks = this.#chunks;
-    let dropped = 0;
-    while (await this.#readChunk()) {
-      while (this.#seen - dropped - (chunks[0]?.length ?? 0) > bytes) dropped += chunks.shift()?.length ?? 0;
-    }
-    // An even offset keeps UTF-16 in step.
-    return join([start, join(chunks).subarray(Math.max(start.length - dropped, dropped % 2))]);
+  /** The next `bytes`, or all that are left. */
+  async take(bytes = Infinity): Promise<Uint8Array<ArrayBuffer>> {
+    const taken = await this.peek(bytes);
+    this.#held -= taken.length;
+    let skip = taken.length;
+    this.#chunks = this.#chunks.flatMap((chunk) => {
+      const rest = chunk.subarray(Math.max(0, skip));
+      skip -= chunk.length;
+      return rest.length ? [rest] : [];
+    });
+    return taken;
   }
 }

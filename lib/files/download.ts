@@ -1,14 +1,13 @@
-import type { Attachment } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
-import { attempt, isPassingStatus } from "./attempt.ts";
+import { attempt, explain, isPassingStatus } from "./attempt.ts";
 import { Body, checkSize } from "./body.ts";
-import { DOWNLOAD_MS, IMAGE_BYTES, INLINE_BYTES, NO_ROOM, TEXT_BYTES } from "./limits.ts";
+import type { Item, Source } from "./contract.ts";
+import { DOWNLOAD_MS } from "./limits.ts";
+import { fetchPublic, ruleFor } from "./links.ts";
+import { Unreadable } from "./refusals.ts";
 import type { Settings } from "./settings.ts";
-import { type Decoded, isLog, textOf } from "./text.ts";
-import { bareType, hasSignature, typeOfBytes } from "./types.ts";
 
-type Use = "inline" | "ocr" | "transcript";
-export type Download = ({ use: "text" } & Decoded) | { use: Use; bytes: Uint8Array; mediaType: string };
+const UPLOAD_IT = "Download it, and attach it here.";
 
 export function checkStatus(response: Response): Response {
   const { ok, status } = response;
@@ -19,52 +18,42 @@ export function checkStatus(response: Response): Response {
   );
 }
 
-/** Throws for a type that nothing here can take. */
-function chooseUse(type: string, { ocr, transcript, isInline }: Settings): Use {
-  const isSound = type.startsWith("audio/");
-  if (transcript && isSound) return "transcript";
-  if (ocr && /^image\/(png|jpeg|webp|gif)$/.test(type)) return "ocr";
-  if (isInline(type)) return "inline";
-  throw new FileUnavailable(isSound ? "no transcription model is set" : `its type (${type}) is not supported`);
+function opener({ attachment, messageId }: Item, { fetch, links }: Settings, { download }: Source) {
+  const { isLink, isExternal, url = "" } = attachment;
+  if (isExternal) throw new Unreadable("it is stored elsewhere, so there is only its link", UPLOAD_IT);
+  if (isLink && !ruleFor(links, url)) throw new Unreadable("links to its site are not opened", UPLOAD_IT);
+  if (isLink) return (signal: AbortSignal) => fetchPublic(fetch, url, "GET", signal);
+  if (!download) throw new Unreadable("files cannot be downloaded from this platform", "Paste its text instead.");
+  return (signal: AbortSignal) => download(attachment, attachment.messageId ?? messageId, signal);
 }
 
-const capOf = (type: string) => (type.startsWith("image/") ? IMAGE_BYTES : INLINE_BYTES);
-
-/** Fetches as much of a file as its use needs. Its bytes decide what it is, as platforms go by the name. */
-export async function download(
-  { name, mimeType, size, isVoice }: Attachment,
-  open: (signal: AbortSignal) => Promise<Response>,
+/** Opens a file for `use`, which reads as much as it needs, and runs again if the download fails on the way. */
+export async function download<T>(
+  item: Item,
   settings: Settings,
-  outer: AbortSignal,
-): Promise<Download> {
-  const claimed = isVoice ? bareType(mimeType).replace("video/", "audio/") : bareType(mimeType);
-  checkSize(size, settings.maxFileBytes);
-  if (hasSignature(claimed)) {
-    const use = chooseUse(claimed, settings);
-    checkSize(size, capOf(claimed));
-    if (use === "inline" && size && size > settings.room) throw new FileUnavailable(NO_ROOM);
-  }
-
-  return attempt(DOWNLOAD_MS, outer, async (signal) => {
+  source: Source,
+  use: (body: Body, headers: Headers, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const open = opener(item, settings, source);
+  checkSize(item.attachment.size, settings.maxFileBytes);
+  return attempt(DOWNLOAD_MS, source.signal, async (signal) => {
     const response = await open(signal);
     const body = new Body(response, signal);
     checkStatus(response);
     body.limitTo(settings.maxFileBytes);
-    const start = await body.start(TEXT_BYTES);
-    if (!start.length) throw new FileUnavailable("it is empty");
-
-    const found = typeOfBytes(start, isVoice || claimed.startsWith("audio/"));
-    const decoded = found ? undefined : await textOf(start);
-    const isPage = bareType(response.headers.get("content-type")) === "text/html" && /^\s*</.test(decoded?.text ?? "");
-    if (isPage && !/html|\.htm$/i.test(claimed + name)) throw new FileUnavailable("a web page came in its place");
-    if (!found && hasSignature(claimed)) throw new FileUnavailable(`its content is not ${claimed}`);
-    if (decoded) return { use: "text", ...((isLog(name) && (await textOf(await body.ends(TEXT_BYTES)))) || decoded) };
-
-    const mediaType = found ?? claimed;
-    if (mediaType.startsWith("text/"))
-      throw new FileUnavailable("its content is not text in a known encoding, such as UTF-8");
-    const use = chooseUse(mediaType, settings);
-    body.limitTo(capOf(mediaType));
-    return { use, mediaType, bytes: await body.start(Infinity) };
+    return use(body, response.headers, signal);
   });
 }
+
+/** Errors of the network quote the file's address, which a model or a tool must not get. */
+export const plainly = <T>(work: Promise<T>, { signal, log }: Source): Promise<T> =>
+  work.catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw new FileUnavailable(`The file was not read: ${explain(error, log)}.`);
+  });
+
+export const bytesOf = (item: Item, settings: Settings, source: Source): Promise<Uint8Array> =>
+  plainly(
+    download(item, settings, source, (body) => body.take()),
+    source,
+  );

@@ -14,5 +14,7 @@ export async function createMedia(services: MediaServices): Promise<Media> {
     transcribe: settings.transcript,
     prepare: async (request) =>
       hasWork(request) ? (await import("./prepare.ts")).prepare(settings, request) : new Map(),
+    read: async (item, source, excerpt) => (await import("./content.ts")).reread(item, settings, source, excerpt),
+    bytes: async (item, source) => (await import("./download.ts")).bytesOf(item, settings, source),
   };
 }

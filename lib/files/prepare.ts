@@ -2,8 +2,8 @@ import type { Attachment, Reading } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
 import { attachLinks } from "./attach-links.ts";
 import { explain, isPassing, withDeadline } from "./attempt.ts";
-import { type Content, contentOf, type InlineFile, type Item } from "./content.ts";
-import type { Carrier, MediaRequest } from "./contract.ts";
+import { contentOf } from "./content.ts";
+import type { Carrier, Content, InlineFile, Item, MediaRequest } from "./contract.ts";
 import {
   AT_ONCE,
   EARLIER_BYTES,
@@ -11,13 +11,14 @@ import {
   EARLIER_MS,
   FILE_CHARS,
   FRESH_MS,
+  IMAGE_BYTES,
   INLINE_BYTES,
   MAX_FILES,
-  NO_ROOM,
   TURN_CHARS,
 } from "./limits.ts";
-import type { Settings } from "./settings.ts";
-import { fitText, isLog } from "./text.ts";
+import { NO_ROOM, SEND_ALONE, Unreadable } from "./refusals.ts";
+import { type Settings, withoutPdfs } from "./settings.ts";
+import { fitText, forPrompt, isLog } from "./text.ts";
 
 /** A shorter piece of a long text would only mislead. */
 const MIN_CHARS = 1000;
@@ -25,7 +26,18 @@ const MIN_CHARS = 1000;
 const itemsOf = (carriers: Carrier[]): Item[] =>
   carriers.flatMap(({ id, attachments }) => attachments.map((attachment) => ({ attachment, messageId: id })));
 
-const unread = (why: string): Reading => ({ kind: "unread", why });
+const unread = (why: string, advice?: string): Reading => ({ kind: "unread", why, advice });
+
+const sizeAsGiven = ({ reading, size = 0 }: Attachment) => (reading?.kind === "inline" && reading.copyBytes) || size;
+
+/** Photos that would not fit together share the room. */
+function pictureBytesFor(items: Item[]): number {
+  const sizes = items.flatMap(({ attachment: { mimeType, size = 0 } }) =>
+    mimeType?.startsWith("image/") ? [size] : [],
+  );
+  const fit = sizes.reduce((sum, size) => sum + size, 0) <= INLINE_BYTES;
+  return fit ? IMAGE_BYTES : Math.min(IMAGE_BYTES, INLINE_BYTES / sizes.length);
+}
 
 /** Groups files that may be in memory together: many small ones, or one large one. */
 function batchesOf(items: Item[]): Item[][] {
@@ -62,7 +74,14 @@ class Intake {
     return withDeadline(ms, this.#request.signal, async (signal) => {
       for (const batch of batchesOf(items)) {
         const results = await Promise.allSettled(
-          batch.map((item) => contentOf(item, { ...settings, room: this.#bytesLeft }, { ...this.#request, signal })),
+          batch.map((item) =>
+            contentOf(
+              item,
+              { ...settings, room: this.#bytesLeft },
+              { ...this.#request, signal },
+              forPrompt(item.attachment.name),
+            ),
+          ),
         );
         this.#request.signal.throwIfAborted();
         for (const [index, result] of results.entries()) take((batch[index] as Item).attachment, result);
@@ -72,23 +91,24 @@ class Intake {
 
   #admit(attachment: Attachment, content: Content): Reading {
     if ("file" in content) {
-      if (content.size > this.#bytesLeft) return unread(NO_ROOM);
+      if (content.size > this.#bytesLeft) return unread(NO_ROOM, SEND_ALONE);
       this.#bytesLeft -= content.size;
       // Later turns choose by size before they download.
-      if (content.size) attachment.size = content.size;
+      if (content.size && !content.isCopy) attachment.size = content.size;
       this.files.set(attachment, content.file);
-      return { kind: "inline" };
+      return { kind: "inline", copyBytes: content.isCopy ? content.size : undefined, loss: content.loss };
     }
-    const { text, via, guess } = content;
-    if (this.#charsLeft < Math.min(text.length, MIN_CHARS)) return unread(NO_ROOM);
+    const { text, ...more } = content;
+    if (this.#charsLeft < Math.min(text.length, MIN_CHARS)) return unread(NO_ROOM, SEND_ALONE);
     const reading = fitText(text, Math.min(FILE_CHARS, this.#charsLeft), isLog(attachment.name));
     this.#charsLeft -= reading.text.length;
-    return { ...reading, via, guess };
+    return { ...reading, ...more };
   }
 
   #failure(error: unknown): Reading {
     const cause = (error instanceof FileUnavailable && error.cause) || error;
-    return { kind: "unread", why: explain(error, this.#request.log), mayPass: isPassing(cause) || undefined };
+    const advice = error instanceof Unreadable ? error.advice : undefined;
+    return { kind: "unread", why: explain(error, this.#request.log), advice, mayPass: isPassing(cause) || undefined };
   }
 
   async readFresh(settings: Settings): Promise<void> {
@@ -99,9 +119,9 @@ class Intake {
       if (reading?.kind === "text") this.#charsLeft -= reading.text.length;
       if (reading && reading.kind !== "inline") continue;
       if (index < MAX_FILES) wanted.push(item);
-      else item.attachment.reading = unread(`only ${MAX_FILES} files are read at a time`);
+      else item.attachment.reading = unread(`only ${MAX_FILES} files are read at a time`, SEND_ALONE);
     }
-    await this.#read(wanted, FRESH_MS, settings, (attachment, result) => {
+    await this.#read(wanted, FRESH_MS, { ...settings, pictureBytes: pictureBytesFor(wanted) }, (attachment, result) => {
       attachment.reading =
         result.status === "fulfilled" ? this.#admit(attachment, result.value) : this.#failure(result.reason);
     });
@@ -112,8 +132,8 @@ class Intake {
     let room = this.#bytesLeft;
     const wanted: Item[] = [];
     for (const item of itemsOf(this.#request.earlier).reverse()) {
-      const { reading, size = 0 } = item.attachment;
-      if (reading?.kind !== "inline" || size > room || wanted.length === EARLIER_FILES) continue;
+      const size = sizeAsGiven(item.attachment);
+      if (item.attachment.reading?.kind !== "inline" || size > room || wanted.length === EARLIER_FILES) continue;
       room -= size;
       wanted.push(item);
     }
@@ -132,7 +152,8 @@ class Intake {
   }
 }
 
-export async function prepare(settings: Settings, request: MediaRequest): Promise<Map<Attachment, InlineFile>> {
+export async function prepare(usual: Settings, request: MediaRequest): Promise<Map<Attachment, InlineFile>> {
+  const settings = request.refusesPdfs ? withoutPdfs(usual) : usual;
   if (settings.links.length) await attachLinks(settings, request);
   const intake = new Intake(request);
   await intake.readFresh(settings);

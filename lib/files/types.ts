@@ -8,8 +8,9 @@ const SIGNATURES: Record<string, RegExp> = {
   "image/jpeg": /^\xff\xd8\xff/,
   "image/gif": /^GIF8[79]a/,
   "image/webp": /^RIFF.{4}WEBP/s,
-  "image/heic": /^.{4}ftyphei/s,
+  "image/heic": /^.{4}ftyp(hei|hev|m[is]f1(?!.*avif))/s,
   "image/avif": /^.{4}ftypavi/s,
+  "image/tiff": /^(II\*\0|MM\0\*)/,
   "application/pdf": /^(\xef\xbb\xbf)?\s*%PDF-/,
   "audio/wav": /^RIFF.{4}WAVE/s,
   "audio/flac": /^fLaC/,
@@ -22,15 +23,25 @@ const SIGNATURES: Record<string, RegExp> = {
   "video/webm": /^.E\xdf\xa3/s,
 };
 
+/** These say little of what is inside, and platforms use their names loosely. */
+const CONTAINERS: Record<string, RegExp> = {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the signature
+  "application/zip": /^PK\x03\x04/,
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the signature
+  "application/x-cfb": /^\xd0\xcf\x11\xe0/,
+  "application/rtf": /^\{\\rtf/,
+};
+
 /** Without parameters, such as the charset. */
 export const bareType = (type: string | null | undefined): string =>
-  type?.split(";")[0]?.trim().toLowerCase().replace("image/jpg", "image/jpeg") || "application/octet-stream";
+  type?.split(";")[0]?.trim().toLowerCase().replace("image/jpg", "image/jpeg").replace("image/heif", "image/heic") ||
+  "application/octet-stream";
 
 export const hasSignature = (type: string): boolean => Object.hasOwn(SIGNATURES, type);
 
 export function typeOfBytes(bytes: Uint8Array, isSound: boolean): string | undefined {
   const start = String.fromCharCode(...bytes.subarray(0, 32));
-  const type = Object.keys(SIGNATURES).find((each) => SIGNATURES[each]?.test(start));
+  const [type] = Object.entries({ ...SIGNATURES, ...CONTAINERS }).find(([, pattern]) => pattern.test(start)) ?? [];
   // These containers begin alike with and without pictures.
   return isSound ? type?.replace("video/", "audio/") : type;
 }

@@ -8,8 +8,9 @@ import { FILE_TOKENS } from "../policy/file-tokens.ts";
 import type { Fact } from "../store/facts.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { clip, estimateTokens, joinLines } from "../support/text.ts";
+import { fileTag } from "./file-tag.ts";
 import { resultTags } from "./results.ts";
-import { fileTag, GAP, inert, messageTag, type NameOf, tag } from "./tags.ts";
+import { GAP, inert, messageTag, type NameOf, tag } from "./tags.ts";
 import { timeIn, utcDay } from "./time.ts";
 
 const CUT_MARK_TOKENS = 5;
@@ -63,7 +64,7 @@ const user = (content: Parts): Message => ({ role: "user", content });
 
 /** A person's message, and then each of its files that has content. The other files are named inside the message. */
 function piecesOf(entry: HistoryEntry, nameOf: NameOf, { files }: PromptInput, byLine = false): Parts[] {
-  const attachments = entry.attachments ?? [];
+  const attachments = (entry.attachments ?? []).filter(({ reading }) => reading?.kind !== "withheld");
   const hasContent = (file: Attachment) => file.reading?.kind === "text" || files?.has(file);
   const named = attachments.filter((file) => !hasContent(file)).map((file) => fileTag(file, false));
   const lines = byLine ? entry.text.split("\n").filter((line) => line.trim()) : [];
@@ -205,4 +206,4 @@ export interface PromptSource {
 }
 
 /** Reads the files of new messages, and returns those that go to the model, with some of the earlier ones. */
-export type ReadFiles = (fresh: Carrier[], earlier: Carrier[]) => Promise<GivenFiles>;
+export type ReadFiles = (fresh: Carrier[], earlier: Carrier[], refusesPdfs?: boolean) => Promise<GivenFiles>;

@@ -1,17 +1,23 @@
 import type { Settings } from "../config/settings.ts";
-import type { Attachment } from "../contract/attachment.ts";
+import type { Attachment, Reading } from "../contract/attachment.ts";
 import type { Carrier } from "../files/contract.ts";
+import { idOf } from "../files/id.ts";
+import { SEND_LESS } from "../files/refusals.ts";
+import type { Span } from "../files/spans.ts";
 import type { ModelError } from "../model/error.ts";
 import { HISTORY_LEFT_OUT } from "../reply/notices.ts";
 import type { Claim, ContextMessage, Ending, HistoryEntry } from "../store/records.ts";
 import type { StoredPrompt } from "../store/run.ts";
 import type { Conversation, GivenFiles, Prompt, PromptSource, ReadFiles } from "./build.ts";
+import { fileNotes } from "./file-notes.ts";
+import { olderFiles, withWayToRest } from "./file-tag.ts";
 import { historyWindow } from "./history.ts";
 import { storePrompt } from "./stored.ts";
+import { refusal, Suspects } from "./suspects.ts";
 
-const REFUSED = "the model did not accept it";
 /** Messages that were only listened to have files that nobody has opened yet. */
 const MAX_UNOPENED = 3;
+const PDF = "application/pdf";
 
 interface Past {
   history: HistoryEntry[];
@@ -33,6 +39,8 @@ export interface FreshInput {
   settings: Pick<Settings, "hasSummaries" | "history">;
   /** What a handler passed to the agent in place of the person's words. */
   text: string | undefined;
+  /** The ids of the files that it did not pass on. */
+  withheld?: string[] | undefined;
   /** What was said in the thread before the bot followed it. */
   earlier(): Promise<ContextMessage[]>;
   readFiles: ReadFiles;
@@ -49,6 +57,9 @@ export class FreshPrompt implements PromptSource {
   readonly #wholePast: Past;
   /** Files that failed once before, for a reason that might have passed. This is their last try. */
   readonly #retried: Attachment[];
+  /** What had become of each earlier file when the turn began. */
+  readonly #kindsBefore: Map<Attachment, Reading["kind"] | undefined>;
+  readonly #suspects = new Suspects();
   readonly #isFleeting: boolean;
   #past: Past;
   /** The past gave way for another reason than its length, which nobody would expect. */
@@ -68,11 +79,14 @@ export class FreshPrompt implements PromptSource {
     this.#own = claim.messages
       .filter(({ isCancelled }) => !isCancelled)
       .map((message) => ({ ...message, role: "user", text: text ?? message.text }));
+    for (const file of filesOf(this.#own))
+      if (input.withheld?.includes(idOf(file))) file.reading = { kind: "withheld" };
     const withFiles = history.filter((entry) => entry.attachments?.length);
     this.#unopened = withFiles
       .filter((entry) => entry.attachments?.some((file) => !file.reading || mayPass(file)))
       .slice(-MAX_UNOPENED);
     this.#readingsBefore = new Map(withFiles.map((entry) => [entry, JSON.stringify(entry.attachments)]));
+    this.#kindsBefore = new Map(filesOf(history).map((file) => [file, file.reading?.kind]));
     this.#retried = filesOf(this.#unopened).filter(mayPass);
     for (const file of this.#retried) file.reading = undefined;
   }
@@ -88,12 +102,17 @@ export class FreshPrompt implements PromptSource {
   }
 
   conversation(): Conversation {
+    const { history } = this.#input.claim;
     const isShortened = this.#past !== this.#wholePast;
     return {
-      history: this.#past.history,
+      history: this.#past.history.map(withWayToRest),
       hasGap: isShortened,
       isFleeting: this.#isFleeting || isShortened,
-      current: [...this.#context, ...this.#own],
+      current: [
+        ...olderFiles(history.slice(0, history.length - this.#past.history.length)),
+        ...this.#context,
+        ...this.#own,
+      ],
       summary: this.#past.summary,
       facts: this.#input.claim.facts,
       files: this.#files,
@@ -113,11 +132,16 @@ export class FreshPrompt implements PromptSource {
   }
 
   /** One line for each thing that the person would expect the model to have got, and that it did not. */
-  get unread(): string[] {
-    const files = filesOf(this.#own).flatMap(({ name, reading }) =>
-      reading?.kind === "unread" ? [`\`${name.replace(/[`\n]/g, " ")}\` was not read: ${reading.why}.`] : [],
-    );
-    return this.#isPastRefused && this.#past !== this.#wholePast ? [...files, HISTORY_LEFT_OUT] : files;
+  leftOut(spans: Span[]): string[] {
+    const earlier = filesOf(this.#wholePast.history);
+    const changed = earlier.filter((file) => this.#kindsBefore.get(file) !== file.reading?.kind);
+    const notes = fileNotes({
+      fresh: [...filesOf([...this.#own, ...this.#context]), ...changed],
+      earlier: earlier.filter((file) => !changed.includes(file)),
+      given: this.#files,
+      spans,
+    });
+    return this.#isPastRefused && this.#past !== this.#wholePast ? [...notes, HISTORY_LEFT_OUT] : notes;
   }
 
   /** Notes the readings for the turn's end. What was given up is recorded only once an answer shows that it helped. */
@@ -133,8 +157,10 @@ export class FreshPrompt implements PromptSource {
   }
 
   /** Gives up the likeliest cause of a failure. False when there is nothing left to give up. */
-  shed(error: ModelError): boolean {
+  async shed(error: ModelError): Promise<boolean> {
     if (error.isAboutAccount) return false;
+    if (error.refusedPrompt && !error.isTooLong && (await this.#findRefusedFile())) return true;
+    this.#suspects.clear(this.#files);
     const own = filesOf(this.#own);
     const others = filesOf([...this.#context, ...this.#unopened]);
     // The person's own files matter most, and those that the model has taken before are the least suspect.
@@ -142,7 +168,9 @@ export class FreshPrompt implements PromptSource {
       (group) => () =>
         this.#refuse(
           group.filter((file) => this.#files.has(file)),
-          error.refusedPrompt ? { why: REFUSED } : { why: "the model was failing", mayPass: true },
+          error.refusedPrompt
+            ? refusal(group.filter((file) => this.#files.has(file)).length)
+            : { why: "the model was failing", mayPass: true },
         ),
     );
     const { isTooLong } = error;
@@ -153,23 +181,53 @@ export class FreshPrompt implements PromptSource {
     const texts = (group: Attachment[]) => () =>
       this.#refuse(
         group.filter((file) => file.reading?.kind === "text"),
-        { why: isTooLong ? "it is too long for the model" : REFUSED },
+        isTooLong ? { why: "it is too long for the model", advice: SEND_LESS } : refusal(1),
       );
     const earlierTexts = texts(filesOf([...this.#context, ...this.#past.history]));
     // Servers without vision fail in many ways, so files are suspected whatever else the error is.
     const order = !error.refusedPrompt
       ? files
       : isTooLong
-        ? [earlierTexts, past, ...files, texts(own)]
+        ? [earlierTexts, past, () => this.#pdfsAsText([...others, ...own]), ...files, texts(own)]
         : [...files, earlierTexts, past, texts(own)];
-    return order.some((step) => step());
+    for (const step of order) if (await step()) return true;
+    return false;
+  }
+
+  /** Tries without each new file in turn, and then with every PDF as text. A PDF that is left out goes as text too. */
+  async #findRefusedFile(): Promise<boolean> {
+    const held = this.#suspects.next(this.#files, filesOf([...this.#own, ...this.#context, ...this.#unopened]));
+    if (!held) return this.#pdfsAsText([...this.#files.keys()]);
+    if (held.given.mediaType === PDF) await this.#readAsText([held.file]);
+    return true;
+  }
+
+  async #pdfsAsText(files: Attachment[]): Promise<boolean> {
+    const pdfs = files.filter((file) => this.#files.get(file)?.mediaType === PDF);
+    if (pdfs.length) await this.#readAsText(pdfs);
+    return pdfs.length > 0;
+  }
+
+  async #readAsText(pdfs: Attachment[]): Promise<void> {
+    for (const file of pdfs) file.reading = undefined;
+    const carriers = [...this.#own, ...this.#context, ...this.#wholePast.history.toReversed()].map((entry) => ({
+      ...{ id: entry.id ?? "", text: "" },
+      attachments: filesOf([entry]).filter((file) => pdfs.includes(file)),
+    }));
+    await this.#input.readFiles(carriers, [], true);
+    for (const file of pdfs) {
+      this.#files.delete(file);
+      // A link that the provider was to fetch itself has no text to fall back on.
+      if (file.reading?.kind === "inline") file.reading = { kind: "unread", ...refusal(1) };
+    }
+    this.#past = this.#wholePast;
   }
 
   get #context(): HistoryEntry[] {
     return this.#past.context.map((message) => ({ ...message, role: "context" }));
   }
 
-  #refuse(files: Attachment[], reason: { why: string; mayPass?: boolean }): boolean {
+  #refuse(files: Attachment[], reason: Omit<Extract<Reading, { kind: "unread" }>, "kind">): boolean {
     if (!files.length) return false;
     for (const file of files) {
       file.reading = { kind: "unread", ...reason };

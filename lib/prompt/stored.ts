@@ -16,7 +16,7 @@ export function storePrompt(
     const content = message.content.map((part, place) => {
       if (part.type === "text") return part;
       const [file] = [...given].find(([, { data }]) => "data" in part && data === part.data) ?? [];
-      if (file) files.push({ ...file, messageId: messageIdOf(file), at: [index, place] });
+      if (file) files.push({ ...file, messageId: file.messageId ?? messageIdOf(file), at: [index, place] });
       return { type: "text" as const, text: PLACEHOLDER };
     });
     return { ...message, content };

@@ -1,4 +1,3 @@
-import type { Attachment } from "../contract/attachment.ts";
 import type { Author, Quote } from "../contract/message.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { clip, joinLines } from "../support/text.ts";
@@ -31,23 +30,6 @@ const quoteTag = ({ kind, author, text }: Quote, maxChars: number) =>
     { from: author, cut: text.length > maxChars ? "yes; say so" : "" },
     inert(clip(text, maxChars)),
   );
-
-/** `isGiven` says that its bytes go to the model right after the tag. */
-export function fileTag(
-  { name, mimeType, size, url, isExternal, isLink, reading }: Attachment,
-  isGiven: boolean,
-): string {
-  const known = { name, type: mimeType, bytes: size, link: isExternal || isLink ? url : undefined };
-  if (reading?.kind === "text") {
-    const { via, isCut, guess, text } = reading;
-    const encoding = guess && `guessed as ${guess}; if letters look wrong, say so and ask for the file as UTF-8`;
-    return tag("file", { ...known, from: via, cut: isCut ? "yes" : "", encoding }, inert(text));
-  }
-  return tag("file", {
-    ...known,
-    unread: isGiven ? "" : reading?.kind === "unread" ? reading.why : "it is not given in this turn",
-  });
-}
 
 export type NameOf = (author: Author) => string | undefined;
 

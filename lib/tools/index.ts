@@ -21,4 +21,12 @@ export const USUAL_SCHEMAS = [factInput, forgetInput, searchInput, readInput, sc
  * an edit, a deletion or a `forget`. The last two only lead to other tools and results.
  */
 export const isRemembered = (toolName: string): boolean =>
-  !["remember", "forget", "search_history", "read_conversation", "search_tools", "read_result"].includes(toolName);
+  ![
+    "remember",
+    "forget",
+    "search_history",
+    "read_conversation",
+    "read_attachment",
+    "search_tools",
+    "read_result",
+  ].includes(toolName);

@@ -78,7 +78,11 @@ export function scopeOf(input: ScopeInput): Scope {
         // A message in a Discord thread does not name its channel, which all who are in a public thread may read.
         question.inThread ? adapter.history?.locate?.(question, "thread").catch(() => undefined) : undefined,
       ]);
-      const channels = [...(here ? [here.audienceChannelId] : []), ...(isInternal ? shared : [])];
+      const channels = [
+        ...(question.place.isPrivate ? [question.channelId] : []),
+        ...(here ? [here.audienceChannelId] : []),
+        ...(isInternal ? shared : []),
+      ];
       return [...new Set([conversation.audience, ...channels.map(audienceOf)])];
     }),
     withholding: (target, messages) =>

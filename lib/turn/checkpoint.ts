@@ -1,4 +1,5 @@
 import type { Json } from "../contract/message.ts";
+import type { Span } from "../files/spans.ts";
 import type { SavedDelivery } from "../reply/delivery.ts";
 import type { StoredCheckpoint } from "../store/checkpoints.ts";
 import { encode } from "../store/postgres/index.ts";
@@ -10,7 +11,14 @@ export type StoredOutcome = Pick<Ending, "status" | "answer" | "hideQuestion" | 
 /** What another process needs in order to go on with a turn. */
 export interface Checkpoint extends StoredCheckpoint {
   /** A custom handler passed the message to the agent, so recovery skips that handler. */
-  handoff?: { text?: string | undefined; requestContext: [string, Json | undefined][] };
+  handoff?: {
+    text?: string | undefined;
+    requestContext: [string, Json | undefined][];
+    /** The ids of the files that it did not pass on. */
+    withheld?: string[] | undefined;
+  };
+  /** What the agent or its tools have read of files, beyond the prompt. */
+  spans?: Span[];
   /** The text of each stream that was posted whole, by its post. */
   streamed?: Record<string, string>;
   context?: Ending["context"];

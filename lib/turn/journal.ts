@@ -1,4 +1,5 @@
 import type { Log } from "../contract/host.ts";
+import type { Span } from "../files/spans.ts";
 import type { Delivery } from "../reply/delivery.ts";
 import type { Spend } from "../store/budgets.ts";
 import { StoredParts } from "../store/checkpoints.ts";
@@ -51,6 +52,10 @@ export class Journal {
 
   noteReading(reading: Pick<Checkpoint, "files" | "context">): void {
     Object.assign(this.#state, reading);
+  }
+
+  noteSpan(span: Span): void {
+    this.#state.spans = [...(this.#state.spans ?? []), span];
   }
 
   noteSpend(spend: Spend | undefined): void {

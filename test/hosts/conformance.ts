@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFailed, test } from "vitest";
+import { BIRD_TABLE, docx, odp, ods, odt, pdf, photo, pptx, xlsx } from "../media/samples.ts";
 import { png } from "../media/support.ts";
 import { serveGateway } from "../support/gateway-server.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
@@ -156,6 +157,23 @@ export function conformance(host: HostUnderTest) {
       const { path, fileIds } = questions[2];
       const download = await ways[1].fetch("GET", `${path}/files/${fileIds[2]}`);
       expect(log.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
+    });
+
+    test("files: Word, Excel, PowerPoint, OpenDocument, a PDF that is too large to show, and a phone's photo", async () => {
+      const made = { docx: docx(), xlsx: xlsx(), pptx: pptx(), odt: odt(), ods: ods(), odp: odp(), jpg: photo() };
+      const files = [
+        { name: "a.pdf", mimeType: "application/pdf", data: Buffer.concat([pdf("Ship on Friday")], 9_000_000) },
+      ];
+      for (const [type, data] of Object.entries(made))
+        files.push({ name: `a.${type}`, mimeType: "application/octet-stream", data: await data });
+      const question = await askOnWeb(0, { files });
+      await until(() => shown(question).includes("was read as text only"), RECOVERY_MS);
+      expect(shown(question)).not.toContain("not read");
+      const { prompt, body } = question.calls().at(-1);
+      expect(prompt.split(BIRD_TABLE)).toHaveLength(5);
+      for (const text of ["Ship on Friday", "3,2024-03-01,2024-03-01 18:00:00", "## Sheet: Sales"])
+        expect(prompt).toContain(text);
+      expect(JSON.stringify(body)).toContain("data:image/jpeg");
     });
 
     test("redelivery to two instances", async () => {

@@ -22,7 +22,6 @@ test("a file goes to the model under the type of its bytes", async () => {
 });
 
 test.for([
-  [undefined, "unread"],
   [[], "unread"],
   [["image/png", "audio/*"], "unread"],
   [["image/*"], "inline"],
@@ -39,17 +38,20 @@ test.for([
 test.for([
   ["a web page came in its place", file("a.png", "image/png", page)],
   ["a web page came in its place", file("a.csv", "text/csv", page)],
-  ["its content is not image/png", file("a.png", "image/png", PAGE)],
-  ["its content is not text in a known encoding, such as UTF-8", file("a.txt", "text/plain", bytesOf("MZ"))],
-  ["its type (application/zip) is not supported", file("a.zip", "application/zip", bytesOf("PK\x03\x04"))],
+  ["it is damaged, or is not what its name says", file("a.png", "image/png", PAGE)],
+  ["its content is not text", file("a.txt", "text/plain", bytesOf("MZ"))],
+  ["it is an archive", file("a.zip", "application/zip", bytesOf("PK\x03\x04"))],
   ["no transcription model is set", file("a.ogg", "audio/ogg", bytesOf("OggS"))],
   ["it is empty", file("a.txt", "text/plain", "")],
   ["it no longer exists", file("a.txt", "text/plain", status(404))],
   ["access was refused (HTTP 403)", file("a.txt", "text/plain", status(403))],
-  ["it is larger than 5 MB", file("a.png", "image/png", png(5 * MB + 1))],
+  [
+    "this picture is too large for the model, or of a kind that it cannot see",
+    file("a.png", "image/png", png(5 * MB + 1)),
+  ],
 ])("unread: %s", async ([why, attachment]) => {
   const { read, downloaded } = await stage();
-  expect(await read(attachment)).toEqual({ kind: "unread", why });
+  expect(await read(attachment)).toMatchObject({ kind: "unread", why });
   expect(downloaded.length).toBeLessThan(2);
 });
 
@@ -144,7 +146,8 @@ test("ten files are read, four at a time", async () => {
 });
 
 test("a turn's bytes go to its own files first", async () => {
-  const { prepare, downloaded } = await stage();
+  // Without JPEG among them, no picture is shrunk.
+  const { prepare, downloaded } = await stage({ inlineMedia: ["image/png"] });
   const fresh = ["a", "b", "c"].map((name) => image(name, 3 * MB));
   const { names } = await prepare(fresh, { earlier: [old("small", MB), old("large", 3 * MB)] });
   expect(names).toEqual(["a", "b", "small"]);

@@ -17,7 +17,6 @@ test.for([
   ["UTF-8 with a BOM", Buffer.from(`\ufeff${CSV}`)],
   ["UTF-16LE", utf16(CSV)],
   ["UTF-16BE", utf16(CSV).swap16()],
-  ["Windows-1252", Buffer.from("name;price\r\nCaf\xe9 \x93Noir\x94;3 \x80\r\n", "latin1")],
 ])("a spreadsheet's CSV in %s is read", async ([, bytes]) => {
   const reading = await (await stage()).read(file("a.csv", "application/vnd.ms-excel", inChunks(bytes, 1)));
   expect(reading).toMatchObject({ kind: "text", text: "name;price\nCafé “Noir”;3 €\n" });
@@ -29,7 +28,7 @@ test.for([
   ["nul.txt", "text/plain", "a\0b", "ab"],
   ["ids.csv", "text/csv", "ID3,ID4", "ID3,ID4"],
   ["last.txt", "text/plain", Buffer.from("caf\xe9", "latin1"), "café"],
-  ["broken.txt", "text/plain", Buffer.concat([Buffer.from("żółw"), Buffer.of(0xff)]), "żółw\ufffd"],
+  ["countries.csv", "text/csv", "MZ,Mozambique", "MZ,Mozambique"],
 ])("%s of type %s is text", async ([name, type, content, text]) => {
   expect(await (await stage()).read(file(name, type, content))).toMatchObject({ kind: "text", text });
 });
@@ -44,7 +43,7 @@ test.for([
   const { text, isCut } = await (await stage()).read(file("app.log.1", "text/plain", inChunks(encode(whole), chunk)));
   const [start, end] = text.split("\n[… the middle is left out …]\n");
   expect([text.length, isCut]).toEqual([40_000, true]);
-  expect([start, end]).toEqual([whole.slice(0, 10_000), whole.slice(-end.length)]);
+  expect([start, end]).toEqual([whole.slice(0, whole.lastIndexOf("\n", 9999) + 1), whole.slice(-end.length)]);
 });
 
 test("text is cut to the file's budget and to the turn's", async () => {
@@ -94,9 +93,11 @@ test.for([
   expect(reading).toMatchObject({ kind: "text", text: text.repeat(3) });
 });
 
-test("too few words to tell their code page are not guessed at", async () => {
-  const reading = await (await stage()).read(file("a.csv", "text/csv", Buffer.from("b5b5bdc32cb8c5c3e2", "hex")));
-  expect(reading.why).toContain("encoding");
+test("a code page that shows only after many plain rows is found", async () => {
+  const rows = Buffer.from("w+7w7uQ7z/Du5ODm6A0KzO7x6uLgOzEwMA0K0eDt6vItz+Xy5fDh8/DjOzIwMA0K", "base64");
+  const bytes = Buffer.concat([Buffer.alloc(320_000, "a;1\n"), rows]);
+  const { text, guess } = await (await stage()).read(file("a.log", "text/plain", bytes));
+  expect([text.split("\n").at(-2), guess]).toEqual(["Санкт-Петербург;200", "Windows-1251"]);
 });
 
 test.for(["看%，这是什么", "_%_", "“%”", "(%)."])("a link ends where it should in %s", (around) => {

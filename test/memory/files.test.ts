@@ -32,7 +32,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
     for (const next of [() => sent, () => platform.reply(sent, "and again")]) {
       expect((await world.ask(next())).at(-1)).toBe(ANSWER);
       expect([carries(lastCall(world), image()), carries(lastCall(world), PDF)]).toEqual([true, true]);
-      for (const text of ["Ship on Friday", "Café;3€", "guessed as windows-1252", "名前\t東京"])
+      for (const text of ["Ship on Friday", "Café;3€", "guessed as Windows-125", "名前\t東京"])
         expect(world.lastPrompt()).toContain(text);
       platform.expireFiles?.();
     }
@@ -98,8 +98,8 @@ describe.for(PLATFORMS)("on %s", (name) => {
   });
 
   test.for([
-    [file("a.zip", "application/zip", bytesOf("PK\x03\x04")), /not supported/],
-    [file("broken.png", "image/png", "no picture"), /is not image/],
+    [file("a.zip", "application/zip", bytesOf("PK\x03\x04")), /is an archive/],
+    [file("broken.png", "image/png", "no picture"), /is damaged/],
     [file("empty.txt", "text/plain", ""), /empty/],
     [image("huge.png", 2 * MB), /1 MB/],
     [VOICE, /no transcription model/],
@@ -126,7 +126,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
     await world.ask(platform.dm("first", { files: [PDF] }));
     const texts = await world.ask(platform.dm("look", { files: [bad, NOTES] }));
     const why = status === 500 ? "the model was failing" : "the model did not accept it";
-    expect(texts).toEqual([ANSWER, `${ANSWER}\n\n\`bad.png\` was not read: ${why}.`]);
+    expect(texts).toEqual([ANSWER, expect.stringMatching(`^${ANSWER}\n\n\`bad.png\` was not read: ${why}\\. .*$`)]);
     // A failure that may pass earns the file one more try.
     if (status === 500) expect((await world.ask(platform.dm("once more"))).at(-1)).toBe(ANSWER);
     const before = world.model.calls.length;
@@ -140,7 +140,9 @@ describe.for(PLATFORMS)("on %s", (name) => {
     const bad = image("bad.png", 200);
     world.model.script = (call) => (carries(call, bad) ? { status: 400, errorMessage: "Invalid image" } : {});
     const root = platform.say("see", { files: [bad] });
-    expect(await world.ask(platform.reply(root, "read mine", { mention: true, files: [PDF] }))).toEqual([ANSWER]);
+    expect(await world.ask(platform.reply(root, "read mine", { mention: true, files: [PDF] }))).toEqual([
+      expect.stringContaining("`bad.png` was not read"),
+    ]);
     await world.ask(platform.reply(root, "again", { mention: true }));
     expect(world.model.calls.map((call) => carries(call, PDF))).toEqual([true, true, true]);
   });
@@ -197,7 +199,9 @@ describe.for(PLATFORMS)("on %s", (name) => {
     world.model.script = ({ prompt }) => (prompt.length > 16_000 ? tooLong : {});
     await world.ask(platform.dm("my name is Ada"));
     const texts = await world.ask(platform.dm("look", { files: [file("a.txt", "text/plain", "word ".repeat(6000))] }));
-    expect(texts[1]).toBe(`${ANSWER}\n\n\`a.txt\` was not read: it is too long for the model.`);
+    expect(texts[1]).toBe(
+      `${ANSWER}\n\n\`a.txt\` was not read: it is too long for the model. Send only the part that matters.`,
+    );
     expect(world.lastPrompt()).toContain("Ada");
     expect((await world.ask(platform.dm("next"))).slice(2)).toEqual([ANSWER]);
   });

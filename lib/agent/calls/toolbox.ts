@@ -1,9 +1,11 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
-import { asSchema, getToolTimeoutMs, jsonSchema, type Schema, type Tool, type ToolSet } from "ai";
+import { asSchema, getToolTimeoutMs, jsonSchema, type ModelMessage, type Schema, type Tool, type ToolSet } from "ai";
 import { unknownGuard } from "../../config/agent-settings.ts";
 import type { Agent } from "../../config/agents.ts";
 import type { ToolRule } from "../../config/options.ts";
 import { matches, rulesFor } from "../../config/tool-rules.ts";
+import { READ_ATTACHMENT } from "../../files/reach.ts";
+import { pointsToMore } from "../../prompt/file-tag.ts";
 import { READ_RESULT } from "../../prompt/results.ts";
 import type { ToolStep } from "../../store/run.ts";
 import { estimateTokens } from "../../support/text.ts";
@@ -101,7 +103,7 @@ function deferMany(entries: Entry[]): void {
 export async function packToolbox(input: ToolboxInput): Promise<Toolbox> {
   const { agent, agents, own, mcp, builtIn, channelIds, isAmong } = input;
   const entries = new Map<string, Entry>();
-  const names = ["ask_user"];
+  const names = ["ask_user", READ_ATTACHMENT];
   const unguarded: string[] = [];
 
   async function add(name: string, tool: Tool, source: Entry["source"], rule: ToolRule, more?: Partial<Entry>) {
@@ -166,6 +168,8 @@ export interface Occasion {
   steps: ToolStep[];
   /** The prompt holds only the start of some result. */
   hasStubs: boolean;
+  /** The prompt's own. */
+  messages: ModelMessage[];
   activeTools?: readonly string[] | undefined;
   /** The tool that `toolChoice` names. */
   chosen?: string | undefined;
@@ -173,10 +177,14 @@ export interface Occasion {
 }
 
 /** The tools that one step is offered. */
-export function offerOf(toolbox: Toolbox, { steps, hasStubs, activeTools, chosen, isPaused }: Occasion): Offer {
+export function offerOf(
+  toolbox: Toolbox,
+  { steps, hasStubs, messages, activeTools, chosen, isPaused }: Occasion,
+): Offer {
   const found = discovered(toolbox, steps);
-  const offered = [...toolbox.entries].filter(([name, { tool, role, isDeferred }]) => {
+  const offered = [...toolbox.entries].filter(([name, { tool, role, source, isDeferred }]) => {
     if (role === "reopen") return hasStubs;
+    if (name === READ_ATTACHMENT && source === "built-in" && !pointsToMore(messages)) return false;
     if (isPaused(name) || (activeTools && !activeTools.includes(name))) return false;
     // An agent that picks its tools by name needs no search, unless it asks for one.
     return !isDeferred || found.has(name) || name === chosen || (activeTools && !tool.deferLoading);

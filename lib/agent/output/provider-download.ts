@@ -50,18 +50,18 @@ const keepingKeys =
     return fetchFollowing(fetch, first, { signal, headersFor });
   };
 
-async function connect({ env, fetch }: Services, file: ProviderFile, signal: AbortSignal): Promise<FilesV4> {
+export async function connect({ env, fetch }: Services, file: Omit<ProviderFile, "id">): Promise<FilesV4> {
   const { title, prefix, address, load } = PROVIDERS[file.provider];
   const apiKey = env[`${prefix}_API_KEY`];
   if (!apiKey) {
-    const fix = `Set ${prefix}_API_KEY to a key of the account that runs the model, to fetch the files that it makes.`;
+    const fix = `Set ${prefix}_API_KEY to a key of the account that runs the model, for the files of its code execution.`;
     throw new FileUnavailable(`I have no key to fetch it from ${title}`, fix);
   }
   const variable = `${prefix}_BASE_URL`;
   const base = parseConfig(z.optional(baseUrl), env[variable], variable) ?? address;
   // The package has no call for a container's files, but they have the same paths below the container's own.
   const baseURL = file.containerId ? `${base}/containers/${file.containerId}` : base;
-  return (await load())({ apiKey, baseURL, fetch: keepingKeys(fetch, signal) }).files();
+  return (await load())({ apiKey, baseURL, fetch }).files();
 }
 
 async function read(
@@ -76,7 +76,7 @@ async function read(
   const got = await files.downloadFile?.(call);
   const body = new Body(new Response(got?.content), signal);
   body.limitTo(maxBytes);
-  const data = await body.start(Infinity);
+  const data = await body.take();
   if (!data.length) throw new FileUnavailable("it is empty");
 
   // A name may be the file's whole path in the sandbox.
@@ -105,7 +105,7 @@ export async function download(services: Services, file: ProviderFile, maxBytes:
     throw new FileUnavailable("its id is not valid");
   try {
     return await attempt(DOWNLOAD_MS, outer, async (signal) =>
-      read(await connect(services, file, signal), file, maxBytes, signal),
+      read(await connect({ ...services, fetch: keepingKeys(services.fetch, signal) }, file), file, maxBytes, signal),
     );
   } catch (error) {
     outer.throwIfAborted();

@@ -1,3 +1,4 @@
+import type { FilesV4 } from "@ai-sdk/provider";
 import type { ContentPart, ToolSet } from "ai";
 import type { Env, Fetch } from "../../contract/host.ts";
 import type { ProviderFile } from "./provider-download.ts";
@@ -42,3 +43,14 @@ export const createFileFetcher =
   (env: Env, fetch: Fetch): FileFetcher =>
   async (file, maxBytes, signal) =>
     (await import("./provider-download.ts")).download({ env, fetch }, file, maxBytes, signal);
+
+/** A provider's Files API. It rejects with `FileUnavailable` if there is no key for it. */
+export type ProviderFiles = (provider: ProviderFile["provider"]) => Promise<FilesV4>;
+
+export const providerFilesOf =
+  (env: Env, fetch: Fetch): ProviderFiles =>
+  async (provider) =>
+    (await import("./provider-download.ts")).connect(
+      { env, fetch: (url, init) => fetch(url, { ...init, redirect: "manual" }) },
+      { provider },
+    );

@@ -1,6 +1,7 @@
+import type { Surroundings } from "../../bot.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Env } from "../../contract/host.ts";
-import type { Drivers } from "../../store/connect.ts";
+import type { Images } from "../../files/convert/isolate.ts";
 import { type Bucket, r2Store } from "../../store/files/r2.ts";
 import type { Bindings, ObjectNamespace } from "./platform.ts";
 
@@ -14,10 +15,17 @@ export function variablesOf(env: Bindings): Env {
   return Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
 }
 
-/** Uploads go to the R2 bucket that is bound as `THREADLINE_FILES`. */
-export function driversOf(env: Bindings): Drivers {
-  const bucket = (env as { THREADLINE_FILES?: Bucket }).THREADLINE_FILES;
-  return { files: () => bucket && r2Store(bucket) };
+/** Uploads go to the R2 bucket that is bound as `THREADLINE_FILES`, and `THREADLINE_IMAGES` shrinks photos. */
+export function surroundingsOf(env: Bindings): Omit<Surroundings, "fetch"> {
+  const { THREADLINE_FILES: bucket, THREADLINE_IMAGES: images } = env as {
+    THREADLINE_FILES?: Bucket;
+    THREADLINE_IMAGES?: Images;
+  };
+  return {
+    env: variablesOf(env),
+    drivers: { files: () => bucket && r2Store(bucket) },
+    converter: async () => (await import("../../files/convert/isolate.ts")).isolateConverter(images),
+  };
 }
 
 export function namespaceOf(env: Bindings, binding: Binding): ObjectNamespace {

@@ -6,7 +6,7 @@ import { createApp } from "../../http/app.ts";
 import { listeningPlatforms } from "../../inbox/listen.ts";
 import { within } from "../../support/time.ts";
 import { shareHealth } from "../shared-health.ts";
-import { callObject, driversOf, namespaceOf, variablesOf } from "./bindings.ts";
+import { callObject, namespaceOf, surroundingsOf } from "./bindings.ts";
 import { forwardingInbox, sendTo } from "./forward.ts";
 import type { Bindings, ExecutionContext } from "./platform.ts";
 import { createPool } from "./pool.ts";
@@ -32,7 +32,7 @@ type Lent = Bot & { topUp(): void };
 async function open(options: BotOptions, env: Bindings): Promise<Lent> {
   const objects = namespaceOf(env, "THREADLINE_CONVERSATIONS");
   const { fetch: send, topUp } = createRelayingFetch(objects, (...args) => fetch(...args));
-  const bot = shareHealth(await openBot(options, { env: variablesOf(env), drivers: driversOf(env), fetch: send }));
+  const bot = shareHealth(await openBot(options, { ...surroundingsOf(env), fetch: send }));
   return { ...bot, inbox: forwardingInbox(bot, sendTo(env)), topUp };
 }
 

@@ -4,7 +4,7 @@ import type { Host } from "../../contract/host.ts";
 import { lazily } from "../../support/cache.ts";
 import type { Names } from "../../turn/people.ts";
 import { Alarm } from "./alarm.ts";
-import { driversOf, variablesOf } from "./bindings.ts";
+import { surroundingsOf } from "./bindings.ts";
 import { Budget } from "./budget.ts";
 import { countedFetch, countingGlobalFetch } from "./counted-fetch.ts";
 import type { Bindings, ObjectState } from "./platform.ts";
@@ -27,7 +27,7 @@ export class ObjectHost implements Host {
     this.#state = state;
     this.alarm = new Alarm(state.storage);
     this.bot = lazily(async () =>
-      openBot(options, { env: variablesOf(env), drivers: driversOf(env), fetch: countedFetch(this.budget), names }),
+      openBot(options, { ...surroundingsOf(env), fetch: countedFetch(this.budget), names }),
     );
   }
 

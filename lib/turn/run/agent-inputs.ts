@@ -1,15 +1,20 @@
+import { CodeFiles } from "../../agent/code-files.ts";
 import type { RunContext } from "../../agent/context.ts";
 import type { Models } from "../../agent/load.ts";
 import { attachGenerated, recordCall, saveAttached } from "../../agent/output/artifacts.ts";
+import type { ProviderFiles } from "../../agent/output/provider-files.ts";
 import { type Readying, readyAgent } from "../../agent/ready.ts";
 import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import type { Settings } from "../../config/settings.ts";
 import { isOneToOne } from "../../contract/message.ts";
 import type { Policy } from "../../policy/index.ts";
+import type { Meter } from "../../policy/meter.ts";
 import type { RunView } from "../../reply/view/view.ts";
+import { messageText } from "../../store/message-text.ts";
 import { callsWithRequests, type Run } from "../../store/run.ts";
 import { wellFormed } from "../../support/text.ts";
+import { attachmentTools } from "../../tools/attachment.ts";
 import { handOff } from "../../tools/hand-off.ts";
 import { memoryTools } from "../../tools/index.ts";
 import { searchKnowledge } from "../../tools/knowledge/tool.ts";
@@ -20,6 +25,7 @@ import { requesterMessage, type Turn } from "../claim.ts";
 import { canBeSettled } from "../decide/requests.ts";
 import type { Budget } from "./budget.ts";
 import { type ContextParts, isUnasked, ownSchedules } from "./context.ts";
+import { filesOf } from "./files.ts";
 import { archiveOf } from "./thread.ts";
 
 export type AgentParts = ContextParts & {
@@ -27,11 +33,12 @@ export type AgentParts = ContextParts & {
   models: Models;
   policy: Policy;
   mcp: Mcp | undefined;
+  providerFiles: ProviderFiles;
   /** The keys of the agents whose idle rules the log has named. */
   warned: Set<string>;
 };
 
-function toolsOf(parts: AgentParts, turn: Turn, run: Run): ReturnType<Readying["tools"]> {
+function toolsOf(parts: AgentParts, turn: Turn, run: Run, meter: Meter): ReturnType<Readying["tools"]> {
   const { settings, running, facts, policy } = parts;
   const { platform, claim, question, delivery, log } = turn;
   const { handOff: ping, adapter } = platform;
@@ -52,13 +59,14 @@ function toolsOf(parts: AgentParts, turn: Turn, run: Run): ReturnType<Readying["
       ...(settings.hasMemoryTools && memoryTools(scope)),
       ...(Object.keys(settings.knowledge).length > 0 && { search_knowledge: searchKnowledge(settings.knowledge) }),
       ...(maySchedule && { schedule: scheduleTool(ownSchedules(parts, turn)) }),
+      ...attachmentTools(filesOf(parts, turn, meter), claim.history, (key) => messageText(running.stores.db, key)),
       ...adapter.actions?.tools?.(question),
     },
   };
 }
 
 /** What readying an agent needs from its turn. */
-export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Context): Readying {
+export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Context, meter: Meter): Readying {
   const { settings, agents, models, mcp, warned } = parts;
   const { platform, claim, question, people, host, log, workSignal: signal } = turn;
   const { channelId } = claim.conversation;
@@ -68,7 +76,7 @@ export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Con
     place: { platform: platform.label, channelId, isDM: isOneToOne(question) },
     channelIds: [channelId, question.channelId],
     isAmong: (ids) => people.isAmong(context.requester, ids),
-    tools: () => toolsOf(parts, turn, run),
+    tools: () => toolsOf(parts, turn, run, meter),
     mcpTools: (names) => mcp?.tools({ names, context, person, waitUntil: (work) => host.waitUntil(work) }),
   };
 }
@@ -86,6 +94,7 @@ export function runContextOf(
   const { context, signal, log, loadModel } = readying;
   const { meter, isPaused, readPauses } = budget;
   const archive = archiveOf(parts, turn);
+  const files = filesOf(parts, turn);
   let requests = callsWithRequests(run).reduce(
     (most, { request }) => Math.max(most, Number(request.id.split("-")[1])),
     0,
@@ -127,5 +136,14 @@ export function runContextOf(
     },
 
     attachGenerated: (file) => attachGenerated(archive, run, file),
+    codeFiles: files.list().length
+      ? new CodeFiles({
+          files,
+          providerFiles: parts.providerFiles,
+          signal,
+          log,
+          waitUntil: (work) => turn.host.waitUntil(work),
+        })
+      : undefined,
   };
 }

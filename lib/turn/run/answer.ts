@@ -7,7 +7,6 @@ import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import { OutOfTime, Stopped } from "../../contract/host.ts";
 import type { TextMessage } from "../../contract/message.ts";
-import type { Media } from "../../files/contract.ts";
 import { ModelError } from "../../model/error.ts";
 import type { Meter } from "../../policy/meter.ts";
 import { FreshPrompt } from "../../prompt/fresh.ts";
@@ -34,10 +33,11 @@ import { doubts, type Outcome, sideEffects } from "../outcome.ts";
 import { type AgentParts, readyingOf, runContextOf } from "./agent-inputs.ts";
 import type { Budget } from "./budget.ts";
 import { fetchEarlier } from "./earlier-messages.ts";
+import { sourceOf } from "./files.ts";
 
 const LONG_LINE_CHARS = 300;
 
-export type AnswerParts = AgentParts & FailParts & { files: Media };
+export type AnswerParts = AgentParts & FailParts;
 
 /** A model goes on more surely from the end of a line, or failing that of a word, than from the middle of one. */
 function wholeLines(text: string): string {
@@ -97,20 +97,20 @@ function notesFor({ settings }: AnswerParts, { question }: Turn, run: Run): stri
 }
 
 function promptSourceOf(parts: AnswerParts, turn: Turn, { paused }: Run, meter: Meter): FreshPrompt | ResumedPrompt {
-  const { platform, claim, question, journal, log, workSignal: signal } = turn;
-  const { files } = platform.adapter;
-  const reading = { download: files?.download?.bind(files, question), signal, log };
+  const { claim, journal, workSignal: signal } = turn;
+  const reading = sourceOf(turn);
   if (paused) return new ResumedPrompt(paused, (fresh, earlier) => parts.files.prepare({ ...reading, fresh, earlier }));
   return new FreshPrompt({
     claim,
     settings: parts.settings,
     text: journal.state.handoff?.text,
+    withheld: journal.state.handoff?.withheld,
     async earlier() {
       const context = journal.state.context ?? (await unlessAborted(fetchEarlier(parts, turn), signal));
       journal.noteReading({ context });
       return context;
     },
-    readFiles: (fresh, earlier) => parts.files.prepare({ ...reading, fresh, earlier, meter }),
+    readFiles: (fresh, earlier, refusesPdfs) => parts.files.prepare({ ...reading, fresh, earlier, refusesPdfs, meter }),
     onRead: (read) => journal.noteReading(read),
   });
 }
@@ -126,8 +126,8 @@ async function work(
 ): Promise<Outcome> {
   const source = promptSourceOf(parts, turn, run, budget.meter);
   const fresh = source instanceof FreshPrompt ? source : undefined;
-  const readying = readyingOf(parts, turn, run, context);
   const extra = { notes: notesFor(parts, turn, run), picked: parts.models.byName.get(run.model ?? "") };
+  const readying = readyingOf(parts, turn, run, context, budget.meter);
   const readied = await readyAgent(readying, agentOf(parts.agents, run.agent), source, extra);
   const frame = Object.assign(readied, {
     ...{ id: run.id, steps: run.steps, begun: run.begun, mayGoOn: () => mayGoOn(turn) },
@@ -139,11 +139,11 @@ async function work(
       turn.journal.commitSoon();
       view.rewind();
     },
-    smallerPrompt: (error: ModelError) => (source.shed(error) ? readied.rebuild() : undefined),
+    smallerPrompt: async (error: ModelError) => ((await source.shed(error)) ? readied.rebuild() : undefined),
   });
   const closing = await runAgent(frame, runContextOf(parts, turn, run, readying, view, budget));
+  const unread = fresh?.leftOut(turn.journal.state.spans ?? []) ?? [];
   fresh?.record(true);
-  const unread = fresh?.unread ?? [];
   if (closing) return { ...answered(run, view, closing, unread), answeredBy: frame };
 
   if (typeof turn.platform.toolDisplay === "string") {

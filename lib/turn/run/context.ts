@@ -2,6 +2,7 @@ import type { Context, RunningBot, Thread } from "../../config/options.ts";
 import { OWN_CODE_MS, type Settings } from "../../config/settings.ts";
 import { isOneToOne } from "../../contract/message.ts";
 import { RequestContext } from "../../contract/request-context.ts";
+import { attachedFiles } from "../../files/conversation.ts";
 import type { OwnSchedules, Schedules } from "../../schedules/index.ts";
 import type { Facts } from "../../store/facts.ts";
 import { personKey } from "../../store/keys.ts";
@@ -9,16 +10,18 @@ import type { Run } from "../../store/run.ts";
 import type { Store } from "../../store/store.ts";
 import { unlessAborted, within } from "../../support/time.ts";
 import { requesterMessage, type Turn } from "../claim.ts";
+import { type FileParts, filesOf } from "./files.ts";
 import { messageOf, type ThreadParts, threadOf } from "./thread.ts";
 
-export type ContextParts = ThreadParts & {
-  settings: Pick<Settings, "resolveResourceId" | "resolveThreadId">;
-  store: Pick<Store, "nameMemoryThread">;
-  facts: Facts;
-  schedules: Schedules;
-  /** What people's own code sees of the bot. */
-  running: RunningBot;
-};
+export type ContextParts = ThreadParts &
+  FileParts & {
+    settings: Pick<Settings, "resolveResourceId" | "resolveThreadId">;
+    store: Pick<Store, "nameMemoryThread">;
+    facts: Facts;
+    schedules: Schedules;
+    /** What people's own code sees of the bot. */
+    running: RunningBot;
+  };
 
 export const ownCode = <T>(what: string, work: Promise<T>, signal: AbortSignal): Promise<T> =>
   unlessAborted(within(OWN_CODE_MS, what, work), signal);
@@ -76,6 +79,7 @@ export async function openContext(parts: ContextParts, turn: Turn, thread: Threa
     ),
     requester: run?.requester ?? people.named(question.author),
     reference: claim.turn.reference,
+    attachments: () => attachedFiles(filesOf(parts, turn)),
     thread,
     memory,
   };

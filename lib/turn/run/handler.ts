@@ -1,4 +1,5 @@
 import type { Context, DefaultHandler, Handler } from "../../config/options.ts";
+import { idOf } from "../../files/id.ts";
 import { TimeoutError } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import type { Outcome } from "../outcome.ts";
@@ -18,20 +19,23 @@ export async function runHandler(
 
   const thread = threadOf(parts, turn, "handler");
   const context = await openContext(parts, turn, thread);
+  const received = { ...messageOf(turn), attachments: [...question.attachments] };
 
-  async function passOn(given: string | undefined): Promise<Outcome> {
+  async function passOn({ text: given, attachments }: Parameters<DefaultHandler>[1] = {}): Promise<Outcome> {
     const text = typeof given === "string" && given !== question.text ? given : undefined;
-    journal.passOn({ text, requestContext: [...context.requestContext] });
+    const kept = (attachments ?? received.attachments).map(idOf);
+    const withheld = question.attachments.map(idOf).filter((id) => !kept.includes(id));
+    journal.passOn({ text, requestContext: [...context.requestContext], ...(withheld.length > 0 && { withheld }) });
     await journal.commit();
     return byDefault(context);
   }
   const defaultHandler: DefaultHandler = (_thread, message) => {
     if (isOver) return handled(Promise.reject(new Error("defaultHandler was called after its handler had ended.")));
-    answering ??= passOn(message?.text);
+    answering ??= passOn(message ?? undefined);
     return handled(answering.then(() => {}));
   };
 
-  const running = handled((async () => handler(thread, messageOf(turn), defaultHandler, context))());
+  const running = handled((async () => handler(thread, received, defaultHandler, context))());
   const ended = () => ownCode("The handler", running, signal);
   try {
     await ended().catch(async (error: unknown) => {

@@ -90,6 +90,7 @@ export async function deployWorker(env, { modules = undefined, without = "", isL
           compatibilityFlags,
           durableObjects: Object.fromEntries(Object.entries(durableObjects).filter(([binding]) => binding !== without)),
           r2Buckets: ["THREADLINE_FILES"],
+          images: { binding: "THREADLINE_IMAGES" },
           assets: { directory: join(folder, "assets"), routerConfig: { has_user_worker: true } },
           bindings: { ...env, ...changes },
           modulesRoot: folder,

@@ -1,0 +1,43 @@
+import type { Media, Source } from "../../files/contract.ts";
+import type { ConversationFiles } from "../../files/conversation.ts";
+import { idOf } from "../../files/id.ts";
+import type { Meter } from "../../policy/meter.ts";
+import type { HistoryEntry } from "../../store/records.ts";
+import type { Turn } from "../claim.ts";
+
+export interface FileParts {
+  files: Media;
+}
+
+export function sourceOf({ platform, question, workSignal: signal, log }: Turn): Source {
+  const { files } = platform.adapter;
+  return {
+    download: files?.download?.bind(files, question),
+    preview: files?.preview?.bind(files, question),
+    signal,
+    log,
+  };
+}
+
+/** The files of the turn's own messages, of the thread as it was read for the turn, and of the history. */
+export function filesOf({ files }: FileParts, turn: Turn, meter?: Meter): ConversationFiles {
+  const { claim, journal } = turn;
+  const itemsOf = (entries: Pick<HistoryEntry, "id" | "attachments">[], isNew: boolean) =>
+    entries
+      .toReversed()
+      .flatMap(({ id, attachments }) =>
+        (attachments ?? []).map((attachment) => ({ attachment, messageId: id ?? "", isNew })),
+      );
+  return {
+    list() {
+      const { context, handoff } = journal.state;
+      const own = claim.messages.filter(({ isCancelled }) => !isCancelled);
+      return [...itemsOf([...(context ?? []), ...own], true), ...itemsOf(claim.history, false)].filter(
+        ({ attachment }) => attachment.reading?.kind !== "withheld" && !handoff?.withheld?.includes(idOf(attachment)),
+      );
+    },
+    read: (item, excerpt, signal = turn.workSignal) => files.read(item, { ...sourceOf(turn), meter, signal }, excerpt),
+    bytes: (item) => files.bytes(item, sourceOf(turn)),
+    noteRead: (span) => journal.noteSpan(span),
+  };
+}
