@@ -4,12 +4,15 @@ import { fileErrand } from "../errands.ts";
 import { type Cases, compare } from "../measure.ts";
 import { withSession } from "../session.ts";
 import { openChannel, upload } from "../web-client.ts";
+import { workbooks } from "../workbook.ts";
 
 export const files = withSession(async ({ web, time, turn, onEach }) => {
   await compare("A question about a log", 5, {
     ...onEach("10 kB", (room) => turn(room, fileErrand(10_000))),
     ...onEach("10 MB", (room) => turn(room, fileErrand(10_000_000))),
   });
+
+  await workbooks();
 
   const channel = await openChannel(web, crypto.randomUUID());
   const transfers: Cases = {};

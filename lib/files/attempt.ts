@@ -3,6 +3,7 @@ import type { Log } from "../contract/host.ts";
 import { Halt } from "../policy/hold.ts";
 import { safeMessage } from "../support/log.ts";
 import { abortingAfter, backoffMs, retrying, TimeoutError, unlessAborted } from "../support/time.ts";
+import { Unreadable } from "./refusals.ts";
 
 type Work<T> = (signal: AbortSignal) => Promise<T>;
 
@@ -37,6 +38,8 @@ export const describe = (error: unknown): string =>
 export function explain(error: unknown, log: Log): string {
   const problem = describe(error);
   if (error instanceof FileUnavailable) {
+    if (error instanceof Unreadable && error.fault)
+      log.warn("A file could not be opened", { problem: describe(error.fault) });
     if (error.fix) log.error(withoutUrls(error.fix), { problem });
     return problem;
   }

@@ -4,6 +4,8 @@ import { MB } from "./limits.ts";
 
 export class Unreadable extends FileUnavailable {
   readonly advice: string;
+  /** What a library threw, for the operator's log. */
+  fault: unknown;
 
   constructor(why: string, advice: string) {
     super(why);
@@ -25,6 +27,9 @@ export const unpacksPast = (maxBytes: number) =>
 export const tooComplex = () => new Unreadable("it is too long or too complex to open here", SEND_LESS);
 export const damaged = () =>
   new Unreadable("it is damaged, or is not what its name says", "Open it, save a new copy, and send that.");
+/** What any failure of a reader becomes. */
+export const asRefusal = (fault: unknown): FileUnavailable =>
+  fault instanceof FileUnavailable ? fault : Object.assign(damaged(), { fault });
 export const hasPassword = () => new Unreadable("it is locked with a password", "Send a copy without one.");
 export const noText = () => new Unreadable("no text was found in it", "If it is a scan, send its pages as images.");
 export const isArchive = () => new Unreadable("it is an archive", "Unpack it, and send the files that matter.");

@@ -149,7 +149,9 @@ export function conformance(host: HostUnderTest) {
       ];
       const withFiles = (platform, text) => platform.mention(text, { files });
       const questions = await Promise.all([...PLATFORMS.map((name) => ask(name, withFiles)), askOnWeb(0, { files })]);
-      await expectWhole(...questions);
+      const note =
+        "`a.log` is long, and only a part of it was read. Ask me to read all of it, or name the part that matters.";
+      await expectWhole(...questions.map((each) => ({ ...each, expected: `${each.expected}\n\n${note}` })));
       for (const { calls } of questions) {
         const request = JSON.stringify(calls().at(-1).body);
         for (const text of ["data:image/png", "Москва", "the last line"]) expect(request).toContain(text);

@@ -1,10 +1,9 @@
-import { FileUnavailable } from "../../contract/errors.ts";
 import { streamOf } from "../../support/bytes.ts";
 import { unlessAborted } from "../../support/time.ts";
 import { checkSize } from "../body.ts";
 import { COPY_PIXELS, MB } from "../limits.ts";
 import { createQueue } from "../queue.ts";
-import { cannotShrink, damaged } from "../refusals.ts";
+import { asRefusal, cannotShrink } from "../refusals.ts";
 import type { Converter, Jobs } from "./contract.ts";
 
 const MAX_BYTES = 20 * MB;
@@ -42,7 +41,7 @@ export function isolateConverter(images: Images | undefined): Converter {
         checkSize(input.bytes.length, MAX_BYTES);
         return unlessAborted<unknown>(jobs[job](input as never), signal).catch((error: unknown) => {
           signal.throwIfAborted();
-          throw error instanceof FileUnavailable ? error : damaged();
+          throw asRefusal(error);
         });
       }) as never,
   };

@@ -66,7 +66,7 @@ export class Archive {
 }
 
 export async function pack(parts: Map<string, string>): Promise<Uint8Array> {
-  const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, dataDescriptor: false, extendedTimestamp: false });
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, extendedTimestamp: false });
   for (const [path, text] of parts) await writer.add(path, new Uint8ArrayReader(new TextEncoder().encode(text)));
   return writer.close();
 }

@@ -1,8 +1,7 @@
-import { FileUnavailable } from "../../contract/errors.ts";
 import type { Excerpt } from "../contract.ts";
 import type { Converter, DocumentType } from "../convert/contract.ts";
 import { createQueue } from "../queue.ts";
-import { damaged, hasPassword, unsupported } from "../refusals.ts";
+import { asRefusal, hasPassword, unsupported } from "../refusals.ts";
 import { tidied } from "../text.ts";
 import { Archive } from "./archive.ts";
 import { odsText } from "./ods.ts";
@@ -74,7 +73,7 @@ export function readOffice(
       return { text: await excerpt.from(tidied([text], signal)), loss };
     } catch (error) {
       signal.throwIfAborted();
-      throw error instanceof FileUnavailable ? error : damaged();
+      throw asRefusal(error);
     }
   });
 }
