@@ -268,14 +268,14 @@ describe.for(PLATFORMS)("on %s", (name) => {
       expect(await traces(world, secret)).toEqual({});
     });
 
-    test("holds for context that the platform still gives as it was", async ({ start }) => {
-      const { world, platform, secret } = await open(start);
+    test("holds for context and readings that the platform still gives as they were", async ({ start }) => {
+      const { world, platform, askWith, secret } = await open(start);
       const root = platform.say("root");
       const [gone, lagging] = [platform.reply(root, "other"), platform.reply(root, secret)];
       const [request] = await platform.remove(gone).webhooks();
       const body = (await request.text()).replaceAll(gone.id, lagging.id);
       await world.post(name === "slack" ? await platform.sign(body) : new Request(request, { body }));
-      await world.ask(platform.reply(root, "hello", { mention: true }));
+      await askWith(platform.reply(root, "hello", { mention: true }), ["read_conversation", {}]);
       expect(world.lastPrompt()).toContain(secret);
       expect(await traces(world, secret)).toEqual({});
     });

@@ -139,7 +139,8 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     if (effects && question.tool === "ship" && !clicks.some(({ approves }) => approves))
       problems.push(`side effect: that of ${tag} ran without approval`);
     if (!effects && answer?.generation.saysDone) problems.push(`side effect: that of ${tag} never ran`);
-    if (effects && !answer?.generation.saysDone && !shows(TELLS_OF_TOOL))
+    const hasLostThread = kind === "thread" && isDeleted(first);
+    if (effects && !answer?.generation.saysDone && !shows(TELLS_OF_TOOL) && !hasLostThread)
       problems.push(`side effect: that of ${tag} ran, and nobody was told`);
 
     const isHeard = (click: Act) =>

@@ -1,15 +1,18 @@
 import type { Quote } from "../../contract/message.ts";
+import type { ToolCallDetail } from "../../contract/reply.ts";
 import type { Arrival } from "../records.ts";
 import { type Amendment, QUOTED_CHANNEL } from "./amend.ts";
 import { messageRow } from "./calls.ts";
 import { fields, has, isTrue, json, object, without } from "./json.ts";
+import { READING_TOOLS } from "./personal-data/redact.ts";
+import { ofRun } from "./personal-data/scan.ts";
 
 // Platforms deliver events in any order. What arrives before the message that it depends on waits for it here.
 
 const input = fields<Arrival>("input");
 const { message } = input;
 const [kept, given] = [fields<Arrival["message"]>("e.message"), fields<Arrival["message"]>("excluded.message")];
-const [m, quote] = [messageRow("m."), fields<Quote>("quote")];
+const [m, quote, detail] = [messageRow("m."), fields<Quote>("quote"), fields<ToolCallDetail>("detail")];
 
 /** Whichever of two events comes second sees what the first has stored. No row exists yet that could be locked. */
 export const lockKey = (key: unknown) =>
@@ -17,6 +20,8 @@ export const lockKey = (key: unknown) =>
 
 /** Stands for the replies in a thread that the bot did not follow when they came. */
 export const repliesKey = (conversation: unknown) => `${conversation} || '/replies'`;
+
+const AMENDMENT = object<Amendment>({ key: "e.key", message: "e.message" });
 
 type Bare = Partial<Arrival["message"]>;
 const IDS = { id: json(message.id), channelId: json(message.channelId) };
@@ -46,7 +51,7 @@ const applyEarlyChanges = `
 create function apply_early_changes(conversation text, keys text[]) returns void
 language plpgsql set search_path from current as $$
 begin
-  perform amend_in(array[conversation], ${object<Amendment>({ key: "e.key", message: "e.message" })})
+  perform amend_in(array[conversation], ${AMENDMENT})
   from threadline.early_events e where ${has(kept.id)} and e.key = any (array(
     select concat_ws('/', c.bot, c.adapter, coalesce(named.workspace, c.workspace_id), named.channel, named.id)
     from threadline.conversations c, threadline.messages m, lateral (
@@ -57,4 +62,21 @@ begin
     where c.id = conversation and m.key = any (keys)));
 end $$`;
 
-export const EARLY_EVENT_FUNCTIONS = [noteChange, applyEarlyChanges];
+/** With the lane's row locked: a search or a reading may have been stored only after the deletion of what it found. */
+const applyToReadings = `
+create function apply_to_readings(turn bigint) returns void
+language plpgsql set search_path from current as $$
+declare
+  t threadline.turns;
+  cited text[];
+begin
+  select * into t from threadline.turns where id = turn;
+  cited := array(select unnest(threadline.cited_ids(detail)) from threadline.tool_calls
+    where ${ofRun("coalesce(t.continues, t.reference)")} and ${detail.toolName} in (${READING_TOOLS}));
+  if cited = '{}' then return; end if;
+  perform amend_in(array[t.conversation_id], ${AMENDMENT}) from threadline.early_events e
+  where e.created_at > t.created_at - interval '1 minute' and ${has(kept.isDeleted)}
+    and starts_with(e.key, substring(t.conversation_id from '^(?:[^/]*/){3}')) and cited && array[${kept.id}, threadline.search_id(e.key)];
+end $$`;
+
+export const EARLY_EVENT_FUNCTIONS = [noteChange, applyEarlyChanges, applyToReadings];

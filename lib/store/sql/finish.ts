@@ -145,6 +145,7 @@ begin
     perform apply_early_changes(conversation, array(
       select conversation || '/context/' || ${seen.id} from jsonb_array_elements(${json(input.context)}) seen));
   end if;
+  if has_checkpoint then perform apply_to_readings(lane.turn_id); end if;
   perform settle_amendments(lane.turn_id);
   perform settle_spend(lane, input);
   perform tally_turn(lane);
