@@ -54,6 +54,8 @@ export type StoredMessage = IncomingMessage & {
   opens: boolean;
   /** A stop or its deletion came before its turn did. */
   isCancelled?: boolean;
+  /** It has no words, and only fetches the replies to a mention whose edit was answered in its place. */
+  onlyCatchesUp?: boolean;
   /** An expiry that was brought forward, because a person withdrew its request. */
   isWithdrawal?: boolean;
 };

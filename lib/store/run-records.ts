@@ -5,13 +5,23 @@ import { fromBase64, toBase64 } from "../support/bytes.ts";
 import { wellFormed } from "../support/text.ts";
 import { wholeCheckpoint } from "./checkpoints.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
+import { checkpointIn } from "./sql/calls.ts";
 import { artifacts, conversations, messages, runs, toolCalls, turns } from "./tables/core.ts";
 
 export type Records = ReturnType<typeof createRecords>;
 
-/** A tool may report after its run's message was deleted. The lock makes a deletion that is under way go first. */
-const isWanted = (id: string) =>
-  sql`(select is_forgotten from ${turns} where reference = split_part(${id}, '-', 1) limit 1 for share) is not true`;
+const checkpoint = checkpointIn("later.checkpoint");
+
+/**
+ * A tool may report after its message was deleted, or after its turn's end has struck out what was edited. The lock
+ * makes either go first if it is under way.
+ */
+const isWanted = (id: string) => sql`(
+  select t.is_forgotten or (t.status <> 'running' and not exists (
+    select from threadline.conversations c join threadline.lanes l on l.id = c.lane_id
+      join threadline.turns later on later.id = l.turn_id
+    where c.id = t.conversation_id and ${sql.raw(`${checkpoint.run.id}`)} = t.reference))
+  from threadline.turns t where t.reference = split_part(${id}, '-', 1) limit 1 for share) is not true`;
 
 /** What runs leave behind: their state while they wait, their calls, their files and their traces. */
 export function createRecords(db: Database, bot: string) {

@@ -25,7 +25,8 @@ export async function catchUp(
   const lateMs = claim.turn.startedAt - question.sentAt;
   const mayBeOvertaken = hasWaited || question.maybeOvertaken || lateMs > OVERTAKEN_AFTER_MS;
   // What followed an old message, or came before the edit that added the mention, was not written to the bot.
-  if (!question.opens || !mayBeOvertaken || question.isDM || lateMs >= CATCH_UP_WITHIN_MS) return;
+  if (!(question.opens || question.onlyCatchesUp) || !mayBeOvertaken || question.isDM || lateMs >= CATCH_UP_WITHIN_MS)
+    return;
   async function storeReplies(): Promise<void> {
     for (const message of (await platform.adapter.history?.later?.(question)) ?? []) {
       if (handlerFor(settings, message) === false || (question.isEdit && message.sentAt < question.sentAt)) continue;

@@ -1,7 +1,7 @@
 import type { ActionHandler, Handler } from "../config/options.ts";
 import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Action } from "../contract/message.ts";
-import { BOT_LIMIT, WHY } from "../reply/notices.ts";
+import { BOT_LIMIT, STOPPED, WHY } from "../reply/notices.ts";
 import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Turn } from "./claim.ts";
@@ -70,10 +70,11 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
   const refusal = await screenTurn(parts, turn);
   if (refusal) return end(refusal);
   if ((kind === "click" && !action) || kind === "expiry") return onClick(parts, turn);
-  // A run that had begun must still say which of its tools have run.
-  const isCutShort = run && claim.turn.isStopped;
-  if (!isCutShort && claim.messages.every(({ isCancelled }) => isCancelled))
-    return end(saying(undefined, WHY.cancelled));
+  if (claim.messages.every(({ isCancelled }) => isCancelled)) {
+    if (!claim.turn.isStopped) return end(saying(undefined, WHY.cancelled));
+    // An earlier attempt may have shown some words. A run that is on record also says which of its tools have run.
+    if (!run) return end({ ...saying(STOPPED), status: "stopped" });
+  }
   const { botTurns } = claim.conversation;
   if (author.isBot && botTurns >= settings.maxBotTurns) {
     const posts = botTurns === settings.maxBotTurns ? { notice: { text: BOT_LIMIT } } : {};

@@ -280,6 +280,17 @@ describe.for(PLATFORMS)("on %s", (name) => {
       expect(await traces(world, secret)).toEqual({});
     });
 
+    test("a reply is answered when an edit of its mention has overtaken that too", async ({ start }) => {
+      const { world, platform } = await open(start);
+      const root = platform.mention("first");
+      const late = await heldUp(root);
+      await world.ask(platform.reply(root, "second"));
+      await sleep(3);
+      await world.ask(platform.edit(root, "first, edited", { mention: true }));
+      for (const event of [late, late]) await world.ask(event);
+      expect(world.texts(root)).toEqual([expect.stringContaining("first, edited"), expect.stringContaining("second")]);
+    });
+
     test("a reply that overtakes its mention is answered, however soon that is stored", async ({ start }) => {
       const { world, platform } = await open(start);
       const root = platform.mention("first");

@@ -149,6 +149,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       lose(clicks.filter(isHeard), `a click for ${tag} did nothing`);
     // In web chat, a reply that has waited for a person moves to the end.
     if (kind === "channel" && ownCards.length) return undefined;
+    if (sharesCard) return undefined;
     const [response] = [...ownCards, ...failures, ...answers];
     // Questions that share an answer must have reached the model in their order.
     const covers = response?.covers ?? response?.generation?.covers ?? [tag];

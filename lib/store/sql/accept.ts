@@ -1,4 +1,4 @@
-import type { Arrival, Fenced } from "../records.ts";
+import type { Arrival, Fenced, StoredMessage } from "../records.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
 import { ON_EVERY_TURN } from "./claim.ts";
 import { lockKey, repliesKey } from "./early-events.ts";
@@ -8,6 +8,10 @@ const message = fields<Arrival["message"]>("message");
 const [overtaker, early] = [fields<Arrival["message"]>("overtaker"), fields<Arrival["message"]>("e.message")];
 const result = fields<Result<"accept">>("result");
 const { details } = messageRow();
+const ONLY_CATCHES_UP = literal<StoredMessage>({
+  ...{ onlyCatchesUp: true, isCancelled: true, maybeOvertaken: true },
+  ...{ text: "", attachments: [], quotes: [] },
+});
 const IGNORED = literal<Result<"accept">>({ outcome: "ignored" });
 
 /**
@@ -97,6 +101,16 @@ begin
     follows and (opens or starts_following))
   on conflict do nothing;
   if not found then
+    -- Its edit came first and passed for one that adds the mention, so the replies between the two were not fetched.
+    if ${message.kind} = 'mention' and not ${has(message.isEdit)} and exists (
+      select from threadline.messages m where key = ${input.key} and m.opens and ${has(details.isEdit)}
+    ) then
+      return accept(${without(input.rates)} || ${object<Pick<Arrival, "key" | "hides" | "message">>({
+        key: `${input.key} || '/original'`,
+        hides: "true",
+        message: `${without(message.bareText, message.reserve, message.control)} || ${ONLY_CATCHES_UP}`,
+      })});
+    end if;
     return ${object<Result<"accept">>({ outcome: "'duplicate'", claim: "claim_again(lane, input)" })};
   end if;
 
