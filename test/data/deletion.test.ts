@@ -111,6 +111,20 @@ describe.for(PLATFORMS)("on %s", (name) => {
     expect(await admin(world, "GET", `/why?q=${before.turns[0].reference}`)).toMatchObject({ outcome: "answered" });
   });
 
+  test("what a later turn read on in its long file goes too", async ({ start }) => {
+    const { world, platform, askWith, secret } = await open(start);
+    const data = `${"a line of no interest\n".repeat(8000)}last ${secret}`;
+    const root = platform.mention("hello");
+    await world.ask(root);
+    const said = platform.reply(root, "see", { files: [{ name: "long.txt", mimeType: "text/plain", data }] });
+    await world.ask(said);
+    const search = ["read_attachment", { id: "long.txt", search: "last" }];
+    await askWith(platform.reply(root, "And its end?"), search, ["refund", { order: "A" }]);
+    expect(await placesOf(world, secret)).toEqual(expect.arrayContaining(["runs", "tool_calls"]));
+    await world.ask(platform.remove(said));
+    expect(await traces(world, secret)).toEqual({});
+  });
+
   test("a turn that is answering it stops, and a tool that reports late stores nothing", async ({ start }) => {
     const [release, done] = [Promise.withResolvers(), Promise.withResolvers()];
     const slow = recorded({}, async ({ order }, context) => {
@@ -182,7 +196,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
         ? { attachments: [{ is_share: true, ts: id, channel_id: channel, text }] }
         : {
             message_snapshots: [{ message: { content: text } }],
-            message_reference: { type: 1, message_id: id, channel_id: channel },
+            message_reference: { type: 1, message_id: id, channel_id: channel, guild_id: platform.guildId },
           };
     const change = () => world.ask(platform[how]({ ...said, id, channel }, "the key is another"));
     if (when === "before") await change().then(() => world.ask(platform.mention("See this", { extra })));

@@ -3,10 +3,11 @@ import type { Quote } from "../../contract/message.ts";
 import type { ToolCallDetail } from "../../contract/reply.ts";
 import type { Arrival } from "../records.ts";
 import { type Details, messageRow } from "./calls.ts";
-import { type Gone, textsOf } from "./forget/copies.ts";
+import { MAX_HISTORY_MESSAGE_CHARS } from "./claim.ts";
+import { type Gone, textsOf, WITHOUT_RESULT } from "./forget/copies.ts";
 import { DELETED, MIN_WORD_CHARS } from "./forget/words.ts";
 import { fields, has, isTrue, json, key, literal, object, pathTo, without } from "./json.ts";
-import { READING_TOOLS } from "./personal-data/redact.ts";
+import { CITING_TOOLS } from "./personal-data/redact.ts";
 
 /** An edit or a deletion, as a running turn or `early_events` keeps it. */
 export type Amendment = Pick<Arrival, "key" | "message"> & { gone?: Gone };
@@ -23,6 +24,8 @@ const BLANK = literal<Details>({ isDeleted: true, isCancelled: true, attachments
 const sourceOf = (row: string) => `threadline.search_source(${row}.text, ${row}.details)`;
 const countFiles = (row: typeof m) =>
   `(select count(*) from jsonb_path_query(${json(row.details.attachments)}, '$[*]') file where not ${has(file.isLink)})`;
+/** A message that is too long for a prompt is read like a file. */
+const LOST_FILE = `${countFiles(old)} > ${countFiles(m)} or (length(old.text) > ${MAX_HISTORY_MESSAGE_CHARS} and m.text = '')`;
 
 /** Of the row `m`, as the index `messages_quoting` has it. */
 const QUOTED_IDS = "'$.quotes[*].original.id'";
@@ -31,7 +34,7 @@ const MAY_QUOTE = `m.details @? ${QUOTED_IDS} and jsonb_path_query_array(m.detai
 export const QUOTED_CHANNEL = `coalesce(${quote.original.channelId}, ${m.details.channelId}, c.channel_id)`;
 const IS_QUOTE = `(${quote.original.id}, ${QUOTED_CHANNEL}) = (${message.id}, ${message.channelId})`;
 /** Of a row of `tool_calls`, as the index `tool_calls_citing` has it. */
-const CITES = `${detail.toolName} in (${READING_TOOLS}) and threadline.cited_ids(detail) && cited`;
+const CITES = `${detail.toolName} in (${CITING_TOOLS}) and threadline.cited_ids(detail) && cited`;
 
 /** The keys under which a conversation may hold a message: as itself, as context, as a page of an answer, or in a rerun. */
 const keysOf = `
@@ -81,12 +84,12 @@ language sql set search_path from current as $$
     and (not ${has(m.details.isDeleted)} or (is_deleted and ${has(change.gone)}))
     and (is_deleted or ${json(message.sentAt)} >=
       coalesce(${json(m.details.editedAt)}, case when ${has(m.details.isEdit)} then ${json(m.details.sentAt)} end, '0'))
-  returning m.turn_id, m.role, ${sourceOf("old")}, ${sourceOf("m")}, ${countFiles(old)} > ${countFiles(m)}
+  returning m.turn_id, m.role, ${sourceOf("old")}, ${sourceOf("m")}, ${LOST_FILE}
 $$`;
 
 /** A quote never gains words by an edit, as it may stand before other people than its original does. */
 const amendQuotes = `
-create function amend_quotes(reached text[], change jsonb) returns table (turn bigint, before text, after text)
+create function amend_quotes(reached text[], change jsonb) returns table (turn bigint, before text, after text, lost_file boolean)
 language sql set search_path from current as $$
   update threadline.messages m set details = m.details || jsonb_build_object(
     ${key(details.quotes)}, (
@@ -102,7 +105,7 @@ language sql set search_path from current as $$
           and not ${json(message.attachments)} @> jsonb_build_array(jsonb_build_object(${key(file.id)}, ${json(file.id)})))))
   from threadline.messages old, threadline.conversations c
   where old.key = m.key and c.id = m.conversation_id and c.id = any (reached) and ${MAY_QUOTE}
-  returning m.turn_id, ${sourceOf("old")}, ${sourceOf("m")}
+  returning m.turn_id, ${sourceOf("old")}, ${sourceOf("m")}, ${LOST_FILE}
 $$`;
 
 /**
@@ -140,6 +143,7 @@ begin
   end loop;
   if not ${isTrue(message.author.isBot)} then
     for r in select * from amend_quotes(reached, change) where turn is not null loop
+      lost_file := lost_file or r.lost_file;
       seen := seen || r.turn;
       before := concat_ws(chr(10), before, r.before);
       after := concat_ws(chr(10), after, r.after);
@@ -151,8 +155,7 @@ begin
       '$.value.messages[*] ? (@.id == $id).text', jsonb_build_object('id', ${message.id}), true) #>> '{}' as words
     from threadline.tool_calls where conversation_id = any (reached) and ${CITES} and not ${isTrue(message.author.isBot)}
   loop
-    update threadline.tool_calls set detail = strike(detail, null) || jsonb_build_object(${key(detail.input)}, ${json(detail.input)})
-    where id = r.id;
+    update threadline.tool_calls set detail = ${WITHOUT_RESULT} where id = r.id;
     readers := readers || r.run;
     before := concat_ws(chr(10), before, r.words);
   end loop;

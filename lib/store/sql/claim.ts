@@ -15,7 +15,7 @@ const saved = checkpointIn("saved");
 const [m, h, head, waiting] = [messageRow("m."), messageRow("h."), messageRow("head."), messageRow("waiting.")];
 
 const MAX_MESSAGES_IN_TURN = 20;
-const MAX_HISTORY_MESSAGE_CHARS = 40_000;
+export const MAX_HISTORY_MESSAGE_CHARS = 40_000;
 
 /** These statements find rows by key, so one plan suits all values. Planning them afresh cost a fifth of their time. */
 export const ON_EVERY_TURN = "set search_path from current set plan_cache_mode = force_generic_plan";

@@ -4,7 +4,7 @@ import type { Arrival } from "../records.ts";
 import { type Amendment, QUOTED_CHANNEL } from "./amend.ts";
 import { messageRow } from "./calls.ts";
 import { fields, has, isTrue, json, object, without } from "./json.ts";
-import { READING_TOOLS } from "./personal-data/redact.ts";
+import { CITING_TOOLS } from "./personal-data/redact.ts";
 import { ofRun } from "./personal-data/scan.ts";
 
 // Platforms deliver events in any order. What arrives before the message that it depends on waits for it here.
@@ -72,7 +72,7 @@ declare
 begin
   select * into t from threadline.turns where id = turn;
   cited := array(select unnest(threadline.cited_ids(detail)) from threadline.tool_calls
-    where ${ofRun("coalesce(t.continues, t.reference)")} and ${detail.toolName} in (${READING_TOOLS}));
+    where ${ofRun("coalesce(t.continues, t.reference)")} and ${detail.toolName} in (${CITING_TOOLS}));
   if cited = '{}' then return; end if;
   perform amend_in(array[t.conversation_id], ${AMENDMENT}) from threadline.early_events e
   where e.created_at > t.created_at - interval '1 minute' and ${has(kept.isDeleted)}

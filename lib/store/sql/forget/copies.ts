@@ -1,7 +1,9 @@
+import type { ToolCallDetail } from "../../../contract/reply.ts";
 import { factsKey } from "../../facts.ts";
 import type { Run } from "../../run.ts";
 import { checkpointIn, type Details, messageRow } from "../calls.ts";
 import { type Field, fields, has, isTrue, json, key, literal, without } from "../json.ts";
+import { FILE_TOOL } from "../personal-data/redact.ts";
 import { ofRun } from "../personal-data/scan.ts";
 import { DELETED } from "./words.ts";
 
@@ -19,6 +21,7 @@ export interface Gone {
 }
 
 const gone = fields<Gone>("gone");
+const detail = fields<ToolCallDetail>("detail");
 const [{ details }, m] = [messageRow(), messageRow("m.")];
 const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<Run>("state")];
 
@@ -28,6 +31,9 @@ const TURNS_REACHED = 500;
 const WORDS_IN_A_HURRY = 20;
 
 export const textsOf = (list: Field) => `array(select jsonb_array_elements_text(${json(list)}))`;
+
+/** Of a row of `tool_calls`. */
+export const WITHOUT_RESULT = `strike(detail, null) || jsonb_build_object(${key(detail.input)}, ${json(detail.input)})`;
 
 /** Of the row `t` of `turns`. A click's turn names its run only once it has taken that up. */
 const RUN = `coalesce(t.continues, ${checkpoint.run.id}, case when t.status = 'running' then (
@@ -168,6 +174,9 @@ begin
   loop
     -- It would act on words with holes. Its end comes here again.
     continue when r.run = running_run and not stops;
+    -- A call does not say for certain which file it read, and the others can be read again.
+    update threadline.tool_calls set detail = ${WITHOUT_RESULT}
+    where ${isTrue(gone.lostFile)} and ${ofRun("r.run")} and ${detail.toolName} = ${FILE_TOOL};
     is_own := r.run = any (own_runs) or coalesce(r.redone = any (own_runs), false);
     if clock_timestamp() > hurries_at then telltales := telltales[:${WORDS_IN_A_HURRY}]; end if;
     words := case when is_own then own_words else telltales end;
@@ -198,7 +207,7 @@ begin
 
   -- A waiting run's prompt holds the history as plain text. It goes on without that, or without what it has read.
   words := array(select word from unnest(own_words) word where strpos(standing, lower(word)) = 0);
-  update threadline.runs set state = redact(state, jsonb_build_object('isNear', ${json(gone.readers)} ? id,
+  update threadline.runs set state = redact(state, jsonb_build_object('isNear', ${json(gone.readers)} ? id or ${isTrue(gone.lostFile)},
     'isTouched', is_whole and held((${json(state.paused.prompt)} - 0)::text, words) <> '{}'))
   where id in (select run_id from threadline.requests where conversation_id = conversation.id and status = 'open')
     and id is distinct from running_run and id <> all (own_runs) and (is_whole or ${json(gone.readers)} ? id);

@@ -19,8 +19,10 @@ const MAX_DEPTH = 100;
 /** They tell the code what a record is and where it belongs, whatever a person is called. */
 const STRUCTURAL = "{kind,type,status,role,control,toolName,agent,workspaceId,channelId,threadId,channel,channelKey}";
 
-/** Their results are other people's messages. */
-export const READING_TOOLS = "'search_history', 'read_conversation'";
+/** Their results are other people's messages, by id. */
+export const CITING_TOOLS = "'search_history', 'read_conversation'";
+export const FILE_TOOL = "'read_attachment'";
+export const READING_TOOLS = `${CITING_TOOLS}, ${FILE_TOOL}`;
 
 /** A pattern for any of these strings as a whole word, also after a line break in JSON. Null if there are none. */
 const anyWord = String.raw`
