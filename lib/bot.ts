@@ -31,9 +31,10 @@ import { createSummaries } from "./store/summaries.ts";
 import { createVault } from "./store/vault.ts";
 import { createLog, secretsBlanker } from "./support/log.ts";
 import { reactionTools } from "./tools/reactions.ts";
-import { createTurns } from "./turn/lane.ts";
+import { createCapacity, type SharedRoom } from "./turn/capacity.ts";
+import { createTurns, type Turns } from "./turn/lane.ts";
 import { createNames, type Names } from "./turn/people.ts";
-import { recover } from "./turn/recovery.ts";
+import { Recovery } from "./turn/recovery.ts";
 import { readTrace } from "./turn/trace.ts";
 
 /** What a bot runs on. */
@@ -53,7 +54,11 @@ export interface Surroundings {
   /** For a host that cannot start a process to convert a file. */
   converter?: MediaServices["converter"];
   writeLog?(line: string): void;
-  /** For a host that starts the same bot many times in one process. */
+  shared?: Shared | undefined;
+}
+
+/** What belongs to the process. A host that starts the same bot many times in one gives each the same object. */
+export interface Shared extends SharedRoom {
   names?: Names;
 }
 
@@ -74,7 +79,7 @@ function coordinatorOf({ channels }: BotOptions, { id, dedupeTtlMs }: Settings, 
 export type Bot = Awaited<ReturnType<typeof buildBot>>;
 
 /** Builds the parts, from the bottom up. It makes no request. */
-export async function buildBot(options: BotOptions, services: Services, names = createNames()) {
+export async function buildBot(options: BotOptions, services: Services, shared: Shared = {}) {
   const { environment, fetch, log, stores, converter } = services;
   const { env, isDevelopment, PUBLIC_URL: publicUrl } = environment;
   const { db } = stores;
@@ -83,6 +88,9 @@ export async function buildBot(options: BotOptions, services: Services, names = 
 
   const coordinator = coordinatorOf(options, settings, services);
   const store = await createStore(db, id, settings.history);
+  const capacity = createCapacity(shared, environment, store, log);
+  shared.names ??= createNames();
+  const { names } = shared;
   const vault = createVault(db, id);
   const facts = createFacts(db, id);
   const summaries = createSummaries(db);
@@ -91,7 +99,7 @@ export async function buildBot(options: BotOptions, services: Services, names = 
   const deployment = { name: environment.deployment, isDevelopment, publicUrl };
   const platforms = await createPlatforms(
     options,
-    { botId: id, userName, deployment, env, fetch, log, vault, stores },
+    { botId: id, userName, deployment, env, fetch, log, vault, stores, rateLimits: capacity.rateLimits },
     (...change) => setInstalled(db, id, ...change),
   );
   const modelWatch = createModelWatch(coordinator, log);
@@ -132,37 +140,41 @@ export async function buildBot(options: BotOptions, services: Services, names = 
     getTools: () => reactionTools(options.channels),
     trace: (reference) => readTrace(records, reference),
   };
-  const turns = createTurns({
+  const recovery = new Recovery({ store, coordinator, capacity, turns: () => turns, log });
+  const turns: Turns = createTurns({
     ...{ settings, platforms, agents, models, policy, privacy, files, mcp, schedules, running, arrivalOf, alerts, log },
-    ...{ store, coordinator, records, facts, summaries, names },
+    ...{ store, coordinator, records, facts, summaries, names, capacity, onRoom: recovery.onRoom },
     fetchProviderFile: createFileFetcher(env, fetch),
     providerFiles: providerFilesOf(env, fetch),
     blankSecrets: secretsBlanker(env),
     warned: new Set(),
   });
   const health = createHealth(store, environment.usesNeon, log);
-  const inbox = createInbox({ settings, store, coordinator, privacy, turns, arrivalOf, log }, health.doubt);
+  const inbox = createInbox(
+    { settings, store, coordinator, privacy, turns, capacity, recovery, arrivalOf, log },
+    health.doubt,
+  );
 
   return {
     ...running,
     ...{ environment, fetch, options, settings },
     ...{ stores, db, store, coordinator, records, facts, summaries, names },
     ...{ platforms, agents, models, modelWatch, policy, privacy, files, mcp, schedules },
-    ...{ arrivalOf, inbox, turns, alerts, health },
+    ...{ arrivalOf, inbox, turns, capacity, recovery, alerts, health },
     connections: watchConnections(platforms, coordinator, log),
     pruneIfDue: dailyPruning({ id, settings, environment, stores, coordinator, platforms, records, names, log }),
-    /** Resumes what is due. A host that keeps an alarm for each conversation names it. It never rejects. */
-    async wake(host: Host, conversationId?: string): Promise<void> {
-      const telling = alerts.tellHeld(host, conversationId);
-      await recover({ store, coordinator, turns, log }, host, conversationId);
+    /** Resumes what is due. It never rejects. */
+    async wake(host: Host): Promise<void> {
+      const telling = alerts.tellHeld(host, host.conversationId);
+      await recovery.sweep(host);
       await telling;
     },
   };
 }
 
 /** Starts a bot on stores that are open already. In production it makes no request. */
-export async function startBot(options: BotOptions, services: Services, names?: Names): Promise<Bot> {
-  const bot = await buildBot(options, services, names);
+export async function startBot(options: BotOptions, services: Services, shared?: Shared): Promise<Bot> {
+  const bot = await buildBot(options, services, shared);
   await assertMayRun(bot.db, bot.environment);
   return bot;
 }
@@ -171,11 +183,11 @@ export async function startBot(options: BotOptions, services: Services, names?: 
 export async function openBot(options: BotOptions, surroundings: Surroundings) {
   if (!options?.channels)
     throw new ConfigError("The bot's configuration must be the default export: export default defineBot({ … }).");
-  const { converter, names } = surroundings;
+  const { converter, shared } = surroundings;
   const connecting = readSurroundings(surroundings);
   const { close, ...stores } = await openStores(connecting, !options.channels.state);
   try {
-    return { ...(await startBot(options, { ...connecting, stores, converter }, names)), close };
+    return { ...(await startBot(options, { ...connecting, stores, converter }, shared)), close };
   } catch (error) {
     await close();
     throw error;

@@ -128,6 +128,8 @@ const replyEntry = entryBase.extend({
   requester: z.string(),
   /** How many of its chain's steps, and of its reasoning parts, come from before its last wait for a person. */
   earlier: z.object({ steps: z.number(), reasonings: z.number() }).optional(),
+  /** Why it is taking longer, while it waits to be tried again. */
+  delay: z.string().optional(),
 });
 
 /** The bot's own sentence, or what a handler posted. */

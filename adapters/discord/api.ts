@@ -1,6 +1,6 @@
 import type { RESTError, RESTRateLimit } from "discord-api-types/v10";
 import { codeOf, hasCode, PlatformError, rateLimitWaitMs, type Trouble } from "../../lib/contract/errors.ts";
-import type { Fetch } from "../../lib/contract/host.ts";
+import type { Fetch, RateLimits } from "../../lib/contract/host.ts";
 import type { TextResponse } from "../../lib/support/exchange.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient, type RateLimit } from "../../lib/support/platform-client.ts";
@@ -37,8 +37,12 @@ type Ids<R extends Route> = Record<Exclude<Params<R>, "application">, string> & 
 export type DiscordApi = ReturnType<typeof createDiscordApi>;
 
 /** The Chat SDK's adapter cuts text at 2,000 characters, does not wait after a 429, and sends no `allowed_mentions`. */
-export function createDiscordApi({ apiUrl, botToken, applicationId }: DiscordSettings, fetch: Fetch) {
-  const client = createPlatformClient(fetch, readLimit);
+export function createDiscordApi(
+  { apiUrl, botToken, applicationId }: DiscordSettings,
+  fetch: Fetch,
+  limits?: RateLimits,
+) {
+  const client = createPlatformClient(fetch, readLimit, limits);
 
   /** `input` is the query of a GET. Otherwise it is the body, sent as JSON unless it is a `FormData`. */
   return async <R extends Route>(route: R, params: Ids<R>, input?: Input<R>): Promise<Result<R>> => {

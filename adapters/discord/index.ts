@@ -30,8 +30,11 @@ async function checkCredentials(api: DiscordApi, botId: string): Promise<string 
   }
 }
 
-function createAdapter(settings: DiscordSettings, { fetch, log, admits }: AdapterServices): Adapter<DiscordPlace> {
-  const api = createDiscordApi(settings, fetch);
+function createAdapter(
+  settings: DiscordSettings,
+  { fetch, log, admits, rateLimits }: AdapterServices,
+): Adapter<DiscordPlace> {
+  const api = createDiscordApi(settings, fetch, rateLimits);
   // A bot's user id is its application's id.
   const botId = settings.applicationId;
   const directory = createDirectory(api, botId);

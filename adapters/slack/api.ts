@@ -1,7 +1,7 @@
 import { encodeSlackApiBody } from "@chat-adapter/slack/api";
 import type { Methods, WebAPICallResult } from "@slack/web-api";
 import { hasCode, PlatformError, type Trouble } from "../../lib/contract/errors.ts";
-import type { Fetch } from "../../lib/contract/host.ts";
+import type { Fetch, RateLimits } from "../../lib/contract/host.ts";
 import type { TextResponse } from "../../lib/support/exchange.ts";
 import { readJson } from "../../lib/support/parse.ts";
 import { createPlatformClient } from "../../lib/support/platform-client.ts";
@@ -78,9 +78,11 @@ export interface Tokens {
 export type SlackApi = ReturnType<typeof createSlackApi>;
 
 /** The Chat SDK's own calls, response URLs and uploads included, drop `Retry-After` and have no time-out. */
-export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch) {
-  const client = createPlatformClient(fetch, ({ status, headers }) =>
-    status === 429 ? { waitMs: retryAfterMs(headers) || 1000 } : undefined,
+export function createSlackApi(apiUrl: string, tokens: Tokens, fetch: Fetch, limits?: RateLimits) {
+  const client = createPlatformClient(
+    fetch,
+    ({ status, headers }) => (status === 429 ? { waitMs: retryAfterMs(headers) || 1000 } : undefined),
+    limits,
   );
 
   const afterRefusal = (error: unknown, token: string) => (isDeadToken(error) ? tokens.replace?.(token) : undefined);

@@ -18,9 +18,9 @@ import { oneWorkspace } from "./workspace.ts";
 export type { SlackOptions };
 
 async function createAdapter(settings: SlackSettings, services: AdapterServices): Promise<Adapter<SlackPlace>> {
-  const { fetch, log, admits } = services;
+  const { fetch, log, admits, rateLimits } = services;
   const { apiUrl, agentView, welcome, botToken, appToken, clientSecret } = settings;
-  const app = { apiUrl, rules: { agentView, welcome, admits }, fetch, log };
+  const app = { apiUrl, rules: { agentView, welcome, admits }, fetch, log, rateLimits };
   if (botToken && clientSecret) log.warn("Slack has a bot token, so it serves one workspace and offers no installs");
   const workspaces = botToken
     ? oneWorkspace(app, botToken)

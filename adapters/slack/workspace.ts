@@ -1,6 +1,6 @@
 import type { Adapter } from "../../lib/contract/adapter.ts";
 import { codeOf, troubleOf } from "../../lib/contract/errors.ts";
-import type { Fetch, Log } from "../../lib/contract/host.ts";
+import type { Fetch, Log, RateLimits } from "../../lib/contract/host.ts";
 import type { Admits } from "../../lib/contract/webhook.ts";
 import { createSlackApi, type Tokens } from "./api.ts";
 import { createDirectory, type TimeLimit } from "./directory.ts";
@@ -19,13 +19,14 @@ export interface App {
   rules: Rules;
   fetch: Fetch;
   log: Log;
+  rateLimits?: RateLimits;
 }
 
 export type Workspace = ReturnType<typeof createWorkspace>;
 
-/** Caches and rate limits are made here, for one token, so no other workspace can share them. */
-export function createWorkspace(app: App, tokens: Tokens) {
-  const api = createSlackApi(app.apiUrl, tokens, app.fetch);
+/** Caches and rate limits are those of one token, so no other workspace can share them. */
+export function createWorkspace(app: App, tokens: Tokens, id = "") {
+  const api = createSlackApi(app.apiUrl, tokens, app.fetch, app.rateLimits?.of(id));
   return { ...app, api, directory: createDirectory(api, app.log) };
 }
 

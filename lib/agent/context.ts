@@ -10,9 +10,11 @@ import type { Prompt } from "../prompt/build.ts";
 import type { Setting } from "../prompt/system.ts";
 import type { Call, CallEvent, Request, Run, ToolStep } from "../store/run.ts";
 import type { Recorder } from "../store/timeline.ts";
+import type { Grant } from "../support/limiter.ts";
 import type { Toolbox } from "./calls/toolbox.ts";
 import type { CodeFiles } from "./code-files.ts";
 import type { GeneratedFile } from "./output/generated-files.ts";
+import type { Queue } from "./step/tries.ts";
 
 /** What a run needs from its turn. Sub-agents share it. */
 export interface RunContext {
@@ -23,6 +25,9 @@ export interface RunContext {
   log: Log;
   record: Recorder;
   meter: Meter;
+  queue: Queue;
+  /** Waits for room for one more tool call in this instance. */
+  roomForCall(): Promise<Grant | undefined>;
   loadModel(model: LanguageModel, setting: string): Promise<LanguageModelV4>;
   isPaused(toolName: string): boolean;
   /** Brings `isPaused` up to date. It throws if all turns have been paused. */

@@ -7,6 +7,7 @@ import {
 } from "ai";
 import { ModelError } from "../model/error.ts";
 import { estimateInput } from "../policy/estimate.ts";
+import { mustWait } from "../policy/hold.ts";
 import { type AssistantParts, type Call, hasFailed, type ToolStep } from "../store/run.ts";
 import { keyOrderOf } from "../support/key-order.ts";
 import { withoutSandboxLinks } from "../support/sandbox-links.ts";
@@ -25,7 +26,8 @@ import { asMarkdown, lastWords, structuredOutputOf } from "./sdk/structured.ts";
 import type { Cut } from "./step/finish-reason.ts";
 import { bindsReasoning } from "./step/provider-options.ts";
 import { callsIn, toAssistantParts } from "./step/response.ts";
-import { generateStep, type Step } from "./step/step.ts";
+import { generateStep } from "./step/step.ts";
+import type { Step } from "./step/tries.ts";
 import { asStored } from "./stored-run.ts";
 
 /** Estimates are rough, and the answer needs room too. */
@@ -182,13 +184,14 @@ class Loop {
     const turn = this.#turn;
     const { agent, steps } = frame;
     const previous = steps.at(-1);
-    const { signal, log, record, meter } = turn;
+    const { signal, log, record, meter, queue } = turn;
     const onInput = toolInputCallbacks(offer.tools, turn, this.#callbacks, () =>
       this.#requests.messages(settings.model, undefined),
     );
     return generateStep({
       ...{ signal, log, record, meter, model: settings.model, toolTokens: offer.tokens, maxRetries: agent.maxRetries },
       fallbacks: agent.fallbacks,
+      queue: { ...queue, patienceMs: Math.min(queue.patienceMs, getTotalTimeoutMs(agent.timeout) ?? Infinity) },
       // A run stays with the model that last answered it.
       first: previous?.fallback,
       mayBeEmpty: Boolean(
@@ -311,7 +314,8 @@ export async function runAgent(frame: Frame, turn: RunContext): Promise<Closing 
   try {
     return await new Loop(frame, turn, callbacks).run();
   } catch (error) {
-    await callbacks.fail(error instanceof ModelError ? (error.cause ?? error) : error);
+    // A run that must wait goes on later.
+    if (!mustWait(error)) await callbacks.fail(error instanceof ModelError ? (error.cause ?? error) : error);
     throw error;
   }
 }

@@ -17,6 +17,7 @@ import type { Readied } from "./ready.ts";
 import type { ModelRequest } from "./step/model-call.ts";
 import { callsIn } from "./step/response.ts";
 import { generateStep } from "./step/step.ts";
+import type { Queue } from "./step/tries.ts";
 
 type Backlog = NonNullable<Awaited<ReturnType<Summaries["unsummarised"]>>>;
 
@@ -26,6 +27,7 @@ export interface SummaryParts {
   models: Pick<Models, "summary">;
   policy: Pick<Policy, "paying">;
   summaries: Summaries;
+  capacity: { queueFor(claim: Claim): Omit<Queue, "patienceMs" | "hasWaited"> };
 }
 
 interface SummaryCall {
@@ -81,6 +83,8 @@ async function summarise(
     const step = await policy.paying(claim.messages[0].standing?.payer ?? {}, (meter) =>
       generateStep({
         ...{ model, toolTokens, meter, log, signal: host.signal, onText() {}, onFailedTry() {} },
+        // It can wait for the next turn's end.
+        queue: { ...parts.capacity.queueFor(claim), patienceMs: 0, hasWaited: () => false },
         requestFor: () => request,
         limits: () => ({ silenceMs: agent.timeoutMs }),
       }),

@@ -103,6 +103,7 @@ export async function createPlatforms(
       ...services,
       name,
       admits,
+      rateLimits: services.rateLimits.of(name),
       onInstallation: (...change) => onInstallation(name, ...change),
       needs: needsOf(bot, name, services.env),
     });

@@ -51,6 +51,8 @@ export function readSettings(options: BotOptions, environment: Environment) {
     },
     maxBotTurns: channels.maxBotTurns ?? 5,
     requestTtlMs: channels.requestTtlMs ?? 24 * 3_600_000,
+    /** How long a turn waits for a provider or a budget, before it gives a reason. */
+    maxWaitMs: environment.MAX_WAIT_MS,
     lockScope: chatOptions.lockScope ?? "thread",
     placeholder: chatOptions.fallbackStreamingPlaceholderText ?? undefined,
     dedupeTtlMs: chatOptions.dedupeTtlMs ?? DEFAULT_DEDUPE_TTL_MS,

@@ -3,7 +3,7 @@ import type { Account } from "./account.ts";
 import type { ChannelRef, Directory } from "./directory.ts";
 import type { Files } from "./files.ts";
 import type { History } from "./history.ts";
-import type { Env, Fetch, Log } from "./host.ts";
+import type { Env, Fetch, Log, RateLimits } from "./host.ts";
 import type { Socket } from "./listener.ts";
 import type { Author, Message, Place } from "./message.ts";
 import type { Found, Page, Search, Shown, Stamp, Style } from "./page.ts";
@@ -114,6 +114,7 @@ export interface AdapterServices {
   fetch: Fetch;
   log: Log;
   vault: Vault;
+  rateLimits: RateLimits;
   /** The bot's own stores, for an adapter of this package. Their shape may change in any release. */
   stores: unknown;
   needs: Needs;

@@ -16,6 +16,8 @@ export interface Host {
   signal: AbortSignal;
   /** Little time is left, so a turn is handed over at its next checkpoint rather than begin another step. */
   isWindingDown?(): boolean;
+  /** The only conversation whose turns it runs, on a host that keeps an alarm for each. */
+  conversationId?: string | undefined;
 }
 
 /** The host's time limit is near. Running the same step again would meet it again, so its text is kept. */
@@ -34,4 +36,18 @@ export interface Alerts {
 export class Stopped extends Error {
   override name = "Stopped";
   override message = "A person stopped the turn";
+}
+
+/** What is known of a service's rate limits, by any name for each. All turns and instances share it. */
+export interface RateLimits {
+  /** Zero while it is open. */
+  waitMs(name: string): number;
+  /** Zero if a request may go now. After a refusal they go one by one, and each of the others is given its own wait. */
+  pass(name: string): number;
+  /** The service says that it would refuse a request before then. */
+  close(name: string, ms: number): void;
+  /** The service has refused a request, and asks for this wait. */
+  refused(name: string, ms: number): void;
+  /** The limits of one part, such as a workspace. */
+  of(part: string): RateLimits;
 }

@@ -86,6 +86,8 @@ export interface ShownReply extends Omit<Trace, "agent"> {
   thinking: string;
   /** How many of its chain's steps, and of its reasoning parts, come from before its last wait for a person. */
   earlier?: { steps: number; reasonings: number } | undefined;
+  /** Why it is taking longer, while it waits to be tried again. */
+  delay?: string | undefined;
   /** Rises when it is to be stored. Within an edition, the text and `thinking` only grow. */
   edition: number;
 }

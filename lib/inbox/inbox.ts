@@ -8,11 +8,13 @@ import type { Privacy } from "../policy/privacy.ts";
 import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
 import { type Coordinator, LOCK_MS } from "../store/coordinator.ts";
 import { messageKey } from "../store/keys.ts";
-import type { Accepted, Arrival, ArrivalOf } from "../store/records.ts";
+import type { Accepted, Arrival, ArrivalOf, Claim } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { upTo } from "../support/cache.ts";
 import { sleep, within } from "../support/time.ts";
+import type { Capacity, Seat } from "../turn/capacity.ts";
 import type { Turns } from "../turn/lane.ts";
+import type { Recovery } from "../turn/recovery.ts";
 import { tellUnstored } from "./tell.ts";
 
 /** Both platforms give up on an acknowledgement after three seconds. */
@@ -34,6 +36,8 @@ export interface InboxParts {
   coordinator: Coordinator;
   privacy: Pick<Privacy, "notePrivate">;
   turns: Pick<Turns, "run" | "stop">;
+  capacity: Pick<Capacity, "seat">;
+  recovery: Pick<Recovery, "noteBacklog">;
   arrivalOf: ArrivalOf;
   log: Log;
 }
@@ -49,7 +53,7 @@ const isInTime = (work: Promise<void> | undefined) =>
 
 /** Stores what was received before it is acknowledged, and starts the turn if its conversation is idle. */
 export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): Inbox {
-  const { settings, coordinator, privacy, turns, arrivalOf, log } = parts;
+  const { settings, coordinator, privacy, turns, capacity, recovery, arrivalOf, log } = parts;
   // Slack sends a mention as two webhooks at once. They share one trip to the store.
   const arrivals = new LRUCache<string, Promise<unknown>>(upTo(2000));
 
@@ -69,10 +73,26 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     const arrival = await arrivalOf(platform, { ...message, maybeOvertaken });
     if (mayRepeat && !amends(message) && (await coordinator.isStored(arrival.key).catch(() => false)))
       return "duplicate";
-    const { outcome, others = [], ...own } = await accept(arrival);
-    for (const { claim, stops } of [own, ...others]) {
-      if (stops) host.waitUntil(turns.stop(stops));
-      if (claim) host.waitUntil(turns.run(claim, host));
+    // Taken first, as the call that stores the message also claims its turn.
+    const seat = capacity.seat(arrival.laneId, message.author.userId, arrival.stopsTurn);
+    const accepting = accept(seat ? arrival : { ...arrival, mustWait: true });
+    const run = (claim: Claim | undefined, at: Seat) =>
+      host.waitUntil(turns.run(claim, { host, seat: at, isContested: false }));
+    const {
+      outcome,
+      claim,
+      stops,
+      others = [],
+    } = await accepting.catch((error: unknown) => {
+      if (seat) run(undefined, seat);
+      throw error;
+    });
+    for (const lane of [stops, ...others.map((other) => other.stops)]) if (lane) host.waitUntil(turns.stop(lane));
+    if (seat) run(claim, seat);
+    else if (outcome === "stored") recovery.noteBacklog(host);
+    for (const other of others) {
+      const itsSeat = other.claim && capacity.seat(other.claim.laneId, message.author.userId, true);
+      if (itsSeat) run(other.claim, itsSeat);
     }
     // Most changes start nothing, so their wake-up is not armed beforehand.
     if (others.length) await host.wakeIn(LOCK_MS);

@@ -8,6 +8,18 @@ import { TimeoutError } from "../support/time.ts";
 
 const MAX_REASON_CHARS = 1000;
 const TOO_LONG = /context|too long|too many tokens|token (limit|count)|maximum.{0,40}tokens/i;
+const OVERLOADED = /overloaded|rate_?limit|resource_exhausted|\bunavailable/i;
+const BROKEN = /terminated|fetch failed|network|socket|connection/i;
+/** OpenAI answers 429 to a prompt that is larger than a whole minute's allowance. */
+const NEVER_FITS = /request too large/i;
+
+/** A stream that ended before its answer did. */
+export class BrokenStream extends Error {
+  override name = "BrokenStream";
+}
+
+/** The agent's own `timeout`, which no later try would keep. */
+export class OverTime extends TimeoutError {}
 
 export interface CallFailure {
   name?: string;
@@ -79,6 +91,26 @@ function refusalOf({ statusCode = 0, type, code, message }: ReturnType<typeof re
   return (SIGNS.find(([, , words]) => words.test(said)) ?? SIGNS.find(([, all]) => all.includes(status)))?.[0];
 }
 
+function retryAfterMsOf(cause: unknown): number {
+  const { responseHeaders = (Object(Object(cause).cause) as CallFailure).responseHeaders } = Object(
+    cause,
+  ) as CallFailure;
+  const after = responseHeaders?.["retry-after"] ?? "";
+  const ms = Number(responseHeaders?.["retry-after-ms"]) || 1000 * Number(after) || Date.parse(after) - Date.now();
+  return ms > 0 ? Math.ceil(ms) : 0;
+}
+
+/** Whether it is the kind of failure that an outage gives. An error inside a stream may have no status. */
+function isOutage(cause: unknown, { statusCode, type, code }: ReturnType<typeof read>): boolean {
+  const { isRetryable } = Object(cause) as CallFailure;
+  if (statusCode) return isRetryable ?? (statusCode >= 500 || statusCode === 408);
+  if (cause instanceof TimeoutError) return !(cause instanceof OverTime);
+  if (isRetryable || cause instanceof BrokenStream || /server_error|api_error|timeout/.test(`${type} ${code}`))
+    return true;
+  const deeper = cause instanceof Error ? [cause, cause.cause] : [];
+  return deeper.some((each) => each instanceof Error && BROKEN.test(each.message));
+}
+
 /** What gives messages their shape, as opposed to what was said in them. */
 const STRUCTURE = new Set(["role", "type", "mediaType", "toolName", "toolCallId", "providerOptions"]);
 
@@ -101,6 +133,14 @@ export class ModelError extends Error {
   readonly isTooLong: boolean;
   /** No other prompt would have fared better. */
   readonly isAboutAccount: boolean;
+  /** The provider says that it has no room now. */
+  readonly isBusy: boolean;
+  /** It is busy, or the failure is one that an outage gives. */
+  readonly mayPass: boolean;
+  /** The same request is sure to fail again. */
+  readonly isFinal: boolean;
+  /** The wait that the provider asks for, or zero. */
+  readonly retryAfterMs: number;
   readonly refusal: Refusal | undefined;
   /** As `MODEL` would name it. */
   readonly model: string | undefined;
@@ -118,11 +158,21 @@ export class ModelError extends Error {
     this.type = said.type;
     this.code = said.code;
     this.refusal = refusalOf(said);
+    const { name, isRetryable } = Object(cause) as CallFailure;
+    const { statusCode = 0 } = said;
+    const neverFits = statusCode === 429 && NEVER_FITS.test(this.message);
+    const saysBusy = [429, 503, 529].includes(statusCode) || OVERLOADED.test(`${said.type} ${said.code}`);
+    this.isBusy = saysBusy && !neverFits && !this.refusal && statusCode !== 413;
     // A firewall answers 403 to a prompt that it dislikes.
-    this.isAboutAccount = said.statusCode === 429 || Boolean(this.refusal && this.refusal !== "access");
-    const isUnsupported = (cause as CallFailure | undefined)?.name === "AI_UnsupportedFunctionalityError";
-    this.refusedPrompt = ([400, 413, 415, 422].includes(said.statusCode ?? 0) || isUnsupported) && !this.isAboutAccount;
-    this.isTooLong = this.refusedPrompt && TOO_LONG.test(this.message);
+    this.isAboutAccount = this.isBusy || Boolean(this.refusal && this.refusal !== "access");
+    const isObjection = [400, 413, 415, 422].includes(statusCode) || name === "AI_UnsupportedFunctionalityError";
+    this.refusedPrompt = (isObjection || neverFits) && !this.isAboutAccount;
+    this.isTooLong = this.refusedPrompt && (neverFits || TOO_LONG.test(this.message));
+    this.mayPass = this.isBusy || (!this.refusal && !this.refusedPrompt && isOutage(cause, said));
+    const isTurnedDown =
+      this.refusedPrompt || this.refusal === "credit" || (isRetryable === false && statusCode >= 400);
+    this.isFinal = isTurnedDown && !this.mayPass;
+    this.retryAfterMs = this.mayPass ? retryAfterMsOf(cause) : 0;
   }
 
   /** The provider's reason, less secrets and whatever also stands in the request's messages. */

@@ -1,4 +1,5 @@
 import type { Accounts, Amounts, Ask, Exhausted, Reserved } from "../store/budgets.ts";
+import { Busy } from "../support/limiter.ts";
 import { sleep, unlessAborted } from "../support/time.ts";
 
 const FIRST_WAIT_MS = 50;
@@ -33,6 +34,10 @@ export class Halt extends Error {
     this.obstacle = obstacle;
   }
 }
+
+/** Whether it is only a matter of time. */
+export const mustWait = (error: unknown): boolean =>
+  error instanceof Busy || (error instanceof Halt && error.obstacle.kind === "busy");
 
 export interface HoldOptions {
   accounts: Accounts;
@@ -104,7 +109,7 @@ export class Hold {
       const { granted, exhausted, isBusy } = await reserve(ask, signal);
       this.#ceiling = this.#ceilingOf(spent, granted);
       // Its own calls may give back enough when they end.
-      if (isBusy || (exhausted && keep.tokens >= 1)) return { kind: "busy" };
+      if (isBusy || (exhausted && keep.tokens >= 1 && !cannotWait)) return { kind: "busy" };
       if (exhausted) return { kind: exhausted.isTooSmall ? "tooLarge" : "spent", ...exhausted };
     }
     signal.throwIfAborted();

@@ -2,7 +2,7 @@ import type { LanguageModelV4Usage } from "@ai-sdk/provider";
 import type { Price } from "../config/policy.ts";
 import type { Amounts } from "../store/budgets.ts";
 import { estimateInput, estimateOutput, MARGIN, type Metered } from "./estimate.ts";
-import { Halt, type Hold, NOTHING, plus } from "./hold.ts";
+import { Halt, type Hold, mustWait, NOTHING, plus } from "./hold.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
 
 /** With room for less, a call is not worth its prompt. */
@@ -105,7 +105,7 @@ export function createMeter(hold: Hold, { priceOf, noteFixedTokens, outputTokens
           written += piece;
           return true;
         } catch (error) {
-          if (!(error instanceof Halt)) throw error;
+          if (!(error instanceof Halt) || mustWait(error)) throw error;
           written = allowed;
           return false;
         }

@@ -19,6 +19,8 @@ export interface SavedDelivery {
   posts: SavedPost[];
   /** The turn had no message but those of its posts. */
   isComplete?: boolean | undefined;
+  /** All of those were finished, so there is nothing to ask the platform. */
+  isAtRest?: boolean | undefined;
 }
 
 export interface DeliveryOptions extends SurfaceOptions {
@@ -91,7 +93,7 @@ export class Delivery {
     const hasUnrecorded = saved && (isContested || !saved.isComplete);
     const calmAt = Date.now() + Math.max(0, (lateWritesUntil ?? 0) - performance.now());
     this.#surface = new Surface(options, saved?.place, hasUnrecorded ? calmAt : undefined);
-    this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved);
+    this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved && (hasUnrecorded || !saved.isAtRest));
     this.#lateWritesUntil = lateWritesUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
     this.#typing = new Typing(options.adapter.lifecycle?.typing, options.log, async () => {
@@ -142,6 +144,11 @@ export class Delivery {
     this.#wake(final);
   }
 
+  /** Takes a post down, if there is one. */
+  withdraw(key: string): void {
+    if (this.#posts.has(key)) this.set(key, { text: "" }, true);
+  }
+
   isFinal = (key: string): boolean => this.#posts.get(key)?.final ?? false;
 
   get wasRefused(): boolean {
@@ -157,6 +164,7 @@ export class Delivery {
       place: this.#surface.isOpen ? this.#surface.place : undefined,
       posts: this.#all.map((post) => post.save(this.#lateWritesUntil !== undefined && !this.isScarce)),
       isComplete: this.#surface.ownership.knowsAll && !this.#surface.spares.length,
+      isAtRest: this.#isAtRest || undefined,
     };
   }
 
@@ -194,6 +202,12 @@ export class Delivery {
     if (this.#isSilent) await this.#options.adapter.lifecycle?.dismiss?.(this.#surface.place).catch(() => {});
   }
 
+  /** Resolves when all is shown, and no sign says that more is being written. */
+  async rest(): Promise<void> {
+    await this.settled();
+    await this.#typing.stop(false);
+  }
+
   abandon(): void {
     this.#typing.pause();
     this.#endNap?.();
@@ -215,6 +229,11 @@ export class Delivery {
     if (!this.#refusal) return;
     clearTimeout(this.#refusal.timer);
     log.warn("The pages of an earlier attempt could not be written again", { error: this.#refusal.error });
+  }
+
+  get #isAtRest(): boolean {
+    const isSure = !this.#loop && !this.#needsLastLook && !this.#surface.isInDoubt && !this.#surface.discarded.length;
+    return isSure && this.#all.every((post) => post.final && !post.nextStep());
   }
 
   /** The turn has no message of its own yet. */
@@ -271,7 +290,9 @@ export class Delivery {
     const surface = this.#surface;
     const posts = this.#all;
     const steps = posts.flatMap((post) => post.nextStep() ?? []).filter((each) => !surface.mustWait(each));
-    const step = steps.find((each) => !each.optional) ?? steps[0];
+    const needed = steps.filter((each) => !each.optional);
+    // Nothing is removed before what replaces it is there.
+    const step = needed.find((each) => each.page) ?? needed[0] ?? steps[0];
     if (!surface.isOpen) {
       const isNeeded = step || this.#isExpected;
       return isNeeded ? { run: () => this.#open() } : undefined;

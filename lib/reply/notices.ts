@@ -12,6 +12,8 @@ export const REASONS = {
     withReference(`Sorry, ${name} ran into a problem and could not answer. Please try again.`, reference),
   interrupted: (name: string, reference: string) =>
     withReference(`Sorry, ${name} was interrupted several times and could not finish. Please try again.`, reference),
+  overloaded: (name: string, reference: string) =>
+    withReference(`Sorry, ${name} has been too busy to read your files. Please try again later.`, reference),
   stale: (name: string, reference: string) =>
     withReference(`Sorry, this reached ${name} over an hour late. Please ask again if you still need it.`, reference),
   refused: (name: string, reference: string) =>
@@ -25,6 +27,14 @@ export const REASONS = {
     withReference(`Sorry, ${name} could not check whether you have access. Please try again later.`, reference),
   unstored: (name: string, reference: string) =>
     withReference(`Sorry, ${name} could not save your message. Please send it again in a moment.`, reference),
+};
+
+const willAnswer = (why: string) => `This is taking longer than usual, because ${why}. There is no need to ask again.`;
+
+export const TAKING_LONGER = {
+  model: () => willAnswer("the model is busy or out of reach"),
+  budget: (name: string) => willAnswer(`${name} is writing as many answers as its budget allows at once`),
+  instance: (name: string) => willAnswer(`${name} is reading many files`),
 };
 
 export const CUT_NOTES = {
@@ -80,6 +90,7 @@ export const WHY = {
   fault: (cause: string) =>
     `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
   interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",
+  overloaded: () => "Other turns' files left no room for an hour. Raise MAX_FILE_MB, or run more instances.",
   stale: () => "The message was over an hour old before its first attempt.",
   fatal: (attempts: number) => `The process ended during each of ${attempts} attempts, even those at giving a reason.`,
   noAdapter: (adapter: string) => `The adapter "${adapter}" has not been configured for 24 hours.`,

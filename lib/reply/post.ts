@@ -76,6 +76,8 @@ export class Post {
 
   append(text: string): void {
     this.content.text += text;
+    // That of a turn which was put off had been closed.
+    this.final = this.#delivered = false;
     this.#wasLive = true;
   }
 

@@ -10,8 +10,10 @@ export interface Heartbeat {
 export interface Coordinator {
   /** Takes the lane's lock from any lower fence, and marks its messages as stored. */
   take(lane: Fenced, workspace: string, messageKeys: string[]): Promise<Heartbeat>;
-  /** Extends the lock only if this fence still has it. */
-  renew(lane: Fenced, workspace: string): Promise<Heartbeat>;
+  /** Extends the lock, and says whether this fence still has it. */
+  renew(lane: Fenced): Promise<boolean>;
+  /** Counts the lane among its workspace's live replies for `COUNT_MS` more, and returns how many there are. */
+  countLive(lane: Fenced, workspace: string): Promise<number>;
   /** Frees the lock, which sends its owner to Postgres at its next renewal. */
   nudge(lane: Fenced): Promise<void>;
   /** For each lane, how long its lock will last. Zero when it is free. */
@@ -33,6 +35,7 @@ export const ACTIVE_MS = 60_000;
 /** How long a lock lasts, and how old a stamp must be before a lane whose lock is free is taken over. */
 export const LOCK_MS = 6000;
 export const RENEW_MS = 2000;
+export const COUNT_MS = 5 * RENEW_MS;
 /** The longest that a working owner leaves between two stamps. */
 export const STAMP_MS = 15_000;
 /** How old a stamp must be for a takeover when the lock cannot be read. */

@@ -50,6 +50,7 @@ export type IncomingMessage = Message & {
 
 export type StoredMessage = IncomingMessage & {
   key: string;
+  storedAt: number;
   /** It made the bot follow its thread. */
   opens: boolean;
   /** A stop or its deletion came before its turn did. */
@@ -137,6 +138,8 @@ export interface Claim extends Fenced {
   refusedIds?: string[] | null;
   /** The names of what is paused. */
   pauses: string[];
+  /** How many milliseconds each rate limit that an instance has met still holds. */
+  limits?: Record<string, number> | null;
   /** What was set aside for its first model call, in the units that have a budget. */
   reserved?: Partial<Amounts> | undefined;
   /** `performance.now()` before the claim was asked for, from which its lease counts. */
@@ -173,6 +176,8 @@ export interface Arrival {
   isCurrent?: boolean;
   /** It stops the conversation's running turn, if that began with an earlier message. */
   stopsTurn?: boolean;
+  /** This instance has no room, so its turn is not claimed yet. */
+  mustWait?: boolean;
   /** The limits on messages that count it. */
   rates?: Accounts | undefined;
   message: IncomingMessage;
@@ -198,6 +203,8 @@ export interface Progress {
   progressed?: boolean;
   /** Gives the turn up, to be taken again after this long. */
   releaseMs?: number;
+  /** Meanwhile a click may pass it, and a stop brings it back. */
+  yields?: boolean;
   /** The attempt is not counted. */
   blameless?: boolean;
 }
@@ -275,6 +282,9 @@ export interface OpenLane extends Fenced {
   dueInMs: number;
   /** Since the owner's last stamp. Null when it released the turn. */
   silentMs: number | null;
+  userId: string;
+  /** How many attempts at its turn were cut off since the last progress. */
+  attempts: number;
 }
 
 export interface Moment {

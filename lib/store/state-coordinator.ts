@@ -16,12 +16,14 @@ export function createStateCoordinator(state: StateAdapter, prefix: string, dedu
   const connected = <T>(call: () => Promise<T>) =>
     within(COORDINATOR_TIMEOUT_MS, "The state adapter", connect().then(call));
 
+  const countIn = (workspace: string) => [...held.values()].filter((each) => each.workspace === workspace).length;
+
   async function beat(lane: Fenced, workspace: string, lock: Lock | null | undefined) {
     if (!lock) return { held: false, liveReplies: 0 };
     held.set(lockKey(lane), { lock, workspace });
     // Locks cannot be read without taking them, so a plain key mirrors each.
     await Promise.all([state.set(`${lockKey(lane)}:alive`, 1, LOCK_MS), state.set(activeKey, 1, ACTIVE_MS)]);
-    return { held: true, liveReplies: [...held.values()].filter((each) => each.workspace === workspace).length };
+    return { held: true, liveReplies: countIn(workspace) };
   }
 
   return {
@@ -31,18 +33,25 @@ export function createStateCoordinator(state: StateAdapter, prefix: string, dedu
         const [lock] = await Promise.all([state.acquireLock(lockKey(lane), LOCK_MS), ...marks]);
         return beat(lane, workspace, lock);
       }),
-    renew: (lane, workspace) =>
+    renew: (lane) =>
       connected(async () => {
-        const lock = held.get(lockKey(lane))?.lock;
+        const { lock, workspace = "" } = held.get(lockKey(lane)) ?? {};
         const isAlive = lock && (await state.get(`${lockKey(lane)}:alive`)) && (await state.extendLock(lock, LOCK_MS));
-        return beat(lane, workspace, isAlive ? lock : null);
+        return (await beat(lane, workspace, isAlive ? lock : null)).held;
       }),
+    countLive: async (_lane, workspace) => countIn(workspace),
     nudge: (lane) => connected(() => state.delete(`${lockKey(lane)}:alive`)),
     lockedForMs: (lanes) =>
       connected(() => Promise.all(lanes.map(async (lane) => ((await state.get(`${lockKey(lane)}:alive`)) ? 1000 : 0)))),
     isStored: (key) => connected(async () => Boolean(await state.get(`${prefix}:stored:${key}`))),
     isFirstToTell: (key) => connected(() => state.setIfNotExists(`${prefix}:told:${key}`, 1, dedupeTtlMs)),
-    wasActive: () => connected(async () => Boolean(await state.get(activeKey))),
+    wasActive: () =>
+      connected(async () => {
+        // With no flag at all, it has expired or was lost. A store that is full refuses this write.
+        const flag = await state.get(activeKey);
+        if (flag === null) await state.set(activeKey, 0);
+        return flag !== 0;
+      }),
     lead: (name, owner, ttlMs) =>
       connected(async () => {
         const key = `${prefix}:${name}`;

@@ -11,7 +11,7 @@ import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane,
 import { type Claimed, messageRow } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";
 import { has, without } from "./sql/json.ts";
-import { conversations, lanes, messages } from "./tables/core.ts";
+import { conversations, lanes, messages, rateLimits, turns } from "./tables/core.ts";
 
 const UNIQUE_VIOLATION = "23505";
 const { details, place } = messageRow();
@@ -36,6 +36,14 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
   const timed = (claim: Claimed | null | undefined, askedAt: number): Claim | undefined =>
     claim ? { ...claim, askedAt, turn: { ...claim.turn, checkpoint: joinParts(claim.turn.checkpoint) } } : undefined;
   const millis = (interval: ReturnType<typeof sql>) => sql`(extract(epoch from ${interval}) * 1000)::float8`;
+  const openLane = {
+    laneId: lanes.id,
+    fence: lanes.fence,
+    dueInMs: millis(sql`${lanes.wakeAt} - now()`).mapWith(Number),
+    silentMs: millis(sql`now() - ${lanes.stampedAt}`).mapWith(Number),
+    userId: sql<string>`coalesce(${lanes.userId}, '')`,
+    attempts: sql<number>`coalesce((select t.attempts from ${turns} t where t.id = turn_id), 0)`,
+  };
   const ownedConversation = ({ laneId, fence, conversation }: Claim) =>
     and(
       eq(conversations.id, conversation.id),
@@ -59,9 +67,14 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     },
 
     /** Succeeds only if the fence is unchanged and the owner has been silent for `silentMs`. */
-    async takeOver({ laneId, fence }: Fenced, silentMs: number, owner?: string): Promise<Claim | undefined> {
+    async takeOver(
+      { laneId, fence }: Fenced,
+      silentMs: number,
+      owner?: string,
+      leastAttempt?: number,
+    ): Promise<Claim | undefined> {
       const askedAt = performance.now();
-      return timed(await calls.takeOver({ laneId, fence, silentMs, owner, history }), askedAt);
+      return timed(await calls.takeOver({ laneId, fence, silentMs, owner, leastAttempt, history }), askedAt);
     },
 
     /** False when the lane has another owner, and "stop" when someone has asked for that. */
@@ -99,16 +112,45 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
       const itsLane = (id: string) =>
         inArray(lanes.id, db.select({ id: conversations.laneId }).from(conversations).where(eq(conversations.id, id)));
       return db
-        .select({
-          laneId: lanes.id,
-          fence: lanes.fence,
-          dueInMs: millis(sql`${lanes.wakeAt} - now()`).mapWith(Number),
-          silentMs: millis(sql`now() - ${lanes.stampedAt}`).mapWith(Number),
-        })
+        .select(openLane)
         .from(lanes)
         .where(and(eq(lanes.bot, bot), isNotNull(lanes.wakeAt), conversationId ? itsLane(conversationId) : undefined))
         .orderBy(lanes.wakeAt)
         .limit(limit)
+        .catch(rethrow);
+    },
+
+    /** Lanes that are due, in the order in which workspaces and people take turns: `limit` with an owner, and as many without. */
+    backlog(limit: number): Promise<OpenLane[]> {
+      const first = sql`(
+        select id as lane, place from (
+          select id, row_number() over (partition by is_free order by in_workspace, wake_at) place from (
+            select *, row_number() over (partition by is_free, workspace order by of_person, wake_at) in_workspace from (
+              select *, row_number() over (partition by is_free, workspace, user_id order by wake_at) of_person from (
+                select id, wake_at, user_id, stamped_at is null is_free,
+                  hashtext(split_part(id, '/', 2) || '/' || split_part(id, '/', 3)) workspace
+                from ${lanes} where bot = ${bot} and wake_at <= now()) due) of_people) of_workspaces) ranked
+        where place <= ${limit}) head`;
+      return db
+        .select(openLane)
+        .from(lanes)
+        .innerJoin(first, sql`lane = ${lanes.id}`)
+        .orderBy(sql`place`)
+        .catch(rethrow);
+    },
+
+    /** Tells the turns that are claimed from now on, on any instance. */
+    async noteLimit(name: string, ms: number): Promise<void> {
+      const ended = sql`ctid = any (array(
+        select ctid from ${rateLimits} where ends_at < now() - interval '1 minute' and name <> ${name} for update skip locked))`;
+      await db
+        .with(db.$with("ended").as(db.delete(rateLimits).where(ended).returning()))
+        .insert(rateLimits)
+        .values({ bot, name, endsAt: sql`now() + ${Math.ceil(ms)}::int * interval '1 millisecond'` })
+        .onConflictDoUpdate({
+          target: [rateLimits.bot, rateLimits.name],
+          set: { endsAt: sql`greatest(${rateLimits.endsAt}, excluded.ends_at)` },
+        })
         .catch(rethrow);
     },
 

@@ -20,19 +20,21 @@ export async function catchUp(
   turn: Turn,
   hasWaited = false,
 ): Promise<void> {
-  const { platform, claim, question, log, signal } = turn;
+  const { platform, journal, question, log, signal } = turn;
   // By Postgres's clock, which also counts the time that storing took.
-  const lateMs = claim.turn.startedAt - question.sentAt;
+  const lateMs = question.storedAt - question.sentAt;
   const mayBeOvertaken = hasWaited || question.maybeOvertaken || lateMs > OVERTAKEN_AFTER_MS;
   // What followed an old message, or came before the edit that added the mention, was not written to the bot.
   if (!(question.opens || question.onlyCatchesUp) || !mayBeOvertaken || question.isDM || lateMs >= CATCH_UP_WITHIN_MS)
     return;
+  if (journal.state.hasCaughtUp && !hasWaited) return;
   async function storeReplies(): Promise<void> {
     for (const message of (await platform.adapter.history?.later?.(question)) ?? []) {
       if (handlerFor(settings, message) === false || (question.isEdit && message.sentAt < question.sentAt)) continue;
       const arrival = await arrivalOf(platform, { ...message, isEdit: undefined });
       await store.accept({ ...arrival, isCurrent: true }, crypto.randomUUID());
     }
+    journal.noteCaughtUp();
   }
   await persist(storeReplies, signal).catch((error: unknown) => {
     if (!signal.aborted) log.error("Replies to a late mention could not be fetched", { error });

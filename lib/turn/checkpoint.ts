@@ -28,6 +28,10 @@ export interface Checkpoint extends StoredCheckpoint {
   /** All that the turn will say is decided, and only delivery is left. */
   outcome?: StoredOutcome;
   delivery?: SavedDelivery;
+  /** The replies that overtook its mention are stored. */
+  hasCaughtUp?: boolean;
+  /** It is being put off, since it was this old. `limit` names a rate limit that keeps it from trying. */
+  waiting?: { sinceAgeMs: number; limit?: string | undefined } | undefined;
   /** The turn's age after which no write of an ousted owner can still land. */
   calmAtAgeMs?: number | undefined;
 }

@@ -11,8 +11,10 @@ import type { RunView } from "../reply/view/view.ts";
 import type { Claim, StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Records } from "../store/run-records.ts";
+import type { Grant } from "../support/limiter.ts";
 import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { onAbort } from "../support/time.ts";
+import type { Seat } from "./capacity.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { Journal } from "./journal.ts";
 import { Lease, type LeaseStores, TRUST_MS } from "./lease.ts";
@@ -32,6 +34,9 @@ export interface Turn {
   question: StoredMessage;
   platform: Platform;
   host: Host;
+  seat: Seat;
+  /** What it holds of the instance's capacity, which is given back when the attempt ends. */
+  grants: Grant[];
   log: Log;
   people: People;
   journal: Journal;
@@ -66,14 +71,21 @@ export function mayGoOn({ host, delivery, signal, abort }: Turn): void {
   signal.throwIfAborted();
 }
 
-/** Step 1. Takes up a claim that the store has granted, with what an earlier attempt has saved. `isContested`: that attempt did not let go. */
+/** Where a claim is run. */
+export interface Placement {
+  host: Host;
+  seat: Seat;
+  /** The previous attempt did not let go. */
+  isContested: boolean;
+}
+
+/** Step 1. Takes up a claim that the store has granted, with what an earlier attempt has saved. */
 export function openTurn(
   parts: ClaimParts,
   platform: Platform,
   claim: Claim,
-  host: Host,
+  { host, seat, isContested }: Placement,
   log: Log,
-  isContested: boolean,
 ) {
   const { settings, agents } = parts;
   const { turn, conversation, fence, messages } = claim;
@@ -90,7 +102,10 @@ export function openTurn(
   const saved = turn.checkpoint as Checkpoint | null;
 
   const workspace = `${platform.botId}/${platform.name}/${question.workspaceId}`;
-  const lease = new Lease(parts, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop });
+  const onBeat = () => {
+    seat.seenAt = performance.now();
+  };
+  const lease = new Lease(parts, claim, { workspace, isContested, log, signal, onLost: abort, onStop: stop, onBeat });
   const timeline = new Timeline(claim, saved?.timeline);
   const { lateWriteMs = PLATFORM_CALL_MS } = platform.adapter.traits ?? {};
   const calmAtAgeMs = isContested && lateWriteMs ? turn.ageMs + TRUST_MS + lateWriteMs : saved?.calmAtAgeMs;
@@ -141,6 +156,8 @@ export function openTurn(
   );
   const opened: Turn = {
     ...{ claim, question, platform, host, log, journal, delivery, timeline, signal, workSignal: work.signal, abort },
+    seat,
+    grants: [],
     streams: new PostedStreams(),
     people: peopleOf(parts.names, platform, question.workspaceId, log),
     viewOf: (run, prefix = "") =>
@@ -152,6 +169,7 @@ export function openTurn(
     lease.stop();
     journal.cancel();
     delivery.abandon();
+    for (const grant of opened.grants) grant.release();
   }
   return { turn: opened, close };
 }

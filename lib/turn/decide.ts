@@ -4,6 +4,7 @@ import type { Action } from "../contract/message.ts";
 import { BOT_LIMIT, STOPPED, WHY } from "../reply/notices.ts";
 import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
+import { LAST_ATTEMPT } from "./capacity.ts";
 import type { Turn } from "./claim.ts";
 import { applyClick, type RequestParts } from "./decide/requests.ts";
 import { type ScreenParts, screenTurn } from "./decide/screen.ts";
@@ -11,7 +12,6 @@ import { type FailParts, failed } from "./fail.ts";
 import { type Outcome, saying } from "./outcome.ts";
 import { tellPrivately } from "./refusals.ts";
 
-export const MAX_ATTEMPTS = 3;
 const STALE_AFTER_MS = 3_600_000;
 
 export type DecideParts = FailParts &
@@ -58,8 +58,8 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
   const { attempts, startedAt, reference } = claim.turn;
   const { kind, author, action, reaction, proactive } = question;
 
-  if (attempts > MAX_ATTEMPTS)
-    return end(await failed(parts, turn, "interrupted", new Error(`${MAX_ATTEMPTS} attempts made no progress`)));
+  if (attempts > LAST_ATTEMPT)
+    return end(await failed(parts, turn, "interrupted", new Error("Several attempts made no progress")));
   if (claim.messages.every((each) => each.kind !== "expiry" && startedAt - each.sentAt > STALE_AFTER_MS))
     return end(
       await failed(parts, turn, "stale", new Error("The message was over an hour old before its first attempt")),

@@ -6,19 +6,22 @@ import type { Privacy } from "../policy/privacy.ts";
 import { toContent } from "../reply/content.ts";
 import { REASONS, WHY } from "../reply/notices.ts";
 import { labelOf } from "../support/label.ts";
+import { Busy } from "../support/limiter.ts";
 import type { Blank } from "../support/log.ts";
 import { clip } from "../support/text.ts";
 import { within } from "../support/time.ts";
 import type { Turn } from "./claim.ts";
 import { endingEarly, type Outcome } from "./outcome.ts";
+import { type PutOffParts, putOff } from "./put-off.ts";
 import { halted, type RefusalParts } from "./refusals.ts";
 
 const FORMAT_ERROR_WITHIN_MS = 5000;
 const MAX_REASON_CHARS = 600;
 
-type Failure = "model" | "fault" | "interrupted" | "stale";
+type Failure = "model" | "fault" | "interrupted" | "stale" | "overloaded";
 
 export interface FailParts extends RefusalParts {
+  settings: RefusalParts["settings"] & PutOffParts["settings"];
   privacy: Pick<Privacy, "isPrivate">;
   blankSecrets: Blank;
 }
@@ -47,9 +50,19 @@ function whyOf(blankSecrets: Blank, failure: Failure, error: Error, isPublic: bo
   return WHY.model([error.model, labelOf(error)].filter(Boolean).join(", "), reason);
 }
 
-/** An outcome with a visible reason. It throws if the turn is aborted. */
+/** An outcome with a visible reason, unless waiting will help. It throws if the turn is aborted. */
 export async function failed(parts: FailParts, turn: Turn, failure: Failure, cause: unknown): Promise<Outcome> {
   turn.signal.throwIfAborted();
+  return putOff(parts, turn, cause) ?? withReason(parts, turn, ...behind(failure, cause));
+}
+
+/** What a wait that has lasted too long was for. */
+function behind(failure: Failure, error: unknown): [Failure, unknown] {
+  if (!(error instanceof Busy)) return [failure, error];
+  return [error.code === "instance" ? "overloaded" : "model", error.cause ?? error];
+}
+
+async function withReason(parts: FailParts, turn: Turn, failure: Failure, cause: unknown): Promise<Outcome> {
   if (cause instanceof Halt) return halted(parts, turn, cause.obstacle);
   const error = cause instanceof Error ? cause : new Error(String(cause));
   const isPublic = error instanceof ModelError && !(await parts.privacy.isPrivate(turn.platform.name, turn.question));

@@ -15,6 +15,7 @@ import { Timeline } from "./timeline.ts";
 export const GIVE_UP_AFTER_MS = 24 * 3_600_000;
 const FINISH_TRIES = 12;
 const LAST_CALL_WITHIN_MS = 2000;
+const SHOW_DELAY_WITHIN_MS = 3000;
 
 export type FinishParts = SummaryParts & {
   settings: Pick<Settings, "requestTtlMs">;
@@ -88,7 +89,7 @@ async function release(
   { journal, delivery, timeline, host }: Turn,
   why: Error,
   releaseMs: number,
-  blameless = true,
+  { blameless = true, yields = false } = {},
 ): Promise<undefined> {
   // A successor writes at once after a release, so no call of ours may still be under way.
   await within(LAST_CALL_WITHIN_MS, "The last platform call", delivery.idle()).catch(async (error: unknown) => {
@@ -97,8 +98,24 @@ async function release(
     throw error;
   });
   timeline.release(why);
-  await journal.release({ releaseMs, blameless });
-  await host.wakeIn(releaseMs);
+  const isWanted = await journal.release({ releaseMs, blameless, yields });
+  await host.wakeIn(isWanted && yields ? 0 : releaseMs);
+}
+
+/** Leaves a turn that must wait to a later attempt. Meanwhile it holds no process, and clicks and stops reach it. */
+export async function stepAside(
+  turn: Turn,
+  { ms, why }: NonNullable<Outcome["putOff"]>,
+  caughtUp: Promise<void>,
+): Promise<undefined> {
+  const { delivery, log, signal } = turn;
+  log.warn("The turn is put off", { ms, reason: why.message, error: why.cause });
+  // A platform that is failing too gets the rest from the next attempt.
+  await within(SHOW_DELAY_WITHIN_MS, "Showing the delay", Promise.all([delivery.rest(), caughtUp])).catch(() => {});
+  signal.throwIfAborted();
+  turn.abort(why);
+  delivery.abandon();
+  return release(turn, why, ms, { yields: true });
 }
 
 /** For an attempt that broke off: leaves the turn to a later one, or ends it if that would be of no use. */
@@ -112,7 +129,7 @@ export async function breakOff(
   delivery.abandon();
   if (error instanceof Handover) return release(turn, error, 0);
   // Unless it made progress, this attempt counts, or a step that always outlasts the limit would run for ever.
-  if (error instanceof OutOfTime) return release(turn, error, 0, Boolean(journal.state.outcome));
+  if (error instanceof OutOfTime) return release(turn, error, 0, { blameless: Boolean(journal.state.outcome) });
   if (error instanceof Postponed && claim.turn.ageMs < GIVE_UP_AFTER_MS) {
     log.warn("Delivery is put off", { error });
     return release(turn, error, Math.max(Math.ceil(error.retryAfterMs), postponementMs(claim)));

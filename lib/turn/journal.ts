@@ -62,6 +62,14 @@ export class Journal {
     this.#state.spend = spend;
   }
 
+  noteCaughtUp(): void {
+    this.#state.hasCaughtUp = true;
+  }
+
+  noteWaiting(waiting: Checkpoint["waiting"]): void {
+    this.#state.waiting = waiting;
+  }
+
   noteStream(key: string, text: string): void {
     this.#state.streamed = { ...this.#state.streamed, [key]: text };
     this.commitWithin(0, true);
@@ -103,7 +111,8 @@ export class Journal {
     this.#timer = setTimeout(() => this.#writeUntilStored().catch(() => {}), ms);
   }
 
-  release(release: Pick<Progress, "releaseMs" | "blameless">): Promise<void> {
+  /** True if a stop or a click needs the lane at once. */
+  release(release: Pick<Progress, "releaseMs" | "blameless" | "yields">): Promise<boolean> {
     return this.#write(release);
   }
 
@@ -112,16 +121,22 @@ export class Journal {
     this.#dueAt = Number.POSITIVE_INFINITY;
   }
 
-  async #write(extra?: Progress): Promise<void> {
+  async #write(extra?: Progress): Promise<boolean> {
     this.cancel();
     this.#state.revision++;
     const delivery = this.#delivery().save();
     this.#state.delivery = delivery;
     const { head, parts } = splitParts(this.#state);
     const [changes, onStored] = this.#stored.changesFor(parts);
-    await this.#lease.save({ checkpoint: head, parts: changes, progressed: this.#hasProgressed, ...extra });
+    const isWanted = await this.#lease.save({
+      checkpoint: head,
+      parts: changes,
+      progressed: this.#hasProgressed,
+      ...extra,
+    });
     onStored();
     this.#delivery().wasStored(delivery);
+    return isWanted;
   }
 
   async #writeUntilStored(): Promise<void> {

@@ -6,18 +6,19 @@ import { laneKey } from "../store/keys.ts";
 import type { Claim, Fenced } from "../store/records.ts";
 import { withFields } from "../support/log.ts";
 import { unlessAborted } from "../support/time.ts";
+import { LAST_ATTEMPT, leave, partyOf } from "./capacity.ts";
 import { catchUp } from "./catch-up.ts";
-import { type ClaimParts, mayGoOn, openTurn, type Turn } from "./claim.ts";
-import { type DecideParts, decide, MAX_ATTEMPTS } from "./decide.ts";
+import { type ClaimParts, mayGoOn, openTurn, type Placement, type Turn } from "./claim.ts";
+import { type DecideParts, decide } from "./decide.ts";
 import { failed } from "./fail.ts";
-import { breakOff, type FinishParts, finish, GIVE_UP_AFTER_MS, giveUp, postponementMs } from "./finish.ts";
+import { breakOff, type FinishParts, finish, GIVE_UP_AFTER_MS, giveUp, postponementMs, stepAside } from "./finish.ts";
 import { LeaseLost } from "./lease.ts";
 import { conclude, type Outcome } from "./outcome.ts";
 import { asOriginal } from "./redo.ts";
 import { type RunParts, run } from "./run.ts";
 
 /** The later ones run no model, tool or handler, so it is far likelier that they meet another's crash than cause one. */
-const MAX_ATTEMPTS_WITH_REASON = 4 * MAX_ATTEMPTS;
+const MAX_ATTEMPTS_WITH_REASON = 3 * LAST_ATTEMPT;
 
 /** What the steps need, together. */
 export type TurnParts = ClaimParts & DecideParts & RunParts & FinishParts & { platforms: Platforms; log: Log };
@@ -47,6 +48,7 @@ async function attempt(parts: TurnParts, turn: Turn): Promise<Claim | undefined>
     const caughtUp = catchUp(parts, turn);
     setTimeout(() => void people.learn(question.author));
     outcome = await responding;
+    if (outcome?.putOff) return await stepAside(turn, outcome.putOff, caughtUp);
     await delivery.close();
     await unlessAborted(caughtUp, signal);
   } catch (error) {
@@ -70,12 +72,13 @@ function turnLog(parts: TurnParts, { turn, conversation, messages: [question] }:
 
 export type Turns = ReturnType<typeof createTurns>;
 
-/** Runs the turns that this process has claimed. */
-export function createTurns(parts: TurnParts) {
+/** Runs the turns that this process has claimed. `onRoom` hears when a seat is free again. */
+export function createTurns(parts: TurnParts & { onRoom(host: Host): void }) {
   /** By lane and fence. */
   const running = new Map<string, Turn>();
 
-  async function runTurn(claim: Claim, host: Host, log: Log, isContested: boolean): Promise<Claim | undefined> {
+  async function runTurn(claim: Claim, placement: Placement, log: Log): Promise<Claim | undefined> {
+    const { host, seat } = placement;
     const { attempts, ageMs } = claim.turn;
     const { adapter } = claim.conversation;
     const platform = parts.platforms.get(adapter);
@@ -88,7 +91,10 @@ export function createTurns(parts: TurnParts) {
       return undefined;
     }
 
-    const { turn, close } = openTurn(parts, platform, claim, host, log, isContested);
+    const { turn, close } = openTurn(parts, platform, claim, placement, log);
+    Object.assign(seat, partyOf(claim.laneId, turn.question.author.userId));
+    seat.isSuspect = () => attempts > 1 && !turn.journal.hasProgressed;
+    for (const [name, ms] of Object.entries(claim.limits ?? {})) parts.capacity.rateLimits.close(name, ms);
     running.set(laneKey(claim), turn);
     try {
       return await turn.timeline.within(() => attempt(parts, turn));
@@ -102,18 +108,23 @@ export function createTurns(parts: TurnParts) {
   }
 
   return {
-    /** Runs a claimed turn and those that wait behind it. It never rejects: what it leaves undone, a wake-up resumes. */
-    async run(first: Claim, host: Host, isContested = false): Promise<void> {
-      for (let claim: Claim | undefined = first; claim; ) {
+    /**
+     * Runs a claimed turn, if there is one, and those that wait behind it. Then it frees the seat.
+     * It never rejects: what it leaves undone, a wake-up resumes.
+     */
+    async run(first: Claim | undefined, { host, seat, isContested }: Placement): Promise<void> {
+      for (let claim = first; claim; ) {
         const log = turnLog(parts, claim, host);
+        const placement: Placement = { host, seat, isContested: isContested && claim === first };
         try {
-          const mayClash: boolean = isContested && claim === first;
-          claim = await parts.schedules.around(asOriginal(claim), host, (due) => runTurn(due, host, log, mayClash));
+          claim = await parts.schedules.around(asOriginal(claim), host, (due) => runTurn(due, placement, log));
         } catch (error) {
           log[error instanceof LeaseLost ? "warn" : "error"]("The turn stopped here and goes on elsewhere", { error });
-          return;
+          break;
         }
       }
+      leave(seat);
+      parts.onRoom(host);
     },
 
     /** Tells a lane's turn that a person has said stop, wherever it runs. */

@@ -1,5 +1,5 @@
 import type { Log } from "../contract/host.ts";
-import { BLIND_TAKEOVER_MS, type Coordinator, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
+import { BLIND_TAKEOVER_MS, COUNT_MS, type Coordinator, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
 import type { Claim, Progress } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { sleep } from "../support/time.ts";
@@ -27,6 +27,7 @@ export interface LeaseOptions {
   signal: AbortSignal;
   onLost(reason: LeaseLost): void;
   onStop(): void;
+  onBeat(): void;
 }
 
 /** Keeps a claim alive, and knows whether its owner may still write to the platform, which no fence protects. */
@@ -41,6 +42,7 @@ export class Lease {
   #renewedAt = Number.NEGATIVE_INFINITY;
   #hasLock = false;
   #isBeating = false;
+  #renewals = 0;
 
   constructor(stores: LeaseStores, claim: Claim, options: LeaseOptions) {
     this.#stores = stores;
@@ -53,8 +55,8 @@ export class Lease {
     setTimeout(() => void this.#takeLock());
   }
 
-  /** A fenced write, which also stamps the lane. */
-  async save(progress?: Progress): Promise<void> {
+  /** A fenced write, which also stamps the lane. True if a stop or a click waits for the turn to give way. */
+  async save(progress?: Progress): Promise<boolean> {
     const askedAt = performance.now();
     const result = await this.#stores.store.save(this.#claim, progress);
     if (result === "stop") this.#options.onStop();
@@ -64,6 +66,7 @@ export class Lease {
       throw lost;
     }
     this.#stampedAt = Math.max(this.#stampedAt, askedAt);
+    return result !== true;
   }
 
   mayWrite = (): Promise<void> | undefined => {
@@ -99,14 +102,20 @@ export class Lease {
     }
   }
 
+  async #count(): Promise<void> {
+    const counting = this.#stores.coordinator.countLive(this.#claim, this.#options.workspace);
+    this.liveReplies = await counting.catch(() => this.liveReplies);
+  }
+
   async #beat(): Promise<void> {
+    this.#options.onBeat();
     if (this.#isBeating) return;
     this.#isBeating = true;
     const askedAt = performance.now();
     if (this.#hasLock) {
-      const beat = await this.#stores.coordinator.renew(this.#claim, this.#options.workspace).catch(() => undefined);
-      this.#hasLock = beat?.held ?? false;
-      if (beat?.held) [this.#renewedAt, this.liveReplies] = [askedAt, beat.liveReplies];
+      if (this.#renewals++ % (COUNT_MS / RENEW_MS) === 0) void this.#count();
+      this.#hasLock = await this.#stores.coordinator.renew(this.#claim).catch(() => false);
+      if (this.#hasLock) this.#renewedAt = askedAt;
     }
     this.#isBeating = false;
     if (this.#hasLock && askedAt < this.#stampedAt + STAMP_MS - RENEW_MS) return;

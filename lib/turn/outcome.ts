@@ -21,11 +21,14 @@ export interface Outcome extends Pick<Ending, "status" | "answer" | "hideQuestio
   posts?: Record<string, Content | undefined>;
   /** What the run keeps while it waits for a person. */
   paused?: Run["paused"];
+  /** Nothing is decided, and a later attempt goes on. */
+  putOff?: { ms: number; note: string | undefined; why: Error };
   /** The agent that answered, with the prompt that the provider now has in its cache. */
   answeredBy?: Readied;
 }
 
 const MAX_REMEMBERED_CALLS = 20;
+const DELAY_NOTE = "delay";
 
 export function doubts(run: Run | undefined): string[] {
   const tools = run ? toolsInDoubt(run) : [];
@@ -111,6 +114,15 @@ async function showWaiting({ delivery, platform }: Turn, run: Run, view: RunView
   delivery.keepsStatus = true;
 }
 
+/** Nothing may stay half written while no process looks after it. */
+function showDelay({ delivery, platform }: Turn, { closing, putOff }: Outcome): void {
+  const note = putOff?.note;
+  closing?.view.pause(note);
+  const isShown = delivery.isFinal(DELAY_NOTE) || (closing && platform.adapter.traits?.showsParts);
+  // A message that could not be removed would be worse than none.
+  if (note && !isShown && !delivery.isScarce) delivery.set(DELAY_NOTE, { text: note }, true);
+}
+
 export interface ConcludeParts {
   agents: Agents;
   policy: Policy;
@@ -121,6 +133,8 @@ export async function conclude({ agents, policy }: ConcludeParts, turn: Turn, ou
   const { journal, delivery } = turn;
   const { run } = journal.state;
   const { status, answer, hideQuestion, closing, posts = {}, paused, changes } = outcome;
+  if (outcome.putOff) return showDelay(turn, outcome);
+  delivery.withdraw(DELAY_NOTE);
   if (run && closing) {
     if (paused) run.paused = paused;
     else withdrawRequests(delivery, run, closing.view);

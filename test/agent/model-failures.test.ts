@@ -2,7 +2,7 @@ import { describe, expect } from "vitest";
 import { ends, modelOf, says } from "../policy/support.ts";
 import { PLATFORMS, test, words } from "../support/world.ts";
 
-const FAST = { env: { MODEL_TIMEOUT_MS: "1000" } };
+const FAST = { env: { MODEL_TIMEOUT_MS: "1000", MAX_WAIT_MS: "0" } };
 const FAILURES = [
   ["answers 503", { status: 503 }],
   ["breaks in mid-stream", { breakAfterChunks: 3 }],

@@ -43,7 +43,7 @@ test.for([
   ["a refused prompt", { status: 400 }],
   ["an outage", { status: 503 }],
 ])("%s is no warning", async ([, script], { start }) => {
-  const world = await start();
+  const world = await start({ env: { MAX_WAIT_MS: "0" } });
   world.model.script = script;
   await world.ask(world.slack.dm("Hi"));
   expect(await healthOf(world.instance)).toEqual({ status: 200, ok: true });

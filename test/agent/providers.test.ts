@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { generateStep } from "../../lib/agent/step/step.ts";
 import { readEnvironment } from "../../lib/config/environment.ts";
+import { Gate } from "../../lib/model/gate.ts";
 import { loadModel } from "../../lib/model/load.ts";
+import { createRateLimits } from "../../lib/support/rate-limits.ts";
 import { ANTHROPIC, CHAT, GATEWAY, GOOGLE, OPENAI } from "../support/provider-streams.ts";
 
 test.for([
@@ -29,6 +31,7 @@ test.for([
   const step = await generateStep({
     ...options,
     model,
+    queue: { party: {}, gateOf: (name) => new Gate(name, 1), rateLimits: createRateLimits(), patienceMs: 0 },
     requestFor: () => request,
     limits: () => ({ silenceMs: 5000 }),
   });

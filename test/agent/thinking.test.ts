@@ -123,7 +123,10 @@ describe.concurrent("long thinking", () => {
   });
 
   test("that never ends gives a reason", async ({ start }) => {
-    const world = await start({ agent: { model: claude(() => pinging(Infinity)).model, maxRetries: 0 }, env });
+    const world = await start({
+      agent: { model: claude(() => pinging(Infinity)).model, maxRetries: 0 },
+      env: { ...env, MAX_WAIT_MS: "0" },
+    });
     expect(await world.ask(world.slack.dm("Think"))).toEqual([expect.stringMatching(/^Sorry/)]);
   });
 });

@@ -164,9 +164,9 @@ describe.for(PLATFORMS)("on %s", (name) => {
     }
   });
 
-  test("a file that was left out during an outage is back in the next turn", async ({ start }) => {
+  test("a file that was left out as the model failed on it is back in the next turn", async ({ start }) => {
     const [world, platform] = await open(start);
-    world.model.script = (call) => (carries(call, image()) ? { status: 503, headers: { "retry-after": "0" } } : {});
+    world.model.script = (call) => (carries(call, image()) ? { status: 500 } : {});
     expect((await world.ask(platform.dm("look", { files: [image()] }))).at(-1)).toContain("the model was failing");
     world.model.script = {};
     await world.ask(platform.dm("again"));

@@ -49,7 +49,11 @@ test.for(PLATFORMS)("%s: no log line, span, event or reason holds words or secre
     if (make) throw make(order);
     return "MARK-output";
   });
-  const world = await operated(start, { agent: { instructions: "MARK-instructions", tools: { refund: refund.tool } } });
+  const env = { MAX_WAIT_MS: "0" };
+  const world = await operated(start, {
+    env,
+    agent: { instructions: "MARK-instructions", tools: { refund: refund.tool } },
+  });
   const platform = world[name];
   const secrets = Object.entries({ ...platform.env, ...world.model.env, ADMIN_TOKEN })
     .filter(([variable, value]) => value && /TOKEN|SECRET|API_KEY/.test(variable))

@@ -20,7 +20,7 @@ describe.each([
     expect(await coordinator.take(lane(1), "team", ["m1"])).toEqual({ held: true, liveReplies: 1 });
     await coordinator.take(lane(1, "second"), "team", []);
     await coordinator.take(lane(1, "elsewhere"), "other team", []);
-    expect(await coordinator.renew(lane(1), "team")).toEqual({ held: true, liveReplies: 2 });
+    expect([await coordinator.renew(lane(1)), await coordinator.countLive(lane(1), "team")]).toEqual([true, 2]);
     expect([await coordinator.isStored("m1"), await coordinator.wasActive()]).toEqual([true, true]);
     expect((await coordinator.lockedForMs([lane(1), lane(1, "free")])).map(Boolean)).toEqual([true, false]);
   });
@@ -30,16 +30,16 @@ describe.each([
     const beats = await Promise.all([
       take(lane(1, "a"), "team", []),
       take(lane(1, "b"), "team", ["m1", "m2"]),
-      renew(lane(1, "missing"), "team"),
       take(lane(1, "c"), "other team", ["m3"]),
     ]);
-    expect(beats.map(({ held }) => held)).toEqual([true, true, false, true]);
-    expect(beats[3].liveReplies).toBe(1);
+    expect(beats.map(({ held }) => held)).toEqual([true, true, true]);
+    expect(beats[2].liveReplies).toBe(1);
+    expect(await Promise.all(["a", "missing", "c"].map((id) => renew(lane(1, id))))).toEqual([true, false, true]);
     expect(await Promise.all(["m1", "m2", "m3", "m4"].map(isStored))).toEqual([true, true, true, false]);
   });
 
   test("a renewal never brings a missing lock back", async () => {
-    expect((await (await open()).renew(lane(1), "team")).held).toBe(false);
+    expect(await (await open()).renew(lane(1))).toBe(false);
   });
 
   test("marks last for dedupeTtlMs", async () => {
@@ -72,6 +72,6 @@ describe.each([
 test("in Redis a higher fence replaces a lower one, never the reverse", async () => {
   const { take, renew } = await overRedis();
   await take(lane(1), "team", []);
-  const held = [await take(lane(2), "team", []), await take(lane(1), "team", []), await renew(lane(1), "team")];
-  expect(held.map((beat) => beat.held)).toEqual([true, false, false]);
+  const held = [await take(lane(2), "team", []), await take(lane(1), "team", [])];
+  expect([...held.map((beat) => beat.held), await renew(lane(1))]).toEqual([true, false, false]);
 });

@@ -56,7 +56,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
 
   function create(id: string) {
     const credentials = createCredentials(id, { ...tokenServices, safe });
-    return { credentials, ...createWorkspace(app, credentials) };
+    return { credentials, ...createWorkspace(app, credentials, id) };
   }
   const cache = new LRUCache<string, ReturnType<typeof create>>({ ...upTo(CACHED_WORKSPACES), memoMethod: create });
   const workspace = (id: string) => cache.memo(id);

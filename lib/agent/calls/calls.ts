@@ -1,6 +1,7 @@
 import type { ModelMessage } from "ai";
 import { rulesFor } from "../../config/tool-rules.ts";
 import { UnknownOutcome } from "../../contract/errors.ts";
+import { mustWait } from "../../policy/hold.ts";
 import {
   allCalls,
   type Call,
@@ -163,6 +164,14 @@ async function execute(
   );
 }
 
+async function markStarted(call: Call, turn: RunContext): Promise<void> {
+  call.started = true;
+  await turn.checkpoint().catch((error: unknown) => {
+    call.started = false;
+    throw error;
+  });
+}
+
 /** Returns nothing while the call waits for a person. */
 async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   const { frame, turn, callbacks, messages } = round;
@@ -204,19 +213,19 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
     if (frame.agent.toolChoice && frame.agent.toolChoice !== "auto") return said("Noted.");
     throw new NotRun(`${call.toolName} cannot be run.`);
   }
-  if (!rule.readOnly) {
-    call.started = true;
-    await turn.checkpoint().catch((error: unknown) => {
-      call.started = false;
-      throw error;
-    });
+  const room = await turn.roomForCall();
+  let result: unknown;
+  try {
+    if (!rule.readOnly) await markStarted(call, turn);
+    turn.onCall(call, { kind: "running" });
+    const run = () =>
+      withinTime(Math.min(rule.timeoutMs, round.leftMs()), turn.signal, (signal) =>
+        execute(entry, input, invocation, round, signal),
+      );
+    result = await recorded(call, turn, () => callbacks.aroundTool(call, input, messages, run));
+  } finally {
+    room?.release();
   }
-  turn.onCall(call, { kind: "running" });
-  const run = () =>
-    withinTime(Math.min(rule.timeoutMs, round.leftMs()), turn.signal, (signal) =>
-      execute(entry, input, invocation, round, signal),
-    );
-  const result = await recorded(call, turn, () => callbacks.aroundTool(call, input, messages, run));
   // The tool has done its work, so a result that cannot be read must not look like a failure.
   const output = await toOutput(tool, { toolCallId: call.toolCallId, input, output: result })
     .then(asStored)
@@ -242,6 +251,7 @@ async function settle(call: Call, round: Round): Promise<void> {
     turn.onCall(call, { kind: "result", result: settled.result, durationMs: elapsed() });
   } catch (error) {
     turn.signal.throwIfAborted();
+    if (call.delegate && mustWait(error)) throw error;
     if (error instanceof NotRun) call.isRefused = true;
     else turn.log.warn("A tool failed", { tool: call.toolName, error });
     call.isUnknown = call.started && hidesOutcome(error);

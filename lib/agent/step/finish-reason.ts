@@ -1,4 +1,5 @@
 import type { LanguageModelV4FinishReason } from "@ai-sdk/provider";
+import { BrokenStream } from "../../model/error.ts";
 import { isNormalEnd, isPause } from "../../model/finish-reason.ts";
 import { generatedFilesIn } from "../output/generated-files.ts";
 import { type Content, callsIn } from "./response.ts";
@@ -16,7 +17,7 @@ export function cutOf(
   const unified = reason?.unified;
   // A connection that closes early ends the stream with no reason from the provider.
   if (!unified || unified === "error" || unified === "interrupted" || (unified === "other" && !reason.raw)) {
-    throw new Error("The model's stream ended before its answer did");
+    throw new BrokenStream("The model's stream ended before its answer did");
   }
   if (unified === "content-filter") return unified;
   const hasAnswer = text.trim() || generatedFilesIn(content).length;

@@ -41,6 +41,8 @@ export interface Listener {
   onText(delta: string): void;
   /** Gets every part but the text. The stream waits for a promise that it returns. */
   onPart?(part: LanguageModelStreamPart): Promise<void> | undefined;
+  /** The first part of the answer has come. */
+  onAccepted?(): void;
   /** An earlier step has said something, so the model may have nothing to add. */
   mayBeEmpty?: boolean | undefined;
 }
@@ -117,15 +119,20 @@ export class ModelCall {
     reader: ReadableStreamDefaultReader<LanguageModelStreamPart>,
     metered: MeteredCall,
     watchdog: Watchdog,
-    { onText, onPart }: Listener,
+    { onText, onPart, onAccepted }: Listener,
   ): Promise<"length" | "budget" | "steps" | undefined> {
     let unseenChars = 0;
     let isInputStreamed = false;
+    let isAccepted = false;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       const part = read.value;
       if (part.type === "error") {
         if (ToolChoiceViolationError.isInstance(part.error) && this.#request.toolChoice === "none") return "steps";
         throw part.error;
+      }
+      if (!isAccepted && !part.type.startsWith("model-call")) {
+        isAccepted = true;
+        onAccepted?.();
       }
       isInputStreamed ||= part.type === "tool-input-delta";
       const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;

@@ -1,4 +1,5 @@
 import type { LanguageModelStreamPart } from "ai";
+import { OverTime } from "../../model/error.ts";
 import { TimeoutError } from "../../support/time.ts";
 
 /** How many times as long a model may work unseen as it may be silent. */
@@ -53,7 +54,7 @@ export class Watchdog {
     const now = performance.now();
     const leftMs = Math.min(silentUntil, unseenUntil, this.#startedAt + totalMs) - now;
     if (leftMs > 0) this.#timer = setTimeout(() => this.#check(), Math.min(leftMs, silenceMs));
-    else if (now >= this.#startedAt + totalMs) this.#onTimeout(new TimeoutError("The agent's timeout has passed"));
+    else if (now >= this.#startedAt + totalMs) this.#onTimeout(new OverTime("The agent's timeout has passed"));
     else
       this.#onTimeout(
         new TimeoutError(`The model was silent for ${silentUntil > now ? UNSEEN_WORK * allowedMs : allowedMs} ms`),

@@ -1,8 +1,8 @@
+import type { Shared } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
 import { LOCK_MS } from "../../store/coordinator.ts";
 import { sleep } from "../../support/time.ts";
-import type { Names } from "../../turn/people.ts";
 import { type Forwarded, sendTo } from "./forward.ts";
 import { ObjectHost, reportFailure } from "./object-host.ts";
 import type { Bindings, DurableObject, ObjectState, ObjectStorage } from "./platform.ts";
@@ -23,8 +23,8 @@ export class Conversation implements DurableObject {
   readonly #storage: ObjectStorage;
   readonly #env: Bindings;
 
-  constructor(options: BotOptions, state: ObjectState, env: Bindings, names: Names) {
-    this.#host = new ObjectHost(options, state, env, names);
+  constructor(options: BotOptions, state: ObjectState, env: Bindings, shared: Shared) {
+    this.#host = new ObjectHost(options, state, env, shared);
     this.#storage = state.storage;
     this.#env = env;
   }
@@ -56,15 +56,15 @@ export class Conversation implements DurableObject {
     if (!platform) return 503;
     // Cloudflare holds requests back until earlier writes are durable, so the one to Postgres is let go first.
     const wakeIn = (ms: number) => sleep(0).then(() => this.#watch(conversationId, ms));
-    return (await bot.inbox(platform, received, this.#hostWith(wakeIn))).status;
+    return (await bot.inbox(platform, received, this.#hostWith(wakeIn, conversationId))).status;
   }
 
   /** Work that names its conversation goes to that one's object, even if it is this one. */
-  #hostWith(wakeHere: (ms: number) => Promise<void>): Host {
+  #hostWith(wakeHere: (ms: number) => Promise<void>, own: string | undefined): Host {
     const { waitUntil, signal } = this.#host;
     const wakeIn = (ms: number, conversationId?: string) =>
       conversationId ? sendTo(this.#env)({ conversationId }) : wakeHere(ms);
-    return { waitUntil, signal, wakeIn };
+    return { waitUntil, signal, wakeIn, conversationId: own };
   }
 
   #watch(conversationId: string | undefined, ms: number): Promise<void> {
@@ -85,7 +85,7 @@ export class Conversation implements DurableObject {
       return alarm.setWithin(isResting ? ms : Math.max(ms, pauseMs));
     };
     const sweeping = bot().then(
-      (opened) => opened.wake(this.#hostWith(wakeIn), conversationId),
+      (opened) => opened.wake(this.#hostWith(wakeIn, conversationId)),
       (error: unknown) => wakeIn(LOCK_MS).then(() => reportFailure(error)),
     );
     await Promise.race([sweeping, budget.low]);

@@ -16,6 +16,7 @@ export type Send = (forwarded: Forwarded) => Promise<void>;
 
 /** No conversation's id lacks a slash. */
 const SWEEPER = "sweeper";
+const RUNS_NO_TURNS = { capacity: { seat: () => undefined }, recovery: { noteBacklog() {} } };
 
 export function sendTo(env: Bindings): Send {
   const conversations = namespaceOf(env, "THREADLINE_CONVERSATIONS");
@@ -33,7 +34,7 @@ export function forwardingInbox(bot: Bot, send: Send): Inbox {
       return { outcome: "stored" };
     };
     // Made for each message, because an inbox shares pending work between the requests that it sees.
-    const inbox = createInbox({ ...bot, store: { ...bot.store, accept } }, bot.health.doubt);
+    const inbox = createInbox({ ...bot, ...RUNS_NO_TURNS, store: { ...bot.store, accept } }, bot.health.doubt);
     const withoutAlarm: Host = { waitUntil: host.waitUntil, signal: host.signal, wakeIn() {} };
     // A repeat must reach the object too, in case the first delivery was stored and its alarm was not.
     return inbox(platform, { ...received, mayRepeat: false }, withoutAlarm);

@@ -1,5 +1,4 @@
 import type { BotOptions } from "../../config/options.ts";
-import { createNames } from "../../turn/people.ts";
 import { Conversation } from "./conversation.ts";
 import { createHandler, type Handler } from "./handler.ts";
 import { Listener } from "./listener.ts";
@@ -17,13 +16,13 @@ export interface CloudflareWorker {
 
 /** Runs a bot on Cloudflare Workers. The Worker's entry exports all three parts. */
 export function createWorker(bot: BotOptions): CloudflareWorker {
-  // Names are plain text, so the objects of one isolate can share what they have looked up.
-  const names = createNames();
+  // The objects of one isolate share its 128 MB.
+  const shared = { sizes: { turns: 100, toolCalls: 100, fileMegabytes: 12 } };
   return {
     handler: createHandler(bot),
     Conversation: class extends Conversation {
       constructor(state: ObjectState, env: Bindings) {
-        super(bot, state, env, names);
+        super(bot, state, env, shared);
       }
 
       override fetch(request: Request): Promise<Response> {

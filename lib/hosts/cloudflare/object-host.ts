@@ -1,8 +1,7 @@
-import { type Bot, openBot } from "../../bot.ts";
+import { type Bot, openBot, type Shared } from "../../bot.ts";
 import type { BotOptions } from "../../config/options.ts";
 import type { Host } from "../../contract/host.ts";
 import { lazily } from "../../support/cache.ts";
-import type { Names } from "../../turn/people.ts";
 import { Alarm } from "./alarm.ts";
 import { surroundingsOf } from "./bindings.ts";
 import { Budget } from "./budget.ts";
@@ -23,11 +22,11 @@ export class ObjectHost implements Host {
   readonly #state: ObjectState;
   #pending = 0;
 
-  constructor(options: BotOptions, state: ObjectState, env: Bindings, names?: Names) {
+  constructor(options: BotOptions, state: ObjectState, env: Bindings, shared?: Shared) {
     this.#state = state;
     this.alarm = new Alarm(state.storage);
     this.bot = lazily(async () =>
-      openBot(options, { ...surroundingsOf(env), fetch: countedFetch(this.budget), names }),
+      openBot(options, { ...surroundingsOf(env), fetch: countedFetch(this.budget), shared }),
     );
   }
 

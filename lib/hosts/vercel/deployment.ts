@@ -20,11 +20,13 @@ export interface Deployment {
 }
 
 export async function openDeployment(options: BotOptions): Promise<Deployment> {
-  const bot = await openBot(options, { env: process.env, fetch: nodeFetch, drivers });
+  // An instance may have 1,024 files and sockets open.
+  const shared = { sizes: { turns: 250, toolCalls: 100 } };
+  const bot = await openBot(options, { env: process.env, fetch: nodeFetch, drivers, shared });
   try {
     const settings = readSettings(bot.environment);
-    const shared = bot.environment.usesNeon ? shareHealth(bot) : bot;
-    return { bot: shared, settings, qstash: createQStash(settings, nodeFetch), checkedListenerAt: 0 };
+    const served = bot.environment.usesNeon ? shareHealth(bot) : bot;
+    return { bot: served, settings, qstash: createQStash(settings, nodeFetch), checkedListenerAt: 0 };
   } catch (error) {
     await bot.close();
     throw error;

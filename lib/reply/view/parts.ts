@@ -16,6 +16,7 @@ export class PartsView implements RunView {
   readonly #run: Run;
   readonly #key: string;
   #thinking = "";
+  #delay: string | undefined;
   #reply: ShownReply | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #thinkingTimer: ReturnType<typeof setTimeout> | undefined;
@@ -92,6 +93,11 @@ export class PartsView implements RunView {
     }
   }
 
+  pause(note: string | undefined): void {
+    this.#delay = note;
+    this.rewind();
+  }
+
   signal(): void {}
 
   #storeSoon(): void {
@@ -112,6 +118,7 @@ export class PartsView implements RunView {
       ...{ runId: id, reference: this.#options.reference, answers: asked.id, requester: requester.userId },
       ...{ agent, status, parts, thinking: this.#thinking },
       artifacts: filesOf(this.#run),
+      delay: this.#delay,
       earlier: before.length
         ? {
             steps: before.flatMap((part) => (part.type === "chain" ? part.steps : [])).length,

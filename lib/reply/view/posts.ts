@@ -100,6 +100,11 @@ export class PostsView implements RunView {
       if (turn === reference) delivery.set(...postOfFile(file), true);
   }
 
+  pause(): void {
+    this.#segment = this.#layOut(true, true);
+    this.#show(this.#run.begun ?? "", true);
+  }
+
   signal(chunk: TypingChunk): void {
     const { platform, question, delivery, log } = this.#options;
     if (!platform.typingStatus) return;
@@ -124,8 +129,9 @@ export class PostsView implements RunView {
   }
 
   /** Shows the steps so far, and returns the segment in which the next words go. */
-  #layOut(isEnding = false): Segment {
+  #layOut(isEnding = false, isPutOff = false): Segment {
     const { platform } = this.#options;
+    const left = isEnding ? (isPutOff || this.#run.paused ? "pending" : "error") : undefined;
     const start = (index: number): Segment => ({
       key: `${this.#options.prefix}answer-${index}`,
       text: "",
@@ -137,7 +143,7 @@ export class PostsView implements RunView {
     for (const [index, step] of steps.entries()) {
       if (index < first) continue;
       const text = index >= this.#shownSteps ? step.text : "";
-      const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], isEnding);
+      const posts = this.#addTo(segment, text, [...this.#providerCalls(index), ...allCalls([step])], left);
       const isAboveItsCard =
         posts.length > 0 && !(index < this.#shownSteps && posts.every(([key]) => key.startsWith("request")));
       const closes = (!platform.streaming && !this.#options.delivery.isScarce) || isAboveItsCard;
@@ -149,7 +155,7 @@ export class PostsView implements RunView {
       for (const [key, content] of posts) this.#options.delivery.set(key, content, true);
     }
     // A provider's own calls come in the middle of a step, whose words go on where they are.
-    for (const [key, content] of this.#addTo(segment, "", this.#providerCalls(steps.length), isEnding))
+    for (const [key, content] of this.#addTo(segment, "", this.#providerCalls(steps.length), left))
       this.#options.delivery.set(key, content, true);
     return segment;
   }
@@ -159,15 +165,14 @@ export class PostsView implements RunView {
   }
 
   /** Adds a step's text and progress to a segment, and returns the posts that its calls have of their own. */
-  #addTo(segment: Segment, stepText: string, all: Call[], isEnding: boolean): [string, Content][] {
+  #addTo(segment: Segment, stepText: string, all: Call[], unfinished: Task["status"] | undefined): [string, Content][] {
     const calls = all.filter((call) => call.display?.turn === this.#options.reference);
     for (const text of [stepText, ...calls.map((call) => call.display?.text)])
       if (text?.trim()) segment.text += `${text}\n\n`;
     for (const { display, output, request } of calls) {
       segment.title = display?.title ?? segment.title;
       // A spinner must not outlive its turn.
-      const mayGoOn = request || this.#run.paused;
-      const left = isEnding && !output && { status: mayGoOn ? ("pending" as const) : ("error" as const) };
+      const left = unfinished && !output && { status: request ? "pending" : unfinished };
       if (display?.task) segment.tasks.set(display.task.id, { ...display.task, ...left });
     }
     return calls.flatMap((call) => this.#postsOf(call));

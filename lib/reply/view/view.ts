@@ -36,5 +36,7 @@ export interface RunView {
   display(call: Call, change: Omit<CallDisplay, "turn">): void;
   /** Closes the reply with this text, or with a reason that replaces the step's text. */
   end(closing: string | Content): void;
+  /** The run is put off. `note` says why, for a view that has a place for that. */
+  pause(note: string | undefined): void;
   signal(chunk: TypingChunk): void;
 }

@@ -1,4 +1,4 @@
-import type { Arrival, Fenced, StoredMessage } from "../records.ts";
+import type { Arrival, Claim, Fenced, StoredMessage } from "../records.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
 import { ON_EVERY_TURN } from "./claim.ts";
 import { lockKey, repliesKey } from "./early-events.ts";
@@ -12,6 +12,8 @@ const ONLY_CATCHES_UP = literal<StoredMessage>({
   ...{ onlyCatchesUp: true, isCancelled: true, maybeOvertaken: true },
   ...{ text: "", attachments: [], quotes: [] },
 });
+const claimed = fields<Claim>("claim");
+const FENCED = object<Fenced>({ laneId: "lane.id", fence: "lane.fence" });
 const IGNORED = literal<Result<"accept">>({ outcome: "ignored" });
 
 /**
@@ -28,6 +30,7 @@ declare
   follows boolean := ${isTrue(input.follows)};
   exhausted jsonb;
   stops jsonb;
+  claim jsonb;
   place_in_thread numeric := ${message.position};
   conversation threadline.conversations;
   lane threadline.lanes;
@@ -128,21 +131,36 @@ begin
     follows := false;
   end if;
 
-  -- A stop that was delayed must not end the answer to a later message.
-  if ${isTrue(input.stopsTurn)} and overtaker is null and place_in_thread > (
-    select max(m.position) from threadline.messages m where m.conversation_id = conversation.id and m.turn_id = lane.turn_id
-  ) then
-    perform stop_turn(lane);
-    stops := ${object<Fenced>({ laneId: "lane.id", fence: "lane.fence" })};
-  end if;
-
   if follows and starts_following then
     update threadline.conversations set subscribed = true, followed_from = place_in_thread where id = conversation.id;
+  end if;
+  if lane.turn_id is null then claim := claim_next(lane, input); end if;
+
+  if ${isTrue(input.stopsTurn)} and overtaker is null then
+    select * into lane from threadline.lanes where id = lane.id;
+    -- A stop that was delayed must not end the answer to a later message.
+    update threadline.turns t set is_stopped = true where t.id = any (lane.passed_turns || lane.turn_id) and place_in_thread > (
+      select max(m.position) from threadline.messages m where m.conversation_id = conversation.id and m.turn_id = t.id);
+    if exists (select from threadline.turns where id = lane.turn_id and is_stopped) then
+      perform stop_turn(lane);
+      stops := ${FENCED};
+      claim := jsonb_set(claim, ${pathTo(claimed.turn.isStopped)}, 'true');
+    end if;
+  end if;
+
+  if lane.turn_id is not null and lane.stamped_at is null
+    and exists (select from threadline.turns where id = lane.turn_id and resume_at is not null)
+    and (stops is not null or passing_click(lane.id, lane.passed_turns || lane.turn_id) is not null) then
+    if ${isTrue(input.mustWait)} then
+      update threadline.lanes set wake_at = least(wake_at, clock_timestamp()) where id = lane.id;
+    else
+      claim := take_over(input || ${FENCED});
+    end if;
   end if;
   return ${object<Result<"accept">>({
     outcome: "'stored'",
     stops: "stops",
-    claim: "case when lane.turn_id is null then claim_next(lane, input) end",
+    claim: "claim",
   })};
 end $$`;
 
@@ -154,6 +172,8 @@ begin
   update threadline.turns set is_stopped = true where id = lane.turn_id;
   -- The owner is told by the loss of its lock, which this stamp keeps from looking like its death.
   update threadline.lanes set stamped_at = clock_timestamp() where id = lane.id and stamped_at is not null;
+  update threadline.lanes set wake_at = least(wake_at, clock_timestamp())
+  where id = lane.id and exists (select from threadline.turns where id = lane.turn_id and resume_at is not null);
 end $$`;
 
 /** An edit or a deletion. It may stop turns and withdraw requests in several lanes, and an edit may become a question. */

@@ -9,6 +9,7 @@ export interface Claiming {
   /** A token that makes a call safe to repeat after a lost response. */
   owner?: string | undefined;
   history: Core.HistoryWindow;
+  mustWait?: boolean;
 }
 
 /** A claim as SQL gives it. */
@@ -20,8 +21,8 @@ export type Days = Record<"retentionDays" | "toolDetailDays" | "adminActionDays"
 /** What each function that TypeScript calls takes and returns. */
 export interface Calls {
   accept: [Core.Arrival & OfBot & Claiming, Core.Accepted<Claimed | null>];
-  take_over: [Core.Fenced & Claiming & { silentMs: number }, Claimed | null];
-  save: [Core.Fenced & Core.Progress, boolean | "stop"];
+  take_over: [Core.Fenced & Claiming & { silentMs: number; leastAttempt?: number | undefined }, Claimed | null];
+  save: [Core.Fenced & Core.Progress, boolean | "stop" | "click"];
   finish: [Core.Fenced & Core.Ending & Claiming, Claimed | null];
 
   reserve: [Ask & (Core.Fenced | { holder: string }), Reserved | null];

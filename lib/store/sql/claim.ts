@@ -54,6 +54,7 @@ const COLUMNS = object<Partial<StoredMessage>>({
   text: "m.text",
   place: "m.place",
   opens: "m.opens",
+  storedAt: "floor(extract(epoch from m.created_at) * 1000)",
 });
 const SENDER = `(select ${m.author.userId} from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)`;
 
@@ -95,6 +96,9 @@ begin
           where m.conversation_id = c.id and m.turn_id = t.id)`,
       },
       pauses: "array(select name from threadline.pauses where bot = lane.bot)",
+      limits: `(
+        select jsonb_object_agg(name, ceil(extract(epoch from ends_at - clock_timestamp()) * 1000))
+        from threadline.rate_limits where bot = lane.bot and ends_at > now())`,
       refusedIds: `case when exists (
         select from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id
           and ${isTrue(m.details.inThread)} and (m.opens or ${m.details.kind} = 'mention')
@@ -146,6 +150,20 @@ begin
     where t.id = lane.turn_id);
 end $$`;
 
+/**
+ * With the lane's row locked: the first waiting click that may pass these turns, which are put off. One for a run that
+ * they have taken up may not, as the stored run does not show what they have done.
+ */
+export const passingClick = `
+create function passing_click(lane text, passed bigint[]) returns text
+language sql stable as $$
+  select m.key from threadline.messages m
+  where m.lane_id = lane and m.turn_id is null and ${m.details.kind} = 'click' and not exists (
+    select from threadline.turns where id = any (passed)
+      and (is_stopped or ${checkpointIn("checkpoint").run.id} = split_part(${m.details.click.requestId}, '-', 1)))
+  order by m.position limit 1
+$$`;
+
 /** With the lane's row locked: makes a turn of the next waiting messages, or leaves the lane idle. */
 export const claimNext = `
 create function claim_next(lane threadline.lanes, input jsonb) returns jsonb
@@ -155,15 +173,31 @@ declare
   waiting threadline.messages;
   turn bigint;
   claim jsonb;
+  click text;
 begin
+  if lane.passed_turns is not null then
+    click := passing_click(lane.id, lane.passed_turns);
+    if click is null then
+      update threadline.lanes set fence = fence + 1, owner = null, stamped_at = null,
+        turn_id = passed_turns[1], passed_turns = nullif(passed_turns[2:], '{}'), wake_at = coalesce(
+          (select resume_at from threadline.turns where id = passed_turns[1] and not is_stopped), clock_timestamp())
+      where id = lane.id;
+      return null;
+    end if;
+  end if;
+
   for waiting in
-    select * from threadline.messages where lane_id = lane.id and turn_id is null
+    select * from threadline.messages where lane_id = lane.id and turn_id is null and key = coalesce(click, key)
       and (not_before is null or not_before <= clock_timestamp())
     -- An expiry goes last, so that a click made in time is not too late for having waited.
     order by not_before is not null, position limit ${MAX_MESSAGES_IN_TURN}
   loop
     if turn is null then
       head := waiting;
+      if ${isTrue(input.mustWait)} then
+        update threadline.lanes set wake_at = least(wake_at, clock_timestamp()), user_id = ${head.author.userId} where id = lane.id;
+        return null;
+      end if;
       insert into threadline.turns (conversation_id) values (head.conversation_id) returning id into turn;
     else
       exit when head.alone or waiting.alone or waiting.conversation_id <> head.conversation_id
@@ -173,13 +207,14 @@ begin
   end loop;
 
   if turn is null then
-    update threadline.lanes set fence = fence + 1, turn_id = null, owner = null, stamped_at = null,
+    update threadline.lanes set fence = fence + 1, turn_id = null, owner = null, stamped_at = null, user_id = null,
       wake_at = (select min(not_before) from threadline.messages where lane_id = lane.id and turn_id is null)
     where id = lane.id;
     return null;
   end if;
   update threadline.lanes
-  set fence = fence + 1, turn_id = turn, owner = ${input.owner}, stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
+  set fence = fence + 1, turn_id = turn, owner = ${input.owner}, stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK},
+    user_id = ${head.author.userId}
   where id = lane.id returning * into lane;
   claim := describe_claim(lane, ${json(input.history)});
   if not ${has(head.details.reserve)} then return claim; end if;
@@ -213,6 +248,12 @@ begin
   if lane.fence <> ${input.fence}::int then return claim_again(lane, input) || ${literal<Claim>({ isResumed: true })}; end if;
   if lane.turn_id is null then return claim_next(lane, input); end if;
   was_released := lane.stamped_at is null;
+  if was_released and exists (select from threadline.turns where id = lane.turn_id and resume_at is not null)
+    and passing_click(lane.id, lane.passed_turns || lane.turn_id) is not null then
+    update threadline.lanes set passed_turns = array(select unnest(passed_turns || turn_id) order by 1)
+    where id = lane.id returning * into lane;
+    return claim_next(lane, input);
+  end if;
 
   update threadline.lanes
   set fence = fence + 1, owner = ${input.owner}, stamped_at = clock_timestamp(), wake_at = ${NEXT_CHECK}
@@ -220,7 +261,8 @@ begin
     or stamped_at <= clock_timestamp() - ${input.silentMs}::int * interval '1 millisecond')
   returning * into lane;
   if not found then return null; end if;
-  update threadline.turns set attempts = attempts + 1 where id = lane.turn_id returning checkpoint into saved;
+  update threadline.turns set attempts = greatest(attempts + 1, ${input.leastAttempt}::int), resume_at = null
+  where id = lane.turn_id returning checkpoint into saved;
   -- An owner that died at work may have spent all that it had reserved.
   perform release_holds(lane.turn_id::text,
     case when was_released or ${has(saved.outcome)} then coalesce(${json(saved.spend)}, '{}') end);

@@ -15,7 +15,9 @@ language plpgsql ${ON_EVERY_TURN} as $$
 declare
   releases boolean := ${has(input.releaseMs)};
   turn bigint;
+  passed bigint[];
   part record;
+  verdict jsonb;
 begin
   update threadline.lanes set
     fence = fence + releases::int,
@@ -23,7 +25,7 @@ begin
     stamped_at = case when not releases then clock_timestamp() end,
     wake_at = case when releases
       then clock_timestamp() + ${input.releaseMs}::int * interval '1 millisecond' else ${NEXT_CHECK} end
-  where id = ${input.laneId} and fence = ${input.fence}::int returning turn_id into turn;
+  where id = ${input.laneId} and fence = ${input.fence}::int returning turn_id, passed_turns into turn, passed;
   if not found then return 'false'; end if;
   if ${has(input.checkpoint)} then
     update threadline.turns set
@@ -46,9 +48,16 @@ begin
   if ${isTrue(input.blameless)} then
     update threadline.turns set attempts = attempts - 1 where id = turn;
   end if;
-  if not (select is_stopped from threadline.turns where id = turn) then return 'true'; end if;
-  perform blank_checkpoint(turn);
-  return '"stop"';
+  select (case when is_stopped then '"stop"' else 'true' end)::jsonb into verdict from threadline.turns where id = turn;
+  if verdict <> 'true' then perform blank_checkpoint(turn); end if;
+  if not ${isTrue(input.yields)} then return verdict; end if;
+
+  update threadline.turns set resume_at = clock_timestamp() + ${input.releaseMs}::int * interval '1 millisecond' where id = turn;
+  -- Others may be waiting for what it has reserved.
+  perform release_holds(turn::text, coalesce(${json(input.checkpoint.spend)}, '{}'));
+  if passing_click(${input.laneId}, passed || turn) is not null then verdict := '"click"'; end if;
+  if verdict <> 'true' then update threadline.lanes set wake_at = clock_timestamp() where id = ${input.laneId}; end if;
+  return verdict;
 end $$`;
 
 /** Ends the turn and claims the next under one row lock, so that no message can fall between the two. */

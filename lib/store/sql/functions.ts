@@ -1,6 +1,6 @@
 import { ACCEPT_FUNCTIONS } from "./accept.ts";
 import { AMEND_FUNCTIONS } from "./amend.ts";
-import { claimAgain, claimNext, describeClaim, pastResults, takeOver } from "./claim.ts";
+import { claimAgain, claimNext, describeClaim, passingClick, pastResults, takeOver } from "./claim.ts";
 import { EARLY_EVENT_FUNCTIONS } from "./early-events.ts";
 import { finish, save } from "./finish.ts";
 import { COPY_FUNCTIONS } from "./forget/copies.ts";
@@ -19,6 +19,7 @@ export const FUNCTIONS = [
   guarded,
   pastResults,
   describeClaim,
+  passingClick,
   claimNext,
   claimAgain,
   takeOver,

@@ -16,8 +16,8 @@ const occurrenceId = (schedule: string) =>
 const rearmLane = `
 create function rearm_lane(lane text) returns void
 language sql as $$
-  update threadline.lanes set wake_at = (
-    select min(coalesce(not_before, now())) from threadline.messages where lane_id = lane and turn_id is null)
+  update threadline.lanes set wake_at = case when passed_turns is not null then now() else (
+    select min(coalesce(not_before, now())) from threadline.messages where lane_id = lane and turn_id is null) end
   where id = lane and turn_id is null
 $$`;
 

@@ -251,7 +251,7 @@ begin
       select details, position from threadline.messages where lane_id = channel.key and turn_id is null and not_before is null
       union all
       select m.details, m.position from threadline.lanes l
-      join threadline.messages m on m.conversation_id = l.id and m.turn_id = l.turn_id where l.id = channel.key) m)`,
+      join threadline.messages m on m.conversation_id = l.id and m.turn_id = any (l.passed_turns || l.turn_id) where l.id = channel.key) m)`,
   })};
 end $$`;
 

@@ -33,6 +33,10 @@ export const lanes = threadline.table(
     /** The owner's last sign of life. Null when the turn was released on purpose. */
     stampedAt: moment("stamped_at"),
     wakeAt: moment("wake_at"),
+    /** Whose message it is at work on, or waits with. People take turns when there is a backlog. */
+    userId: text("user_id"),
+    /** Turns that are put off, and have let a click pass. The oldest comes first. */
+    passedTurns: bigint("passed_turns", { mode: "number" }).array(),
   },
   (table) => [index("lanes_due").on(table.bot, table.wakeAt).where(sql`wake_at is not null`)],
 );
@@ -93,6 +97,8 @@ export const turns = threadline.table(
     /** Claims since the last progress. */
     attempts: integer("attempts").notNull().default(1),
     checkpoint: jsonb("checkpoint"),
+    /** Set while it is put off for want of a model, a budget or room. Clicks may pass it then. */
+    resumeAt: moment("resume_at"),
     isStopped: boolean("is_stopped").notNull().default(false),
     /** Its message was deleted, so nothing more of its run is stored. */
     isForgotten: boolean("is_forgotten").notNull().default(false),
@@ -217,6 +223,17 @@ export const adminActions = threadline.table(
     createdAt: createdAt(),
   },
   (table) => [index("admin_actions_of_bot").on(table.bot, table.createdAt)],
+);
+
+/** The rate limits of providers and platforms that an instance has met. Each claim brings those that still hold. */
+export const rateLimits = threadline.table(
+  "rate_limits",
+  {
+    bot: text("bot").notNull(),
+    name: text("name").notNull(),
+    endsAt: moment("ends_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.bot, table.name] })],
 );
 
 /** When each kind of alert was last sent. */

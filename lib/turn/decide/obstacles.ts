@@ -102,7 +102,7 @@ export function refusalFor(
       };
     case "busy":
       return {
-        reason: "What was left of a budget stayed reserved by other turns for over a minute.",
+        reason: "What was left of a budget stayed reserved by other turns for all of MAX_WAIT_MS.",
         sentence: `${userName} is writing as many answers as its budget allows at once. Please try again in a moment.`,
       };
     case "tooLarge": {

@@ -21,6 +21,7 @@ import { searchKnowledge } from "../../tools/knowledge/tool.ts";
 import type { Mcp } from "../../tools/mcp/contract.ts";
 import { scheduleTool } from "../../tools/schedule.ts";
 import { scopeOf } from "../../tools/scope.ts";
+import type { Capacity } from "../capacity.ts";
 import { requesterMessage, type Turn } from "../claim.ts";
 import { canBeSettled } from "../decide/requests.ts";
 import type { Budget } from "./budget.ts";
@@ -32,6 +33,7 @@ export type AgentParts = ContextParts & {
   settings: Settings;
   models: Models;
   policy: Policy;
+  capacity: Capacity;
   mcp: Mcp | undefined;
   providerFiles: ProviderFiles;
   /** The keys of the agents whose idle rules the log has named. */
@@ -95,12 +97,24 @@ export function runContextOf(
   const { meter, isPaused, readPauses } = budget;
   const archive = archiveOf(parts, turn);
   const files = filesOf(parts, turn);
+  let lastTaken: Promise<unknown> = Promise.resolve();
   let requests = callsWithRequests(run).reduce(
     (most, { request }) => Math.max(most, Number(request.id.split("-")[1])),
     0,
   );
   return {
     ...{ run, context, signal, log, loadModel, meter, isPaused, readPauses },
+    queue: {
+      ...parts.capacity.queueFor(turn.claim, turn.seat),
+      patienceMs: parts.settings.maxWaitMs,
+      hasWaited: () => Boolean(journal.state.waiting),
+    },
+    // One at a time, so that a step of many calls has a single place in the queue.
+    roomForCall() {
+      const taking = lastTaken.then(() => parts.capacity.toolCalls.take(turn.seat, { waitMs: Infinity, signal }));
+      lastTaken = taking.catch(() => {});
+      return taking;
+    },
     record: timeline.record,
     checkpoint: () => journal.commit(),
     onCall: (call, event) => view.onCall(call, event),

@@ -8,7 +8,9 @@ import type { Context } from "../../config/options.ts";
 import { OutOfTime, Stopped } from "../../contract/host.ts";
 import type { TextMessage } from "../../contract/message.ts";
 import { ModelError } from "../../model/error.ts";
+import { mustWait } from "../../policy/hold.ts";
 import type { Meter } from "../../policy/meter.ts";
+import type { ReadFiles } from "../../prompt/build.ts";
 import { FreshPrompt } from "../../prompt/fresh.ts";
 import { ResumedPrompt } from "../../prompt/stored.ts";
 import { inert } from "../../prompt/tags.ts";
@@ -26,6 +28,7 @@ import {
 } from "../../reply/notices.ts";
 import type { RunView } from "../../reply/view/view.ts";
 import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
+import { Busy, HOLD_MS } from "../../support/limiter.ts";
 import { unlessAborted } from "../../support/time.ts";
 import { mayGoOn, type Turn } from "../claim.ts";
 import { type FailParts, failed } from "../fail.ts";
@@ -33,6 +36,7 @@ import { doubts, type Outcome, sideEffects } from "../outcome.ts";
 import { type AgentParts, readyingOf, runContextOf } from "./agent-inputs.ts";
 import type { Budget } from "./budget.ts";
 import { fetchEarlier } from "./earlier-messages.ts";
+import { withRoomForFiles } from "./file-room.ts";
 import { sourceOf } from "./files.ts";
 
 const LONG_LINE_CHARS = 300;
@@ -98,8 +102,11 @@ function notesFor({ settings }: AnswerParts, { question }: Turn, run: Run): stri
 
 function promptSourceOf(parts: AnswerParts, turn: Turn, { paused }: Run, meter: Meter): FreshPrompt | ResumedPrompt {
   const { claim, journal, workSignal: signal } = turn;
-  const reading = sourceOf(turn);
-  if (paused) return new ResumedPrompt(paused, (fresh, earlier) => parts.files.prepare({ ...reading, fresh, earlier }));
+  const readFiles: ReadFiles = (fresh, earlier, refusesPdfs) =>
+    withRoomForFiles(parts.capacity, turn, [fresh, earlier], () =>
+      parts.files.prepare({ ...sourceOf(turn), fresh, earlier, refusesPdfs, ...(!paused && { meter }) }),
+    );
+  if (paused) return new ResumedPrompt(paused, readFiles);
   return new FreshPrompt({
     claim,
     settings: parts.settings,
@@ -110,7 +117,7 @@ function promptSourceOf(parts: AnswerParts, turn: Turn, { paused }: Run, meter: 
       journal.noteReading({ context });
       return context;
     },
-    readFiles: (fresh, earlier, refusesPdfs) => parts.files.prepare({ ...reading, fresh, earlier, refusesPdfs, meter }),
+    readFiles,
     onRead: (read) => journal.noteReading(read),
   });
 }
@@ -134,6 +141,7 @@ async function work(
     ...{ onText: view.onText, onReasoning: view.onReasoning, onRestart: view.rewind },
     onToolStep() {
       run.begun = undefined;
+      turn.journal.noteWaiting(undefined);
       const step = run.steps.at(-1);
       if (step && run.maySkip) step.text = withoutSilence(step.text);
       turn.journal.commitSoon();
@@ -154,6 +162,13 @@ async function work(
   return { ...waiting(run, view, paused, unread), answeredBy: frame };
 }
 
+/** Spares a turn that was put off from fetching its files and tools only to be turned away. */
+function stopIfStillLimited({ capacity }: AnswerParts, { journal }: Turn): void {
+  const { limit } = journal.state.waiting ?? {};
+  const retryAfterMs = limit ? capacity.rateLimits.waitMs(limit) : 0;
+  if (retryAfterMs > HOLD_MS / 5) throw Object.assign(new Busy("model"), { limit, retryAfterMs });
+}
+
 /** Lets the agent work on a run. Whatever the model does, there is an outcome, unless the turn is aborted. */
 export async function answer(
   parts: AnswerParts,
@@ -169,16 +184,18 @@ export async function answer(
     openRun(run);
     if (turn.question.isWithdrawal || run.isWithdrawn) turn.abort(new Stopped());
     workSignal.throwIfAborted();
+    stopIfStillLimited(parts, turn);
     view.begin();
     return await work(parts, turn, run, view, context, budget);
   } catch (error) {
     if (!signal.aborted && workSignal.reason instanceof Stopped) return stopped(run, view);
-    const kept =
-      signal.reason instanceof OutOfTime && view.written.length < MAX_STEP_CHARS ? wholeLines(view.written) : "";
+    const isInterrupted = signal.reason instanceof OutOfTime || mustWait(error);
+    const kept = isInterrupted && view.written.length < MAX_STEP_CHARS ? wholeLines(view.written) : "";
     if (kept.length > (run.begun?.length ?? 0)) {
       run.begun = kept;
       journal.commitWithin(0, true);
     }
-    return failed(parts, turn, error instanceof ModelError ? "model" : "fault", error);
+    const outcome = await failed(parts, turn, error instanceof ModelError ? "model" : "fault", error);
+    return outcome.putOff ? { ...outcome, closing: { view, text: "" } } : outcome;
   }
 }

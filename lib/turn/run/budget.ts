@@ -5,12 +5,11 @@ import { createMeter, type Meter } from "../../policy/meter.ts";
 import type { Amounts, Payer } from "../../store/budgets.ts";
 import { type Pauses, toPauses } from "../../store/pauses.ts";
 import type { Store } from "../../store/store.ts";
+import { HOLD_MS } from "../../support/limiter.ts";
 import { untilStored } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import { LeaseLost } from "../lease.ts";
 
-/** How long a turn waits for others to give back what they have reserved. */
-const PATIENCE_MS = 60_000;
 /** Less than any model call costs. */
 const A_TRIFLE_USD = 1e-6;
 
@@ -51,7 +50,7 @@ export class Budget {
     this.#hold = new Hold({
       accounts: policy.budgets(payer),
       granted: claim.reserved,
-      patienceMs: PATIENCE_MS,
+      patienceMs: HOLD_MS,
       reserve: (ask, signal) => whileOwned(turn, signal, () => store.reserve(claim, ask)),
       onSpent: (total) => journal.noteSpend(total),
     });

@@ -70,7 +70,7 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
         text && <Markdown text={text} isStreaming={isRunning} />
       )}
       {isRunning && !text && !showsActivity && (
-        <Working label={running?.type === "tool" ? `${running.displayName}…` : undefined} />
+        <Working label={running?.type === "tool" ? `${running.displayName}…` : entry.delay} />
       )}
       <Files files={entry.artifacts} folder="artifacts" />
       {format !== "compact" && <Sources parts={parts} />}

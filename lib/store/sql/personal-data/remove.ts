@@ -68,8 +68,13 @@ const haltTurn = `
 create function halt_turn(job bigint, lane threadline.lanes, turn bigint) returns void
 language plpgsql set search_path from current as $$
 begin
-  update threadline.lanes set fence = fence + 1, turn_id = null, owner = null, stamped_at = null
+  update threadline.lanes set fence = fence + 1, turn_id = null, owner = null, stamped_at = null, user_id = null
   where id = lane.id and turn_id = turn;
+  if not found then
+    lane.stamped_at := null;
+    update threadline.lanes set passed_turns = nullif(array_remove(passed_turns, turn), '{}')
+    where id = lane.id and turn = any (passed_turns);
+  end if;
   if not found then return; end if;
   update threadline.turns set status = 'stopped', checkpoint = null, finished_at = now() where id = turn;
   delete from threadline.checkpoint_parts where turn_id = turn;

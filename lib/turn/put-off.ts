@@ -1,0 +1,54 @@
+import type { Settings } from "../config/settings.ts";
+import { ModelError } from "../model/error.ts";
+import { mustWait } from "../policy/hold.ts";
+import { TAKING_LONGER } from "../reply/notices.ts";
+import { Busy, HOLD_MS } from "../support/limiter.ts";
+import type { Turn } from "./claim.ts";
+import type { Outcome } from "./outcome.ts";
+
+const SHORTEST_MS = 1000;
+const LONGEST_MS = 15_000;
+/** The instance's own queue is sure to move. */
+const PATIENCE_WITH_INSTANCE_MS = 3_600_000;
+/** The provider answers other prompts, so it is unlikely to change its mind about this one. */
+const PATIENCE_WITH_PROMPT_MS = 15_000;
+/** A shorter wait is not worth a message. */
+const TELL_AFTER_MS = HOLD_MS / 2;
+
+export interface PutOffParts {
+  settings: Pick<Settings, "maxWaitMs" | "userName">;
+}
+
+function busyOf(error: unknown): Busy | undefined {
+  if (error instanceof Busy) return error;
+  if (mustWait(error)) return new Busy("budget", error);
+  if (!(error instanceof ModelError && error.mayPass)) return undefined;
+  return Object.assign(new Busy("model", error), { patienceMs: PATIENCE_WITH_PROMPT_MS });
+}
+
+/** An outcome that leaves the turn to a later attempt, if what is in its way will pass and there is time left to wait. */
+export function putOff(
+  { settings }: PutOffParts,
+  { claim, journal, question }: Turn,
+  error: unknown,
+): Outcome | undefined {
+  const busy = busyOf(error);
+  if (!busy) return undefined;
+  const { run, waiting } = journal.state;
+  const ageMs = claim.turn.ageMs + Math.round(performance.now() - claim.askedAt);
+  const sinceAgeMs = waiting?.sinceAgeMs ?? ageMs;
+  const waitedMs = ageMs - sinceAgeMs;
+  const patienceMs =
+    busy.code === "instance" ? PATIENCE_WITH_INSTANCE_MS : Math.min(settings.maxWaitMs, busy.patienceMs ?? Infinity);
+  const leftMs = patienceMs - waitedMs;
+  if (leftMs <= busy.retryAfterMs) return undefined;
+
+  journal.noteWaiting({ sinceAgeMs, limit: busy.limit });
+  // A quarter of the wait so far, so that a long outage is not hammered and a short one ends soon.
+  const backoffMs = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, waitedMs / 4));
+  const ms = Math.ceil(Math.min(leftMs, Math.max(busy.retryAfterMs, backoffMs) + (Math.random() * backoffMs) / 2));
+  const isAwaited =
+    !question.author.isBot && !question.proactive && (run ? !run.maySkip : question.kind !== "subscribed");
+  const note = isAwaited && ageMs + ms > TELL_AFTER_MS ? TAKING_LONGER[busy.code](settings.userName) : undefined;
+  return { status: "waiting", hideQuestion: false, putOff: { ms, note, why: busy } };
+}
