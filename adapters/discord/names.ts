@@ -52,14 +52,17 @@ async function lookUp(directory: Directory, guild: Naming["guild"], sign: string
  */
 export async function withNames<T extends Written>(directory: Directory, messages: T[], naming: Naming): Promise<T[]> {
   const { guild, known, ownIds, withinMs = LOOK_UP_WITHIN_MS } = naming;
+  const mentions = messages
+    .flatMap((message) => [message, ...message.quotes])
+    .flatMap(({ text }) => [...text.matchAll(MARKUP)])
+    .filter(([, , id, seconds]) => seconds || (id && !ownIds.includes(id)));
+  if (!mentions.length) return messages;
   const names = new Map(known);
   const lookUps: Promise<unknown>[] = [];
-  for (const { text } of messages.flatMap((message) => [message, ...message.quotes])) {
-    for (const [, sign, id] of text.matchAll(MARKUP)) {
-      if (!sign || !id || ownIds.includes(id) || names.has(sign + id) || lookUps.length === MAX_LOOK_UPS) continue;
-      names.set(sign + id, undefined);
-      lookUps.push(lookUp(directory, guild, sign, id).then((name) => names.set(sign + id, name)));
-    }
+  for (const [, sign, id] of mentions) {
+    if (!sign || !id || names.has(sign + id) || lookUps.length === MAX_LOOK_UPS) continue;
+    names.set(sign + id, undefined);
+    lookUps.push(lookUp(directory, guild, sign, id).then((name) => names.set(sign + id, name)));
   }
   if (lookUps.length) await within(withinMs, "Looking up names", Promise.allSettled(lookUps)).catch(() => {});
 

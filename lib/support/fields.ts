@@ -19,6 +19,8 @@ export const looseList = <T>(item: z.ZodType<T>) =>
   z
     .array(loose(item))
     .transform((items) => items.filter((each) => each !== undefined))
+    // Catching would do, but an error for each list that is left out is slow.
+    .default(() => [])
     .catch(() => []);
 
 type Field<T, Name> = T extends unknown ? T[keyof T & Name] : never;

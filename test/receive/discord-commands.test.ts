@@ -94,7 +94,7 @@ test("a private exchange is hidden from the channel, other prompts, search and t
   expect(JSON.stringify(model.calls.at(-1))).not.toContain("Secret");
   script(world, search, { text: "Done" });
   await world.ask(discord.command("Go on", PRIVATE));
-  for (const known of ["Secret heron"]) expect(JSON.stringify(model.calls.at(-1))).toContain(known);
+  for (const known of ["Secret heron", "Public heron"]) expect(JSON.stringify(model.calls.at(-1))).toContain(known);
 
   const { rows } = await admin(world, "GET", "/console/turns");
   const stories = await Promise.all(rows.map(({ reference }) => admin(world, "GET", `/why?q=${reference}`)));
