@@ -19,6 +19,8 @@ function endpoint(
 ) {
   const wanted = webhookUrl(setup.publicUrl ?? "https://YOUR-HOST", name);
   const fix = `Set Interactions Endpoint URL to ${wanted}, under General Information ${PORTAL}.`;
+  if (!actual && hasSocket && setup.host === "vercel")
+    return warn("Commands and clicks arrive over the socket, which on Vercel is not always up.", fix);
   if (!actual && hasSocket) return ok("Commands and clicks arrive over the socket.");
   if (!actual)
     return needed(setup, "With no socket and no Interactions Endpoint URL, commands and buttons do not work.", fix);

@@ -45,6 +45,16 @@ test("a sound deployment passes, and one with another signing secret does not", 
   expectFaults(other, /^Slack: .* refuses an event signed with SLACK_SIGNING_SECRET.* Fix: .*Basic Information/);
 });
 
+test("a Discord app needs no endpoint while it has a socket, and is told how to stop being public", async () => {
+  const { discord, doctor } = await setUp();
+  Object.assign(discord.application, { interactions_endpoint_url: null, bot_public: true });
+  const said = async (...args) =>
+    (await doctor(...args)).data.findings.map(({ status, message, fix }) => `${status} ${message} ${fix}`).join("\n");
+  expect(await said({})).toMatch(/^ok Commands and clicks arrive over the socket.*\nwarn .*Install Link to None/m);
+  expect(await said({}, "--host=vercel")).toMatch(/^warn Commands and clicks .*Interactions Endpoint URL/m);
+  expect(await said({ DISCORD_GATEWAY: "false" })).toMatch(/^fail With no socket/m);
+});
+
 test("a new project has no fault in development, and in production lacks a model and stores", async () => {
   const project = await createProject();
   expectFaults(await project.json(["doctor"]));
