@@ -15,8 +15,7 @@ export interface Bytes {
 export const isRecognised = (type: string, { ocr }: Settings): boolean =>
   Boolean(ocr) && /^image\/(png|jpeg|webp|gif)$/.test(type);
 
-export const isTaken = (type: string, settings: Settings): boolean =>
-  isRecognised(type, settings) || settings.isInline(type);
+const isTaken = (type: string, settings: Settings): boolean => isRecognised(type, settings) || settings.isInline(type);
 
 /** Whether the model gets a smaller JPEG, or the like, in this picture's place. */
 export const needsCopy = (type: string, size: number, settings: Settings): boolean =>

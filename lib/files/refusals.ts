@@ -32,7 +32,7 @@ export const asRefusal = (fault: unknown): FileUnavailable =>
   fault instanceof FileUnavailable ? fault : Object.assign(damaged(), { fault });
 export const hasPassword = () => new Unreadable("it is locked with a password", "Send a copy without one.");
 export const noText = () => new Unreadable("no text was found in it", "If it is a scan, send its pages as images.");
-export const isArchive = () => new Unreadable("it is an archive", "Unpack it, and send the files that matter.");
+const isArchive = () => new Unreadable("it is an archive", "Unpack it, and send the files that matter.");
 export const cannotShrink = () =>
   new Unreadable(
     "this picture is too large for the model, or of a kind that it cannot see",

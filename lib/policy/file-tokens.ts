@@ -7,6 +7,8 @@ const PAGE_TOKENS = 2400;
 /** What fills the largest context windows. */
 const MAX_PAGES = 400;
 const MAX_GUESSED_PAGES = 100;
+const WINDOW_BYTES = 65_536;
+const OVERLAP_BYTES = 32;
 /** As Google counts sound. */
 export const TOKENS_PER_SECOND = 32;
 
@@ -20,9 +22,17 @@ const pageCounts = new WeakMap<Uint8Array, number>();
 
 /** A PDF may compress its list of pages. Each page still has a stream of its own, and those cannot be hidden. */
 function countPages(pdf: Uint8Array): number {
-  const source = new TextDecoder().decode(pdf);
-  const count = (pattern: RegExp, most: number) => Math.min(most, source.match(pattern)?.length ?? 0);
-  return count(/\/Type\s{0,9}\/Page\b/g, MAX_PAGES) || count(/endstream/g, MAX_GUESSED_PAGES) || 1;
+  let [pages, streams] = [0, 0];
+  // In windows, as the whole of it would take twice its size as a string.
+  for (let at = 0; at < pdf.length; at += WINDOW_BYTES) {
+    const source = new TextDecoder("latin1").decode(pdf.subarray(at, at + WINDOW_BYTES + OVERLAP_BYTES));
+    for (const { index, 1: page } of source.matchAll(/(\/Type\s{0,9}\/Page\b)|endstream/g)) {
+      if (index >= WINDOW_BYTES) break;
+      if (page) pages++;
+      else streams++;
+    }
+  }
+  return Math.min(pages, MAX_PAGES) || Math.min(streams, MAX_GUESSED_PAGES) || 1;
 }
 
 /** What a file is likely to count as a model's input. */

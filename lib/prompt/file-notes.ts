@@ -4,6 +4,11 @@ import { isCovered, type Span } from "../files/spans.ts";
 import { cutAt } from "../files/text.ts";
 import type { GivenFiles } from "./build.ts";
 
+/** Ends an earlier message of the thread that is too long for the prompt. */
+export const REST_LEFT_OUT = "\n[The rest of this message is left out.]";
+export const MESSAGE_IN_PART =
+  "An earlier message of this thread is long, and only its start was read. Attach it as a file if the rest matters.";
+
 const SEND_AGAIN = "Send it again, or write what matters in it.";
 
 interface Files {

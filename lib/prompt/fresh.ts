@@ -9,7 +9,7 @@ import { HISTORY_LEFT_OUT } from "../reply/notices.ts";
 import type { Claim, ContextMessage, Ending, HistoryEntry } from "../store/records.ts";
 import type { StoredPrompt } from "../store/run.ts";
 import type { Conversation, GivenFiles, Prompt, PromptSource, ReadFiles } from "./build.ts";
-import { fileNotes } from "./file-notes.ts";
+import { fileNotes, MESSAGE_IN_PART, REST_LEFT_OUT } from "./file-notes.ts";
 import { olderFiles, withWayToRest } from "./file-tag.ts";
 import { historyWindow } from "./history.ts";
 import { storePrompt } from "./stored.ts";
@@ -141,6 +141,7 @@ export class FreshPrompt implements PromptSource {
       given: this.#files,
       spans,
     });
+    if (this.#context.some(({ text }) => text.endsWith(REST_LEFT_OUT))) notes.push(MESSAGE_IN_PART);
     return this.#isPastRefused && this.#past !== this.#wholePast ? [...notes, HISTORY_LEFT_OUT] : notes;
   }
 

@@ -75,6 +75,16 @@ describe("a long file", () => {
   });
 });
 
+test.for([
+  [30_000, ANSWER],
+  [41_000, expect.stringContaining("only its start was read")],
+])("a paste of %i characters before the mention is read, or the person is told", async ([chars, answer], { start }) => {
+  const world = await start();
+  const root = world.slack.say(`${"x".repeat(chars)} needle`);
+  expect(await world.ask(world.slack.reply(root, "what is this?", { mention: true }))).toEqual([answer]);
+  expect(world.lastPrompt().includes("needle")).toBe(answer === ANSWER);
+});
+
 test("the person hears once of older images that are left out, and the agent can open them", async ({ start }) => {
   const world = await start();
   const images = [1, 2, 3, 4, 5].map((number) => image(`${number}.png`, 100 + number));

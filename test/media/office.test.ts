@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { isolateConverter } from "../../lib/files/convert/isolate.ts";
-import { BIRD_TABLE, docx, odp, ods, odt, paragraph, pdf, photo, picture, pptx, xlsx, zip } from "./samples.ts";
+import { BIRD_TABLE, docx, HEIC, odp, ods, odt, paragraph, pdf, photo, picture, pptx, xlsx, zip } from "./samples.ts";
 import { bytesOf, file, MB, png, stage } from "./support.ts";
 
 /** As on Workers, which spares most of these tests a process each. */
@@ -122,16 +122,22 @@ test("a process of its own reads a document and a PDF, and passes on a refusal",
   ]);
 });
 
-test("a phone's photo and a GIF become upright JPEGs", async () => {
+test("a phone's photo, a GIF and a HEIC become upright JPEGs", async () => {
   const { files, attachments } = await (await stage()).prepare([
     file("a.jpg", "image/jpeg", await photo()),
     file("a.gif", "image/gif", await picture(30, 20).gif().toBuffer()),
+    file("a.heic", "image/heif", HEIC),
   ]);
   expect(await Promise.all(files.map(({ data }) => sharp(data.data).metadata()))).toMatchObject([
     { format: "jpeg", width: 1500, height: 2000 },
     { format: "jpeg", width: 30, height: 20 },
+    { format: "jpeg", width: 64, height: 48 },
   ]);
-  expect(attachments.map(({ reading }) => reading.loss)).toEqual([undefined, "was seen as one still picture"]);
+  expect(attachments.map(({ reading }) => reading.loss)).toEqual([
+    undefined,
+    "was seen as one still picture",
+    undefined,
+  ]);
 });
 
 test("the platform's copy stands in for a picture, now and later, with no download", async () => {
@@ -145,4 +151,11 @@ test("the platform's copy stands in for a picture, now and later, with no downlo
   expect((await prepare(photos, { preview })).files).toHaveLength(4);
   expect((await prepare([], { earlier: photos, preview })).files).toHaveLength(4);
   expect(downloaded).toEqual([]);
+});
+
+test("a Slack canvas, which comes as a web page, is text", async () => {
+  const page = () => new Response("<h1>Plan</h1>", { headers: { "content-type": "text/html" } });
+  expect(await (await stage()).read(file("Plan", "application/vnd.slack-docs", page))).toMatchObject({
+    text: "<h1>Plan</h1>",
+  });
 });

@@ -1,4 +1,5 @@
 // The program that converts one file and ends. See `process.ts`.
+import { totalmem } from "node:os";
 import { Worker } from "node:worker_threads";
 import { CONVERT_MS, MB } from "../limits.ts";
 import { damaged, Unreadable } from "../refusals.ts";
@@ -6,7 +7,8 @@ import type { Jobs } from "./contract.ts";
 
 export type Reply = { result: unknown } | { why: string; advice: string } | { fault: string };
 
-const MAX_RESIDENT_BYTES = 320 * MB;
+/** Enough for a HEIC of 24 megapixels, unless that would leave the bot too little. */
+const MAX_RESIDENT_BYTES = Math.min(640 * MB, 0.6 * Math.min(totalmem(), process.constrainedMemory() || Infinity));
 
 // Node limits only the heap, and a library that is at work lets no timer of this thread run.
 const WATCH = `setInterval(() => {

@@ -10,7 +10,7 @@ const CLASSES = { THREADLINE_CONVERSATIONS: "Conversation", THREADLINE_LISTENER:
 type Binding = keyof typeof CLASSES;
 
 /** Bindings are left out. Numbers and booleans, which `[vars]` allows, become text. */
-export function variablesOf(env: Bindings): Env {
+function variablesOf(env: Bindings): Env {
   const variables = Object.entries(env).filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
   return Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
 }

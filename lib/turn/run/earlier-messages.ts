@@ -3,6 +3,7 @@ import { isLasting } from "../../contract/errors.ts";
 import type { Written } from "../../contract/message.ts";
 import { bystanderFilter } from "../../policy/bystanders.ts";
 import type { Policy } from "../../policy/index.ts";
+import { REST_LEFT_OUT } from "../../prompt/file-notes.ts";
 import type { ContextMessage } from "../../store/records.ts";
 import { clip } from "../../support/text.ts";
 import { backoffMs, retrying, within } from "../../support/time.ts";
@@ -11,7 +12,20 @@ import type { Turn } from "../claim.ts";
 const FETCH_WITHIN_MS = 5000;
 const NAMES_WITHIN_MS = 1000;
 const JUDGE_WITHIN_MS = 3000;
-const MAX_MESSAGE_CHARS = 12_000;
+/** For all the messages together. Each may have an equal share, and what the shorter ones leave of theirs. */
+const MAX_CHARS = 120_000;
+const MAX_MESSAGE_CHARS = 40_000;
+
+function mostChars(messages: Written[]): number {
+  let [room, left] = [MAX_CHARS, messages.length];
+  for (const length of messages.map(({ text }) => text.length).sort((one, other) => one - other)) {
+    if (length > room / left) break;
+    room -= length;
+    left--;
+  }
+  return Math.min(MAX_MESSAGE_CHARS, left ? Math.floor(room / left) : Infinity);
+}
+
 export interface EarlierParts {
   settings: Pick<Settings, "threadContext" | "handlers">;
   policy: Policy;
@@ -55,9 +69,10 @@ export async function fetchEarlier({ settings, policy }: EarlierParts, turn: Tur
       readable(policy, turn, fresh),
       within(NAMES_WITHIN_MS, "Looking up names", naming).catch(() => {}),
     ]);
+    const most = mostChars(allowed);
     const context = allowed.map((message) => ({
       ...message,
-      text: clip(message.text, MAX_MESSAGE_CHARS),
+      text: message.text.length > most ? clip(message.text, most) + REST_LEFT_OUT : message.text,
       author: people.named(message.author),
       gapAfter: hasGap && message.id === messages[0]?.id,
     }));
