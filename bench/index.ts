@@ -8,6 +8,7 @@ import { openStores } from "./stores.ts";
 import { cli } from "./suites/cli.ts";
 import { files } from "./suites/files.ts";
 import { growth } from "./suites/growth.ts";
+import { load } from "./suites/load.ts";
 import { discord, slack } from "./suites/platforms.ts";
 import { onHosts, operatorConsole, page, ScriptFailed, Skipped, search } from "./suites/scripts.ts";
 import { approvals, tools } from "./suites/tools.ts";
@@ -18,6 +19,7 @@ const BY_DEFAULT = {
   ...{ hosts: onHosts("latency.js"), growth },
 };
 const WHEN_NAMED = {
+  load,
   "worker-load": onHosts("worker-load.js"),
   "worker-usage": onHosts("worker-usage.js"),
   soak: ({ stores }: Setting) => soak(stores, minutes),

@@ -6,6 +6,7 @@ import { getHeapSpaceStatistics } from "node:v8";
 export interface Usage {
   cpuMs: number;
   rssMb: number;
+  peakRssMb: number;
   /** Objects and buffers. Compiled code is left out, as it comes and goes with the optimiser. */
   heapMb: number;
   /** Those that keep the process alive. */
@@ -51,6 +52,7 @@ process.on("message", async (message) => {
   process.send?.({
     cpuMs: (user + system) / 1000,
     rssMb: rss / 2 ** 20,
+    peakRssMb: process.resourceUsage().maxRSS / 1024,
     heapMb: spaces.reduce((sum, space) => sum + space.space_used_size, arrayBuffers) / 2 ** 20,
     timers,
     handles: resources.length - timers,

@@ -72,7 +72,8 @@ async function openSession({ isLarge }: Setting, stage: Awaited<ReturnType<typeo
 
 /** Gives a suite a warm server of its own, so that no suite's figures depend on which ran before it. */
 export const withSession =
-  (suite: (session: Session) => Promise<void>, nodeFlags?: string[]) => async (setting: Setting) => {
-    const stage = await openStage(setting.stores.env, nodeFlags);
+  (suite: (session: Session) => Promise<void>, nodeFlags?: string[], variables?: Record<string, string>) =>
+  async (setting: Setting) => {
+    const stage = await openStage({ ...setting.stores.env, ...variables }, nodeFlags);
     await openSession(setting, stage).then(suite).finally(stage.close);
   };

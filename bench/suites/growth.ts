@@ -122,4 +122,5 @@ async function growEach(session: Session): Promise<void> {
   });
 }
 
-export const growth = withSession(growEach, KEEP_CODE);
+/** With room for all the live turns of one person. */
+export const growth = withSession(growEach, KEEP_CODE, { MAX_TURNS: "5000" });

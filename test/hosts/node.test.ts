@@ -1,4 +1,6 @@
+import { busyProvider } from "./busy-provider.ts";
 import { conformance } from "./conformance.ts";
 import { nodeHost } from "./support/node.ts";
 
 conformance(nodeHost);
+busyProvider(nodeHost);

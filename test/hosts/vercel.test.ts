@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { realStoreEnv } from "../support/real/index.ts";
 import { migratedRealStores } from "../support/stores.ts";
 import { until } from "../support/world.ts";
+import { busyProvider } from "./busy-provider.ts";
 import { conformance } from "./conformance.ts";
 import { firesSchedules } from "./schedules.ts";
 import { LIMIT_MS, MINUTE_MS, vercelHost } from "./support/vercel.ts";
@@ -278,3 +279,5 @@ describe.concurrent("Vercel's wake-ups", () => {
     expect(site.qstash.messages.map(({ statuses }) => statuses)).toEqual([[200]]);
   });
 });
+
+busyProvider(vercelHost);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { png } from "../media/support.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, recorded } from "../support/tools.ts";
@@ -140,6 +141,26 @@ describe.concurrent("a provider that fails", () => {
     world.model.script = ({ body }) =>
       JSON.stringify(body).includes("image_url") ? { status: 500 } : { text: "Answer" };
     expect(await world.ask(world.slack.mention("Look", IMAGE))).toEqual([expect.stringMatching(/^Answer.*a\.png/s)]);
+  });
+
+  test("never gets a question that was deleted while a click had passed it", async ({ start }) => {
+    const refund = recorded({ needsApproval: true });
+    const world = await start({ agent: { tools: { refund: refund.tool } } });
+    const working = callThenReport(calls("refund", { order: "A" }));
+    world.model.script = working;
+    const first = world.slack.mention("Please call it");
+    await world.ask(first);
+    world.model.script = ASKS_TO_WAIT;
+    const secret = await sent(world, world.slack.reply(first, "The key is hunter2hunter2"));
+    await isPutOff(world);
+    await world.send(world.slack.click(openCards(world.slack, first)[0], "Approve"));
+    await until(() => refund.runs.length);
+    await world.send(world.slack.delete(secret));
+    expect(await world.rows(sql`select id from threadline.turns t where t::text like '%hunter2hunter2%'`)).toEqual([]);
+    const asked = world.model.calls.length;
+    world.model.script = working;
+    await until(async () => (await world.statuses()).join() === "waiting,stopped,answered");
+    expect(world.model.calls.slice(asked).filter(({ prompt }) => prompt.includes("hunter2"))).toEqual([]);
   });
 
   test("is not asked by another instance while it has asked for a wait", async ({ start }) => {

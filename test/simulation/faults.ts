@@ -29,12 +29,23 @@ const CHANCES = {
   "Redis outage": 0.01,
   "Postgres outage": 0.01,
   "platform outage": 0.008,
+  "model outage": 0.15,
 };
 
 export type FaultKind = keyof typeof CHANCES;
 
 /** More of these would leave the instances no time to do anything. */
-const MOST = { kill: 4, freeze: 3, deploy: 2, "Redis outage": 2, "Postgres outage": 2, "platform outage": 1 };
+const MOST = {
+  kill: 4,
+  freeze: 3,
+  deploy: 2,
+  "Redis outage": 2,
+  "Postgres outage": 2,
+  "platform outage": 1,
+  "model outage": 1,
+};
+
+const ALL_UP = { Redis: 0, Postgres: 0, platform: 0, model: 0 };
 
 /** Decides, from the seed, what goes wrong and when. */
 export function createFaults({ random, clock, note }) {
@@ -42,7 +53,7 @@ export function createFaults({ random, clock, note }) {
     Object.entries(CHANCES).map(([kind, chance]) => [kind, chance * random.pick([0, 0, 0, 1, 1, 2.5])]),
   );
   const counts: Record<string, number> = {};
-  const downUntil = { Redis: 0, Postgres: 0, platform: 0 };
+  const downUntil = { ...ALL_UP };
   let endsAt = 0;
 
   const strikes = (kind: FaultKind, where: string, weight = 1) =>
@@ -65,7 +76,7 @@ export function createFaults({ random, clock, note }) {
     },
     end() {
       endsAt = 0;
-      Object.assign(downUntil, { Redis: 0, Postgres: 0, platform: 0 });
+      Object.assign(downUntil, ALL_UP);
     },
     isDown(service: string, weight: number): boolean {
       if (!(service in downUntil)) return false;

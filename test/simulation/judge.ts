@@ -69,6 +69,9 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const deleted = questions.filter(isDeleted).map(({ tag }) => tag);
   const stop = acts.find(({ kind }) => kind === "stop");
   const shows = (pattern: RegExp) => seen.some(({ text }) => pattern.test(text));
+  if (shows(/taking longer than usual/)) problems.push("left over: a note that it is taking longer");
+  // No outage here lasts as long as the bot waits.
+  if (shows(/could not get an answer/)) problems.push("gave up: a failure of the model would have passed");
   const isToldToResend = (act: Act) =>
     act.isDeclined || reasons.some((reason) => reason.isUnstored && reason.acts.includes(act));
   const hasReason = (act: Act) => reasons.some(({ acts }) => acts.includes(act));

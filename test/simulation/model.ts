@@ -36,7 +36,10 @@ export function createModel(run) {
   fake.script = ({ body: { messages } }) => {
     if (faults.strikes("429", "model")) return { status: 429, headers: { "retry-after": `${random.between(1, 5)}` } };
     if (faults.strikes("500", "model")) return { status: 500 };
+    if (faults.isDown("model", 1)) return { status: random.pick([500, 502, 503, 529]) };
     const covers = JSON.stringify(messages.findLast(({ role }) => role === "user")).match(QUESTION);
+    // The bot asks whether the model is there at all.
+    if (!covers) return { text: "OK" };
     const question = run.acts.find(({ tag }) => tag === covers.at(-1));
     const result = messages.findLast(({ role }) => role === "tool")?.content;
     const isStep = Boolean(question?.tool) && !result;

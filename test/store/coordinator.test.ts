@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createMemoryState } from "@chat-adapter/state-memory";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { createStateCoordinator } from "../../lib/store/state-coordinator.ts";
+import { Lease } from "../../lib/turn/lease.ts";
 import { sharedStores } from "../support/stores.ts";
 
 const overRedis = async (ttlMs = 60_000) =>
@@ -67,6 +69,38 @@ describe.each([
       undefined,
     ]);
   });
+});
+
+test("an answer of 20 s costs at most 25 commands, counting those inside scripts", async () => {
+  const { redis } = await sharedStores();
+  let commands = 0;
+  const COUNTING = `local calls, real = 0, redis.call
+    local redis = { call = function(...) calls = calls + 1 return real(...) end }
+    local result = (function() SCRIPT end)()
+    return { calls, result }`;
+  async function count(name, ...args) {
+    commands++;
+    if (name !== "eval") return redis[name](...args);
+    const [inside, result] = await redis.eval(COUNTING.replace("SCRIPT", args[0]), ...args.slice(1));
+    commands += inside;
+    return result;
+  }
+  const counting = new Proxy({}, { get: (_, name) => count.bind(null, name) });
+  const stores = {
+    coordinator: createRedisCoordinator(counting, crypto.randomUUID(), 60_000),
+    store: { save: async () => true },
+  };
+  const claim = { ...lane(1), messages: [{ key: "m1" }], askedAt: performance.now() };
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  const lease = new Lease(stores, claim, { workspace: "team", log: console, onBeat() {} });
+  for (let beats = 0; beats <= 10; beats++) {
+    await sleep(40);
+    if (beats < 10) vi.advanceTimersByTime(2000);
+  }
+  lease.stop();
+  vi.useRealTimers();
+  expect(commands).toBeGreaterThan(10);
+  expect(commands).toBeLessThanOrEqual(25);
 });
 
 test("in Redis a higher fence replaces a lower one, never the reverse", async () => {

@@ -130,8 +130,8 @@ declare
   gone jsonb;
   r record;
   conversation threadline.conversations;
-  running bigint;
-  is_stopping boolean;
+  running bigint[];
+  stopped bigint[];
 begin
   for r in select * from amend_rows(reached, change) where turn is not null loop
     takes_words := takes_words and r.its_role <> 'assistant';
@@ -172,12 +172,11 @@ begin
   })};
 
   for conversation in select * from threadline.conversations where id = any (reached) loop
-    select t.id into running from threadline.lanes l join threadline.turns t on t.id = l.turn_id
-    where l.id = conversation.lane_id and t.conversation_id = conversation.id;
-    is_stopping := forget_copies(conversation,
+    running := running_turns(conversation);
+    stopped := forget_copies(conversation,
       array(select id from threadline.turns where id = any (asked) and conversation_id = conversation.id),
       array(select id from threadline.turns where id = any (seen) and conversation_id = conversation.id)
-        || case when ${has(change.gone)} then array[running] end,
+        || case when ${has(change.gone)} then running end,
       gone);
     update threadline.turns t set amendments = coalesce(t.amendments, '{}') || jsonb_build_object(${message.id}, ${object<Amendment>(
       {
@@ -185,7 +184,7 @@ begin
         message: `case when ${json(kept.message.isDeleted)} is null
           and (is_deleted or coalesce(${json(kept.message.sentAt)}, '0') <= ${json(message.sentAt)})
           then ${without(message.place)} else ${json(kept.message)} end`,
-        gone: `case when is_stopping then ${literal<Gone>({})} else ${object<Gone>({
+        gone: `case when t.id = any (stopped) then ${literal<Gone>({})} else ${object<Gone>({
           words: `${textsOf(kept.gone.words)} || ${textsOf(gone.words)}`,
           telltales: `${textsOf(kept.gone.telltales)} || ${textsOf(gone.telltales)}`,
           isDeleted: "is_deleted",
@@ -194,7 +193,7 @@ begin
         })} end`,
       },
     )})
-    where t.id = running and t.status = 'running';
+    where t.id = any (running);
   end loop;
 end $$`;
 

@@ -31,3 +31,15 @@ export async function withRoomForFiles<Files extends Map<Attachment, unknown>>(
   grant.resize(bytesOf([...files.keys()]));
   return files;
 }
+
+/** For a tool. It goes on without room in the end, as the turns that hold it may be waiting for more themselves. */
+export async function withRoomForFile<T>(
+  { files: room }: Pick<Capacity, "files">,
+  { seat, workSignal: signal }: Turn,
+  file: Attachment,
+  read: () => Promise<T>,
+): Promise<T> {
+  const weight = Math.min(MOST_BYTES, bytesOf([file]));
+  const grant = (await room.take(seat, { weight, waitMs: HOLD_MS, signal })) ?? room.tryTake(seat, weight, true);
+  return read().finally(grant?.release);
+}

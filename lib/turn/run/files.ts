@@ -3,10 +3,13 @@ import type { ConversationFiles } from "../../files/conversation.ts";
 import { idOf } from "../../files/id.ts";
 import type { Meter } from "../../policy/meter.ts";
 import type { HistoryEntry } from "../../store/records.ts";
+import type { Capacity } from "../capacity.ts";
 import type { Turn } from "../claim.ts";
+import { withRoomForFile } from "./file-room.ts";
 
 export interface FileParts {
   files: Media;
+  capacity: Pick<Capacity, "files">;
 }
 
 export function sourceOf({ platform, question, workSignal: signal, log }: Turn): Source {
@@ -20,7 +23,7 @@ export function sourceOf({ platform, question, workSignal: signal, log }: Turn):
 }
 
 /** The files of the turn's own messages, of the thread as it was read for the turn, and of the history. */
-export function filesOf({ files }: FileParts, turn: Turn, meter?: Meter): ConversationFiles {
+export function filesOf({ files, capacity }: FileParts, turn: Turn, meter?: Meter): ConversationFiles {
   const { claim, journal } = turn;
   const itemsOf = (entries: Pick<HistoryEntry, "id" | "attachments">[], isNew: boolean) =>
     entries
@@ -36,8 +39,11 @@ export function filesOf({ files }: FileParts, turn: Turn, meter?: Meter): Conver
         ({ attachment }) => attachment.reading?.kind !== "withheld" && !handoff?.withheld?.includes(idOf(attachment)),
       );
     },
-    read: (item, excerpt, signal = turn.workSignal) => files.read(item, { ...sourceOf(turn), meter, signal }, excerpt),
-    bytes: (item) => files.bytes(item, sourceOf(turn)),
+    read: (item, excerpt, signal = turn.workSignal) =>
+      withRoomForFile(capacity, turn, item.attachment, () =>
+        files.read(item, { ...sourceOf(turn), meter, signal }, excerpt),
+      ),
+    bytes: (item) => withRoomForFile(capacity, turn, item.attachment, () => files.bytes(item, sourceOf(turn))),
     noteRead: (span) => journal.noteSpan(span),
   };
 }

@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
+import { lazily } from "../../../lib/support/cache.ts";
 import { freePort } from "../../support/free-port.ts";
 import { run, scratchFolder, spawnServer } from "../../support/server-process.ts";
 import type { HostUnderTest } from "./host.ts";
@@ -11,7 +12,7 @@ export const nodeHost: HostUnderTest = {
   name: "Node",
   // Node has no limit. This is long enough for the lock and the stamp to need renewing.
   limitMs: 15_000,
-  build: async () => void (await run(process.execPath, ["scripts/build.ts", OUT])),
+  build: lazily(async () => void (await run(process.execPath, ["scripts/build.ts", OUT]))),
   async deploy(env) {
     const cwd = await scratchFolder();
     const ports = [await freePort(), await freePort()];

@@ -40,6 +40,14 @@ const RUN = `coalesce(t.continues, ${checkpoint.run.id}, case when t.status = 'r
   select split_part(${m.details.click.requestId}, '-', 1) from threadline.messages m
   where m.conversation_id = t.conversation_id and m.turn_id = t.id limit 1) end, t.reference)`;
 
+/** With the lane's row locked: the conversation's unfinished turns, those that are put off included. */
+const runningTurns = `
+create function running_turns(conversation threadline.conversations) returns bigint[]
+language sql stable as $$
+  select array(select t.id from threadline.lanes l join threadline.turns t on t.id = any (l.passed_turns || l.turn_id)
+    where l.id = conversation.lane_id and t.conversation_id = conversation.id and t.status = 'running')
+$$`;
+
 /** With the lane's row locked: closes a run's open requests. A turn of their own then takes the cards down. */
 const withdrawRun = `
 create function withdraw_run(run text, conversation threadline.conversations) returns void
@@ -125,10 +133,10 @@ end $$`;
 
 /**
  * With the lane's row locked: clears a conversation of what a change took away. `asked` are the turns that answered
- * the message, and `seen` all those through which it came into the conversation. True if it stopped the running turn.
+ * the message, and `seen` all those through which it came into the conversation. Returns the turns that it stopped.
  */
 const forgetCopies = `
-create function forget_copies(conversation threadline.conversations, asked bigint[], seen bigint[], gone jsonb) returns boolean
+create function forget_copies(conversation threadline.conversations, asked bigint[], seen bigint[], gone jsonb) returns bigint[]
 language plpgsql set search_path from current as $$
 declare
   is_whole boolean := ${isTrue(gone.isDeleted)} or ${isTrue(gone.lostFile)};
@@ -136,13 +144,13 @@ declare
   own_runs text[] := array(select ${RUN} from threadline.turns t where id = any (asked));
   since bigint := (select min(id) from unnest(seen) id);
   lane threadline.lanes := lock_lane_of(conversation.id);
-  running_run text := (
-    select ${RUN} from threadline.turns t where id = lane.turn_id and conversation_id = conversation.id and status = 'running');
+  running bigint[] := running_turns(conversation);
+  running_runs text[] := array(select ${RUN} from threadline.turns t where id = any (running));
   -- No message is left of those that it answered.
   is_orphan boolean := is_whole and not exists (
     select from threadline.messages
     where conversation_id = conversation.id and turn_id = any (asked) and role = 'user' and not ${has(details.isDeleted)});
-  stops boolean := coalesce(is_orphan and running_run = any (own_runs), false);
+  stopped bigint[] := array(select id from threadline.turns t where is_orphan and id = any (running) and ${RUN} = any (own_runs));
   occurrences bigint[] := '{}';
   hurries_at timestamptz := clock_timestamp() + interval '1 second';
   standing text;
@@ -151,8 +159,9 @@ declare
   r record;
   is_own boolean;
 begin
-  if since is null then return false; end if;
-  if stops then perform stop_turn(lane); end if;
+  if since is null then return '{}'; end if;
+  update threadline.turns set is_stopped = true where id = any (stopped);
+  if lane.turn_id = any (stopped) then perform stop_turn(lane); end if;
   seen := seen || array(
     select m.turn_id from threadline.messages m where ${has(m.details.redo)} and ${m.details.redo.of} = any (own_runs));
 
@@ -173,7 +182,7 @@ begin
     order by t.id
   loop
     -- It would act on words with holes. Its end comes here again.
-    continue when r.run = running_run and not stops;
+    continue when r.run = any (running_runs) and not (is_orphan and r.run = any (own_runs));
     -- A call does not say for certain which file it read, and the others can be read again.
     update threadline.tool_calls set detail = ${WITHOUT_RESULT}
     where ${isTrue(gone.lostFile)} and ${ofRun("r.run")} and ${detail.toolName} = ${FILE_TOOL};
@@ -210,8 +219,16 @@ begin
   update threadline.runs set state = redact(state, jsonb_build_object('isNear', ${json(gone.readers)} ? id or ${isTrue(gone.lostFile)},
     'isTouched', is_whole and held((${json(state.paused.prompt)} - 0)::text, words) <> '{}'))
   where id in (select run_id from threadline.requests where conversation_id = conversation.id and status = 'open')
-    and id is distinct from running_run and id <> all (own_runs) and (is_whole or ${json(gone.readers)} ? id);
-  return stops;
+    and id <> all (running_runs) and id <> all (own_runs) and (is_whole or ${json(gone.readers)} ? id);
+  return stopped;
 end $$`;
 
-export const COPY_FUNCTIONS = [withdrawRun, strikeRun, blankCheckpoint, forgetSchedules, blankTurn, forgetCopies];
+export const COPY_FUNCTIONS = [
+  runningTurns,
+  withdrawRun,
+  strikeRun,
+  blankCheckpoint,
+  forgetSchedules,
+  blankTurn,
+  forgetCopies,
+];
