@@ -24,6 +24,8 @@ async function quietMs({ origin, discord }: Stage, goesOn: (asked: number) => bo
     await send();
     while (discord.botMessages(sent)[0]?.text !== ANSWER.text) await sleep(10);
     times.push(performance.now() - startedAt);
+    // Its turn ends meanwhile.
+    await sleep(500);
   }
   return median(times);
 }
@@ -55,14 +57,10 @@ async function flood(stage: Stage, count: number, filesInTen: number): Promise<F
   await Promise.all(Array.from({ length: WEBHOOKS_AT_ONCE }, send));
   const { heapMb } = await stage.usage("collect");
   open();
-  let quiet = 0;
-  const besideMs = await quietMs(stage, (asked) => {
-    quiet = asked;
-    return stage.ended.count < endedBefore + count + asked;
-  });
-  await stage.answered(Math.max(0, endedBefore + count + quiet - stage.ended.count));
+  const besideMs = await quietMs(stage, (asked) => stage.ended.count < endedBefore + count + asked);
   const seconds = (performance.now() - startedAt) / 1000;
 
+  await sleep(2000);
   const whole = new Map<string | undefined, string[]>();
   for (const { fromBot, thread, text } of stage.slack.messages())
     if (fromBot) whole.set(thread, [...(whole.get(thread) ?? []), text]);

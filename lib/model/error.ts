@@ -102,8 +102,10 @@ function retryAfterMsOf(cause: unknown): number {
 
 /** Whether it is the kind of failure that an outage gives. An error inside a stream may have no status. */
 function isOutage(cause: unknown, { statusCode, type, code }: ReturnType<typeof read>): boolean {
-  const { isRetryable } = Object(cause) as CallFailure;
+  const { isRetryable, statusCode: responded } = Object(cause) as CallFailure;
   if (statusCode) return isRetryable ?? (statusCode >= 500 || statusCode === 408);
+  // Its body broke off.
+  if (responded === 200) return true;
   if (cause instanceof TimeoutError) return !(cause instanceof OverTime);
   if (isRetryable || cause instanceof BrokenStream || /server_error|api_error|timeout/.test(`${type} ${code}`))
     return true;

@@ -90,6 +90,7 @@ export const WHY = {
   fault: (cause: string) =>
     `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
   interrupted: () => "Several attempts in a row ended without progress. Look for crashes or time limits in the log.",
+  unavailable: "The model turned other turns away, or asked for a wait, for longer than MAX_WAIT_MS allows.",
   overloaded: () => "Other turns' files left no room for an hour. Raise MAX_FILE_MB, or run more instances.",
   stale: () => "The message was over an hour old before its first attempt.",
   fatal: (attempts: number) => `The process ended during each of ${attempts} attempts, even those at giving a reason.`,

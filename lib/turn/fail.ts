@@ -45,6 +45,7 @@ async function reasonFor(userName: string, turn: Turn, reason: Failure, error: E
 
 /** Of a private conversation the operator learns no words, not even the provider's. */
 function whyOf(blankSecrets: Blank, failure: Failure, error: Error, isPublic: boolean): string {
+  if (failure === "model" && error instanceof Busy) return WHY.unavailable;
   if (failure !== "model" || !(error instanceof ModelError)) return WHY[failure](labelOf(error));
   const reason = isPublic ? clip(error.reason(blankSecrets), MAX_REASON_CHARS) : undefined;
   return WHY.model([error.model, labelOf(error)].filter(Boolean).join(", "), reason);
