@@ -35,6 +35,12 @@ test.for([
     { message_thread_id: 5, reply_to_message: earlier(BOT, "Because") },
     { threadId: "-1005", underBot: true, quotes: [{ kind: "reply", author: "Helper", text: "Because" }] },
   ],
+  [
+    "a reply to a photo",
+    "What is this?",
+    { reply_to_message: { ...earlier(BOT, undefined), photo: [{ file_id: "p" }] } },
+    { attachments: [{ name: "image" }], quotes: [{ original: { fileIds: [expect.stringContaining('"p"')] } }] },
+  ],
   ["a reply to a person", "Yes", { reply_to_message: earlier(OTHER, "Lunch?") }, { isForOthers: true }],
   [
     "a message in a topic",

@@ -1,5 +1,6 @@
 import { readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { build } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { buildServer } from "../../scripts/build-server.ts";
@@ -56,4 +57,17 @@ test("they work in a Worker", async () => {
   );
   onTestFinished(() => worker.dispose());
   expect(await (await fetch(await worker.ready)).text()).toBe(EXPECTED);
+});
+
+test("no reader of files is loaded before a file needs it", async () => {
+  const entryPoints = ["lib/index.ts", "lib/hosts/node/index.ts", "lib/hosts/cloudflare/index.ts"];
+  const options = { bundle: true, write: false, metafile: true, packages: "external", outdir: OUT, format: "esm" };
+  const { inputs } = (await build({ ...options, entryPoints, platform: "node" })).metafile;
+  const loaded = new Set(entryPoints);
+  for (const file of loaded)
+    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
+  const isReader = (path) =>
+    /zip\.js|saxen|numfmt|officeparser|unpdf|sharp|heic|jschardet|iconv|files\/(office|convert)/.test(path);
+  expect(Object.keys(inputs).some(isReader)).toBe(true);
+  expect([...loaded].filter(isReader)).toEqual([]);
 });
