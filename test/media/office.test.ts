@@ -60,6 +60,10 @@ test("a workbook may count its days from 1904", async () => {
   expect(row).toBe("1,2024-03-01");
 });
 
+test("a format that makes no sense costs only its looks", async () => {
+  expect((await linesOf("a.xlsx", xlsx('<row><c s="8"><v>7</v></c></row>')))[1]).toBe("1,7");
+});
+
 test("what the text lacks is named", async () => {
   const more = { "word/media/1.png": png(), "word/media/2.png": png(), "word/charts/chart1.xml": "<chart/>" };
   expect((await read("a.docx", docx(undefined, more))).loss).toBe("was read without its 2 pictures and its chart");
@@ -88,6 +92,7 @@ test.for([
     "a.xlsx",
     () => xlsx(wide('<c t="s"><v>2</v></c>'), { strings: `<si><t>${"x".repeat(30_000)}</t></si>` }),
   ],
+  ["too long or too complex", "a.xlsx", () => xlsx(`<row><c><is>${"<t>0123456789</t>".repeat(101_000)}`)],
   ["locked with a password", "a.xlsx", () => OLD_OFFICE],
   ["locked with a password", "a.odt", () => odt("<manifest:encryption-data/>")],
   ["old Office format", "a.xls", () => OLD_OFFICE],

@@ -89,7 +89,7 @@ export const pptx = () =>
     "ppt/comments/comment1.xml": root("p:cmLst", '<p:cm authorId="0" idx="1"><p:text>Too high?</p:text></p:cm>'),
   });
 
-const FORMATS = ["dd/mm/yy\\ hh:mm", "&quot;$&quot;#,##0.00", "00000", "#,##0", "[h]:mm"];
+const FORMATS = ["dd/mm/yy\\ hh:mm", "&quot;$&quot;#,##0.00", "00000", "#,##0", "[h]:mm", "0;0;0;0;0;[yy"];
 /** Styles 1 and 2 are Excel's own date and percentage. `FORMATS` follow. */
 const STYLES = `<numFmts>${each(FORMATS, (code, at) => `<numFmt numFmtId="${164 + at}" formatCode="${code}"/>`)}</numFmts><cellXfs>${each(
   [0, 14, 9, ...FORMATS.map((_, at) => 164 + at)],

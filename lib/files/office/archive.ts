@@ -8,6 +8,7 @@ import {
 } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { MAX_PARTS, UNPACKED_BYTES } from "../limits.ts";
 import { damaged, hasPassword, tooComplex, unpacksPast } from "../refusals.ts";
+import { breathe } from "../text.ts";
 
 // One chunk can unpack to a thousand times its size, and workerd's own streams do not wait for their reader.
 configure({ useWebWorkers: false, useCompressionStream: false, chunkSize: 16_384 });
@@ -49,6 +50,8 @@ export class Archive {
   async *text(path: string): AsyncGenerator<string> {
     const entry = this.#parts.get(path.toLowerCase());
     if (!entry) throw damaged();
+    // Unpacking never waits for a timer, and a file may have thousands of parts.
+    await breathe(this.signal);
     const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
     const reader = readable.getReader();
     const unpacking = entry.getData(writable, { checkSignature: true });
@@ -65,8 +68,11 @@ export class Archive {
   }
 }
 
-export async function pack(parts: Map<string, string>): Promise<Uint8Array> {
+export async function pack(parts: Map<string, string>, signal: AbortSignal): Promise<Uint8Array> {
   const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, extendedTimestamp: false });
-  for (const [path, text] of parts) await writer.add(path, new Uint8ArrayReader(new TextEncoder().encode(text)));
+  for (const [path, text] of parts) {
+    await writer.add(path, new Uint8ArrayReader(new TextEncoder().encode(text)));
+    await breathe(signal);
+  }
   return writer.close();
 }

@@ -1,12 +1,11 @@
 import { tooComplex } from "../refusals.ts";
 import type { Archive } from "./archive.ts";
-import { comment, heading, linesOf, MAX_COLUMNS, numberText, outline, type Row } from "./sheet-text.ts";
+import { comment, heading, linesOf, MAX_COLUMNS, MAX_ROW_CHARS, numberText, outline, type Row } from "./sheet-text.ts";
 import { type Attribute, walk, walkAll } from "./xml.ts";
 
 const CONTENT = "content.xml";
 const MAX_SHEETS = 10_000;
 const MAX_SPACES = 100;
-const MAX_CELL_CHARS = 1_000_000;
 const BLANKS: Record<string, string> = { tab: "\t", "line-break": "\n" };
 
 /** One element stands for a run of equal cells or rows. */
@@ -67,10 +66,16 @@ export async function* odsText(archive: Archive): AsyncGenerator<string> {
   let column = 0;
   let cell = openCell(() => undefined);
 
+  let rowChars = 0;
+
+  function counted(text: string): string {
+    rowChars += text.length;
+    if (rowChars > MAX_ROW_CHARS) throw tooComplex();
+    return text;
+  }
   function write(text: string, inside: string[]): void {
-    if (inside.includes("annotation")) cell.note += text;
-    else cell.shown += text;
-    if (cell.shown.length + cell.note.length + cell.after.length > MAX_CELL_CHARS) throw tooComplex();
+    if (inside.includes("annotation")) cell.note += counted(text);
+    else cell.shown += counted(text);
   }
   const walking = walk(archive, CONTENT, {
     open(name, attribute, inside) {
@@ -83,12 +88,12 @@ export async function* odsText(archive: Archive): AsyncGenerator<string> {
           cells: [],
           isHidden: /^[cf]/.test(attribute("visibility") ?? ""),
         };
-        column = 0;
+        [column, rowChars] = [0, 0];
       } else if (isSheet(name, inside)) {
         ready.push(heading(attribute("name") ?? "", false));
         row = { number: 1, count: 0, cells: [] };
       } else if (name === "s") write(" ".repeat(Math.min(MAX_SPACES, countOf(attribute("c")))), inside);
-      else if (name === "a") cell.after += ` (${attribute("href")})`;
+      else if (name === "a") cell.after += counted(` (${attribute("href")})`);
       else if (name === "shapes") cell = openCell(() => undefined);
       else if (Object.hasOwn(BLANKS, name)) write(BLANKS[name] as string, inside);
     },
@@ -98,7 +103,7 @@ export async function* odsText(archive: Archive): AsyncGenerator<string> {
     },
     close(name, inside) {
       if (name === "p") write("\n", inside);
-      else if (name === "annotation") cell.after += ` ${comment(cell.author, cell.note)}`;
+      else if (name === "annotation") cell.after += counted(` ${comment(cell.author, cell.note)}`);
       else if (name === "table-row") ready.push(row);
       else if (name === "shapes" && cell.shown.trim()) ready.push(`[text box: ${cell.shown.trim()}]\n`);
       else if (isCell(name)) {

@@ -2,7 +2,8 @@
 import { damaged, tooComplex } from "../refusals.ts";
 
 export const MAX_COLUMNS = 16_384;
-const MAX_ROW_CHARS = 1_000_000;
+export const MAX_ROW_CHARS = 1_000_000;
+const MAX_NUMBER_CHARS = 60;
 const PIECE_CHARS = 16_000;
 const PLAIN_NUMBER = /^[\s(+-]*(?!0\d)[\d\s,.']*(e[+-]?\d+)?[\s)]*$/i;
 
@@ -27,6 +28,7 @@ export const exact = (value: number): string => String(Number.isInteger(value) ?
 
 /** The bare value, unless the cell shows more, such as a currency. Then the value follows if it was rounded. */
 export function numberText(value: number, shown: string): string {
+  if (shown.length > MAX_NUMBER_CHARS) return `${shown.trim()} (${exact(value)})`;
   if (PLAIN_NUMBER.test(shown)) return exact(value);
   const digits = Number(shown.replace(/[^\d.]/g, "")) / (shown.includes("%") ? 100 : 1);
   const keepsSign = value >= 0 || /[-−(]/.test(shown);

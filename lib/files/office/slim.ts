@@ -61,5 +61,5 @@ export async function slimmed(archive: Archive, maxElements: number): Promise<Ui
     for await (const _ of parsing);
     parts.set(path, kept.join(""));
   }
-  return pack(parts);
+  return pack(parts, archive.signal);
 }

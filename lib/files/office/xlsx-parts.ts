@@ -47,7 +47,8 @@ export class WorkbookParts {
 
   async linksOf(path: string): Promise<Link[]> {
     const links: Link[] = [];
-    await this.read(path.replace(/[^/]*$/, "_rels/$&.rels"), {
+    const nameAt = path.lastIndexOf("/") + 1;
+    await this.read(`${path.slice(0, nameAt)}_rels/${path.slice(nameAt)}.rels`, {
       open(name, attribute) {
         if (name !== "Relationship") return;
         const given = attribute("Target") ?? "";

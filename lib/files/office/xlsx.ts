@@ -1,12 +1,16 @@
 // Libraries for workbooks hold every cell in memory, or stream without formats and comments. So this walks the XML.
-import { format, getFormatDateInfo } from "numfmt";
-import { damaged } from "../refusals.ts";
+import { format, getFormatDateInfo, isValidFormat } from "numfmt";
+import { MAX_PARTS } from "../limits.ts";
+import { damaged, tooComplex } from "../refusals.ts";
 import type { Archive } from "./archive.ts";
-import { exact, heading, linesOf, numberText, outline, type Row, setCell } from "./sheet-text.ts";
+import { exact, heading, linesOf, MAX_ROW_CHARS, numberText, outline, type Row, setCell } from "./sheet-text.ts";
 import { isCellText, type Link, unescaped, WorkbookParts } from "./xlsx-parts.ts";
 import { walk } from "./xml.ts";
 
 const DAYS_FROM_1900_TO_1904 = 1462;
+/** Both are beyond what Excel allows. */
+const MAX_FORMAT_CHARS = 300;
+const MAX_FORMATS = 2000;
 const LENIENT = { throws: false, nbsp: false };
 
 type ShowNumber = (value: number) => string;
@@ -20,7 +24,8 @@ interface Workbook {
 
 /** Dates become ISO 8601 whatever their format, as 01/02 means two different days. */
 function showing(pattern: string | undefined, isFrom1904: boolean): ShowNumber {
-  if (!pattern || /^(general|@)$/i.test(pattern)) return exact;
+  if (!pattern || pattern.length > MAX_FORMAT_CHARS || /^(general|@)$/i.test(pattern) || !isValidFormat(pattern))
+    return exact;
   const { type } = getFormatDateInfo(pattern);
   if (type === "none") return (value) => numberText(value, format(pattern, value, LENIENT));
   if (type === "time")
@@ -55,6 +60,7 @@ async function* sheetText(archive: Archive, workbook: Workbook, path: string): A
   yield await parts.textBoxes(targetOf(links, "drawing"));
 
   const ready: (Row | string)[] = [];
+  let rowChars = 0;
   let row: Row = { number: 0, cells: [] };
   let cell = { name: "", column: -1, type: undefined as string | undefined, style: 0, value: "", formula: "" };
   const walking = walk(archive, path, {
@@ -66,7 +72,7 @@ async function* sheetText(archive: Archive, workbook: Workbook, path: string): A
       } else if (name === "row") {
         const isHidden = /^(1|true)$/.test(attribute("hidden") ?? "");
         row = { number: Number(attribute("r") ?? row.number + 1), cells: [], isHidden };
-        cell.column = -1;
+        [cell.column, rowChars] = [-1, 0];
       } else if (name === "hyperlink") {
         const address = addresses.get(attribute("id") ?? "");
         if (address) ready.push(`${attribute("ref")} links to ${address}\n`);
@@ -74,6 +80,8 @@ async function* sheetText(archive: Archive, workbook: Workbook, path: string): A
     },
     text(text, inside) {
       const name = inside.at(-1);
+      rowChars += text.length;
+      if (rowChars > MAX_ROW_CHARS && inside.includes("row")) throw tooComplex();
       if ((name === "v" && cell.type !== "inlineStr") || isCellText(inside)) cell.value += text;
       else if (name === "f") cell.formula += text;
     },
@@ -110,9 +118,12 @@ export async function* xlsxText(archive: Archive): AsyncGenerator<string> {
     },
   });
   if (!sheets.length) throw damaged();
+  if (sheets.length > MAX_PARTS) throw tooComplex();
   const strings = await parts.strings(targetOf(links, "sharedStrings"));
   const patterns = await parts.formats(targetOf(links, "styles"));
-  const byPattern = new Map([...new Set(patterns)].map((pattern) => [pattern, showing(pattern, isFrom1904)]));
+  const byPattern = new Map(
+    [...new Set(patterns)].slice(0, MAX_FORMATS).map((pattern) => [pattern, showing(pattern, isFrom1904)]),
+  );
   const workbook = { parts, strings, shows: patterns.map((pattern) => byPattern.get(pattern) ?? exact) };
   const targets = new Map(links.map(({ id, target }) => [id, target]));
 
