@@ -26,6 +26,14 @@ const open = new Set<Socket>();
 const toStores = new Set<Socket>();
 let closedBytes = 0;
 
+// The system's own figure begins at the size of the parent process.
+let peakRss = 0;
+if (process.env.BENCH_PEAK_RSS) {
+  setInterval(() => {
+    peakRss = Math.max(peakRss, process.memoryUsage.rss());
+  }, 10).unref();
+}
+
 function track(message: unknown) {
   const { socket } = message as { socket: Socket };
   open.add(socket);
@@ -52,7 +60,7 @@ process.on("message", async (message) => {
   process.send?.({
     cpuMs: (user + system) / 1000,
     rssMb: rss / 2 ** 20,
-    peakRssMb: process.resourceUsage().maxRSS / 1024,
+    peakRssMb: Math.max(peakRss, rss) / 2 ** 20,
     heapMb: spaces.reduce((sum, space) => sum + space.space_used_size, arrayBuffers) / 2 ** 20,
     timers,
     handles: resources.length - timers,

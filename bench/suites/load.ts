@@ -85,7 +85,7 @@ export async function load({ stores, isLarge }: Setting): Promise<void> {
   if (isLarge) floods.push([10 * CONVERSATIONS, 0]);
   for (const [count, filesInTen] of floods) {
     const name = `${count.toLocaleString("en")} conversations${filesInTen ? ", a tenth with a PDF of 8 MB" : ""}`;
-    const stage = await openStage(stores.env);
+    const stage = await openStage({ ...stores.env, BENCH_PEAK_RSS: "1" });
     const row = await flood(stage, count, filesInTen).finally(stage.close);
     rows[name] = row;
     checkTarget(name, "the quiet workspace", Number(row["quiet ms, beside"]), 2 * Number(row["quiet ms, alone"]));

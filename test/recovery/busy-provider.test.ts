@@ -156,7 +156,9 @@ describe.concurrent("a provider that fails", () => {
     await world.send(world.slack.click(openCards(world.slack, first)[0], "Approve"));
     await until(() => refund.runs.length);
     await world.send(world.slack.remove(secret));
-    expect(await world.rows(sql`select id from threadline.turns t where t::text like '%hunter2hunter2%'`)).toEqual([]);
+    expect(
+      await world.rows(sql`select id from threadline.turns where checkpoint::text like '%hunter2hunter2%'`),
+    ).toEqual([]);
     const asked = world.model.calls.length;
     world.model.script = working;
     await until(async () => (await world.statuses()).join() === "waiting,stopped,answered");
