@@ -1,4 +1,4 @@
-import { PERIODS, RULE_LISTS, SCOPES, UNITS } from "../../lib/config/policy.ts";
+import { PERIODS, RULE_LISTS, SCOPES, unitsOf } from "../../lib/config/policy.ts";
 import type { Env } from "../../lib/contract/host.ts";
 import { type Verdict, warn } from "./check.ts";
 
@@ -11,7 +11,9 @@ const OPTIONAL = [
     SLACK_APP_TOKEN SLACK_INSTALLS SLACK_ORG_WIDE SLACK_TOKEN_ROTATION TIME_ZONE TOOL_DETAIL_DAYS TRANSCRIPTION_MODEL
     WEB_EMBED_ORIGINS`.split(/\s+/),
   ...RULE_LISTS.flatMap((list) => [`ALLOW_${list}`, `DENY_${list}`]),
-  ...SCOPES.flatMap((scope) => UNITS.flatMap((unit) => PERIODS.map((period) => `${scope}_${unit}_PER_${period}`))),
+  ...SCOPES.flatMap((scope) =>
+    unitsOf(scope).flatMap((unit) => PERIODS.map((period) => `${scope}_${unit}_PER_${period}`)),
+  ),
 ].map((name) => name.toUpperCase());
 
 /** Leaves out case, underscores and plurals, and reads other words for "allow" and "deny" as those. */

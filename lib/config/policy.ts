@@ -1,12 +1,15 @@
 import * as z from "zod";
 
-export const SCOPES = ["user", "channel", "workspace"] as const;
-export const UNITS = ["messages", "tokens", "usd"] as const;
+export const SCOPES = ["user", "app", "channel", "workspace"] as const;
+const UNITS = ["messages", "tokens", "usd"] as const;
 export const PERIODS = ["minute", "hour", "day", "month"] as const;
 
 export type Scope = (typeof SCOPES)[number];
 export type Unit = (typeof UNITS)[number];
 export type Period = (typeof PERIODS)[number];
+
+/** An app's tokens and money count as a user's. */
+export const unitsOf = (scope: Scope): readonly Unit[] => (scope === "app" ? ["messages"] : UNITS);
 
 /** Ids are the platforms' own. `slack:U123` holds for that adapter only, and `slack:*` is everyone there. */
 export interface AccessRules {
@@ -49,8 +52,8 @@ export interface Price {
 
 export interface PolicyOptions {
   access?: AccessOptions;
-  /** For each person, channel or workspace. Default: variables such as `USER_TOKENS_PER_DAY`. */
-  limits?: { [Each in Scope]?: Limits };
+  /** For each person, other app, channel or workspace. Default: variables such as `USER_TOKENS_PER_DAY`. */
+  limits?: { [Each in Scope]?: Each extends "app" ? Pick<Limits, `messagesPer${Capitalize<Period>}`> : Limits };
   /** By model, named as in `MODEL` or by its id alone. `MODEL_PRICES` adds to it. */
   prices?: Record<string, Price>;
 }
@@ -68,6 +71,7 @@ const limit = z.custom(
   (value) => value === false || (typeof value === "number" && value > 0),
   "must be above 0, or false",
 );
+const namesOf = (scope: Scope) => unitsOf(scope).flatMap((unit) => PERIODS.map((period) => limitName(unit, period)));
 const dollars = z.number().min(0);
 
 export const policyShape = {
@@ -80,13 +84,7 @@ export const policyShape = {
       directMessages: z.boolean().optional(),
     })
     .optional(),
-  limits: each(
-    SCOPES,
-    each(
-      UNITS.flatMap((unit) => PERIODS.map((period) => limitName(unit, period))),
-      limit,
-    ),
-  ),
+  limits: z.strictObject(Object.fromEntries(SCOPES.map((scope) => [scope, each(namesOf(scope), limit)]))).optional(),
   prices: z
     .record(
       z.string(),

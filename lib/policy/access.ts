@@ -118,7 +118,8 @@ export function createAccess({ name, adapter }: Platform, options: PolicyOptions
       isOperator ? [] : membershipsOf(entrant),
     ]);
     const home = `${name}:${memberships[0]?.workspaceId ?? workspaceId}`;
-    const payer = { user, workspace: home, channel: channelId && `${home}/${parentId ?? channelId}` };
+    const app = author.isBot ? user : undefined;
+    const payer = { user, app, workspace: home, channel: channelId && `${home}/${parentId ?? channelId}` };
     if (isOperator) return { payer };
     if (hasWorkspaceRules && !memberships.length)
       return { payer, refusal: "The person was found in no workspace that the bot is in and its access rules allow." };

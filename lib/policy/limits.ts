@@ -1,19 +1,24 @@
 import {
+  type Limits,
   limitName,
   PERIODS,
   type Period,
   type PolicyOptions,
   SCOPES,
   type Scope,
-  UNITS,
   type Unit,
+  unitsOf,
 } from "../config/policy.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import type { Accounts, Payer } from "../store/budgets.ts";
 
-const DEFAULTS: Env = { USER_MESSAGES_PER_MINUTE: "20", USER_TOKENS_PER_DAY: "2000000" };
-const LOOKS_LIKE_A_LIMIT = /^(USER|CHANNEL|WORKSPACE)S?_(MESSAGES?|TOKENS?|USD)_PER_/;
+const DEFAULTS: Env = {
+  USER_MESSAGES_PER_MINUTE: "20",
+  APP_MESSAGES_PER_MINUTE: "120",
+  USER_TOKENS_PER_DAY: "2000000",
+};
+const LOOKS_LIKE_A_LIMIT = /^(USER|APP|CHANNEL|WORKSPACE)S?_(MESSAGES?|TOKENS?|USD)_PER_/;
 
 export interface Limit {
   scope: Scope;
@@ -37,7 +42,7 @@ function amountIn(variable: string, unit: Unit, value: string | undefined): numb
 
 export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
   const all = SCOPES.flatMap((scope) =>
-    UNITS.flatMap((unit) =>
+    unitsOf(scope).flatMap((unit) =>
       PERIODS.map((period) => ({ scope, unit, period, variable: `${scope}_${unit}_per_${period}`.toUpperCase() })),
     ),
   );
@@ -46,11 +51,11 @@ export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
   );
   if (stray)
     throw new ConfigError(
-      `${stray} is not a limit. For a USER, CHANNEL or WORKSPACE, they count MESSAGES, TOKENS or USD per MINUTE, HOUR, DAY or MONTH.`,
+      `${stray} is not a limit. For a USER, CHANNEL or WORKSPACE, they count MESSAGES, TOKENS or USD per MINUTE, HOUR, DAY or MONTH. For an APP, they count MESSAGES.`,
     );
   return all.flatMap(({ variable, ...kind }) => {
     const name = limitName(kind.unit, kind.period);
-    const option = limits[kind.scope]?.[name];
+    const option = (limits[kind.scope] as Limits | undefined)?.[name];
     const max = option ?? amountIn(variable, kind.unit, env[variable] ?? DEFAULTS[variable]);
     const setting = option === undefined ? variable : `limits.${kind.scope}.${name}`;
     return max !== false && Number.isFinite(max) ? [{ ...kind, max, setting }] : [];
@@ -63,7 +68,9 @@ export const prefixOf = (bot: string, { scope, unit, period }: Limit) => `${bot}
 export const accountsOf = (bot: string, limits: Limit[], payer: Payer): Accounts =>
   Object.fromEntries(
     limits.flatMap((limit) => {
-      const subject = payer[limit.scope];
+      // Alerts come in bursts that no person writes.
+      const isReplaced = payer.app && limit.scope === "user" && limit.unit === "messages";
+      const subject = !isReplaced && payer[limit.scope];
       return subject ? [[prefixOf(bot, limit) + subject, limit.max]] : [];
     }),
   );

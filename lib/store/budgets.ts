@@ -5,6 +5,8 @@ import { budgets, holds } from "./tables/policy.ts";
 /** Whose limits a message counts against. Each begins with its adapter's name and a colon. */
 export interface Payer {
   user?: string | undefined;
+  /** The same as `user`, where that is another app. */
+  app?: string | undefined;
   channel?: string | undefined;
   workspace?: string | undefined;
 }

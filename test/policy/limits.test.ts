@@ -6,6 +6,17 @@ import { endWindows, told, turnsOf, usedOf, watchAlerts } from "./support.ts";
 const perMinute = (count) => ({ env: { USER_MESSAGES_PER_MINUTE: String(count) } });
 
 describe.concurrent.each(PLATFORMS)("%s", (name) => {
+  test("an app's alerts have a limit of their own, of which the operator hears once", async ({ start }) => {
+    const channel = name === "slack" ? "C0ALERTS" : "1200000000000000057";
+    const env = { USER_MESSAGES_PER_MINUTE: "1", APP_MESSAGES_PER_MINUTE: "3" };
+    const world = await start({ env, adapter: { autoRespond: [channel] } });
+    const alerts = watchAlerts(world);
+    for (let disk = 0; disk < 5; disk++) await world.ask(world[name].say(`Disk ${disk} full`, { channel, bot: true }));
+    expect(await world.statuses()).toEqual(["answered", "answered", "answered", "refused", "refused"]);
+    expect(alerts).toHaveLength(1);
+    expect(JSON.stringify(alerts)).toContain("APP_MESSAGES_PER_MINUTE (3 messages per minute) of the app");
+  });
+
   test.for(["mention", "dm", "command", "reply"])(
     "past the limit, a %s is refused and told once",
     async (way, { start }) => {
@@ -95,10 +106,13 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 describe.concurrent("settings", () => {
   const limitsOf = (world) => world.instance.bot.policy.limits.map(({ setting, max }) => [setting, max]);
 
-  test("by default a person has 20 messages a minute and 2,000,000 tokens a day", async ({ start }) => {
+  test("by default a person has 20 messages a minute and 2,000,000 tokens a day, and an app 120 messages", async ({
+    start,
+  }) => {
     expect(limitsOf(await start())).toEqual([
       ["USER_MESSAGES_PER_MINUTE", 20],
       ["USER_TOKENS_PER_DAY", 2_000_000],
+      ["APP_MESSAGES_PER_MINUTE", 120],
     ]);
   });
 
@@ -112,7 +126,7 @@ describe.concurrent("settings", () => {
   );
 
   test("an option overrides its variable", async ({ start }) => {
-    const limits = { user: { messagesPerMinute: false, tokensPerDay: 5 } };
+    const limits = { user: { messagesPerMinute: false, tokensPerDay: 5 }, app: { messagesPerMinute: false } };
     expect(limitsOf(await start({ bot: { limits } }))).toEqual([["limits.user.tokensPerDay", 5]]);
   });
 
@@ -121,6 +135,7 @@ describe.concurrent("settings", () => {
     [{ env: { USER_MESSAGES_PER_MINUTE: "0" } }, "USER_MESSAGES_PER_MINUTE must be"],
     [{ env: { USER_USD_PER_DAY: "1,50" } }, "USER_USD_PER_DAY must be"],
     [{ env: { USER_TOKENS_PER_WEEK: "5" } }, "USER_TOKENS_PER_WEEK is not a limit"],
+    [{ env: { APP_TOKENS_PER_DAY: "5" } }, "For an APP, they count MESSAGES"],
     [{ env: { CHANNEL_USD_PER_DAY: "5" } }, "CHANNEL_USD_PER_DAY needs a price for fake"],
     [
       { env: { USER_USD_PER_DAY: "5", MODEL_PRICES: "fake=1/2", FALLBACK_MODELS: "openai-compatible/spare" } },

@@ -10,7 +10,7 @@ import { untilStored } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import { payerOf, UNREACHED } from "../run/budget.ts";
 
-const WHOSE = { user: "You have", channel: "This channel has", workspace: "This workspace has" };
+const WHOSE = { user: "You have", app: "This app has", channel: "This channel has", workspace: "This workspace has" };
 
 export interface ObstacleParts {
   settings: Pick<Settings, "id" | "userName">;
@@ -73,8 +73,10 @@ async function spent(
   const person = isHeard ? (payerOf(turn).user ?? personKey(platform, question.author)) : "";
   const tell = () => parts.store.tell(key, person, claim.turn.reference);
   const { isDue, isFirst } = await untilStored(UNREACHED, tell, signal, log);
-  // A minute's limit mends itself before anyone could act.
-  if (isFirst && period !== "minute")
+  // A person is told, and asks again once a minute's limit has mended itself. An app's alert stays unanswered.
+  const isLost = question.author.isBot && isDue;
+  if (isLost) log.warn("Another app has met a limit, so its messages are not answered", { reason });
+  if (isLost || (isFirst && period !== "minute"))
     parts.alerts.send("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
   // A caller of the API waits for a response to each message, and on the page one with none would look lost.
   const isCall = Boolean(question.given);
