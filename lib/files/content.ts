@@ -1,6 +1,9 @@
 import type { Attachment } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
-import { Halt } from "../policy/hold.ts";
+import { ModelError } from "../model/error.ts";
+import { Halt, mustWait } from "../policy/hold.ts";
+import { Busy } from "../support/limiter.ts";
+import { TimeoutError } from "../support/time.ts";
 import { attempt, describe } from "./attempt.ts";
 import { type Body, checkSize } from "./body.ts";
 import type { Content, Excerpt, FoundText, Item, Source } from "./contract.ts";
@@ -65,6 +68,14 @@ function fetchContent(item: Item, settings: Settings, source: Source, excerpt: E
   });
 }
 
+/** A file that takes too long would do so again, and may be paid for each time. */
+function busyOf(error: unknown): Busy | undefined {
+  if (error instanceof Halt) return mustWait(error) ? new Busy("budget", error) : undefined;
+  const failure = new ModelError(error);
+  if (!failure.mayPass || error instanceof TimeoutError) return undefined;
+  return Object.assign(new Busy("model", failure), { retryAfterMs: failure.retryAfterMs });
+}
+
 async function byModel(via: "ocr" | "transcript", { bytes, type }: Bytes, settings: Settings, source: Source) {
   const text = await attempt(MODEL_MS, source.signal, async (signal) =>
     settings[via]?.(bytes, type, signal, source.meter),
@@ -75,7 +86,7 @@ async function byModel(via: "ocr" | "transcript", { bytes, type }: Bytes, settin
       error instanceof Halt
         ? new FileUnavailable(`a usage limit left no room for its ${why}`)
         : new FileUnavailable(`its ${why} failed`, `Check ${setting}_MODEL, which failed: ${describe(error)}`);
-    throw Object.assign(failure, { cause: error });
+    throw Object.assign(failure, { cause: error, busy: busyOf(error) });
   });
   if (!text?.trim()) throw new FileUnavailable("no words were found in it");
   return text.trim();

@@ -5,6 +5,7 @@ import type { Attachment, Reading } from "../contract/attachment.ts";
 import type { Fetch, Log } from "../contract/host.ts";
 import type { ModelWatch } from "../model/watch.ts";
 import type { Meter } from "../policy/meter.ts";
+import type { Busy } from "../support/limiter.ts";
 import type { Converter } from "./convert/contract.ts";
 
 export interface MediaServices extends Pick<ChannelOptions, "inlineMedia" | "inlineLinks"> {
@@ -50,6 +51,8 @@ export interface MediaRequest extends Source {
   earlier: Carrier[];
   /** The model has refused a PDF, so they are read as text. */
   refusesPdfs?: boolean | undefined;
+  /** Hears of a fresh file that is unread only because its model, or a budget, has no room now. */
+  onBusy?(file: Attachment, busy: Busy): void;
 }
 
 /** Throws a `Halt` if the meter has no room for it. */

@@ -1,5 +1,6 @@
 import type { Attachment, Reading } from "../contract/attachment.ts";
 import { FileUnavailable } from "../contract/errors.ts";
+import type { Busy } from "../support/limiter.ts";
 import { attachLinks } from "./attach-links.ts";
 import { explain, isPassing, withDeadline } from "./attempt.ts";
 import { contentOf } from "./content.ts";
@@ -105,7 +106,9 @@ class Intake {
     return { ...reading, ...more };
   }
 
-  #failure(error: unknown): Reading {
+  #failure(attachment: Attachment, error: unknown): Reading {
+    const { busy } = Object(error) as { busy?: Busy };
+    if (busy) this.#request.onBusy?.(attachment, busy);
     const cause = (error instanceof FileUnavailable && error.cause) || error;
     const advice = error instanceof Unreadable ? error.advice : undefined;
     return { kind: "unread", why: explain(error, this.#request.log), advice, mayPass: isPassing(cause) || undefined };
@@ -123,7 +126,9 @@ class Intake {
     }
     await this.#read(wanted, FRESH_MS, { ...settings, pictureBytes: pictureBytesFor(wanted) }, (attachment, result) => {
       attachment.reading =
-        result.status === "fulfilled" ? this.#admit(attachment, result.value) : this.#failure(result.reason);
+        result.status === "fulfilled"
+          ? this.#admit(attachment, result.value)
+          : this.#failure(attachment, result.reason);
     });
   }
 

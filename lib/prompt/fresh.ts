@@ -94,11 +94,15 @@ export class FreshPrompt implements PromptSource {
   /** Reads the thread and the files. For a plain message in a known thread it makes no request. */
   async gather(): Promise<void> {
     this.#wholePast.context = structuredClone(await this.#input.earlier());
-    this.#files = await this.#input.readFiles(
-      [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
-      this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
-    );
-    this.record(false);
+    try {
+      this.#files = await this.#input.readFiles(
+        [...this.#own, ...this.#context, ...this.#unopened].map(carrier),
+        this.#past.history.filter((entry) => !this.#unopened.includes(entry)).map(carrier),
+      );
+    } finally {
+      // A turn that is put off keeps what it has read so far.
+      this.record(false);
+    }
   }
 
   conversation(): Conversation {

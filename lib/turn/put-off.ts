@@ -26,21 +26,27 @@ function busyOf(error: unknown): Busy | undefined {
   return Object.assign(new Busy("model", error), { patienceMs: PATIENCE_WITH_PROMPT_MS });
 }
 
-/** An outcome that leaves the turn to a later attempt, if what is in its way will pass and there is time left to wait. */
-export function putOff(
-  { settings }: PutOffParts,
-  { claim, journal, question }: Turn,
-  error: unknown,
-): Outcome | undefined {
-  const busy = busyOf(error);
-  if (!busy) return undefined;
-  const { run, waiting } = journal.state;
+function timesOf({ settings }: PutOffParts, { claim, journal }: Turn, busy: Busy) {
+  const { waiting } = journal.state;
   const ageMs = claim.turn.ageMs + Math.round(performance.now() - claim.askedAt);
   const sinceAgeMs = waiting?.sinceAgeMs ?? ageMs;
   const waitedMs = ageMs - sinceAgeMs;
   const patienceMs =
     busy.code === "instance" ? PATIENCE_WITH_INSTANCE_MS : Math.min(settings.maxWaitMs, busy.patienceMs ?? Infinity);
-  const leftMs = patienceMs - waitedMs;
+  return { ageMs, sinceAgeMs, waitedMs, leftMs: patienceMs - waitedMs };
+}
+
+/** Whether `putOff` will still agree to wait a moment from now. */
+export const hasTimeFor = (parts: PutOffParts, turn: Turn, busy: Busy): boolean =>
+  timesOf(parts, turn, busy).leftMs > busy.retryAfterMs + SHORTEST_MS;
+
+/** An outcome that leaves the turn to a later attempt, if what is in its way will pass and there is time left to wait. */
+export function putOff(parts: PutOffParts, turn: Turn, error: unknown): Outcome | undefined {
+  const busy = busyOf(error);
+  if (!busy) return undefined;
+  const { journal, question } = turn;
+  const { run } = journal.state;
+  const { ageMs, sinceAgeMs, waitedMs, leftMs } = timesOf(parts, turn, busy);
   if (leftMs <= busy.retryAfterMs) return undefined;
 
   journal.noteWaiting({ sinceAgeMs, limit: busy.limit });
@@ -49,6 +55,6 @@ export function putOff(
   const ms = Math.ceil(Math.min(leftMs, Math.max(busy.retryAfterMs, backoffMs) + (Math.random() * backoffMs) / 2));
   const isAwaited =
     !question.author.isBot && !question.proactive && (run ? !run.maySkip : question.kind !== "subscribed");
-  const note = isAwaited && ageMs + ms > TELL_AFTER_MS ? TAKING_LONGER[busy.code](settings.userName) : undefined;
+  const note = isAwaited && ageMs + ms > TELL_AFTER_MS ? TAKING_LONGER[busy.code](parts.settings.userName) : undefined;
   return { status: "waiting", hideQuestion: false, putOff: { ms, note, why: busy } };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { png } from "../media/support.ts";
+import { ends, modelOf } from "../policy/support.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, test, until, words } from "../support/world.ts";
 
@@ -240,4 +241,45 @@ test("in an outage, a hundred waiting turns make few calls", async ({ start }) =
   world.model.script = { text: "Answer" };
   await until(() => questions.every((each) => world.texts(each).join() === "Answer"), 60_000);
   expect(world.slack.calls.filter(({ name }) => name === "conversations.replies")).toEqual([]);
+});
+
+describe.concurrent("a model that reads pictures", () => {
+  const TWO = { files: [100, 200].map((size) => ({ name: `${size}.png`, mimeType: "image/png", data: png(size) })) };
+
+  /** `statusFor` gets a picture's size, and gives the status with which it fails. */
+  async function withOcr(start, statusFor, env = {}) {
+    const read = [];
+    async function doGenerate({ prompt }) {
+      const { length } = prompt[0].content[1].data.data;
+      const statusCode = statusFor(length);
+      if (statusCode) throw Object.assign(new Error("Not now"), { statusCode });
+      read.push(length);
+      return { content: [{ type: "text", text: `Sign ${length}` }], ...ends(10, 10) };
+    }
+    const world = await start({ env, bot: { media: { ocr: { ...modelOf("eyes", () => []), doGenerate } } } });
+    world.model.script = { text: "Answer" };
+    return { world, read };
+  }
+
+  test("is waited for, and reads each picture once however often the turn is put off", async ({ start }) => {
+    let isDown = true;
+    const { world, read } = await withOcr(start, (size) => isDown && size === 200 && 529);
+    world.model.script = (_, index) => (index ? { text: "Answer" } : ASKS_TO_WAIT);
+    const question = await sent(world, world.slack.mention("Look", TWO));
+    await isPutOff(world);
+    isDown = false;
+    expect(await finallyShown(world, question, "Answer")).toEqual(["Answer"]);
+    expect(world.model.calls.at(-1).prompt).toMatch(/Sign 100.*Sign 200/s);
+    expect(read).toEqual([100, 200]);
+  });
+
+  test.for([
+    [503, true],
+    [401, false],
+  ])("that keeps answering %i costs only the picture", async ([status, waits], { start }) => {
+    const { world } = await withOcr(start, () => status, { MAX_WAIT_MS: "3000" });
+    const question = await sent(world, world.slack.mention("Look", IMAGE));
+    expect(await finallyShown(world, question, "Answer")).toEqual([expect.stringContaining("text recognition failed")]);
+    expect(world.logs.some(({ message }) => message === "The turn is put off")).toBe(waits);
+  });
 });

@@ -10,7 +10,6 @@ import type { TextMessage } from "../../contract/message.ts";
 import { ModelError } from "../../model/error.ts";
 import { mustWait } from "../../policy/hold.ts";
 import type { Meter } from "../../policy/meter.ts";
-import type { ReadFiles } from "../../prompt/build.ts";
 import { FreshPrompt } from "../../prompt/fresh.ts";
 import { ResumedPrompt } from "../../prompt/stored.ts";
 import { inert } from "../../prompt/tags.ts";
@@ -36,8 +35,7 @@ import { doubts, type Outcome, sideEffects } from "../outcome.ts";
 import { type AgentParts, readyingOf, runContextOf } from "./agent-inputs.ts";
 import type { Budget } from "./budget.ts";
 import { fetchEarlier } from "./earlier-messages.ts";
-import { withRoomForFiles } from "./file-room.ts";
-import { sourceOf } from "./files.ts";
+import { readFilesOf } from "./read-files.ts";
 
 const LONG_LINE_CHARS = 300;
 
@@ -102,10 +100,7 @@ function notesFor({ settings }: AnswerParts, { question }: Turn, run: Run): stri
 
 function promptSourceOf(parts: AnswerParts, turn: Turn, { paused }: Run, meter: Meter): FreshPrompt | ResumedPrompt {
   const { claim, journal, workSignal: signal } = turn;
-  const readFiles: ReadFiles = (fresh, earlier, refusesPdfs) =>
-    withRoomForFiles(parts.capacity, turn, [fresh, earlier], () =>
-      parts.files.prepare({ ...sourceOf(turn), fresh, earlier, refusesPdfs, ...(!paused && { meter }) }),
-    );
+  const readFiles = readFilesOf(parts, turn, paused ? undefined : meter);
   if (paused) return new ResumedPrompt(paused, readFiles);
   return new FreshPrompt({
     claim,
