@@ -132,11 +132,22 @@ const replyEntry = entryBase.extend({
   delay: z.string().optional(),
 });
 
+/** A button of a card, or with `options` a select. */
+const control = z.object({
+  actionId: z.string(),
+  label: z.string(),
+  value: z.string().optional(),
+  tone: z.enum(["primary", "danger"]).optional(),
+  isDisabled: z.boolean().optional(),
+  options: z.array(z.object({ label: z.string(), value: z.string() })).optional(),
+});
+
 /** The bot's own sentence, or what a handler posted. */
 const noticeEntry = entryBase.extend({
   kind: z.literal("notice"),
   answers: z.string(),
   isPlain: z.boolean(),
+  controls: z.array(control).optional(),
   /** Only the caller can see it. */
   isPrivate: z.boolean().optional(),
 });
@@ -214,6 +225,9 @@ export const decision = z
     error: "needs exactly one of approve, choice and answer",
   });
 
+/** `value` is that of the button, or of the option that was picked. */
+export const press = z.strictObject({ clientId: id, actionId: z.string(), value: z.string().optional() });
+
 export const newUpload = z.strictObject({
   name: z.string().trim().min(1).max(255),
   mimeType: z.string().max(255),
@@ -241,6 +255,8 @@ export type EntryPage = z.infer<typeof entryPage>;
 export type FileRef = z.infer<typeof file>;
 export type Draft = z.infer<typeof draft>;
 export type Decision = z.infer<typeof decision>;
+export type Control = z.infer<typeof control>;
+export type Press = z.infer<typeof press>;
 export type Todo = z.infer<typeof todo>;
 export type Upload = z.infer<typeof upload>;
 

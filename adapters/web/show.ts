@@ -9,6 +9,7 @@ import { abridge, CHANGED } from "../../web/server/news.ts";
 import { asStored, type EntryWrite } from "../../web/server/store/channels.ts";
 import { patchBetween } from "../../web/server/store/patch.ts";
 import { randomId } from "../../web/server/tokens.ts";
+import { showCard } from "./card.ts";
 
 /** A reply as Postgres has it, to which live updates and the next edition add. */
 interface Edition {
@@ -34,10 +35,10 @@ function bodyOf(text: string, { runId: _runId, edition: _edition, ...rest }: Sho
   return { kind: "reply", text, ...rest };
 }
 
-function entryOf({ cause }: WebPlace, { text, plain, reply }: Page, shown: Shown | undefined, stamp: Stamp) {
-  return reply
-    ? { id: `reply-${reply.runId}`, userId: reply.requester, body: bodyOf(text, reply) }
-    : { id: shown?.id ?? stamp.nonce, body: { kind: "notice", text, isPlain: plain, answers: cause } };
+function entryOf({ cause }: WebPlace, { text, plain, reply, card }: Page, shown: Shown | undefined, stamp: Stamp) {
+  if (reply) return { id: `reply-${reply.runId}`, userId: reply.requester, body: bodyOf(text, reply) };
+  const content = card ? { ...showCard(card), isPlain: false } : { text, isPlain: plain };
+  return { id: shown?.id ?? stamp.nonce, body: { kind: "notice", ...content, answers: cause } };
 }
 
 /**

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
+import { Actions, Button, Card, Select, SelectOption } from "chat";
 import { expect } from "vitest";
 import * as z from "zod";
 import { SOURCES } from "../support/sources.ts";
@@ -325,4 +326,24 @@ test("markup in names, messages, file names and tool results stays text, and not
   ]);
   expect(await page.title()).toContain(html);
   await expectAccessible(page, "hostile");
+});
+
+test("a handler's card can be pressed, and a double click counts once", async ({ site }) => {
+  const size = Select({ id: "size", label: "Size", options: [SelectOption({ label: "Large", value: "l" })] });
+  const card = Card({
+    title: "Order 7",
+    children: [Actions([Button({ id: "ship", label: "Ship", value: "7" }), size])],
+  });
+  const handlers = {
+    onMention: (thread) => thread.post(card),
+    onAction: ({ thread, actionId, value }) => thread.post(`Got ${actionId} ${value}`),
+  };
+  const page = await (await site({ channels: { handlers } })).visit("/chat");
+  await say(page, "Show it");
+  await button(page, "Ship").dblclick();
+  await button(page.getByRole("group", { name: "Size" }), "Large").click();
+  await expectText(replies(page).last(), "Got size l");
+  await expectCount(page.getByText("Got ship 7"), 1);
+  await untilQuiet(page);
+  await expectAccessible(page);
 });

@@ -1,11 +1,11 @@
 import type { Author, Given, Message, TextMessage } from "../../lib/contract/message.ts";
 import type { IncomingMessage } from "../../lib/store/records.ts";
-import type { Decision, FileRef } from "../protocol.ts";
+import type { Decision, FileRef, Press } from "../protocol.ts";
 import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
 import { refusal } from "./http.ts";
 import { refuseAfresh } from "./recheck.ts";
-import type { InChannel } from "./route.ts";
+import { type InChannel, notFound } from "./route.ts";
 
 const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
 
@@ -92,4 +92,18 @@ export const sendStop = (call: InChannel, clientId: string) =>
 export function sendDecision(call: InChannel, requestId: string, { clientId, approve, choice, answer }: Decision) {
   const picked = approve === undefined ? String(choice ?? "") : approve ? "yes" : "no";
   return submit(call, { ...blank(call, clientId), kind: "click", click: { requestId, choice: picked, answer } });
+}
+
+/** A handler trusts a press's value, as platforms sign it. So only what the card offers is taken. */
+export async function sendPress(call: InChannel, messageId: string, { clientId, actionId, value }: Press) {
+  const card = await call.web.channels.publicEntry(call.channel.key, messageId);
+  const controls = (card?.kind === "notice" && card.controls) || [];
+  const isOffered = controls.some(
+    (control) =>
+      control.actionId === actionId &&
+      !control.isDisabled &&
+      (control.options ?? [control]).some((each) => each.value === value),
+  );
+  if (!isOffered) throw notFound("button");
+  return submit(call, { ...blank(call, clientId), kind: "click", action: { actionId, value, messageId } });
 }

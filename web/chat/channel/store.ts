@@ -240,6 +240,8 @@ export function createChannelStore(
     },
     stop: () => post("stop", {}),
     decide: (requestId: string, decision: Decision) => post(`requests/${encodeURIComponent(requestId)}`, decision),
+    press: (entryId: string, press: { actionId: string; value: string | undefined }) =>
+      post(`entries/${encodeURIComponent(entryId)}/actions`, press),
     async change(change: { name?: string; pinnedAgent?: string | null; notifyOnComplete?: boolean }) {
       set(withChannel(await request<Channel>("PATCH", path, change)));
     },

@@ -6,6 +6,7 @@ import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { Notice } from "../../components/notice.tsx";
 import { speakerName, useSession } from "../context.ts";
+import { Controls } from "./controls.tsx";
 import { Files } from "./files.tsx";
 import { Reply, type RowProps, Working } from "./reply.tsx";
 import { Said } from "./said.tsx";
@@ -45,6 +46,7 @@ function Content({ entry, ...rest }: RowProps) {
     return (
       <Message author={botName} isBot sentAt={sentAt} note={note}>
         {entry.isPlain ? <p className="plain">{entry.text}</p> : <Markdown text={entry.text} />}
+        {entry.controls?.length ? <Controls entryId={entry.id} controls={entry.controls} /> : null}
       </Message>
     );
   }

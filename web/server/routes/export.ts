@@ -7,12 +7,11 @@ import { readChannel } from "../channel.ts";
 import type { StoredView } from "../context.ts";
 import { fileResponse } from "../files.ts";
 import { streamOf } from "../http.ts";
+import { literal } from "../markdown.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, route } from "../route.ts";
 
 const BATCH = 500;
-
-const literal = (text: string) => text.replace(/\s+/g, " ").replace(/[\\`*_{}[\]<>#|~&!]/g, "\\$&");
 
 /** What people were asked, and what they decided. */
 function requestsIn(part: ReplyPart): string[] {

@@ -7,6 +7,7 @@ import {
   entryPage,
   newMessage,
   pageQuery,
+  press,
   sent,
   stopping,
   toolCall,
@@ -17,7 +18,7 @@ import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream, isRefusal } from "../http.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
-import { sendDecision, sendMessage, sendStop } from "../send.ts";
+import { sendDecision, sendMessage, sendPress, sendStop } from "../send.ts";
 import { watch } from "../watch.ts";
 
 /** Then the page connects again, which checks its caller afresh and replaces a subscription that died unnoticed. */
@@ -112,6 +113,17 @@ export const messageRoutes = [
       const requestId = await ofChannel(call, "request", async (id) => id.length <= 20 && id);
       return { id: await sendDecision(call, String(requestId), body) };
     },
+  ),
+
+  route(
+    {
+      method: "POST",
+      path: `${CHANNEL}/entries/:id/actions`,
+      summary: "Presses a button of a card, or picks from its select",
+      body: press,
+      response: sent,
+    },
+    async (call, { body }) => ({ id: await sendPress(call, param(call, "id"), body) }),
   ),
 
   route(

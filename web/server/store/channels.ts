@@ -97,6 +97,16 @@ export function createChannels<
       return rows.some((row) => row.isBusy);
     },
 
+    /** What an entry that the whole channel sees holds now. */
+    async publicEntry(channelKey: string, id: string): Promise<Entry | undefined> {
+      const [row] = await db
+        .select({ body: webEntries.body })
+        .from(webEntries)
+        .where(and(eq(webEntries.channelKey, channelKey), eq(webEntries.id, id), eq(webEntries.isPrivate, false)))
+        .catch(rethrow);
+      return (row?.body ?? undefined) as Entry | undefined;
+    },
+
     async rename(key: string, name: string): Promise<void> {
       await db.update(webChannels).set({ name }).where(eq(webChannels.key, key)).catch(rethrow);
     },
