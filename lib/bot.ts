@@ -10,6 +10,7 @@ import type { AlertKind, Env, Fetch, Host, Log } from "./contract/host.ts";
 import type { MediaServices } from "./files/contract.ts";
 import { createMedia } from "./files/index.ts";
 import { createArrivals } from "./inbox/arrival.ts";
+import { createAutoRespond } from "./inbox/auto-respond.ts";
 import { createInbox } from "./inbox/inbox.ts";
 import { createModelWatch } from "./model/watch.ts";
 import { watchConnections } from "./operate/connections.ts";
@@ -25,6 +26,7 @@ import { setInstalled } from "./store/personal-data.ts";
 import { createRedisCoordinator } from "./store/redis/coordinator.ts";
 import { createRecords } from "./store/run-records.ts";
 import { scheduleStore } from "./store/schedules.ts";
+import { settingsStore } from "./store/settings.ts";
 import { createStateCoordinator } from "./store/state-coordinator.ts";
 import { createStore } from "./store/store.ts";
 import { createSummaries } from "./store/summaries.ts";
@@ -95,12 +97,14 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   const facts = createFacts(db, id);
   const summaries = createSummaries(db);
   const records = createRecords(db, id);
+  const autoRespond = createAutoRespond(settingsStore(db, id), coordinator, log);
 
   const deployment = { name: environment.deployment, isDevelopment, publicUrl };
   const platforms = await createPlatforms(
     options,
     { botId: id, userName, deployment, env, fetch, log, vault, stores, rateLimits: capacity.rateLimits },
     (...change) => setInstalled(db, id, ...change),
+    environment.ADMIN_TOKEN ? autoRespond.of : undefined,
   );
   const modelWatch = createModelWatch(coordinator, log);
   const source = { environment, fetch, modelWatch };
@@ -160,7 +164,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
     ...{ environment, fetch, options, settings },
     ...{ stores, db, store, coordinator, records, facts, summaries, names },
     ...{ platforms, agents, models, modelWatch, policy, privacy, files, mcp, schedules },
-    ...{ arrivalOf, inbox, turns, capacity, recovery, alerts, health },
+    ...{ arrivalOf, autoRespond, inbox, turns, capacity, recovery, alerts, health },
     connections: watchConnections(platforms, coordinator, log),
     pruneIfDue: dailyPruning({ id, settings, environment, stores, coordinator, platforms, records, names, log }),
     /** Resumes what is due. It never rejects. */

@@ -13,6 +13,7 @@ export type * from "./contract/files.ts";
 export type * from "./contract/history.ts";
 export type * from "./contract/listener.ts";
 export type * from "./contract/message.ts";
+export type * from "./contract/naming.ts";
 export type * from "./contract/page.ts";
 export type * from "./contract/reply.ts";
 export { RequestContext } from "./contract/request-context.ts";

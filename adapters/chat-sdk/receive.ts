@@ -1,6 +1,6 @@
 import type { Adapter as ChatSdkAdapter, Author as ChatSdkAuthor, Message as ChatSdkMessage } from "chat";
 import { WebhookError } from "../../lib/contract/errors.ts";
-import { type Message, type TextMessage, withoutText } from "../../lib/contract/message.ts";
+import { isText, type Message, type TextMessage, withoutText } from "../../lib/contract/message.ts";
 import type { Admits, Received, Webhook } from "../../lib/contract/webhook.ts";
 import { digest } from "../../lib/support/crypto.ts";
 import { capture, type SdkEvent } from "./chat-instance.ts";
@@ -46,7 +46,10 @@ function fromMessage(
   const quoted = repliedTo(message);
   // A new post has no thread, or one that is named after it.
   const isNewPost = !quoted && (where.threadId === where.channelId || where.threadId.endsWith(`:${message.id}`));
-  const isWatched = isNewPost && admits.autoRespond.some((id) => short(sdk, id) === where.channelId);
+  const isWatched =
+    isNewPost &&
+    ((where.isDM ? undefined : admits.autoRespondSettings?.says(where.channelId)) ??
+      admits.autoRespond.some((id) => short(sdk, id) === where.channelId));
   if (!isPerson(author) && !isWatched && !admits.bots.includes(author.userId)) return undefined;
 
   const unmentioned = withoutMentions(sdk, text);
@@ -136,6 +139,9 @@ function normalise(client: Client, admits: Admits, event: SdkEvent, digest: stri
 /** The Chat SDK gives clicks, reactions and commands no id. A redelivery has the same body, so that names them. */
 const digestOf = async (body: string) => (await digest(body)).slice(0, 16);
 
+const isUnaddressedPost = (message: Message) =>
+  isText(message) && (message.isAutomatic || (message.kind === "subscribed" && !message.inThread));
+
 export function createReceiver(client: Client, admits: Admits) {
   return async ({ url, method, headers, body }: Webhook): Promise<Received<BridgePlace>> => {
     await client.ready();
@@ -147,7 +153,10 @@ export function createReceiver(client: Client, admits: Admits) {
     }
     if (!response.ok) return { response };
     const id = events.every((event) => "message" in event) ? "" : await digestOf(body);
-    const [message, ...more] = events.flatMap((event, index) => normalise(client, admits, event, id, index) ?? []);
+    const read = () => events.flatMap((event, index) => normalise(client, admits, event, id, index) ?? []);
+    const first = read();
+    const mayBeAutomatic = first.length < events.length || first.some(isUnaddressedPost);
+    const [message, ...more] = (mayBeAutomatic && (await admits.autoRespondSettings?.refresh().then(read))) || first;
     return { message, more, response };
   };
 }

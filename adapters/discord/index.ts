@@ -10,6 +10,7 @@ import { createReactionNormaliser } from "./events.ts";
 import { listen } from "./gateway/listen.ts";
 import { earlier, find, later } from "./history.ts";
 import { address, LINK, locate } from "./locate.ts";
+import { createNaming } from "./naming.ts";
 import { createNormaliser } from "./normalise.ts";
 import { type DiscordOptions, type DiscordSettings, discordOptions, discordSettings } from "./options.ts";
 import { type DiscordPlace, fillsOriginal, needsWebhook } from "./place.ts";
@@ -48,7 +49,8 @@ function createAdapter(
     find: async (place, search) => find(api, botId, await reachable(directory, place), search),
     remove: async (place, { id }) => remove(api, await reachable(directory, place), id),
     // Anyone can join a server, so asking for a tool does not entitle a person to approve it.
-    traits: { defaultApprovers: "managers" },
+    traits: { defaultApprovers: "managers", ids: { channel: /^\d+$/, person: /^\d+$/ } },
+    naming: createNaming(api, directory),
     history: {
       earlier: (...args) => earlier(services, ...args),
       later: (message) => later(api, normalise, message),

@@ -1,7 +1,7 @@
 import type * as D from "discord-api-types/v10";
 import * as z from "zod";
 import type { Message } from "../../lib/contract/message.ts";
-import type { Admits } from "../../lib/contract/webhook.ts";
+import { type Admits, respondsIn } from "../../lib/contract/webhook.ts";
 import type { Reads } from "../../lib/support/fields.ts";
 import { joinLines } from "../../lib/support/text.ts";
 import { type DiscordMessage, discordMessage, isEmpty, quotedFiles, snowflake, toWritten } from "./content.ts";
@@ -36,7 +36,9 @@ gatewayMessage satisfies Reads<typeof gatewayMessage, D.GatewayMessageCreateDisp
 export type MessageEvent = z.infer<typeof gatewayMessage> & { editedAt?: number };
 export type Normaliser = (event: MessageEvent) => Promise<Message<DiscordPlace> | undefined>;
 
-export function createNormaliser(directory: Directory, botId: string, { autoRespond, bots }: Admits): Normaliser {
+export function createNormaliser(directory: Directory, botId: string, admits: Admits): Normaliser {
+  const { autoRespond, autoRespondSettings, bots } = admits;
+
   /** The ids by which the message mentions the bot. */
   async function ownMentions({ guild_id: guild, mentions, mention_roles: roles }: MessageEvent): Promise<string[]> {
     if (mentions.some((user) => user.id === botId)) return [botId];
@@ -48,9 +50,9 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
 
   /** The thread that the message opens, if that is a post in a listed forum. Such a post shares its thread's id. */
   async function listedPost({ id, channel_id: channel }: MessageEvent) {
-    if (id !== channel || autoRespond.length === 0) return undefined;
+    if (id !== channel || (autoRespond.length === 0 && !autoRespondSettings)) return undefined;
     const post = await visibleChannel(id);
-    return post?.parent_id && autoRespond.includes(post.parent_id) ? post : undefined;
+    return post?.parent_id && respondsIn(admits, post.parent_id) ? post : undefined;
   }
 
   return async (event) => {
@@ -58,12 +60,14 @@ export function createNormaliser(directory: Directory, botId: string, { autoResp
     if (author.id === botId || webhook === botId) return undefined;
     if (editedAt ? isEmpty(event) : !DEFAULT_AND_REPLY.includes(event.type)) return undefined;
     const isHeard = !(author.bot || webhook) || (!editedAt && bots.includes(author.id));
+    const ownIds = isHeard ? await ownMentions(event) : [];
+    const isReply = id !== channel && THREAD_TYPES.includes(event.channel_type ?? CHANNEL.GuildText);
+    if (guild && !editedAt && !isReply && ownIds.length === 0) await autoRespondSettings?.refresh();
     const post = await listedPost(event);
-    const isListed = autoRespond.includes(channel);
+    const isListed = !isReply && respondsIn(admits, channel);
     // Any edit may be of a message that is stored.
     if (!editedAt && !isHeard && !post && !isListed) return undefined;
 
-    const ownIds = isHeard ? await ownMentions(event) : [];
     // A listed channel's post counted as a mention when it was written.
     const mayMention = !editedAt || (!post && !isListed && Date.now() - editedAt < RECENT_EDIT_MS);
     const isMention = mayMention && ownIds.length > 0;

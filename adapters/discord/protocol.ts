@@ -113,6 +113,7 @@ interface Calls {
   "GET /users/@me/guilds": Call<"userGuilds", D.RESTGetAPICurrentUserGuildsResult, D.RESTGetAPICurrentUserGuildsQuery>;
   "GET /users/:user": Call<"user", D.RESTGetAPIUserResult>;
   "POST /users/@me/channels": Call<"userChannels", D.RESTPostAPICurrentUserCreateDMChannelResult, D.RESTPostAPICurrentUserCreateDMChannelJSONBody>;
+  "GET /guilds/:guild/channels": Call<"guildChannels", D.RESTGetAPIGuildChannelsResult>;
   "GET /guilds/:guild/roles": Call<"guildRoles", D.RESTGetAPIGuildRolesResult>;
   "GET /guilds/:guild/members/:user": Call<"guildMember", D.RESTGetAPIGuildMemberResult>;
   "GET /channels/:channel": Call<"channel", D.RESTGetAPIChannelResult>;

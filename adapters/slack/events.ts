@@ -12,6 +12,7 @@ import { withNames } from "./names.ts";
 import {
   asAuthored,
   changeEvent,
+  isUnaddressedPost,
   isWritten,
   normaliseChange,
   normaliseMessage,
@@ -85,7 +86,7 @@ type EventReader = (payload: unknown, attempt: Attempt) => Promise<Message<Slack
 
 export function createEventReader({ rules }: App, workspaces: Workspaces): EventReader {
   const { admits } = rules;
-  const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0;
+  const hearsBots = admits.autoRespond.length > 0 || admits.bots.length > 0 || admits.autoRespondSettings;
 
   async function open(envelope: z.infer<typeof callback>, attempt: Attempt) {
     const { authorizations, is_ext_shared_channel: isShared } = envelope;
@@ -107,7 +108,9 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
     if (!isWritten(event)) return undefined;
     const { directory, named, context } = await open(rest, attempt);
     const where = { ...context, channel: event.channel };
-    const message = normaliseMessage(await asAuthored(directory, event, where, attempt.inTime), where);
+    const authored = await asAuthored(directory, event, where, attempt.inTime);
+    if (isUnaddressedPost(authored, where)) await admits.autoRespondSettings?.refresh();
+    const message = normaliseMessage(authored, where);
     if (!message || (await directory.isOwnWithoutUser(event, rest.api_app_id))) return undefined;
     return named(message, teamOf(event));
   };

@@ -8,6 +8,7 @@ import { download, preview, upload } from "./files.ts";
 import { find } from "./find.ts";
 import { earlier, later, read } from "./history.ts";
 import { address, locate, readLink } from "./locate.ts";
+import { createNaming } from "./naming.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
 import type { SlackPlace } from "./place.ts";
 import { createPayloadReader, receive } from "./receive.ts";
@@ -36,7 +37,8 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
     show: async (place, ...rest) => show(of(place).api, await inThread(place), ...rest),
     find: async (place, search) => find(of(place), await inThread(place), search),
     remove: (place, shown) => remove(of(place).api, place, shown),
-    traits: { defaultToolDisplay: "grouped" },
+    traits: { defaultToolDisplay: "grouped", ids: { channel: /^[CDG][A-Z\d_]+$/, person: /^[UWB][A-Z\d_]+$/ } },
+    naming: createNaming(workspaces),
     history: {
       earlier: (message, limit) => earlier(of(message), message, limit),
       later: (message) => later(of(message), message),

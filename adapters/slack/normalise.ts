@@ -1,7 +1,7 @@
 import type { MessageEvent, ReactionAddedEvent } from "@slack/web-api";
 import * as z from "zod";
 import type { Message, TextMessage } from "../../lib/contract/message.ts";
-import type { Admits } from "../../lib/contract/webhook.ts";
+import { type Admits, respondsIn } from "../../lib/contract/webhook.ts";
 import { loose, type Reads } from "../../lib/support/fields.ts";
 import { viewedIn } from "./agent-view.ts";
 import { isPastedTable, isPreview } from "./attachments.ts";
@@ -50,6 +50,13 @@ export function mentions(message: SlackMessage, user: string): boolean {
   const words = message.bot_id ? authoredContent({ ...message, attachments: own }) : message.text;
   return [`<@${user}>`, `<@${user}|`].some((token) => words?.includes(token));
 }
+
+/** Only `autoRespond` would have the bot answer it. */
+export const isUnaddressedPost = (message: SlackMessage, { admits, botUser, channel }: Context): boolean =>
+  message.user !== botUser &&
+  !isDirect(channel) &&
+  (message.thread_ts ?? message.ts) === message.ts &&
+  !(isHeard(message, admits) && mentions(message, botUser));
 
 /** What a person sends through an app has that app's bot id. Only their profile tells it from the app's own posts. */
 export async function asAuthored(
@@ -103,7 +110,7 @@ export function normaliseMessage(
   const { isDM, inThread, place } = conversation;
   const isMention = mentions(message, botUser);
   const isAddressed = isHeard(message, admits) && (isDM || isMention || inThread);
-  const isAutoChannel = admits.autoRespond.includes(channel);
+  const isAutoChannel = respondsIn(admits, channel);
   const isAutomatic = !edited && !isAddressed && !isDM && !inThread && isAutoChannel;
   // Any message may have been read as context, so every edit passes.
   if (!isAddressed && !isAutomatic && !edited) return undefined;

@@ -33,7 +33,18 @@ function createAdapter(settings: WebSettings, services: WebServices): Adapter<We
     show: async (...args) => (await load()).show(...args),
     find: async (...args) => (await load()).find(...args),
     remove: async (...args) => (await load()).remove(...args),
-    traits: { showsParts: true, lateWriteMs: 0, lacksCredentials: !settings.authenticate && !services.env.ADMIN_TOKEN },
+    naming: {
+      channel: async (...args) => (await load()).naming.channel(...args),
+      channels: async () => (await load()).naming.channels(),
+      person: async (...args) => (await load()).naming.person(...args),
+    },
+    traits: {
+      showsParts: true,
+      hasWorkspaceChannels: true,
+      answersAll: true,
+      lateWriteMs: 0,
+      lacksCredentials: !settings.authenticate && !services.env.ADMIN_TOKEN,
+    },
     history: {
       inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
     },

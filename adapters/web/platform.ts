@@ -6,6 +6,7 @@ import { openWeb, type WebServices } from "../../web/server/context.ts";
 import { openFile } from "../../web/server/files.ts";
 import type { WebSettings } from "../../web/server/options.ts";
 import { createServer } from "../../web/server/server.ts";
+import { createNaming } from "../../web/server/store/naming.ts";
 import { withdrawing } from "../../web/server/withdraw.ts";
 import { createShow } from "./show.ts";
 
@@ -15,6 +16,7 @@ export async function createPlatform(settings: WebSettings, services: WebService
   return {
     web,
     ...createShow(web),
+    naming: createNaming(services.stores.db, `${services.botId}/${services.name}`),
     serve: createServer(web),
     admit: async (what: string, request: Request) => Response.json(await admit(web, what, request)),
     withdrawing: <T>(who: Losing, change: () => Promise<T>) => withdrawing(web, who, change),

@@ -76,18 +76,21 @@ export async function loadModels(
     byName.set(name, await load(model, `models.${name}`));
   const { summaries } = options.memory ?? {};
   const summary = typeof summaries === "object" ? await load(summaries.model, "memory.summaries.model") : undefined;
-  check([
+  const named = [
     ...all.flatMap((agent) => [fixedModelOf(agent), ...agent.fallbackModels]),
     ...byName.values(),
     summary,
     options.media?.ocr ?? environment.env.OCR_MODEL,
     options.media?.transcription ?? environment.env.TRANSCRIPTION_MODEL,
-  ]);
+  ];
+  check(named);
 
   const loaded = new LRUCache<LanguageModel, LanguageModelV4>(upTo(100));
   return {
     /** Those that a message may name: `models`, and the agents' by their ids. */
     byName,
+    /** All that the configuration names, for any purpose. */
+    named,
     /** Missing where the agents' models write the summaries. */
     summary,
     /** For a model that an agent's own code picks as it runs. Each is loaded once. */

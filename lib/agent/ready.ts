@@ -19,6 +19,7 @@ export interface Readying extends Pick<ToolboxInput, "agents" | "channelIds" | "
   settings: Pick<Settings, "sharedName" | "threadContext" | "mergeStrategy">;
   context: Context;
   place: Setting["place"];
+  added?: Setting["added"];
   /** The bot's own tools. Those in `own` count as the agent's. */
   tools(): Pick<ToolboxInput, "own" | "builtIn">;
   mcpTools(servers: string[]): ReturnType<Mcp["tools"]> | undefined;
@@ -85,6 +86,7 @@ export async function readyAgent(
   const setting = {
     botName: settings.sharedName ?? usual.name,
     place: settings.threadContext.addSystemMessage ? readying.place : undefined,
+    added: readying.added,
   };
   const needsInstructions = !source.stored() || usual.prepareCall;
   let [tools, model, instructions, remote] = await Promise.all([

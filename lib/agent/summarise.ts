@@ -80,14 +80,17 @@ async function summarise(
   if (!backlog) return;
 
   async function ask({ model, request, toolTokens }: SummaryCall): Promise<string> {
-    const step = await policy.paying(claim.messages[0].standing?.payer ?? {}, (meter) =>
-      generateStep({
-        ...{ model, toolTokens, meter, log, signal: host.signal, onText() {}, onFailedTry() {} },
-        // It can wait for the next turn's end.
-        queue: { ...parts.capacity.queueFor(claim), patienceMs: 0, hasWaited: () => false },
-        requestFor: () => request,
-        limits: () => ({ silenceMs: agent.timeoutMs }),
-      }),
+    const step = await policy.paying(
+      claim.messages[0].standing?.payer ?? {},
+      (meter) =>
+        generateStep({
+          ...{ model, toolTokens, meter, log, signal: host.signal, onText() {}, onFailedTry() {} },
+          // It can wait for the next turn's end.
+          queue: { ...parts.capacity.queueFor(claim), patienceMs: 0, hasWaited: () => false },
+          requestFor: () => request,
+          limits: () => ({ silenceMs: agent.timeoutMs }),
+        }),
+      claim.settings,
     );
     const isWhole = (!step.cutBy || step.cutBy === "length") && step.text.trim() && !callsIn(step.content).length;
     if (!isWhole) throw new Error("The model gave no whole summary");

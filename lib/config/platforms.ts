@@ -1,6 +1,7 @@
 import type { Adapter, AdapterServices, Needs } from "../contract/adapter.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
+import type { AutoRespondSettings } from "../contract/webhook.ts";
 import { rolesInRules } from "./access.ts";
 import { adapterEntries } from "./entries.ts";
 import type {
@@ -28,6 +29,7 @@ export interface Platform {
   toolDisplay: NonNullable<AdapterOptions["toolDisplay"]>;
   typingStatus: TypingStatusFunction | false;
   autoRespond: string[];
+  autoRespondSettings: AutoRespondSettings | undefined;
   gateway: boolean;
   streaming: boolean;
   updateIntervalMs: number | undefined;
@@ -93,12 +95,14 @@ export async function createPlatforms(
   bot: BotOptions,
   services: Omit<AdapterServices, "name" | "admits" | "needs" | "onInstallation">,
   onInstallation: (name: string, workspaceId: string, isInstalled: boolean) => Promise<void>,
+  autoRespondOf?: (name: string) => AutoRespondSettings,
 ): Promise<Platforms> {
   const { chatOptions, handlers } = bot.channels;
   const platforms: Platforms = new Map();
   for (const [name, options] of adapterEntries(bot)) {
     const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [] } = options;
-    const admits = { autoRespond, bots, reactions: Boolean(handlers?.onReaction) };
+    const autoRespondSettings = autoRespondOf?.(name);
+    const admits = { autoRespond, autoRespondSettings, bots, reactions: Boolean(handlers?.onReaction) };
     const adapter = await options.adapter.create({
       ...services,
       name,
@@ -125,6 +129,7 @@ export async function createPlatforms(
       approvers: options.approvers,
       handOff: options.handOff,
       autoRespond,
+      autoRespondSettings,
       gateway: options.gateway ?? true,
       streaming: streaming !== false,
       updateIntervalMs:

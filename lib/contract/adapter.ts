@@ -6,6 +6,7 @@ import type { History } from "./history.ts";
 import type { Env, Fetch, Log, RateLimits } from "./host.ts";
 import type { Socket } from "./listener.ts";
 import type { Author, Message, Place } from "./message.ts";
+import type { Naming } from "./naming.ts";
 import type { Found, Page, Search, Shown, Stamp, Style } from "./page.ts";
 import type { Routes } from "./routes.ts";
 import type { Vault } from "./vault.ts";
@@ -26,6 +27,7 @@ export interface Adapter<P extends Place = Place> {
   history?: History<P>;
   files?: Files<P>;
   directory?: Directory<P>;
+  naming?: Naming;
   socket?: Socket<P>;
   routes?: Routes;
   lifecycle?: Lifecycle<P>;
@@ -47,6 +49,12 @@ export interface Traits {
   defaultToolDisplay?: "grouped" | "cards";
   /** It runs without its `credentials`, but is no reason for the bot to start. */
   lacksCredentials?: boolean;
+  /** What its ids look like, so that a name in the place of one is refused. */
+  ids?: { channel?: RegExp; person?: RegExp };
+  /** Two workspaces may have a channel with the same id. */
+  hasWorkspaceChannels?: boolean;
+  /** Every message is for the bot, so `autoRespond` means nothing. */
+  answersAll?: boolean;
 }
 
 export interface Ended {

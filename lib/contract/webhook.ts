@@ -29,10 +29,22 @@ export interface Received<P extends Place = Place> {
   decline?(sentence: string, mayPass?: boolean): object;
 }
 
+/** Where operators have switched `autoRespond` on or off, which wins over the configuration. */
+export interface AutoRespondSettings {
+  /** To be awaited for a new post that is not addressed to the bot, before `says`. It never rejects. */
+  refresh(): Promise<void>;
+  says(channelId: string): boolean | undefined;
+}
+
+export const respondsIn = ({ autoRespond, autoRespondSettings }: Admits, channelId: string): boolean =>
+  autoRespondSettings?.says(channelId) ?? autoRespond.includes(channelId);
+
 /** What the configuration lets through, beyond people's messages to the bot. */
 export interface Admits {
   /** Channels in which each new post, also another bot's, counts as a mention. A thread reply there does not. */
   autoRespond: string[];
+  /** Missing where the operator's routes are off. */
+  autoRespondSettings?: AutoRespondSettings | undefined;
   /** Other bots, by user or bot id, whose messages are treated like a person's. Never this bot itself. */
   bots: string[];
   /** Whether a handler wants reactions. Those of bots never pass. */

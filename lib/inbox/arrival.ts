@@ -51,11 +51,26 @@ async function isClosed(access: Access, { workspaceId, author }: Message, channe
 }
 
 /** By its edit, which counts as no mention. A forum's post is a channel of its own, and does not name the forum. */
-const mayBeAsked = ({ autoRespond }: Platform, { id, channelId, kind, bareText, underBot }: Message) =>
+const mayBeAsked = (
+  { autoRespond, autoRespondSettings }: Platform,
+  { id, channelId, kind, bareText, underBot }: Message,
+) =>
   kind !== "subscribed" ||
   bareText !== undefined ||
   Boolean(underBot) ||
+  Boolean(autoRespondSettings?.says(channelId)) ||
   autoRespond.some((listed) => id === channelId || listed.endsWith(channelId));
+
+/** Asked only for what may begin a conversation in a thread, which then keeps the answer for its replies. */
+async function parentOf({ adapter: { directory } }: Platform, message: Message, log: Log) {
+  const { channelId, threadId, inThread, isDM, kind } = message;
+  if (!directory?.parentChannel || isDM || kind === "subscribed" || !isText(message)) return undefined;
+  if (!inThread && threadId !== channelId) return undefined;
+  return within(WITHIN_MS, "A look-up", directory.parentChannel(channelId, inThread)).catch((error: unknown) => {
+    log.warn("A thread's channel could not be looked up, so that one's settings do not hold", { channelId, error });
+    return undefined;
+  });
+}
 
 /** Works out where a message belongs and what it may do, so that one call can store it. */
 async function arrivalOf(parts: ArrivalParts, platform: Platform, message: IncomingMessage): Promise<Arrival> {
@@ -66,12 +81,13 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
   const conversationId = keyOf(platform, message, message.threadId);
   // What is said privately in a channel is read by no other turn there.
   const audience = message.place.isPrivate ? conversationId : keyOf(platform, message, channelId);
-  const [scope, admission, storable, hidesView] = await Promise.all([
+  const [scope, admission, storable, hidesView, parentId] = await Promise.all([
     lockScopeOf(settings.lockScope, platform, message, log),
     admissionOf(access, message, WITHIN_MS, log),
     // Quotes are judged before they are stored, so that no handler, prompt, summary or search has withheld words.
     message.quotes.length ? bystanderFilter(access, message, WITHIN_MS, log).withCheckedQuotes(message) : message,
     message.viewing && isClosed(access, message, message.viewing.channelId),
+    parentOf(platform, message, log),
   ]);
   const isKeptOut = Boolean(admission?.refusal || admission?.isUnchecked);
   // A stop takes effect as it is stored, so only someone who is known to be let in has the bot's own words.
@@ -83,6 +99,7 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
     conversationId,
     ownThreadId: keyOf(platform, message, message.id),
     audience,
+    parentId,
     laneId: scope === "channel" ? audience : conversationId,
     resourceId:
       settings.resolveResourceId || settings.resolveThreadId ? undefined : personKey(platform, message.author),

@@ -1,7 +1,7 @@
 import type { Log } from "../contract/host.ts";
 import { isText } from "../contract/message.ts";
 import type { Accounts, Admission } from "../store/budgets.ts";
-import type { IncomingMessage } from "../store/records.ts";
+import type { Claim, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";
 import type { Access } from "./access.ts";
 import type { Policy } from "./index.ts";
@@ -32,10 +32,11 @@ export function ratesFor(
   policy: Policy,
   message: IncomingMessage,
   { payer, refusal }: Admission = {},
+  set?: Claim["settings"],
 ): Accounts | undefined {
   if (!payer || !(isText(message) || message.action)) return undefined;
-  if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user });
-  return message.control === "stop" ? undefined : policy.rates(payer);
+  if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user }, set);
+  return message.control === "stop" ? undefined : policy.rates(payer, set);
 }
 
 /** What the message's claim reserves, if it may lead to a model call. */

@@ -4,13 +4,14 @@ import type { Platform, Platforms } from "../config/platforms.ts";
 import type { PolicyOptions } from "../config/policy.ts";
 import type { Env } from "../contract/host.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
+import type { SettingsInForce } from "../store/setting-records.ts";
 import type { Store } from "../store/store.ts";
 import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
 import { type Access, createAccess } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { Hold } from "./hold.ts";
-import { accountsOf, type Limit, readLimits } from "./limits.ts";
+import { accountsOf, type Limit, limitsUnder, readLimits } from "./limits.ts";
 import { createMeter, type Meter, type Tariff } from "./meter.ts";
 import { boundOf, priceCheck, readPrices } from "./prices.ts";
 
@@ -29,18 +30,22 @@ export interface PolicyParts {
   store: Pick<Store, "reserveAs" | "settle">;
 }
 
+/** Left out before a message is stored, as the store then applies them itself. */
+type InForce = SettingsInForce | null | undefined;
+
 export interface Policy extends Tariff {
+  /** Those of the configuration. */
   limits: Limit[];
   /** The access rules of one platform. */
   access(platform: Platform): Access;
   /** The accounts that count messages. */
-  rates(payer: Payer): Accounts;
+  rates(payer: Payer, set?: InForce): Accounts;
   /** The accounts that count tokens or money. */
-  budgets(payer: Payer): Accounts;
+  budgets(payer: Payer, set?: InForce): Accounts;
   /** What a claim sets aside for a turn's first model call. */
-  reservation(payer: Payer): Reservation | undefined;
+  reservation(payer: Payer): Reservation;
   /** Pays for model calls that belong to no turn. They do not wait for room. */
-  paying<T>(payer: Payer, work: (meter: Meter) => Promise<T>): Promise<T>;
+  paying<T>(payer: Payer, work: (meter: Meter) => Promise<T>, set?: InForce): Promise<T>;
   assertPriced: ReturnType<typeof priceCheck>;
 }
 
@@ -49,8 +54,10 @@ export function createPolicy({ id, options, env, platforms, store, ...parts }: P
   const priceOf = readPrices(options, env);
   const accessTo = (platform: Platform) => createAccess(platform, options, env, limits);
   const accesses = new Map([...platforms].map(([name, platform]) => [name, accessTo(platform)]));
-  const rates = limits.filter(({ unit }) => unit === "messages");
-  const budgets = limits.filter(({ unit }) => unit !== "messages");
+  const accountsFor = (countsMessages: boolean) => (payer: Payer, set?: InForce) => {
+    const own = limitsUnder(limits, set, payer.user).filter(({ unit }) => (unit === "messages") === countsMessages);
+    return accountsOf(id, own, payer);
+  };
 
   // Which agent will answer is not known at the claim, so it provides for the most demanding.
   const agents = [...parts.agents.values()];
@@ -74,19 +81,18 @@ export function createPolicy({ id, options, env, platforms, store, ...parts }: P
     priceOf,
     assertPriced: priceCheck(limits, priceOf),
     access: (platform) => accesses.get(platform.name) ?? accessTo(platform),
-    rates: (payer) => accountsOf(id, rates, payer),
-    budgets: (payer) => accountsOf(id, budgets, payer),
+    rates: accountsFor(true),
+    budgets: accountsFor(false),
     reservation(payer) {
-      if (!budgets.length) return undefined;
       const outputTokens = Math.max(
         ...agents.map((agent) => agent.maxOutputTokens ?? outputTokensOf(modelIdOf(agent))),
       );
       const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
-      return { accounts: accountsOf(id, budgets, payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
+      return { accounts: policy.budgets(payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
     },
-    async paying(payer, work) {
+    async paying(payer, work, set) {
       const holder = crypto.randomUUID();
-      const accounts = accountsOf(id, budgets, payer);
+      const accounts = policy.budgets(payer, set);
       const hold = new Hold({ accounts, patienceMs: 0, reserve: (ask) => store.reserveAs(holder, ask) });
       try {
         return await work(createMeter(hold, policy));

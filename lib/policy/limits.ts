@@ -12,6 +12,7 @@ import {
 import { ConfigError } from "../contract/errors.ts";
 import type { Env } from "../contract/host.ts";
 import type { Accounts, Payer } from "../store/budgets.ts";
+import type { SettingsInForce } from "../store/setting-records.ts";
 
 const DEFAULTS: Env = {
   USER_MESSAGES_PER_MINUTE: "20",
@@ -29,6 +30,15 @@ export interface Limit {
   setting: string;
 }
 
+export type Kind = Pick<Limit, "scope" | "unit" | "period">;
+
+export const KINDS: Kind[] = SCOPES.flatMap((scope) =>
+  unitsOf(scope).flatMap((unit) => PERIODS.map((period) => ({ scope, unit, period }))),
+);
+
+/** What a limit is called where an operator has set it. */
+export const settingNameOf = ({ scope, unit, period }: Kind) => `Settings: limits.${scope}.${limitName(unit, period)}`;
+
 function amountIn(variable: string, unit: Unit, value: string | undefined): number | false {
   if (value === undefined || /^(off|false)$/i.test(value)) return false;
   // Much of the world writes two thousand as "2.000".
@@ -41,11 +51,10 @@ function amountIn(variable: string, unit: Unit, value: string | undefined): numb
 }
 
 export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
-  const all = SCOPES.flatMap((scope) =>
-    unitsOf(scope).flatMap((unit) =>
-      PERIODS.map((period) => ({ scope, unit, period, variable: `${scope}_${unit}_per_${period}`.toUpperCase() })),
-    ),
-  );
+  const all = KINDS.map((kind) => ({
+    ...kind,
+    variable: `${kind.scope}_${kind.unit}_per_${kind.period}`.toUpperCase(),
+  }));
   const stray = Object.keys(env).find(
     (name) => LOOKS_LIKE_A_LIMIT.test(name) && !all.some(({ variable }) => variable === name),
   );
@@ -62,8 +71,19 @@ export function readLimits({ limits = {} }: PolicyOptions, env: Env): Limit[] {
   });
 }
 
+/** The configuration's limits as operators' settings change them, for one person or for people in general. */
+export function limitsUnder(configured: Limit[], set: SettingsInForce | null | undefined, person = ""): Limit[] {
+  if (!set) return configured;
+  const changes = { ...set.limits, ...set.people?.[person] };
+  const added = Object.entries(changes).flatMap(([name, max]) => {
+    const [scope, unit, period] = name.split("/") as [Scope, Unit, Period];
+    return max === false ? [] : { scope, unit, period, max, setting: settingNameOf({ scope, unit, period }) };
+  });
+  return [...configured.filter(({ scope, unit, period }) => !(`${scope}/${unit}/${period}` in changes)), ...added];
+}
+
 /** How the keys of a limit's accounts begin. The store reads the unit and the period from them. */
-export const prefixOf = (bot: string, { scope, unit, period }: Limit) => `${bot}/${scope}/${unit}/${period}/`;
+export const prefixOf = (bot: string, { scope, unit, period }: Kind) => `${bot}/${scope}/${unit}/${period}/`;
 
 export const accountsOf = (bot: string, limits: Limit[], payer: Payer): Accounts =>
   Object.fromEntries(

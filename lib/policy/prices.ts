@@ -41,7 +41,7 @@ export const boundOf = (price: Price | undefined, input: number, output: number)
 });
 
 /** Returns a check that throws for models without a price, which a budget in money would take to be free. */
-export function priceCheck(limits: Limit[], priceOf: PriceOf) {
+export function priceCheck(limits: Pick<Limit, "unit" | "setting">[], priceOf: PriceOf) {
   const inMoney = limits.find(({ unit }) => unit === "usd");
   return (models: (string | { provider: string; modelId: string } | false | undefined)[]): void => {
     if (!inMoney) return;

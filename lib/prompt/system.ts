@@ -6,6 +6,8 @@ export interface Setting {
   botName: string;
   /** Left out when the agent is not to be told where it is. */
   place: { platform: string; channelId: string; isDM: boolean } | undefined;
+  /** Instructions that operators have added, for the bot and for the channel. */
+  added?: string | undefined;
 }
 
 /** It holds no date, which would be wrong for half the world and end the cache at midnight. Messages bear the time. */
@@ -24,5 +26,6 @@ export function systemMessages(instructions: Instructions, setting: Setting): Sy
     typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions].flat();
   if (all.some(({ content }) => content.includes(HOW_TO_READ))) return all;
   const last = all.at(-1) ?? { role: "system", content: "" };
-  return [...all.slice(0, -1), { ...last, content: `${last.content}\n\n${briefing(setting)}` }];
+  const content = [last.content, ...(setting.added ? [setting.added] : []), briefing(setting)].join("\n\n");
+  return [...all.slice(0, -1), { ...last, content }];
 }

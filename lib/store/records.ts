@@ -5,6 +5,7 @@ import type { RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
 import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
+import type { SettingsInForce } from "./setting-records.ts";
 import type { erasures } from "./tables/erasures.ts";
 import type { SavedTimeline, TurnStatus } from "./timeline.ts";
 import type { EntryWrite, Viewer } from "./web-records.ts";
@@ -112,6 +113,8 @@ export interface Claim extends Fenced {
     id: string;
     adapter: string;
     channelId: string;
+    /** The channel that holds it, where `channelId` is a thread. */
+    parentId?: string | null;
     memoryThreadId: string | null;
     resourceId: string | null;
     /** Whatever the bot wrote after this position belongs to this turn. */
@@ -138,6 +141,8 @@ export interface Claim extends Fenced {
   refusedIds?: string[] | null;
   /** The names of what is paused. */
   pauses: string[];
+  /** What operators have set. */
+  settings?: SettingsInForce | null;
   /** How many milliseconds each rate limit that an instance has met still holds. */
   limits?: Record<string, number> | null;
   /** What was set aside for its first model call, in the units that have a budget. */
@@ -156,6 +161,8 @@ export interface Arrival {
   audience: string;
   /** The conversation that the message would have if a thread took its id. Edits and deletions look there too. */
   ownThreadId: string;
+  /** The channel that holds the message's thread, where that is a channel of its own. */
+  parentId?: string | undefined;
   /** Left out when resolvers will pick it. */
   resourceId?: string | undefined;
   alone: boolean;

@@ -89,7 +89,7 @@ function withdrawRequests(delivery: Delivery, run: Run, view: RunView): void {
 /** Replies that got no answer were not meant for the bot, so they are taken off the count of messages again. */
 function uncountChatter(policy: Policy, { claim, question, journal }: Turn): void {
   const { standing: admission = {} } = question;
-  const accounts = !admission.exhausted && ratesFor(policy, question, admission);
+  const accounts = !admission.exhausted && ratesFor(policy, question, admission, claim.settings);
   if (!accounts || claim.messages.some(({ kind }) => kind !== "subscribed")) return;
   journal.noteSpend({ ...journal.state.spend, uncounted: { accounts, messages: claim.messages.length } });
 }

@@ -1,5 +1,13 @@
 import type { ApplicationFlags } from "discord-api-types/v10";
-import { CHANNEL, type Input, MESSAGE, type Params, type Result, type Route } from "../../adapters/discord/protocol.ts";
+import {
+  CHANNEL,
+  type Input,
+  MESSAGE,
+  type Params,
+  type Result,
+  type Route,
+  THREAD_TYPES,
+} from "../../adapters/discord/protocol.ts";
 import { type Answers, type Fields, isFields, type Unchecked } from "../platform/values.ts";
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
@@ -25,7 +33,7 @@ export const channelRoutes = {
   "GET /users/@me": (guild) => guild.rawUser(guild.botUserId),
 
   "GET /users/@me/guilds": (guild, { limit = 200 }) =>
-    [...guild.serverIds].slice(0, Number(limit)).map((id) => ({ id })),
+    [...guild.serverIds].slice(0, Number(limit)).map((id) => ({ id, name: id === guild.id ? "Team" : `Server ${id}` })),
 
   "GET /users/:user": (guild, args) => guild.rawUser(String(args.user)),
 
@@ -42,6 +50,13 @@ export const channelRoutes = {
   }),
 
   "GET /gateway/bot": (_guild, _args, gateway) => gateway.describe(),
+
+  "GET /guilds/:guild/channels"(guild, args) {
+    ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");
+    return [...guild.channels.values()]
+      .filter((channel) => channel.guild_id === args.guild && !THREAD_TYPES.includes(channel.type))
+      .map(({ id, type, name }) => ({ id, type, name }));
+  },
 
   "GET /guilds/:guild/roles"(guild, args) {
     ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");

@@ -39,6 +39,8 @@ export interface FakeSlack extends FakePlatform {
   declareRotation(): void;
   /** Replaces the token's scopes. At first it has all that the bot can use. */
   grantScopes(scopes: string[]): void;
+  /** At first each public channel is called "general". */
+  nameChannel(channel: string, name: string): void;
   /** Takes the bot out of a channel. */
   kickBot(channel?: string): void;
   /** The status of that thread's agent session. The stop button shows while it is "processing". */
@@ -104,6 +106,10 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     addWorkspace: () => addWorkspace(app, socket, fetch),
     declareOutsider: (user) => void workspace.outsiders.set(user, slackId("T")),
     declareSibling: (user) => void workspace.siblings.set(user, slackId("T")),
+    nameChannel(channel, name) {
+      if (!workspace.channels.has(channel)) workspace.channels.set(channel, "channel");
+      workspace.channelNames.set(channel, name);
+    },
     kickBot: (channel = channelId) => void workspace.closed.add(channel),
     declareGrid({ orgWide = false } = {}) {
       workspace.isOrgWide = orgWide;

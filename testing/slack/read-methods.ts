@@ -69,6 +69,13 @@ export const readMethods = {
     members: [workspace.botUserId, ...(workspace.members.get(existingChannel(workspace, channel)) ?? [])],
   }),
 
+  "users.conversations"(workspace, { types = "public_channel" }) {
+    const names = { channel: "public_channel", group: "private_channel", im: "im", mpim: "mpim" };
+    const isListed = ([id, type]: [string, keyof typeof names]) =>
+      String(types).split(",").includes(names[type]) && !workspace.closed.has(id);
+    return { channels: [...workspace.channels].filter(isListed).map(([id]) => ({ id, name: workspace.nameOf(id) })) };
+  },
+
   "usergroups.list"(workspace, { team_id: team }) {
     ensure(team || !workspace.isOrgWide, "missing_argument");
     return { usergroups: [...workspace.groups.keys()].map((id) => ({ id, handle: `team-${id.toLowerCase()}` })) };

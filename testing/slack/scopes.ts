@@ -7,6 +7,7 @@ const SCOPE_OF_METHOD: [method: RegExp, scope: string][] = [
   [/^(chat|agents|assistant)\./, "chat:write"],
   [/^conversations\.(history|replies)$/, "*:history"],
   [/^conversations\.(info|members)$/, "*:read"],
+  [/^users\.conversations$/, "*:read"],
   [/^files\.info$/, "files:read"],
   [/^files\./, "files:write"],
   [/^reactions\./, "reactions:write"],

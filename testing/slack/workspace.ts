@@ -77,6 +77,7 @@ export class Workspace {
     [this.channelId, "channel"],
     [this.dmChannelId, "im"],
   ]);
+  readonly channelNames = new Map<string, string>();
   /** By the last segment of their response URL. */
   readonly commands = new Map<string, CommandInvocation>();
   /** Members, by the id of their user group. */
@@ -136,7 +137,7 @@ export class Workspace {
   /** What commands and clicks call a conversation. */
   nameOf(channel: string): string {
     const names = { channel: "general", group: "privategroup", im: "directmessage", mpim: "mpdm-one--two--three-1" };
-    return names[this.channels.get(channel) ?? "channel"];
+    return this.channelNames.get(channel) ?? names[this.channels.get(channel) ?? "channel"];
   }
 
   isDirect(channel: string): boolean {

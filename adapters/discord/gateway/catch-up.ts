@@ -1,4 +1,5 @@
 import { isLasting } from "../../../lib/contract/errors.ts";
+import { respondsIn } from "../../../lib/contract/webhook.ts";
 import { lazily } from "../../../lib/support/cache.ts";
 import { looseList } from "../../../lib/support/fields.ts";
 import { gatewayMessage, type MessageEvent } from "../normalise.ts";
@@ -73,7 +74,7 @@ export function startCatchUp(context: Context) {
 
   async function addChannels(workspace: string, guild?: ListedGuild): Promise<void> {
     const source = followedOnce;
-    const followed = await source();
+    const [followed] = await Promise.all([source(), context.admits.autoRespondSettings?.refresh()]);
     // A newer session has begun meanwhile, and brings a newer list of channels.
     if (source !== followedOnce) return;
     const known = gap.unplanned[workspace];
@@ -83,7 +84,9 @@ export function startCatchUp(context: Context) {
     if (since === undefined) return;
     const start = { since, isGuess: known === null };
     let room = MAX_REQUESTS - Object.keys(gap.channels).length;
-    const planned = guild ? planGuild(start, followed, guild, context.admits.autoRespond) : planDMs(start, followed);
+    const planned = guild
+      ? planGuild(start, followed, guild, (id) => respondsIn(context.admits, id))
+      : planDMs(start, followed);
     for (const [id, channel] of planned) {
       const unfinished = gap.channels[id];
       if (unfinished || channel.isFollowed || room-- > 0) gap.channels[id] = { ...(unfinished ?? channel) };

@@ -64,16 +64,16 @@ export function planGuild(
   start: GapStart,
   followed: Conversation[],
   guild: ListedGuild,
-  autoRespond: string[],
+  respondsIn: (channelId: string) => boolean,
 ): [string, MissedChannel][] {
   const threads = followed.filter(({ isDM, threadId }) => !isDM && isSnowflake(threadId));
   const conversations = new Map(threads.map((thread) => [thread.threadId, thread]));
   const joined = idBefore(Date.parse(guild.joined_at ?? "") || 0);
-  const forums = guild.channels.filter(({ id, type }) => FORUM_TYPES.includes(type) && autoRespond.includes(id));
+  const forums = guild.channels.filter(({ id, type }) => FORUM_TYPES.includes(type) && respondsIn(id));
   const entry = (id: string, type: number, parent?: string): [string, MissedChannel] => {
     const after = latest(readFrom(start, conversations.get(id)), joined);
     const isNewPost = isAfter(id, after) && forums.some((forum) => forum.id === parent);
-    const isFollowed = conversations.has(id) || autoRespond.includes(id) || isNewPost;
+    const isFollowed = conversations.has(id) || respondsIn(id) || isNewPost;
     return [id, { guild: guild.id, type, after, isFollowed }];
   };
 

@@ -8,6 +8,8 @@ import type { AdminEnv } from "./route.ts";
 const MAX_PATH_CHARS = 300;
 const DIGEST_CHARS = 12;
 
+const digestOf = async (person: string) => (await sha256(tryDecodeURIComponent(person)))?.slice(0, DIGEST_CHARS) ?? "";
+
 /** Records each change that an operator asks for, and each export. No body is kept. */
 export const audit: MiddlewareHandler<AdminEnv> = async (c, next) => {
   const { method } = c.req;
@@ -16,7 +18,8 @@ export const audit: MiddlewareHandler<AdminEnv> = async (c, next) => {
   await next();
   if (["GET", "HEAD"].includes(method) && !isPersonal && rest.at(-1) !== "export") return;
   // The record of an erasure must not be what is left of the person.
-  if (isPersonal) rest[0] = (await sha256(tryDecodeURIComponent(rest[0] ?? "")))?.slice(0, DIGEST_CHARS) ?? "";
+  if (isPersonal) rest[0] = await digestOf(rest[0] ?? "");
+  if (area === "settings" && rest[0] === "people") rest.push(await digestOf(rest.splice(1).join("/")));
   const path = clip(wellFormed(["", area, ...rest].join("/")), MAX_PATH_CHARS);
   const action = { method, path, status: c.res.status };
   const bot = c.env.bot;

@@ -14,9 +14,10 @@ import { type AdminApp, type AdminEnv, viewerOf, visibleRequests, visibleTurns }
 
 const INPUT_CHARS = 4000;
 
-const text = z.string().regex(/^[^\0]{1,500}$/, "must be up to 500 characters");
-const limit = z.coerce.number().int().min(1).max(200).default(50);
-const keyLike = (pattern: RegExp) => z.string().regex(pattern, "must be the `next` of an earlier page").optional();
+export const text = z.string().regex(/^[^\0]{1,500}$/, "must be up to 500 characters");
+export const limit = z.coerce.number().int().min(1).max(200).default(50);
+export const keyLike = (pattern: RegExp) =>
+  z.string().regex(pattern, "must be the `next` of an earlier page").optional();
 
 const turnsQuery = z.object({
   limit,
@@ -35,7 +36,7 @@ const overviewQuery = z.object({
   utcOffset: z.coerce.number().int().min(-12).max(14).default(0),
 });
 
-function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
+export function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
   const result = schema.safeParse(c.req.query());
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}.`);

@@ -1,12 +1,15 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { Refused } from "../../operate/settings/target.ts";
 import { isSameSecret } from "../../support/crypto.ts";
 import { audit } from "./audit.ts";
 import { consoleRoutes } from "./console.ts";
 import { dataRoutes } from "./data.ts";
+import { nameRoutes } from "./names.ts";
 import { policyRoutes } from "./policy.ts";
 import type { AdminEnv } from "./route.ts";
 import { scheduleRoutes } from "./schedules.ts";
+import { settingsRoutes } from "./settings.ts";
 import { storyRoutes } from "./story.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
@@ -21,7 +24,16 @@ admin.use(async (c, next) => {
 });
 admin.use(audit);
 
-for (const addRoutes of [storyRoutes, consoleRoutes, policyRoutes, scheduleRoutes, dataRoutes, workspaceRoutes]) {
+for (const addRoutes of [
+  storyRoutes,
+  consoleRoutes,
+  policyRoutes,
+  scheduleRoutes,
+  dataRoutes,
+  workspaceRoutes,
+  settingsRoutes,
+  nameRoutes,
+]) {
   addRoutes(admin);
 }
 
@@ -33,6 +45,6 @@ admin.all("*", async (c) => {
   return c.json({ error: "There is no such route." }, 404);
 });
 admin.onError((error, c) => {
-  if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+  if (error instanceof HTTPException || error instanceof Refused) return c.json({ error: error.message }, error.status);
   throw error;
 });

@@ -2,13 +2,11 @@ import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Bot } from "../../bot.ts";
 import { matches } from "../../config/tool-rules.ts";
-import { prefixOf } from "../../policy/limits.ts";
-import { topAccounts } from "../../store/budgets.ts";
+import { readBudgets } from "../../operate/settings/budgets.ts";
 import { ALL_TURNS, readPauses, setPaused, TOOL } from "../../store/pauses.ts";
 import type { AdminApp, AdminEnv } from "./route.ts";
 
 const TOOL_NAME = /^[\w.:*-]{1,128}$/;
-const ACCOUNTS_LISTED = 50;
 
 export const ownToolNames = ({ agents }: Bot): string[] => [
   ...new Set([...agents.values()].flatMap((agent) => Object.keys(agent.tools ?? {}))),
@@ -39,17 +37,5 @@ export function policyRoutes(app: AdminApp): void {
     });
   });
 
-  app.get("/budgets", async (c) => {
-    const { id, stores, policy } = c.env.bot;
-    const limits = policy.limits.map(async (limit) => {
-      const prefix = prefixOf(id, limit);
-      const accounts = (await topAccounts(stores.db, prefix, ACCOUNTS_LISTED)).map(({ key, endsAt, ...amounts }) => ({
-        subject: key.slice(prefix.length),
-        ...amounts,
-        resetsAt: endsAt.getTime(),
-      }));
-      return { ...limit, accounts };
-    });
-    return c.json({ limits: await Promise.all(limits) });
-  });
+  app.get("/budgets", async (c) => c.json({ limits: await readBudgets(c.env.bot) }));
 }

@@ -6,6 +6,7 @@ import type { Stores } from "../../store/connect.ts";
 import { personalDataStore } from "../../store/personal-data.ts";
 import type { Erasure } from "../../store/records.ts";
 import { eraseKeys } from "../../store/redis/erase.ts";
+import { settingsStore } from "../../store/settings.ts";
 import { type Allowance, DONE, oneRequest, type Progress, unfinished } from "./allowance.ts";
 import { type DataParts, partsOf, signInsOfPerson } from "./person.ts";
 
@@ -33,11 +34,13 @@ async function eraseElsewhere(parts: DataParts, { kind, subject }: Erasure): Pro
   const { db, redis } = parts.stores;
   const { adapter, id } = partsOf(subject);
   if (kind === "workspace") await privacyStore(db).eraseWorkspace(`${parts.id}/${adapter}/${id}`);
+  if (kind === "workspace") await settingsStore(db, parts.id).eraseWorkspace(adapter, id);
   if (kind !== "person") {
     if (redis) await eraseKeys(redis, kind === "workspace" ? `${parts.id}/${adapter}/${id}` : subject);
     return;
   }
   await eraseBudgets(db, parts.id, subject);
+  await settingsStore(db, parts.id).eraseTarget(`people/${subject}`);
   await signInsOfPerson(parts, subject).erase();
   if (redis) await eraseKeys(redis, `${parts.id}/${adapter}/`, id);
   for (const key of [...parts.names.keys()])

@@ -67,10 +67,10 @@ begin
     delete from threadline.early_events where key = ${repliesKey(input.conversationId)};
     if found then message := message || ${literal<Arrival["message"]>({ maybeOvertaken: true })}; end if;
     insert into threadline.conversations
-      (id, lane_id, bot, adapter, workspace_id, channel_id, audience, is_dm, subscribed, followed_from, resource_id, memory_thread_id)
+      (id, lane_id, bot, adapter, workspace_id, channel_id, parent_id, audience, is_dm, subscribed, followed_from, resource_id, memory_thread_id)
     values (
       ${input.conversationId}, ${input.laneId}, ${input.bot}, ${input.adapter}, ${message.workspaceId},
-      ${message.channelId}, ${input.audience}, ${message.isDM}::boolean or ${isTrue(message.place.isPrivate)}, follows,
+      ${message.channelId}, ${input.parentId}, ${input.audience}, ${message.isDM}::boolean or ${isTrue(message.place.isPrivate)}, follows,
       case when is_addressed and follows then place_in_thread end,
       ${input.resourceId},
       case when ${has(input.resourceId)} then gen_random_uuid()::text end)
@@ -83,6 +83,13 @@ begin
   end if;
 
   select * into lane from threadline.lanes where id = conversation.lane_id for update;
+
+  if conversation.parent_id is null and conversation.channel_id = ${message.channelId} and ${has(input.parentId)} then
+    update threadline.conversations set parent_id = ${input.parentId} where id = conversation.id returning * into conversation;
+  end if;
+  if ${has(message.standing)} then
+    message := jsonb_set(message, ${pathTo(message.standing)}, paid_by_parent(${json(message.standing)}, conversation, ${message.channelId}));
+  end if;
 
   starts_following := not conversation.subscribed or coalesce(
     ${isTrue(input.followsFromHere)} and place_in_thread < conversation.followed_from, false);
@@ -122,7 +129,9 @@ begin
     delete from threadline.early_events e where key = ${input.key} and ${has(early.text)};
   end if;
 
-  if ${has(input.rates)} then exhausted := count_message(${json(input.rates)}); end if;
+  if ${has(input.rates)} then
+    exhausted := count_message(set_accounts(${json(input.rates)}, conversation.id, ${json(message.standing)}, true));
+  end if;
   if exhausted is not null then
     update threadline.messages
     set alone = true, opens = false, details = jsonb_set(${without(details.reserve)}, ${pathTo(details.standing.exhausted)}, exhausted)

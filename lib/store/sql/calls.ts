@@ -2,6 +2,7 @@ import type { Author, Place } from "../../contract/message.ts";
 import type { Accounts, Admission, Amounts, Ask, Reserved } from "../budgets.ts";
 import type { StoredCheckpoint } from "../checkpoints.ts";
 import type * as Core from "../records.ts";
+import type { Entry, SettingsInForce, Values } from "../setting-records.ts";
 import type * as Web from "../web-records.ts";
 import { type Fields, fields } from "./json.ts";
 
@@ -32,6 +33,9 @@ export interface Calls {
     Pick<Core.StoredMessage, "standing" | "opens"> | null,
   ];
   tell: [{ key: string; person: string; reference: string }, { isDue: boolean; isFirst: boolean }];
+
+  settings_for: [{ conversationId: string }, SettingsInForce | null];
+  change_settings: [OfBot & { was: Entry; after: Values; undoes: number | undefined }, number | null];
 
   queue_post: [Core.Arrival & OfBot, { conversationId: string; fingerprint: string | null; attempt: string | null }];
   add_schedule: [Core.NewSchedule & OfBot, { id: number; isRepeat: boolean } | null];

@@ -1,4 +1,5 @@
 import type { ToolCallDetail } from "../../contract/reply.ts";
+import type { Reservation } from "../budgets.ts";
 import { checkpointWithParts } from "../checkpoints.ts";
 import { LOCK_MS } from "../coordinator.ts";
 import { type Fact, factsKey } from "../facts.ts";
@@ -79,6 +80,7 @@ begin
         id: "c.id",
         adapter: "c.adapter",
         channelId: "c.channel_id",
+        parentId: "c.parent_id",
         memoryThreadId: "c.memory_thread_id",
         audience: "c.audience",
         hasOwner: "c.has_owner",
@@ -96,6 +98,10 @@ begin
           where m.conversation_id = c.id and m.turn_id = t.id)`,
       },
       pauses: "array(select name from threadline.pauses where bot = lane.bot)",
+      // A run that a click lets go on is paid for by the person who asked.
+      settings: `settings_in(c.id, array(
+        select c.adapter || ':' || ${SENDER} union
+        select c.adapter || ':' || r.requester from threadline.requests r where r.conversation_id = c.id and r.status = 'open'))`,
       limits: `(
         select jsonb_object_agg(name, ceil(extract(epoch from ends_at - clock_timestamp()) * 1000))
         from threadline.rate_limits where bot = lane.bot and ends_at > now())`,
@@ -218,7 +224,11 @@ begin
   where id = lane.id returning * into lane;
   claim := describe_claim(lane, ${json(input.history)});
   if not ${has(head.details.reserve)} then return claim; end if;
-  return claim || jsonb_build_object(${key(claim.reserved)}, reserve_for_claim(turn, ${json(head.details.reserve)}, claim));
+  return claim || jsonb_build_object(${key(claim.reserved)}, reserve_for_claim(turn, ${json(head.details.reserve)} || ${object<
+    Pick<Reservation, "accounts">
+  >({
+    accounts: `set_accounts(${json(head.details.reserve.accounts)}, head.conversation_id, ${json(head.details.standing)}, false)`,
+  })}, claim));
 end $$`;
 
 /**

@@ -11,12 +11,14 @@ import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { closeRun } from "./requests.ts";
 import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
+import { SETTINGS_FUNCTIONS } from "./settings.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
   guarded,
+  ...SETTINGS_FUNCTIONS,
   pastResults,
   describeClaim,
   passingClick,

@@ -228,7 +228,8 @@ begin
     perform lock_accounts(${keysOf(json(uncounted.accounts))});
     perform add_usage(key, -${uncounted.messages}::float8) from jsonb_object_keys(${json(uncounted.accounts)}) key;
   end if;
-  select ${json(details.reserve.accounts)} into next_accounts from threadline.messages
+  select set_accounts(${json(details.reserve.accounts)}, conversation_id, ${json(details.standing)}, false)
+  into next_accounts from threadline.messages
   where lane_id = lane.id and turn_id is null and not_before is null order by position limit 1;
   perform release_holds(lane.turn_id::text, coalesce(${json(input.spend)}, '{}'), ${keysOf("next_accounts")});
 end $$`;
@@ -249,7 +250,11 @@ begin
   if not found then return ${object<Result<"admit">>({ standing: "admission", opens: "false" })}; end if;
   was_held := ${isTrue(message.details.standing.isUnchecked)};
   if was_held or not ${has(message.details.standing)} then
-    admission := jsonb_strip_nulls(admission || ${object<Admission>({ exhausted: `count_message(${json(input.rates)})` })});
+    select paid_by_parent(admission, c, ${message.details.channelId}) into admission
+    from threadline.conversations c where id = message.conversation_id;
+    admission := jsonb_strip_nulls(admission || ${object<Admission>({
+      exhausted: `count_message(set_accounts(${json(input.rates)}, message.conversation_id, admission, true))`,
+    })});
     is_welcome := was_held and not ${has(admission.refusal, admission.exhausted)};
     if is_welcome and ${isTrue(input.follows)} then
       update threadline.conversations set subscribed = true, followed_from = message.position

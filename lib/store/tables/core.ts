@@ -54,6 +54,8 @@ export const conversations = threadline.table("conversations", {
   adapter: text("adapter").notNull(),
   workspaceId: text("workspace_id").notNull(),
   channelId: text("channel_id").notNull(),
+  /** The channel that holds it, where it began in a thread that is a channel of its own. */
+  parentId: text("parent_id"),
   /** Who may read it: its bot, adapter, workspace and channel. */
   audience: text("audience").notNull(),
   isDM: boolean("is_dm").notNull(),

@@ -21,7 +21,15 @@ function pickAgent(agents: Agents, { claim, question, journal }: Turn): Agent {
   const here = [...agents.values()].find(({ channels }) =>
     channels?.some((id) => [channelId, question.channelId].includes(id)),
   );
-  return agents.get(question.given?.agent ?? "") ?? namedAgent(agents, claim) ?? pinned ?? here ?? defaultOf(agents);
+  return (
+    agents.get(question.given?.agent ?? "") ??
+    namedAgent(agents, claim) ??
+    pinned ??
+    agents.get(claim.settings?.channel?.agent ?? "") ??
+    here ??
+    agents.get(claim.settings?.bot?.agent ?? "") ??
+    defaultOf(agents)
+  );
 }
 
 /** Whether the turn's messages get an answer, may get one, or are only kept as context. */
@@ -43,7 +51,7 @@ export function newRun(agents: Agents, turn: Turn, text: string): Run {
     version: RUN_VERSION,
     id: claim.turn.reference,
     agent: pickAgent(agents, turn).key,
-    model: question.given?.model,
+    model: question.given?.model ?? claim.settings?.channel?.model ?? claim.settings?.bot?.model,
     requester: turn.people.named(question.author),
     asked: { id: claim.messages.at(-1)?.id ?? question.id, text: clip(text, MAX_TRACED_QUESTION_CHARS) },
     payer: question.standing?.payer,

@@ -2,7 +2,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Alerts } from "../../contract/host.ts";
 import type { Obstacle } from "../../policy/hold.ts";
 import type { Policy } from "../../policy/index.ts";
-import { type Limit, prefixOf } from "../../policy/limits.ts";
+import { type Limit, limitsUnder, prefixOf } from "../../policy/limits.ts";
 import type { Exhausted } from "../../store/budgets.ts";
 import { personKey } from "../../store/keys.ts";
 import type { Store } from "../../store/store.ts";
@@ -50,9 +50,11 @@ function whenToTry(until: number): string {
 const amountOf = ({ unit, max, period }: Limit) =>
   `${unit === "usd" ? `$${max}` : `${max.toLocaleString("en-US")} ${max === 1 ? unit.slice(0, -1) : unit}`} per ${period}`;
 
-/** A deploy may have removed the limit since the message met it. */
-function describe({ settings, policy }: ObstacleParts, key: string) {
-  const limit = policy.limits.find((each) => key.startsWith(prefixOf(settings.id, each)));
+/** A deploy or an operator may have removed the limit since the message met it. */
+function describe({ settings, policy }: ObstacleParts, turn: Turn, key: string) {
+  const limit = limitsUnder(policy.limits, turn.claim.settings, payerOf(turn).user).find((each) =>
+    key.startsWith(prefixOf(settings.id, each)),
+  );
   if (!limit) return { what: "a limit", whose: WHOSE.user, forOperator: "A limit", period: undefined };
   const subject = key.slice(prefixOf(settings.id, limit).length);
   const forOperator = `${limit.setting} (${amountOf(limit)}) of the ${limit.scope} ${subject}`;
@@ -68,7 +70,7 @@ async function spent(
   mustTell: boolean,
 ): Promise<Refusal> {
   const { platform, claim, question, signal, log } = turn;
-  const { what, whose, forOperator, period } = describe(parts, key);
+  const { what, whose, forOperator, period } = describe(parts, turn, key);
   const reason = `${forOperator} is used up until ${new Date(until).toISOString()}.`;
   const person = isHeard ? (payerOf(turn).user ?? personKey(platform, question.author)) : "";
   const tell = () => parts.store.tell(key, person, claim.turn.reference);
@@ -108,7 +110,7 @@ export function refusalFor(
         sentence: `${userName} is writing as many answers as its budget allows at once. Please try again in a moment.`,
       };
     case "tooLarge": {
-      const { what, forOperator } = describe(parts, obstacle.key);
+      const { what, forOperator } = describe(parts, turn, obstacle.key);
       return {
         reason: `${forOperator} is too small for this one model call.`,
         sentence: `This needs more than ${what} allows. A shorter message or a new conversation may fit.`,

@@ -13,6 +13,7 @@ import type { Meter } from "../../policy/meter.ts";
 import type { RunView } from "../../reply/view/view.ts";
 import { messageText } from "../../store/message-text.ts";
 import { callsWithRequests, type Run } from "../../store/run.ts";
+import { addedInstructions } from "../../store/setting-records.ts";
 import { wellFormed } from "../../support/text.ts";
 import { attachmentTools } from "../../tools/attachment.ts";
 import { handOff } from "../../tools/hand-off.ts";
@@ -76,6 +77,7 @@ export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Con
   return {
     ...{ settings, agents, context, warned, signal, log, loadModel: models.load, named: people.named },
     place: { platform: platform.label, channelId, isDM: isOneToOne(question) },
+    added: addedInstructions(claim.settings),
     channelIds: [channelId, question.channelId],
     isAmong: (ids) => people.isAmong(context.requester, ids),
     tools: () => toolsOf(parts, turn, run, meter),

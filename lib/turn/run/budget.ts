@@ -44,11 +44,11 @@ export class Budget {
     this.#turn = turn;
     this.#store = store;
     this.#pauses = toPauses(claim.pauses);
-    this.#firstCall = policy.reservation(payer)?.base ?? NOTHING;
+    this.#firstCall = policy.reservation(payer).base;
     // An earlier attempt's spending was settled when this one took over.
     journal.noteSpend(undefined);
     this.#hold = new Hold({
-      accounts: policy.budgets(payer),
+      accounts: policy.budgets(payer, claim.settings),
       granted: claim.reserved,
       patienceMs: HOLD_MS,
       reserve: (ask, signal) => whileOwned(turn, signal, () => store.reserve(claim, ask)),

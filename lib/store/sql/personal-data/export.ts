@@ -153,6 +153,16 @@ const SOURCES = [
       `from threadline.web_todos where ${theirs("channel_key")}`,
     ),
     add(
+      "'settings'",
+      "null, null, null, null, value",
+      "from threadline.settings where bot = its_bot and target = 'people/' || subject",
+    ),
+    add(
+      "'settings'",
+      "created_at, null, id::text, null, jsonb_build_object('before', before, 'after', after)",
+      "from threadline.setting_changes where bot = its_bot and target = 'people/' || subject",
+    ),
+    add(
       "'usage'",
       "null, null, key, null, jsonb_build_object('used', used, 'endsAt', ends_at)",
       "from threadline.budgets where starts_with(key, its_bot || '/user/') and regexp_replace(key, '^([^/]*/){4}', '') = subject",
