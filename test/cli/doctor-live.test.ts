@@ -75,6 +75,8 @@ test("the command adds the trials to its findings, and names a wrong adapter", a
   const project = await createProject({ "bot.config.ts": config() });
   const { stdout } = await project.run(["doctor", "--live", platform.channelId], fakes.env);
   expect(stdout).toMatch(/^skip +Discord: upload .*\n.*\nok +Discord: delete/m);
+  expect(stdout).toMatch(/^ok +Discord +The token is good for Threadline/m);
+  expect(stdout).not.toMatch(/^FAIL +Discord/m);
   const wrong = await project.run(["doctor", "--live", "teams:1"], fakes.env);
   expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("slack, discord")]);
 });

@@ -102,3 +102,16 @@ describe.each(["slack", "discord"])("on %s", (name) => {
     expect((await bot[name].react(emoji)).text).toBe(`Noted ${emoji}`);
   });
 });
+
+test.for(["slack", "discord"])("on %s, send delivers what else the fake plays", async (name) => {
+  const bot = await start({});
+  const { fake, send, reply } = bot[name];
+  bot.model.otherwise("Noted.");
+  const asked = fake.mention("The code is swordfish");
+  expect((await send(asked)).text).toBe("Noted.");
+  await send(fake.edit(asked, "The code is marlin", { mention: true }));
+  await reply("Which code?");
+  expect(bot.model.calls.at(-1).prompt).toMatch(/marlin.*Which code/s);
+  expect((await send(fake.askAbout(fake.say("The build is red")))).text).toBe("Noted.");
+  expect(bot.model.calls.at(-1).prompt).toContain("The build is red");
+});

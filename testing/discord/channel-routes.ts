@@ -46,8 +46,12 @@ export const channelRoutes = {
 
   "GET /applications/@me": (guild) => ({
     id: guild.botUserId,
+    name: "Threadline",
+    verify_key: guild.publicKey,
     flags: guild.allowsMessageContent ? MESSAGE_CONTENT_FLAG : 0,
   }),
+
+  "GET /applications/:application/commands": () => [],
 
   "GET /gateway/bot": (_guild, _args, gateway) => gateway.describe(),
 

@@ -73,6 +73,8 @@ export class Guild {
   /** The DMs that the bot has just asked for, and whom they reach. Its next message in one is a whisper. */
   readonly askedDMs = new Map<string, string>();
   readonly token = `fake.${randomHex(40)}`;
+  /** The key with which its webhooks are checked. */
+  publicKey = "";
   readonly serverIds = new Set([this.id]);
   /** Roles, by server and person. Whoever writes in a server has joined it. */
   readonly members = new Map<string, string[]>([[`${this.id}/${this.userId}`, []]]);

@@ -45,6 +45,7 @@ export async function createFakeDiscord({ origin }: { origin: string }): Promise
   guild.onEvent = (name, data) => gateway.dispatch(name, data);
   const network = createNetwork();
   const webhooks = await createDiscordWebhooks(guild);
+  guild.publicKey = webhooks.publicKey;
   const apiUrl = `${origin}/api/v10`;
   const { botUserId, botRoleId, teamRoleId, userId, channelId, dmChannelId } = guild;
   return {

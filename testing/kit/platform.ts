@@ -37,6 +37,8 @@ export interface TestPlatform<Fake extends FakePlatform = FakePlatform> {
   click(label: string, options?: ClickOptions & OnMessage): Promise<Seen>;
   /** Reacts to the conversation's last message. */
   react(emoji: string, options?: ReactOptions & OnMessage): Promise<Seen>;
+  /** Delivers anything else that a person did on `fake`, such as an edit, a deletion, a shortcut or a forum post. */
+  send(sent: Sent, options?: { user?: string }): Promise<Seen>;
   /** All that the bot has shown to this person alone. */
   whispers(userId?: string): string[];
   /** The simulated platform, for its API calls and faults. */
@@ -121,6 +123,12 @@ export function createTestPlatform<Fake extends FakePlatform>(
       if (!message) throw new Error("The conversation has no message to react to.");
       return act(conversation, user, fake.react(message, emoji, { ...options, user }));
     },
+    send: (sent, { user = fake.userId } = {}) =>
+      act(
+        { opening: sent, opener: user, isDM: sent.channel === fake.dmChannelId, rooms: new Set([sent.room]) },
+        user,
+        sent,
+      ),
     whispers: (userId = fake.userId) => fake.whispers(userId),
   };
 }
