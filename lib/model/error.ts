@@ -9,7 +9,7 @@ import { TimeoutError } from "../support/time.ts";
 const MAX_REASON_CHARS = 1000;
 const TOO_LONG = /context|too long|too many tokens|token (limit|count)|maximum.{0,40}tokens/i;
 const OVERLOADED = /overloaded|rate_?limit|resource_exhausted|\bunavailable/i;
-const BROKEN = /terminated|fetch failed|network|socket|connection/i;
+const BROKEN = /terminated|fetch failed|network|socket|connection|stream ended/i;
 /** OpenAI answers 429 to a prompt that is larger than a whole minute's allowance. */
 const NEVER_FITS = /request too large/i;
 

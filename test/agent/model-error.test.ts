@@ -1,4 +1,4 @@
-import { APICallError } from "@ai-sdk/provider";
+import { APICallError, InvalidResponseDataError } from "@ai-sdk/provider";
 import { sql } from "drizzle-orm";
 import { expect } from "vitest";
 import { ModelError } from "../../lib/model/error.ts";
@@ -32,6 +32,11 @@ test.for([
   ["a string", "No.", {}],
 ])("the reason is found in %s", ([, cause, fields]) => {
   expect(new ModelError(cause)).toMatchObject({ message: "No.", ...fields });
+});
+
+test("a stream that ends too soon is waited out like one that breaks off", () => {
+  const cause = new InvalidResponseDataError({ data: {}, message: "Response stream ended without a finish reason." });
+  expect(new ModelError(cause).mayPass).toBe(true);
 });
 
 test.for([
