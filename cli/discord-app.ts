@@ -63,8 +63,8 @@ export function inviteFor(applicationId: string, needs: Needs) {
     "Read Message History": 16,
     "Create Public Threads": 35,
     "Send Messages in Threads": 38,
+    "Add Reactions": 6,
     ...(needs.uploads && { "Attach Files": 15 }),
-    ...(needs.reacts && { "Add Reactions": 6 }),
   });
   const permissions = String(bits.reduce((sum, [, bit]) => sum + 2 ** bit, 0));
   const query = new URLSearchParams({ client_id: applicationId, scope: "bot applications.commands", permissions });

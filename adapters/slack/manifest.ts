@@ -9,8 +9,10 @@ const KINDS_OF_CONVERSATION = ["channels", "groups", "im", "mpim"];
 
 export const CALLBACK_PATH = "/api/slack/callback";
 
-/** The bot works without the scopes that it needs only for this. */
-export const NAMES = "the names of channels and user groups";
+const NAMES = "the names of channels and user groups";
+const SIGNS = "marking a message that must wait";
+/** The bot works without the scopes that it needs only for these. */
+export const isOptionalUse = (use: string | undefined) => use === NAMES || use === SIGNS;
 
 type Plain<T> = T extends string ? string : T extends object ? { [K in keyof T]: Plain<T[K]> } : T;
 /** Slack's lists of scopes and events lag behind, so any string passes. */
@@ -45,7 +47,7 @@ export function scopesFor(needs: Needs, { agentView, commands, extraScopes }: Sl
     [needs.sharedChannels, ofEachKind("read"), "telling who may read sharedChannels"],
     [needs.people.some(isGroupId), ["usergroups:read"], "the user groups that the configuration names"],
     [needs.uploads, ["files:write"], "files that tools attach"],
-    [needs.reacts, ["reactions:write"], "reacting to messages"],
+    [true, ["reactions:write"], needs.reacts ? "reacting to messages" : SIGNS],
     [needs.hearsReactions, ["reactions:read"], "onReaction"],
   ];
   const needed = reasons.flatMap(([isNeeded, scopes, what]) => (isNeeded ? scopes.map((each) => [each, what]) : []));

@@ -26,7 +26,7 @@ export interface SlackOptions {
   suggestedPrompts?: (string | { title: string; message: string })[] | undefined;
   /** The slash commands in the manifest. Default: `["/ask"]`. */
   commands?: string[] | undefined;
-  /** More scopes for the manifest and for installs, such as `reactions:write` for a tool of your own that reacts. */
+  /** More scopes for the manifest and for installs, such as `pins:write` for a tool of your own that pins. */
   extraScopes?: string[] | undefined;
   /** The manifest lets a whole Enterprise organisation install the app. Default: `SLACK_ORG_WIDE`, or false. */
   orgWide?: boolean | undefined;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Method, resultOf } from "../../adapters/slack/api.ts";
-import { NAMES, slackScopes } from "../../adapters/slack/manifest.ts";
+import { isOptionalUse, slackScopes } from "../../adapters/slack/manifest.ts";
 import { appSettings, type SlackOptions, slackSettings } from "../../adapters/slack/options.ts";
 import { signatureOf } from "../../adapters/slack/receive.ts";
 import { needsOf } from "../../lib/config/platforms.ts";
@@ -45,7 +45,7 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
   const wanted = Object.entries(slackScopes({ needs: needsOf(bot, name, env), env, options }));
   const missing = wanted.filter(([scope]) => !granted.includes(scope));
   yield missing.length
-    ? (missing.every(([, use]) => use === NAMES) ? warn : fail)(
+    ? (missing.every(([, use]) => isOptionalUse(use)) ? warn : fail)(
         `The token lacks ${missing.map(([scope, use]) => `${scope} (for ${use})`).join(", ")}.`,
         "Give the app what `threadline manifest` prints, and reinstall it.",
       )

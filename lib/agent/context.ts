@@ -13,6 +13,7 @@ import type { Recorder } from "../store/timeline.ts";
 import type { Grant } from "../support/limiter.ts";
 import type { Toolbox } from "./calls/toolbox.ts";
 import type { CodeFiles } from "./code-files.ts";
+import type { Corrections } from "./corrections.ts";
 import type { GeneratedFile } from "./output/generated-files.ts";
 import type { Queue } from "./step/tries.ts";
 
@@ -34,6 +35,7 @@ export interface RunContext {
   readPauses(): Promise<void>;
   /** Resolves once the run is stored. */
   checkpoint(): Promise<void>;
+  corrections: Corrections;
   /** The frame in which another agent works on a task. */
   frameFor(agent: string, task: string, call: Call): Promise<Frame>;
   /** Returns nothing if nobody who may settle it could see it. */
@@ -49,6 +51,9 @@ export interface RunContext {
   codeFiles: CodeFiles | undefined;
 }
 
+/** `isPrepared`: `prepareStep` gave its tools a sandbox or contexts, which cannot be stored. */
+export type PreparedStep = ToolStep & { isPrepared?: true };
+
 /** One agent at work: the one that was asked, or one that it delegated to. */
 export interface Frame {
   id: string;
@@ -58,7 +63,7 @@ export interface Frame {
   prompt: Prompt;
   toolbox: Toolbox;
   /** The steps so far. The loop adds to them. */
-  steps: ToolStep[];
+  steps: PreparedStep[];
   /** What an earlier attempt wrote of the current step. */
   begun?: string | undefined;
   onText(delta: string): void;

@@ -12,7 +12,7 @@ import { type AssistantParts, type Call, hasFailed, type ToolStep } from "../sto
 import { keyOrderOf } from "../support/key-order.ts";
 import { withoutSandboxLinks } from "../support/sandbox-links.ts";
 import { unlessAborted, within } from "../support/time.ts";
-import { settleCalls } from "./calls/calls.ts";
+import { type Round, settleCalls } from "./calls/calls.ts";
 import { toolInputCallbacks } from "./calls/tool-input.ts";
 import type { Offer } from "./calls/toolbox.ts";
 import { compact, dropImages, dropReasoning, isAboutReasoning, shrinkableTokens } from "./compact.ts";
@@ -67,21 +67,29 @@ class Loop {
     const frame = this.#frame;
     const { steps } = frame;
     const callbacks = this.#callbacks;
+    const { corrections } = this.#turn;
+    const resumed = steps.at(-1);
+    if (resumed?.isPrepared && resumed.calls.some((call) => !call.output))
+      this.#settings = await this.#requests.settings(steps.length - 1);
     for (let { begun = "" } = frame; ; begun = "") {
       const previous = steps.at(-1);
       if (previous) {
         const isSettled = await this.#settle(previous);
         await callbacks.stepEnd(previous, steps.length - 1);
-        const closing = isSettled ? await this.#stopping(previous) : undefined;
+        // What has joined the run is owed an answer, whatever else would end it.
+        const closing = isSettled && !corrections.isBehind(frame.id) ? await this.#stopping(previous) : undefined;
         if (closing || !isSettled) {
           await callbacks.end(closing ? "stop-condition" : "approval");
           return closing;
         }
       }
+      // An answer that was cut off is written to its end first.
+      if (!begun || corrections.isBehind(frame.id)) await corrections.catchUp(frame.id, steps);
       const { cutBy, ...step } = await this.#nextStep(begun);
       if (!step.calls.length || cutBy || steps.length + 1 >= frame.agent.maxSteps)
         return this.#close(step, cutBy ?? (step.calls.length ? "steps" : undefined));
-      steps.push(step);
+      const { experimental_sandbox, toolsContext } = this.#settings;
+      steps.push(experimental_sandbox || toolsContext ? Object.assign(step, { isPrepared: true as const }) : step);
       frame.onToolStep?.();
     }
   }
@@ -96,7 +104,7 @@ class Loop {
     if (!unsettled.length) return true;
     frame.mayGoOn?.();
     await turn.readPauses();
-    await settleCalls(unsettled, {
+    const round: Round = {
       ...{ frame, turn, callbacks: this.#callbacks, leftMs: this.#leftMs },
       messages: this.#requests.messages(this.#settings.model, fallback, frame.steps.length - 1),
       sandbox: this.#settings.experimental_sandbox,
@@ -105,7 +113,8 @@ class Loop {
         if (closing?.cutBy) return `${closing.text}\n[This answer is incomplete.]`;
         return closing && (closing.text || (inner.steps.at(-1)?.text ?? ""));
       },
-    });
+    };
+    for (let due = unsettled; due.length; due = await turn.corrections.settleHeld(due)) await settleCalls(due, round);
     if (unsettled.some((call) => !call.output)) return false;
     frame.mayGoOn?.();
     return true;
@@ -294,7 +303,7 @@ class Loop {
       frame.prompt = smaller ?? frame.prompt;
       return Boolean(smaller);
     };
-    const images = () => dropImages(steps);
+    const images = () => dropImages(steps) || this.#turn.corrections.shed();
     const order = !error.isTooLong
       ? [images, prompt]
       : shrinkableTokens(steps) > tokens / 3

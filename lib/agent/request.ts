@@ -40,8 +40,10 @@ export class Requests {
 
   /** The prompt and the first so many steps. */
   messages(model: LanguageModelV4, fallback: number | undefined, count = this.#frame.steps.length): ModelMessage[] {
-    const { list = this.#frame.prompt.messages, steps: from = 0 } = this.#messages ?? {};
-    return [...list, ...transcript(this.#frame.steps.slice(0, count), model, fallback, from)];
+    const { id, prompt, steps } = this.#frame;
+    const readAfter = (made: number) => this.#turn.corrections.readAfter(id, made);
+    const { list = [...prompt.messages, ...readAfter(0)], steps: from = 0 } = this.#messages ?? {};
+    return [...list, ...transcript(steps.slice(0, count), model, fallback, from, readAfter)];
   }
 
   /** The prompt or its steps have changed, so messages that `prepareStep` made of them are out of date. */
@@ -49,9 +51,9 @@ export class Requests {
     this.#messages = undefined;
   }
 
-  /** The settings of the next step: the agent's own, unless its `prepareStep` changes them. */
-  async settings(): Promise<StepSettings> {
-    const { agent, model, prompt, steps, setting } = this.#frame;
+  /** The settings of the step after so many: the agent's own, unless its `prepareStep` changes them. */
+  async settings(count = this.#frame.steps.length): Promise<StepSettings> {
+    const { agent, model, prompt, setting } = this.#frame;
     const { toolChoice, activeTools, toolOrder, providerOptions, prepareStep } = agent;
     const own = { ...callSettingsOf(agent), model, toolChoice, activeTools, toolOrder, providerOptions };
     if (!prepareStep) return own;
@@ -61,18 +63,18 @@ export class Requests {
       prepareStep({
         ...callbacks.contexts,
         model,
-        steps: callbacks.steps,
-        stepNumber: steps.length,
+        steps: callbacks.steps.slice(0, count),
+        stepNumber: count,
         instructions: asInstructions(this.system),
         initialInstructions: asInstructions(prompt.system),
-        messages: this.messages(model, undefined),
+        messages: this.messages(model, undefined, count),
         initialMessages: prompt.messages,
-        responseMessages: transcript(steps, model),
+        responseMessages: transcript(this.#frame.steps.slice(0, count), model),
       }))();
     const result = await unlessAborted(within(agent.timeoutMs, "prepareStep", preparing), this.#turn.signal);
     const { instructions = result?.system, messages, runtimeContext, toolsContext, model: picked } = result ?? {};
     if (instructions !== undefined) this.#system = systemMessages(instructions, setting);
-    if (messages) this.#messages = { list: messages, steps: steps.length };
+    if (messages) this.#messages = { list: messages, steps: count };
     callbacks.contexts = {
       runtimeContext: runtimeContext ?? callbacks.contexts.runtimeContext,
       toolsContext: toolsContext ?? callbacks.contexts.toolsContext,

@@ -54,12 +54,18 @@ export function messagesOf({ content, calls, dropsReasoning }: ToolStep): Respon
   ];
 }
 
-/** The steps from `from` on, as messages for this model. */
-export function transcript(steps: ToolStep[], model: LanguageModelV4, fallback?: number, from = 0): ResponseMessage[] {
+/** The steps from `from` on, as messages for this model. `readAfter` gives what came after so many of them. */
+export function transcript<Between = never>(
+  steps: ToolStep[],
+  model: LanguageModelV4,
+  fallback?: number,
+  from = 0,
+  readAfter: (steps: number) => Between[] = () => [],
+): (ResponseMessage | Between)[] {
   return steps.slice(from).flatMap((step, index) => {
     const isOwn = step.fallback === fallback && (step.report?.model.provider ?? model.provider) === model.provider;
     // An approval that the provider may have acted on must not be given again.
     const isInDoubt = step.calls.some((call) => call.approvalId && call.isUnknown);
-    return messagesOf(isOwn && !isInDoubt ? step : portable(step, from + index));
+    return [...messagesOf(isOwn && !isInDoubt ? step : portable(step, from + index)), ...readAfter(from + index + 1)];
   });
 }

@@ -6,6 +6,7 @@ import { isText, type Message } from "../contract/message.ts";
 import type { Received } from "../contract/webhook.ts";
 import type { Privacy } from "../policy/privacy.ts";
 import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
+import { showSeen } from "../reply/seen.ts";
 import { type Coordinator, LOCK_MS } from "../store/coordinator.ts";
 import { messageKey } from "../store/keys.ts";
 import type { Accepted, Arrival, ArrivalOf, Claim } from "../store/records.ts";
@@ -31,8 +32,8 @@ export interface Answer {
 export type Inbox = (platform: Platform, received: Received, host: Host) => Promise<Answer>;
 
 export interface InboxParts {
-  settings: Pick<Settings, "handlers" | "onAction" | "userName">;
-  store: Pick<Store, "accept">;
+  settings: Pick<Settings, "handlers" | "onAction" | "userName" | "threadReplies">;
+  store: Pick<Store, "accept" | "isWaiting">;
   coordinator: Coordinator;
   privacy: Pick<Privacy, "notePrivate">;
   turns: Pick<Turns, "run" | "stop">;
@@ -68,6 +69,20 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     });
   }
 
+  /** Only a person's own message to the bot can carry the sign: a command leaves none. */
+  function wantsSign({ adapter }: Platform, { message, hides }: Arrival): boolean {
+    const { kind, author, place, control, proactive, isForOthers } = message;
+    const isOverheard = kind === "subscribed" && (isForOthers || settings.threadReplies === "mentions");
+    const isAsking = isText(message) && !(hides || isOverheard || control || proactive || author.isBot || place.secret);
+    return isAsking && Boolean(adapter.actions?.react);
+  }
+
+  async function showSign(platform: Platform, { key, message }: Arrival): Promise<void> {
+    await showSeen(platform, message, true, log);
+    // Its turn takes the sign away, unless that was quicker than the sign.
+    if (!(await parts.store.isWaiting(key).catch(() => false))) await showSeen(platform, message, false, log);
+  }
+
   async function store(platform: Platform, message: Message, mayRepeat: boolean, host: Host) {
     const maybeOvertaken = mayRepeat || message.inThread;
     const arrival = await arrivalOf(platform, { ...message, maybeOvertaken });
@@ -75,19 +90,21 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
       return "duplicate";
     // Taken first, as the call that stores the message also claims its turn.
     const seat = capacity.seat(arrival.laneId, message.author.userId, arrival.stopsTurn);
-    const accepting = accept(seat ? arrival : { ...arrival, mustWait: true });
+    const accepting = accept({ ...arrival, mustWait: !seat, wantsSign: wantsSign(platform, arrival) });
     const run = (claim: Claim | undefined, at: Seat) =>
       host.waitUntil(turns.run(claim, { host, seat: at, isContested: false }));
     const {
       outcome,
       claim,
       stops,
+      hasSign,
       others = [],
     } = await accepting.catch((error: unknown) => {
       if (seat) run(undefined, seat);
       throw error;
     });
     for (const lane of [stops, ...others.map((other) => other.stops)]) if (lane) host.waitUntil(turns.stop(lane));
+    if (hasSign) host.waitUntil(showSign(platform, arrival));
     if (seat) run(claim, seat);
     else if (outcome === "stored") recovery.noteBacklog(host);
     for (const other of others) {

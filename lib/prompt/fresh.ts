@@ -77,7 +77,7 @@ export class FreshPrompt implements PromptSource {
     this.#wholePast = { history, context: [], summary: hasSummaries ? summary : null };
     this.#past = this.#wholePast;
     this.#own = claim.messages
-      .filter(({ isCancelled }) => !isCancelled)
+      .filter(({ isCancelled, correction }) => !isCancelled && !correction)
       .map((message) => ({ ...message, role: "user", text: text ?? message.text }));
     for (const file of filesOf(this.#own))
       if (input.withheld?.includes(idOf(file))) file.reading = { kind: "withheld" };

@@ -66,6 +66,8 @@ export const SWITCHED_OFF = "This bot does not take commands here.";
 
 export const STOPPED = "_Stopped._";
 
+export const DROPPED = "What you wrote before saying stop was dropped too. Send it again if you still need it.";
+
 export const BOT_LIMIT = "This exchange between bots has reached its limit. It goes on when a person writes here.";
 
 export const REFUSALS = {

@@ -60,6 +60,10 @@ export type StoredMessage = IncomingMessage & {
   onlyCatchesUp?: boolean;
   /** An expiry that was brought forward, because a person withdrew its request. */
   isWithdrawal?: boolean;
+  /** It joined a turn that was under way. With a handler, that has yet to see it, has passed it on, or has kept it. */
+  correction?: "unhandled" | "passed" | "kept";
+  /** It had to wait, and shows a sign that it was seen. */
+  hasSign?: boolean;
 };
 
 export interface ContextMessage extends Written {
@@ -185,6 +189,8 @@ export interface Arrival {
   stopsTurn?: boolean;
   /** This instance has no room, so its turn is not claimed yet. */
   mustWait?: boolean;
+  /** If it must wait, it is to show a sign that it was seen. */
+  wantsSign?: boolean;
   /** The limits on messages that count it. */
   rates?: Accounts | undefined;
   message: IncomingMessage;
@@ -199,11 +205,29 @@ export interface Effect<Granted = Claim> {
 
 export interface Accepted<Granted = Claim> extends Effect<Granted> {
   outcome: "stored" | "duplicate" | "ignored";
+  hasSign?: boolean;
   /** For an edit or a deletion: each other lane that it has reached, and that has work. */
   others?: Effect<Granted>[] | undefined;
 }
 
+/** A run that asks what its requester has written since. */
+export interface Reader {
+  runId: string;
+  userId: string;
+  /** Those of the messages that it has read. */
+  versions: string[];
+}
+
+export interface Taking {
+  reader: Reader;
+  /** The waiting messages that join the turn, by key. */
+  joins?: Record<string, "unhandled" | "passed">;
+  /** What a handler made of one. */
+  handled?: { key: string; isPassed: boolean; text: string | undefined; attachments: Attachment[] };
+}
+
 export interface Progress {
+  reader?: Reader | undefined;
   checkpoint?: StoredCheckpoint;
   parts?: PartChanges;
   /** The checkpoint holds work that no later attempt will repeat, so attempts are counted afresh. */
@@ -266,6 +290,8 @@ export interface Ending {
   /** The calls behind the answer, and the one person whose prompts may hold their results. */
   results?: { userId: string; ids: string[] } | undefined;
   hideQuestion: boolean;
+  /** Those of a click's turn are kept, though the click is not. */
+  hidesCorrections?: boolean;
   /** What a handler passed to the agent in place of the person's words. */
   questionText?: string | undefined;
   author?: Author | undefined;

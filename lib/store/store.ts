@@ -7,7 +7,7 @@ import { prepareCall } from "./call.ts";
 import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
-import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress } from "./records.ts";
+import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress, Taking } from "./records.ts";
 import { type Claimed, messageRow } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";
 import { has, without } from "./sql/json.ts";
@@ -26,6 +26,7 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     accept: prepareCall(db, schema, "accept"),
     takeOver: prepareCall(db, schema, "take_over"),
     save: prepareCall(db, schema, "save"),
+    takeCorrections: prepareCall(db, schema, "take_corrections"),
     finish: prepareCall(db, schema, "finish"),
     reserve: prepareCall(db, schema, "reserve"),
     settle: prepareCall(db, schema, "settle"),
@@ -77,8 +78,15 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
       return timed(await calls.takeOver({ laneId, fence, silentMs, owner, leastAttempt, history }), askedAt);
     },
 
-    /** False when the lane has another owner, and "stop" when someone has asked for that. */
+    /** False when the lane has another owner, "stop" when someone has asked for that, and else what a `reader` has not read. */
     save: ({ laneId, fence }: Fenced, progress: Progress = {}) => calls.save({ laneId, fence, ...progress }),
+
+    /** Null when the lane has another owner. */
+    takeCorrections: ({ laneId, fence }: Fenced, taking: Taking) => calls.takeCorrections({ laneId, fence, ...taking }),
+
+    async isWaiting(key: string): Promise<boolean> {
+      return (await db.$count(messages, and(eq(messages.key, key), isNull(messages.turnId))).catch(rethrow)) > 0;
+    },
 
     /** Returns the claim on the lane's next turn, if messages were waiting. */
     async finish({ laneId, fence }: Fenced, ending: Ending, owner: string): Promise<Claim | undefined> {

@@ -8,15 +8,18 @@ import type { Call, Run, ToolStep } from "../store/run.ts";
 
 export type StoredOutcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
 
+/** What a handler passed to the agent. */
+export interface Handoff {
+  text?: string | undefined;
+  requestContext: [string, Json | undefined][];
+  /** The ids of the files that it did not pass on. */
+  withheld?: string[] | undefined;
+}
+
 /** What another process needs in order to go on with a turn. */
 export interface Checkpoint extends StoredCheckpoint {
   /** A custom handler passed the message to the agent, so recovery skips that handler. */
-  handoff?: {
-    text?: string | undefined;
-    requestContext: [string, Json | undefined][];
-    /** The ids of the files that it did not pass on. */
-    withheld?: string[] | undefined;
-  };
+  handoff?: Handoff;
   /** What the agent or its tools have read of files, beyond the prompt. */
   spans?: Span[];
   /** The text of each stream that was posted whole, by its post. */

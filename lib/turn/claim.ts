@@ -16,6 +16,7 @@ import { PLATFORM_CALL_MS } from "../support/platform-client.ts";
 import { onAbort } from "../support/time.ts";
 import type { Seat } from "./capacity.ts";
 import type { Checkpoint } from "./checkpoint.ts";
+import { JoinedHandlers } from "./joined-handlers.ts";
 import { Journal } from "./journal.ts";
 import { Lease, type LeaseStores, TRUST_MS } from "./lease.ts";
 import { type Names, type People, peopleOf } from "./people.ts";
@@ -30,7 +31,7 @@ const ENDED = new Error("The turn has ended");
 /** One attempt at a turn: what was claimed, and the means to record it and to show it. */
 export interface Turn {
   claim: Claim;
-  /** The turn's first message. All of them have its sender and its place. */
+  /** The turn's first message. All but its corrections have its sender and its place. */
   question: StoredMessage;
   platform: Platform;
   host: Host;
@@ -43,6 +44,7 @@ export interface Turn {
   delivery: Delivery;
   timeline: Timeline;
   streams: PostedStreams;
+  handlers: JoinedHandlers;
   /** Aborts when the turn is no longer this process's. */
   signal: AbortSignal;
   /** Also aborts when a person stops the agent, after which the turn still has something to deliver. */
@@ -159,6 +161,7 @@ export function openTurn(
     seat,
     grants: [],
     streams: new PostedStreams(),
+    handlers: new JoinedHandlers(),
     people: peopleOf(parts.names, platform, question.workspaceId, log),
     viewOf: (run, prefix = "") =>
       new View({ ...shown, prefix, contextWindow: agents.get(run.agent)?.contextWindow }, run),

@@ -98,6 +98,7 @@ export function withEffects({ messages: [first] }: Claim, ending: Ending): Endin
   return {
     ...ending,
     hideQuestion: ending.hideQuestion || !hasJoined,
+    hidesCorrections: ending.hideQuestion || ending.status === "refused",
     speaker: hasJoined && !first.author.isBot ? first.author.userId : undefined,
     countsBotTurn: hasJoined && Boolean(first.author.isBot),
     servesStops: ending.status === "stopped",

@@ -3,6 +3,7 @@ import { type SummaryParts, summariseIfDue } from "../agent/summarise.ts";
 import type { Settings } from "../config/settings.ts";
 import { type Alerts, type Host, type Log, OutOfTime } from "../contract/host.ts";
 import { Postponed, Undeliverable } from "../reply/delivery.ts";
+import { showSeen } from "../reply/seen.ts";
 import type { Claim } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { backoffMs, retrying, within } from "../support/time.ts";
@@ -15,6 +16,7 @@ import { Timeline } from "./timeline.ts";
 export const GIVE_UP_AFTER_MS = 24 * 3_600_000;
 const FINISH_TRIES = 12;
 const LAST_CALL_WITHIN_MS = 2000;
+const CLEAR_WITHIN_MS = 1000;
 const SHOW_DELAY_WITHIN_MS = 3000;
 
 export type FinishParts = SummaryParts & {
@@ -56,6 +58,19 @@ async function storeEnding(
   if (status === "failed" || status === "undeliverable") parts.alerts.send(status, alertOf(claim, ending), host);
   summariseIfDue(parts, claim, ending, answeredBy, host, log);
   return next;
+}
+
+/** Takes away what says that its messages wait. It comes before the turn's end is stored, so a successor does it again. */
+export async function clearSigns({ claim, platform, host, log }: Turn): Promise<void> {
+  const clearing = claim.messages.flatMap((message) => [
+    ...(message.hasSign && !message.isDeleted ? [showSeen(platform, message, false, log)] : []),
+    // A command that has joined the turn is answered in the turn's place, and would go on "thinking" in its own.
+    ...(message.correction ? [platform.adapter.lifecycle?.dismiss?.(message.place).catch(() => {})] : []),
+  ]);
+  if (!clearing.length) return;
+  const cleared = Promise.all(clearing);
+  host.waitUntil(cleared);
+  await within(CLEAR_WITHIN_MS, "Clearing signs", cleared).catch(() => {});
 }
 
 /** Step 4. Ends a turn whose reply is delivered, or never will be. Returns the lane's next claim. */

@@ -3,10 +3,11 @@ import type { Span } from "../files/spans.ts";
 import type { Delivery } from "../reply/delivery.ts";
 import type { Spend } from "../store/budgets.ts";
 import { StoredParts } from "../store/checkpoints.ts";
-import type { ConversationChanges, Progress } from "../store/records.ts";
+import type { CorrectedRun, Unread } from "../store/corrections.ts";
+import type { ConversationChanges, Progress, Reader } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import { untilStored } from "../support/time.ts";
-import { type Checkpoint, type StoredOutcome, splitParts } from "./checkpoint.ts";
+import { type Checkpoint, type Handoff, type StoredOutcome, splitParts } from "./checkpoint.ts";
 import type { Lease } from "./lease.ts";
 
 const SOON_MS = 750;
@@ -19,6 +20,7 @@ export class Journal {
   readonly #log: Log;
   readonly #delivery: () => Delivery;
   readonly #stored = new StoredParts();
+  readonly #unread = new Map<string, Unread>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dueAt = Number.POSITIVE_INFINITY;
   #hasProgressed = false;
@@ -41,8 +43,30 @@ export class Journal {
     this.#state.run = run;
   }
 
+  /** Nothing where no correction can come. Each message of a bot's counts as a turn, so that two cannot talk for ever. */
+  get reader(): Reader | undefined {
+    const run: CorrectedRun | undefined = this.#state.run;
+    if (!run || run.requester.isBot || this.#state.outcome) return undefined;
+    const versions = run.corrections?.flatMap((each) => each.versions) ?? [];
+    return { runId: run.id, userId: run.requester.userId, versions };
+  }
+
+  /** What the run's requester has written and the run has not read, as far as the checkpoints so far have told. */
+  get unread(): Unread[] {
+    const read = this.reader?.versions;
+    return [...this.#unread.values()].filter(({ version }) => !read?.includes(version));
+  }
+
+  /** Replaces that with what `read` finds. What a checkpoint finds meanwhile is kept, as it may be the newer. */
+  async readAfresh(read: () => Promise<Unread[]>): Promise<Unread[]> {
+    this.#unread.clear();
+    const unread = await read();
+    for (const message of unread) this.#unread.set(message.key, message);
+    return unread;
+  }
+
   /** A handler has passed the message on to the bot. */
-  passOn(handoff: NonNullable<Checkpoint["handoff"]>): void {
+  passOn(handoff: Handoff): void {
     this.#state.handoff = handoff;
   }
 
@@ -128,13 +152,16 @@ export class Journal {
     this.#state.delivery = delivery;
     const { head, parts } = splitParts(this.#state);
     const [changes, onStored] = this.#stored.changesFor(parts);
-    const isWanted = await this.#lease.save({
+    const { run } = this.#state;
+    const { isWanted, unread } = await this.#lease.save({
+      reader: run?.steps.length ? this.reader : undefined,
       checkpoint: head,
       parts: changes,
       progressed: this.#hasProgressed,
       ...extra,
     });
     onStored();
+    for (const message of unread) this.#unread.set(message.key, message);
     this.#delivery().wasStored(delivery);
     return isWanted;
   }

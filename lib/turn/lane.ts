@@ -11,7 +11,16 @@ import { catchUp } from "./catch-up.ts";
 import { type ClaimParts, mayGoOn, openTurn, type Placement, type Turn } from "./claim.ts";
 import { type DecideParts, decide } from "./decide.ts";
 import { failed } from "./fail.ts";
-import { breakOff, type FinishParts, finish, GIVE_UP_AFTER_MS, giveUp, postponementMs, stepAside } from "./finish.ts";
+import {
+  breakOff,
+  clearSigns,
+  type FinishParts,
+  finish,
+  GIVE_UP_AFTER_MS,
+  giveUp,
+  postponementMs,
+  stepAside,
+} from "./finish.ts";
 import { LeaseLost } from "./lease.ts";
 import { conclude, type Outcome } from "./outcome.ts";
 import { asOriginal } from "./redo.ts";
@@ -34,6 +43,7 @@ async function respond(parts: TurnParts, turn: Turn): Promise<Outcome | undefine
   }
   // Under a handler, the agent's answer is concluded as soon as it ends.
   if (!turn.journal.state.outcome) await conclude(parts, turn, outcome);
+  await turn.handlers.finish();
   if (outcome.status !== "failed") await turn.streams.settled();
   return outcome;
 }
@@ -50,6 +60,7 @@ async function attempt(parts: TurnParts, turn: Turn): Promise<Claim | undefined>
     outcome = await responding;
     if (outcome?.putOff) return await stepAside(turn, outcome.putOff, caughtUp);
     await delivery.close();
+    await clearSigns(turn);
     await unlessAborted(caughtUp, signal);
   } catch (error) {
     return breakOff(parts, turn, outcome, signal.aborted ? signal.reason : error);

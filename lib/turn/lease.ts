@@ -1,5 +1,6 @@
 import type { Log } from "../contract/host.ts";
 import { BLIND_TAKEOVER_MS, COUNT_MS, type Coordinator, LOCK_MS, RENEW_MS, STAMP_MS } from "../store/coordinator.ts";
+import type { Unread } from "../store/corrections.ts";
 import type { Claim, Progress } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { sleep } from "../support/time.ts";
@@ -55,8 +56,8 @@ export class Lease {
     setTimeout(() => void this.#takeLock());
   }
 
-  /** A fenced write, which also stamps the lane. True if a stop or a click waits for the turn to give way. */
-  async save(progress?: Progress): Promise<boolean> {
+  /** A fenced write, which also stamps the lane. `isWanted`: a stop or a click waits for the turn to give way. */
+  async save(progress?: Progress): Promise<{ isWanted: boolean; unread: Unread[] }> {
     const askedAt = performance.now();
     const result = await this.#stores.store.save(this.#claim, progress);
     if (result === "stop") this.#options.onStop();
@@ -66,7 +67,7 @@ export class Lease {
       throw lost;
     }
     this.#stampedAt = Math.max(this.#stampedAt, askedAt);
-    return result !== true;
+    return { isWanted: typeof result === "string", unread: Array.isArray(result) ? result : [] };
   }
 
   mayWrite = (): Promise<void> | undefined => {

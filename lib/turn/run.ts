@@ -2,8 +2,9 @@ import { COMMANDS } from "../commands/obey.ts";
 import { wordsOf } from "../commands/parse.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
-import { WHY } from "../reply/notices.ts";
-import type { Claim, Command } from "../store/records.ts";
+import { isText } from "../contract/message.ts";
+import { DROPPED, WHY } from "../reply/notices.ts";
+import type { Claim, Command, StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Store } from "../store/store.ts";
 import type { Turn } from "./claim.ts";
@@ -11,7 +12,8 @@ import { mannerOf, newRun } from "./decide/addressing.ts";
 import { applyTypedAnswer, type RequestParts } from "./decide/requests.ts";
 import type { Plan } from "./decide.ts";
 import { failed } from "./fail.ts";
-import { type ConcludeParts, conclude, type Outcome, saying } from "./outcome.ts";
+import { type ConcludeParts, conclude, notice, type Outcome, saying } from "./outcome.ts";
+import { isPersonAsking } from "./refusals.ts";
 import { type AnswerParts, answer } from "./run/answer.ts";
 import { Budget } from "./run/budget.ts";
 import { openContext, ownSchedules } from "./run/context.ts";
@@ -64,12 +66,22 @@ async function byDefault(parts: RunParts, turn: Turn, context: Context): Promise
   return answer(parts, turn, asked, context, budget);
 }
 
+/** A question that a stop has dropped must not look as if it still waited. */
+function tellingOfDropped(parts: RunParts, turn: Turn, outcome: Outcome): Outcome {
+  const isDropped = (message: StoredMessage) =>
+    isText(message) && !(message.isDeleted || message.onlyCatchesUp || message.control === "stop");
+  const isOwed = outcome.reason === WHY.cancelled && turn.claim.messages.some(isDropped) && isPersonAsking(parts, turn);
+  return isOwed ? { ...outcome, posts: notice(DROPPED) } : outcome;
+}
+
 /** Step 3. Carries a plan out: a handler, a bare word or the agent. */
 export async function run(parts: RunParts, turn: Turn, plan: Plan): Promise<Outcome> {
-  if (plan.kind === "end") return plan.outcome;
+  if (plan.kind === "end") return tellingOfDropped(parts, turn, plan.outcome);
   if (plan.kind === "resume") return resume(parts, turn, plan.run);
   if (!plan.handler) return byDefault(parts, turn, await openContext(parts, turn, toolsThread(parts, turn)));
-  return runHandler(parts, turn, plan.handler, async (context) => {
+  return runHandler(parts, turn, plan.handler, "handler", async (context, handoff) => {
+    turn.journal.passOn(handoff);
+    await turn.journal.commit();
     const outcome = await byDefault(parts, turn, { ...context, thread: toolsThread(parts, turn) });
     // The handler may go on for minutes, and the answer must not wait for it.
     await conclude(parts, turn, outcome);

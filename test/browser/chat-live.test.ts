@@ -196,3 +196,18 @@ test("the plain box hands its text and the focus to the editor", async ({ site }
   expect(await box(page).innerText()).toBe("Typed before, during and after the swap");
   expect(await height()).toBe(before);
 });
+
+test("a message that must wait is marked as seen until it is answered", async ({ site }) => {
+  const world = await site();
+  const { script, go } = pausing(TEXT, 6);
+  world.model.script = script;
+  const page = await world.visit();
+  await say(page, "Count");
+  await expectText(answerOf(page), "word14");
+  await say(page, "And backwards");
+  await expectText(messages(page).last(), /Seen.*And backwards/s);
+  expect(await messages(page).first().innerText()).not.toContain("Seen");
+  go();
+  await untilQuiet(page);
+  expect(await messages(page).last().innerText()).not.toContain("Seen");
+});

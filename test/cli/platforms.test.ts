@@ -66,7 +66,7 @@ test("register adds its commands once, keeps other commands, and asks for the pe
   expect(Object.fromEntries(new URL(first.data.inviteUrl).searchParams)).toEqual({
     client_id: application.id,
     scope: "bot applications.commands",
-    permissions: "309237730304",
+    permissions: "309237730368",
   });
 
   // As an earlier release left it.

@@ -4,7 +4,7 @@ import { describe, expect } from "vitest";
 import * as z from "zod";
 import { sleep } from "../../lib/support/time.ts";
 import { admin, adminRequest } from "../schedules/support.ts";
-import { openCards, recorded } from "../support/tools.ts";
+import { callAgain, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 import { age, calling, complete, erase, placesOf, startEverywhere, traces, unique } from "./support.ts";
 
@@ -23,7 +23,8 @@ describe.for(PLATFORMS)("on %s", (name) => {
     const agent = { tools: { report, refund: refund.tool, ...tools }, toolRules: { refund: { needsApproval: true } } };
     const world = await startEverywhere(start, { agent, ...options });
     const platform = world[name];
-    const usual = world.model.script;
+    const { script } = world.model;
+    const usual = (call) => callAgain(call.body.messages) ?? script(call);
     /** The model makes these calls, whatever it is asked. */
     async function askWith(sent, ...calls) {
       const toolCalls = calls.map(([name, input]) => ({ name, input }));

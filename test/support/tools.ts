@@ -19,12 +19,23 @@ export function recorded(options = {}, result = ({ order }) => `refunded ${order
 
 export const calls = (name, ...inputs) => ({ text: "", toolCalls: inputs.map((input) => ({ name, input })) });
 
+const isOvertaken = (result) => result?.includes("has written again");
+
+/** What a model says that stands by its last calls, if a newer message has overtaken them. */
+export function callAgain(messages) {
+  if (!isOvertaken(messages.findLast(({ role }) => role === "tool")?.content)) return undefined;
+  const made = messages.findLast((message) => message.tool_calls).tool_calls.map((call) => call.function);
+  return { text: "", toolCalls: made.map(({ name, arguments: input }) => ({ name, input: JSON.parse(input) })) };
+}
+
 /** A model that makes these calls for each new message that says "call", and then repeats the tools' results. */
 export const callThenReport =
   (script) =>
   ({ body: { messages } }) => {
     const results = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-    if (results.length) return { text: `Result: ${results.join(" | ")}` };
+    const again = callAgain(messages);
+    if (again) return again;
+    if (results.length) return { text: `Result: ${results.filter((each) => !isOvertaken(each)).join(" | ")}` };
     return messages.at(-1).content.includes("call") ? script : { text: "Just talk." };
   };
 

@@ -1,7 +1,9 @@
 import { Chat } from "@ai-sdk/react";
 import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
 import { MockLanguageModelV4, simulateReadableStream } from "ai/test";
+import { sql } from "drizzle-orm";
 import { expect, vi } from "vitest";
+import { ASKED, CORRECTION, operator } from "../support/operator.ts";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { pausing, until, words } from "../support/world.ts";
 import { test } from "./support.ts";
@@ -227,4 +229,22 @@ test("a caller who is over a limit is told so each time, with the time to try ag
     [],
     1,
   ]);
+});
+
+test("a correction and its question both get the one answer", async ({ open }) => {
+  const restart = recorded({}, ({ order }) => `restarted ${order}`);
+  const world = await open({ agent: { tools: { restart: restart.tool } } });
+  const go = operator(world);
+  const ask = (message, clientId) => post(world, { message, clientId, conversationId: "c" });
+  const question = ask(ASKED, "first");
+  await until(() => world.model.calls.length);
+  const correction = ask(CORRECTION, "second");
+  await until(
+    async () => (await world.rows(sql`select from threadline.messages where key like ${`${world.id}/%second`}`)).length,
+  );
+  go();
+  const answers = [await question, await correction, await ask(CORRECTION, "second")];
+  expect(answers.map(({ reply }) => reply.text)).toEqual(Array(3).fill("I restarted staging."));
+  await world.idle();
+  expect([restart.runs.map(({ order }) => order), await world.statuses()]).toEqual([["staging"], ["answered"]]);
 });

@@ -71,8 +71,8 @@ export async function* watch(
       if (news?.type === "doubt") {
         isBehind = (news.userId ?? viewer.userId) === viewer.userId;
       } else if (news?.type === "live") {
-        heardAt = Date.now();
         const isWanted: boolean = !causes || known.has(news.id);
+        if (isWanted) heardAt = Date.now();
         const needsProof: boolean = isWanted && Boolean(viewer.hash) && !held && heardAt - provenAt > PROOF_MS;
         held = needsProof ? news : undefined;
         isBehind = needsProof || news.revision > revision;
@@ -84,13 +84,16 @@ export async function* watch(
         if (isBehind) continue;
         provenAt = Date.now();
         if (causes?.includes(news.cause)) known.add(news.id);
-        if (!causes || known.has(news.id)) {
+        const isWanted = !causes || known.has(news.id);
+        if (isWanted) {
           const entry = entryIn(news, streaming);
           isBehind = !entry;
           if (!entry) continue;
           yield pass(entry);
         }
-        [revision, heardAt, isBusy] = [news.revision, Date.now(), true];
+        [revision, isBusy] = [news.revision, true];
+        // Only a read tells that a message has joined another's reply, so news of that reply must not put the read off.
+        if (isWanted) heardAt = Date.now();
       } else if (news || isBehind || ear.hasMissed || leftMs <= 0) {
         isBehind = ear.hasMissed = false;
         provenAt = Date.now();
@@ -98,7 +101,7 @@ export async function* watch(
         if (!view) return await refuseAfresh(call);
         const { entries, hasMore, draft: _, isRefused, ...state } = view;
         if (!causes && (hasMore || state.revision < revision)) return yield { type: "reset" };
-        for (const entry of entries.filter((each) => each.revision > revision)) {
+        for (const entry of entries.filter((each) => each.revision > revision || (causes && !known.has(each.id)))) {
           if (causes) known.add(entry.id);
           yield pass(entry);
         }

@@ -10,7 +10,7 @@ import { createSafe, UNREADABLE } from "../../../lib/support/safe.ts";
 import { createSlackApi, DEAD_TOKEN } from "../api.ts";
 import { isOrganisationId, lookUpLimit, type TimeLimit } from "../directory.ts";
 import type { Link } from "../locate.ts";
-import { NAMES, scopesFor } from "../manifest.ts";
+import { isOptionalUse, scopesFor } from "../manifest.ts";
 import type { SlackSettings } from "../options.ts";
 import { type App, createWorkspace, type Workspaces } from "../workspace.ts";
 import { createCredentials, NOT_INSTALLED, retryUncertain } from "./credentials.ts";
@@ -42,7 +42,7 @@ export function manyWorkspaces(app: App, settings: SlackSettings, services: Adap
   const isOpen = settings.installs === "open";
   const uses = scopesFor(needs, settings);
   const scopes = Object.keys(uses);
-  const essential = scopes.filter((scope) => uses[scope] !== NAMES);
+  const essential = scopes.filter((scope) => !isOptionalUse(uses[scope]));
   const prefix = `slack:${services.name}`;
   const tokenServices = {
     vault,

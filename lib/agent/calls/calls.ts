@@ -94,12 +94,15 @@ async function consent(
   details?: Pick<Request, "isRepeat" | "input">,
 ) {
   if (!call.request) {
+    const given = kind === "approval" && turn.corrections.approvalFor(call, details?.isRepeat);
+    if (given) return given;
     if (isTooMuchToJudge(details?.input)) throw new NotRun(TOLD.tooLarge);
     const request = await turn.openRequest(kind, approvers);
     if (!request) throw new NotRun(TOLD.noApprover);
     call.request = { ...request, ...details };
     // Stored before it is shown, so that no crash leaves a card whose call the model might word differently.
     await turn.checkpoint();
+    if (turn.corrections.holds(call)) return void Object.assign(call, { request: undefined });
   }
   const { status } = call.request;
   // Also after a crash that came between storing it and showing it.
@@ -164,14 +167,6 @@ async function execute(
   );
 }
 
-async function markStarted(call: Call, turn: RunContext): Promise<void> {
-  call.started = true;
-  await turn.checkpoint().catch((error: unknown) => {
-    call.started = false;
-    throw error;
-  });
-}
-
 /** Returns nothing while the call waits for a person. */
 async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   const { frame, turn, callbacks, messages } = round;
@@ -216,7 +211,7 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   const room = await turn.roomForCall();
   let result: unknown;
   try {
-    if (!rule.readOnly) await markStarted(call, turn);
+    if (!rule.readOnly && !(await turn.corrections.start(call))) return undefined;
     turn.onCall(call, { kind: "running" });
     const run = () =>
       withinTime(Math.min(rule.timeoutMs, round.leftMs()), turn.signal, (signal) =>

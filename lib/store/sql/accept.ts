@@ -37,6 +37,7 @@ declare
   opens boolean := false;
   starts_following boolean;
   overtaker jsonb;
+  has_sign boolean := false;
 begin
   if ${has(message.echo)} then
     if not reaches_channel(${json(message.echo)}) then return ${IGNORED}; end if;
@@ -166,8 +167,15 @@ begin
       claim := take_over(input || ${FENCED});
     end if;
   end if;
+  -- A reply without a mention gets none where it may be talk among people.
+  if claim is null and exhausted is null and ${isTrue(input.wantsSign)} and (is_addressed or (not conversation.muted
+    and not conversation.is_crowded and coalesce(conversation.speaker, lane.user_id) = ${message.author.userId})) then
+    update threadline.messages set details = details || ${literal<StoredMessage>({ hasSign: true })} where key = ${input.key};
+    has_sign := true;
+  end if;
   return ${object<Result<"accept">>({
     outcome: "'stored'",
+    hasSign: "has_sign",
     stops: "stops",
     claim: "claim",
   })};

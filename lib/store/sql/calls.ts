@@ -1,6 +1,7 @@
 import type { Author, Place } from "../../contract/message.ts";
 import type { Accounts, Admission, Amounts, Ask, Reserved } from "../budgets.ts";
 import type { StoredCheckpoint } from "../checkpoints.ts";
+import type { Unread } from "../corrections.ts";
 import type * as Core from "../records.ts";
 import type { Entry, SettingsInForce, Values } from "../setting-records.ts";
 import type * as Web from "../web-records.ts";
@@ -23,7 +24,8 @@ export type Days = Record<"retentionDays" | "toolDetailDays" | "adminActionDays"
 export interface Calls {
   accept: [Core.Arrival & OfBot & Claiming, Core.Accepted<Claimed | null>];
   take_over: [Core.Fenced & Claiming & { silentMs: number; leastAttempt?: number | undefined }, Claimed | null];
-  save: [Core.Fenced & Core.Progress, boolean | "stop" | "click"];
+  save: [Core.Fenced & Core.Progress, boolean | "stop" | "click" | Unread[]];
+  take_corrections: [Core.Fenced & Core.Taking, Unread[] | null];
   finish: [Core.Fenced & Core.Ending & Claiming, Claimed | null];
 
   reserve: [Ask & (Core.Fenced | { holder: string }), Reserved | null];

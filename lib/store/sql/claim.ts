@@ -49,7 +49,7 @@ begin
       lateral (select c.detail || '{}' as detail offset 0) unpacked);
 end $$`;
 
-const COLUMNS = object<Partial<StoredMessage>>({
+export const MESSAGE_COLUMNS = object<Partial<StoredMessage>>({
   key: "m.key",
   author: "m.author",
   text: "m.text",
@@ -124,7 +124,7 @@ begin
         })} order by r.asked_at), '[]')
         from threadline.requests r where r.conversation_id = c.id and r.status = 'open')`,
       messages: `(
-        select jsonb_agg(m.details || ${COLUMNS} order by m.position)
+        select jsonb_agg(m.details || ${MESSAGE_COLUMNS} order by ${has(m.details.correction)}, m.position)
         from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id)`,
       history: `(
         select coalesce(jsonb_agg(${object<HistoryEntry>({

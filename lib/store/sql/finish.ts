@@ -3,7 +3,7 @@ import { checkpointIn, type Details, type Input, messageRow } from "./calls.ts";
 import { NEXT_CHECK, ON_EVERY_TURN } from "./claim.ts";
 import { fields, has, isTrue, json, key, literal, pathTo, without } from "./json.ts";
 
-const [{ details, place }, m, stop] = [messageRow(), messageRow("m."), messageRow("stop.")];
+const [{ details, place, author }, m, stop] = [messageRow(), messageRow("m."), messageRow("stop.")];
 const checkpoint = checkpointIn("checkpoint");
 const read = fields<NonNullable<Ending["files"]>[number]>("read");
 const seen = fields<ContextMessage>("seen");
@@ -50,6 +50,9 @@ begin
   end if;
   select (case when is_stopped then '"stop"' else 'true' end)::jsonb into verdict from threadline.turns where id = turn;
   if verdict <> 'true' then perform blank_checkpoint(turn); end if;
+  if verdict = 'true' and ${has(input.reader)} and not releases then
+    return coalesce(unread_by(${json(input.reader)}, ${input.laneId}, turn), verdict);
+  end if;
   if not ${isTrue(input.yields)} then return verdict; end if;
 
   update threadline.turns set resume_at = clock_timestamp() + ${input.releaseMs}::int * interval '1 millisecond' where id = turn;
@@ -111,12 +114,12 @@ begin
 
   update threadline.messages set
     place = ${without(place.secret)},
-    hidden = hidden or ${input.hideQuestion}::boolean,
-    details = case when ${has(input.questionText)} then ${without(details.bareText)} || ${literal<Details>({ isRewritten: true })}
+    hidden = hidden or case when ${has(details.correction)} then ${isTrue(input.hidesCorrections)} else ${input.hideQuestion}::boolean end,
+    details = case when ${has(details.correction)} then details when ${has(input.questionText)} then ${without(details.bareText)} || ${literal<Details>({ isRewritten: true })}
       when ${isTrue(input.dropsPost)} then details #- ${pathTo(details.proactive.post)} else details end
       #- ${pathTo(details.given.earlier)} #- ${pathTo(details.reserve)},
-    author = coalesce(${json(input.author)}, author),
-    text = coalesce(${input.questionText}, text)
+    author = case when ${author.userId} = ${input.author.userId} then ${json(input.author)} else author end,
+    text = case when ${has(details.correction)} then text else coalesce(${input.questionText}, text) end
   where conversation_id = conversation and turn_id = lane.turn_id;
 
   if ${has(input.files)} then

@@ -1,6 +1,7 @@
 import { ACCEPT_FUNCTIONS } from "./accept.ts";
 import { AMEND_FUNCTIONS } from "./amend.ts";
 import { claimAgain, claimNext, describeClaim, passingClick, pastResults, takeOver } from "./claim.ts";
+import { CORRECTION_FUNCTIONS } from "./corrections.ts";
 import { EARLY_EVENT_FUNCTIONS } from "./early-events.ts";
 import { finish, save } from "./finish.ts";
 import { COPY_FUNCTIONS } from "./forget/copies.ts";
@@ -26,6 +27,7 @@ export const FUNCTIONS = [
   claimAgain,
   takeOver,
   ...ACCEPT_FUNCTIONS,
+  ...CORRECTION_FUNCTIONS,
   save,
   closeRun,
   finish,

@@ -22,7 +22,7 @@ const [patch, item] = [fields<Patch>("patch"), fields<Item>("item")];
 const [value, space] = [fields<Membership>("value"), fields<Membership>("space")];
 const stored = fields<EntryWrite & EntryStamp>("entry");
 const viewer = fields<Viewer>("viewer");
-const m = messageRow("m.");
+const [m, joined] = [messageRow("m."), messageRow("joined.")];
 
 const entryJson = `
 create function entry_json(entry threadline.web_entries) returns jsonb
@@ -214,6 +214,11 @@ begin
   select * into channel from threadline.web_channels where key = ${input.channelKey};
 
   if ${has(input.causes)} then
+    -- A correction is answered by the turn that it joined.
+    causes := causes || array(
+      select ${m.details.id} from unnest(causes) asked
+      join threadline.messages joined on joined.key = channel.key || '/' || asked and ${has(joined.details.correction)}
+      join threadline.messages m on m.conversation_id = joined.conversation_id and m.turn_id = joined.turn_id and m.role = 'user');
     entries := array(select e from threadline.web_entries e where channel_key = channel.key
       and (not is_private or user_id = viewer) and (cause = any (causes) or id = any (array(
         -- A reply that went on after a wait has a later cause.

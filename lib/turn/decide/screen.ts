@@ -37,7 +37,7 @@ async function judgeLate(parts: ScreenParts, turn: Turn): Promise<void> {
 }
 
 /** Returns what went wrong, if every try at a verdict fails. */
-async function check(parts: ScreenParts, turn: Turn): Promise<unknown> {
+export async function check(parts: ScreenParts, turn: Turn): Promise<unknown> {
   const { log, signal } = turn;
   const waitMs = (error: unknown, tries: number) => {
     signal.throwIfAborted();

@@ -93,7 +93,7 @@ export function runContextOf(
   readying: Readying,
   view: RunView,
   budget: Budget,
-): RunContext {
+): Omit<RunContext, "corrections"> {
   const { platform, journal, timeline } = turn;
   const { context, signal, log, loadModel } = readying;
   const { meter, isPaused, readPauses } = budget;

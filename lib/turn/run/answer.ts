@@ -1,3 +1,4 @@
+import { Corrections } from "../../agent/corrections.ts";
 import { type Closing, runAgent } from "../../agent/loop.ts";
 import { sourceList } from "../../agent/output/sources.ts";
 import { readyAgent } from "../../agent/ready.ts";
@@ -34,12 +35,13 @@ import { type FailParts, failed } from "../fail.ts";
 import { doubts, type Outcome, sideEffects } from "../outcome.ts";
 import { type AgentParts, readyingOf, runContextOf } from "./agent-inputs.ts";
 import type { Budget } from "./budget.ts";
+import { CorrectionInbox, type CorrectionParts } from "./corrections.ts";
 import { fetchEarlier } from "./earlier-messages.ts";
 import { readFilesOf } from "./read-files.ts";
 
 const LONG_LINE_CHARS = 300;
 
-export type AnswerParts = AgentParts & FailParts;
+export type AnswerParts = AgentParts & FailParts & CorrectionParts;
 
 /** A model goes on more surely from the end of a line, or failing that of a word, than from the middle of one. */
 function wholeLines(text: string): string {
@@ -144,7 +146,10 @@ async function work(
     },
     smallerPrompt: async (error: ModelError) => ((await source.shed(error)) ? readied.rebuild() : undefined),
   });
-  const closing = await runAgent(frame, runContextOf(parts, turn, run, readying, view, budget));
+  const inbox = new CorrectionInbox(parts, turn, run, readFilesOf(parts, turn, budget.meter));
+  await inbox.open();
+  const needs = runContextOf(parts, turn, run, readying, view, budget);
+  const closing = await runAgent(frame, { ...needs, corrections: new Corrections(needs, inbox) });
   const unread = fresh?.leftOut(turn.journal.state.spans ?? []) ?? [];
   fresh?.record(true);
   if (closing) return { ...answered(run, view, closing, unread), answeredBy: frame };

@@ -34,7 +34,9 @@ export function filesOf({ files, capacity }: FileParts, turn: Turn, meter?: Mete
   return {
     list() {
       const { context, handoff } = journal.state;
-      const own = claim.messages.filter(({ isCancelled }) => !isCancelled);
+      const own = claim.messages.filter(
+        ({ isCancelled, correction = "passed" }) => !isCancelled && correction === "passed",
+      );
       return [...itemsOf([...(context ?? []), ...own], true), ...itemsOf(claim.history, false)].filter(
         ({ attachment }) => attachment.reading?.kind !== "withheld" && !handoff?.withheld?.includes(idOf(attachment)),
       );

@@ -1,23 +1,28 @@
 import type { Context, DefaultHandler, Handler } from "../../config/options.ts";
 import { idOf } from "../../files/id.ts";
 import { TimeoutError } from "../../support/time.ts";
+import type { Handoff } from "../checkpoint.ts";
 import type { Turn } from "../claim.ts";
 import type { Outcome } from "../outcome.ts";
 import { type ContextParts, openContext, ownCode } from "./context.ts";
 import { handled, messageOf, threadOf } from "./thread.ts";
 
-/** Runs a custom handler. `byDefault` answers as the bot would without it, and has concluded the turn when it returns. */
+/**
+ * Runs a custom handler, whose posts are kept under `key`. `byDefault` answers as the bot would without it, and has
+ * concluded the turn when it returns.
+ */
 export async function runHandler(
   parts: ContextParts,
   turn: Turn,
   handler: Handler,
-  byDefault: (context: Context) => Promise<Outcome>,
+  key: string,
+  byDefault: (context: Context, handoff: Handoff) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { journal, question, streams, signal, workSignal, log } = turn;
+  const { question, streams, signal, workSignal, log } = turn;
   let answering: Promise<Outcome> | undefined;
   let isOver = false;
 
-  const thread = threadOf(parts, turn, "handler");
+  const thread = threadOf(parts, turn, key);
   const context = await openContext(parts, turn, thread);
   const received = { ...messageOf(turn), attachments: [...question.attachments] };
 
@@ -25,9 +30,11 @@ export async function runHandler(
     const text = typeof given === "string" && given !== question.text ? given : undefined;
     const kept = (attachments ?? received.attachments).map(idOf);
     const withheld = question.attachments.map(idOf).filter((id) => !kept.includes(id));
-    journal.passOn({ text, requestContext: [...context.requestContext], ...(withheld.length > 0 && { withheld }) });
-    await journal.commit();
-    return byDefault(context);
+    return byDefault(context, {
+      text,
+      requestContext: [...context.requestContext],
+      ...(withheld.length > 0 && { withheld }),
+    });
   }
   const defaultHandler: DefaultHandler = (_thread, message) => {
     if (isOver) return handled(Promise.reject(new Error("defaultHandler was called after its handler had ended.")));

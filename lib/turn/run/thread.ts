@@ -75,8 +75,8 @@ export function threadOf(parts: ThreadParts, turn: Turn, user: string): Thread {
     whisper: action((text) => whisper(turn, text)),
     react: action(async (emoji, { messageId, remove } = {}) => {
       if (!adapter.actions?.react) throw new Error(`${label} has no reactions.`);
-      const target =
-        messageId ?? journal.state.run?.asked.id ?? (question.reaction ?? question.action)?.messageId ?? question.id;
+      const asked = question.correction ? undefined : journal.state.run?.asked.id;
+      const target = messageId ?? asked ?? (question.reaction ?? question.action)?.messageId ?? question.id;
       await adapter.actions?.react(question, target, emoji, !remove);
     }),
   };

@@ -20,6 +20,7 @@ const BASE = [
   "channels:read",
   "groups:read",
   "usergroups:read",
+  "reactions:write",
 ];
 const someTool = { inputSchema: {}, execute() {} };
 const { add_reaction } = defineBot({ channels: { adapters: {} } }).getTools();
@@ -35,9 +36,9 @@ test.for([
   [{ env: { MCP_URL: "https://example.com" } }, ["files:write"]],
   [{ env: { MODEL: "google/gemini-3-pro-image" } }, ["files:write"]],
   [{ agent: { model: { modelId: "gpt-image-2" } } }, ["files:write"]],
-  [{ agent: { tools: { add_reaction } } }, ["reactions:write"]],
-  [{ agent: { tools: () => ({}) } }, ["files:write", "reactions:write"]],
-  [{ handlers: { onReaction() {} } }, ["reactions:read", "reactions:write"]],
+  [{ agent: { tools: { add_reaction } } }, []],
+  [{ agent: { tools: () => ({}) } }, ["files:write"]],
+  [{ handlers: { onReaction() {} } }, ["reactions:read"]],
   [{ handlers: { onReaction: false } }, []],
   [{ entry: { approvers: ["U1"] } }, []],
   [{ entry: { approvers: ["S1"] } }, ["usergroups:read"]],

@@ -93,6 +93,7 @@ export function Log({ state }: { state: ChannelState }) {
                         entry={row}
                         previous={previous}
                         live={live[row.id]}
+                        isQueued={waiting.indexOf(row.id) > 0}
                         isLast={index === rows.length - 1}
                         {...view}
                       />

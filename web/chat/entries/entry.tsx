@@ -50,12 +50,13 @@ function Content({ entry, ...rest }: RowProps) {
       </Message>
     );
   }
+  const status = entry.revision === 0 ? "Sending…" : rest.isQueued && "Seen";
   return (
     <Message
       author={entry.author.name}
       isBot={false}
       sentAt={sentAt}
-      note={entry.revision === 0 && <span className="sending">Sending…</span>}
+      note={status && <span className="sending">{status}</span>}
     >
       {entry.text && <Said text={entry.text} />}
       <Files files={entry.files} folder="files" />

@@ -22,6 +22,8 @@ export interface RowProps<Kind extends Entry = Entry> {
   previous: Entry | undefined;
   live: Live | undefined;
   isLast: boolean;
+  /** It waits behind another message, or has joined that one's answer. */
+  isQueued?: boolean;
   format: Format;
   showsTime: boolean;
 }

@@ -1,4 +1,5 @@
 import type { ToolCallDetail } from "../../../contract/reply.ts";
+import type { CorrectedRun } from "../../corrections.ts";
 import { factsKey } from "../../facts.ts";
 import type { Run } from "../../run.ts";
 import { checkpointIn, type Details, messageRow } from "../calls.ts";
@@ -23,7 +24,7 @@ export interface Gone {
 const gone = fields<Gone>("gone");
 const detail = fields<ToolCallDetail>("detail");
 const [{ details }, m] = [messageRow(), messageRow("m.")];
-const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<Run>("state")];
+const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<CorrectedRun>("state")];
 
 /** A message is in prompts for at most 60 more, and after that only as far as a summary has kept it. */
 const TURNS_REACHED = 500;
@@ -213,6 +214,11 @@ begin
       and f.created_at between (r.turn).created_at and coalesce((r.turn).finished_at, 'infinity')
       and f.text <> strike_text(f.text, words);
   end loop;
+
+  -- A waiting run reads its corrections anew, as they stand then.
+  update threadline.runs set state = ${without(state.corrections)}
+  where id in (select run_id from threadline.requests where conversation_id = conversation.id and status = 'open')
+    and id <> all (running_runs) and ${has(state.corrections)};
 
   -- A waiting run's prompt holds the history as plain text. It goes on without that, or without what it has read.
   words := array(select word from unnest(own_words) word where strpos(standing, lower(word)) = 0);

@@ -2,11 +2,12 @@ import type { Attachment } from "../../../contract/attachment.ts";
 import type { Author, Quote, Written } from "../../../contract/message.ts";
 import type { ReplyPart, ToolCallDetail } from "../../../contract/reply.ts";
 import type { StoredRun } from "../../checkpoints.ts";
+import type { CorrectedRun } from "../../corrections.ts";
 import { fields, has, isTrue, json, literal, pathTo, without } from "../json.ts";
 import { gistOf } from "./remove.ts";
 
 const item = fields<Written | Attachment | Quote>("item");
-const data = fields<Author | ReplyPart | StoredRun | ToolCallDetail>("data");
+const data = fields<Author | ReplyPart | StoredRun | Pick<CorrectedRun, "corrections"> | ToolCallDetail>("data");
 
 export const ERASED = "erased";
 
@@ -109,6 +110,10 @@ begin
   if ${has(data.paused.prompt)} and (${data.paused.prompt} ~ (who->>'copy') or who @> '{"isTouched": true}') then
     data := jsonb_set(data, ${pathTo(data.paused.prompt)}, jsonb_build_array(${json(data.paused.prompt)}->0, jsonb_build_object(
       'role', 'user', 'content', jsonb_build_array(jsonb_build_object('type', 'text', 'text', ${json(data.asked.text)})))));
+  end if;
+  -- So do a run's corrections, with what they quote. It reads them anew.
+  if ${has(data.asked.text)} and (${data.corrections} ~ (who->>'copy') or who @> '{"isTouched": true}') then
+    data := ${without(data.corrections)};
   end if;
   return (
     select coalesce(jsonb_object_agg(key, case when key = any ('${STRUCTURAL}') then value else redact(value, who, depth + 1) end), '{}')

@@ -1,0 +1,67 @@
+import { describe, expect } from "vitest";
+import { ASKED, CORRECTION, operator } from "../support/operator.ts";
+import { ROLE, recorded } from "../support/tools.ts";
+import { PLATFORMS, test, until } from "../support/world.ts";
+
+describe.concurrent.each(PLATFORMS)("%s: a correction", (name) => {
+  async function asked(start, options = {}) {
+    const restart = recorded({}, ({ order }) => `restarted ${order}`);
+    const world = await start({ agent: { tools: { restart: restart.tool } }, ...options });
+    const go = operator(world);
+    const sent = world[name].dm(ASKED);
+    const answers = () => world.texts(sent).filter((text) => /I restarted|Just talk|Reference/.test(text));
+    const ended = async () => [restart.runs.map(({ order }) => order), answers().length, await world.statuses()];
+    return { world, go, sent, answers, ended };
+  }
+  const ONCE = [["staging"], 1, ["answered"]];
+
+  test.for(["kill", "stop"])("is not lost by a %s while its handler has it", async (how, { start }) => {
+    let seen = 0;
+    const onDirectMessage = (thread, message, byDefault) =>
+      message.text === CORRECTION && !seen++ ? new Promise(() => {}) : byDefault(thread, message);
+    const { world, go, sent, ended } = await asked(start, { channels: { handlers: { onDirectMessage } } });
+    await world.send(sent);
+    await until(() => world.model.calls.length);
+    await world.send(world[name].dm(CORRECTION));
+    go();
+    await until(() => seen);
+    await world.instance[how]();
+    await world.start();
+    await world.idle();
+    expect(await ended()).toEqual(ONCE);
+    expect(world.texts(sent).join()).not.toContain("not known");
+  });
+
+  test("joins a turn that was put off, before its first step", async ({ start }) => {
+    const { world, go, sent, answers, ended } = await asked(start);
+    const { script } = world.model;
+    go();
+    world.model.script = { status: 429, headers: { "retry-after": "12" } };
+    await world.send(sent);
+    await until(() => world.logs.some(({ message }) => message === "The turn is put off"));
+    await world.send(world[name].dm(CORRECTION));
+    const refused = world.model.calls.length;
+    world.model.script = script;
+    await until(() => answers().length);
+    await world.idle();
+    expect(await ended()).toEqual(ONCE);
+    expect(world.model.calls[refused].prompt).toContain(CORRECTION);
+  });
+});
+
+test("a correction whose access could not be checked at first is judged before the side effect", async ({ start }) => {
+  const restart = recorded({}, ({ order }) => `restarted ${order}`);
+  const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
+  const go = operator(world);
+  const sent = world.slack.dm(ASKED, { roles: [ROLE.slack] });
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  // This instance has yet to learn who is in the group.
+  const to = await world.start();
+  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  await world.send(world.slack.dm(CORRECTION), { to });
+  expect(world.logs.some(({ message }) => message.startsWith("Access could not be checked"))).toBe(true);
+  go();
+  await world.idle();
+  expect([restart.runs.map(({ order }) => order), await world.statuses()]).toEqual([["staging"], ["answered"]]);
+});
