@@ -11,8 +11,8 @@ const TELLS_OF_TOOL = /had already run|has already run|not known whether/;
 
 export interface Evidence {
   generations: Map<string, Generation>;
-  /** The tag of each side effect, each time that it happened. */
-  effects: string[];
+  /** Each side effect, each time that it happened: its question's tag, and the generation that asked for it. */
+  effects: { order: string; step: string }[];
   /** Acts that could not be stored at their last try, by an instance that died afterwards. */
   orphans: Act[];
   /** The tables that hold a word. */
@@ -64,6 +64,7 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   const problems: string[] = [];
   const limits: string[] = [];
   const outcomes: string[] = [];
+  const corrected: string[] = [];
   const questions = acts.filter(({ kind }) => kind === "question");
   problems.push(...questions.flatMap((question) => judgeChanges(question, evidence)));
   const deleted = questions.filter(isDeleted).map(({ tag }) => tag);
@@ -123,7 +124,8 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     );
     const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn")) || (sharesCard && shows(/Withdrawn/));
     if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
-    if (ownCards.length > 1) problems.push(`repeated: ${tag} has ${ownCards.length} cards`);
+    const asking = ownCards.filter(({ covers }) => covers.at(-1) === tag);
+    if (asking.length > 1) problems.push(`repeated: ${tag} has ${asking.length} cards`);
     if (ownCards.some(({ text, hadButtons }) => text.includes("Expired") && !hadButtons))
       problems.push(`lost: the card of ${tag} was not there to be clicked`);
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
@@ -135,15 +137,17 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     if (isOwed(question) && !isServed && !isDeleted(question))
       lose([question], `${tag} has neither an answer nor a reason`);
     if (!isDeleted(question)) outcomes.push(answers.length ? ANSWERED : isServed ? "given a reason" : NOT_OWED);
+    if (answers.some(({ generation: { covers, corrections } }) => covers.indexOf(tag) >= covers.length - corrections))
+      corrected.push(tag);
 
-    const effects = evidence.effects.filter((each) => each === tag).length;
-    const answer = answers.find(({ generation }) => generation.covers.at(-1) === tag);
+    const effects = evidence.effects.filter(({ order }) => order === tag).length;
+    const saysDone = answers.some(({ generation }) => generation.done.includes(tag));
     if (effects > 1) problems.push(`side effect: that of ${tag} ran ${effects} times`);
     if (effects && question.tool === "ship" && !clicks.some(({ approves }) => approves))
       problems.push(`side effect: that of ${tag} ran without approval`);
-    if (!effects && answer?.generation.saysDone) problems.push(`side effect: that of ${tag} never ran`);
+    if (!effects && saysDone) problems.push(`side effect: that of ${tag} never ran`);
     const hasLostThread = kind === "thread" && isDeleted(first);
-    if (effects && !answer?.generation.saysDone && !shows(TELLS_OF_TOOL) && !hasLostThread)
+    if (effects && !saysDone && !shows(TELLS_OF_TOOL) && !hasLostThread)
       problems.push(`side effect: that of ${tag} ran, and nobody was told`);
 
     const isHeard = (click: Act) =>
@@ -166,5 +170,20 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     const overtaken = questions.find((earlier, at) => knownAt(earlier) < later.writtenAt && places[at] > places[index]);
     if (overtaken) problems.push(`order: ${later.tag} was answered before ${overtaken.tag}`);
   }
-  return { problems, limits, outcomes };
+
+  // Once the bot has a later message, it must not act on an earlier one without having read that too.
+  for (const { order, step } of evidence.effects) {
+    const index = questions.findIndex(({ tag }) => tag === order);
+    if (index < 0) continue;
+    const deciding = [...evidence.generations.values()].filter((each) => each.step === step);
+    const approval = acts.find(({ kind, tag, approves }) => kind === "click" && tag === order && approves);
+    const decidedAt = Math.max(deciding[0].at, approval?.writtenAt ?? 0);
+    const isVoid = (act: Act) =>
+      isDeleted(act) || hasReason(act) || act.writtenAt <= (stop?.acknowledgedAt ?? stop?.writtenAt ?? -1);
+    const unread = questions
+      .slice(index + 1)
+      .find((act) => knownAt(act) < decidedAt && !isVoid(act) && !deciding.some(({ read }) => read.includes(act.tag)));
+    if (unread) problems.push(`uncorrected: the side effect of ${order} began with ${unread.tag} unread`);
+  }
+  return { problems, limits, outcomes, corrected };
 }

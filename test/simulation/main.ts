@@ -60,12 +60,13 @@ async function main(options: ReturnType<typeof readOptions>): Promise<number> {
   const [faults, outcomes, limits] = [new Map(), new Map(), new Map()];
   const add = (counts: Map<string, number>, name: string, count = 1) =>
     counts.set(name, (counts.get(name) ?? 0) + count);
-  let [passed, failed] = [0, 0];
+  let [passed, failed, corrected] = [0, 0, 0];
 
   function take({ seed, story, problems, ...result }: Result): boolean {
     for (const [name, count] of Object.entries(result.faults)) add(faults, name, count);
     for (const name of result.outcomes) add(outcomes, name);
     for (const name of result.limits) add(limits, name);
+    corrected += result.corrected.length;
     // One story is long enough. Any other is one command away.
     if (story && (options.wantsStory || !failed)) console.log(`Seed ${seed}\n${story}\n`);
     if (problems.length) {
@@ -81,6 +82,7 @@ async function main(options: ReturnType<typeof readOptions>): Promise<number> {
   await runSeeds(options.seeds, options, take);
   printCounts("Faults injected", faults);
   printCounts("Questions", outcomes);
+  console.log(`Of those, answered as corrections: ${corrected}`);
   printCounts("Stated limits met", limits);
   console.log(`${passed} passed, ${failed} failed`);
   const missed = missedThresholds(passed + failed, outcomes, limits);

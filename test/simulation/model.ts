@@ -14,35 +14,67 @@ const inputSchema = jsonSchema({ type: "object", properties: { order: { type: "s
 export interface Generation {
   id: string;
   words: string[];
-  /** The tags of the questions that it was asked together. The last decides which tool it calls. */
+  /** The tags of the questions that it was asked together, and of their corrections. The last decides which tool it calls. */
   covers: string[];
+  /** How many of those were corrections. */
+  corrections: number;
+  /** The tags of all that it was given of people's messages. */
+  read: string[];
+  /** No call of its could begin before this. */
+  at: number;
+  /** The generation that first wrote its call's input. */
+  step: string | undefined;
   /** It calls a tool, so it is not yet the answer. */
   isStep: boolean;
-  /** It was told that the tool had done its work. */
-  saysDone: boolean;
+  /** The tags for which it was told that the tool had done its work. */
+  done: string[];
   /** Those in the messages that the bot had stored, and not read from the platform. */
   keys: string[];
 }
 
 export const WORD = /\b(g\d+)w\d+x*/g;
 
+const tagsIn = (value: unknown): string[] => JSON.stringify(value ?? "").match(QUESTION) ?? [];
+
+/** The questions with which a run began, and those that joined it. What is answered apart from it is left out. */
+function questionsIn(messages) {
+  const noteOf = ({ role, content }) =>
+    role === "user" && /while you were (working|waiting)/.exec(JSON.stringify(content))?.[1];
+  const later = messages.findIndex((message) => message.tool_calls || noteOf(message));
+  const asked = tagsIn(messages.slice(0, later < 0 ? undefined : later).findLast(({ role }) => role === "user"));
+  // An edit gives the model a correction anew.
+  const joined = new Set<string>();
+  let note: string | undefined;
+  for (const message of later < 0 ? [] : messages.slice(later)) {
+    note = noteOf(message) || note;
+    if (message.role === "user" && note === "working") for (const tag of tagsIn(message)) joined.add(tag);
+  }
+  return { covers: [...asked, ...joined], corrections: joined.size };
+}
+
+const callsIn = (messages) =>
+  messages.flatMap(({ tool_calls: [call] = [] }, index) =>
+    call ? { input: JSON.parse(call.function.arguments), result: messages[index + 1].content } : [],
+  );
+
 /** A model that answers tagged questions, and two tools with side effects, of which `ship` needs approval. */
 export function createModel(run) {
   const { random, faults } = run;
   const fake = createFakeModel({ origin: `${ORIGIN}/model` });
   const generations = new Map<string, Generation>();
-  const effects: string[] = [];
+  const effects: { order: string; step: string }[] = [];
 
   fake.script = ({ body: { messages } }) => {
     if (faults.strikes("429", "model")) return { status: 429, headers: { "retry-after": `${random.between(1, 5)}` } };
     if (faults.strikes("500", "model")) return { status: 500 };
     if (faults.isDown("model", 1)) return { status: random.pick([500, 502, 503, 529]) };
-    const covers = JSON.stringify(messages.findLast(({ role }) => role === "user")).match(QUESTION);
+    const { covers, corrections } = questionsIn(messages);
     // The bot asks whether the model is there at all.
-    if (!covers) return { text: "OK" };
+    if (!covers.length) return { text: "OK" };
     const question = run.acts.find(({ tag }) => tag === covers.at(-1));
-    const result = messages.findLast(({ role }) => role === "tool")?.content;
-    const isStep = Boolean(question?.tool) && !result;
+    const calls = callsIn(messages);
+    const own = calls.findLast(({ input }) => input.order === question?.tag);
+    const isStep = Boolean(question?.tool) && (!own || own.result.includes("has written again"));
     const isLong = question?.isLong && !isStep;
     const id = `g${generations.size + 1}`;
     const count = isLong ? Math.ceil((run.stage.pageChars * random.between(8, 24)) / 1000) : random.between(3, 12);
@@ -50,22 +82,27 @@ export function createModel(run) {
     const words = Array.from({ length }, (_, index) => `${id}w${index}${isLong ? PADDING : ""}`);
     const people = JSON.stringify(messages.filter(({ role }) => role === "user"));
     const keys = people.replace(/<earlier-message.*?<\/earlier-message>/g, "").match(KEY) ?? [];
-    generations.set(id, { id, words, covers, keys, isStep, saysDone: Boolean(result?.includes(DONE)) });
+    const fresh = { order: question?.tag, step: id, key: keys.at(-1) };
+    const input = own?.result.includes("no second approval") ? own.input : fresh;
+    const done = calls.flatMap((call) => (call.result.includes(DONE) ? call.input.order : []));
+    const firstChunkMs = random.span(20, 2000);
+    const given = { covers, corrections, keys, done, read: tagsIn(people), at: run.clock.now + firstChunkMs };
+    generations.set(id, { id, words, isStep, step: isStep ? input.step : undefined, ...given });
     run.note(`the model writes ${id} for ${covers}: ${length} words${isStep ? ` and ${question.tool}` : ""}`);
     const text = words.join(" ");
     return {
       text,
-      toolCalls: isStep ? [{ name: question.tool, input: { order: question.tag, step: id, key: keys.at(-1) } }] : [],
+      toolCalls: isStep ? [{ name: question.tool, input }] : [],
       chunkChars: Math.max(1, Math.ceil(text.length / random.between(1, 4))),
-      firstChunkMs: random.span(20, 2000),
+      firstChunkMs,
       chunkMs: random.span(20, 3000),
     };
   };
 
   function toolsFor({ cross }) {
-    async function execute({ order }) {
+    async function execute({ order, step }) {
       const perform = async () => {
-        effects.push(order);
+        effects.push({ order, step });
         await sleep(random.span(10, 4000));
       };
       await within(10_000, "The tool", cross({ service: "tool", name: order, perform })).catch(() => {

@@ -9,6 +9,7 @@ export interface Result {
   problems: string[];
   limits: string[];
   outcomes: string[];
+  corrected: string[];
   faults: Record<string, number>;
 }
 

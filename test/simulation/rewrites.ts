@@ -24,7 +24,17 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
   "own-message-check": {
     rewrites: [["lib/reply/ownership.ts", "each.unprovenText === undefined ||", "true ||"]],
   },
-  "started-tool-record": { rewrites: [["lib/agent/calls/calls.ts", "call.started = true;", ""]] },
+  "started-tool-record": {
+    rewrites: [
+      ["lib/agent/corrections.ts", "call.started = true;", ""],
+      [
+        "lib/agent/corrections.ts",
+        "call.started = !this.holds(call);\n    return call.started;",
+        "return !this.holds(call);",
+      ],
+    ],
+  },
+  "correction-check": { rewrites: [["lib/agent/corrections.ts", "return this.#held.has(call);", "return false;"]] },
   forgetting: { rewrites: [["lib/store/sql/forget/copies.ts", "if since is null then", "if true then"]] },
   "early-changes": { rewrites: [["lib/store/sql/accept.ts", "perform note_change(input);", ""]] },
   // Every question then ends in a reason, which keeps the promise and helps nobody.

@@ -75,7 +75,7 @@ async function evidenceOf(run) {
   const { acts, model, unstored } = run;
   const stored = await ask(
     run,
-    "select t.reference, t.continues, m.key from threadline.turns t join threadline.messages m on m.turn_id = t.id where m.role = 'user'",
+    "select t.reference, t.continues, m.key, m.details->>'correction' as correction from threadline.turns t join threadline.messages m on m.turn_id = t.id where m.role = 'user'",
   );
   const actsOf = (key: string) => acts.filter(({ id }) => key.endsWith(`/${id}`));
   function lookUp(reference: string) {
@@ -83,7 +83,12 @@ async function evidenceOf(run) {
     if (failure) return { acts: actsOf(failure.key), isUnstored: true };
     // The turn of a click or an expiry may have gone on with the run of some questions.
     const { continues } = stored.find((row) => row.reference === reference) ?? {};
-    const rows = stored.filter((row) => row.reference === reference || row.reference === continues);
+    const rows = stored.filter(
+      (row) =>
+        row.reference === reference ||
+        row.reference === continues ||
+        (continues && row.continues === continues && row.correction),
+    );
     return { acts: rows.flatMap(({ key }) => actsOf(key)), isUnstored: false };
   }
   const orphans = unstored
@@ -110,7 +115,7 @@ async function check(run, conversation: Conversation, evidence): Promise<void> {
     verdict = { ...second, limits: [...second.limits, ...new Set(writes.map(({ why }) => EXCUSES[why]))] };
     break;
   }
-  for (const kind of ["problems", "limits", "outcomes"]) run[kind].push(...verdict[kind]);
+  for (const kind of ["problems", "limits", "outcomes", "corrected"]) run[kind].push(...verdict[kind]);
 }
 
 async function play(run): Promise<void> {
@@ -145,7 +150,7 @@ export async function simulate(seed: number, stores) {
   const note = (line: string, actor = clock.actor) =>
     story.push(`${(clock.now / 1000).toFixed(3).padStart(9)}  ${actor === WORLD ? "" : `${actor.name}: `}${line}`);
   const faults = createFaults({ random, clock, note });
-  const findings = { problems: [], limits: [], outcomes: [] };
+  const findings = { problems: [], limits: [], outcomes: [], corrected: [] };
   const run = {
     clock,
     random,

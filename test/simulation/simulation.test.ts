@@ -29,6 +29,7 @@ test.concurrent.for([
   ["forgetting", /failed\. remembered/],
   ["early-changes", /failed\. (overtaken|remembered)/],
   ["started-tool-record", /failed\. side effect/],
+  ["correction-check", /failed\. uncorrected/],
 ])("it fails without the %s", async ([without, problem]) => {
   const from = (seed: number) => simulate("--without", without, "--bail", "--from", String(seed));
   const first = await from(1);
