@@ -29,7 +29,8 @@ export interface Choices {
   limits: { scope: Scope; unit: Unit; period: Period; max: number }[];
   /** Missing where every message is answered anyway. */
   autoRespond: boolean | undefined;
-  maxInstructionChars: number;
+  /** The dotted names of the limits that can be set here. */
+  limitNames: string[];
 }
 
 /** By `scope/unit/period`. False lifts the limit. */

@@ -34,7 +34,7 @@ test("it asks for the token, refuses a wrong one, and keeps the right one out of
   expect((await kept()).map((store) => store.includes(ADMIN_TOKEN))).toEqual([true, false]);
   expect(urls.join()).not.toContain(ADMIN_TOKEN);
 
-  await press(page, "Settings");
+  await press(page, "Theme and sign-out");
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await field.waitFor();
   expect((await kept()).join()).not.toContain(ADMIN_TOKEN);
@@ -202,10 +202,7 @@ test("turns and tools are paused and resumed, and budgets show who has used what
   await expectCount(page.getByRole("list", { name: "Paused tools" }), 0);
 
   await press(page, "Refresh");
-  await expectText(
-    page.getByRole("region", { name: "Budgets" }),
-    new RegExp(`2,000,000 tokens[\\s\\S]*${world.slack.userId}`),
-  );
+  await expectText(page.getByRole("region", { name: "Budgets" }), /2,000,000 tokens[\s\S]*You/);
 });
 
 test("a chart gives its figures under the pointer, and as a table", async ({ operate }) => {
@@ -256,6 +253,7 @@ test.for([
     Failures: "last night's build",
     Approvals: "A-1043",
     "Audit log": "A-1042",
+    Settings: /#general[\s\S]*No changes yet/,
     System: /Healthy[\s\S]*tokens per day/,
     Turns: "both orders",
   })) {

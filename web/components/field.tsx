@@ -27,6 +27,10 @@ export function Field({ label, hint, error, ...input }: Labelled & ComponentProp
   return <Frame {...{ label, hint, error }} control={(props) => <input autoComplete="off" {...props} {...input} />} />;
 }
 
+export function TextField({ label, hint, error, ...textarea }: Labelled & ComponentProps<"textarea">) {
+  return <Frame {...{ label, hint, error }} control={(props) => <textarea {...props} {...textarea} />} />;
+}
+
 export function SelectField({ label, hint, error, ...select }: Labelled & ComponentProps<"select">) {
   return <Frame {...{ label, hint, error }} control={(props) => <select {...props} {...select} />} />;
 }

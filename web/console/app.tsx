@@ -5,6 +5,7 @@ import { ApprovalsView, AuditView } from "./audit.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OverviewView } from "./overview.tsx";
 import { useSession } from "./session.ts";
+import { SettingsView } from "./settings/index.tsx";
 import { SignIn } from "./sign-in.tsx";
 import { SystemView } from "./system.tsx";
 import { FailuresView, TurnsView } from "./turns.tsx";
@@ -30,6 +31,7 @@ export function App() {
             <Route path="/failures" component={FailuresView} />
             <Route path="/approvals" component={ApprovalsView} />
             <Route path="/audit" component={AuditView} />
+            <Route path="/settings" component={SettingsView} />
             <Route path="/system" component={SystemView} />
             <Route>
               <View title="Not found">

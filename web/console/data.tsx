@@ -27,10 +27,11 @@ export function useQuery(): [Query, (next: Query) => void] {
 }
 
 export function useAdmin<Data>(
-  path: string,
+  /** Left out while it is not known yet. */
+  path: string | undefined,
   { followsWhile, ...options }: SWRConfiguration<Data> & { followsWhile?(data: Data): boolean } = {},
 ): SWRResponse<Data> {
-  return useSWR(`/api/admin/${path}`, (url: string) => request<Data>("GET", url), {
+  return useSWR(path && `/api/admin/${path}`, (url: string) => request<Data>("GET", url), {
     ...options,
     // A new function on each render, as SWR does not ask one again once it has returned 0.
     refreshInterval: (data?: Data) => (data && followsWhile?.(data) ? POLL_MS : 0),

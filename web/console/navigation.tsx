@@ -8,6 +8,7 @@ import {
   Search,
   Settings2,
   ShieldCheck,
+  SlidersHorizontal,
 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { Button } from "../components/button.tsx";
@@ -24,6 +25,7 @@ const PLACES = [
   { path: "/failures", label: "Failures", icon: CircleAlert },
   { path: "/approvals", label: "Approvals", icon: ShieldCheck },
   { path: "/audit", label: "Audit log", icon: ScrollText },
+  { path: "/settings", label: "Settings", icon: SlidersHorizontal },
   { path: "/system", label: "System", icon: Activity },
 ];
 
@@ -46,7 +48,9 @@ export function Navigation() {
         <p className="truncate">
           <strong>{setup?.name ?? "Threadline"}</strong> <span className="muted">Console</span>
         </p>
-        <Menu trigger={<Button variant="ghost" size="small" icon={Settings2} aria-label="Settings" data-square />}>
+        <Menu
+          trigger={<Button variant="ghost" size="small" icon={Settings2} aria-label="Theme and sign-out" data-square />}
+        >
           <MenuChoices
             label="Theme"
             options={THEMES}

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Bot } from "../../bot.ts";
 import { namesOf } from "../../operate/names.ts";
 import { asItHolds, changeSettings, undoChange } from "../../operate/settings/change.ts";
-import { agentsFor, MAX_INSTRUCTION_CHARS } from "../../operate/settings/check.ts";
+import { agentsFor, limitNamesFor } from "../../operate/settings/check.ts";
 import { assertPossible, Refused, readTarget, type Target } from "../../operate/settings/target.ts";
 import { BOT_TARGET, type Choices, differencesOf } from "../../store/setting-records.ts";
 import { settingsStore } from "../../store/settings.ts";
@@ -44,7 +44,7 @@ function choicesOf({ agents, models, policy, platforms }: Bot, target: Target): 
     models: [...models.byName.keys()],
     limits: policy.limits.map(({ setting: _, ...configured }) => configured),
     autoRespond: target.answersAll ? undefined : autoRespond,
-    maxInstructionChars: MAX_INSTRUCTION_CHARS,
+    limitNames: limitNamesFor(target),
   };
 }
 

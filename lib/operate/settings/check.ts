@@ -10,7 +10,7 @@ import { type Leaves, leavesOf } from "../../store/setting-records.ts";
 import { clip } from "../../support/text.ts";
 import { Refused, type Target } from "./target.ts";
 
-export const MAX_INSTRUCTION_CHARS = 10_000;
+const MAX_INSTRUCTION_CHARS = 10_000;
 
 export interface CheckParts {
   agents: Agents;
@@ -25,6 +25,13 @@ export const agentsFor = (agents: Agents, { kind, id }: Target): string[] =>
   );
 
 const SCOPES_OF: Record<Target["kind"], readonly Scope[]> = { bot: SCOPES, channel: ["channel"], person: ["user"] };
+
+export function limitNamesFor({ kind }: Target): string[] {
+  const names = KINDS.flatMap(({ scope, unit, period }) =>
+    SCOPES_OF[kind].includes(scope) ? `limits.${scope}.${limitName(unit, period)}` : [],
+  );
+  return kind === "person" ? [...names, ...names.map((name) => name.replace("limits.user", "today"))] : names;
+}
 
 const group = (shape: Record<string, z.ZodType>) =>
   z.strictObject(Object.fromEntries(Object.entries(shape).map(([name, schema]) => [name, schema.nullish()])), {
