@@ -155,7 +155,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   });
   const health = createHealth(store, environment.usesNeon, log);
   const inbox = createInbox(
-    { settings, store, coordinator, privacy, turns, capacity, recovery, arrivalOf, log },
+    { settings, db, store, coordinator, policy, privacy, turns, capacity, recovery, arrivalOf, log },
     health.doubt,
   );
 

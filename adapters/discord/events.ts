@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { unlessRefused } from "../../lib/contract/errors.ts";
 import { type Message, withoutText } from "../../lib/contract/message.ts";
+import type { Admits } from "../../lib/contract/webhook.ts";
 import { upTo } from "../../lib/support/cache.ts";
 import { loose, type Reads } from "../../lib/support/fields.ts";
 import { parsePayload } from "../../lib/support/parse.ts";
@@ -41,6 +42,7 @@ const gatewayReaction = z.object({
   channel_id: snowflake,
   message_id: snowflake,
   guild_id: snowflake.nullish(),
+  message_author_id: loose(snowflake),
   member: loose(guildMember.extend({ user: discordUser })),
   /** Added by some forwarders. */
   user: loose(discordUser),
@@ -52,6 +54,8 @@ gatewayReaction satisfies Reads<
 >;
 
 export type ReactionEvent = z.infer<typeof gatewayReaction> & { added: boolean };
+
+export const hearsReactions = ({ reactions, ratings = false }: Admits) => reactions || ratings;
 
 type Event = { message?: MessageEvent; deletion?: DeletionEvent; reaction?: ReactionEvent };
 

@@ -1,7 +1,7 @@
 import type { InteractionResponseType as Ack, APIInteractionResponse, InteractionType } from "discord-api-types/v10";
 import * as z from "zod";
 import { WebhookError } from "../../lib/contract/errors.ts";
-import type { Received, Webhook } from "../../lib/contract/webhook.ts";
+import type { Admits, Received, Webhook } from "../../lib/contract/webhook.ts";
 import { isSameSecret } from "../../lib/support/crypto.ts";
 import { loose } from "../../lib/support/fields.ts";
 import { parsePayload, readJson } from "../../lib/support/parse.ts";
@@ -10,11 +10,12 @@ import { click, normaliseClick } from "./clicks.ts";
 import { command, normaliseCommand } from "./commands.ts";
 import { timeOf } from "./content.ts";
 import type { Directory } from "./directory.ts";
-import { normaliseDeletion, type ReactionNormaliser, readEvent } from "./events.ts";
+import { hearsReactions, normaliseDeletion, type ReactionNormaliser, readEvent } from "./events.ts";
 import type { Normaliser } from "./normalise.ts";
 import type { DiscordSettings } from "./options.ts";
 import type { DiscordPlace } from "./place.ts";
 import { type EventName, FLAG } from "./protocol.ts";
+import { ratingOf } from "./ratings.ts";
 
 const REPLAY_WINDOW_SECONDS = 300;
 
@@ -44,6 +45,7 @@ const forwarded = z.object({ type: z.string(), timestamp: loose(z.number()), dat
 export interface Normalisers {
   directory: Directory;
   botId: string;
+  admits: Admits;
   normalise: Normaliser;
   /** Missing when no handler wants reactions. */
   normaliseReaction: ReactionNormaliser | undefined;
@@ -89,10 +91,10 @@ export async function readInteraction(
 }
 
 async function readForwarded(payload: unknown, normalisers: Normalisers): Promise<Received<DiscordPlace>> {
-  const { normalise, normaliseReaction } = normalisers;
+  const { normalise, normaliseReaction, admits, botId } = normalisers;
   const { type, timestamp, data } = parsePayload(forwarded, payload);
   const name = type.replace(/^GATEWAY_/, "") as EventName;
-  const { message, deletion, reaction } = readEvent(name, data, Boolean(normaliseReaction));
+  const { message, deletion, reaction } = readEvent(name, data, hearsReactions(admits));
   if (message) return { message: await normalise(message) };
   if (deletion) {
     const [first, ...more] = normaliseDeletion(deletion);
@@ -100,7 +102,9 @@ async function readForwarded(payload: unknown, normalisers: Normalisers): Promis
   }
   // The forwarder's timestamp is all that tells a second reaction from a second delivery.
   const at = timestamp && timestamp > timeOf("0") ? Math.min(timestamp, Date.now()) : Date.now();
-  return reaction ? { message: await normaliseReaction?.(reaction, { key: String(timestamp ?? ""), at }) } : {};
+  if (!reaction) return {};
+  const rating = admits.ratings ? ratingOf(reaction, botId) : undefined;
+  return { rating, message: await normaliseReaction?.(reaction, { key: String(timestamp ?? ""), at }) };
 }
 
 export function createReceiver(settings: DiscordSettings, normalisers: Normalisers) {

@@ -113,11 +113,8 @@ const READERS = new Map<unknown, Reader>(
     button,
     icon_button: button,
     workflow_button: button,
-    feedback_buttons: (node, read) =>
-      phrase(
-        [node.positive_button, node.negative_button].map((each) => button(Object(each), read)),
-        " ",
-      ),
+    // They say nothing, and each of the bot's own answers has them.
+    feedback_buttons: () => "",
     alert: (node, read) => phrase([read(node.level), parts(node, read)], ": "),
     task_card: (node, read) => `[${read(node.status)}] ${parts(node, read)}`,
     call({ call }, read) {

@@ -6,6 +6,8 @@ import type { Click } from "../../lib/contract/message.ts";
 import type { Page, Panel, Ping, Stamp } from "../../lib/contract/page.ts";
 import { markFor, withMark } from "../../lib/support/mark.ts";
 import { clip } from "../../lib/support/text.ts";
+import { decodeText } from "./blocks.ts";
+import { feedbackBlock } from "./feedback.ts";
 import { defuseMentions, defusePings } from "./pings.ts";
 
 const ACTION_PREFIX = "threadline:";
@@ -52,7 +54,8 @@ export function readButtonValue(value: string, channel: string): { click: Click;
 
 export const REPLY_EVENT = "threadline_reply";
 
-const SUMMARY_CHARS = 300;
+/** Notifications and screen readers use it. In any script, that is within the 4,000 bytes of an edit. */
+const SUMMARY_CHARS = 1200;
 const PROGRESS_CHARS = 2500;
 
 /** `parse` is set for text that is to be shown as it is. */
@@ -64,6 +67,11 @@ export const tag = ({ reference }: Stamp): MessageMetadata => ({
 });
 
 const markdownBlock = (text: string): MarkdownBlock => ({ type: "markdown", text });
+
+const plainBlock = (text: string): KnownBlock => ({
+  type: "rich_text",
+  elements: [{ type: "rich_text_section", elements: [{ type: "text", text }] }],
+});
 
 // The Chat SDK's `formatSlackUser` throws at a mistyped id, which would cost the whole post.
 export const mentionOf = (ping: Ping) => ("user" in ping ? `<@${ping.user}>` : `<!subteam^${ping.role}>`);
@@ -96,9 +104,13 @@ export async function bodyOf(page: Page, stamp?: Stamp): Promise<Body> {
   });
   if (panel) return { ...withBlocks(defuseMentions(text), panelBlocks(panel)), parse: "none" };
   if (card) return withBlocks(text, await cardBlocks(card));
+  const buttons = page.isRateable && stamp ? [feedbackBlock(stamp.reference)] : [];
+  if (plain && buttons.length)
+    return { ...withBlocks(text, [plainBlock(decodeText(text)), ...buttons]), parse: "none" };
   if (plain) return { text: addressed(visible), parse: "none" };
   // Slack does not promise that a mention in Markdown notifies, so a ping gets a block of its own.
-  if (mention) return withBlocks(escapeSlackText(clip(text, SUMMARY_CHARS)), text ? [markdownBlock(text)] : []);
+  if (mention || buttons.length)
+    return withBlocks(clip(escapeSlackText(text), SUMMARY_CHARS), text ? [markdownBlock(text), ...buttons] : []);
   return { markdown_text: visible };
 }
 

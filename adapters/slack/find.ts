@@ -23,7 +23,7 @@ const isUnmarked = ({ metadata, text, files }: SlackMessage) => !metadata && !ma
 
 const isListedAsOpen = (message: SlackMessage) => message.streaming_state === "in_progress";
 
-const goesUnmarked = ({ final, card, panel }: Page) => final && !card && !panel;
+const goesUnmarked = ({ final, card, panel, isRateable }: Page) => final && !card && !panel && !isRateable;
 
 function shownAs(message: SlackMessage, place: SlackPlace): Found {
   const { ts: id, metadata } = message;

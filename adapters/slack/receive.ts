@@ -7,6 +7,7 @@ import { parsePayload, readJson } from "../../lib/support/parse.ts";
 import { lookUpLimit, type TimeLimit } from "./directory.ts";
 import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal, markExternal } from "./external.ts";
+import { RATE_ACTION, ratingOf, readComment } from "./feedback.ts";
 import { normaliseCommand, readInteraction, slashCommand } from "./interactions.ts";
 import { withNames } from "./names.ts";
 import { groupDMNamed, type SlackPlace } from "./place.ts";
@@ -91,11 +92,14 @@ export function createPayloadReader(app: App, workspaces: Workspaces) {
     },
 
     async interaction(payload: unknown, inTime: TimeLimit): Promise<Received<SlackPlace>> {
+      const commented = readComment(payload);
+      if (commented) return { rating: commented };
       const read = readInteraction(payload, app.rules.agentView);
       if (!read || !(await workspaces.serves(read.message.workspaceId, inTime))) return {};
       const { message, privateChannel, ...origin } = read;
       const workspace = workspaces.get(message.workspaceId);
       const marked = await markExternal(workspace, message, { ...origin, inTime, isLastTry: true });
+      if (marked.action?.actionId === RATE_ACTION) return { rating: ratingOf(workspace.api, marked), privateChannel };
       const complete = marked.kind === "click" ? marked : await withLookUps(workspace, marked, inTime);
       // There is no `decline`, because Slack shows nothing of these acknowledgements.
       return { message: complete, privateChannel, isLastTry: true };

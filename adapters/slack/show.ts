@@ -9,6 +9,7 @@ import { extendStream, STREAM_OVER, showing, startStream, startsStream, TOO_LONG
 import { chunksFor, closed } from "./tasks.ts";
 
 const NOT_A_MEMBER = ["not_in_channel", "channel_not_found"];
+const BLOCKS_REFUSED = ["invalid_blocks", "msg_blocks_too_long", "block_mismatch"];
 
 async function edit(api: SlackApi, channel: string, page: Page, { id: ts }: Shown, stamp: Stamp): Promise<Shown> {
   const body = await bodyOf(page, stamp);
@@ -36,7 +37,7 @@ async function post(api: SlackApi, place: SlackPlace, page: Page, stamp: Stamp):
   }
 }
 
-export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp) {
+async function write(api: SlackApi, place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp) {
   if (shown && isOutOfReach(place, shown)) return replace(api, place, page, shown);
   if (shown) return (shown.streaming ? extendStream : edit)(api, place.channel, page, shown, stamp);
   if (place.viaResponseUrl && place.secret) return respond(api, place.secret, place, page, stamp);
@@ -44,6 +45,14 @@ export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: 
   return recipient && threadTs && startsStream(page)
     ? startStream(api, place, threadTs, page)
     : post(api, place, page, stamp);
+}
+
+/** The feedback buttons never cost an answer its formatting. */
+export async function show(api: SlackApi, place: SlackPlace, page: Page, shown: Shown | undefined, stamp: Stamp) {
+  return write(api, place, page, shown, stamp).catch((error: unknown) => {
+    if (!page.isRateable || !hasCode(error, BLOCKS_REFUSED)) throw error;
+    return write(api, place, { ...page, isRateable: false }, shown, stamp);
+  });
 }
 
 export async function remove(api: SlackApi, place: SlackPlace, shown: Shown): Promise<void> {

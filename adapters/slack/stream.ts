@@ -2,6 +2,7 @@ import { hasCode, troubleOf } from "../../lib/contract/errors.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import { moved, type SlackApi } from "./api.ts";
 import { tag } from "./body.ts";
+import { feedbackBlock } from "./feedback.ts";
 import type { SlackPlace } from "./place.ts";
 import { chunksFor, closed, tasksFit } from "./tasks.ts";
 
@@ -57,7 +58,8 @@ export async function extendStream(api: SlackApi, channel: string, page: Page, s
   try {
     if (stops) {
       const last = chunksFor(text, progress && closed(progress), shown.progress);
-      await api.call("chat.stopStream", { channel, ts, chunks: last, metadata: tag(stamp) });
+      const blocks = canAppend && page.isRateable ? [feedbackBlock(stamp.reference)] : undefined;
+      await api.call("chat.stopStream", { channel, ts, chunks: last, blocks, metadata: tag(stamp) });
     } else if (chunks) await api.call("chat.appendStream", { channel, ts, chunks });
     return { ...sent, streaming: !stops, renewAt };
   } catch (error) {

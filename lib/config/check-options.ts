@@ -122,6 +122,7 @@ const adapterOptions = z.strictObject({
   handOff: z
     .union([z.strictObject({ user: platformId }), z.strictObject({ role: platformId })], "must be { user } or { role }")
     .optional(),
+  feedback: z.boolean().optional(),
   gateway: z.boolean().optional(),
   cors: cors.optional(),
   formatError: callback,

@@ -254,6 +254,8 @@ export interface AdapterOptions<A = AdapterFactory> {
   allowBots?: string[];
   /** Ids of channels that every full member of the workspace may read, and so search from anywhere in it. */
   sharedChannels?: string[];
+  /** Whether people may rate answers. Default: true. */
+  feedback?: boolean;
   /** Gives the agent a `hand_off` tool, which notifies this person or role. */
   handOff?: Ping;
   /** Whether to hold the platform's socket, if it has one. Default: true. */

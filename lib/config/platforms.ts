@@ -30,6 +30,7 @@ export interface Platform {
   typingStatus: TypingStatusFunction | false;
   autoRespond: string[];
   autoRespondSettings: AutoRespondSettings | undefined;
+  feedback: boolean;
   gateway: boolean;
   streaming: boolean;
   updateIntervalMs: number | undefined;
@@ -100,9 +101,9 @@ export async function createPlatforms(
   const { chatOptions, handlers } = bot.channels;
   const platforms: Platforms = new Map();
   for (const [name, options] of adapterEntries(bot)) {
-    const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [] } = options;
+    const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [], feedback = true } = options;
     const autoRespondSettings = autoRespondOf?.(name);
-    const admits = { autoRespond, autoRespondSettings, bots, reactions: Boolean(handlers?.onReaction) };
+    const admits = { autoRespond, autoRespondSettings, bots, reactions: Boolean(handlers?.onReaction), ratings: feedback };
     const adapter = await options.adapter.create({
       ...services,
       name,
@@ -130,6 +131,7 @@ export async function createPlatforms(
       handOff: options.handOff,
       autoRespond,
       autoRespondSettings,
+      feedback,
       gateway: options.gateway ?? true,
       streaming: streaming !== false,
       updateIntervalMs:

@@ -16,5 +16,7 @@ export interface Content {
   file?: { id: string; name: string };
   progress?: Progress | undefined;
   ping?: Ping | undefined;
+  /** It is, or may become, the answer. */
+  isAnswer?: boolean | undefined;
   reply?: ShownReply | undefined;
 }

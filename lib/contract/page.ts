@@ -72,6 +72,8 @@ export interface Page {
   ping?: Ping | undefined;
   /** Only for an adapter that `showsParts`. `text` is then its closing text, and may be empty. */
   reply?: ShownReply | undefined;
+  /** An answer ends here, so far. A platform that has buttons to rate it shows them in the same write. */
+  isRateable?: boolean | undefined;
   /** Its text will not change again. */
   final: boolean;
 }

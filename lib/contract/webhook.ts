@@ -1,6 +1,7 @@
 import type { ChannelRef } from "./directory.ts";
 import type { Host } from "./host.ts";
 import type { Message, Place } from "./message.ts";
+import type { Rating } from "./rating.ts";
 
 export interface Webhook {
   method: string;
@@ -15,6 +16,8 @@ export interface Received<P extends Place = Place> {
   message?: Message<P> | undefined;
   /** For a platform that sends several messages in one webhook: those after the first. */
   more?: Message<P>[] | undefined;
+  /** It is stored before `message`, which may be the same reaction for a handler. */
+  rating?: Rating | undefined;
   /** A channel that this delivery shows to be a group DM, whether or not it holds a message for the bot. */
   privateChannel?: ChannelRef | undefined;
   /** The acknowledgement's JSON body. It is sent only once the message is stored. */
@@ -49,4 +52,6 @@ export interface Admits {
   bots: string[];
   /** Whether a handler wants reactions. Those of bots never pass. */
   reactions: boolean;
+  /** Whether people may rate answers. */
+  ratings?: boolean;
 }

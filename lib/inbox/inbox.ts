@@ -3,6 +3,7 @@ import type { Platform } from "../config/platforms.ts";
 import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
 import { isText, type Message } from "../contract/message.ts";
+import type { Rating } from "../contract/rating.ts";
 import type { Received } from "../contract/webhook.ts";
 import type { Privacy } from "../policy/privacy.ts";
 import { REASONS, SWITCHED_OFF } from "../reply/notices.ts";
@@ -16,6 +17,7 @@ import { sleep, within } from "../support/time.ts";
 import type { Capacity, Seat } from "../turn/capacity.ts";
 import type { Turns } from "../turn/lane.ts";
 import type { Recovery } from "../turn/recovery.ts";
+import type { RateParts } from "./rate.ts";
 import { tellUnstored } from "./tell.ts";
 
 /** Both platforms give up on an acknowledgement after three seconds. */
@@ -31,7 +33,7 @@ export interface Answer {
 
 export type Inbox = (platform: Platform, received: Received, host: Host) => Promise<Answer>;
 
-export interface InboxParts {
+export interface InboxParts extends RateParts {
   settings: Pick<Settings, "handlers" | "onAction" | "userName" | "threadReplies">;
   store: Pick<Store, "accept" | "isWaiting">;
   coordinator: Coordinator;
@@ -132,10 +134,28 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     return storing;
   }
 
-  return async (platform, { message: given, privateChannel, ack, mayRepeat = false, isLastTry, decline }, host) => {
+  async function storeRating(platform: Platform, rating: Rating, host: Host): Promise<Answer> {
+    const storing = import("./rate.ts").then(({ rate }) => rate(parts, platform, rating));
+    const asking = storing.then((isStored) => isStored && rating.askForComment?.());
+    host.waitUntil(asking.catch((error) => log.warn("A rating was not stored, or its form not shown", { error })));
+    return within(STORE_WITHIN_MS, "Storing the rating", storing).then(
+      (isStored) => ({ status: 200, isIgnored: !isStored }),
+      () => ({ status: 503 }),
+    );
+  }
+
+  return async (
+    platform,
+    { rating, message: given, privateChannel, ack, mayRepeat = false, isLastTry, decline },
+    host,
+  ) => {
     // Before the message, so that no words are stored where the operator could read them.
     const noting = privateChannel && privacy.notePrivate(platform.name, privateChannel);
     if (noting) host.waitUntil(noting.catch((error) => log.warn("A group DM was not noted as private", { error })));
+    if (rating && platform.feedback) {
+      const rated = (await isInTime(noting)) ? await storeRating(platform, rating, host) : { status: 503 as const };
+      if (!given || rated.status !== 200) return rated;
+    }
     if (!given || (given.action && !settings.onAction))
       return (await isInTime(noting)) ? { status: 200, body: ack } : { status: 503 };
     const isOff = handlerFor(settings, given) === false;

@@ -25,6 +25,8 @@ export interface SavedDelivery {
 
 export interface DeliveryOptions extends SurfaceOptions {
   plain: boolean;
+  /** People may rate answers. */
+  feedback?: boolean;
   updateIntervalMs?: number | undefined;
   /** Replaces text that the platform refuses in every form. */
   refusalNotice: string;
@@ -253,7 +255,7 @@ export class Delivery {
     const { adapter, plain: plainByDefault } = this.#options;
     const styleFor = (plain: boolean | undefined, streaming: boolean) =>
       adapter.style(this.#surface.place, { plain: plain ?? plainByDefault, streaming });
-    const post = new Post(saved, styleFor);
+    const post = new Post(saved, styleFor, this.#options.feedback);
     this.#posts.set(post.key, post);
     return post;
   }

@@ -60,8 +60,10 @@ export class Post {
   #isRenewing = false;
   #paginator: Paginator | undefined;
   readonly #styleFor: StyleFor;
+  readonly #mayBeRated: boolean;
 
-  constructor(saved: SavedPost, styleFor: StyleFor) {
+  constructor(saved: SavedPost, styleFor: StyleFor, mayBeRated = false) {
+    this.#mayBeRated = mayBeRated;
     this.key = saved.key;
     this.isAdopted = saved.isAdopted;
     this.shown = saved.shownIds.map((id) => ({ id }));
@@ -76,6 +78,7 @@ export class Post {
 
   append(text: string): void {
     this.content.text += text;
+    this.content.isAnswer = true;
     // That of a turn which was put off had been closed.
     this.final = this.#delivered = false;
     this.#wasLive = true;
@@ -127,7 +130,7 @@ export class Post {
   }
 
   #pages(): Page[] {
-    const { text, card, panel, progress, ping, reply } = this.content;
+    const { text, card, panel, progress, ping, reply, isAnswer } = this.content;
     const { style, final } = this;
     if (reply) return [{ text, plain: style.plain, reply, final }];
     if ((card || panel) && !this.#isCardRefused) {
@@ -154,6 +157,10 @@ export class Post {
       const standIn = style.format(progressText(progress), false);
       pages[0] = { ...(pages[0] ?? { text: "", plain: false, final }), progress, progressText: standIn };
     }
+    const last = pages.at(-1);
+    // The platform may have refused the buttons, so the simplest form has none.
+    const isRateable = this.#mayBeRated && isAnswer && Boolean(text.trim()) && this.#plainFrom === undefined;
+    if (last && isRateable) pages[pages.length - 1] = { ...last, isRateable };
     return pages;
   }
 

@@ -27,6 +27,9 @@ export interface Redo {
   of: string;
   /** The platform's ids of the messages whose words it repeats. */
   ids: string[];
+  /** For a resend: the turn that wrote the answer, and the messages that show a part of it, which are completed. */
+  answerOf?: string;
+  partIds?: string[] | undefined;
 }
 
 /** Its fields are stored as JSON, so `control` and `standing` keep their names. */

@@ -116,6 +116,7 @@ export function openTurn(
   const delivery: Delivery = new Delivery({
     adapter: platform.adapter,
     plain: platform.plain,
+    feedback: platform.feedback,
     updateIntervalMs: platform.updateIntervalMs,
     search: { reference: turn.reference, after: conversation.shownUpTo },
     streamsAlone: platform.streaming && question.kind !== "reaction",

@@ -12,12 +12,20 @@ import { scopeFor } from "./scopes.ts";
 import { signalMethods } from "./signal-methods.ts";
 import type { FakeSocket } from "./socket.ts";
 import { streamMethods } from "./stream-methods.ts";
+import { viewMethods } from "./views.ts";
 import type { App, Workspace } from "./workspace.ts";
 
 const RESPONSE_URL = "response_url";
-const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata", "prompts"]);
+const JSON_ENCODED_FIELDS = new Set(["blocks", "chunks", "files", "metadata", "prompts", "view"]);
 const methods = new Map<string, (workspace: Workspace, args: Fields) => object>(
-  Object.entries({ ...chatMethods, ...streamMethods, ...signalMethods, ...fileMethods, ...readMethods }),
+  Object.entries({
+    ...chatMethods,
+    ...streamMethods,
+    ...signalMethods,
+    ...fileMethods,
+    ...readMethods,
+    ...viewMethods,
+  }),
 ).set("apps.uninstall", (workspace, args) => {
   checkClient(workspace.app, args);
   workspace.tokens.end("account_inactive");

@@ -60,7 +60,8 @@ export function readContent(args: Unchecked<ChatPostMessageArguments>): Content 
   const live = isPlain ? fallback : withoutCode(fallback);
   const pings = ENCODED_GROUP_MENTION.test(live) || (linksNames && BARE_GROUP_MENTION.test(live));
   if (!blocks) return { text: fallback, fallback, format: isPlain ? "plain" : "mrkdwn", blocks, pings };
-  const format = blocks.some((block) => block.type === "markdown") ? "markdown" : "mrkdwn";
+  const isLiteral = blocks.some(isFeedback) && blocks.every((block) => isFeedback(block) || block.type === "rich_text");
+  const format = blocks.some((block) => block.type === "markdown") ? "markdown" : isLiteral ? "plain" : "mrkdwn";
   return { text: textOfBlocks(blocks), fallback, format, blocks, pings: pings || blocksPing(blocks) };
 }
 
@@ -84,6 +85,11 @@ export function readMetadata(metadata: unknown): Fields | undefined {
   ensure(typeof metadata.event_type === "string" && isFields(metadata.event_payload), "invalid_metadata_schema");
   return metadata;
 }
+
+export const feedbackButtonsOf = (blocks: unknown) =>
+  descendants(blocks).find(({ type }) => type === "feedback_buttons");
+
+export const isFeedback = (block: Fields) => block.type === "context_actions" && Boolean(feedbackButtonsOf(block));
 
 export const buttonsOf = (blocks: unknown) => descendants(blocks).filter(({ type }) => type === "button");
 
@@ -109,7 +115,7 @@ export function notifiedBy({ fallback, format, blocks = [] }: Content): string[]
 
 /** Labels are left out, as they are observed apart. */
 export const textOfBlocks = (blocks: Fields[]) =>
-  descendants(blocks.filter(({ type }) => type !== "actions"))
+  descendants(blocks.filter((block) => block.type !== "actions" && !isFeedback(block)))
     .flatMap((node) => (typeof node.text === "string" ? node.text : []))
     .join("\n");
 
@@ -127,6 +133,10 @@ function isValidBlock(block: Fields): boolean {
   if (block.type === "markdown") return typeof block.text === "string" && block.text !== "";
   if (block.type === "section" && !isFields(block.text) && !Array.isArray(block.fields)) return false;
   if (block.type === "header" && labelOf(block).length > MAX_HEADER_CHARS) return false;
+  const feedback = feedbackButtonsOf(block);
+  const isWhole = (button: unknown) => isFields(button) && labelOf(button) && button.value;
+  if (feedback && !(isFeedback(block) && isWhole(feedback.positive_button) && isWhole(feedback.negative_button)))
+    return false;
   const buttons = buttonsOf(block);
   const actionIds = buttons.flatMap((button) => button.action_id ?? []);
   if (buttons.length > MAX_BUTTONS || new Set(actionIds).size < actionIds.length) return false;

@@ -1,8 +1,8 @@
 import type { ReactionAddedEvent, SlackEvent } from "@slack/web-api";
 import { SHORTCUT } from "../../adapters/slack/interactions.ts";
 import type { ClickOptions, ObservedMessage, ReactOptions, Sent } from "../platform/types.ts";
-import { type Fields, type Part, randomHex } from "../platform/values.ts";
-import { choicesOf } from "./content.ts";
+import { type Fields, isFields, type Part, randomHex } from "../platform/values.ts";
+import { choicesOf, feedbackButtonsOf } from "./content.ts";
 import type { SlackWebhooks } from "./webhooks.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -73,6 +73,17 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
   function click(message: ObservedMessage, label: string, options: ClickOptions = {}): Sent {
     const action = choicesOf(message.raw.blocks).find((each) => each.label === label)?.action;
     if (!action) throw new Error(`The message has no button "${label}". It has: ${message.buttons.join(", ")}`);
+    return press(message, action, options);
+  }
+
+  function rate(message: ObservedMessage, verdict: "good" | "bad", options: ClickOptions = {}): Sent {
+    const { type, action_id, ...buttons } = feedbackButtonsOf(message.raw.blocks) ?? {};
+    const button = buttons[verdict === "good" ? "positive_button" : "negative_button"];
+    if (!isFields(button)) throw new Error("The message has no feedback buttons.");
+    return press(message, { type, action_id, text: button.text, value: button.value }, options);
+  }
+
+  function press(message: ObservedMessage, action: Fields, options: ClickOptions): Sent {
     const { id, channel, thread, ephemeral } = message;
     return interact(message, options, (actionTs) => ({
       type: "block_actions",
@@ -123,5 +134,5 @@ export function createSlackGestures(workspace: Workspace, webhooks: SlackWebhook
 
   const sessionStatus = (where: Sent) => workspace.sessions.get(`${where.channel}:${rootOf(where)}`);
   const titleOf = (where: Sent) => workspace.titles.get(`${where.channel}:${rootOf(where)}`);
-  return { click, askAbout, openDm, react, pressStop, sessionStatus, titleOf };
+  return { click, rate, askAbout, openDm, react, pressStop, sessionStatus, titleOf };
 }

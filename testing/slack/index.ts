@@ -6,6 +6,7 @@ import { createSlackAdmin } from "./oauth.ts";
 import { createSlackPeople } from "./people.ts";
 import { createSlackSocket, type FakeSocket } from "./socket.ts";
 import { endStream } from "./stream-methods.ts";
+import { createSlackForms } from "./views.ts";
 import { createSlackWebhooks } from "./webhooks.ts";
 import { App, slackId, Workspace } from "./workspace.ts";
 
@@ -23,6 +24,12 @@ export interface FakeSlack extends FakePlatform {
   groupDm(text: string, options?: MessageOptions): Sent;
   /** Uses the shortcut in that message's menu. */
   askAbout(message: Sent | ObservedMessage, options?: ClickOptions): Sent;
+  /** Presses one of the feedback buttons under an answer. */
+  rate(message: ObservedMessage, verdict: "good" | "bad", options?: ClickOptions): Sent;
+  /** The label of the text field in the form that the person has open, if they have one. */
+  openForm(user?: string): string | undefined;
+  /** Types in that field, and sends the form. */
+  submitForm(text: string, user?: string): Sent;
   /** Opens the DM with the bot, without writing. */
   openDm(): Sent;
   /** Presses the stop button of that thread, which also halts the bot's streams there. */
@@ -96,6 +103,7 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     socket,
     ...createSlackPeople(workspace, webhooks),
     ...createSlackGestures(workspace, webhooks),
+    ...createSlackForms(workspace, webhooks),
     ...createSlackChanges(workspace, webhooks),
     ...createSlackAdmin(workspace, webhooks),
     ...transcript.observers(),

@@ -80,6 +80,8 @@ export class Workspace {
   readonly channelNames = new Map<string, string>();
   /** By the last segment of their response URL. */
   readonly commands = new Map<string, CommandInvocation>();
+  /** The modal that each person has open. */
+  readonly forms = new Map<string, Fields>();
   /** Members, by the id of their user group. */
   readonly groups = new Map<string, Set<string>>();
   /** The people who have acted in each channel. */

@@ -2,6 +2,7 @@ import { Compass } from "lucide-react";
 import { SWRConfig, type SWRConfiguration } from "swr";
 import { Route, Router, Switch } from "wouter";
 import { ApprovalsView, AuditView } from "./audit.tsx";
+import { FeedbackView } from "./feedback.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OverviewView } from "./overview.tsx";
 import { useSession } from "./session.ts";
@@ -25,6 +26,7 @@ export function App() {
           <Navigation />
           <Switch>
             <Route path="/" component={OverviewView} />
+            <Route path="/feedback" component={FeedbackView} />
             <Route path="/why" component={WhyView} />
             <Route path="/turns" component={TurnsView} />
             <Route path="/turns/:reference" component={TurnView} />

@@ -1,6 +1,5 @@
 import { Table2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import type { Figures, Overview } from "../../lib/store/console/views.ts";
 import { IconButton } from "../components/button.tsx";
 import { theme } from "../components/theme.ts";
 import { dateFormat, moment } from "./format.ts";
@@ -11,7 +10,7 @@ import { Panel } from "./view.tsx";
 const HOUR_MS = 3_600_000;
 const [clock, day] = [dateFormat({ hour: "numeric" }), dateFormat({ month: "short", day: "numeric" })];
 
-export interface ChartSpec {
+export interface ChartSpec<Figures> {
   title: string;
   shape: "bars" | "lines";
   series: { name: string; color: string; isDashed?: boolean; read(figures: Figures): number | undefined }[];
@@ -19,23 +18,29 @@ export interface ChartSpec {
   /** For the axis, where there is less room. */
   formatShort?(value: number): string;
   isWhole: boolean;
+  /** Where the axis ends. Left out: above the highest value. */
+  most?: number;
 }
 
-type Point = Overview["points"][number];
+type Point = { at: number };
 
 // Steps begin on whole UTC hours, which in some zones is just before midnight. Their middle has the right date.
 const tickOf = ({ at }: Point, stepMs: number) => (stepMs === HOUR_MS ? clock(at) : day(at + stepMs / 2));
 const labelOf = (point: Point, stepMs: number) => (stepMs < 24 * HOUR_MS ? moment(point.at) : tickOf(point, stepMs));
 
-interface ChartProps {
-  spec: ChartSpec;
-  overview: Overview;
+interface ChartProps<Figures> {
+  spec: ChartSpec<Figures>;
+  course: { stepMs: number; points: (Figures & Point)[]; sum: Figures };
 }
 
-function Canvas({ spec, overview, onHover }: ChartProps & { onHover(index: number | undefined): void }) {
+function Canvas<Figures>({
+  spec,
+  course,
+  onHover,
+}: ChartProps<Figures> & { onHover(index: number | undefined): void }) {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const { points, stepMs } = overview;
+    const { points, stepMs } = course;
     let remove: (() => void) | undefined;
     function draw() {
       remove?.();
@@ -57,22 +62,24 @@ function Canvas({ spec, overview, onHover }: ChartProps & { onHover(index: numbe
       unsubscribe();
       remove?.();
     };
-  }, [spec, overview, onHover]);
+  }, [spec, course, onHover]);
   return (
     <div ref={host} className="canvas" role="img" aria-label={`${spec.title} over time. The table has the figures.`} />
   );
 }
 
-export function Chart({ spec, overview }: ChartProps) {
+export function Chart<Figures>({ spec, course }: ChartProps<Figures>) {
   const { title, series, format } = spec;
-  const { points, stepMs, sum } = overview;
+  const { points, stepMs, sum } = course;
   const [isTable, setTable] = useState(false);
   const [hovered = -1, setHovered] = useState<number>();
   const point = points[hovered];
   const shown = (value: number | undefined) => (value === undefined ? "–" : format(value));
-  const columns: Column<Point>[] = [
+  const columns: Column<Figures & Point>[] = [
     { name: "Time", cell: (each) => labelOf(each, stepMs) },
-    ...series.map(({ name, read }): Column<Point> => ({ name, kind: "number", cell: (each) => shown(read(each)) })),
+    ...series.map(
+      ({ name, read }): Column<Figures & Point> => ({ name, kind: "number", cell: (each) => shown(read(each)) }),
+    ),
   ];
   return (
     <Panel
@@ -96,7 +103,7 @@ export function Chart({ spec, overview }: ChartProps) {
           <Table label={title} columns={columns} rows={points.toReversed()} keyOf={({ at }) => at} />
         </div>
       ) : (
-        <Canvas spec={spec} overview={overview} onHover={setHovered} />
+        <Canvas spec={spec} course={course} onHover={setHovered} />
       )}
       <ul className="legend">
         {series.map(({ name, color, read }) => (

@@ -9,6 +9,7 @@ import {
   Settings2,
   ShieldCheck,
   SlidersHorizontal,
+  ThumbsUp,
 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { Button } from "../components/button.tsx";
@@ -20,6 +21,7 @@ import { signOut } from "./session.ts";
 
 const PLACES = [
   { path: "/", label: "Overview", icon: ChartColumn },
+  { path: "/feedback", label: "Feedback", icon: ThumbsUp },
   { path: "/why", label: "Why no answer?", icon: Search },
   { path: "/turns", label: "Turns", icon: List },
   { path: "/failures", label: "Failures", icon: CircleAlert },

@@ -1,23 +1,17 @@
 import { ChartColumn } from "lucide-react";
 import type { Figures, Overview } from "../../lib/store/console/views.ts";
 import { Notice } from "../components/notice.tsx";
-import { SegmentedControl } from "../components/segmented-control.tsx";
 import { Chart, type ChartSpec } from "./chart.tsx";
-import { Loaded, useAdmin, useQuery } from "./data.tsx";
+import { Loaded, useAdmin, withQuery } from "./data.tsx";
 import { compact, count, duration, money, percent } from "./format.ts";
+import { useRange } from "./range.tsx";
 import { Trouble } from "./system.tsx";
 import { Empty, Facts, View } from "./view.tsx";
-
-const RANGES = [
-  { value: "day", label: "24 hours" },
-  { value: "week", label: "7 days" },
-  { value: "month", label: "30 days" },
-];
 
 const [MAIN, SOFT] = ["var(--chart-main)", "var(--chart-soft)"];
 const COUNTED = { shape: "bars", format: count, formatShort: compact, isWhole: true } as const;
 
-const latency = (title: string, name: "firstText" | "total"): ChartSpec => ({
+const latency = (title: string, name: "firstText" | "total"): ChartSpec<Figures> => ({
   ...{ title, shape: "lines", format: duration, isWhole: true },
   series: [
     { name: "Median", color: MAIN, read: (figures) => figures[name]?.medianMs },
@@ -25,7 +19,7 @@ const latency = (title: string, name: "firstText" | "total"): ChartSpec => ({
   ],
 });
 
-const CHARTS: ChartSpec[] = [
+const CHARTS: ChartSpec<Figures>[] = [
   {
     ...COUNTED,
     title: "Turns",
@@ -47,7 +41,7 @@ const CHARTS: ChartSpec[] = [
   },
 ];
 
-const SPEND: ChartSpec = {
+const SPEND: ChartSpec<Figures> = {
   ...{ title: "Spend", shape: "bars", format: money, isWhole: false },
   series: [{ name: "Cost", color: MAIN, read: ({ costUsd }) => costUsd }],
 };
@@ -78,26 +72,13 @@ function Totals({ sum }: { sum: Figures }) {
 }
 
 export function OverviewView() {
-  const [query, setQuery] = useQuery();
-  const range = RANGES.find(({ value }) => value === query.range)?.value ?? "day";
-  const utcOffset = Math.round(-new Date().getTimezoneOffset() / 60);
-  const overview = useAdmin<Overview>(`console/overview?range=${range}&utcOffset=${utcOffset}`, {
+  const { parameters, picker } = useRange("day");
+  const overview = useAdmin<Overview>(withQuery("console/overview", parameters), {
     keepPreviousData: true,
     followsWhile: ({ isBehind }) => isBehind,
   });
   return (
-    <View
-      title="Overview"
-      description="Finished turns, by when they began."
-      actions={
-        <SegmentedControl
-          label="Range"
-          options={RANGES}
-          value={range}
-          onChange={(chosen) => setQuery({ range: chosen })}
-        />
-      }
-    >
+    <View title="Overview" description="Finished turns, by when they began." actions={picker}>
       <Trouble />
       <Loaded from={overview}>
         {(data) => (
@@ -108,7 +89,7 @@ export function OverviewView() {
                 <Totals sum={data.sum} />
                 <div className="charts">
                   {[...CHARTS, ...(data.sum.costUsd ? [SPEND] : [])].map((spec) => (
-                    <Chart key={spec.title} spec={spec} overview={data} />
+                    <Chart key={spec.title} spec={spec} course={data} />
                   ))}
                 </div>
               </>

@@ -10,6 +10,7 @@ export interface Drawing {
   ticks: string[];
   format(value: number): string;
   isWhole: boolean;
+  most?: number;
   onHover(index: number | undefined): void;
 }
 
@@ -33,7 +34,7 @@ const stacked = (series: Drawing["series"]) =>
 const WHOLE_STEPS = Array.from({ length: 15 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 
 /** Draws into `host`, follows its width, and returns the way to remove it. */
-export function plot(host: HTMLElement, { shape, series, ticks, format, isWhole, onHover }: Drawing): () => void {
+export function plot(host: HTMLElement, { shape, series, ticks, format, isWhole, most, onHover }: Drawing): () => void {
   const layers = shape === "bars" ? stacked(series) : series;
   const axis = {
     stroke: resolve(host, "var(--muted)"),
@@ -50,7 +51,7 @@ export function plot(host: HTMLElement, { shape, series, ticks, format, isWhole,
       hooks: { setCursor: [({ cursor }) => onHover(cursor.idx ?? undefined)] },
       scales: {
         x: { time: false, range: [-0.5, ticks.length - 0.5] },
-        y: { range: (_chart, _least, most) => [0, most * 1.08 || 1] },
+        y: { range: (_chart, _least, highest) => [0, (most ?? highest) * 1.08 || 1] },
       },
       axes: [
         {

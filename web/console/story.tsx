@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Story, StoryTurn } from "../../lib/operate/why/story.ts";
 import { Notice } from "../components/notice.tsx";
 import { Loaded, useAdmin, withQuery } from "./data.tsx";
+import { TurnRatings } from "./feedback.tsx";
 import { duration, exactMoment, money } from "./format.ts";
 import { Hidden, placeOf, Status } from "./labels.tsx";
 import { Redo } from "./redo.tsx";
@@ -68,6 +69,7 @@ function Turn({ turn, isSettled, onRedone }: { turn: StoryTurn; isSettled: boole
           <Words text={turn.answer} />
         </div>
       )}
+      <TurnRatings reference={turn.reference} />
     </Panel>
   );
 }

@@ -2,7 +2,7 @@ import { isLasting, rateLimitWaitMs } from "../../../lib/contract/errors.ts";
 import type { Log } from "../../../lib/contract/host.ts";
 import type { Listening } from "../../../lib/contract/listener.ts";
 import type { Message } from "../../../lib/contract/message.ts";
-import type { Admits } from "../../../lib/contract/webhook.ts";
+import type { Rating } from "../../../lib/contract/rating.ts";
 import { backoffMs, retrying } from "../../../lib/support/time.ts";
 import type { DiscordApi } from "../api.ts";
 import { isEmpty } from "../content.ts";
@@ -11,11 +11,12 @@ import type { DiscordPlace } from "../place.ts";
 import type { Normalisers } from "../receive.ts";
 import type { State } from "./state.ts";
 
+const RATING_TRIES = 5;
+
 export interface Services extends Normalisers {
   api: DiscordApi;
   botToken: string;
   log: Log;
-  admits: Admits;
 }
 
 /** What the parts of the client share for as long as this instance listens. */
@@ -59,6 +60,14 @@ export async function store(context: Context, id: string, read: Read, mayRepeat:
   let tries = 0;
   // A delivery that failed may have been stored all the same.
   await retry(context, "Storing a Discord message", () => deliver(message, tries++ > 0 || mayRepeat));
+}
+
+/** It gives up in the end, as a rating is not worth a socket that falls behind. */
+export async function storeRating(context: Context, rating: Rating): Promise<void> {
+  async function accept() {
+    if ((await context.accept({ rating })).status !== 200) throw new Error("The rating was not stored");
+  }
+  await retry(context, "Storing a rating", accept, RATING_TRIES).catch(() => context.signal.throwIfAborted());
 }
 
 export function deliverEvent(context: Context, event: MessageEvent, mayRepeat: boolean): Promise<void> {

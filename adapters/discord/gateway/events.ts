@@ -5,13 +5,14 @@ import { looseList, type Reads } from "../../../lib/support/fields.ts";
 import { parsePayload } from "../../../lib/support/parse.ts";
 import { isSnowflake, snowflake, timeOf } from "../content.ts";
 import { type DiscordChannel, discordChannel } from "../directory.ts";
-import { type DeletionEvent, normaliseDeletion, type ReactionEvent, readEvent } from "../events.ts";
+import { type DeletionEvent, hearsReactions, normaliseDeletion, type ReactionEvent, readEvent } from "../events.ts";
 import type { MessageEvent } from "../normalise.ts";
 import { type EventName, NO_GUILD } from "../protocol.ts";
+import { ratingOf } from "../ratings.ts";
 import type { Backlog } from "./backlog.ts";
 import { startCatchUp } from "./catch-up.ts";
 import type { Dispatch } from "./connection.ts";
-import { type Context, retry, store } from "./context.ts";
+import { type Context, retry, store, storeRating } from "./context.ts";
 import { serveInteraction } from "./interactions.ts";
 import { guildCreate } from "./plan.ts";
 import { socketUrl } from "./state.ts";
@@ -79,12 +80,15 @@ export function createEventHandler(context: Context, backlog: Backlog) {
     const arrival = { key: `${state.session?.id.slice(0, 12)}-${seq}`, at: Date.now(), seq };
     const read = async () => normaliseReaction?.(event, arrival);
     // In a queue of their own, so that a look-up for one holds back no message.
-    backlog.add(`reactions ${event.channel_id}`, () => store(context, event.message_id, read, mayRepeat));
+    const queue = `reactions ${event.channel_id}`;
+    const rating = context.admits.ratings && ratingOf(event, context.botId);
+    if (rating) backlog.add(queue, () => storeRating(context, rating));
+    if (normaliseReaction) backlog.add(queue, () => store(context, event.message_id, read, mayRepeat));
   }
 
   return ({ name, seq, data }: Dispatch, mayRepeat: boolean): boolean => {
     try {
-      const { message, deletion, reaction } = readEvent(name, data, Boolean(normaliseReaction));
+      const { message, deletion, reaction } = readEvent(name, data, hearsReactions(context.admits));
       if (message) onMessage(message, mayRepeat);
       else if (deletion) onDeletion(deletion, mayRepeat);
       else if (reaction) onReaction(reaction, seq, mayRepeat);

@@ -1,6 +1,7 @@
 import { rateLimitWaitMs } from "../../../lib/contract/errors.ts";
 import { type Listening, onlyChanges } from "../../../lib/contract/listener.ts";
 import { backoffMs, sleep } from "../../../lib/support/time.ts";
+import { hearsReactions } from "../events.ts";
 import type { DiscordPlace } from "../place.ts";
 import { type Backlog, createBacklog } from "./backlog.ts";
 import type { Context, Services } from "./context.ts";
@@ -67,7 +68,7 @@ async function stayConnected(context: Context, backlog: Backlog): Promise<never>
  * listener needs discord.js, which cannot run in a Worker, and starts a new session each time.
  */
 export async function listen(services: Services, listening: Listening<DiscordPlace>): Promise<void> {
-  const state = await restoreState(listening.saved, services.botToken, services.admits.reactions);
+  const state = await restoreState(listening.saved, services.botToken, hearsReactions(services.admits));
   const ended = new AbortController();
   const signal = AbortSignal.any([listening.signal, ended.signal]);
   const backlog = createBacklog(state, signal);

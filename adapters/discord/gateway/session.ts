@@ -1,5 +1,6 @@
 import type { ApplicationFlags, GatewayCloseCodes as Close, GatewaySendPayload } from "discord-api-types/v10";
 import { sleep } from "../../../lib/support/time.ts";
+import { hearsReactions } from "../events.ts";
 import { INTENT, OP } from "../protocol.ts";
 import type { Backlog } from "./backlog.ts";
 import { connect, type Dispatch, type Ending } from "./connection.ts";
@@ -59,7 +60,7 @@ export async function holdSession(context: Context, url: string, backlog: Backlo
     state.identifiedAt = Date.now();
     await context.saveNow();
     state.identifiedAt = Date.now();
-    const intents = intentsFor(withContent, context.admits.reactions);
+    const intents = intentsFor(withContent, hearsReactions(context.admits));
     return { op: OP.Identify, d: { token, intents, properties: PROPERTIES } };
   }
 

@@ -1,13 +1,23 @@
 import type { Bot } from "../../bot.ts";
 import { listActions } from "../../store/console/audit.ts";
+import type { RatingFilter } from "../../store/console/ratings.ts";
 import type { Paging } from "../../store/console/shared.ts";
-import type { Page } from "../../store/console/views.ts";
+import type { Page, Whereabouts } from "../../store/console/views.ts";
 import { type Cell, csvResponse } from "./csv.ts";
-import { viewerOf, visibleRequests } from "./route.ts";
+import { viewerOf, visibleRatings, visibleRequests } from "./route.ts";
 
 const ROWS_IN_BATCH = 1000;
 /** Excel's cells hold 32,767 characters. */
 const INPUT_CHARS = 32_000;
+/** Of a question or an answer. A batch must fit in a Worker's memory. */
+const TEXT_CHARS = 4000;
+
+const WHEREABOUTS = {
+  adapter: (row: Whereabouts) => row.adapter,
+  workspace: (row: Whereabouts) => row.workspaceId,
+  channel: (row: Whereabouts) => row.channelId,
+  is_dm: (row: Whereabouts) => (row.mayBeDM ? "unknown" : row.isDM),
+};
 
 const dateOf = (ms: number | null) => (ms === null ? null : new Date(ms));
 
@@ -40,10 +50,7 @@ export const exportDecisions = (bot: Bot) =>
       status: (row) => row.status,
       requester: (row) => row.requester,
       decided_by: (row) => row.decidedBy,
-      adapter: (row) => row.adapter,
-      workspace: (row) => row.workspaceId,
-      channel: (row) => row.channelId,
-      is_dm: (row) => (row.mayBeDM ? "unknown" : row.isDM),
+      ...WHEREABOUTS,
       reference: (row) => row.reference,
       input: (row) => (row.isInputCut ? `${row.input} [cut]` : row.input),
     },
@@ -55,4 +62,18 @@ export const exportActions = (bot: Bot) =>
     method: (row) => row.method,
     path: (row) => row.path,
     status: (row) => row.status,
+  });
+
+export const exportRatings = (bot: Bot, filter: Omit<RatingFilter, "textChars">) =>
+  exportPages("ratings.csv", (paging) => visibleRatings(bot, { ...filter, ...paging, textChars: TEXT_CHARS }), {
+    rated_at: (row) => dateOf(row.ratedAt),
+    answered_at: (row) => dateOf(row.answeredAt),
+    verdict: (row) => (row.isGood ? "good" : "bad"),
+    rated_by: (row) => row.userId,
+    agent: (row) => row.agent,
+    ...WHEREABOUTS,
+    reference: (row) => row.reference,
+    comment: (row) => row.comment,
+    question: (row) => row.question,
+    answer: (row) => row.answer,
   });

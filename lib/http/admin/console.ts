@@ -4,15 +4,18 @@ import * as z from "zod";
 import type { Bot } from "../../bot.ts";
 import { gatewayState } from "../../inbox/gateway-state.ts";
 import { listeningPlatforms } from "../../inbox/listen.ts";
-import { listActions, TIME_KEY } from "../../store/console/audit.ts";
+import { listActions } from "../../store/console/audit.ts";
 import { readOverview } from "../../store/console/overview.ts";
+import { readFeedback } from "../../store/console/ratings.ts";
+import { stepsOf, TIME_KEY } from "../../store/console/shared.ts";
 import { TURN_STATUSES } from "../../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../../store/console/views.ts";
 import { readWorkload } from "../../store/console/workload.ts";
 import { ownToolNames } from "./policy.ts";
-import { type AdminApp, type AdminEnv, viewerOf, visibleRequests, visibleTurns } from "./route.ts";
+import { type AdminApp, type AdminEnv, viewerOf, visibleRatings, visibleRequests, visibleTurns } from "./route.ts";
 
 const INPUT_CHARS = 4000;
+const PREVIEW_CHARS = 300;
 
 export const text = z.string().regex(/^[^\0]{1,500}$/, "must be up to 500 characters");
 export const limit = z.coerce.number().int().min(1).max(200).default(50);
@@ -35,6 +38,23 @@ const overviewQuery = z.object({
   range: z.enum(["day", "week", "month"], "must be day, week or month").default("day"),
   utcOffset: z.coerce.number().int().min(-12).max(14).default(0),
 });
+const ratingScope = {
+  agent: text.optional(),
+  adapter: text.optional(),
+  channel: text.optional(),
+  dms: z.stringbool("must be true or false").optional(),
+};
+const feedbackQuery = overviewQuery.extend(ratingScope);
+const ratingsQuery = auditQuery.extend({
+  ...ratingScope,
+  verdict: z.enum(["good", "bad"], "must be good or bad").optional(),
+  reference: text.optional(),
+});
+
+function ratingFilterOf(c: Context<AdminEnv>) {
+  const { verdict, channel, dms, ...rest } = queryOf(c, ratingsQuery);
+  return { ...rest, channelId: channel, isDM: dms, isGood: verdict && verdict === "good" };
+}
 
 export function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
   const result = schema.safeParse(c.req.query());
@@ -78,6 +98,18 @@ export function consoleRoutes(app: AdminApp): void {
     const { status, conversation, ...rest } = queryOf(c, turnsQuery);
     return c.json(await visibleTurns(botOf(c), { ...rest, statuses: status, conversationId: conversation }));
   });
+
+  app.get("/console/feedback", async (c) => {
+    const { range, utcOffset, channel, dms, ...rest } = queryOf(c, feedbackQuery);
+    const scope = { ...rest, channelId: channel, isDM: dms };
+    return c.json(await readFeedback(viewerOf(botOf(c)), stepsOf(range, utcOffset), scope));
+  });
+  app.get("/console/ratings", async (c) =>
+    c.json(await visibleRatings(botOf(c), { ...ratingFilterOf(c), textChars: PREVIEW_CHARS })),
+  );
+  app.get("/console/ratings/export", async (c) =>
+    (await import("./console-export.ts")).exportRatings(botOf(c), ratingFilterOf(c)),
+  );
 
   const requests = (isOpen: boolean) => async (c: Context<AdminEnv>) =>
     c.json(await visibleRequests(botOf(c), { ...queryOf(c, auditQuery), isOpen, inputChars: INPUT_CHARS }));

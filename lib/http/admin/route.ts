@@ -2,6 +2,7 @@ import type { Hono } from "hono";
 import type { Bot } from "../../bot.ts";
 import type { Host } from "../../contract/host.ts";
 import { listRequests } from "../../store/console/audit.ts";
+import { listRatings, type RatingFilter } from "../../store/console/ratings.ts";
 import type { Viewer } from "../../store/console/shared.ts";
 import { listTurns, type TurnFilter } from "../../store/console/turns.ts";
 
@@ -24,4 +25,12 @@ export async function visibleTurns(bot: Bot, filter: TurnFilter) {
 export async function visibleRequests(bot: Bot, filter: Parameters<typeof listRequests>[1]) {
   const { rows, next } = await listRequests(viewerOf(bot), filter);
   return { rows: await bot.privacy.veil(rows, (row) => ({ ...row, input: null, isInputCut: false })), next };
+}
+
+export async function visibleRatings(bot: Bot, filter: RatingFilter) {
+  const { rows, next } = await listRatings(viewerOf(bot), filter);
+  return {
+    rows: await bot.privacy.veil(rows, (row) => ({ ...row, comment: null, question: null, answer: null })),
+    next,
+  };
 }

@@ -94,7 +94,7 @@ export class PostsView implements RunView {
   end(closing: string | Content): void {
     const { delivery, reference } = this.#options;
     this.#segment = this.#layOut(true);
-    if (typeof closing === "string") this.#show(closing, true);
+    if (typeof closing === "string") this.#show(closing, true, this.#segment, !this.#run.paused);
     else delivery.set(this.#segment.key, closing, true);
     for (const { turn, ...file } of this.#run.files ?? [])
       if (turn === reference) delivery.set(...postOfFile(file), true);
@@ -102,7 +102,7 @@ export class PostsView implements RunView {
 
   pause(): void {
     this.#segment = this.#layOut(true, true);
-    this.#show(this.#run.begun ?? "", true);
+    this.#show(this.#run.begun ?? "", true, this.#segment, false);
   }
 
   signal(chunk: TypingChunk): void {
@@ -120,12 +120,12 @@ export class PostsView implements RunView {
     }
   }
 
-  #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment): void {
+  #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment, isAnswer = true): void {
     const layout = this.#options.platform.toolDisplay === "grouped" || title ? "grouped" : "timeline";
     // A stream's layout is fixed when it starts, which may be before its first task.
     const hasLayout = tasks.size || title || this.#options.platform.toolDisplay === "timeline";
     const progress: Progress | undefined = hasLayout ? { layout, title, tasks: [...tasks.values()] } : undefined;
-    this.#options.delivery.set(key, { text: text + tail, progress }, final);
+    this.#options.delivery.set(key, { text: text + tail, progress, isAnswer }, final);
   }
 
   /** Shows the steps so far, and returns the segment in which the next words go. */
@@ -149,7 +149,7 @@ export class PostsView implements RunView {
       const closes = (!platform.streaming && !this.#options.delivery.isScarce) || isAboveItsCard;
       if (closes) {
         const isBusy = !isEnding && [...segment.tasks.values()].some((task) => task.status === "in_progress");
-        this.#show("", !isBusy, segment);
+        this.#show("", !isBusy, segment, false);
         segment = start(index + 1);
       }
       for (const [key, content] of posts) this.#options.delivery.set(key, content, true);

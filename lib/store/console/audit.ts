@@ -1,21 +1,8 @@
-import { and, type Column, desc, eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { type Database, rethrow } from "../postgres/index.ts";
 import { adminActions, conversations, requests } from "../tables/core.ts";
-import { botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
+import { botIn, byTime, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
 import type { ActionRow, Page, RequestRow } from "./views.ts";
-
-/** A row's place in its list: a time in microseconds, and its id. */
-export const TIME_KEY = /^(\d{1,16})_([\w.:-]{1,100})$/;
-
-function byTime(time: Column, id: Column, before = "") {
-  const [, micros, lastId] = TIME_KEY.exec(before) ?? [];
-  const until = sql`timestamptz 'epoch' + ${`${micros} microseconds`}::interval`;
-  return {
-    key: sql<string>`(extract(epoch from ${time}) * 1000000)::bigint || '_' || ${id}`,
-    isOnPage: lastId ? sql`${time} <= ${until} and (${time} < ${until} or ${id}::text < ${lastId})` : undefined,
-    order: [desc(time), sql`${id}::text desc`],
-  };
-}
 
 interface RequestFilter extends Paging {
   isOpen: boolean;

@@ -3,17 +3,10 @@ import { rethrow } from "../postgres/index.ts";
 import { functionSchema } from "../sql/index.ts";
 import { BINS } from "../sql/tally.ts";
 import { turnHours } from "../tables/console.ts";
-import { millis, type Viewer } from "./shared.ts";
+import { stepOf, stepsOf, type Viewer } from "./shared.ts";
 import type { Figures, Latency, Overview, Range } from "./views.ts";
 
-const HOUR_MS = 3_600_000;
 const TURNS_IN_STEP = 5000;
-
-const RANGES: Record<Range, { stepHours: number; steps: number }> = {
-  day: { stepHours: 1, steps: 24 },
-  week: { stepHours: 6, steps: 28 },
-  month: { stepHours: 24, steps: 30 },
-};
 
 type Sums = Omit<Figures, "firstText" | "total"> & { firstTextBins: number[]; totalBins: number[] };
 
@@ -61,17 +54,13 @@ async function countTurns({ db }: Viewer): Promise<boolean> {
   return row?.counted === TURNS_IN_STEP;
 }
 
-/** Days begin at midnight, `utcOffsetHours` east of Greenwich. */
 export async function readOverview(viewer: Viewer, range: Range, utcOffsetHours: number): Promise<Overview> {
-  const { stepHours, steps } = RANGES[range];
-  const stepMs = stepHours * HOUR_MS;
-  const now = Date.now();
-  const from = now - ((now + utcOffsetHours * HOUR_MS) % stepMs) - (steps - 1) * stepMs;
+  const steps = stepsOf(range, utcOffsetHours);
+  const { from, stepMs } = steps;
   const isBehind = await countTurns(viewer);
   const rows = await viewer.db
     .select({
-      // The database's clock may be a little ahead of this one.
-      step: sql<number>`least(${steps - 1}, floor((${millis(turnHours.hour)} - ${from}) / ${stepMs}))`,
+      step: stepOf(turnHours.hour, steps),
       turns: sumOf(turnHours.turns),
       answered: sumOf(turnHours.answered),
       failed: sumOf(turnHours.failed),
@@ -86,7 +75,7 @@ export async function readOverview(viewer: Viewer, range: Range, utcOffsetHours:
     .where(and(eq(turnHours.bot, viewer.bot), gte(turnHours.hour, new Date(from))))
     .groupBy(sql`1`)
     .catch(rethrow);
-  const points = Array.from({ length: steps }, (_, step) => ({
+  const points = Array.from({ length: steps.count }, (_, step) => ({
     at: from + step * stepMs,
     ...figuresOf(rows.filter((row) => row.step === step)),
   }));

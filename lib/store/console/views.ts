@@ -90,6 +90,37 @@ export interface Overview {
   isBehind: boolean;
 }
 
+export interface RatingRow extends Whereabouts {
+  id: number;
+  /** That of the turn which answered. */
+  reference: string;
+  agent: string | null;
+  isGood: boolean;
+  /** Who rated. */
+  userId: string;
+  ratedAt: number;
+  answeredAt: number;
+  /** These are null for a DM, unless the operator has switched that on. The last two may be cut. */
+  comment: string | null;
+  question: string | null;
+  answer: string | null;
+}
+
+export interface Verdicts {
+  good: number;
+  bad: number;
+}
+
+export interface Feedback {
+  stepMs: number;
+  /** By when the answers were given. Oldest first, with no gaps. */
+  points: (Verdicts & { at: number })[];
+  sum: Verdicts;
+  /** Those with the most bad ratings first. All of an adapter's DMs are one channel, with empty ids. */
+  agents: (Verdicts & { agent: string | null })[];
+  channels: (Verdicts & Whereabouts)[];
+}
+
 export interface Workload {
   running: number;
   queued: number;

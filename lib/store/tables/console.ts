@@ -1,5 +1,5 @@
-import { bigint, boolean, doublePrecision, integer, primaryKey, text } from "drizzle-orm/pg-core";
-import { moment, threadline } from "./core.ts";
+import { bigint, boolean, doublePrecision, index, integer, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, moment, threadline, turns } from "./core.ts";
 
 const total = (name: string) => bigint(name, { mode: "number" }).notNull();
 
@@ -30,6 +30,9 @@ export const turnHours = threadline.table(
     inputTokens: total("input_tokens"),
     outputTokens: total("output_tokens"),
     costUsd: doublePrecision("cost_usd").notNull(),
+    /** How much of those tokens and that cost belongs to no turn, as that of a transcription does. */
+    outsideTokens: total("outside_tokens").default(0),
+    outsideUsd: doublePrecision("outside_usd").notNull().default(0),
     /** Histograms of the answered turns, with the bins of `lib/store/sql/tally.ts`. */
     firstTextBins: integer("first_text_bins").array().notNull(),
     totalBins: integer("total_bins").array().notNull(),
@@ -44,3 +47,32 @@ export const channelPrivacy = threadline.table("channel_privacy", {
   isPrivate: boolean("is_private"),
   checkedAt: moment("checked_at").notNull().defaultNow(),
 });
+
+/** One person's verdict on one answer. It repeats the turn's agent, place and time, so that the charts need no join. */
+export const ratings = threadline.table(
+  "ratings",
+  {
+    id: bigint("id", { mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
+    turnId: bigint("turn_id", { mode: "number" })
+      .notNull()
+      .references(() => turns.id, { onDelete: "cascade" }),
+    userId: text("user_id").notNull(),
+    bot: text("bot").notNull(),
+    adapter: text("adapter").notNull(),
+    workspaceId: text("workspace_id").notNull(),
+    channelId: text("channel_id").notNull(),
+    isDM: boolean("is_dm").notNull(),
+    /** Null for a handler's own answer. */
+    agent: text("agent"),
+    isGood: boolean("is_good").notNull(),
+    comment: text("comment"),
+    answeredAt: moment("answered_at").notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    uniqueIndex("ratings_of_turn").on(table.turnId, table.userId),
+    index("ratings_latest").on(table.bot, table.createdAt),
+    index("ratings_by_answer_time").on(table.bot, table.answeredAt),
+    index("ratings_of_person").on(table.userId, table.channelId),
+  ],
+);

@@ -123,6 +123,8 @@ export const turns = threadline.table(
     continues: text("continues"),
     /** The names of the tools with side effects that its run had begun. */
     sideEffects: jsonb("side_effects"),
+    /** For one that left its question unanswered: the turn that made up for that, or `operator` if they dismissed it. */
+    dealtWithBy: text("dealt_with_by"),
     /** The edits and deletions that arrived while it ran, by message id. */
     amendments: jsonb("amendments"),
     createdAt: createdAt(),
@@ -273,6 +275,11 @@ export const requests = threadline.table(
     requester: text("requester").notNull(),
     status: text("status", { enum: ["open", "approved", "denied", "answered", "expired", "cancelled"] }).notNull(),
     decidedBy: text("decided_by"),
+    /** As they were called then. */
+    requesterName: text("requester_name"),
+    decidedByName: text("decided_by_name"),
+    /** What became of an approved call. Null while that is not known. */
+    result: text("result", { enum: ["succeeded", "failed", "unknown", "not_run"] }),
     askedAt: moment("asked_at").notNull(),
     expiresAt: moment("expires_at").notNull(),
     decidedAt: moment("decided_at"),

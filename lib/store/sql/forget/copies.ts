@@ -125,6 +125,7 @@ declare
     select from threadline.messages where conversation_id = conversation.id and turn_id = t.id and role = 'user' and not hidden);
 begin
   update threadline.turns set trace = strike(trace, null), is_forgotten = true where id = t.id;
+  update threadline.ratings set comment = null where turn_id = t.id;
   perform strike_run(run, conversation, null), blank_checkpoint(t.id);
   update threadline.messages set
     text = case when is_shared then strike_text(text, words) else '' end, hidden = hidden or not is_shared
@@ -196,6 +197,7 @@ begin
     elsif words <> '{}' then
       update threadline.turns set trace = strike(trace, words) where id = (r.turn).id and trace <> strike(trace, words);
       perform strike_run(r.run, conversation, words);
+      update threadline.ratings set comment = strike_text(comment, words) where turn_id = (r.turn).id and comment is not null;
       update threadline.messages set text = strike_text(text, words), details = strike(details, words)
       where conversation_id = conversation.id and turn_id = (r.turn).id and (role = 'assistant' or ${has(details.proactive)})
         and held(text || details::text, words) <> '{}';

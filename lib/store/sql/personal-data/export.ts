@@ -168,6 +168,16 @@ const SOURCES = [
       "from threadline.budgets where starts_with(key, its_bot || '/user/') and regexp_replace(key, '^([^/]*/){4}', '') = subject",
     ),
   ].join("\n"),
+  scan({
+    table: "ratings",
+    key: { id: "bigint" },
+    isFull,
+    each: `if r.user_id = person and r.bot || '/' || r.adapter || '/' = in_scope then ${add(
+      "'rating'",
+      "r.created_at, conversation_id, reference, r.comment, jsonb_build_object('isGood', r.is_good)",
+      "from threadline.turns where id = r.turn_id",
+    )} end if;`,
+  }),
 ];
 
 const exportRecord = `

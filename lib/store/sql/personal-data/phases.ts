@@ -20,6 +20,7 @@ const r = {
 };
 
 const BATCH = 1000;
+const RATED_IN_SCOPE = "bot || '/' || adapter || '/' = in_scope";
 
 /** The first test of a row, which is cheap. */
 const mayName = (text: string) => `${text} ~ by_name or strpos(${text}, '"' || person || '"') > 0`;
@@ -52,6 +53,9 @@ export const PHASES = {
       perform mark(job.id, 'name', r.name), mark(job.id, 'workspace', split_part(r.workspace_key, '/', 3));
     end loop;
     delete from threadline.web_preferences where user_id = person and ${inScope("channel_key")};
+    for r in delete from threadline.ratings where user_id = person and ${RATED_IN_SCOPE} returning workspace_id loop
+      perform mark(job.id, 'workspace', r.workspace_id);
+    end loop;
     delete from threadline.web_todos where user_id = person and ${inScope("channel_key")};
     ${discardUploads("job.bot", `user_id = person and ${inScope("channel_key")}`)}
     update threadline.early_events set message = jsonb_build_object(${key(early.sentAt)}, ${json(early.sentAt)})
@@ -244,6 +248,8 @@ export const PHASES = {
   }),
 
   notes: `
+    update threadline.ratings set comment = redact_text(comment, who_in(who, (select conversation_id from threadline.turns where id = turn_id)))
+    where ${RATED_IN_SCOPE} and comment ~ by_name;
     update threadline.web_todos set text = redact_text(text, who_in(who, channel_key))
     where ${inScope("channel_key")} and text ~ by_name;
     update threadline.web_preferences set draft = redact(draft, who_in(who, channel_key))

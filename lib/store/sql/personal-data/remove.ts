@@ -100,6 +100,8 @@ begin
   perform mark(job, 'shown', shown #>> '{}') from jsonb_path_query(t.shown_ids, '$[*]') shown;
   perform bury(job, key) from threadline.messages where conversation_id = conversation and turn_id = turn and role <> 'context';
   update threadline.turns set trace = null, checkpoint = null, amendments = null, shown_ids = null where id = turn;
+  -- A comment may repeat the question or the answer.
+  update threadline.ratings set comment = null where turn_id = turn and comment is not null;
 
   -- A turn that went on with a run may have stored it again since its first turn was cleared.
   foreach run in array array[t.reference, case when is_marked(job, 'run', t.continues) then t.continues end] loop
