@@ -1,5 +1,6 @@
 // What the web API takes and gives. The page imports only the types, and the OpenAPI document is made from the schemas.
 import * as z from "zod";
+import { MAX_COMMENT_CHARS } from "../lib/contract/rating.ts";
 import type { ReplyPart, SourcePart } from "../lib/contract/reply.ts";
 
 const MAX_TEXT_CHARS = 100_000;
@@ -185,7 +186,13 @@ const channelState = z.object({
 });
 
 /** All that the page needs to open a channel, with its latest entries. */
-export const channelView = z.object({ ...channelState.shape, ...entryPage.shape, draft });
+export const channelView = z.object({
+  ...channelState.shape,
+  ...entryPage.shape,
+  draft,
+  /** The caller's own, by the reference of their reply. Missing where rating is switched off. */
+  ratings: z.record(z.string(), z.enum(["good", "bad"])).optional(),
+});
 
 export const channelEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("entry"), entry }),
@@ -227,6 +234,11 @@ export const decision = z
 
 /** `value` is that of the button, or of the option that was picked. */
 export const press = z.strictObject({ clientId: id, actionId: z.string(), value: z.string().optional() });
+/** It replaces the caller's earlier rating of that reply. Without a `comment`, theirs stays while the verdict does. */
+export const rating = z.strictObject({
+  verdict: z.enum(["good", "bad"]),
+  comment: z.string().max(MAX_COMMENT_CHARS).optional(),
+});
 
 export const newUpload = z.strictObject({
   name: z.string().trim().min(1).max(255),

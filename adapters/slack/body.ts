@@ -98,13 +98,14 @@ export async function bodyOf(page: Page, stamp?: Stamp): Promise<Body> {
   const addressed = (words: string) => (mention ? `${mention} ${words}` : words);
   const marked = (words: string) => (stamp && !stamp.isRecorded ? withMark(words, markFor(stamp.reference)) : words);
   const visible = page.final ? text : marked(text);
+  const buttons = page.isRateable && stamp ? [feedbackBlock(stamp.reference)] : [];
   const withBlocks = (summary: string, blocks: AnyBlock[]): Body => ({
-    text: marked(addressed(summary)),
+    // The buttons name the turn themselves.
+    text: buttons.length ? addressed(summary) : marked(addressed(summary)),
     blocks: mention ? [{ type: "section", text: createSlackMrkdwn(mention) }, ...blocks] : blocks,
   });
   if (panel) return { ...withBlocks(defuseMentions(text), panelBlocks(panel)), parse: "none" };
   if (card) return withBlocks(text, await cardBlocks(card));
-  const buttons = page.isRateable && stamp ? [feedbackBlock(stamp.reference)] : [];
   if (plain && buttons.length)
     return { ...withBlocks(text, [plainBlock(decodeText(text)), ...buttons]), parse: "none" };
   if (plain) return { text: addressed(visible), parse: "none" };

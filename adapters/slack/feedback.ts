@@ -25,6 +25,12 @@ export const feedbackBlock = (reference: string): ContextActionsBlock => ({
   ],
 });
 
+/** The turn that a message's feedback buttons name, which shows whose it is even where Slack drops its metadata. */
+export function ratedTurnIn(blocks: unknown): string | undefined {
+  const buttons = Array.isArray(blocks) ? blocks.at(-1)?.elements?.[0] : undefined;
+  return buttons?.action_id === RATE_ACTION ? VALUE.exec(buttons.positive_button?.value)?.[2] : undefined;
+}
+
 /** The rating that a form was opened for. Slack hands it back with the comment, and shows it to nobody. */
 const formsRating = z.object({
   workspaceId: z.string(),
@@ -73,7 +79,10 @@ const submission = z.object({
   type: z.literal("view_submission"),
   view: z.object({
     callback_id: z.literal(COMMENT),
-    private_metadata: z.string().transform((json) => readJson(json)).pipe(formsRating),
+    private_metadata: z
+      .string()
+      .transform((json) => readJson(json))
+      .pipe(formsRating),
     state: z.object({ values: byId(byId(z.object({ value: loose(z.string()) }))) }),
   }),
 });

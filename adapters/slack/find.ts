@@ -6,6 +6,7 @@ import type { SlackApi } from "./api.ts";
 import { decodeText } from "./blocks.ts";
 import { REPLY_EVENT } from "./body.ts";
 import type { SlackMessage } from "./content.ts";
+import { ratedTurnIn } from "./feedback.ts";
 import { shownFile } from "./files.ts";
 import { listAfter } from "./history.ts";
 import { isShared, type SlackPlace } from "./place.ts";
@@ -19,17 +20,18 @@ const MAX_PROBES = 10;
 
 const textOf = ({ text }: SlackMessage) => decodeText(text ?? "");
 
-const isUnmarked = ({ metadata, text, files }: SlackMessage) => !metadata && !markIn(text ?? "") && !files.length;
+const isUnmarked = ({ metadata, text, files, blocks }: SlackMessage) =>
+  !metadata && !markIn(text ?? "") && !files.length && !ratedTurnIn(blocks);
 
 const isListedAsOpen = (message: SlackMessage) => message.streaming_state === "in_progress";
 
-const goesUnmarked = ({ final, card, panel, isRateable }: Page) => final && !card && !panel && !isRateable;
+const goesUnmarked = ({ final, card, panel }: Page) => final && !card && !panel;
 
 function shownAs(message: SlackMessage, place: SlackPlace): Found {
   const { ts: id, metadata } = message;
   const [file] = message.files;
   if (file?.id) return shownFile(file.id, file.title ?? file.name ?? "");
-  if (metadata) return { id };
+  if (metadata || ratedTurnIn(message.blocks)) return { id };
   return { id, streaming: message.streaming_state ? isListedAsOpen(message) : Boolean(place.threadTs) };
 }
 
@@ -63,6 +65,7 @@ export async function find({ api, directory }: Workspace, place: SlackPlace, sea
     metadata?.event_type === REPLY_EVENT && metadata.event_payload?.reference === reference;
   const isProven = (message: SlackMessage) =>
     isTagged(message) ||
+    ratedTurnIn(message.blocks) === reference ||
     markIn(message.text ?? "") === markFor(reference) ||
     knownIds.includes(shownAs(message, place).id);
   const own = new Set(messages.filter(isProven));

@@ -103,7 +103,13 @@ export async function createPlatforms(
   for (const [name, options] of adapterEntries(bot)) {
     const { streaming = true, typingStatus = true, autoRespond = [], allowBots: bots = [], feedback = true } = options;
     const autoRespondSettings = autoRespondOf?.(name);
-    const admits = { autoRespond, autoRespondSettings, bots, reactions: Boolean(handlers?.onReaction), ratings: feedback };
+    const admits = {
+      autoRespond,
+      autoRespondSettings,
+      bots,
+      reactions: Boolean(handlers?.onReaction),
+      ratings: feedback,
+    };
     const adapter = await options.adapter.create({
       ...services,
       name,

@@ -10,7 +10,8 @@ export interface Rating {
   author: Author;
   /** A message of the answer, or the `Stamp.reference` that it was written with. */
   of: { messageId: string } | { reference: string };
-  isGood: boolean;
+  /** Left out, their rating is taken back, whatever it is. */
+  isGood?: boolean | undefined;
   /** Left out, an earlier comment stays while the verdict does. */
   comment?: string | undefined;
   /** Takes their rating back, if it has this verdict. */

@@ -106,6 +106,8 @@ export interface ChannelView<Entry, Draft = { text: string }> {
   /** Where causes were asked about: the turn of one was refused. */
   isRefused: boolean | null;
   draft: Draft | null;
+  /** The viewer's own, by reference. They come with the draft. */
+  ratings: Record<string, "good" | "bad"> | null;
   todos: Todo[];
   /** The ids of the messages whose turns have not ended. */
   waiting: string[];

@@ -53,6 +53,14 @@ describe.each(["Slack", "Discord"])("the %s pane", (name) => {
     await page.keyboard.type("And what else?");
     await page.keyboard.press("Enter");
     await expectAnswers(thread.locator(".replies"), 2);
+
+    await thread.getByRole("button", { name: "Bad answer" }).first().click();
+    if (name === "Slack") {
+      await thread.getByLabel("What was wrong?").fill("Too long");
+      await expectAccessible(page, "playground-rating");
+      await page.keyboard.press("Enter");
+      await thread.getByLabel("What was wrong?").waitFor({ state: "detached" });
+    } else await expectText(thread.getByRole("list", { name: "Reactions" }), "👎");
     expect(await pane.getByRole("alert").count()).toBe(0);
     expect(pageErrors).toEqual([]);
   });

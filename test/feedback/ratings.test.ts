@@ -115,7 +115,7 @@ test("a comment stays text, is hidden in DMs, and goes with its question, its au
     return sent;
   }
   await complain(slack.dm("dm-secret"), "dm-secret too");
-  await complain(slack.groupDm("group-secret"), "group-secret too");
+  await complain(slack.groupDm("group-secret", { mention: true }), "group-secret too");
   const deleted = await complain(slack.mention("Soon gone"), "It repeats: Soon gone");
   await complain(slack.mention("@SUM(A1)"), "=1+1\0", other);
 

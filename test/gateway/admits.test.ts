@@ -14,6 +14,24 @@ test("asks for reactions only when they are wanted, in a new session", async ({ 
   expect(stage.gateway.resumes).toBe(1);
 });
 
+test("thumbs are heard as ratings, with no handler for reactions", async ({ stage }) => {
+  const { discord } = stage;
+  stage.admits.ratings = true;
+  await stage.connect();
+  const said = discord.say("Not the bot's");
+  for (const [emoji, remove] of [
+    ["👍", false],
+    ["🎉", false],
+    ["🎉", true],
+    ["👍", true],
+  ])
+    discord.react(said, emoji, { remove });
+  await pass(10);
+  expect(stage.sent(2).map(({ intents }) => intents & REACTION_INTENTS)).toEqual([REACTION_INTENTS]);
+  // Only a removal does not say whose message it is.
+  expect(stage.delivered).toMatchObject([{ rating: { of: { messageId: said.id }, isGood: true, isWithdrawn: true } }]);
+});
+
 test("a replayed reaction keeps its id, and one made again gets another", async ({ stage }) => {
   const { discord } = stage;
   stage.admits.reactions = true;

@@ -95,7 +95,8 @@ async function createStage() {
           stage.delivered.push({ ...message, mayRepeat });
           if (message.kind !== "subscribed" || conversations.has(message.threadId)) stage.follow(message);
         },
-        async accept({ message, ack, mayRepeat }) {
+        async accept({ message, rating, ack, mayRepeat }) {
+          if (rating) stage.delivered.push({ rating });
           if (message) await stage.beforeDeliver(message);
           if (message) stage.delivered.push({ ...message, mayRepeat });
           return { status: 200, body: ack };

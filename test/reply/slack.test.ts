@@ -51,7 +51,9 @@ describe.concurrent("Slack", () => {
     const text = `${words(10)}\n\n| a | b |\n| - | - |\n| ${words(900, "cell")} | |`;
     world.model.script = { text, chunkChars: 50, chunkMs: 1 };
     world.slack.disturb(({ args }) =>
-      JSON.stringify([args.markdown_text, args.chunks]).includes("|") ? { error: "invalid_blocks" } : undefined,
+      JSON.stringify([args.markdown_text, args.chunks, args.blocks?.[0]?.text]).includes("|")
+        ? { error: "invalid_blocks" }
+        : undefined,
     );
     const pages = await world.ask(world.slack.mention("Hi"));
     expect(pages.length).toBeGreaterThan(1);

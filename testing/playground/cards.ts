@@ -1,7 +1,7 @@
 import { buttonsOf as discordButtons } from "../discord/content.ts";
 import type { FakePlatform, ObservedMessage } from "../platform/types.ts";
 import { type Fields, isFields } from "../platform/values.ts";
-import { labelOf, buttonsOf as slackButtons, textOfBlocks } from "../slack/content.ts";
+import { isFeedback, labelOf, buttonsOf as slackButtons, textOfBlocks } from "../slack/content.ts";
 import { toMarkdown } from "./markup.ts";
 import type { ButtonView, CardPart, MessageView } from "./protocol.ts";
 
@@ -39,8 +39,9 @@ function blockParts(platform: FakePlatform, block: Fields): CardPart[] {
 }
 
 function slackBody(platform: FakePlatform, message: ObservedMessage): Body {
-  const blocks = listOf(message.raw.blocks);
-  if (blocks.every(({ type }) => type === "markdown")) return { markdown: toMarkdown(platform, message) };
+  const blocks = listOf(message.raw.blocks).filter((block) => !isFeedback(block));
+  if (message.format === "plain" || blocks.every(({ type }) => type === "markdown"))
+    return { markdown: toMarkdown(platform, message) };
   const parts = blocks.flatMap((block) => blockParts(platform, block));
   return { markdown: "", card: { parts, buttons: toButtons(message, slackButtons(blocks), labelOf) } };
 }

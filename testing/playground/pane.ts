@@ -19,7 +19,9 @@ import {
   type Person,
   type Place,
   type ThreadView,
+  type Verdict,
 } from "./protocol.ts";
+import { Ratings } from "./ratings.ts";
 
 export type Deliver = (webhook: Request) => Promise<Response>;
 
@@ -43,9 +45,11 @@ export class Pane {
   readonly #commands: { place: Place; message: MessageView }[] = [];
   readonly #problems = new Map<string, string>();
   readonly #echoed = new Set<string>();
+  readonly #ratings: Ratings;
 
   constructor(platform: FakePlatform, deliver: Deliver, onChange: () => void) {
     this.#platform = platform;
+    this.#ratings = new Ratings(platform, (person) => this.#idOf(person));
     this.#deliver = deliver;
     this.#onChange = onChange;
   }
@@ -67,6 +71,18 @@ export class Pane {
     if (!message?.buttons.includes(label)) throw new DraftError("That button is no longer here.");
     const sent = this.#platform.click(message, label, { user: this.#idOf(person), manager: person === "you" });
     void this.#announce(id, sent.webhooks(), sent);
+  }
+
+  rate(id: string, verdict: Verdict, person: Person = "you"): void {
+    const message = this.#find(id);
+    if (!message || !this.#ratings.viewOf(message).isRateable) throw new DraftError("That message cannot be rated.");
+    for (const sent of this.#ratings.rate(message, verdict, person)) void this.#announce(id, sent.webhooks());
+  }
+
+  comment(id: string, text: string, person: Person = "you"): void {
+    const sent = this.#ratings.comment(text, person);
+    if (!sent) throw new DraftError("That form is no longer open.");
+    void this.#announce(id, sent.webhooks());
   }
 
   file(id: string, index: number): ObservedFile | undefined {
@@ -212,6 +228,7 @@ export class Pane {
       tasks,
       files: this.#filesOf(id, typed?.files ?? files),
       reactions: reactions.map(toEmoji),
+      ...this.#ratings.viewOf(message),
       streaming,
       visibleTo: visibleTo ? this.#personOf(visibleTo) : undefined,
       problem: this.#problems.get(id),

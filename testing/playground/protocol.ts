@@ -16,6 +16,7 @@ export const TOO_MANY_FILES = `A message can have ${MAX_FILES} files here, of ${
 
 export type Platform = (typeof PLATFORMS)[number];
 export type Place = (typeof PLACES)[number];
+export type Verdict = "good" | "bad";
 export type Person = keyof typeof PEOPLE;
 
 export interface DraftFile {
@@ -74,6 +75,11 @@ export interface MessageView {
   tasks?: TaskView[];
   files?: FileView[];
   reactions?: string[];
+  /** It has Slack's feedback buttons, or can take a thumb on Discord. */
+  isRateable?: boolean;
+  ratings?: Partial<Record<Person, Verdict>>;
+  /** The question of the form that Slack has opened for that person, after they rated it. */
+  forms?: Partial<Record<Person, string>>;
   streaming: boolean;
   /** Nobody else sees it. */
   visibleTo?: Person;

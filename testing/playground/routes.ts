@@ -42,6 +42,8 @@ const messageSchema = z
   .refine(({ text, files }) => text || files?.length, { path: ["text"] });
 const redeliverySchema = z.object({ platform: platformSchema, id: z.string() });
 const clickSchema = redeliverySchema.extend({ label: z.string(), person: personSchema });
+const ratingSchema = redeliverySchema.extend({ verdict: z.enum(["good", "bad"]), person: personSchema });
+const commentSchema = redeliverySchema.extend({ text: z.string(), person: personSchema });
 
 interface RouteOptions {
   panes: Record<Platform, Pane>;
@@ -98,6 +100,14 @@ export function createRoutes({ panes, changes, view }: RouteOptions): Hono {
   routes.post(
     "/playground/clicks",
     action(clickSchema, ({ platform, id, label, person }) => panes[platform].click(id, label, person)),
+  );
+  routes.post(
+    "/playground/ratings",
+    action(ratingSchema, ({ platform, id, verdict, person }) => panes[platform].rate(id, verdict, person)),
+  );
+  routes.post(
+    "/playground/comments",
+    action(commentSchema, ({ platform, id, text, person }) => panes[platform].comment(id, text, person)),
   );
 
   return routes;

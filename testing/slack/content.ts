@@ -1,3 +1,4 @@
+import { escapeSlackText } from "@chat-adapter/slack/format";
 import type { ChatPostMessageArguments, KnownBlock } from "@slack/web-api";
 import { type Fields, isFields, type Unchecked, withoutCode } from "../platform/values.ts";
 import { ensure } from "./errors.ts";
@@ -62,7 +63,9 @@ export function readContent(args: Unchecked<ChatPostMessageArguments>): Content 
   if (!blocks) return { text: fallback, fallback, format: isPlain ? "plain" : "mrkdwn", blocks, pings };
   const isLiteral = blocks.some(isFeedback) && blocks.every((block) => isFeedback(block) || block.type === "rich_text");
   const format = blocks.some((block) => block.type === "markdown") ? "markdown" : isLiteral ? "plain" : "mrkdwn";
-  return { text: textOfBlocks(blocks), fallback, format, blocks, pings: pings || blocksPing(blocks) };
+  // Plain text is observed in Slack's encoding, however it was sent.
+  const seen = isLiteral ? escapeSlackText(textOfBlocks(blocks)) : textOfBlocks(blocks);
+  return { text: seen, fallback, format, blocks, pings: pings || blocksPing(blocks) };
 }
 
 export function readBlocks(blocks: unknown): Fields[] | undefined {

@@ -26,7 +26,7 @@ import {
   withoutPrefix,
 } from "./drafts.ts";
 import { MessageLog } from "./message-log.tsx";
-import { click, readFile, redeliver, sendMessage } from "./server.ts";
+import { click, comment, rate, readFile, redeliver, sendMessage } from "./server.ts";
 import { Thread } from "./thread.tsx";
 import { Welcome } from "./welcome.tsx";
 
@@ -112,6 +112,9 @@ export function Conversation({ platform, place, threads, isDemo, online }: Conve
             isLatest={thread === latest.thread}
             isSelected={thread === replyTo}
             onReply={() => moveTo(thread === replyTo ? undefined : thread)}
+            person={person}
+            onRate={(id, verdict) => rate(platform, id, verdict, person).then(setError)}
+            onComment={(id, text) => comment(platform, id, text, person).then(setError)}
             onPress={(id, label) => click(platform, id, label, person).then(setError)}
             onRedeliver={(id) => redeliver(platform, id).then(setError)}
           />

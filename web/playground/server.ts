@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import type { Draft, DraftFile, Person, Platform, PlaygroundView } from "../../testing/playground/protocol.ts";
+import type { Draft, DraftFile, Person, Platform, PlaygroundView, Verdict } from "../../testing/playground/protocol.ts";
 
 const RECONNECT_MS = 1_000;
 
@@ -63,3 +63,7 @@ export const sendMessage = (platform: Platform, draft: Draft) => post("messages"
 export const click = (platform: Platform, id: string, label: string, person: Person) =>
   post("clicks", { platform, id, label, person });
 export const redeliver = (platform: Platform, id: string) => post("redeliveries", { platform, id });
+export const rate = (platform: Platform, id: string, verdict: Verdict, person: Person) =>
+  post("ratings", { platform, id, verdict, person });
+export const comment = (platform: Platform, id: string, text: string, person: Person) =>
+  post("comments", { platform, id, text, person });

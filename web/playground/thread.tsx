@@ -5,12 +5,15 @@ import {
   type MessageView,
   mentionPattern,
   PEOPLE,
+  type Person,
   type ThreadView,
+  type Verdict,
 } from "../../testing/playground/protocol.ts";
 import { Button } from "../components/button.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { Message } from "../components/message.tsx";
 import { Notice } from "../components/notice.tsx";
+import { CommentForm, Thumbs } from "../components/rating.tsx";
 import { FileLink, Reactions } from "./attachments.tsx";
 import { Card } from "./card.tsx";
 import { Tasks } from "./tasks.tsx";
@@ -20,6 +23,10 @@ const ADDRESSING = new RegExp(`${mentionPattern().source}|@(?:You|Teammate)\\b|^
 interface MessageActions {
   onPress(id: string, label: string): void;
   onRedeliver(id: string): void;
+  /** Who acts. */
+  person: Person;
+  onRate(id: string, verdict: Verdict): void;
+  onComment(id: string, text: string): Promise<unknown>;
 }
 
 interface ThreadProps extends MessageActions {
@@ -56,7 +63,14 @@ export function Thread({ thread, isLatest, isSelected, onReply, ...actions }: Th
   );
 }
 
-function ThreadMessage({ message, onPress, onRedeliver }: { message: MessageView } & MessageActions) {
+function ThreadMessage({
+  message,
+  person,
+  onPress,
+  onRedeliver,
+  onRate,
+  onComment,
+}: { message: MessageView } & MessageActions) {
   const { id, author, sentAt, title, markdown, streaming, visibleTo, problem } = message;
   const { card, tasks = [], files = [], reactions = [] } = message;
   const isBot = author === "bot";
@@ -80,6 +94,14 @@ function ThreadMessage({ message, onPress, onRedeliver }: { message: MessageView
         <FileLink key={file.url} {...file} />
       ))}
       {reactions.length > 0 && <Reactions emoji={reactions} />}
+      {message.isRateable && (
+        <div className="rate">
+          <Thumbs verdict={message.ratings?.[person]} onRate={(verdict) => onRate(id, verdict)} />
+        </div>
+      )}
+      {message.forms?.[person] && (
+        <CommentForm onSend={(text) => onComment(id, text)} onSkip={() => onComment(id, "")} />
+      )}
       {problem && (
         <Notice tone="error">
           {problem}{" "}

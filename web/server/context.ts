@@ -25,12 +25,13 @@ export type WebServices = AdapterServices & { stores: Stores };
 export type Web = Awaited<ReturnType<typeof openWeb>>;
 
 /** What the adapter and the routes share. */
-export async function openWeb(settings: WebSettings, { botId, name, stores, deployment, log }: WebServices) {
+export async function openWeb(settings: WebSettings, { botId, name, stores, deployment, log, admits }: WebServices) {
   const schema = await functionSchema();
   const scope = `${botId}/${name}`;
   return {
     settings,
     deployment,
+    hasRatings: Boolean(admits.ratings),
     log,
     files: stores.files,
     people: createPeople(stores.db, schema, scope),

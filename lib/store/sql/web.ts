@@ -250,6 +250,9 @@ begin
       join threadline.turns t on t.id = m.turn_id and t.status = 'refused') end`,
     draft: `(select draft from threadline.web_preferences
       where channel_key = channel.key and user_id = viewer and ${has(input.withDraft)})`,
+    ratings: `(select jsonb_object_agg(t.reference, case when r.is_good then 'good' else 'bad' end)
+      from threadline.ratings r join threadline.turns t on t.id = r.turn_id and t.conversation_id = channel.key
+      where r.user_id = viewer and r.channel_id = channel.id and ${has(input.withDraft)})`,
     todos: `(select coalesce(jsonb_agg(${object<Todo>({ id: "id", text: "text", done: "done" })} order by created_at, id), '[]')
       from threadline.web_todos where channel_key = channel.key)`,
     waiting: `(select coalesce(jsonb_agg(${json(m.details.id)} order by m.position), '[]') from (

@@ -60,7 +60,7 @@ test("every method that the adapter calls has its scope in the fullest manifest"
   const scopes = [...methods].map((method) => [method, scopeFor(workspace, method, {})]);
   expect(scopes.length).toBeGreaterThan(15);
   for (const [method, scope] of scopes) {
-    if (!/^(auth|oauth|apps)\./.test(method))
+    if (!/^(auth|oauth|apps|views)\./.test(method))
       expect(manifestFor(everything).oauth_config.scopes.bot, method).toContain(scope);
   }
 });

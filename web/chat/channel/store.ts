@@ -36,6 +36,7 @@ export interface ChannelState extends Timeline {
   problem?: string;
   todos: Todo[];
   waiting: string[];
+  ratings?: ChannelView["ratings"];
   live: Record<string, Live | undefined>;
   /** The person's own messages that the stream has not shown yet. */
   outbox: MessageEntry[];
@@ -134,10 +135,10 @@ export function createChannelStore(
     sincePaging = undefined;
     try {
       const view = await request<ChannelView>("GET", path);
-      const { channel, draft, todos, waiting } = view;
+      const { channel, draft, todos, waiting, ratings } = view;
       revision = view.revision;
       const outbox = state.outbox.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
-      set({ ...latestOf(view, keep), opened: { channel, draft }, todos, waiting, outbox, live: {} });
+      set({ ...latestOf(view, keep), opened: { channel, draft }, todos, waiting, ratings, outbox, live: {} });
       set({ problem: undefined, paging: undefined, jumps: state.jumps + 1 });
     } catch (error) {
       set({ problem: sentenceOf(error) });
@@ -189,6 +190,13 @@ export function createChannelStore(
     }
   }
 
+  /** Without a rating, it takes the person's own back. */
+  async function rate(reference: string, rating?: { verdict: "good" | "bad"; comment?: string }): Promise<void> {
+    await request(rating ? "PUT" : "DELETE", `${path}/ratings/${encodeURIComponent(reference)}`, rating);
+    const { [reference]: _, ...others } = state.ratings ?? {};
+    set({ ratings: rating ? { ...others, [reference]: rating.verdict } : others });
+  }
+
   async function send({ text, files, agent }: Outgoing): Promise<void> {
     const body = { text, fileIds: files.map((file) => file.id), agent };
     const content = JSON.stringify(body);
@@ -219,6 +227,7 @@ export function createChannelStore(
     path,
     open,
     send,
+    rate,
     showLatest,
     get: () => state,
     subscribe(listener: () => void) {

@@ -15,6 +15,7 @@ import type { Format } from "../settings.tsx";
 import { report } from "../toast.tsx";
 import { Files } from "./files.tsx";
 import { Failed, Parts, Quote, Reasoning, Usage } from "./parts.tsx";
+import { useRating } from "./rating.tsx";
 import { Sources } from "./sources.tsx";
 
 export interface RowProps<Kind extends Entry = Entry> {
@@ -100,6 +101,7 @@ const Actions = memo(function Actions({
   const store = useStore();
   const [showsTrace, setShowsTrace] = useState(false);
   const usage = partOf(entry.parts, "context");
+  const { thumbs, form } = useRating(entry);
 
   async function retry() {
     const asked = store.get().entries.find(({ id }) => id === entry.answers);
@@ -110,13 +112,17 @@ const Actions = memo(function Actions({
   }
 
   return (
-    <div className="actions" data-shown={isShown}>
-      {entry.text && <CopyButton label="Copy reply" text={entry.text} />}
-      <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
-      <IconButton label="Show trace" icon={ListTree} size="small" onClick={() => setShowsTrace(true)} />
-      {showsUsage && usage && <Usage {...usage} />}
-      {showsTrace && <TraceDialog reference={entry.reference} onClose={() => setShowsTrace(false)} />}
-    </div>
+    <>
+      <div className="actions" data-shown={isShown || Boolean(form)}>
+        {entry.text && <CopyButton label="Copy reply" text={entry.text} />}
+        {thumbs}
+        <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
+        <IconButton label="Show trace" icon={ListTree} size="small" onClick={() => setShowsTrace(true)} />
+        {showsUsage && usage && <Usage {...usage} />}
+        {showsTrace && <TraceDialog reference={entry.reference} onClose={() => setShowsTrace(false)} />}
+      </div>
+      {form}
+    </>
   );
 });
 

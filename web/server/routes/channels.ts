@@ -56,7 +56,8 @@ export const channelRoutes = [
 
   route({ method: "GET", path: CHANNEL, summary: "Opens a channel", response: channelView }, async (call) => {
     const { isRefused: _, ...view } = await readChannel(call, { limit: FIRST_PAGE, withDraft: true });
-    return { ...view, draft: view.draft ?? { text: "", files: [] } };
+    const ratings = call.web.hasRatings ? (view.ratings ?? {}) : undefined;
+    return { ...view, draft: view.draft ?? { text: "", files: [] }, ratings };
   }),
 
   route(

@@ -6,6 +6,7 @@ import { exportRoute } from "./export.ts";
 import { fileRoutes } from "./files.ts";
 import { messageRoutes } from "./messages.ts";
 import { peopleRoutes } from "./people.ts";
+import { ratingRoutes } from "./ratings.ts";
 import { todoRoutes } from "./todos.ts";
 import { transcriptionRoute } from "./transcription.ts";
 
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   ...channelRoutes,
   ...todoRoutes,
   ...messageRoutes,
+  ...ratingRoutes,
   ...fileRoutes,
   transcriptionRoute,
   exportRoute,
