@@ -127,8 +127,8 @@ export class CodeFiles {
     const wanted = files
       .list()
       .filter(
-        ({ attachment: { isExternal, isVoice, mimeType }, isNew }) =>
-          !isExternal && !isVoice && (isNew || !mimeType?.startsWith("image/")),
+        ({ attachment: { isExternal, isVoice, mimeType }, isNew, isOlder }) =>
+          !isOlder && !isExternal && !isVoice && (isNew || !mimeType?.startsWith("image/")),
       );
     const handed: Handed[] = [];
     let room = MAX_FILE_BYTES;

@@ -5,8 +5,8 @@ import { original, type Span } from "./spans.ts";
 
 /** The files that one turn may open. They come from its conversation, and nothing that a model writes can add to them. */
 export interface ConversationFiles {
-  /** Newest first. `isNew`: it came with this turn. */
-  list(): (Item & { isNew: boolean })[];
+  /** Newest first. `isNew`: it came with this turn. `isOlder`: its message has left the history. */
+  list(): (Item & { isNew: boolean; isOlder?: boolean })[];
   read(item: Item, excerpt: Excerpt, signal?: AbortSignal): Promise<Content>;
   bytes(item: Item): Promise<Uint8Array>;
   /** The person is not told that this part was left out. */

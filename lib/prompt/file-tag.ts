@@ -36,14 +36,15 @@ export function withWayToRest(entry: HistoryEntry): HistoryEntry {
   return { ...entry, text: `${entry.text} [${readsOn(messageIdOf(entry), entry.text.length - CUT_MARK.length)}.]` };
 }
 
-/** Names the files of the messages that the prompt no longer holds. */
-export function olderFiles(entries: HistoryEntry[]): HistoryEntry[] {
-  const attachments = entries
+/** Names the files of the messages that the prompt no longer holds. Every later turn pays for it, so it is one line. */
+export function olderFiles(entries: Pick<HistoryEntry, "attachments">[]): HistoryEntry[] {
+  const names = entries
     .flatMap((entry) => entry.attachments ?? [])
     .filter(({ reading }) => reading?.kind !== "withheld" && isWithinReach(reading))
     .slice(-MAX_OLDER_FILES)
-    .map((file) => ({ ...file, reading: undefined }));
-  return attachments.length ? [{ role: "context", text: "[Files of older messages]", attachments }] : [];
+    .map((file) => `${file.name} (${idOf(file)})`);
+  const text = `[Files of older messages, which ${READ_ATTACHMENT} opens by id: ${names.join(", ")}]`;
+  return names.length ? [{ role: "context", text }] : [];
 }
 
 /** The tool is offered only to a prompt that names it, so that no other pays for it. */

@@ -106,14 +106,14 @@ export class FreshPrompt implements PromptSource {
   }
 
   conversation(): Conversation {
-    const { history } = this.#input.claim;
+    const { history, olderFiles: older } = this.#input.claim;
     const isShortened = this.#past !== this.#wholePast;
     return {
       history: this.#past.history.map(withWayToRest),
       hasGap: isShortened,
       isFleeting: this.#isFleeting || isShortened,
       current: [
-        ...olderFiles(history.slice(0, history.length - this.#past.history.length)),
+        ...olderFiles([...(older ?? []), ...history.slice(0, history.length - this.#past.history.length)]),
         ...this.#context,
         ...this.#own,
       ],

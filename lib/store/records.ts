@@ -144,6 +144,8 @@ export interface Claim extends Fenced {
   openRequests: Pick<RequestRecord, "id" | "kind" | "requester" | "askedAt">[];
   messages: [StoredMessage, ...StoredMessage[]];
   history: HistoryEntry[];
+  /** The files of messages that are too old for `history`, oldest first, without their readings. */
+  olderFiles?: Pick<HistoryEntry, "id" | "attachments">[] | null;
   /** For a mention in a thread, which may read that: the messages there that the access policy refused. */
   refusedIds?: string[] | null;
   /** The names of what is paused. */

@@ -1,6 +1,7 @@
 import { anthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { tool } from "ai";
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import * as z from "zod";
 import { claude, events, text } from "../support/anthropic.ts";
@@ -95,6 +96,31 @@ test("the person hears once of older images that are left out, and the agent can
   world.model.script = once("read_attachment", () => ({ id: "1.png" }));
   await world.ask(world.slack.dm("the first one"));
   expect(carries(world.model.calls.at(-1), images[0])).toBe(true);
+});
+
+test("a file stays within reach after its message has left the history, until it is deleted or cleared", async ({
+  start,
+}) => {
+  const world = await start({ channels: { chatOptions: { messageHistory: { maxMessages: 2 } } } });
+  const sent = ["a", "b"].map((name) =>
+    world.slack.dm("look", { files: [file(`${name}.txt`, "text/plain", `Plan ${name}`)] }),
+  );
+  for (const each of [...sent, world.slack.dm("thanks")]) await world.ask(each);
+  world.model.script = once("read_attachment", (prompt) => ({ id: /a\.txt \((\w+)\)/.exec(prompt)?.[1] ?? "" }));
+  await world.ask(world.slack.dm("what was the first plan?"));
+  expect(results(world.model.calls.at(-1))[0]).toContain("Plan a");
+
+  world.model.script = {};
+  for (const each of [world.slack.remove(sent[0]), world.slack.dm("and now?")]) await world.ask(each);
+  expect(world.lastPrompt()).toMatch(/opens by id: b\.txt \(\w+\)\]/);
+  // Beyond this, a deletion would not find what was read.
+  const idle = sql`insert into threadline.turns (conversation_id, status) select id, 'skipped'
+    from threadline.conversations, generate_series(1, 400) where strpos(id, ${world.id}) > 0`;
+  await world.rows(idle);
+  await world.ask(world.slack.dm("much later", { files: [file("c.txt", "text/plain", "Plan c")] }));
+  expect(world.lastPrompt()).not.toContain("b.txt");
+  for (const text of ["new", "one", "two", "three"]) await world.ask(world.slack.dm(text));
+  expect(offered(world)).toEqual(BUILT_IN);
 });
 
 describe("a refusal", () => {

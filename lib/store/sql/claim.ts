@@ -1,3 +1,4 @@
+import type { Attachment } from "../../contract/attachment.ts";
 import type { ToolCallDetail } from "../../contract/reply.ts";
 import type { Reservation } from "../budgets.ts";
 import { checkpointWithParts } from "../checkpoints.ts";
@@ -48,6 +49,34 @@ begin
       -- Unpacked once, however many of its fields are read.
       lateral (select c.detail || '{}' as detail offset 0) unpacked);
 end $$`;
+
+const attachment = fields<Attachment>("file");
+const MAX_OLDER_WITH_FILES = 20;
+/** Within `TURNS_REACHED`, so that a deletion finds all that was read of a file. */
+const FILES_REACH_TURNS = 400;
+
+/** The messages that the conversation still remembers. */
+const REMEMBERED = `m.conversation_id = c.id and m.turn_id < t.id and not m.hidden
+  and m.turn_id > coalesce(c.forgotten_up_to, -9223372036854775807)`;
+const isYoung = (createdAt: string) => `(${history.ttlMs} is null
+  or ${createdAt} > clock_timestamp() - ${history.ttlMs}::float8 * interval '1 millisecond')`;
+/** As the index messages_with_files has it, so that a conversation without files pays one look at that. */
+const WITH_FILES = `${REMEMBERED} and m.details @? '$.attachments[*].name'`;
+
+const OLDER_FILES = `case when exists (select from threadline.messages m where ${WITH_FILES}) then (
+  select jsonb_agg(${object<NonNullable<Claim["olderFiles"]>[number]>({ id: "h.id", attachments: "h.files" })} order by h.turn_id, h.position)
+  from (
+    select ${json(m.details.id)} as id, m.turn_id, m.position, (
+      select jsonb_agg(file - ${key(attachment.reading)}) from jsonb_array_elements(${json(m.details.attachments)}) file
+      where not ${isTrue(attachment.isVoice)} and coalesce(${attachment.reading.kind}, '') <> 'withheld') as files
+    from threadline.messages m
+    where ${WITH_FILES} and ${isYoung("m.created_at")} and (m.turn_id, m.position) <= (
+      select m.turn_id, m.position from threadline.messages m where ${REMEMBERED}
+      order by m.turn_id desc, m.position desc offset ${history.maxMessages}::int limit 1)
+      and m.turn_id > coalesce((
+        select id from threadline.turns where conversation_id = c.id order by id desc offset ${FILES_REACH_TURNS} limit 1), -9223372036854775807)
+    order by m.turn_id desc, m.position desc limit ${MAX_OLDER_WITH_FILES}
+  ) h) end`;
 
 export const MESSAGE_COLUMNS = object<Partial<StoredMessage>>({
   key: "m.key",
@@ -144,13 +173,11 @@ begin
             then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end`,
         })} order by h.turn_id, h.position), '[]')
         from (
-          select * from threadline.messages m
-          where m.conversation_id = c.id and m.turn_id < t.id and not m.hidden
-            and m.turn_id > coalesce(c.forgotten_up_to, -9223372036854775807)
+          select * from threadline.messages m where ${REMEMBERED}
           order by m.turn_id desc, m.position desc limit ${history.maxMessages}::int
         ) h
-        where ${history.ttlMs} is null
-          or h.created_at > clock_timestamp() - ${history.ttlMs}::float8 * interval '1 millisecond')`,
+        where ${isYoung("h.created_at")})`,
+      olderFiles: OLDER_FILES,
     })}
     from threadline.turns t join threadline.conversations c on c.id = t.conversation_id
     where t.id = lane.turn_id);

@@ -186,6 +186,9 @@ export const messages = threadline.table(
   (table) => [
     index("messages_waiting").on(table.laneId, table.position).where(sql`turn_id is null`),
     index("messages_history").on(table.conversationId, table.turnId, table.position).where(sql`turn_id is not null`),
+    index("messages_with_files")
+      .on(table.conversationId, table.turnId, table.position)
+      .where(sql`details @? '$.attachments[*].name'`),
     index("messages_redone").on(sql`(details->'redo'->>'of')`).where(sql`details ? 'redo'`),
     index("messages_as_context").on(sql`(details->>'id')`).where(sql`role = 'context'`),
     index("messages_quoting")

@@ -22,7 +22,7 @@ export function sourceOf({ platform, question, workSignal: signal, log }: Turn):
   };
 }
 
-/** The files of the turn's own messages, of the thread as it was read for the turn, and of the history. */
+/** The files of the turn's own messages, of the thread as it was read for the turn, of the history and from before it. */
 export function filesOf({ files, capacity }: FileParts, turn: Turn, meter?: Meter): ConversationFiles {
   const { claim, journal } = turn;
   const itemsOf = (entries: Pick<HistoryEntry, "id" | "attachments">[], isNew: boolean) =>
@@ -37,7 +37,8 @@ export function filesOf({ files, capacity }: FileParts, turn: Turn, meter?: Mete
       const own = claim.messages.filter(
         ({ isCancelled, correction = "passed" }) => !isCancelled && correction === "passed",
       );
-      return [...itemsOf([...(context ?? []), ...own], true), ...itemsOf(claim.history, false)].filter(
+      const older = itemsOf(claim.olderFiles ?? [], false).map((item) => ({ ...item, isOlder: true }));
+      return [...itemsOf([...(context ?? []), ...own], true), ...itemsOf(claim.history, false), ...older].filter(
         ({ attachment }) => attachment.reading?.kind !== "withheld" && !handoff?.withheld?.includes(idOf(attachment)),
       );
     },

@@ -26,7 +26,7 @@ const detail = fields<ToolCallDetail>("detail");
 const [{ details }, m] = [messageRow(), messageRow("m.")];
 const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<CorrectedRun>("state")];
 
-/** A message is in prompts for at most 60 more, and after that only as far as a summary has kept it. */
+/** A message is in prompts for at most 60 more, and its files can be opened for 400 turns. After that only a summary has it. */
 const TURNS_REACHED = 500;
 /** A long file among large results must not make the whole deletion time out. */
 const WORDS_IN_A_HURRY = 20;

@@ -1,0 +1,1 @@
+CREATE INDEX "messages_with_files" ON "threadline"."messages" USING btree ("conversation_id","turn_id","position") WHERE details @? '$.attachments[*].name';
