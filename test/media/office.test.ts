@@ -31,6 +31,22 @@ test.for([
   expect([text.includes("gone"), loss]).toEqual([false, undefined]);
 });
 
+test("a list that is numbered by its style keeps its numbers, and a numbered heading stays one", async () => {
+  const part = (name, xml) =>
+    `<w:${name} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">${xml}</w:${name}>`;
+  const style = (id, more = "") =>
+    `<w:style w:styleId="${id}"><w:pPr><w:numPr><w:numId w:val="5"/></w:numPr>${more}</w:pPr></w:style>`;
+  const styled = (id, text) => `<w:p><w:pPr><w:pStyle w:val="${id}"/></w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
+  const content = docx(styled("Heading1", "Steps") + styled("ListNumber", "Drain") + styled("ListNumber", "Restart"), {
+    "word/styles.xml": part("styles", style("ListNumber") + style("Heading1", '<w:outlineLvl w:val="0"/>')),
+    "word/numbering.xml": part(
+      "numbering",
+      '<w:abstractNum w:abstractNumId="1"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/></w:lvl></w:abstractNum><w:num w:numId="5"><w:abstractNumId w:val="1"/></w:num>',
+    ),
+  });
+  expect((await read("a.docx", content)).text).toBe("# Steps\n\n1. Drain\n2. Restart");
+});
+
 const linesOf = async (...given) => (await read(...given)).text.split("\n").slice(2);
 
 test("a workbook keeps its sheets, places, dates, units and comments", async () => {

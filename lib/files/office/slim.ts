@@ -1,6 +1,7 @@
 import { HELD_BYTES } from "../limits.ts";
 import { tooComplex } from "../refusals.ts";
 import { type Archive, pack } from "./archive.ts";
+import { listStyles } from "./list-styles.ts";
 import { parse } from "./xml.ts";
 
 const names = (prefix: string, list: string) => list.split(" ").map((name) => `${prefix}:${name}`);
@@ -28,11 +29,13 @@ const WITHOUT_TEXT =
  */
 export async function slimmed(archive: Archive, maxElements: number): Promise<Uint8Array> {
   const parts = new Map<string, string>();
+  const numberings = await listStyles(archive);
   let [elements, chars] = [0, 0];
   for (const path of archive.paths(WITH_TEXT).filter((each) => !WITHOUT_TEXT.test(each))) {
     if (path === "mimetype" || !archive.sizeOf(path)) continue;
     const kept: string[] = [];
     let skipped = 0;
+    let numbering: string | undefined;
     function keep(xml: string): void {
       chars += xml.length;
       if (elements > maxElements || chars > HELD_BYTES / 4) throw tooComplex();
@@ -41,6 +44,8 @@ export async function slimmed(archive: Archive, maxElements: number): Promise<Ui
     const parsing = parse(archive, path, {
       open(name, attributes) {
         if (skipped || LOOKS.has(name)) return void skipped++;
+        if (name === "w:pStyle") numbering = numberings.get(attributes()["w:val"] ?? "");
+        else if (name === "w:pPr" || name === "w:numPr") numbering = undefined;
         const listed = Object.entries(attributes())
           .filter(([key]) => !EDITING_MARK.test(key))
           .map(([key, value]) => ` ${key}="${value.replaceAll('"', "&quot;")}"`);
@@ -48,6 +53,12 @@ export async function slimmed(archive: Archive, maxElements: number): Promise<Ui
         keep(`<${name}${listed.join("")}>`);
       },
       close(name) {
+        // The library sees a list only where the paragraph itself names one, and not its style.
+        if (!skipped && name === "w:pPr" && numbering) {
+          elements += 3;
+          keep(numbering);
+          numbering = undefined;
+        }
         if (skipped) skipped--;
         else if (/^w:\w+Pr$/.test(name) && kept.at(-1) === `<${name}>`) {
           chars -= (kept.pop() as string).length;
