@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 
@@ -119,6 +120,8 @@ describe.concurrent("stores and redelivery", () => {
     const [lane] = await bot.store.openLanes(1);
     expect(lane.dueInMs).toBeGreaterThan(590_000);
 
+    // As if the ten minutes had passed.
+    expect(await world.rows(sql`delete from threadline.rate_limits returning *`)).not.toEqual([]);
     await bot.store.save(lane, { releaseMs: 0 });
     world.slack.disturb();
     await world.start();
