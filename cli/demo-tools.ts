@@ -7,10 +7,11 @@ import { sleep } from "../lib/support/time.ts";
 /** Long enough to watch its progress. */
 const LOOK_UP_MS = 2500;
 const REFUND_MS = 800;
+const ENGRAVE_MS = 8000;
 
 const inputSchema = z.object({ order: z.string() });
 
-const orderTool = (title: string, run: (order: string, context: ToolContext) => Promise<string>): Tool => ({
+const orderTool = (title: string, run: (order: string, context: ToolContext) => Promise<unknown>): Tool => ({
   title,
   inputSchema,
   execute: ({ order }: z.infer<typeof inputSchema>, { context }) => run(order, context as ToolContext),
@@ -41,6 +42,13 @@ const TOOLS: ToolSet = {
     // A command leaves no message to react to.
     await thread.react("white_check_mark").catch(() => {});
     return `Order ${order} is in the file above.`;
+  }),
+  [DEMO_TOOLS.engrave]: orderTool("Engrave order", async (order, context) => {
+    const job = await context.job({ timeoutMs: 120_000, title: `the engraving of order ${order}` });
+    // Stands in for a workshop that reports when it is done.
+    const report = () => fetch(job.url, { method: "POST", body: `Order ${order} is engraved.` }).catch(() => {});
+    setTimeout(report, ENGRAVE_MS).unref();
+    return job;
   }),
   [DEMO_TOOLS.whisper]: orderTool("Send tracking code", async (order, { thread }) => {
     await thread.whisper(`The tracking code of order ${order} is DEMO-${order}.`);

@@ -19,9 +19,11 @@ import { createHealth } from "./operate/health.ts";
 import { createPolicy } from "./policy/index.ts";
 import { createPrivacy } from "./policy/privacy.ts";
 import { createSchedules } from "./schedules/index.ts";
+import { createJobs, type JobAddress, publicJobAddress } from "./schedules/jobs.ts";
 import { type Drivers, openStores, type Stores } from "./store/connect.ts";
 import { assertMayRun } from "./store/deployment.ts";
 import { createFacts } from "./store/facts.ts";
+import { jobStore } from "./store/jobs.ts";
 import { setInstalled } from "./store/personal-data.ts";
 import { createRedisCoordinator } from "./store/redis/coordinator.ts";
 import { createRecords } from "./store/run-records.ts";
@@ -45,6 +47,8 @@ export interface Services {
   fetch: Fetch;
   log: Log;
   stores: Stores;
+  /** Default: under the bot's public address. */
+  jobAddress?: JobAddress;
   converter?: MediaServices["converter"];
 }
 
@@ -98,6 +102,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   const summaries = createSummaries(db);
   const records = createRecords(db, id);
   const autoRespond = createAutoRespond(settingsStore(db, id), coordinator, log);
+  const jobs = createJobs(jobStore(db, id), coordinator, services.jobAddress ?? publicJobAddress(environment));
 
   const deployment = { name: environment.deployment, isDevelopment, publicUrl };
   const platforms = await createPlatforms(
@@ -123,7 +128,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
     converter,
   });
   const mcp = Object.keys(servers).length
-    ? (await import("./tools/mcp/index.ts")).createMcp({ servers, environment, fetch, log, coordinator, vault })
+    ? (await import("./tools/mcp/index.ts")).createMcp({ servers, environment, fetch, log, coordinator, vault, jobs })
     : undefined;
 
   const alerting = readAlerts(options, environment, platforms, log);
@@ -136,7 +141,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   const arrivalOf = createArrivals({ settings, agents, policy, log });
   const schedules = createSchedules({
     ...{ store: scheduleStore(db, id), settings: settings.schedules },
-    ...{ platforms, agents, coordinator, arrivalOf, alerts, log },
+    ...{ platforms, agents, coordinator, policy, arrivalOf, alerts, log },
   });
 
   const running: RunningBot = {
@@ -147,7 +152,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   const recovery = new Recovery({ store, coordinator, capacity, turns: () => turns, log });
   const turns: Turns = createTurns({
     ...{ settings, platforms, agents, models, policy, privacy, files, mcp, schedules, running, arrivalOf, alerts, log },
-    ...{ store, coordinator, records, facts, summaries, names, capacity, onRoom: recovery.onRoom },
+    ...{ store, coordinator, records, jobs, facts, summaries, names, capacity, onRoom: recovery.onRoom },
     fetchProviderFile: createFileFetcher(env, fetch),
     providerFiles: providerFilesOf(env, fetch),
     blankSecrets: secretsBlanker(env),
@@ -162,7 +167,7 @@ export async function buildBot(options: BotOptions, services: Services, shared: 
   return {
     ...running,
     ...{ environment, fetch, options, settings },
-    ...{ stores, db, store, coordinator, records, facts, summaries, names },
+    ...{ stores, db, store, coordinator, records, jobs, facts, summaries, names },
     ...{ platforms, agents, models, modelWatch, policy, privacy, files, mcp, schedules },
     ...{ arrivalOf, autoRespond, inbox, turns, capacity, recovery, alerts, health },
     connections: watchConnections(platforms, coordinator, log),

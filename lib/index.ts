@@ -4,6 +4,7 @@ export { defaultTypingStatus } from "./config/platforms.ts";
 export type * from "./config/policy.ts";
 export type * from "./config/retention.ts";
 export type { ScheduleOptions } from "./config/schedules.ts";
+export type { Trigger, TriggerEvent, TriggerOptions } from "./config/triggers.ts";
 export type * from "./contract/account.ts";
 export type * from "./contract/adapter.ts";
 export type { Postable } from "./contract/content.ts";

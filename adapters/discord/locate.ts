@@ -50,7 +50,10 @@ export async function address(
   { api, directory }: Omit<Reader, "botId">,
   target: Target,
 ): Promise<Address<DiscordPlace>> {
-  const { workspaceId: wanted, channelId, threadId = channelId } = target;
+  const { workspaceId: wanted, channelId } = target;
+  // A command's or a reaction's `threadId` is its channel, and then whose conversation it is.
+  const [threadId = "", kind] = (target.threadId ?? channelId).split(":");
+  if (kind === "private") throw forbidden("Only a reply to its command can be shown in a private exchange.");
   if (!isSnowflake(threadId)) throw forbidden("A Discord channel's or thread's id is a number.");
   // A thread is a channel of its own.
   const channel = await directory.visibleChannel(threadId);

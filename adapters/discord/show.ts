@@ -17,9 +17,9 @@ const THREAD_NAME_CHARS = 80;
 /** Starting threads has a slow limit of its own. Past this wait, a reply in the channel serves people better. */
 const THREAD_WAIT_MS = 10_000;
 
-function threadName({ text, quotes }: Message): string {
+function threadName({ text, quotes, proactive }: Message): string {
   // An alert often has all its words in an embed.
-  const words = text || (quotes.find(({ kind }) => kind === "embed")?.text ?? "");
+  const words = proactive?.title || text || (quotes.find(({ kind }) => kind === "embed")?.text ?? "");
   const title = words.replace(NAMED_MARKUP, "$2").replace(/\s+/g, " ");
   return clip(title.trim(), THREAD_NAME_CHARS) || "New conversation";
 }

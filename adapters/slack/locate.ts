@@ -68,8 +68,16 @@ async function onlyWorkspace(workspaces: Workspaces): Promise<string> {
   return id;
 }
 
+/** A message's `threadId` is its channel, and then a timestamp unless it is a DM, a command or a post. */
+function timestampIn({ channelId, threadId }: Target): string | undefined {
+  const [channel, ...rest] = threadId?.split(":") ?? [];
+  if (channel !== channelId) return threadId;
+  return rest[0] === "commands" || rest[0] === "posts" ? undefined : rest.at(-1);
+}
+
 export async function address(workspaces: Workspaces, target: Target): Promise<Address<SlackPlace>> {
-  const { channelId: channel, threadId, workspaceId: given, userId: user } = target;
+  const { channelId: channel, workspaceId: given, userId: user } = target;
+  const threadId = timestampIn(target);
   if (!CONVERSATION_ID.test(channel)) throw forbidden("Name a Slack channel or DM by its id, such as C0123ABCD.");
   if (threadId !== undefined && !timestamp.safeParse(threadId).success)
     throw forbidden("Name a Slack thread by the timestamp of its first message, such as 1700000000.000100.");

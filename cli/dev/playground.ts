@@ -1,3 +1,4 @@
+import { Hono } from "hono";
 import type { Bot, Services } from "../../lib/bot.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import { RULE_LISTS } from "../../lib/config/policy.ts";
@@ -26,17 +27,28 @@ function withoutAllowLists(options: BotOptions, services: Services): [BotOptions
 }
 
 /** Runs a second copy of the bot against fake platforms, so that the real one can serve Slack and Discord meanwhile. */
-export async function startPlayground(bot: Bot) {
+export async function startPlayground(bot: Bot, origin: () => string) {
   const [options, services] = withoutAllowLists(bot.options, bot);
   const isDemo = usesDemoModel(Object.values(options.agents ?? {})[0]);
   const playground = await createPlayground({
     notice: isDemo ? "Demo model: set MODEL in .env for a real one." : undefined,
     isDemo,
   });
-  const { bot: copy, deliver, stop } = await startCopy(options, "playground", playground, services);
+  const jobAddress = (token: string) => `${bot.environment.PUBLIC_URL ?? origin()}/playground/api/jobs/${token}`;
+  const {
+    bot: copy,
+    app,
+    deliver,
+    fire,
+    stop,
+  } = await startCopy(options, "playground", playground, { ...services, jobAddress });
   playground.connect(deliver);
   return {
-    app: playground.routes,
+    app: new Hono()
+      // Its address is its secret, so it may come from elsewhere, unlike the requests below.
+      .all("/playground/api/jobs/*", (c) => app.fetch(new Request(c.req.url.replace("/playground/", "/"), c.req.raw)))
+      .route("/", playground.routes)
+      .all("/playground/api/triggers/:name", (c) => fire(c.req.param("name"), c.req.raw)),
     bot: copy,
     async stop(graceMs: number) {
       await stop(graceMs);

@@ -19,7 +19,7 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
   const { bot, port, stop } = await serveAsProgram(options?.channels ? withDemo(options) : options, {
     writeLog,
     async beside(bot) {
-      const playground = await startPlayground(bot);
+      const playground = await startPlayground(bot, () => url);
       const [ofBot, ofPlayground] = [openLocalApi(bot, token), openLocalApi(playground.bot, token)];
       return {
         app: new Hono()
@@ -32,7 +32,7 @@ export async function serveForDevelopment(options: BotOptions, writeLog?: (line:
     },
   });
   const { environment } = bot;
-  const url = originOf(environment.HOST, port);
+  const url: string = originOf(environment.HOST, port);
   recordDevServer(environment, { url, token });
   const home = [...bot.platforms.values()].map(({ adapter }) => adapter.routes?.home).find(Boolean);
   const addresses: Addresses = {

@@ -40,6 +40,13 @@ export interface RunContext {
   frameFor(agent: string, task: string, call: Call): Promise<Frame>;
   /** Returns nothing if nobody who may settle it could see it. */
   openRequest(kind: Request["kind"], approvers: string[] | undefined): Promise<Request | undefined>;
+  /** Whether this tool's side effects need an approval because of who asked. */
+  distrusts(toolName: string): boolean;
+  jobs: {
+    /** Returns the id of its request, and its address. */
+    open(token: string, expiresAt: number): Promise<{ id: string; url: string }>;
+    close(token: string): Promise<void>;
+  };
   onCall(call: Call, event: CallEvent): void;
   recordCall(detail: ToolCallDetail): Promise<void>;
   /** The whole text of a recorded call's result. */

@@ -6,8 +6,8 @@ import {
   type Call,
   type CallEvent,
   callerOf,
-  callsWithRequests,
   hasFailed,
+  openRequestsOf,
   type Request,
   type ToolStep,
 } from "../store/run.ts";
@@ -131,9 +131,7 @@ export class Corrections {
 
   /** A run that is about to wait takes none, as their answer would have to wait with it. They get turns of their own. */
   #take(): Promise<boolean> {
-    const taking = this.#lastTake.then(
-      () => !callsWithRequests(this.#run).some(({ request }) => request.status === "open") && this.#source.take(),
-    );
+    const taking = this.#lastTake.then(() => !openRequestsOf(this.#run).length && this.#source.take());
     this.#lastTake = taking.catch(() => {});
     return taking;
   }

@@ -9,6 +9,7 @@ import { policyShape } from "./policy.ts";
 import { retentionShape } from "./retention.ts";
 import { scheduleShape } from "./schedules.ts";
 import { rulesFor } from "./tool-rules.ts";
+import { checkTriggers, triggerSchema } from "./triggers.ts";
 
 const isFunction = (value: unknown) => typeof value === "function";
 const hasMethods =
@@ -207,6 +208,7 @@ const botOptions = z.strictObject({
     .optional(),
   knowledge: z.record(z.string(), z.string()).optional(),
   mcpServers: z.record(z.string().regex(NAME), mcpServer).optional(),
+  triggers: z.record(z.string().regex(NAME), triggerSchema).optional(),
   channels,
   ...policyShape,
   ...alertShape,
@@ -246,6 +248,7 @@ export const checkSettings = (settings: object, source: string): void =>
 export function checkOptions(options: BotOptions<AnyAdapter>): void {
   parseConfig(botOptions, options);
   const { agents = {} } = options;
+  checkTriggers(options, options.channels.adapters, agents);
   for (const [key, agent] of Object.entries(agents)) {
     checkDelegation(agents, [key]);
     checkGuards(key, agent);

@@ -24,6 +24,7 @@ import type { AlertOptions } from "./alerts.ts";
 import type { PolicyOptions } from "./policy.ts";
 import type { RetentionOptions } from "./retention.ts";
 import type { ScheduleOptions } from "./schedules.ts";
+import type { TriggerOptions } from "./triggers.ts";
 
 type MaybePromise<T> = T | Promise<T>;
 
@@ -100,11 +101,25 @@ export interface Artifact {
   data: Uint8Array | string;
 }
 
+export interface JobOptions {
+  /** How long the run waits for the result. Default: an hour. At most 30 days. */
+  timeoutMs?: number;
+  /** What the thread says that it waits for. Default: the tool's title or name. */
+  title?: string;
+}
+
+export interface Job {
+  /** The body that is first POSTed here becomes the tool's result. It is a secret. */
+  readonly url: string;
+}
+
 /** What a tool gets as `context`. */
 export type ToolContext = Context &
   ToolCaller & {
     /** Uploads a file with the reply. A string is its text. */
     attach(artifact: Artifact): Promise<void>;
+    /** Makes an address for work that goes on elsewhere. Return the job, and the run waits for it with no process. */
+    job(options?: JobOptions): Promise<Job>;
   };
 
 /** What the configuration says about the tools whose names match. Ids are those of the platforms. */
@@ -367,6 +382,7 @@ export interface BotOptions<A = AdapterFactory, G = AgentOptions>
   extends PolicyOptions,
     AlertOptions,
     ScheduleOptions,
+    TriggerOptions,
     RetentionOptions {
   /** Keeps this bot's data apart from that of others in the same stores. Default: `threadline`. */
   id?: string;

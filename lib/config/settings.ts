@@ -66,6 +66,7 @@ export function readSettings(options: BotOptions, environment: Environment) {
     mergeStrategy: options.media?.mergeStrategy,
     mcpServers: mcpServersOf(options, environment),
     schedules: readScheduleSettings(options, environment.env, hasMemoryTools),
+    triggers: new Map(Object.entries(options.triggers ?? {})),
     retention: readRetention(options, environment.env),
   };
 }

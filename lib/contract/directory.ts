@@ -9,6 +9,7 @@ export type ChannelRef = Pick<Message, "workspaceId" | "channelId">;
 export interface Target {
   workspaceId?: string | undefined;
   channelId: string;
+  /** May also be the `threadId` of one of the adapter's own messages. */
   threadId?: string | undefined;
   /** The person for whom an answer is streamed there, where a native stream needs one. */
   userId?: string | undefined;

@@ -36,6 +36,9 @@ export interface Forwarded {
   fileIds: (string | undefined)[];
 }
 
+/** What someone brings to the bot is whole up to the length of the longest platform message. */
+export const MAX_QUOTE_CHARS = 40_000;
+
 /** Words that a message carries but its author did not write. */
 export interface Quote {
   kind: "reply" | "forward" | "embed";
@@ -143,8 +146,17 @@ interface TextFields {
   given?: Given | undefined;
   /** What its author has open beside this chat: a channel, and perhaps a message there. */
   viewing?: { channelId: string; link?: string | undefined } | undefined;
-  /** Nobody wrote it now: a schedule, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
-  proactive?: { scheduleId?: string | undefined; post?: string | undefined } | undefined;
+  /** Nobody wrote it now: a schedule, a trigger, the operator or an alert put it here. With `post`, that is shown and no agent runs. */
+  proactive?: Unasked | undefined;
+}
+
+interface Unasked {
+  scheduleId?: string | undefined;
+  post?: string | undefined;
+  /** Its words go on to a thread under its `post`, where an agent answers them. */
+  opensThread?: boolean | undefined;
+  /** That of the post above its thread. */
+  title?: string | undefined;
 }
 
 interface ClickFields {
@@ -162,7 +174,7 @@ interface ReactionFields {
   reaction: Reaction;
 }
 
-/** The bot's own note to itself, which no handler sees: a request's time is up, or an answer is to be sent again. */
+/** The bot's own note to itself, which no handler sees: a request's time is up, its job has ended, or an answer is to be sent again. */
 interface ExpiryFields {
   kind: "expiry";
   click?: Pick<Click, "requestId"> | undefined;

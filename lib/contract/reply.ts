@@ -1,5 +1,8 @@
 export type ReplyStatus = "pending" | "streaming" | "waiting_for_user" | "completed" | "error";
 
+/** What a run can wait for. A job is `answered` by its result. */
+export type RequestKind = "approval" | "question" | "job";
+
 export type RequestStatus = "open" | "approved" | "denied" | "answered" | "expired" | "cancelled";
 
 /** A tool call holds only the id under which its input and output can be fetched. */
@@ -54,6 +57,7 @@ export type ReplyPart =
       status: RequestStatus;
       answer?: string | undefined;
     }
+  | { type: "job"; id: string; title: string; status: RequestStatus; expiresAt: number }
   | { type: "subagent"; agent: string; task: string; parts: ReplyPart[] }
   | SourcePart
   | { type: "text"; text: string }

@@ -34,7 +34,10 @@ export interface Hosting {
   wake?(c: Context, bot: Bot): Promise<void>;
 }
 
-const noSuchPage = (c: Context) => c.text("404 Not Found", 404);
+function noSuchPage(c: Context): Response {
+  const [, kind] = /^\/api\/(job|trigger)s\//.exec(c.req.path) ?? [];
+  return kind ? c.json({ error: `There is no such ${kind}.` }, 404) : c.text("404 Not Found", 404);
+}
 
 function limitBodyTo(maxSize: number): MiddlewareHandler {
   const tooLarge = (c: Context) => c.text(`The body is over ${Number((maxSize / 2 ** 20).toPrecision(3))} MB.`, 413);
@@ -139,11 +142,19 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     }),
   );
 
+  const outside = (route: "serveJob" | "serveTrigger") =>
+    withBot(async (c, bot) =>
+      (await import("./outside.ts"))[route](bot, hosting.host(c, bot), c.req.param("name") ?? "", c.req.raw),
+    );
+  // An app that mounts these routes may have jobs and triggers of its own.
+  app.all("/api/jobs/:name{tljob.*}", limitBody, outside("serveJob"));
+  if (options.triggers) app.all("/api/triggers/:name", limitBody, outside("serveTrigger"));
+
   app.on(
     ["GET", "POST"],
     "/api/oauth/*",
     limitBody,
-    withBot(async (c, bot) => bot.mcp?.oauth(c.req.raw) ?? c.notFound()),
+    withBot(async (c, bot) => bot.mcp?.oauth(c.req.raw, hosting.host(c, bot)) ?? c.notFound()),
   );
 
   app.all(

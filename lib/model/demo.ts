@@ -50,6 +50,7 @@ export const DEMO_TOOLS = {
   lookUp: "demo_look_up",
   refund: "demo_refund",
   export: "demo_export",
+  engrave: "demo_engrave",
   whisper: "demo_whisper",
 };
 
@@ -63,6 +64,7 @@ const CUES: { word: string; name: string; input?(order: string): object }[] = [
   { word: "refund", name: DEMO_TOOLS.refund },
   { word: "ship", name: "ask_user", input: shippingQuestion },
   { word: "export", name: DEMO_TOOLS.export },
+  { word: "engrave", name: DEMO_TOOLS.engrave },
   { word: "whisper", name: DEMO_TOOLS.whisper },
 ];
 

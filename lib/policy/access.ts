@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { readRules } from "../config/access.ts";
 import type { Platform } from "../config/platforms.ts";
 import type { AccessRules, PolicyOptions } from "../config/policy.ts";
+import { triggerOf } from "../config/triggers.ts";
 import type { Membership, Visit } from "../contract/directory.ts";
 import type { Env } from "../contract/host.ts";
 import type { Author, Forwarded, Message } from "../contract/message.ts";
@@ -22,6 +23,8 @@ interface Entrant extends Visit {
   hasOldRoles?: boolean;
   /** No rule keeps the operator out, and only places' limits count. */
   isOperator?: boolean;
+  /** No rule keeps out what the configuration names, but its own limits count too. */
+  isTrigger?: boolean;
 }
 
 const names = (list: string[] | undefined, ...ids: (string | undefined)[]) =>
@@ -107,29 +110,39 @@ export function createAccess({ name, adapter }: Platform, options: PolicyOptions
 
   async function judge(entrant: Entrant): Promise<Verdict> {
     const { workspaceId, channelId, isDM, inThread = false, author, isOperator } = entrant;
+    const isLetIn = isOperator || entrant.isTrigger;
     const isOutside = workspaceId === adapter.directory?.noWorkspace;
     const user = isOperator ? undefined : `${name}:${author.userId}`;
-    const atOnce = !isOperator && (byPerson(entrant) ?? (isOutside ? undefined : byWorkspace(workspaceId)));
+    const atOnce = !isLetIn && (byPerson(entrant) ?? (isOutside ? undefined : byWorkspace(workspaceId)));
     if (atOnce) return { refusal: atOnce, payer: { user } };
 
     if (adapter.directory?.memberships && needsWorkspace && !isOutside) lastSeenIn.set(author.userId, workspaceId);
     const [parentId, memberships] = await Promise.all([
       needsParent && channelId && !isDM ? adapter.directory?.parentChannel?.(channelId, inThread) : undefined,
-      isOperator ? [] : membershipsOf(entrant),
+      isLetIn ? [] : membershipsOf(entrant),
     ]);
     const home = `${name}:${memberships[0]?.workspaceId ?? workspaceId}`;
     const app = author.isBot ? user : undefined;
     const payer = { user, app, workspace: home, channel: channelId && `${home}/${parentId ?? channelId}` };
-    if (isOperator) return { payer };
+    if (isLetIn) return { payer };
     if (hasWorkspaceRules && !memberships.length)
       return { payer, refusal: "The person was found in no workspace that the bot is in and its access rules allow." };
     return { payer, refusal: byChannel(entrant, parentId) ?? (await byRoles(entrant, memberships)) };
   }
 
-  function judgeMessage({ workspaceId, channelId, isDM, inThread, author, proactive }: Message): Promise<Verdict> {
-    const hasOldRoles = Boolean(proactive);
+  function judgeMessage({
+    workspaceId,
+    channelId,
+    isDM,
+    inThread,
+    author,
+    kind,
+    proactive,
+  }: Message): Promise<Verdict> {
+    const hasOldRoles = Boolean(proactive) || kind === "expiry";
     const isOperator = hasOldRoles && author.isBot && author.userId === "operator";
-    return judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator });
+    const isTrigger = hasOldRoles && Boolean(triggerOf(author));
+    return judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator, isTrigger });
   }
 
   return { judge, judgeMessage, mayBeRead };

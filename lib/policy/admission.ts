@@ -1,3 +1,4 @@
+import { triggerOf } from "../config/triggers.ts";
 import type { Log } from "../contract/host.ts";
 import { isText } from "../contract/message.ts";
 import type { Accounts, Admission } from "../store/budgets.ts";
@@ -35,6 +36,8 @@ export function ratesFor(
   set?: Claim["settings"],
 ): Accounts | undefined {
   if (!payer || !(isText(message) || message.action)) return undefined;
+  // A trigger's event was counted as it came.
+  if (triggerOf(message.author)) return undefined;
   if (refusal) return message.kind === "subscribed" ? undefined : policy.rates({ user: payer.user }, set);
   return message.control === "stop" ? undefined : policy.rates(payer, set);
 }

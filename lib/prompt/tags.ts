@@ -1,10 +1,9 @@
-import type { Author, Quote } from "../contract/message.ts";
+import { type Author, MAX_QUOTE_CHARS, type Quote } from "../contract/message.ts";
 import type { HistoryEntry } from "../store/records.ts";
 import { clip, joinLines } from "../support/text.ts";
 import { timeIn } from "./time.ts";
 
-/** What someone brings to the bot is whole up to the length of the longest platform message. */
-const MAX_QUOTE_CHARS = { asked: 40_000, earlier: 8000 };
+const MAX_EARLIER_QUOTE_CHARS = 8000;
 const QUOTE_TAGS: Record<Quote["kind"], string> = { reply: "replying-to", forward: "forwarded", embed: "embedded" };
 const OWN_TAG =
   /<(?=\s{0,9}\/?\s{0,9}(?:message|earlier-message|replying-to|forwarded|embedded|file|summary|facts|note|result)(?![\w-]))/gi;
@@ -39,7 +38,7 @@ export function messageTag(
   nameOf: NameOf,
   files: string[] = [],
 ): string {
-  const maxChars = role === "context" ? MAX_QUOTE_CHARS.earlier : MAX_QUOTE_CHARS.asked;
+  const maxChars = role === "context" ? MAX_EARLIER_QUOTE_CHARS : MAX_QUOTE_CHARS;
   const body = joinLines([inert(text), ...(quotes ?? []).map((quote) => quoteTag(quote, maxChars)), ...files]);
   const attributes = {
     from: author ? nameOf(author) : undefined,

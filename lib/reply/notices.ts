@@ -114,6 +114,8 @@ export const waitingNote = (requests: [kind: string, tool: string, input: unknow
   requests
     .map(([kind, tool, input]) => {
       const what = clip(JSON.stringify(input), 500);
+      if (kind === "job")
+        return `I have started ${tool} with ${what}. It is running, and I will report here when its result comes.`;
       return kind === "approval"
         ? `I have asked for approval to run ${tool} with ${what}. Only the buttons on that card can give it.`
         : `I have asked: ${what}`;

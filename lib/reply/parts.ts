@@ -20,13 +20,13 @@ const reasoningIn = (content: AssistantParts): ReplyPart[] =>
   );
 
 function chainStep(call: Call): ChainStep {
-  const unfinished = call.request?.status === "open" ? "waiting" : "running";
+  const unfinished = (call.job?.turn ? call.job : call.request)?.status === "open" ? "waiting" : "running";
   const status = call.output ? (hasFailed(call) ? "error" : "done") : unfinished;
   return { type: "tool", id: call.id, toolName: call.toolName, displayName: call.displayName, status };
 }
 
 function partsOfCall(call: Call): ReplyPart[] {
-  const { id, toolName, request, delegate, output } = call;
+  const { id, toolName, request, job, delegate, output } = call;
   const parts: ReplyPart[] = [];
   const command = field(call, "command");
   if (request?.kind === "approval") {
@@ -47,6 +47,7 @@ function partsOfCall(call: Call): ReplyPart[] {
       answer: request.answer,
     });
   }
+  if (job?.turn) parts.push({ type: "job", id, title: job.title, status: job.status, expiresAt: job.expiresAt });
   if (delegate) {
     const answer: ReplyPart[] = output ? [{ type: "text", text: outputText(output) }] : [];
     parts.push({

@@ -25,7 +25,7 @@ export const createSchedules = (parts: ScheduleParts) => ({
   proactive(host: Host, isUnasked = () => false): Proactive {
     async function open(couldLoop: boolean) {
       if (couldLoop && isUnasked()) throw new ScheduleRefusal("A run that nobody asked for cannot start another.");
-      return (await import("./proactive.ts")).proactiveOf(parts, (...when) => host.wakeIn(...when));
+      return (await import("./proactive.ts")).proactiveOf(parts, host);
     }
     return {
       post: async (input) => (await open(Boolean(input?.prompt))).post(input),
@@ -33,6 +33,8 @@ export const createSchedules = (parts: ScheduleParts) => ({
       unschedule: async (id) => (await open(false)).unschedule(id),
     };
   },
+
+  triggers: async () => (await import("./triggers.ts")).triggersOf(parts),
 
   /** Every attempt at a turn passes through this. */
   around: <T>(claim: Claim, host: Host, run: (claim: Claim) => Promise<T>): Promise<T> =>

@@ -4,8 +4,9 @@ import type { ScheduleSettings } from "../config/schedules.ts";
 import type { Address, Target } from "../contract/directory.ts";
 import { isLasting, PlatformError } from "../contract/errors.ts";
 import type { Alerts, Log } from "../contract/host.ts";
-import type { Author, Message } from "../contract/message.ts";
+import type { Author, TextMessage } from "../contract/message.ts";
 import { ScheduleRefusal } from "../contract/schedules.ts";
+import type { Policy } from "../policy/index.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 import type { ArrivalOf, Moment } from "../store/records.ts";
 import type { ScheduleStore } from "../store/schedules.ts";
@@ -30,6 +31,7 @@ export interface ScheduleParts {
   platforms: Platforms;
   agents: Agents;
   coordinator: Coordinator;
+  policy: Pick<Policy, "access" | "rates">;
   arrivalOf: ArrivalOf;
   alerts: Alerts;
   log: Log;
@@ -59,7 +61,7 @@ export async function outgoingArrival(
   id: string,
 ) {
   const sentAt = Date.now();
-  const message: Message = {
+  const message: TextMessage = {
     ...address,
     id,
     position: momentOf(platform, sentAt).position,

@@ -1,5 +1,5 @@
 import type { Host } from "../contract/host.ts";
-import type { Author } from "../contract/message.ts";
+import { withRolesOfToday } from "../policy/roles.ts";
 import type { Claim } from "../store/records.ts";
 import { momentOf, type ScheduleParts } from "./make.ts";
 import { nextAfter } from "./when.ts";
@@ -18,22 +18,6 @@ async function queueNext(
   const at = cron ? nextAfter(cron, timeZone, Math.max(sentAt, turn.startedAt + turn.ageMs)) : undefined;
   const next = at ? momentOf(parts.platforms.get(conversation.adapter), at) : undefined;
   await parts.store.advance(scheduleId, sentAt, next);
-}
-
-/** Its maker may have lost a role since. When in doubt they have none. */
-async function makerToday(
-  parts: ScheduleParts,
-  { conversation, messages: [{ author, workspaceId }] }: Claim,
-): Promise<Author> {
-  const adapter = parts.platforms.get(conversation.adapter)?.adapter;
-  if (!author.roles || !adapter?.directory?.memberships) return author;
-  const [found] = await adapter.directory
-    .memberships(author.userId, { among: [workspaceId] })
-    .catch((error: unknown) => {
-      parts.log.warn("The roles of a schedule's maker could not be read", { error });
-      return [];
-    });
-  return { ...author, roles: found?.roles ?? [] };
 }
 
 async function judge(parts: ScheduleParts, { turn }: Claim, scheduleId: string, host: Host): Promise<void> {
@@ -55,7 +39,14 @@ export async function runProactive<T>(
   const scheduleId = question.proactive?.scheduleId;
   if (scheduleId) await queueNext(parts, claim, scheduleId);
   const author =
-    scheduleId && question.proactive?.post === undefined ? await makerToday(parts, claim) : question.author;
+    scheduleId && question.proactive?.post === undefined
+      ? await withRolesOfToday(
+          parts.platforms.get(claim.conversation.adapter),
+          question.author,
+          question.workspaceId,
+          parts.log,
+        )
+      : question.author;
   // Unlike a question, it is not too old after an outage, nor meant by a `stop`, nor part of an exchange between bots.
   const result = await run({
     ...claim,

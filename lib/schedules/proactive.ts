@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { zoneName } from "../config/schedules.ts";
+import type { Host } from "../contract/host.ts";
 import type { Author } from "../contract/message.ts";
 import { type Proactive, ScheduleRefusal } from "../contract/schedules.ts";
-import { ACTIVE_MS } from "../store/coordinator.ts";
 import { digest } from "../support/crypto.ts";
+import { hideJobTokens } from "../support/job-address.ts";
 import { explainIssues } from "../support/parse.ts";
 import { wellFormed } from "../support/text.ts";
+import { arm } from "./arm.ts";
 import { addressOf, addSchedule, type Outgoing, outgoingArrival, type ScheduleParts } from "./make.ts";
 import { readWhen } from "./when.ts";
 
@@ -17,7 +19,12 @@ const MAX_TEXT_CHARS = 40_000;
 const MAX_SCHEDULES = 10_000;
 
 const name = z.string("must be a string").min(1).max(200);
-const words = z.string().max(MAX_TEXT_CHARS).transform(wellFormed).pipe(z.string().regex(/\S/, "must not be blank"));
+const words = z
+  .string()
+  .max(MAX_TEXT_CHARS)
+  .transform(wellFormed)
+  .transform(hideJobTokens)
+  .pipe(z.string().regex(/\S/, "must not be blank"));
 const postInput = z.strictObject({
   adapter: name,
   workspaceId: name.optional(),
@@ -46,7 +53,9 @@ async function outgoingOf(parts: ScheduleParts, input: z.infer<typeof postInput>
   if (agent && !parts.agents.has(agent)) {
     throw new ScheduleRefusal(`agent: must be one of ${[...parts.agents.keys()].join(", ")}.`);
   }
-  const address = await addressOf(platform, { workspaceId, channelId, threadId });
+  // The `id` of a handler's or a tool's thread begins with its adapter's name.
+  const thread = threadId?.startsWith(`${adapter}:`) ? threadId.slice(adapter.length + 1) : threadId;
+  const address = await addressOf(platform, { workspaceId, channelId, threadId: thread });
   return { platform, address, author: OPERATOR, text, task: prompt ? { prompt, agent } : undefined };
 }
 
@@ -54,14 +63,7 @@ const shortDigest = async (value: unknown) => (await digest(value)).slice(0, 32)
 
 const keyInUse = () => new ScheduleRefusal("That idempotency key was used for something else.", 409);
 
-export function proactiveOf(parts: ScheduleParts, wakeIn: (ms: number, conversationId: string) => unknown): Proactive {
-  /** Also after a repeat, as the first call may have stored its work and then failed here. */
-  async function arm(conversationId: string): Promise<void> {
-    // Idle instances watch this flag, and so learn of the work in case this one dies.
-    const flagging = parts.coordinator.write("active", "1", ACTIVE_MS).catch(() => {});
-    await Promise.all([wakeIn(0, conversationId), flagging]);
-  }
-
+export function proactiveOf(parts: ScheduleParts, host: Host): Proactive {
   return {
     async post(given) {
       const { idempotencyKey = crypto.randomUUID(), ...input } = checked(postInput, given);
@@ -73,7 +75,7 @@ export function proactiveOf(parts: ScheduleParts, wakeIn: (ms: number, conversat
       };
       const stored = await parts.store.queuePost({ ...arrival, message: { ...arrival.message, ...marks } });
       if (stored.fingerprint && stored.fingerprint !== marks.fingerprint) throw keyInUse();
-      await arm(stored.conversationId);
+      await arm(parts.coordinator, host, stored.conversationId);
       return { id, isRepeat: stored.attempt !== marks.attempt };
     },
 
@@ -85,7 +87,7 @@ export function proactiveOf(parts: ScheduleParts, wakeIn: (ms: number, conversat
       const { schedule, conversationId, isRepeat } = await addSchedule(parts, outgoing, timing, maker);
       if (schedule.text !== outgoing.text || schedule.cron !== timing.cron) throw keyInUse();
       if (schedule.adapter !== input.adapter) throw keyInUse();
-      await arm(conversationId);
+      await arm(parts.coordinator, host, conversationId);
       return { ...schedule, isRepeat };
     },
 

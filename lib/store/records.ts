@@ -1,7 +1,7 @@
 import type { Platform } from "../config/platforms.ts";
 import type { Attachment } from "../contract/attachment.ts";
 import type { Author, Message, Quote, Written } from "../contract/message.ts";
-import type { RequestStatus } from "../contract/reply.ts";
+import type { RequestKind, RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
 import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
@@ -67,6 +67,8 @@ export type StoredMessage = IncomingMessage & {
   correction?: "unhandled" | "passed" | "kept";
   /** It had to wait, and shows a sign that it was seen. */
   hasSign?: boolean;
+  /** An expiry that was brought forward, because its job's result has come. */
+  hasResult?: boolean;
 };
 
 export interface ContextMessage extends Written {
@@ -255,10 +257,10 @@ export interface ConversationChanges {
   withdraws?: string[];
 }
 
-/** The audit record of an approval or a question. */
+/** The audit record of an approval, a question or a job. */
 export interface RequestRecord {
   id: string;
-  kind: "approval" | "question";
+  kind: RequestKind;
   status: RequestStatus;
   requester: string;
   decidedBy: string | undefined;
@@ -329,6 +331,14 @@ export interface Moment {
   at: number;
   /** That of its message. */
   position: string;
+}
+
+/** A message that the bot's own code puts in a lane. */
+export interface Post extends Arrival {
+  /** The bot follows its thread from here on. */
+  subscribes?: boolean;
+  /** It is not stored if a limit on messages is full. */
+  counts?: { accounts: Accounts; admission: Admission };
 }
 
 export interface NewSchedule extends Arrival {

@@ -3,7 +3,7 @@ import type { Attachment } from "../contract/attachment.ts";
 import type { Content } from "../contract/content.ts";
 import type { Author, Json } from "../contract/message.ts";
 import type { Task } from "../contract/page.ts";
-import type { ReplyPart, RequestStatus } from "../contract/reply.ts";
+import type { ReplyPart, RequestKind, RequestStatus } from "../contract/reply.ts";
 import type { KeyOrder } from "../support/key-order.ts";
 import type { Payer } from "./budgets.ts";
 import type { StoredRun } from "./checkpoints.ts";
@@ -18,10 +18,10 @@ export interface AttachedFile {
   mimeType: string;
 }
 
-/** Something that only a person can settle. */
+/** Something that only a person can settle, or a job. */
 export interface Request {
   id: string;
-  kind: "approval" | "question";
+  kind: RequestKind;
   status: RequestStatus;
   expiresAt: number;
   /** Left out: the platform's default. */
@@ -34,6 +34,15 @@ export interface Request {
   answer?: string | undefined;
   /** The platform message that shows it. */
   cardId?: string | undefined;
+}
+
+/** Its `answer` is its result, until that has become the call's output. */
+export interface JobRequest extends Request {
+  kind: "job";
+  title: string;
+  askedAt: number;
+  /** The reference of the turn in which the wait began. Missing while the tool still runs. */
+  turn?: string;
 }
 
 export type CallEvent =
@@ -76,6 +85,8 @@ export interface Call {
   /** A request with that approval may have reached the provider. */
   isApprovalSent?: boolean;
   request?: Request;
+  /** Its tool has made one, after any approval. */
+  job?: JobRequest | undefined;
   /** The steps of the agent that it delegated to. */
   delegate?: { agent: string; steps: ToolStep[] };
   display?: CallDisplay;
@@ -127,7 +138,7 @@ export interface StoredPrompt {
   stubs?: string[] | undefined;
 }
 
-/** An agent's work on one question. It outlasts its turn when it waits for a person. */
+/** An agent's work on one question. It outlasts its turn when it waits for a person or a job. */
 export interface Run extends StoredRun {
   /** The format in which it is stored. Missing in format 1. */
   version?: number;
@@ -161,8 +172,16 @@ export interface Run extends StoredRun {
 export const allCalls = (steps: ToolStep[]): Call[] =>
   steps.flatMap((step) => step.calls.flatMap((call) => [call, ...allCalls(call.delegate?.steps ?? [])]));
 
-export const callsWithRequests = (run: Run) =>
-  allCalls(run.steps).filter((call): call is Call & { request: Request } => Boolean(call.request));
+export interface Asking {
+  call: Call;
+  request: Request;
+}
+
+export const requestsOf = ({ steps }: { steps: ToolStep[] }): Asking[] =>
+  allCalls(steps).flatMap((call) => [call.request, call.job].flatMap((request) => (request ? { call, request } : [])));
+
+export const openRequestsOf = (run: { steps: ToolStep[] }): Asking[] =>
+  requestsOf(run).filter(({ request }) => request.status === "open");
 
 /** The tools that were started and never reported back. */
 export const toolsInDoubt = ({ steps }: { steps: ToolStep[] }): string[] =>

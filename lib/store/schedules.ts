@@ -1,7 +1,7 @@
 import { and, eq, gt, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { callFunction } from "./call.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
-import type { Arrival, Moment, NewSchedule } from "./records.ts";
+import type { Arrival, Moment, NewSchedule, Post } from "./records.ts";
 import { fields, has } from "./sql/json.ts";
 import { conversations } from "./tables/core.ts";
 import { schedules } from "./tables/schedules.ts";
@@ -25,7 +25,7 @@ export function scheduleStore(db: Database, bot: string) {
 
   return {
     /** Returns what the message under the arrival's key carries, which is this one's unless an earlier call took the key. */
-    queuePost: (arrival: Arrival) => callFunction(db, "queue_post", { ...arrival, bot }),
+    queuePost: (arrival: Post) => callFunction(db, "queue_post", { ...arrival, bot }),
 
     /** Nothing, if its owner has as many as they may. */
     async add(schedule: NewSchedule) {

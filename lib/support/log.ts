@@ -1,5 +1,6 @@
 import type { Env, Log, LogLevel } from "../contract/host.ts";
 import { gist } from "./gist.ts";
+import { hideJobTokens } from "./job-address.ts";
 import { clip } from "./text.ts";
 import { TimeoutError } from "./time.ts";
 
@@ -78,7 +79,7 @@ function variablesBlanker(env: Env): Blank {
     SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS ? [value] : [],
   );
   const forms = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))];
-  return (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+  return (text) => forms.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), hideJobTokens(text));
 }
 
 /** Blanks the secrets among the variables, and whatever looks like a token. */

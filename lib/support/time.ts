@@ -95,3 +95,17 @@ export function untilStored<T>(warning: string, call: () => Promise<T>, signal: 
   };
   return retrying(call, waitMs, signal);
 }
+
+/** Roughly, such as "90 minutes". */
+export function spanOf(ms: number): string {
+  const seconds = Math.max(1, Math.ceil(ms / 1000));
+  const [size, unit] = (
+    [
+      [86_400, "day"],
+      [3600, "hour"],
+      [60, "minute"],
+    ] as const
+  ).find(([each]) => seconds >= 2 * each) ?? [1, "second"];
+  const count = Math.ceil(seconds / size);
+  return `${count} ${unit}${count === 1 ? "" : "s"}`;
+}

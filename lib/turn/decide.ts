@@ -6,8 +6,9 @@ import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import { LAST_ATTEMPT } from "./capacity.ts";
 import type { Turn } from "./claim.ts";
-import { applyClick, type RequestParts } from "./decide/requests.ts";
-import { type ScreenParts, screenTurn } from "./decide/screen.ts";
+import { endJob, type JobParts } from "./decide/job.ts";
+import { applyClick, findOpen, type RequestParts } from "./decide/requests.ts";
+import { screenTurn } from "./decide/screen.ts";
 import { type FailParts, failed } from "./fail.ts";
 import { type Outcome, saying } from "./outcome.ts";
 import { tellPrivately } from "./refusals.ts";
@@ -15,13 +16,15 @@ import { tellPrivately } from "./refusals.ts";
 const STALE_AFTER_MS = 3_600_000;
 
 export type DecideParts = FailParts &
-  ScreenParts &
+  JobParts &
   RequestParts & { settings: Pick<Settings, "maxBotTurns" | "onReaction" | "onAction"> };
 
 export type Plan =
   | { kind: "end"; outcome: Outcome }
   /** Goes on with a run that has waited. */
   | { kind: "resume"; run: Run }
+  /** Shows a trigger's event, and starts its work under that post. */
+  | { kind: "open-thread" }
   /** Without a handler, the bot does what it does by default. */
   | { kind: "respond"; handler: Handler | undefined };
 
@@ -34,8 +37,14 @@ function posted({ proactive, author, isDM }: StoredMessage, text: string): Outco
   return { status: "answered", answer: text, hideQuestion: true, posts: { post } };
 }
 
-async function onClick(parts: RequestParts, turn: Turn): Promise<Plan> {
-  const result = await applyClick(parts, turn);
+async function onClick(parts: RequestParts & JobParts, turn: Turn): Promise<Plan> {
+  const { kind, click, isWithdrawal } = turn.question;
+  const found = await findOpen(parts, turn, click?.requestId ?? "");
+  if (found?.request.kind === "job" && kind === "expiry" && !isWithdrawal && !found.run.isWithdrawn) {
+    const ended = await endJob(parts, turn, found);
+    return "run" in ended ? { kind: "resume", run: ended.run } : end(ended.outcome);
+  }
+  const result = await applyClick(parts, turn, found);
   if (typeof result === "object") return { kind: "resume", run: result };
   return end(
     result ? saying(await tellPrivately(turn, result), WHY.clickRefused(result)) : saying(undefined, WHY.closed),
@@ -65,6 +74,7 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
       await failed(parts, turn, "stale", new Error("The message was over an hour old before its first attempt")),
     );
   if (run?.paused && run.id !== reference) return { kind: "resume", run };
+  if (proactive?.opensThread) return { kind: "open-thread" };
   if (proactive?.post !== undefined) return end(posted(question, proactive.post));
 
   const refusal = await screenTurn(parts, turn);

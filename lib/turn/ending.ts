@@ -1,9 +1,9 @@
 import { fixOf } from "../contract/errors.ts";
 import { isText } from "../contract/message.ts";
 import { Postponed, type Undeliverable } from "../reply/delivery.ts";
-import { requestKey } from "../reply/view/cards.ts";
+import { cardKey } from "../reply/view/cards.ts";
 import type { Claim, Ending, RunEnding } from "../store/records.ts";
-import { callsWithRequests, toolsInDoubt, toolsThatRan } from "../store/run.ts";
+import { requestsOf, toolsInDoubt, toolsThatRan } from "../store/run.ts";
 import type { SavedTimeline } from "../store/timeline.ts";
 import { labelOf } from "../support/label.ts";
 import type { Checkpoint } from "./checkpoint.ts";
@@ -34,20 +34,21 @@ export function aftermath({ outcome, run }: Partial<Checkpoint>, isShown: boolea
 function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnding | undefined {
   const { journal, delivery, question } = turn;
   const { run } = journal.state;
-  const calls = run ? callsWithRequests(run) : [];
-  if (!run || !calls.length) return undefined;
-  for (const { request } of calls) request.cardId = delivery.firstIdOf(requestKey(request.id)) ?? request.cardId;
+  const requests = run ? requestsOf(run) : [];
+  if (!run || !requests.length) return undefined;
+  for (const { call, request } of requests)
+    request.cardId = delivery.firstIdOf(cardKey({ call, request })) ?? request.cardId;
   const { workspaceId, channelId, threadId, isDM, position } = question;
   return {
     id: run.id,
     state: isWaiting ? { ...run, paused: { ...run.paused, shownSteps: run.steps.length } } : undefined,
-    requests: calls.map(({ request, toolName, input }) => ({
+    requests: requests.map(({ request, call: { toolName, input, job } }) => ({
       id: request.id,
       kind: request.kind,
       status: request.status === "open" && !isWaiting ? "cancelled" : request.status,
       requester: run.requester.userId,
       decidedBy: request.decidedBy?.userId,
-      askedAt: request.expiresAt - requestTtlMs,
+      askedAt: request === job ? job.askedAt : request.expiresAt - requestTtlMs,
       expiresAt: request.expiresAt,
       toolName,
       input: request.input ?? input,

@@ -9,7 +9,7 @@ import { partsOf } from "../reply/parts.ts";
 import { adoptCard } from "../reply/view/cards.ts";
 import type { RunView } from "../reply/view/view.ts";
 import type { Ending } from "../store/records.ts";
-import { type AssistantParts, callsWithRequests, filesOf, type Run, toolsInDoubt, toolsThatRan } from "../store/run.ts";
+import { type AssistantParts, filesOf, openRequestsOf, type Run, toolsInDoubt, toolsThatRan } from "../store/run.ts";
 import { isRemembered } from "../tools/index.ts";
 import type { Turn } from "./claim.ts";
 
@@ -78,10 +78,9 @@ export function endingEarly({ journal, viewOf }: Turn, content: Content, outcome
 
 /** Takes down the cards of a run that ends without them. */
 function withdrawRequests(delivery: Delivery, run: Run, view: RunView): void {
-  for (const call of callsWithRequests(run)) {
-    if (call.request.status !== "open") continue;
-    call.request.status = "cancelled";
-    adoptCard(delivery, call.request);
+  for (const { call, request } of openRequestsOf(run)) {
+    request.status = "cancelled";
+    adoptCard(delivery, { call, request });
     view.display(call, {});
   }
 }
@@ -102,9 +101,7 @@ async function showWaiting({ delivery, platform }: Turn, run: Run, view: RunView
     withdrawRequests(delivery, run, view);
     return view.end("");
   }
-  const approval = callsWithRequests(run).find(
-    ({ request }) => request.status === "open" && request.kind === "approval",
-  );
+  const approval = openRequestsOf(run).find(({ request }) => request.kind === "approval")?.call;
   // A sign that has no words and cannot be cleared would only suggest that the bot is still writing.
   if (!approval || !platform.adapter.lifecycle?.typing?.stop) return;
   view.signal({

@@ -1,4 +1,5 @@
 import { handlerFor, type Settings } from "../config/settings.ts";
+import { triggerOf } from "../config/triggers.ts";
 import type { Obstacle } from "../policy/hold.ts";
 import type { Store } from "../store/store.ts";
 import { untilStored } from "../support/time.ts";
@@ -31,7 +32,11 @@ function isAsking({ settings }: RefusalParts, { claim, question }: Turn): boolea
   );
 }
 
-export const isPersonAsking = (parts: RefusalParts, turn: Turn) => isAsking(parts, turn) && !turn.question.author.isBot;
+/** A trigger counts, as people read its thread. */
+export function isPersonAsking(parts: RefusalParts, turn: Turn): boolean {
+  const { author } = turn.question;
+  return isAsking(parts, turn) && (!author.isBot || Boolean(triggerOf(author)));
+}
 
 /** Without a sentence, the person is not told. */
 export async function refused(
@@ -44,7 +49,7 @@ export async function refused(
   // The next mention then opens the thread afresh, and reads what came before it.
   if (claim.messages.some(({ opens }) => opens))
     await untilStored(UNREACHED, () => store.setSubscribed(claim, false), signal, log);
-  const isPrivate = question.kind === "click" || (isPersonal && !question.isDM);
+  const isPrivate = question.kind === "click" || (isPersonal && !question.isDM && !question.author.isBot);
   const text = sentence && (isPrivate ? await tellPrivately(turn, sentence) : sentence);
   return { status: "refused", reason, hideQuestion: true, posts: notice(text) };
 }

@@ -18,6 +18,7 @@ import { type AnswerParts, answer } from "./run/answer.ts";
 import { Budget } from "./run/budget.ts";
 import { openContext, ownSchedules } from "./run/context.ts";
 import { runHandler } from "./run/handler.ts";
+import { openThread } from "./run/open-thread.ts";
 import { threadOf } from "./run/thread.ts";
 
 export type RunParts = AnswerParts &
@@ -77,6 +78,7 @@ function tellingOfDropped(parts: RunParts, turn: Turn, outcome: Outcome): Outcom
 /** Step 3. Carries a plan out: a handler, a bare word or the agent. */
 export async function run(parts: RunParts, turn: Turn, plan: Plan): Promise<Outcome> {
   if (plan.kind === "end") return tellingOfDropped(parts, turn, plan.outcome);
+  if (plan.kind === "open-thread") return openThread(parts, turn);
   if (plan.kind === "resume") return resume(parts, turn, plan.run);
   if (!plan.handler) return byDefault(parts, turn, await openContext(parts, turn, toolsThread(parts, turn)));
   return runHandler(parts, turn, plan.handler, "handler", async (context, handoff) => {

@@ -7,7 +7,7 @@ test("allow lists, which name real people, let the playground's in", async ({ st
     env: { ALLOW_CHANNELS: "C0123ABCD", ALLOW_WORKSPACES: "T0123ABCD" },
     bot: { access: { allow: { users: ["U0123ABCD"] } } },
   });
-  const playground = await startPlayground(world.instance.bot);
+  const playground = await startPlayground(world.instance.bot, () => "http://localhost");
   onTestFinished(() => playground.stop(0));
   const init = {
     method: "POST",

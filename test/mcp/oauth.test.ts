@@ -13,7 +13,7 @@ afterEach(() => vi.useRealTimers());
 const AUTHORITY = "http://127.0.0.1:7102";
 const BOT = "https://127.0.0.1:7103";
 const env = { PUBLIC_URL: `${BOT}/`, ENCRYPTION_KEY: "k".repeat(32), ADMIN_TOKEN: "the-admin-token-1" };
-const ORDER_TOOLS = ["shop_look_up_order", "shop_refund_order"];
+const ORDER_TOOLS = ["shop_look_up_order", "shop_refund_order", "shop_sign_out"];
 const lookUp = async (instance, person = "U1") =>
   (await instance.turn(person)).call("shop_look_up_order", { order: "7" });
 
@@ -69,27 +69,28 @@ describe("each person's own sign-in", () => {
     fake.tools = (user) => (user === "first" ? all : all.slice(0, 1));
     const before = await instance.turn();
     expect(before.tools).toMatchObject({ shop_sign_in: { needsApproval: false, metadata: { readOnly: true } } });
-    expect(await before.call("shop_sign_in")).not.toMatch(/http|ticket/);
+    expect(JSON.stringify(await before.call("shop_sign_in"))).not.toMatch(/http|ticket/);
     expect(fake.requests).toEqual([]);
 
     expect((await signIn(await linkFor("U1"))).get("scope")).toBe("orders");
     expect((await instance.turn("U1")).names).toEqual(ORDER_TOOLS);
     expect((await instance.turn("U2")).names).toEqual(["shop_sign_in"]);
     await signIn(await linkFor("U2"), "second");
-    expect((await instance.turn("U2")).names).toEqual(["shop_look_up_order"]);
+    expect((await instance.turn("U2")).names).toEqual(["shop_look_up_order", "shop_sign_out"]);
     await lookUp(instance, "U2");
     await lookUp(instance, "U1");
     expect(fake.calls.map((call) => call.user)).toEqual(["second", "first"]);
   });
 
   test("reaches the other instances", async () => {
-    const { start, linkFor, signIn } = await setUp();
+    const { start, linkFor, signIn, results } = await setUp();
     const [issuer, bystander] = [start(), start()];
     const early = await bystander.turn();
     await bystander.settle();
     await signIn(await linkFor("U1", issuer));
     expect((await issuer.turn()).names).toEqual(ORDER_TOOLS);
-    expect(await early.call("shop_sign_in")).toContain("signed in to shop already");
+    await early.call("shop_sign_in");
+    expect(results.at(-1)).toContain("signed in to shop already");
     expect((await bystander.turn()).names).toEqual(ORDER_TOOLS);
   });
 

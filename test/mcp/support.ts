@@ -21,12 +21,15 @@ export async function deploy(defaults) {
   const id = crypto.randomUUID();
   const vault = createVault(db, id);
   const coordinator = createRedisCoordinator(redis, id, 60_000);
+  const results = [];
+  const finish = async (_token, result) => void results.push(result);
+  const jobs = { finish, store: { finish } };
   const logged = [];
   const log = createLog("debug", {}, (line) => logged.push(line));
 
   function start(overrides = {}) {
     const { env = {}, ...rest } = { ...defaults, ...overrides };
-    const services = { environment: readEnvironment(env), log, vault, coordinator, ...rest };
+    const services = { environment: readEnvironment(env), log, vault, coordinator, jobs, ...rest };
     const mcp = createMcp(services);
     const pending = [];
     const files = [];
@@ -38,6 +41,7 @@ export async function deploy(defaults) {
         requester: { userId: person, name: `<${person}>` },
         thread: { id: thread, whisper: async (text) => void whispers.push(text) },
         idempotencyKey: "key-1",
+        job: async () => ({ url: "/api/jobs/token" }),
         attach: async (file) => void files.push(file),
       };
       const names = Object.keys(services.servers);
@@ -54,5 +58,5 @@ export async function deploy(defaults) {
     return { mcp, turn, settle, files, whispers };
   }
 
-  return { start, logged, db, id, vault, coordinator };
+  return { start, logged, results, db, id, vault, coordinator };
 }

@@ -94,3 +94,21 @@ describe.concurrent("the operator", () => {
     expect(await world.instance.bot.store.openLanes(5)).toEqual([]);
   });
 });
+
+test.concurrent.for(["slack", "discord"])(
+  "%s: a handler can post to its own thread by its id",
+  async (name, { start }) => {
+    const handler = (thread, { text }, _byDefault, { bot, platform }) =>
+      bot.post({ adapter: platform, channelId: thread.channelId, threadId: thread.id, text: `Posted ${text.at(-1)}` });
+    const world = await start({
+      channels: { handlers: { onMention: handler, onDirectMessage: handler, onSubscribedMessage: handler } },
+    });
+    const platform = world[name];
+    const first = platform.mention("1");
+    await world.ask(first);
+    await world.ask(platform.reply(first, "2"));
+    expect(world.texts(first)).toEqual(["Posted 1", "Posted 2"]);
+    expect(await world.ask(platform.dm("3"))).toEqual(["Posted 3"]);
+    expect(await world.ask(platform.command("4"))).toContain("Posted 4");
+  },
+);

@@ -42,10 +42,11 @@ export async function startTestInstance(options, { env, fetch, stores, logs }) {
   const bot = await startBot(options, { environment, log, stores, fetch: gatedFetch });
   watch("postgres", bot.store);
   watch("redis", bot.coordinator);
-  const { app, stop } = await startInstance(bot);
+  const { app, host, stop } = await startInstance(bot);
 
   return {
     app,
+    host,
     bot,
     storeCalls,
     /** Like SIGTERM. */

@@ -46,7 +46,7 @@ export interface TestPlatform<Fake extends FakePlatform = FakePlatform> {
 }
 
 interface Conversation {
-  opening: Sent;
+  opening: Sent | ObservedMessage;
   opener: string;
   isDM: boolean;
   rooms: Set<string>;
@@ -62,11 +62,16 @@ function withButton(messages: ObservedMessage[], label: string): ObservedMessage
   throw new Error(`There is no button ${quoted([label])}. ${others} The bot's last words: ${quoted([text])}`);
 }
 
+export interface Stage<Fake extends FakePlatform = FakePlatform> {
+  people: TestPlatform<Fake>;
+  /** Returns what makes the conversation that was acted in last the latest again, and looks at it. */
+  bookmark(): () => Seen;
+  /** Makes the thread under a post of the bot's the latest conversation. */
+  enter(post: ObservedMessage): void;
+}
+
 /** `play` sends an action's webhooks, and waits for what comes of them. */
-export function createTestPlatform<Fake extends FakePlatform>(
-  fake: Fake,
-  play: (sent: Sent) => Promise<void>,
-): TestPlatform<Fake> {
+export function createStage<Fake extends FakePlatform>(fake: Fake, play: (sent: Sent) => Promise<void>): Stage<Fake> {
   const conversations = new WeakMap<Seen, Conversation>();
   let latest: Conversation | undefined;
 
@@ -74,7 +79,11 @@ export function createTestPlatform<Fake extends FakePlatform>(
     latest = conversation;
     const earlierWhispers = fake.whispers(user).length;
     await play(sent);
-    const seen = summarise(messagesIn(fake, conversation.rooms), fake.whispers(user).slice(earlierWhispers));
+    return look(conversation, fake.whispers(user).slice(earlierWhispers));
+  }
+
+  function look(conversation: Conversation, whispers: string[] = []): Seen {
+    const seen = summarise(messagesIn(fake, conversation.rooms), whispers);
     conversations.set(seen, conversation);
     return seen;
   }
@@ -94,7 +103,7 @@ export function createTestPlatform<Fake extends FakePlatform>(
     throw new Error(`There is no conversation on ${fake.name} yet. Begin one with mention, dm, say or command.`);
   }
 
-  return {
+  const people: TestPlatform<Fake> = {
     fake,
     userId: fake.userId,
     otherUserId: OTHER_USER_IDS[fake.name],
@@ -130,5 +139,18 @@ export function createTestPlatform<Fake extends FakePlatform>(
         sent,
       ),
     whispers: (userId = fake.userId) => fake.whispers(userId),
+  };
+  return {
+    people,
+    bookmark() {
+      const { conversation } = resume({});
+      return () => {
+        latest = conversation;
+        return look(conversation);
+      };
+    },
+    enter(post) {
+      latest = { opening: post, opener: fake.userId, isDM: false, rooms: new Set([post.id]) };
+    },
   };
 }

@@ -26,10 +26,12 @@ export interface Seen {
   whispers: string[];
 }
 
-/** The rooms can overlap, as a thread's root is in its channel too. */
+/** The rooms can overlap, as a thread's root is in its channel too. A root's id stands for its thread. */
 export function messagesIn(fake: FakePlatform, rooms: Set<string>, withPrivate = false): ObservedMessage[] {
   const ids = new Set([...rooms].flatMap((room) => fake.messages(room).map(({ id }) => id)));
-  return fake.messages().filter(({ id, ephemeral }) => ids.has(id) && (withPrivate || !ephemeral));
+  return fake
+    .messages()
+    .filter(({ id, thread = id, ephemeral }) => (ids.has(id) || rooms.has(thread)) && (withPrivate || !ephemeral));
 }
 
 export function summarise(everyones: ObservedMessage[], whispers: string[]): Seen {

@@ -6,6 +6,7 @@ import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import type { AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Fetch } from "../../lib/contract/host.ts";
 import { startInstance } from "../../lib/hosts/node/instance.ts";
+import { serveTrigger } from "../../lib/http/outside.ts";
 import type { FakePlatforms } from "./fakes.ts";
 
 /** The configured name and options for a platform, around an adapter that holds none of the real credentials. */
@@ -30,11 +31,23 @@ export async function startCopy(options: BotOptions, label: string, fakes: FakeP
       ? fakes.platformFetch(new Request(input, init))
       : services.fetch(input, init);
   const { environment } = services;
+  const platformOf = (adapter: string) =>
+    (["slack", "discord"] as const).find((each) => standIns[each].name === adapter);
+  // The configured channel is a real one, which the fakes do not have.
+  const triggers = Object.entries(options.triggers ?? {}).map(([name, trigger]) => {
+    const platform = platformOf(trigger.adapter);
+    return [name, platform ? { ...trigger, workspaceId: undefined, channelId: fakes.channelIds[platform] } : trigger];
+  });
   const bot = await startBot(
-    { ...options, id: `${options.id ?? "threadline"}.${label}`, channels: { ...options.channels, adapters } },
+    {
+      ...options,
+      triggers: Object.fromEntries(triggers),
+      id: `${options.id ?? "threadline"}.${label}`,
+      channels: { ...options.channels, adapters },
+    },
     { ...services, fetch, environment: { ...environment, env: { ...environment.env, ...fakes.env } } },
   );
-  const { app, stop } = await startInstance(bot);
+  const { app, host, stop } = await startInstance(bot);
 
   /** A fake addresses its webhooks to its platform's name, which need not be the adapter's. */
   async function deliver(webhook: Request): Promise<Response> {
@@ -44,5 +57,8 @@ export async function startCopy(options: BotOptions, label: string, fakes: FakeP
     return app.fetch(new Request(url, { method, headers, body: await webhook.text() }));
   }
 
-  return { bot, standIns, deliver, stop };
+  /** As if the request had the trigger's secret or signature. */
+  const fire = (name: string, request: Request) => serveTrigger(bot, host, name, request, true);
+
+  return { bot, app, host, standIns, platformOf, deliver, fire, stop };
 }

@@ -11,7 +11,8 @@ import { createFakes } from "./fakes.ts";
 import { untilIdle } from "./idle.ts";
 import { isolate } from "./isolate.ts";
 import { createScriptedModel, type ScriptedModel } from "./model.ts";
-import { createTestPlatform, type TestPlatform } from "./platform.ts";
+import { createOutside, JobList, type Outside } from "./outside.ts";
+import { createStage, type TestPlatform } from "./platform.ts";
 import { startCopy } from "./stand-ins.ts";
 import { releaseAlarm, sharedStores } from "./stores.ts";
 
@@ -30,7 +31,7 @@ export interface LogEntry {
   [field: string]: unknown;
 }
 
-export interface TestBot {
+export interface TestBot extends Outside {
   slack: TestPlatform<FakeSlack>;
   discord: TestPlatform<FakeDiscord>;
   model: ScriptedModel;
@@ -54,11 +55,13 @@ export async function startTestBot(config: BotOptions, options: TestBotOptions):
     if (given) return given(request);
     throw new Error(`A test bot makes no request to ${new URL(request.url).origin}. Give testBot a fetch for it.`);
   };
+  const jobs = new JobList();
   const copy = await startCopy(isolate(config, forAgent, Boolean(given)), `test-${randomHex(12)}`, platforms, {
     environment,
     fetch,
     log: createLog("debug", environment.env, (line) => logs.push(JSON.parse(line))),
     stores: await sharedStores(),
+    jobAddress: jobs.addressOf,
   });
 
   async function play({ name }: FakePlatform, sent: Sent): Promise<void> {
@@ -68,9 +71,19 @@ export async function startTestBot(config: BotOptions, options: TestBotOptions):
       if (!response.ok) throw new Error(`The bot refused the webhook (${response.status}): ${await response.text()}`);
       await sent.acknowledge(response);
     }
+    await untilDone();
+    jobs.assign(stages[name].bookmark());
+  }
+
+  async function untilDone(): Promise<void> {
     await untilIdle(copy.bot, timeoutMs, closing.signal);
     if (thrown.length) throw thrown.splice(0)[0];
   }
+
+  const stages = {
+    slack: createStage(slack, (sent): Promise<void> => play(slack, sent)),
+    discord: createStage(discord, (sent): Promise<void> => play(discord, sent)),
+  };
 
   const close = lazily(async () => {
     closing.abort(new Error("The test bot is closed."));
@@ -79,8 +92,9 @@ export async function startTestBot(config: BotOptions, options: TestBotOptions):
   });
 
   return {
-    slack: createTestPlatform(slack, (sent) => play(slack, sent)),
-    discord: createTestPlatform(discord, (sent) => play(discord, sent)),
+    ...createOutside(copy, stages, jobs, untilDone),
+    slack: stages.slack.people,
+    discord: stages.discord.people,
     model,
     logs,
     close,

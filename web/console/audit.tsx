@@ -14,7 +14,9 @@ function Asked({ request }: { request: RequestRow }) {
   const { kind, toolName, input, isInputCut, requester } = request;
   return (
     <>
-      <strong className="truncate">{kind === "question" ? "A question" : toolName}</strong>
+      <strong className="truncate">
+        {kind === "question" ? "A question" : kind === "job" ? `A job of ${toolName}` : toolName}
+      </strong>
       <small className="truncate">
         {placeOf(request)} · for {requester}
       </small>

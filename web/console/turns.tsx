@@ -17,8 +17,8 @@ const STATUSES: TurnStatus[] = ["running", "answered", "waiting", "skipped", "st
 const WORDLESS: Record<string, string> = {
   click: "A button was pressed",
   reaction: "A reaction",
-  expiry: "A request expired",
-  proactive: "Started by a schedule or an operator",
+  expiry: "A request expired, or a job ended",
+  proactive: "Started by a schedule, a trigger or an operator",
   deleted: "The message was deleted",
 };
 

@@ -63,6 +63,8 @@ function blocksOf({ reply, notices }: Answer, awaited: string[], channelPath: st
   const index = toolBlocks(blocks, reply, awaited);
   if (reply.text.trim() && reply.status !== "error") blocks.set(`text-${index}`, { type: "text", text: reply.text });
   for (const part of flatParts(reply.parts)) {
+    if (part.type === "job" && part.status === "open")
+      blocks.set(`job-${part.id}`, { type: "text", text: `Waiting for ${part.title}.` });
     if (part.type !== "ask_user_question" || part.status !== "open") continue;
     const text = [part.question, part.choices.map((choice) => `- ${choice}`).join("\n")].join("\n\n").trim();
     blocks.set(part.requestId, { type: "text", text });

@@ -1,10 +1,11 @@
-import type { ModelMessage } from "ai";
+import type { ModelMessage, Tool } from "ai";
 import { rulesFor } from "../../config/tool-rules.ts";
 import { UnknownOutcome } from "../../contract/errors.ts";
 import { mustWait } from "../../policy/hold.ts";
 import {
   allCalls,
   type Call,
+  type JobRequest,
   outputText,
   type Request,
   type ToolOutput,
@@ -12,7 +13,9 @@ import {
   toolsThatRan,
   toolsUnreported,
 } from "../../store/run.ts";
+import { withoutJobTokens } from "../../support/job-address.ts";
 import { keyOrderOf } from "../../support/key-order.ts";
+import { readJson } from "../../support/parse.ts";
 import { clip } from "../../support/text.ts";
 import { unlessAborted } from "../../support/time.ts";
 import type { Frame, RunContext } from "../context.ts";
@@ -21,6 +24,7 @@ import { asStored } from "../stored-run.ts";
 import { isTooMuchToJudge, MAX_APPROVAL_CHARS, MAX_APPROVAL_DEPTH, verdictOn } from "./approval.ts";
 import type { ResultPlace } from "./built-in-tools.ts";
 import { contextFor, type Invocation, lastResult, validInput, withinTime } from "./execute.ts";
+import { CallJob } from "./job.ts";
 import { cutForModel, MAX_RESULT_CHARS, toOutput } from "./tool-output.ts";
 import type { Entry } from "./toolbox.ts";
 
@@ -39,6 +43,7 @@ export const TOLD = {
   forbidden: "Not run: the bot's rules deny this call.",
   paused: "Not run: the people who run this bot have paused this tool. Say so.",
   expired: "Nobody responded in time, so nothing was done.",
+  timedOut: "The job timed out: no result came. It may still be running, or may never have begun. Say so.",
 };
 
 /** What the calls of one step share. */
@@ -57,6 +62,9 @@ export interface Round {
 
 /** A call that was kept from running. Its message is for the model. */
 class NotRun extends Error {}
+
+/** Its message is for the model too. */
+class JobTimedOut extends UnknownOutcome {}
 
 interface Settled {
   result: unknown;
@@ -83,7 +91,9 @@ function delegateFailure(delegate: NonNullable<Call["delegate"]>): string {
 
 /** A tool that gave up waiting does not know what became of its request. */
 const hidesOutcome = (error: unknown) =>
-  error instanceof UnknownOutcome || (error instanceof Error && ["TimeoutError", "AbortError"].includes(error.name));
+  error instanceof UnknownOutcome ||
+  // The copy of one that held a job's address keeps only its name.
+  (error instanceof Error && ["UnknownOutcome", "TimeoutError", "AbortError"].includes(error.name));
 
 /** Opens the call's request if it has none. Returns it once it is settled in the call's favour. */
 async function consent(
@@ -167,9 +177,35 @@ async function execute(
   );
 }
 
-/** Returns nothing while the call waits for a person. */
+/** The tool has done its work, so a result that cannot be read must not look like a failure. */
+async function returned(call: Call, tool: Tool | undefined, input: unknown, result: unknown): Promise<Settled> {
+  const output = await toOutput(tool, { toolCallId: call.toolCallId, input, output: result })
+    .then(asStored)
+    .catch(() => said("It ran, but its result cannot be read.").output);
+  return { result, output };
+}
+
+/** Returns nothing while the job is open. That holds after a crash in its tool too, which may have started it. */
+async function awaitJob(call: Call, job: JobRequest, { frame, turn }: Round): Promise<Settled | undefined> {
+  if (job.status === "open") {
+    if (job.turn) return undefined;
+    job.turn = turn.context.reference;
+    turn.onCall(call, { kind: "request" });
+    return undefined;
+  }
+  if (job.status !== "answered") throw new JobTimedOut(TOLD.timedOut);
+  const body = job.answer ?? "";
+  const result = readJson(body) ?? body;
+  const tool = frame.toolbox.entries.get(call.toolName)?.tool;
+  if (tool?.toModelOutput) return returned(call, tool, call.input, result);
+  // As it was sent, since parsing rounds long ids.
+  return { ...said(body || "The job has ended, with an empty result."), result };
+}
+
+/** Returns nothing while the call waits for a person or a job. */
 async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   const { frame, turn, callbacks, messages } = round;
+  if (call.job) return awaitJob(call, call.job, round);
   if (call.started) throw new UnknownOutcome("The process ended while the tool ran");
   // An open request keeps its card until it is settled.
   if (turn.isPaused(call.toolName) && call.request?.status !== "open") throw new NotRun(TOLD.paused);
@@ -184,7 +220,8 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   }
 
   const attach: Invocation["context"]["attach"] = (artifact) => turn.attach(call, artifact);
-  const ours = { ...turn.context, idempotencyKey: call.id, attach };
+  const job = new CallJob(call, turn);
+  const ours = { ...turn.context, idempotencyKey: call.id, attach, job: job.make };
   const context = await contextFor(tool, ours, callbacks.contexts.toolsContext[call.toolName]);
   const invocation = { toolCallId: call.toolCallId, messages, context, experimental_sandbox: round.sandbox };
   // Also after an approval, as the agent's rules may deny the call by now. An open request keeps its card.
@@ -194,7 +231,8 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
     (await unlessAborted(verdictOn(frame.agent, callbacks, { call, input, entry, invocation }), turn.signal));
   if (verdict && verdict.type === "denied") throw new NotRun(`${TOLD.forbidden} ${verdict.reason ?? ""}`.trim());
   const details = { isRepeat: isRepeat(call, turn), input: asJson(input, call) };
-  const needsApproval = call.request || details.isRepeat || (verdict && verdict.type === "ask");
+  const isDistrusted = tool.execute && !entry.role && !rule.readOnly && turn.distrusts(call.toolName);
+  const needsApproval = call.request || details.isRepeat || isDistrusted || (verdict && verdict.type === "ask");
   if (needsApproval && !(await consent(call, "approval", rule.approvers, turn, details))) return undefined;
 
   if (entry.agent) {
@@ -217,18 +255,21 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
       withinTime(Math.min(rule.timeoutMs, round.leftMs()), turn.signal, (signal) =>
         execute(entry, input, invocation, round, signal),
       );
-    result = await recorded(call, turn, () => callbacks.aroundTool(call, input, messages, run));
+    result = await recorded(call, turn, () => callbacks.aroundTool(call, input, messages, () => job.run(run)));
+  } catch (error) {
+    turn.signal.throwIfAborted();
+    const begun = await job.awaited(hidesOutcome(error));
+    if (!begun) throw error;
+    return awaitJob(call, begun, round);
   } finally {
     room?.release();
   }
-  // The tool has done its work, so a result that cannot be read must not look like a failure.
-  const output = await toOutput(tool, { toolCallId: call.toolCallId, input, output: result })
-    .then(asStored)
-    .catch(() => said("It ran, but its result cannot be read.").output);
-  return { result, output };
+  const awaited = await job.awaited();
+  return awaited ? awaitJob(call, awaited, round) : returned(call, tool, input, result);
 }
 
 function setOutput(call: Call, whole: ToolOutput): void {
+  if (call.job) call.job.answer = undefined;
   call.output = asStored(cutForModel(whole));
   call.keyOrder = call.output.type.endsWith("json") ? keyOrderOf(call.output) : undefined;
 }
@@ -241,7 +282,7 @@ async function settle(call: Call, round: Round): Promise<void> {
   try {
     const settled = await perform(call, round);
     if (!settled) return;
-    whole = settled.output;
+    whole = withoutJobTokens(settled.output);
     setOutput(call, whole);
     turn.onCall(call, { kind: "result", result: settled.result, durationMs: elapsed() });
   } catch (error) {
@@ -255,7 +296,7 @@ async function settle(call: Call, round: Round): Promise<void> {
       : error instanceof Error
         ? error.message
         : String(error);
-    whole = { type: "error-text", value: call.isUnknown ? TOLD.unknown : message };
+    whole = { type: "error-text", value: call.isUnknown && !(error instanceof JobTimedOut) ? TOLD.unknown : message };
     setOutput(call, whole);
     turn.onCall(call, { kind: "error", error, durationMs: elapsed() });
   }
@@ -264,7 +305,7 @@ async function settle(call: Call, round: Round): Promise<void> {
   await Promise.all([turn.checkpoint(), turn.recordCall({ id, toolName, input, output, raw, durationMs: elapsed() })]);
 }
 
-/** Runs the calls of one step side by side. Afterwards each has its output, or waits for a person. */
+/** Runs the calls of one step side by side. Afterwards each has its output, or waits for a person or a job. */
 export async function settleCalls(calls: Call[], round: Round): Promise<void> {
   const queue = [...calls];
   async function work(): Promise<void> {

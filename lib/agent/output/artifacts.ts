@@ -5,6 +5,7 @@ import type { ToolCallDetail } from "../../contract/reply.ts";
 import type { Claim } from "../../store/records.ts";
 import type { AttachedFile, Run } from "../../store/run.ts";
 import type { Records } from "../../store/run-records.ts";
+import { hideJobTokens, hideJobTokensInBytes } from "../../support/job-address.ts";
 import { safeFileName } from "../../support/text.ts";
 import { untilStored } from "../../support/time.ts";
 import { type GeneratedFile, MAX_FILE_BYTES, toUpload } from "./generated-files.ts";
@@ -41,7 +42,9 @@ const fits = ({ data }: Artifact) => data.length > 0 && new Blob([data as BlobPa
 /** Stores a file that a tool attaches to the reply. */
 export async function saveAttached(archive: Archive, callId: string, artifact: Artifact): Promise<AttachedFile> {
   if (!fits(artifact)) throw new RangeError(`${artifact.name} must have 1 byte to 10 MiB.`);
-  return save(archive, callId, artifact);
+  const { name, mimeType, data } = artifact;
+  const safe = typeof data === "string" ? hideJobTokens(data) : hideJobTokensInBytes(data);
+  return save(archive, callId, { name: hideJobTokens(name), mimeType, data: safe });
 }
 
 /** Stores the nth file that a model made. Returns a sentence for the person if it cannot be had. */

@@ -1,7 +1,8 @@
 import type { Content } from "../../contract/content.ts";
 import type { Button, Panel } from "../../contract/page.ts";
-import { allCalls, type Call, hasFailed, type Request } from "../../store/run.ts";
+import { type Asking, type Call, hasFailed, type JobRequest, openRequestsOf, type Request } from "../../store/run.ts";
 import { clip, joinLines, spelledOut, wellFormed } from "../../support/text.ts";
+import { spanOf } from "../../support/time.ts";
 import type { Delivery } from "../delivery.ts";
 
 const MAX_CODE_CHARS = 1500;
@@ -15,7 +16,11 @@ const DECISIONS: Button[] = [
   { label: "Deny", choice: DENY, tone: "danger" },
 ];
 
-export const requestKey = (requestId: string) => `request-${requestId}`;
+export const callKey = ({ id }: Call) => `call-${id}`;
+
+/** A job's card takes the place of the post that said that its tool runs. */
+export const cardKey = ({ call, request }: Asking) =>
+  request.kind === "job" ? callKey(call) : `request-${request.id}`;
 
 export const nameOf = (call: Call): string => clip(wellFormed(call.displayName).replace(/\s+/g, " "), MAX_NAME_CHARS);
 
@@ -74,12 +79,21 @@ export function requestCards(call: Call, request: Request, threadId: string, who
   return fits || !isOpen ? [card] : [{ text: `\`\`\`json\n${input}\n\`\`\``, plain: false }, card];
 }
 
+const JOB_ENDS: Partial<Record<Request["status"], string>> = {
+  answered: "Its result has come.",
+  expired: "Timed out with no result.",
+};
+
+export function jobCard({ title, status, askedAt, expiresAt }: JobRequest): Content {
+  if (status !== "open")
+    return panelContent({ title, note: JOB_ENDS[status] ?? "Withdrawn. It may still be running." });
+  const note = `It times out after ${spanOf(expiresAt - askedAt)}. Say stop to withdraw it.`;
+  return panelContent({ title: `Waiting for ${title}`, note });
+}
+
 /** Results and errors are left out: they are for the model, and may hold what the channel should not see. */
 export function callState(call: Call, durationMs = 0): string {
-  if (!call.output)
-    return allCalls(call.delegate?.steps ?? []).some(({ request }) => request?.status === "open")
-      ? "Paused"
-      : "Running…";
+  if (!call.output) return call.delegate && openRequestsOf(call.delegate).length ? "Paused" : "Running…";
   if (call.isUnknown) return "Outcome unknown";
   if (hasFailed(call)) return call.isRefused ? "Not run" : "Failed";
   return durationMs < 100 ? "Done" : `Done in ${(durationMs / 1000).toFixed(1)} s`;
@@ -91,6 +105,6 @@ export const callCard = (call: Call, state: string): Content =>
   panelContent({ title: nameOf(call), code: argsSummary(call), note: state });
 
 /** Lets this turn edit the card that an earlier one posted. */
-export function adoptCard(delivery: Delivery, { id, cardId }: Request): void {
-  if (cardId) delivery.adopt(requestKey(id), cardId);
+export function adoptCard(delivery: Delivery, asking: Asking): void {
+  if (asking.request.cardId) delivery.adopt(cardKey(asking), asking.request.cardId);
 }

@@ -1,6 +1,6 @@
 import type { Content } from "../../contract/content.ts";
 import type { ReplyPart, ReplyStatus, ShownReply } from "../../contract/reply.ts";
-import { type Call, type CallDisplay, type CallEvent, callsWithRequests, filesOf, type Run } from "../../store/run.ts";
+import { type Call, type CallDisplay, type CallEvent, filesOf, openRequestsOf, type Run } from "../../store/run.ts";
 import { partsOf, partsOfSteps } from "../parts.ts";
 import type { RunView, ViewOptions } from "./view.ts";
 
@@ -85,7 +85,7 @@ export class PartsView implements RunView {
     const parts = partsOf(run, reasoning, contextWindow);
     this.#thinking = "";
     if (typeof closing === "string") {
-      const waits = callsWithRequests(run).some(({ request }) => request.status === "open");
+      const waits = openRequestsOf(run).length > 0;
       this.#show(this.#edition(waits ? "waiting_for_user" : "completed", parts), closing);
     } else {
       const error: ReplyPart = { type: "error", reference };

@@ -5,11 +5,14 @@ import type { Progress, Task } from "../../contract/page.ts";
 import { threadIdOf } from "../../store/keys.ts";
 import { type AttachedFile, allCalls, type Call, type CallDisplay, type CallEvent, type Run } from "../../store/run.ts";
 import { SILENCE_WITHIN_CHARS } from "../notices.ts";
-import { requestCards, requestKey } from "./cards.ts";
+import { callKey, cardKey, jobCard, requestCards } from "./cards.ts";
 import { displayChange } from "./tool-display.ts";
 import type { RunView, ViewOptions } from "./view.ts";
 
 const CHUNK_TYPES = { running: "tool-call", result: "tool-result", error: "tool-error" } as const;
+
+/** The tool has done its part, and the job's card tells the rest. */
+const asStarted = (task: Task): Task => ({ ...task, title: `Started ${task.title}`, status: "complete" });
 
 /** The steps that share one post, up to the next that has a post of its own after it. */
 interface Segment {
@@ -169,27 +172,38 @@ export class PostsView implements RunView {
     const calls = all.filter((call) => call.display?.turn === this.#options.reference);
     for (const text of [stepText, ...calls.map((call) => call.display?.text)])
       if (text?.trim()) segment.text += `${text}\n\n`;
-    for (const { display, output, request } of calls) {
+    for (const { display, output, request, job } of calls) {
       segment.title = display?.title ?? segment.title;
       // A spinner must not outlive its turn.
       const left = unfinished && !output && { status: request ? "pending" : unfinished };
-      if (display?.task) segment.tasks.set(display.task.id, { ...display.task, ...left });
+      if (display?.task)
+        segment.tasks.set(
+          display.task.id,
+          job?.turn && !output ? asStarted(display.task) : { ...display.task, ...left },
+        );
     }
     return calls.flatMap((call) => this.#postsOf(call));
   }
 
   #postsOf(call: Call): [string, Content][] {
     const { platform, question } = this.#options;
-    const { id, request, display } = call;
+    const { id, request, job, display } = call;
+    const hasWaited = job?.turn && job.turn !== this.#options.reference;
     const byDefault =
       platform.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
-    const cards = request
-      ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault)
-      : [];
+    const cards =
+      request && !hasWaited
+        ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault).map(
+            (card): [string, Content] => [card.panel ? cardKey({ call, request }) : `input-${id}`, card],
+          )
+        : [];
     const own: [string, Content][] =
-      display?.post && !this.#options.delivery.isScarce ? [[`call-${id}`, display.post]] : [];
+      display?.post && !this.#options.delivery.isScarce && (hasWaited || !job?.turn)
+        ? [[hasWaited ? `result-${id}` : callKey(call), display.post]]
+        : [];
     return [
-      ...cards.map((card): [string, Content] => [card.panel ? requestKey(request?.id ?? "") : `input-${id}`, card]),
+      ...cards,
+      ...(job?.turn ? [[cardKey({ call, request: job }), jobCard(job)] as [string, Content]] : []),
       ...own,
       ...(display?.files ?? []).map(postOfFile),
     ];

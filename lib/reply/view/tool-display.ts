@@ -47,7 +47,9 @@ function custom(
 export function displayChange(options: ViewOptions, call: Call, event: CallEvent, isStreamOpen: boolean): Change {
   const { toolDisplay } = options.platform;
   const { request } = call;
-  if (request?.kind === "question") return {};
+  // A job's card says all that there is to say, except that a function may show the result.
+  if (request?.kind === "question" || (call.job?.turn && !(call.output && typeof toolDisplay === "function")))
+    return {};
   if (typeof toolDisplay === "function") {
     try {
       return custom(options, toolDisplay, call, event, isStreamOpen);

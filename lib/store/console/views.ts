@@ -39,7 +39,7 @@ export interface RequestRow extends Whereabouts {
   id: string;
   /** That of the turn which asked. */
   reference: string;
-  kind: "approval" | "question";
+  kind: "approval" | "question" | "job";
   toolName: string;
   /** JSON, which may be cut. Null for a DM, unless the operator has switched that on. */
   input: string | null;

@@ -1,5 +1,5 @@
 import type { Author, Place } from "../../contract/message.ts";
-import type { Accounts, Admission, Amounts, Ask, Reserved } from "../budgets.ts";
+import type { Accounts, Admission, Amounts, Ask, Exhausted, Reserved } from "../budgets.ts";
 import type { StoredCheckpoint } from "../checkpoints.ts";
 import type { Unread } from "../corrections.ts";
 import type * as Core from "../records.ts";
@@ -39,7 +39,13 @@ export interface Calls {
   settings_for: [{ conversationId: string }, SettingsInForce | null];
   change_settings: [OfBot & { was: Entry; after: Values; undoes: number | undefined }, number | null];
 
-  queue_post: [Core.Arrival & OfBot, { conversationId: string; fingerprint: string | null; attempt: string | null }];
+  /** `dueIn` is the conversation in which a result waits for its turn. */
+  finish_job: [OfBot & { id: string; result: string }, { isTaken: boolean; dueIn: string | null } | null];
+
+  queue_post: [
+    Core.Post & OfBot,
+    { conversationId: string; fingerprint: string | null; attempt: string | null; exhausted?: Exhausted },
+  ];
   add_schedule: [Core.NewSchedule & OfBot, { id: number; isRepeat: boolean } | null];
   advance_schedule: [{ id: string; firedAt: number; next: Core.Moment | undefined }, null];
   cancel_schedule: [OfBot & { id: number; owner: string | undefined }, boolean];

@@ -7,6 +7,7 @@ import { finish, save } from "./finish.ts";
 import { COPY_FUNCTIONS } from "./forget/copies.ts";
 import { WORD_FUNCTIONS } from "./forget/words.ts";
 import { guarded } from "./guard.ts";
+import { JOB_FUNCTIONS } from "./jobs.ts";
 import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
@@ -33,6 +34,7 @@ export const FUNCTIONS = [
   finish,
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,
+  ...JOB_FUNCTIONS,
   ...PERSONAL_DATA_FUNCTIONS,
   ...WORD_FUNCTIONS,
   ...COPY_FUNCTIONS,

@@ -41,11 +41,14 @@ begin
       ${json(expiry.author)}, '', ${without(expiry.author, expiry.place)} || ${CLICK},
       ${json(expiry.place)}, true, true, r.expires_at
     from threadline.requests r where r.run_id = this_run and r.status = 'open' on conflict do nothing;
+    perform call_for_results(this_run);
   else
     delete from threadline.runs where id = this_run;
     update threadline.requests set status = 'cancelled', decided_at = clock_timestamp()
     where run_id = this_run and status = 'open';
   end if;
+  update threadline.jobs j set is_open = false, result = null
+  where run_id = this_run and not exists (select from threadline.requests where id = j.request_id and status = 'open');
   delete from threadline.messages m using threadline.requests r
   where r.run_id = this_run and r.status <> 'open' and m.key = conversation || '/expiry/' || r.id and m.turn_id is null;
 end $$`;

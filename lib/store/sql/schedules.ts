@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "../records.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
-import { type Field, fields, has, json, object, pathTo, without } from "./json.ts";
+import { type Field, fields, has, isTrue, json, object, pathTo, without } from "./json.ts";
 
 const message = fields<IncomingMessage>("message");
 const [{ details }, m] = [messageRow(), messageRow("m.")];
@@ -62,10 +62,19 @@ end $$`;
 const queuePost = (input: Input<"queue_post">) => `
 create function queue_post(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
+declare
+  conversation threadline.conversations;
+  exhausted jsonb;
 begin
   -- Before a conversation is made, as a repeat may name another than the first try did.
   if not exists (select from threadline.messages where key = ${input.key}) then
-    perform queue_message((enter_conversation(input)).id, ${input.key}, ${json(input.message)}, now());
+    conversation := enter_conversation(input);
+    if ${has(input.counts)} and not exists (select from threadline.messages where key = ${input.key}) then
+      exhausted := count_message(set_accounts(${json(input.counts.accounts)}, conversation.id, ${json(input.counts.admission)}, true));
+    end if;
+    if exhausted is not null then return ${object<Partial<Result<"queue_post">>>({ exhausted: "exhausted" })}; end if;
+    perform queue_message(conversation.id, ${input.key}, ${json(input.message)}, now());
+    update threadline.conversations set subscribed = true where id = conversation.id and ${isTrue(input.subscribes)};
   end if;
   return (
     select ${object<Result<"queue_post">>({

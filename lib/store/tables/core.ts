@@ -258,21 +258,21 @@ export const alerts = threadline.table(
   (table) => [primaryKey({ columns: [table.bot, table.kind] })],
 );
 
-/** Runs that wait for a person. */
+/** Runs that wait for a person or a job. */
 export const runs = threadline.table("runs", {
   id: text("id").primaryKey(),
   conversationId: text("conversation_id").notNull(),
   state: jsonb("state").notNull(),
 });
 
-/** Approvals and questions. The rows stay, as the audit record. */
+/** Approvals, questions and jobs. The rows stay, as the audit record. */
 export const requests = threadline.table(
   "requests",
   {
     id: text("id").primaryKey(),
     runId: text("run_id").notNull(),
     conversationId: text("conversation_id").notNull(),
-    kind: text("kind", { enum: ["approval", "question"] }).notNull(),
+    kind: text("kind", { enum: ["approval", "question", "job"] }).notNull(),
     toolName: text("tool_name").notNull(),
     input: jsonb("input"),
     requester: text("requester").notNull(),

@@ -1,8 +1,9 @@
 import type { ToolSet } from "ai";
 import type { Environment } from "../../config/environment.ts";
 import type { Context, McpServer } from "../../config/options.ts";
-import type { Fetch, Log } from "../../contract/host.ts";
+import type { Fetch, Host, Log } from "../../contract/host.ts";
 import type { Vault } from "../../contract/vault.ts";
+import type { Jobs } from "../../schedules/jobs.ts";
 import type { Coordinator } from "../../store/coordinator.ts";
 
 export interface McpServices {
@@ -12,6 +13,7 @@ export interface McpServices {
   log: Log;
   vault: Vault;
   coordinator: Coordinator;
+  jobs: Pick<Jobs, "finish" | "store">;
 }
 
 export interface ToolRequest {
@@ -33,5 +35,5 @@ export interface Mcp {
   /** Fills the cache of tool lists, on a host that has time before its first turn. It never rejects. */
   warm(): Promise<void>;
   /** Serves `/api/oauth/*`. */
-  oauth(request: Request): Promise<Response>;
+  oauth(request: Request, host: Host): Promise<Response>;
 }

@@ -8,7 +8,7 @@ import { createAuthority } from "./oauth/authority.ts";
 import { createGrants } from "./oauth/grants.ts";
 import { createLinks } from "./oauth/links.ts";
 import { createRoutes, notFound } from "./oauth/routes.ts";
-import { signInTool } from "./oauth/sign-in-tool.ts";
+import { signInTool, signOutTool } from "./oauth/sign-in-tool.ts";
 import { type OAuthSettings, readSettings } from "./settings.ts";
 import { createToolMaker } from "./tools.ts";
 
@@ -39,10 +39,16 @@ export function createMcp(services: McpServices): Mcp {
   }
 
   function toolsFor(account: Account, offer: Offer): ToolSet | undefined {
-    if (typeof offer === "object") return toolsOf(account, offer);
+    const nameOf = createNamer(account.name, serverNames, []);
+    if (typeof offer === "object") {
+      const tools = toolsOf(account, offer);
+      if (!oauth || account.person === undefined) return tools;
+      const name = nameOf("sign_out") in tools ? nameOf("sign_out_here") : nameOf("sign_out");
+      return { ...tools, [name]: signOutTool(account, oauth.grants, catalog) };
+    }
     if (offer === "down" || !links) return undefined;
     if (account.person === undefined) return void remindOperator(account);
-    return { [createNamer(account.name, serverNames, [])("sign_in")]: signInTool(account, links, catalog) };
+    return { [nameOf("sign_in")]: signInTool(account, links, catalog, services.jobs.store.finish) };
   }
 
   return {

@@ -1,4 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
+import { triggerOf } from "../../config/triggers.ts";
 import type { Alerts } from "../../contract/host.ts";
 import type { Obstacle } from "../../policy/hold.ts";
 import type { Policy } from "../../policy/index.ts";
@@ -6,7 +7,7 @@ import { type Limit, limitsUnder, prefixOf } from "../../policy/limits.ts";
 import type { Exhausted } from "../../store/budgets.ts";
 import { personKey } from "../../store/keys.ts";
 import type { Store } from "../../store/store.ts";
-import { untilStored } from "../../support/time.ts";
+import { spanOf, untilStored } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import { payerOf, UNREACHED } from "../run/budget.ts";
 
@@ -26,25 +27,12 @@ export interface Refusal {
   sentence: string | undefined;
 }
 
-function inAbout(ms: number): string {
-  const seconds = Math.max(1, Math.ceil(ms / 1000));
-  const [size, unit] = (
-    [
-      [86_400, "day"],
-      [3600, "hour"],
-      [60, "minute"],
-    ] as const
-  ).find(([each]) => seconds >= 2 * each) ?? [1, "second"];
-  const count = Math.ceil(seconds / size);
-  return `in ${count} ${unit}${count === 1 ? "" : "s"}`;
-}
-
 function whenToTry(until: number): string {
   const leftMs = until - Date.now();
   const moment = new Date(Math.ceil(until / 60_000) * 60_000).toISOString();
   return leftMs < 120_000
-    ? inAbout(leftMs)
-    : `${inAbout(leftMs)}, at ${moment.slice(11, 16)} UTC on ${moment.slice(0, 10)}`;
+    ? `in ${spanOf(leftMs)}`
+    : `in ${spanOf(leftMs)}, at ${moment.slice(11, 16)} UTC on ${moment.slice(0, 10)}`;
 }
 
 const amountOf = ({ unit, max, period }: Limit) =>
@@ -80,8 +68,9 @@ async function spent(
   if (isLost) log.warn("Another app has met a limit, so its messages are not answered", { reason });
   if (isLost || (isFirst && period !== "minute"))
     parts.alerts.send("budget", `${reason} (Reference: ${claim.turn.reference})`, turn.host);
-  // A caller of the API waits for a response to each message, and on the page one with none would look lost.
-  const isCall = Boolean(question.given);
+  // A caller of the API waits for a response to each message, and on the page one with none would look lost. So
+  // would a trigger's post.
+  const isCall = Boolean(question.given || triggerOf(question.author));
   if (isDue || mustTell || isCall)
     return { reason, sentence: `${whose} reached ${what}. Please try again ${whenToTry(until)}.` };
   return { reason: isHeard ? `${reason} The person had been told already.` : reason, sentence: undefined };

@@ -1,9 +1,10 @@
 import type { Agents } from "../../config/agents.ts";
 import { rulesFor } from "../../config/tool-rules.ts";
+import { triggerOf } from "../../config/triggers.ts";
 import { type Author, type Click, isOneToOne } from "../../contract/message.ts";
 import { REFUSALS } from "../../reply/notices.ts";
 import { APPROVE, adoptCard, choicesOf, DENY } from "../../reply/view/cards.ts";
-import { type Call, callerOf, callsWithRequests, type Request, type Run } from "../../store/run.ts";
+import { type Asking, type Call, callerOf, openRequestsOf, type Request, type Run } from "../../store/run.ts";
 import type { Records } from "../../store/run-records.ts";
 import { untilStored, within } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
@@ -18,6 +19,8 @@ export interface RequestParts {
   records: Pick<Records, "pausedRun">;
 }
 
+export type Found = Asking & { run: Run };
+
 type Asked = Pick<Request, "kind" | "approvers">;
 
 async function maySettle(turn: Turn, { requester }: Run, { kind, approvers }: Asked, person: Author) {
@@ -25,11 +28,13 @@ async function maySettle(turn: Turn, { requester }: Run, { kind, approvers }: As
   const isRequester = person.userId === requester.userId;
   if (kind === "question") return isRequester || Boolean(requester.isBot);
   if (approvers) return turn.people.isAmong(person, approvers);
+  if (triggerOf(requester)) return false;
   return turn.platform.adapter.traits?.defaultApprovers === "managers" ? Boolean(person.isManager) : isRequester;
 }
 
-/** False where a request could only expire: in a DM, or when it is up to a requester that is a bot. */
+/** False where a request could only expire: in a DM, when it is up to a bot, or when a trigger's has no approver. */
 export async function canBeSettled(turn: Turn, run: Run, asked: Asked): Promise<boolean> {
+  if (asked.kind === "approval" && triggerOf(run.requester)) return Boolean(asked.approvers);
   const isUpToRequester =
     asked.kind === "approval" && !asked.approvers && turn.platform.adapter.traits?.defaultApprovers !== "managers";
   return isOneToOne(turn.question) || isUpToRequester ? maySettle(turn, run, asked, run.requester) : true;
@@ -40,6 +45,7 @@ function decisionOf(
   { kind }: Request,
   { choice = "", answer: typed }: Partial<Click>,
 ): Decision | undefined {
+  if (kind === "job") return undefined;
   if (kind === "approval")
     return choice === APPROVE ? { status: "approved" } : choice === DENY ? { status: "denied" } : undefined;
   const answer = /^\d+$/.test(choice) ? choicesOf(call)[Number(choice)] : typed;
@@ -47,45 +53,52 @@ function decisionOf(
 }
 
 /** Records a decision in the run, which this turn then takes up. */
-async function settle(turn: Turn, run: Run, call: Call & { request: Request }, decision: Decision, by?: Author) {
+export async function settle(turn: Turn, { run, call, request }: Found, decision: Decision, by?: Author) {
   if (by) await within(NAME_WITHIN_MS, "The name", turn.people.learn(by)).catch(() => {});
   const decidedBy = by && { userId: by.userId, name: turn.people.named(by).name };
-  Object.assign(call.request, decision, { decidedBy });
+  Object.assign(request, decision, { decidedBy });
   call.display = { turn: turn.claim.turn.reference };
-  adoptCard(turn.delivery, call.request);
+  adoptCard(turn.delivery, { call, request });
   turn.journal.takeUp(run);
   await turn.journal.commit();
-  turn.log.info("A request was settled", { request: call.request.id, status: decision.status, by: by?.userId });
+  turn.log.info("A request was settled", { request: request.id, status: decision.status, by: by?.userId });
   return run;
 }
 
 /** Only this conversation's runs can be found, so a forged button reaches no other. */
-async function findOpen({ records }: RequestParts, { claim, signal, log }: Turn, requestId: string) {
+export async function findOpen(
+  { records }: RequestParts,
+  { claim, signal, log }: Turn,
+  requestId: string,
+): Promise<Found | undefined> {
   const read = () => records.pausedRun(claim.conversation.id, requestId.split("-")[0] ?? "");
   const run = (await untilStored("A waiting run could not be read", read, signal, log)) as Run | undefined;
-  const call =
-    run && callsWithRequests(run).find(({ request }) => request.id === requestId && request.status === "open");
-  return run && call && { run, call };
+  const asking = run && openRequestsOf(run).find(({ request }) => request.id === requestId);
+  return run && asking && { run, ...asking };
 }
 
 /** Applies a click or an expiry. Returns the run to go on with, or else what to tell the person privately. */
-export async function applyClick(parts: RequestParts, turn: Turn): Promise<Run | string | undefined> {
+export async function applyClick(
+  parts: RequestParts,
+  turn: Turn,
+  found: Found | undefined,
+): Promise<Run | string | undefined> {
   const { click, kind, author, sentAt, isCancelled, isWithdrawal } = turn.question;
-  const found = await findOpen(parts, turn, click?.requestId ?? "");
   if (!found) return kind === "click" ? REFUSALS.closed : undefined;
-  const { run, call } = found;
-  if (isWithdrawal || run.isWithdrawn) return settle(turn, run, call, { status: "cancelled" });
-  if (kind === "expiry" || sentAt > call.request.expiresAt) return settle(turn, run, call, { status: "expired" });
-  const decision = decisionOf(call, call.request, click ?? {});
+  const { run, call, request } = found;
+  if (isWithdrawal || run.isWithdrawn) return settle(turn, found, { status: "cancelled" });
+  if (kind === "expiry" || (request.kind !== "job" && sentAt > request.expiresAt))
+    return settle(turn, found, { status: "expired" });
+  const decision = decisionOf(call, request, click ?? {});
   if (!decision) return REFUSALS.closed;
   if (isCancelled) return REFUSALS.stopped;
   // A deploy may have changed who may decide since the card was posted.
   const agent = parts.agents.get(callerOf(run, call));
   const approvers = (agent && rulesFor(agent, call.toolName)?.approvers) ?? turn.platform.approvers;
-  if (await maySettle(turn, run, { kind: call.request.kind, approvers }, author))
-    return settle(turn, run, call, decision, author);
-  turn.log.info("A click was refused", { request: call.request.id, by: author.userId });
-  return REFUSALS[call.request.kind];
+  if (await maySettle(turn, run, { kind: request.kind, approvers }, author))
+    return settle(turn, found, decision, author);
+  turn.log.info("A click was refused", { request: request.id, by: author.userId });
+  return REFUSALS[request.kind === "approval" ? "approval" : "question"];
 }
 
 /** Takes typed words as the answer to the oldest question that is open to their sender. They are never an approval. */
@@ -102,9 +115,9 @@ export async function applyTypedAnswer(parts: RequestParts, turn: Turn, text: st
   for (const { id, kind, askedAt } of turn.claim.openRequests) {
     // Words written before the question was asked cannot be its answer.
     const found = kind === "question" && askedAt <= sentAt && (await findOpen(parts, turn, id));
-    if (!found || !(await maySettle(turn, found.run, found.call.request, author))) continue;
+    if (!found || !(await maySettle(turn, found.run, found.request, author))) continue;
     if (control && !choicesOf(found.call).some((choice) => choice.toLowerCase() === words)) continue;
-    return settle(turn, found.run, found.call, { status: "answered", answer: text }, author);
+    return settle(turn, found, { status: "answered", answer: text }, author);
   }
   return undefined;
 }

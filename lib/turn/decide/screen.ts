@@ -49,6 +49,9 @@ export async function check(parts: ScreenParts, turn: Turn): Promise<unknown> {
   );
 }
 
+export const uncheckedReason = (failure: unknown) =>
+  `The look-up that the access rules need kept failing (${labelOf(failure)}). Check the bot's scopes and permissions.`;
+
 /** An outcome, if the access rules, a limit on messages or a pause keep the turn from running. */
 export async function screenTurn(parts: ScreenParts, turn: Turn): Promise<Outcome | undefined> {
   const { claim, question, journal } = turn;
@@ -61,10 +64,7 @@ export async function screenTurn(parts: ScreenParts, turn: Turn): Promise<Outcom
     });
   };
   const failure = !question.standing || question.standing.isUnchecked ? await check(parts, turn) : undefined;
-  if (failure) {
-    const reason = `The look-up that the access rules need kept failing (${labelOf(failure)}). Check the bot's scopes and permissions.`;
-    return refuse(reason, "unchecked");
-  }
+  if (failure) return refuse(uncheckedReason(failure), "unchecked");
   const { refusal, exhausted } = question.standing ?? {};
   if (refusal) return refuse(refusal, "noAccess", !exhausted && !question.isAutomatic);
   if (exhausted) return turnedAway(parts, turn, { kind: "spent", ...exhausted });

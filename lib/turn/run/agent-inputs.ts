@@ -7,14 +7,18 @@ import { type Readying, readyAgent } from "../../agent/ready.ts";
 import { agentOf } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import type { Settings } from "../../config/settings.ts";
+import { matches } from "../../config/tool-rules.ts";
+import { triggerOf } from "../../config/triggers.ts";
 import { isOneToOne } from "../../contract/message.ts";
 import type { Policy } from "../../policy/index.ts";
 import type { Meter } from "../../policy/meter.ts";
 import type { RunView } from "../../reply/view/view.ts";
+import type { Jobs } from "../../schedules/jobs.ts";
 import { messageText } from "../../store/message-text.ts";
-import { callsWithRequests, type Run } from "../../store/run.ts";
+import { type Run, requestsOf } from "../../store/run.ts";
 import { addedInstructions } from "../../store/setting-records.ts";
 import { wellFormed } from "../../support/text.ts";
+import { untilStored } from "../../support/time.ts";
 import { attachmentTools } from "../../tools/attachment.ts";
 import { handOff } from "../../tools/hand-off.ts";
 import { memoryTools } from "../../tools/index.ts";
@@ -36,6 +40,7 @@ export type AgentParts = ContextParts & {
   policy: Policy;
   capacity: Capacity;
   mcp: Mcp | undefined;
+  jobs: Jobs;
   providerFiles: ProviderFiles;
   /** The keys of the agents whose idle rules the log has named. */
   warned: Set<string>;
@@ -100,10 +105,7 @@ export function runContextOf(
   const archive = archiveOf(parts, turn);
   const files = filesOf(parts, turn);
   let lastTaken: Promise<unknown> = Promise.resolve();
-  let requests = callsWithRequests(run).reduce(
-    (most, { request }) => Math.max(most, Number(request.id.split("-")[1])),
-    0,
-  );
+  let requests = requestsOf(run).reduce((most, { request }) => Math.max(most, Number(request.id.split("-")[1])), 0);
   return {
     ...{ run, context, signal, log, loadModel, meter, isPaused, readPauses },
     queue: {
@@ -142,6 +144,33 @@ export function runContextOf(
       const approvers = kind === "approval" ? (listed ?? platform.approvers) : undefined;
       if (!(await canBeSettled(turn, run, { kind, approvers }))) return undefined;
       return { id, kind, approvers, status: "open", expiresAt: Date.now() + parts.settings.requestTtlMs };
+    },
+
+    distrusts(toolName) {
+      const trigger = triggerOf(run.requester);
+      return (
+        Boolean(trigger) && !parts.settings.triggers.get(trigger ?? "")?.tools?.some((each) => matches(each, toolName))
+      );
+    },
+
+    jobs: {
+      async open(token, expiresAt) {
+        const url = parts.jobs.addressOf(token);
+        if (!url) {
+          log.error("A tool asked for a job, whose address needs PUBLIC_URL");
+          throw new Error("The bot's operator must set PUBLIC_URL before this tool can work. Nothing was started.");
+        }
+        const id = `${run.id}-${++requests}`;
+        const job = {
+          conversationId: turn.claim.conversation.id,
+          runId: run.id,
+          requestId: id,
+          expiresAt: new Date(expiresAt),
+        };
+        await untilStored("A job was not stored", () => parts.jobs.store.open(token, job), signal, log);
+        return { id, url };
+      },
+      close: (token) => untilStored("A job was not closed", () => parts.jobs.store.close(token), signal, log),
     },
 
     async attach(call, artifact) {

@@ -27,7 +27,7 @@ import {
   withoutSilence,
 } from "../../reply/notices.ts";
 import type { RunView } from "../../reply/view/view.ts";
-import { allCalls, callsWithRequests, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
+import { allCalls, openRequestsOf, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
 import { Busy, HOLD_MS } from "../../support/limiter.ts";
 import { unlessAborted } from "../../support/time.ts";
 import { mayGoOn, type Turn } from "../claim.ts";
@@ -72,12 +72,12 @@ function answered(run: Run, view: RunView, { text, cutBy, content }: Closing, un
   };
 }
 
-/** The turn ends, so that no lock and no process is held while a person makes up their mind. */
+/** The turn ends, so that no lock and no process is held while a person makes up their mind or a job runs. */
 function waiting(run: Run, view: RunView, paused: Run["paused"], unread: string[]): Outcome {
-  const open = callsWithRequests(run).filter(({ request }) => request.status === "open");
+  const open = openRequestsOf(run);
   const answer = run.paused
     ? undefined
-    : waitingNote(open.map((call) => [call.request.kind, call.toolName, call.request.input ?? call.input]));
+    : waitingNote(open.map(({ call, request }) => [request.kind, call.toolName, request.input ?? call.input]));
   return { status: "waiting", answer, hideQuestion: false, paused, closing: { view, text: unread.join("\n") } };
 }
 

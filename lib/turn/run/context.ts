@@ -63,7 +63,7 @@ async function resolveMemory(parts: ContextParts, turn: Turn): Promise<Context["
 
 /** Also in a later turn of its run, which a click began. */
 export const isUnasked = ({ question, journal }: Turn): boolean =>
-  Boolean(question.proactive) || /^(schedule|post)-/.test(journal.state.run?.asked.id ?? "");
+  Boolean(question.proactive) || /^(schedule|post|trigger)-/.test(journal.state.run?.asked.id ?? "");
 
 /** What handlers, instructions and tools are given. `run` is one that has waited. */
 export async function openContext(parts: ContextParts, turn: Turn, thread: Thread, run?: Run): Promise<Context> {

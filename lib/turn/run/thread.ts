@@ -6,7 +6,9 @@ import type { Postable } from "../../contract/content.ts";
 import type { MessageKind } from "../../contract/message.ts";
 import { toContent } from "../../reply/content.ts";
 import { threadIdOf } from "../../store/keys.ts";
+import { allCalls } from "../../store/run.ts";
 import type { Store } from "../../store/store.ts";
+import { hideJobTokens, streamWithoutJobTokens, withoutJobTokens } from "../../support/job-address.ts";
 import { type Turn, whisper } from "../claim.ts";
 import { newRun } from "../decide/addressing.ts";
 
@@ -59,20 +61,21 @@ export function threadOf(parts: ThreadParts, turn: Turn, user: string): Thread {
     post: action(async (message) => {
       const key = `${user}-${posts++}`;
       const stream = streamOf(message);
-      const streaming = stream && showStream(parts, turn, key, stream);
+      const hasJob = stream && allCalls(journal.state.run?.steps ?? []).some(({ job }) => job);
+      const streaming = stream && showStream(parts, turn, key, hasJob ? streamWithoutJobTokens(stream) : stream);
       turn.streams.note(streaming);
       if (streaming) return streaming;
-      if (!delivery.isFinal(key)) delivery.set(key, toContent(message as Postable), true);
+      if (!delivery.isFinal(key)) delivery.set(key, withoutJobTokens(toContent(message as Postable)), true);
       await delivery.settled();
     }),
-    startTyping: action(async (status = "is typing…") => delivery.showStatus(status, false)),
+    startTyping: action(async (status = "is typing…") => delivery.showStatus(hideJobTokens(status), false)),
     subscribe: action(() => store.setSubscribed(claim, true)),
     unsubscribe: action(() => store.setSubscribed(claim, false)),
     pin: action(async (agent = "") => {
       if (agent && !agents.has(agent)) throw new Error(`There is no agent called "${agent}".`);
       journal.changeConversation({ pinnedAgent: agent });
     }),
-    whisper: action((text) => whisper(turn, text)),
+    whisper: action((text) => whisper(turn, hideJobTokens(text))),
     react: action(async (emoji, { messageId, remove } = {}) => {
       if (!adapter.actions?.react) throw new Error(`${label} has no reactions.`);
       const asked = question.correction ? undefined : journal.state.run?.asked.id;

@@ -1,4 +1,5 @@
 import type { Channel, Entry } from "../../protocol.ts";
+import { waitsForJobs } from "../entries/parts.tsx";
 
 const MAX_BODY_CHARS = 200;
 
@@ -14,7 +15,8 @@ export async function allowNotifications(): Promise<void> {
 }
 
 export function summaryOf(entry: Entry): string {
-  if (entry.kind === "reply" && entry.status === "waiting_for_user") return "The reply is waiting for a decision.";
+  if (entry.kind === "reply" && entry.status === "waiting_for_user")
+    return `The reply is waiting for a ${waitsForJobs(entry.parts) ? "job" : "decision"}.`;
   if (entry.kind === "reply" && entry.status === "error") return "The reply failed.";
   return entry.text || "The reply is ready.";
 }

@@ -6,7 +6,7 @@ import { Markdown } from "../../components/markdown.tsx";
 import { agentName, useSession } from "../context.ts";
 import type { Format } from "../settings.tsx";
 import { Fold } from "./fold.tsx";
-import { Approval, type Part, Question } from "./requests.tsx";
+import { Approval, Job, type Part, Question } from "./requests.tsx";
 import { ToolDetail } from "./tool-detail.tsx";
 
 const STEP_STATES = {
@@ -15,11 +15,15 @@ const STEP_STATES = {
   error: { icon: CircleAlert, word: "Failed" },
 };
 
-const isRequest = (part: ReplyPart) => part.type === "confirmation" || part.type === "ask_user_question";
+const isRequest = (part: ReplyPart) => ["confirmation", "ask_user_question", "job"].includes(part.type);
 
 /** A delegate's requests are shown beside its work and not inside it, so that none is hidden in a fold. */
 const requestsIn = (parts: ReplyPart[]): ReplyPart[] =>
   parts.flatMap((part) => (part.type === "subagent" ? requestsIn(part.parts) : isRequest(part) ? [part] : []));
+
+/** Nobody has anything to decide. */
+export const waitsForJobs = (parts: ReplyPart[]): boolean =>
+  requestsIn(parts).every((part) => part.type === "job" || ("status" in part && part.status !== "open"));
 
 /** The question, the sources and the token counts frame a reply, so it places those itself. */
 export const Parts = memo(function Parts({ parts, format }: { parts: ReplyPart[]; format: Format }): ReactNode {
@@ -54,6 +58,8 @@ function PartView({ part, format }: { part: ReplyPart; format: Format }): ReactN
       return <Approval {...part} />;
     case "ask_user_question":
       return <Question {...part} />;
+    case "job":
+      return <Job {...part} />;
     case "error":
       return <Failed reference={part.reference} />;
   }

@@ -14,7 +14,7 @@ import { Fetched, useFetched } from "../fetched.tsx";
 import type { Format } from "../settings.tsx";
 import { report } from "../toast.tsx";
 import { Files } from "./files.tsx";
-import { Failed, Parts, Quote, Reasoning, Usage } from "./parts.tsx";
+import { Failed, Parts, Quote, Reasoning, Usage, waitsForJobs } from "./parts.tsx";
 import { useRating } from "./rating.tsx";
 import { Sources } from "./sources.tsx";
 
@@ -36,6 +36,8 @@ const STATUS_BADGES = {
   waiting_for_user: <Badge tone="warning">Waiting for a decision</Badge>,
   error: <Badge tone="danger">Failed</Badge>,
 };
+
+const WAITS_FOR_JOB = <Badge tone="neutral">Waiting for a job</Badge>;
 
 const partOf = <Type extends ReplyPart["type"]>(parts: ReplyPart[], type: Type) =>
   parts.find((part): part is Extract<ReplyPart, { type: Type }> => part.type === type);
@@ -60,7 +62,7 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
       isBot
       sentAt={showsTime ? entry.at : undefined}
       streaming={isRunning}
-      note={STATUS_BADGES[status]}
+      note={status === "waiting_for_user" && waitsForJobs(parts) ? WAITS_FOR_JOB : STATUS_BADGES[status]}
     >
       {question && previous && previous.id !== entry.answers && <Quote {...question} />}
       <Parts parts={failure ? parts.filter((part) => part !== failure) : parts} format={format} />

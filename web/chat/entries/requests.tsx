@@ -1,4 +1,4 @@
-import { type LucideIcon, MessageCircleQuestion, ShieldAlert } from "lucide-react";
+import { Hourglass, type LucideIcon, MessageCircleQuestion, ShieldAlert } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { ReplyPart, RequestStatus } from "../../../lib/contract/reply.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
@@ -146,6 +146,27 @@ export function Question({ question, choices, answer, ...request }: Part<"ask_us
     >
       {answer && <p className="plain">{answer}</p>}
     </Card>
+  );
+}
+
+const JOB_OUTCOMES = {
+  ...OUTCOMES,
+  answered: { word: "Finished", tone: "success" },
+  expired: { word: "Timed out", tone: "warning" },
+} as const;
+
+export function Job({ title, status, expiresAt }: Part<"job">) {
+  const heading = status === "open" ? `Waiting for ${title}` : title;
+  const until = new Date(expiresAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return (
+    <section className="request" aria-label={heading}>
+      <div className="request-title">
+        <Hourglass />
+        <strong className="plain">{heading}</strong>
+        {status !== "open" && <Badge tone={JOB_OUTCOMES[status].tone}>{JOB_OUTCOMES[status].word}</Badge>}
+      </div>
+      {status === "open" && <p className="muted">It times out on {until}. Say stop to withdraw it.</p>}
+    </section>
   );
 }
 

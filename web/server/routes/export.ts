@@ -16,6 +16,7 @@ const BATCH = 500;
 /** What people were asked, and what they decided. */
 function requestsIn(part: ReplyPart): string[] {
   if (part.type === "ask_user_question") return [`${part.question} Answer: ${part.answer ?? `none (${part.status})`}`];
+  if (part.type === "job") return [`Job ${part.title}: ${part.status}`];
   if (part.type !== "confirmation") return [];
   return [`Approval of ${part.displayName}: ${part.status}${part.decidedByName ? ` by ${part.decidedByName}` : ""}`];
 }

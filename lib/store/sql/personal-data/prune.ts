@@ -41,6 +41,7 @@ declare
   idle text[];
 begin
   ${purge("vault", "bot = its_bot and expires_at < now()")}
+  ${purge("jobs", `${own("conversation_id")} and expires_at < now() and not ${isWaiting("old.run_id")} and (result is null or expires_at < ${daysAgo(KEEP_UNSENT_DAYS)})`)}
   ${purge("admin_actions", `bot = its_bot and created_at < ${daysAgo(input.adminActionDays)}`)}
   ${purge("web_sessions", `${own("scope")} and expires_at < now()`)}
   ${purge("web_invites", `${own("workspace_key")} and expires_at < now()`)}

@@ -110,6 +110,7 @@ begin
       join threadline.messages m on m.key = conversation || '/expiry/' || r.id and m.turn_id is null where r.run_id = run;
     delete from threadline.requests where run_id = run;
     delete from threadline.runs where id = run;
+    delete from threadline.jobs where run_id = run;
     delete from threadline.tool_calls where ${ofRun("run")};
     delete from threadline.artifacts where ${ofRun("run")};
   end loop;

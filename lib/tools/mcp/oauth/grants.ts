@@ -61,6 +61,8 @@ export function createGrants({ vault, log }: McpServices, keyring: Keyring, auth
       const about = { server: account.name, scope: grant.tokens?.scope ?? grant.scope, signedInAt: Date.now() };
       await safe.set(await idOf(account), { ...grant, about });
     },
+    /** Nothing is left with which the bot could act for them. */
+    remove: async (account: Account) => void (await safe.take(await idOf(account))),
     async get(account: Account, rejected?: string): Promise<string> {
       const deadline = Date.now() + LEASE_MS;
       for (let waits = 0; Date.now() < deadline; waits++) {

@@ -10,6 +10,9 @@ import { TICKETS } from "../sign-ins.ts";
 export const LINK_MINUTES = 10;
 const LINK_MS = LINK_MINUTES * 60_000;
 
+/** From a link's making to the end of its sign-in. */
+export const SIGN_IN_MS = LINK_MS + FLOW_MS;
+
 /** What a link allows. */
 export interface Ticket {
   name: string;
@@ -17,6 +20,8 @@ export interface Ticket {
   person?: string | undefined;
   /** Whose sign-in it becomes, in words. */
   holder: string;
+  /** The token of the job for which their run waits. */
+  job?: string | undefined;
 }
 
 export type Links = ReturnType<typeof createLinks>;
@@ -27,11 +32,11 @@ export function createLinks({ vault, log }: McpServices, settings: OAuthSettings
   return {
     peek: tickets.get,
     spend: tickets.take,
-    async issue(account: Account, holder: string): Promise<string> {
+    async issue(account: Account, holder: string, job?: string): Promise<string> {
       const { name, server, person } = account;
       const secret = randomSecret();
-      await tickets.set(secret, { name, url: server.url, person, holder }, LINK_MS);
-      await catalog.expectSignIn(account, LINK_MS + FLOW_MS);
+      await tickets.set(secret, { name, url: server.url, person, holder, job }, LINK_MS);
+      await catalog.expectSignIn(account, SIGN_IN_MS);
       return `${settings.baseUrl}/start?ticket=${secret}`;
     },
   };

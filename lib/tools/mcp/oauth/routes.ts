@@ -1,3 +1,4 @@
+import type { Host } from "../../../contract/host.ts";
 import { createBrowserFlows } from "../../../support/browser-flows.ts";
 import { isSameSecret, randomSecret } from "../../../support/crypto.ts";
 import { page } from "../../../support/notice-page.ts";
@@ -17,7 +18,7 @@ interface Parts {
   catalog: Catalog;
 }
 
-type Route = (request: Request, query: URLSearchParams) => Promise<Response>;
+type Route = (request: Request, query: URLSearchParams, host: Host) => Promise<Response>;
 
 const ASK_AGAIN = "Ask for a new link.";
 
@@ -27,7 +28,7 @@ const plain = (status: number, text: string) =>
   new Response(`${text}\n`, { status, headers: { "cache-control": "no-store" } });
 
 /** Serves `/api/oauth/*`. */
-export function createRoutes({ servers, vault, log }: McpServices, parts: Parts) {
+export function createRoutes({ servers, vault, jobs, log }: McpServices, parts: Parts) {
   const { settings, authority, grants, links, catalog } = parts;
   const base = new URL(settings.baseUrl);
   const flows = createBrowserFlows<{ ticket: Ticket; grant: Grant }>("mcp", base.href, {
@@ -78,17 +79,26 @@ export function createRoutes({ servers, vault, log }: McpServices, parts: Parts)
     return page(200, `Sign in to ${ticket.name}`, "You are being taken to the sign-in page.", extras);
   };
 
-  const finish: Route = async (request, query) => {
+  const finish: Route = async (request, query, host) => {
     const ended = await flows.end(request);
     const account = accountFor(ended?.flow.ticket);
     if (!ended || !account) {
       return page(400, "This sign-in cannot be finished", `It is over, or began in another browser. ${ASK_AGAIN}`);
     }
     const extras = { cookie: ended.cookie };
-    if (!query.get("code")) return page(400, "Not signed in", `${account.name} gave no access. ${ASK_AGAIN}`, extras);
+    const { job = "" } = ended.flow.ticket;
+    const resume = (result: string) =>
+      jobs
+        .finish(job, result, host)
+        .catch((error: unknown) => log.error("A run was not told of its sign-in", { error }));
+    if (!query.get("code")) {
+      await resume(`The person did not sign in: ${account.name} gave no access.`);
+      return page(400, "Not signed in", `${account.name} gave no access. ${ASK_AGAIN}`, extras);
+    }
     await grants.save(account, await authority.finish(account, ended.flow.grant, query));
     log.info("Signed in to an MCP server", { server: account.name, person: account.person });
     await catalog.reload(account);
+    await resume(`The person has signed in to ${account.name}. Go on with what they asked.`);
     return page(200, `Signed in to ${account.name}`, "You can close this page and go back to the chat.", extras);
   };
 
@@ -100,11 +110,11 @@ export function createRoutes({ servers, vault, log }: McpServices, parts: Parts)
     "GET callback": finish,
   };
 
-  return async (request: Request): Promise<Response> => {
+  return async (request: Request, host: Host): Promise<Response> => {
     const { pathname, searchParams } = new URL(request.url);
     const route = routes[`${request.method} ${pathname.split("/api/oauth/")[1]}`];
     try {
-      return route ? await route(request, searchParams) : notFound();
+      return route ? await route(request, searchParams, host) : notFound();
     } catch (error) {
       log.error("An MCP sign-in failed", { error });
       return page(502, "The sign-in failed", "Try again later. The bot's log has the reason.");
