@@ -15,7 +15,7 @@ const LATE_BY_MS = 10_000;
 
 /** A Worker reports its own requests, as no meter can forward them in a process that has loaded wrangler. */
 export function firesSchedules(host: HostUnderTest, { reportsRequests = false } = {}) {
-  beforeAll(host.build);
+  beforeAll(() => host.build());
 
   async function deployIdle(more = (_fakes) => ({})) {
     const fakes = await serveFakes();

@@ -45,7 +45,12 @@ describe("Vercel's build", () => {
     expect(filesIn(join(folder, "static")).filter((file) => !isOfPage(file))).toEqual(["robots.txt"]);
     expect(filesIn(join(folder, "functions")).filter((file) => file.endsWith(".vc-config.json"))).toHaveLength(1);
     const files = filesIn(functionFolder);
-    const others = files.filter((file) => !/^dist\/vercel\/function\/[\w-]+\.js$/.test(file));
+    const packageOf = (file) => /^node_modules\/([^/]+)/.exec(file)?.[1];
+    // Only the readers of files, and what they need, are left out of the bundle.
+    expect([...new Set(files.map(packageOf))].filter(Boolean).sort()).toEqual(
+      "@img detect-libc heic-decode iconv-lite jschardet libheif-js officeparser semver sharp unpdf".split(" "),
+    );
+    const others = files.filter((file) => !packageOf(file) && !/^dist\/vercel\/function\/[\w-]+\.js$/.test(file));
     expect(others.sort()).toEqual([
       ".vc-config.json",
       "api/index.js",
@@ -55,7 +60,7 @@ describe("Vercel's build", () => {
     ]);
 
     const code = files
-      .filter((file) => file.endsWith(".js"))
+      .filter((file) => file.endsWith(".js") && !packageOf(file))
       .map((file) => readFileSync(join(functionFolder, file), "utf8"))
       .join("");
     const traces = ["pglite.wasm", "createInMemoryClient", "fake model", "useSyncExternalStore", "ESBUILD_BINARY_PATH"];
