@@ -8,6 +8,7 @@ import { createAccessLookups, createDirectory } from "./directory.ts";
 import { createDownloads } from "./download.ts";
 import { createReactionNormaliser } from "./events.ts";
 import { listen } from "./gateway/listen.ts";
+import { channels, people } from "./guild.ts";
 import { earlier, find, later } from "./history.ts";
 import { address, LINK, locate } from "./locate.ts";
 import { createNaming } from "./naming.ts";
@@ -70,6 +71,8 @@ function createAdapter(
     directory: {
       ...createAccessLookups(api, directory, botId),
       isInternal: async ({ workspaceId, place }) => workspaceId !== NO_GUILD && !place.isUserInstall,
+      channels: (question) => channels(services, question),
+      people: (...args) => people(services, ...args),
       address: (target) => address(services, target),
     },
     ...(settings.usesGateway && { socket: { listen: (listening) => listen(services, listening) } }),

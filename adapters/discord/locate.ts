@@ -1,6 +1,6 @@
 import type { Address, Target } from "../../lib/contract/directory.ts";
 import { forbidden } from "../../lib/contract/errors.ts";
-import type { Readable } from "../../lib/contract/history.ts";
+import type { Readable, Wanted } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { isSnowflake } from "./content.ts";
 import { type Directory, fetchMessage } from "./directory.ts";
@@ -34,8 +34,11 @@ async function follow(directory: Directory, question: Message, link: string): Pr
   return { ...(under?.threadId && under.channelId === channel ? under : found), messageId };
 }
 
-export async function locate(directory: Directory, question: Message, what: "thread" | "channel" | { link: string }) {
-  if (typeof what === "object") return follow(directory, question, what.link);
+export async function locate(directory: Directory, question: Message, what: Wanted) {
+  if (typeof what === "object") {
+    if ("link" in what) return follow(directory, question, what.link);
+    return isSnowflake(what.channelId) ? find(directory, question, what.channelId) : undefined;
+  }
   const here = await find(directory, question, question.channelId);
   if (!here) return undefined;
   if (what === "channel") return whole(here.channelId);

@@ -56,6 +56,11 @@ export const FLAG = {
   IsVoiceMessage: 8192,
 } satisfies Some<typeof D.MessageFlags>;
 
+/** Discord's types give these only as `bigint`, so a test compares them. */
+export const PERMISSION = { Administrator: 1n << 3n, ViewChannel: 1n << 10n, ReadMessageHistory: 1n << 16n };
+
+export const OVERWRITE = { Role: 0, Member: 1 } satisfies Some<typeof D.OverwriteType>;
+
 export const COMMAND = { ChatInput: 1, User: 2, Message: 3 } satisfies Some<typeof D.ApplicationCommandType>;
 
 export const OPTION = {
@@ -113,8 +118,11 @@ interface Calls {
   "GET /users/@me/guilds": Call<"userGuilds", D.RESTGetAPICurrentUserGuildsResult, D.RESTGetAPICurrentUserGuildsQuery>;
   "GET /users/:user": Call<"user", D.RESTGetAPIUserResult>;
   "POST /users/@me/channels": Call<"userChannels", D.RESTPostAPICurrentUserCreateDMChannelResult, D.RESTPostAPICurrentUserCreateDMChannelJSONBody>;
-  "GET /guilds/:guild/channels": Call<"guildChannels", D.RESTGetAPIGuildChannelsResult>;
   "GET /guilds/:guild/roles": Call<"guildRoles", D.RESTGetAPIGuildRolesResult>;
+  "GET /guilds/:guild/channels": Call<"guildChannels", D.APIGuildChannel<D.GuildChannelType>[]>;
+  "GET /guilds/:guild/threads/active": Call<"guildActiveThreads", D.RESTGetAPIGuildThreadsResult>;
+  "GET /guilds/:guild/members/search": Call<"guildMembersSearch", D.RESTGetAPIGuildMembersSearchResult, D.RESTGetAPIGuildMembersSearchQuery>;
+  "GET /channels/:channel/threads/archived/public": Call<"channelThreads", D.RESTGetAPIChannelThreadsArchivedPublicResult, D.RESTGetAPIChannelThreadsArchivedQuery>;
   "GET /guilds/:guild/members/:user": Call<"guildMember", D.RESTGetAPIGuildMemberResult>;
   "GET /channels/:channel": Call<"channel", D.RESTGetAPIChannelResult>;
   "POST /channels/:channel/typing": Call<"channelTyping">;

@@ -32,6 +32,7 @@ export const slackMessage = z.object({
   app_id: words,
   parent_user_id: words,
   streaming_state: words,
+  latest_reply: loose(timestamp),
   reply_count: loose(z.number()),
   edited: loose(z.object({ ts: timestamp })),
   team: words,

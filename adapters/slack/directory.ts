@@ -5,6 +5,7 @@ import { cached, lazily } from "../../lib/support/cache.ts";
 import { within } from "../../lib/support/time.ts";
 import type { Result, SlackApi } from "./api.ts";
 import type { SlackMessage } from "./content.ts";
+import { listMembers } from "./members.ts";
 import type { SlackPlace } from "./place.ts";
 
 /** What a look-up may take of the three seconds in which a delivery must be stored and acknowledged. */
@@ -27,6 +28,7 @@ export const lookUpLimit =
 
 /** Someone who is taken out of a group, or made a guest, keeps their rights for this long. */
 const RIGHTS_TTL_MS = 60_000;
+const MEMBERS_TTL_MS = 600_000;
 const HOUR_MS = 3_600_000;
 const MEMBERS_PER_PAGE = 1000;
 const MAX_MEMBER_PAGES = 20;
@@ -79,6 +81,12 @@ export function createDirectory(api: SlackApi, log: Log) {
   const workspacesOf = async (userId: string) => [
     ...new Set(teamsOf(await profileOf(userId)).filter((id) => !isOrganisationId(id))),
   ];
+
+  const membersOf = cached((team) => listMembers(api, team), MEMBERS_TTL_MS);
+
+  /** The workspaces that a listing for this person must name. Any token but an organisation's needs none. */
+  const teamsToList = async ({ author, workspaceId }: Pick<Message, "author" | "workspaceId">) =>
+    isOrganisationId(workspaceId) ? workspacesOf(author.userId) : [""];
 
   const membership = cached(async (key) => {
     const [channel = "", user = ""] = key.split(" ");
@@ -137,6 +145,8 @@ export function createDirectory(api: SlackApi, log: Log) {
     isInGroup,
     conversation,
     channelOf,
+    membersOf,
+    teamsToList,
     isMember: async (userId: string, channel: string) => (await membership(`${channel} ${userId}`)).isMember,
     /** A reaction's event does not say which thread its message is in. Most get no answer, so it is looked up late. */
     async inThread(place: SlackPlace): Promise<SlackPlace> {
@@ -163,8 +173,8 @@ export function createDirectory(api: SlackApi, log: Log) {
 
     userName: async (userId: string) => (await originOf(userId)).name,
 
-    async groupName(id: string, { author, workspaceId }: Pick<Message, "author" | "workspaceId">) {
-      const teams = isOrganisationId(workspaceId) ? await workspacesOf(author.userId) : [""];
+    async groupName(id: string, asker: Pick<Message, "author" | "workspaceId">) {
+      const teams = await teamsToList(asker);
       return (await Promise.all(teams.map(groupsOf))).find((groups) => groups.has(id))?.get(id);
     },
   };

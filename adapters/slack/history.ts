@@ -1,13 +1,13 @@
 import { forbidden } from "../../lib/contract/errors.ts";
-import type { EarlierMessages, Readable } from "../../lib/contract/history.ts";
+import type { EarlierMessages } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { looseList } from "../../lib/support/fields.ts";
 import type { Args, SlackApi } from "./api.ts";
 import { positionAt, type SlackMessage, slackMessage } from "./content.ts";
-import { lookUpLimit, unhurried } from "./directory.ts";
-import { asListed, homeOf, isInWorkspace, markExternal, teamOf } from "./external.ts";
-import { addAuthorNames, allWithNames, withNames } from "./names.ts";
-import { asAuthored, isWritten, mentions, normaliseMessage } from "./normalise.ts";
+import { lookUpLimit } from "./directory.ts";
+import { asListed, homeOf, markExternal, teamOf } from "./external.ts";
+import { allWithNames, withNames } from "./names.ts";
+import { asAuthored, mentions, normaliseMessage } from "./normalise.ts";
 import type { SlackPlace } from "./place.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -108,44 +108,4 @@ export async function later(workspace: Workspace, { place, position, workspaceId
     messages.push(await withNames(directory, await markExternal(workspace, message, { home, team, isLastTry: true })));
   }
   return messages;
-}
-
-const READ_PAGE_SIZE = 100;
-
-/** The cursor is only a moment in time, so no value of it leads to another place. */
-export async function read(
-  { api, directory }: Workspace,
-  question: Message<SlackPlace>,
-  target: Readable,
-  cursor?: string,
-) {
-  const { channelId: channel, threadId: threadTs, messageId } = target;
-  if (channel !== question.channelId && !(await isInWorkspace(directory, channel, question)))
-    throw forbidden("The channel is in another workspace");
-  // A link without `thread_ts` may still point at a reply.
-  const { workspaceId } = question;
-  const place = await directory.inThread({ workspaceId, channel, threadTs, needsRoot: messageId === threadTs });
-  const [{ root, replies, hasMore }, { url = "https://slack.com/", user_id: botUser }] = await Promise.all([
-    list(api, place, { limit: READ_PAGE_SIZE, ...(cursor && (threadTs ? { oldest: cursor } : { latest: cursor })) }),
-    directory.self(),
-  ]);
-  const found = threadTs ? [...(root && !cursor ? [root] : []), ...replies] : replies.toReversed();
-  if (messageId && !cursor && hasMore && !found.some(({ ts }) => ts === messageId)) {
-    found.push(...(await list(api, place, { oldest: messageId, latest: messageId, inclusive: true })).replies);
-  }
-  const messages = found
-    // A tombstone is the only way to the replies under it.
-    .filter((message) => isWritten(message) || (!threadTs && message.reply_count))
-    .map((message) => ({
-      ...asListed(message, botUser, workspaceId),
-      ...(!threadTs && {
-        replyCount: message.reply_count,
-        link: `${url}archives/${channel}/p${message.ts.replace(".", "")}`,
-      }),
-    }));
-  const [named] = await Promise.all([
-    allWithNames(directory, messages, question, unhurried),
-    addAuthorNames(directory, messages),
-  ]);
-  return { messages: named, cursor: hasMore ? replies.at(-1)?.ts : undefined };
 }

@@ -2,15 +2,18 @@ import type { Adapter, AdapterFactory, AdapterServices } from "../../lib/contrac
 import { parseConfig } from "../../lib/support/parse.ts";
 import { react, setStatus, whisper } from "./actions.ts";
 import { afterTurn, setSession } from "./agent-view.ts";
+import { channels } from "./channels.ts";
 import { positionAt } from "./content.ts";
 import { isInternal, originOf } from "./external.ts";
 import { download, preview, upload } from "./files.ts";
 import { find } from "./find.ts";
-import { earlier, later, read } from "./history.ts";
+import { earlier, later } from "./history.ts";
 import { address, locate, readLink } from "./locate.ts";
 import { createNaming } from "./naming.ts";
 import { type SlackOptions, type SlackSettings, slackOptions, slackSettings } from "./options.ts";
+import { people } from "./people.ts";
 import type { SlackPlace } from "./place.ts";
+import { read } from "./read.ts";
 import { createPayloadReader, receive } from "./receive.ts";
 import { remove, show } from "./show.ts";
 import { styleFor } from "./style.ts";
@@ -61,6 +64,8 @@ async function createAdapter(settings: SlackSettings, services: AdapterServices)
       isInGroup: (author, ids, workspaceId) => of({ workspaceId }).directory.isInGroup(author, ids, workspaceId),
       originOf: (userId, workspaceId) => originOf(of({ workspaceId }).directory, userId, workspaceId),
       isInternal: (question) => isInternal(of(question), question),
+      channels: (question) => channels(of(question), question),
+      people: (question, ...rest) => people(of(question), question, ...rest),
       isPrivate: async (where) => (await of(where).directory.conversation(where.channelId)).channel?.is_mpim === true,
       address: (target) => address(workspaces, target),
     },

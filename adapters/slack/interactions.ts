@@ -6,7 +6,7 @@ import { decodeText } from "./blocks.ts";
 import { isPanelButton, readButtonValue } from "./body.ts";
 import { slackId, slackMessage, timestamp, toWritten, userAction } from "./content.ts";
 import { conversationOf } from "./normalise.ts";
-import { groupDMNamed, isDirect, isReactionThread, type SlackPlace } from "./place.ts";
+import { groupDMNamed, isDirect, isReactionThread, privateThreadId, type SlackPlace } from "./place.ts";
 
 export const slashCommand = z.object({
   team_id: slackId,
@@ -92,6 +92,17 @@ interface Actor {
   agentView: boolean;
 }
 
+/** Moves an exchange out of its thread, into a conversation that only its author sees. */
+export function inPrivate(message: Message<SlackPlace>): Message<SlackPlace> {
+  const { workspaceId, channel, botUser, secret, clicked } = message.place;
+  return {
+    ...message,
+    threadId: privateThreadId(channel, message.author.userId),
+    inThread: false,
+    place: { workspaceId, channel, botUser, secret, clicked, viaResponseUrl: true, isPrivate: true },
+  };
+}
+
 type Pressed = z.infer<typeof outline>["actions"][number];
 
 function readPress(payload: unknown, action: Pressed, actor: Actor): Message<SlackPlace> {
@@ -113,9 +124,13 @@ function readPress(payload: unknown, action: Pressed, actor: Actor): Message<Sla
     click: GARBLED,
     threadId: here.threadId,
   };
+  if (threadId.startsWith(privateThreadId(channel, ""))) {
+    // Whatever the button says, it reaches only the conversation of whoever pressed it.
+    return inPrivate({ ...pressed, click, place: { ...here.place, secret, clicked: click.requestId } });
+  }
   const isGuest = isReactionThread(channel, threadId) || undefined;
   const place = {
-    ...{ ...here.place, isGuest, secret, clicked: click.requestId, isUninvited: container.is_ephemeral || undefined },
+    ...{ ...here.place, isGuest, secret, clicked: click.requestId },
     // The answer goes on where its card is.
     threadTs: here.inThread ? rootTs : undefined,
     recipient: here.inThread && !isGuest ? recipient : undefined,
@@ -147,7 +162,7 @@ function readShortcut(payload: unknown, actor: Actor): Message<SlackPlace> {
     text: SHORTCUT_QUESTION,
     attachments,
     quotes: quoted,
-    place: { ...here.place, recipient: here.place.threadTs ? recipient : undefined, secret, isUninvited: true },
+    place: { ...here.place, recipient: here.place.threadTs ? recipient : undefined, secret },
   };
 }
 

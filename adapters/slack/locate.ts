@@ -1,6 +1,6 @@
 import type { Address, Target } from "../../lib/contract/directory.ts";
 import { forbidden, isLasting, unlessRefused } from "../../lib/contract/errors.ts";
-import type { Readable } from "../../lib/contract/history.ts";
+import type { Readable, Wanted } from "../../lib/contract/history.ts";
 import type { Message } from "../../lib/contract/message.ts";
 import { timestamp } from "./content.ts";
 import type { Directory } from "./directory.ts";
@@ -12,12 +12,11 @@ import type { Workspaces } from "./workspace.ts";
 const SLACK_HOST = /(^|\.)slack(-gov)?\.com$/;
 /** A permalink, or the address of a thread in the web app. */
 const MESSAGE_PATH = /^\/(?:archives\/(\w+)\/p|client\/(\w+)\/(\w+)\/thread\/\w+-)(\d{1,12})\.?(\d{6})\/?$/;
+const CHANNEL_PATH = /^\/(?:archives|client\/\w+)\/(\w+)\/?$/;
 
 function within(channelId: string, threadId?: string, messageId?: string): Readable {
   return { audienceChannelId: channelId, channelId, threadId, messageId };
 }
-
-type Wanted = "thread" | "channel" | { link: string };
 
 export interface Link {
   hostname: string;
@@ -39,11 +38,18 @@ export function readLink(link: string): Link | undefined {
   return { hostname: url.hostname, team, channel, threadTs, ts };
 }
 
+function channelIn(link: string): Readable | undefined {
+  const url = URL.parse(link);
+  const channel = url && SLACK_HOST.test(url.hostname) && CHANNEL_PATH.exec(url.pathname)?.[1];
+  return channel ? within(channel) : undefined;
+}
+
 function named({ channelId, threadId, place, viewing }: Message<SlackPlace>, what: Wanted): Readable | undefined {
   if (typeof what === "object") {
+    if ("channelId" in what) return within(what.channelId);
     // The workspace's name in a link is not checked: channel ids are unique across Slack, and reading checks the channel's.
     const link = readLink(what.link);
-    return link && within(link.channel, link.threadTs, link.ts);
+    return link ? within(link.channel, link.threadTs, link.ts) : channelIn(what.link);
   }
   if (what === "channel") return within(viewing?.channelId ?? channelId);
   // A plain DM is one conversation.

@@ -1,12 +1,12 @@
 import { unlessRefused } from "../../lib/contract/errors.ts";
 import type { NamedChannel, Naming } from "../../lib/contract/naming.ts";
 import { cached } from "../../lib/support/cache.ts";
+import { joinedChannels } from "./channels.ts";
 import { isDirect } from "./place.ts";
 import type { Workspaces } from "./workspace.ts";
 
 /** Each costs a request. The channels of further ones are named by id, with their workspace. */
 const MAX_WORKSPACES = 20;
-const MAX_PAGES = 5;
 const LIST_TTL_MS = 60_000;
 
 export function createNaming(workspaces: Workspaces): Naming {
@@ -23,18 +23,10 @@ export function createNaming(workspaces: Workspaces): Naming {
   const channelsOf = cached(async (workspaceId) => {
     const { api, directory } = workspaces.get(workspaceId);
     const workspaceName = (await directory.self()).team;
-    const found: NamedChannel[] = [];
-    for (let cursor = "", pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await api.call("users.conversations", {
-        ...{ types: "public_channel,private_channel", exclude_archived: true, limit: 999 },
-        ...(cursor && { cursor }),
-      });
-      for (const { id, name } of page.channels ?? [])
-        if (id && name) found.push({ workspaceId, workspaceName, channelId: id, name });
-      cursor = page.response_metadata?.next_cursor ?? "";
-      if (!cursor) break;
-    }
-    return found;
+    const joined = await joinedChannels(api, { exclude_archived: true });
+    return joined.flatMap(({ id, name }): NamedChannel[] =>
+      id && name ? [{ workspaceId, workspaceName, channelId: id, name }] : [],
+    );
   }, LIST_TTL_MS);
 
   return {

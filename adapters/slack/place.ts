@@ -12,8 +12,8 @@ export interface SlackPlace {
   secret?: string | undefined;
   /** The bot cannot post in the channel, so the answer goes through the response URL. */
   viaResponseUrl?: boolean;
-  /** Nobody else has seen the question, so what goes through the response URL is for the asker alone. */
-  isUninvited?: boolean | undefined;
+  /** Nobody else has seen the question, so the answer is for the asker alone, in a conversation of their own. */
+  isPrivate?: boolean;
   /** The request whose card the response URL belongs to. */
   clicked?: string | undefined;
   /** The thread belongs to another conversation. */
@@ -35,6 +35,8 @@ export const isShared = ({ channel, threadTs, secret, isGuest }: SlackPlace): bo
 /** A plain DM is one conversation, side threads included. Everywhere else each thread is its own. */
 export const threadIdOf = (channel: string, rootTs: string, agentView: boolean): string =>
   isDirect(channel) && !agentView ? channel : `${channel}:${rootTs}`;
+
+export const privateThreadId = (channel: string, user: string) => `${channel}:private:${user}`;
 
 export const reactionThreadId = (channel: string, ts: string) => `${channel}:reactions:${ts}`;
 

@@ -8,7 +8,8 @@ import { lookUpLimit, type TimeLimit } from "./directory.ts";
 import { createEventReader, groupDMOf } from "./events.ts";
 import { asExternal, markExternal } from "./external.ts";
 import { RATE_ACTION, ratingOf, readComment } from "./feedback.ts";
-import { normaliseCommand, readInteraction, slashCommand } from "./interactions.ts";
+import { list } from "./history.ts";
+import { inPrivate, normaliseCommand, readInteraction, slashCommand } from "./interactions.ts";
 import { withNames } from "./names.ts";
 import { groupDMNamed, type SlackPlace } from "./place.ts";
 import type { App, Workspace, Workspaces } from "./workspace.ts";
@@ -35,17 +36,20 @@ const envelope = z.object({ type: z.string(), challenge: z.string().optional() }
 
 const privately = (text: string) => ({ response_type: "ephemeral", text });
 
-/** A shortcut's payload names neither the bot nor the author of its message. */
-async function withLookUps({ directory }: Workspace, message: Message<SlackPlace>, inTime: TimeLimit) {
+/** A shortcut's payload names neither the bot nor the author of its message, nor whether the bot can answer there. */
+async function withLookUps({ api, directory }: Workspace, message: Message<SlackPlace>, inTime: TimeLimit) {
   const [quote] = message.quotes;
   const author = quote?.source && "userId" in quote.source ? quote.source.userId : undefined;
-  const [named, botUser, name] = await Promise.all([
+  const [named, botUser, name, isMember] = await Promise.all([
     withNames(directory, message, inTime),
     inTime(directory.ownUserId()).catch(() => undefined),
     author && inTime(directory.userName(author)).catch(() => undefined),
+    // The bot can read just where it is a member. In doubt, the answer is private.
+    inTime(list(api, { channel: message.channelId }, { limit: 1 })).catch(() => undefined),
   ]);
   const quotes = named.quotes.map((each, index) => (index ? each : { ...each, author: each.author ?? name }));
-  return { ...named, quotes, place: { ...named.place, botUser } };
+  const complete = { ...named, quotes, place: { ...named.place, botUser } };
+  return isMember ? complete : inPrivate(complete);
 }
 
 export type PayloadReader = ReturnType<typeof createPayloadReader>;

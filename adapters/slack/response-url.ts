@@ -41,7 +41,7 @@ async function send(api: SlackApi, responseUrl: string, page: Page, how: Paramet
 }
 
 export async function respond(api: SlackApi, responseUrl: string, place: SlackPlace, page: Page, stamp: Stamp) {
-  const where = place.isUninvited
+  const where = place.isPrivate
     ? { response_type: "ephemeral" }
     : { response_type: "in_channel", thread_ts: place.threadTs };
   await send(api, responseUrl, page, { ...where, replace_original: false });
@@ -50,8 +50,8 @@ export async function respond(api: SlackApi, responseUrl: string, place: SlackPl
 }
 
 /** Only a click on such a message brings a way to replace it. */
-export async function replace(api: SlackApi, { secret, clicked, isUninvited }: SlackPlace, page: Page, { id }: Shown) {
+export async function replace(api: SlackApi, { secret, clicked, isPrivate }: SlackPlace, page: Page, { id }: Shown) {
   if (secret && clicked && id === cardId(clicked))
-    await send(api, secret, page, { response_type: isUninvited ? "ephemeral" : "in_channel", replace_original: true });
+    await send(api, secret, page, { response_type: isPrivate ? "ephemeral" : "in_channel", replace_original: true });
   return showing(id, page);
 }

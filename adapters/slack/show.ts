@@ -1,4 +1,4 @@
-import { codeOf, hasCode, unlessCode } from "../../lib/contract/errors.ts";
+import { codeOf, forbidden, hasCode, unlessCode } from "../../lib/contract/errors.ts";
 import type { Page, Shown, Stamp } from "../../lib/contract/page.ts";
 import { type Args, moved, type SlackApi } from "./api.ts";
 import { bodyOf, newBody, tag } from "./body.ts";
@@ -41,6 +41,7 @@ async function write(api: SlackApi, place: SlackPlace, page: Page, shown: Shown 
   if (shown && isOutOfReach(place, shown)) return replace(api, place, page, shown);
   if (shown) return (shown.streaming ? extendStream : edit)(api, place.channel, page, shown, stamp);
   if (place.viaResponseUrl && place.secret) return respond(api, place.secret, place, page, stamp);
+  if (place.isPrivate) throw forbidden("A private answer needs its response URL");
   const { recipient, threadTs } = place;
   return recipient && threadTs && startsStream(page)
     ? startStream(api, place, threadTs, page)

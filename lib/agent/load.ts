@@ -5,6 +5,7 @@ import { withCurrentNames } from "../config/agent-settings.ts";
 import { type Agent, type Agents, fixedModelOf } from "../config/agents.ts";
 import { agentEntries } from "../config/entries.ts";
 import type { Environment } from "../config/environment.ts";
+import { knowledgeOf } from "../config/knowledge.ts";
 import type { AgentOptions, BotOptions } from "../config/options.ts";
 import { ConfigError } from "../contract/errors.ts";
 import type { Fetch } from "../contract/host.ts";
@@ -27,7 +28,13 @@ export interface ModelSource {
 }
 
 /** Fills in an agent's defaults, and loads its model unless a function picks that. */
-async function loadAgent(key: string, given: AgentOptions, servers: string[], source: ModelSource): Promise<Agent> {
+async function loadAgent(
+  bot: BotOptions,
+  key: string,
+  given: AgentOptions,
+  servers: string[],
+  source: ModelSource,
+): Promise<Agent> {
   const { environment, fetch, modelWatch: watch } = source;
   const { model, ...options } = withCurrentNames(given);
   const missing = options.mcpServers?.find((name) => !servers.includes(name));
@@ -47,6 +54,7 @@ async function loadAgent(key: string, given: AgentOptions, servers: string[], so
     fallbacks: fallbackModels.map((each) => lazily(modelLoader(fallbackSetting, each, environment, fetch, watch))),
     instructions: options.instructions ?? environment.INSTRUCTIONS ?? DEFAULT_INSTRUCTIONS,
     mcpServers: options.mcpServers ?? servers,
+    knowledge: typeof options.knowledge === "function" ? options.knowledge : knowledgeOf(bot, key),
     maxSteps: options.maxSteps ?? (options.stopWhen ? MOST_STEPS : DEFAULT_STEPS),
     maxPromptTokens: options.maxPromptTokens ?? (options.contextWindow ?? 100_000) * 0.6,
     timeoutMs: environment.MODEL_TIMEOUT_MS,
@@ -55,7 +63,8 @@ async function loadAgent(key: string, given: AgentOptions, servers: string[], so
 
 export async function loadAgents(options: BotOptions, servers: string[], source: ModelSource): Promise<Agents> {
   const agents: Agents = new Map();
-  for (const [key, agent] of agentEntries(options)) agents.set(key, await loadAgent(key, agent, servers, source));
+  for (const [key, agent] of agentEntries(options))
+    agents.set(key, await loadAgent(options, key, agent, servers, source));
   return agents;
 }
 

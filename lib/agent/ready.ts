@@ -1,8 +1,10 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { Instructions, LanguageModel, Tool, ToolSet } from "ai";
 import type { Agent } from "../config/agents.ts";
+import { pathsIn } from "../config/knowledge.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
+import { ConfigError } from "../contract/errors.ts";
 import type { Log } from "../contract/host.ts";
 import type { Author } from "../contract/message.ts";
 import { buildPrompt, type Conversation, type Prompt, type PromptSource } from "../prompt/build.ts";
@@ -16,12 +18,12 @@ import type { Models } from "./load.ts";
 
 /** The turn for which an agent is readied. */
 export interface Readying extends Pick<ToolboxInput, "agents" | "channelIds" | "isAmong"> {
-  settings: Pick<Settings, "sharedName" | "threadContext" | "mergeStrategy">;
+  settings: Pick<Settings, "sharedName" | "threadContext" | "mergeStrategy" | "knowledge">;
   context: Context;
   place: Setting["place"];
   added?: Setting["added"];
-  /** The bot's own tools. Those in `own` count as the agent's. */
-  tools(): Pick<ToolboxInput, "own" | "builtIn">;
+  /** The bot's own tools. Those in `own` count as the agent's. `documents` are the paths that it may search. */
+  tools(documents: Set<string>): Pick<ToolboxInput, "own" | "builtIn">;
   mcpTools(servers: string[]): ReturnType<Mcp["tools"]> | undefined;
   loadModel: Models["load"];
   named(author: Author): Author;
@@ -48,9 +50,17 @@ export async function warmTools(): Promise<void> {
   for (const inputSchema of USUAL_SCHEMAS) await describe({ inputSchema } as Tool, true);
 }
 
+async function documentsOf(readying: Readying, agent: Agent): Promise<Set<string>> {
+  if (agent.knowledge instanceof Set) return agent.knowledge;
+  const names = await configured<string[]>(readying, agent, "knowledge", agent.knowledge);
+  if (!Array.isArray(names))
+    throw new ConfigError(`agents.${agent.key}.knowledge must give a list of files and folders.`);
+  return pathsIn(readying.settings.knowledge, names);
+}
+
 async function toolboxOf(readying: Readying, agent: Agent, tools: ToolSet | undefined, mcp: ToolSet = {}) {
   const { agents, channelIds, isAmong, warned, log } = readying;
-  const { own, builtIn } = readying.tools();
+  const { own, builtIn } = readying.tools(await documentsOf(readying, agent));
   const toolbox = await packToolbox({ agent, agents, mcp, own: { ...own, ...tools }, builtIn, channelIds, isAmong });
   const { idleRules: rules, unguarded: guards } = toolbox;
   if (guards.length)

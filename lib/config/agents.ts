@@ -4,11 +4,13 @@ import type { AgentOptions, ModelPicker } from "./options.ts";
 
 export type Fallback = () => Promise<LanguageModelV4>;
 
-export interface Agent extends Omit<AgentOptions, "model"> {
+export interface Agent extends Omit<AgentOptions, "model" | "knowledge"> {
   instructions: NonNullable<AgentOptions["instructions"]>;
   key: string;
   name: string;
   mcpServers: string[];
+  /** The paths of its documents, unless a function names them for each turn. */
+  knowledge: Set<string> | Exclude<AgentOptions["knowledge"], string[] | undefined>;
   model: LanguageModelV4 | ModelPicker;
   fallbackModels: LanguageModel[];
   /** Each loads its provider when it is first needed. */

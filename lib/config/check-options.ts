@@ -67,6 +67,9 @@ const isInstructions = (value: unknown) =>
   typeof value === "string" ||
   [value].flat().every((message) => typeof (message as { content?: unknown } | null)?.content === "string");
 
+const isStrings = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((each) => typeof each === "string");
+
 const agentSettings = z.strictObject({
   ...sdkSettingsShape,
   name: z.string().min(1).optional(),
@@ -78,6 +81,7 @@ const agentSettings = z.strictObject({
   toolRules: z.record(z.string(), z.union([z.boolean(), toolRule], "must be true, false or a rule")).optional(),
   mcpServers: ids,
   agents: ids,
+  knowledge: orFunction((value) => isStrings(value) && !value.includes(""), "a list of files and folders"),
   channels: ids,
   askUser: optionalFlag,
   contextWindow: duration,
@@ -91,8 +95,6 @@ const agent = z
     "only a ToolLoopAgent shows its settings, which the bot needs in order to run it step by step. Call any other agent in a handler, and give its stream to thread.post",
   )
   .pipe(agentSettings);
-
-const isStrings = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === "string");
 
 const cors = z
   .strictObject({
@@ -119,7 +121,7 @@ const adapterOptions = z.strictObject({
   approvers: someIds,
   autoRespond: ids,
   allowBots: ids,
-  sharedChannels: ids,
+  sharedChannels: z.union([z.literal("public"), ids], 'must be a list of channel ids, or "public"').optional(),
   handOff: z
     .union([z.strictObject({ user: platformId }), z.strictObject({ role: platformId })], "must be { user } or { role }")
     .optional(),
@@ -207,6 +209,7 @@ const botOptions = z.strictObject({
     })
     .optional(),
   knowledge: z.record(z.string(), z.string()).optional(),
+  knowledgeUrl: callback,
   mcpServers: z.record(z.string().regex(NAME), mcpServer).optional(),
   triggers: z.record(z.string().regex(NAME), triggerSchema).optional(),
   channels,

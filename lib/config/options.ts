@@ -191,6 +191,11 @@ export interface AgentOptions extends SdkSettings {
   mcpServers?: string[];
   /** By tool name, in which `*` matches anything. `false` removes the tools. Later rules override earlier ones. */
   toolRules?: Record<string, ToolRule | boolean>;
+  /**
+   * The files and folders of the bot's `knowledge` that it may search, in which `*` matches anything. Default: the folder
+   * named after its key, and all that belongs to no other agent.
+   */
+  knowledge?: string[] | ((ctx: Context) => MaybePromise<string[]>);
   /** Keys of the agents to which it may delegate. */
   agents?: string[];
   /** It is the default agent in these channels. */
@@ -267,10 +272,13 @@ export interface AdapterOptions<A = AdapterFactory> {
   autoRespond?: string[];
   /** Ids of other bots that may talk to this one. */
   allowBots?: string[];
-  /** Ids of channels that every full member of the workspace may read, and so search from anywhere in it. */
-  sharedChannels?: string[];
   /** Whether people may rate answers. Default: true. */
   feedback?: boolean;
+  /**
+   * Ids of channels that every full member of the workspace may read, and so search from anywhere in it. `"public"` stands
+   * for the public channels that the bot is in. Either lets the agent look people up.
+   */
+  sharedChannels?: string[] | "public";
   /** Gives the agent a `hand_off` tool, which notifies this person or role. */
   handOff?: Ping;
   /** Whether to hold the platform's socket, if it has one. Default: true. */
@@ -393,7 +401,9 @@ export interface BotOptions<A = AdapterFactory, G = AgentOptions>
   mcpServers?: Record<string, McpServer>;
   media?: MediaOptions;
   memory?: MemoryOptions;
-  /** Markdown documents by path, which the agent can search and cite. */
+  /** Markdown documents by path, which agents can search and cite. */
   knowledge?: Record<string, string>;
+  /** Where people can open the document with this path, unless its front matter has a `url`. */
+  knowledgeUrl?: (path: string) => string | undefined;
   channels: ChannelOptions<A>;
 }

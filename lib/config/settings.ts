@@ -63,6 +63,7 @@ export function readSettings(options: BotOptions, environment: Environment) {
     hasMemoryTools,
     maxSearches: memory.maxSearches ?? 5,
     knowledge,
+    knowledgeUrl: options.knowledgeUrl,
     mergeStrategy: options.media?.mergeStrategy,
     mcpServers: mcpServersOf(options, environment),
     schedules: readScheduleSettings(options, environment.env, hasMemoryTools),

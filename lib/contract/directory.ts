@@ -41,6 +41,28 @@ export interface MembershipSearch {
   likely?: string | undefined;
 }
 
+export interface Channel {
+  id: string;
+  name: string;
+  /** Every full member of the workspace may read it. */
+  isPublic: boolean;
+}
+
+/** What any member of a workspace can see of another. */
+export interface Person {
+  userId: string;
+  name: string | undefined;
+  fullName?: string | undefined;
+  handle?: string | undefined;
+  title?: string | undefined;
+  status?: string | undefined;
+  timeZone?: string | undefined;
+  /** By name. */
+  roles?: string[] | undefined;
+  isBot?: boolean | undefined;
+  isGuest?: boolean | undefined;
+}
+
 /** Looks up what events do not say about people and channels. Access rests on it, so each rejects rather than guess. */
 export interface Directory<P extends Place = Place> {
   userName?(userId: string, workspaceId: string): Promise<string | undefined>;
@@ -60,6 +82,10 @@ export interface Directory<P extends Place = Place> {
   parentChannel?(channelId: string, inThread: boolean): Promise<string | undefined>;
   /** Its author is no guest, and its channel is not shared with another organisation. Left out: false. */
   isInternal?(question: Message<P>): Promise<boolean>;
+  /** The channels of the question's workspace that the bot is in, as they are now. It must not come from a cache. */
+  channels?(question: Message<P>): Promise<Channel[]>;
+  /** The people of the question's workspace with this id, or whose names begin like this. */
+  people?(question: Message<P>, wanted: string, limit: number): Promise<Person[]>;
   /** Whether a channel is a DM or a group DM. It decides only what the operator sees. Left out: false. */
   isPrivate?(channel: ChannelRef): Promise<boolean>;
   /** Where a post goes that nobody asked for. It throws a `PlatformError` if the bot cannot write there. */

@@ -17,12 +17,26 @@ export interface Readable {
   threadId?: string | undefined;
   /** The message that a link points at. The first page holds it. */
   messageId?: string | undefined;
+  /** The range that is wanted, in milliseconds since the epoch. What a page has beyond it is left out later. */
+  since?: number | undefined;
+  until?: number | undefined;
 }
 
+export interface Listed extends Written {
+  /** The `threadId` of a message that is written to the bot where this one is. */
+  conversation?: string | undefined;
+  /** In a channel's page: the thread that it begins, as a `Readable` names it, and a link to that. */
+  threadId?: string | undefined;
+  link?: string | undefined;
+}
+
+/** The question's thread or channel, what a link points at, or a channel by its id. */
+export type Wanted = "thread" | "channel" | { link: string } | { channelId: string };
+
 export interface ReadPage {
-  /** Oldest first. */
-  messages: (Written & { replyCount?: number | undefined; link?: string | undefined })[];
-  /** A thread is read from its start onwards, and a channel from its end backwards. */
+  /** Oldest first. A channel's pages also have the older messages whose threads were written in since `since`. */
+  messages: Listed[];
+  /** A thread is read from its start onwards, and a channel from its end backwards. There, any message's id is a cursor. */
   cursor?: string | undefined;
 }
 
@@ -43,8 +57,8 @@ export interface History<P extends Place = Place> {
   earlier?(message: Message<P>, limit: number): Promise<EarlierMessages>;
   /** What people wrote in the message's thread after it. */
   later?(message: Message<P>): Promise<Message<P>[]>;
-  /** The question's thread or channel, or what a message link points at. Nothing, for a link to anywhere else. */
-  locate?(question: Message<P>, what: "thread" | "channel" | { link: string }): Promise<Readable | undefined>;
+  /** Nothing, for a link to anywhere but this platform. */
+  locate?(question: Message<P>, what: Wanted): Promise<Readable | undefined>;
   /** The caller has checked the audience. The cursor comes from a model, and must never lead outside `target`. */
   read?(question: Message<P>, target: Readable, cursor: string | undefined): Promise<ReadPage>;
   /** Reads the message that a link points at. Nothing, for a link to anywhere but this platform. */

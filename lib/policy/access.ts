@@ -58,7 +58,10 @@ export function createAccess({ name, adapter }: Platform, options: PolicyOptions
     return `The workspace ${workspaceId} is not in ${rule("allow", "workspaces")}.`;
   }
 
-  function byChannel({ channelId, isDM }: Visit, parentId: string | undefined): string | undefined {
+  function byChannel(
+    { channelId, isDM }: Pick<Visit, "channelId" | "isDM">,
+    parentId: string | undefined,
+  ): string | undefined {
     if (!channelId) return undefined;
     if (names(deny.channels, channelId, parentId)) return `The channel is in ${rule("deny", "channels")}.`;
     if (isDM || !allow.channels || names(allow.channels, channelId, parentId)) return undefined;
@@ -145,5 +148,8 @@ export function createAccess({ name, adapter }: Platform, options: PolicyOptions
     return judge({ workspaceId, channelId, isDM, inThread, author, hasOldRoles, isOperator, isTrigger });
   }
 
-  return { judge, judgeMessage, mayBeRead };
+  /** Whether the rules let the bot into a channel that is no thread. */
+  const opensChannel = (channelId: string) => !byChannel({ channelId, isDM: false }, undefined);
+
+  return { judge, judgeMessage, opensChannel, mayBeRead };
 }

@@ -3,12 +3,19 @@ import type { Author, Forwarded, Message, Quote, Written } from "../contract/mes
 import { within } from "../support/time.ts";
 import type { Access } from "./access.ts";
 
-const WITHHELD = "[Withheld by the access rules]";
-const BLANK = { author: { userId: "someone" }, text: WITHHELD, quotes: [], attachments: [] };
+export const WITHHELD = "[Withheld by the access rules]";
+const SOMEONE = "someone";
+
+export const isBlank = ({ author }: Written) => author.userId === SOMEONE;
+
+export const blank = <T extends Written>(message: T, text = WITHHELD): T => ({
+  ...message,
+  ...{ author: { userId: SOMEONE }, text, quotes: [], attachments: [] },
+});
 
 /** Judges the words that others than the asker wrote. Whoever cannot be judged in time is not read. */
 export function bystanderFilter(access: Access, { author: asker, workspaceId }: Message, withinMs: number, log: Log) {
-  const verdicts = new Map<unknown, Promise<boolean>>([[asker.userId, Promise.resolve(true)]]);
+  const verdicts = new Map<unknown, Promise<boolean>>([asker.userId, SOMEONE].map((id) => [id, Promise.resolve(true)]));
 
   function mayBeRead(source: Author | Forwarded): Promise<boolean> {
     const key = "userId" in source ? source.userId : source;
@@ -41,11 +48,9 @@ export function bystanderFilter(access: Access, { author: asker, workspaceId }: 
     return isRead ? checked : undefined;
   }
 
-  /** The messages, with the words blanked of those who are kept out, and of those whose ids are `refused`. */
-  async function blanked<T extends Written>(messages: T[], refused: Promise<Set<string>>): Promise<T[]> {
-    const [ids, allowed] = await Promise.all([refused, Promise.all(messages.map(screened))]);
-    return messages.map((message, index) => (!ids.has(message.id) && allowed[index]) || { ...message, ...BLANK });
-  }
+  /** The messages, with the words blanked of those who are kept out. */
+  const blanked = <T extends Written>(messages: T[]): Promise<T[]> =>
+    Promise.all(messages.map(async (message) => (await screened(message)) ?? blank(message)));
 
-  return { withCheckedQuotes, screened, blanked };
+  return { mayBeRead, withCheckedQuotes, screened, blanked };
 }

@@ -148,8 +148,8 @@ export interface Claim extends Fenced {
   history: HistoryEntry[];
   /** The files of messages that are too old for `history`, oldest first, without their readings. */
   olderFiles?: Pick<HistoryEntry, "id" | "attachments">[] | null;
-  /** For a mention in a thread, which may read that: the messages there that the access policy refused. */
-  refusedIds?: string[] | null;
+  /** For a mention in a thread, which may read that: earlier turns there may have left messages out. */
+  hasPast?: boolean;
   /** The names of what is paused. */
   pauses: string[];
   /** What operators have set. */

@@ -251,14 +251,3 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     },
   };
 }
-
-/** Those among these keys whose messages the access policy has refused, or has yet to judge. */
-export async function refusedAmong(db: Database, keys: string[]): Promise<Set<string>> {
-  if (!keys.length) return new Set();
-  const rows = await db
-    .select({ key: messages.key })
-    .from(messages)
-    .where(and(inArray(messages.key, keys), sql.raw(has(details.standing.refusal, details.standing.isUnchecked))))
-    .catch(rethrow);
-  return new Set(rows.map(({ key }) => key));
-}

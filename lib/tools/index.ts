@@ -1,6 +1,8 @@
 import type { ToolSet } from "ai";
 import { factInput, forget, forgetInput, remember } from "./facts.ts";
-import { readConversation, readInput } from "./read.ts";
+import { lookUpPerson } from "./person.ts";
+import { readInput } from "./read/input.ts";
+import { readConversation } from "./read/tool.ts";
 import { scheduleInput } from "./schedule.ts";
 import type { Scope } from "./scope.ts";
 import { searchInput } from "./search/input.ts";
@@ -11,6 +13,7 @@ export const memoryTools = (scope: Scope): ToolSet => ({
   forget: forget(scope),
   search_history: searchHistory(scope),
   ...(scope.adapter.history?.read && { read_conversation: readConversation(scope) }),
+  ...(scope.sharesWorkspace && scope.adapter.directory?.people && { look_up_person: lookUpPerson(scope) }),
 });
 
 /** Of the tools that nearly every prompt has. */
@@ -26,6 +29,7 @@ export const isRemembered = (toolName: string): boolean =>
     "forget",
     "search_history",
     "read_conversation",
+    "look_up_person",
     "read_attachment",
     "search_tools",
     "read_result",

@@ -78,7 +78,7 @@ test("a channel's message counts its replies, and its link leads to them", async
   discord.reply(discord.say("Root"), "Reply");
   const question = await hear(discord.mention("Sum up"));
   const [root] = (await adapter.history.read(question, whole(discord.channelId), undefined)).messages;
-  expect(root.replyCount).toBe(1);
+  expect(root.threadId).toBe(root.id);
   expect(await pages(question, { link: root.link })).toEqual([["Root", "Reply"]]);
 });
 

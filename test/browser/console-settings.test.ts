@@ -8,8 +8,8 @@ const MARKUP = '<img src=x onerror="alert(1)">';
 test("a channel is picked by name, changed by two operators at once, and put back", async ({ operate }) => {
   const world = await operate();
   const { slack } = world;
-  slack.nameChannel(slack.channelId, "support");
-  slack.nameChannel("C0ODD", MARKUP);
+  slack.setChannel(slack.channelId, { name: "support" });
+  slack.setChannel("C0ODD", { name: MARKUP });
   const here = channelOf(slack);
   const page = await world.open("/");
   await goTo(page, "Settings");

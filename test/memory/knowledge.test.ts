@@ -7,6 +7,7 @@ import { loadKnowledge } from "../../lib/hosts/node/knowledge.ts";
 import { splitSections } from "../../lib/tools/knowledge/sections.ts";
 import { searchKnowledge } from "../../lib/tools/knowledge/tool.ts";
 import { embedKnowledge } from "../../scripts/embed-knowledge.ts";
+import { start } from "../kit/start.ts";
 
 function folderOf(files) {
   const root = mkdtempSync(join(tmpdir(), "knowledge-"));
@@ -25,20 +26,86 @@ const knowledge = {
   "zh.md": "# 报销\n\n差旅费用请在三十天内用SAP提交。\n\n# 请假\n\n年假需要提前申请。",
   "ru.md": "# Отпуск\n\nЗаявление подаётся заранее.",
 };
-const ask = (query) => searchKnowledge(knowledge).execute({ query });
+const ask = (query, library = { knowledge }) =>
+  searchKnowledge(library, new Set(Object.keys(library.knowledge))).execute({ query });
 
 test.each([
   ["what about the sick days?", "hr/leave.md", "Leave > Sick days"],
   ["deployed", "ops.md", "Deploying"],
+  ["holiday vacation allowance", "hr/leave.md", "Leave > Holidays"],
   ["CAFE", "ops.md", "Deploying"],
   ["怎么申请年假", "zh.md", "请假"],
   ["ｓａｐ", "zh.md", "报销"],
   ["旅", "zh.md", "报销"],
   ["заявления", "ru.md", "Отпуск"],
 ])("%s is answered from %s", async (query, path, heading) => {
-  const { results, suggestion } = await ask(query);
-  expect(results[0]).toMatchObject({ path, heading });
-  expect(suggestion).toContain("Cite the path and heading");
+  expect((await ask(query)).results[0]).toMatchObject({ path, heading });
+});
+
+test.each([
+  "what is the capital of France?",
+  "how is the",
+  "which team won the world cup",
+  "speed limit on motorways",
+  "pipe wrench",
+  "明天的天气需要带伞吗",
+])("nothing fits %s, though it shares a word", async (query) => {
+  expect((await ask(query)).results).toEqual([]);
+});
+
+test("a section is cited by the address of its heading, where its document has one", async () => {
+  const library = {
+    knowledge: {
+      "a (1).md":
+        "# Alpha\n\napple\n\n## Set-up & [use](x.md)\n\nbanana\n\n## Set-up & use\n\ncherry\n\n## Own {#id}\n\ndates",
+      "b.md": '---\r\nurl: "https://wiki.example/b?v=2"\r\n---\r\n## Größe\r\n\r\nelder',
+      "private.md": "---\nurl: javascript:alert(1)\n---\nfigs",
+    },
+    knowledgeUrl: (path) => (path === "private.md" ? undefined : `https://docs.example/${path}`),
+  };
+  const urls = ["apple", "banana", "cherry", "dates", "elder", "figs"].map(
+    async (query) => (await ask(query, library)).results[0].url,
+  );
+  expect(await Promise.all(urls)).toEqual([
+    ...["", "#set-up--use", "#set-up--use-1", "#id"].map((anchor) => `https://docs.example/a%20%281%29.md${anchor}`),
+    "https://wiki.example/b?v=2#gr%C3%B6%C3%9Fe",
+    undefined,
+  ]);
+});
+
+test("an agent finds and names only its own documents", async () => {
+  const paths = ["all.md", "staff/pay.md", "public/faq.md", "publicity.md"];
+  const bot = await start({
+    knowledge: Object.fromEntries(paths.map((path) => [path, "# Rules\n\nText"])),
+    agents: {
+      plain: {},
+      staff: {},
+      forum: { knowledge: ["public"] },
+      both: { knowledge: ({ platform }) => (platform === "slack" ? ["*"] : ["public/"]) },
+      none: { knowledge: [] },
+    },
+  });
+  async function seenBy(agent, platform = bot.slack) {
+    const toolCalls = ["rules", "nothing"].map((query) => ({ name: "search_knowledge", input: { query } }));
+    bot.model.script({ toolCalls }, "Done.");
+    await platform.mention(`${agent}: what are the rules?`);
+    const [found, missed] = bot.model.calls.at(-1).toolResults.map(({ text }) => JSON.parse(text));
+    expect(found.results.map(({ path }) => path).sort()).toEqual(missed.some_paths.toSorted());
+    return missed.some_paths;
+  }
+  expect(await seenBy("plain")).toEqual(["all.md", "publicity.md"]);
+  expect(await seenBy("staff")).toEqual(["all.md", "staff/pay.md", "publicity.md"]);
+  expect(await seenBy("forum")).toEqual(["public/faq.md"]);
+  expect(await seenBy("both")).toEqual(paths);
+  expect(await seenBy("both", bot.discord)).toEqual(["public/faq.md"]);
+  await bot.slack.mention("none: what are the rules?");
+  expect(bot.model.calls.at(-1).tools).not.toContain("search_knowledge");
+});
+
+test("a misspelt folder stops the bot", async () => {
+  await expect(start({ knowledge, agents: { staff: { knowledge: ["hrr/"] } } })).rejects.toThrow(
+    'agents.staff.knowledge: "hrr/" names no document.',
+  );
 });
 
 test("a query that matches nothing gets the paths", async () => {

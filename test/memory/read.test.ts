@@ -99,6 +99,52 @@ describe.for(PLATFORMS)("on %s", (name) => {
     expect(await read(world, platform.mention("read", abroad), link)).toBe(REFUSAL);
   });
 
+  test("gives neither what a handler kept from the agent, nor what `new` left behind", async ({ start }) => {
+    const screen = async (thread, message, next) => {
+      if (!message.text.includes("hold"))
+        await next(thread, { ...message, text: message.text.replace(/pin \d+/, "pin ****") });
+    };
+    const [world, platform] = await open(start, {
+      channels: { handlers: { onMention: screen, onSubscribedMessage: screen } },
+    });
+    const root = platform.say("old root");
+    platform.reply(root, "old aside");
+    const ask = (text = "read") => platform.reply(root, text, { mention: true });
+    world.model.script = { text: "old answer" };
+    await world.ask(ask("my pin 1234"));
+    await world.send(platform.reply(root, "hold this"));
+    await world.idle();
+    for (const what of ["thread", "channel"]) {
+      const result = JSON.stringify(await read(world, ask("read, pin 5678"), what));
+      for (const words of ["old root", "old aside", "old answer", "my pin ****", "Withheld"])
+        expect(result).toContain(words);
+      expect(result).not.toMatch(/pin \d|hold this/);
+    }
+
+    await world.ask(ask("new"));
+    platform.reply(root, "fresh words");
+    for (const [sent, what] of [
+      [ask, "thread"],
+      [ask, "channel"],
+      [() => platform.mention("read"), platform.linkTo(root)],
+    ]) {
+      const result = JSON.stringify(await read(world, sent(), what));
+      expect(result).toContain("fresh words");
+      expect(result).not.toMatch(/old |pin |hold/);
+    }
+  });
+
+  test("a mention does not fetch again what `new` left behind", async ({ start }) => {
+    const [world, platform] = await open(start, { channels: { handlers: { onSubscribedMessage: false } } });
+    const root = platform.say("old root");
+    await world.ask(platform.reply(root, "old question", { mention: true }));
+    await world.ask(platform.reply(root, "new", { mention: true }));
+    platform.reply(root, "fresh words");
+    await world.ask(platform.reply(root, "and now?", { mention: true }));
+    expect(world.lastPrompt()).toContain("fresh words");
+    expect(world.lastPrompt()).not.toMatch(/old (root|question)/);
+  });
+
   test("the turn goes on when the platform refuses or fails", async ({ start }) => {
     const [world, platform] = await open(start);
     const isListing = (call) => /conversations.history|^GET .*messages$/.test(call.name);
@@ -110,6 +156,20 @@ describe.for(PLATFORMS)("on %s", (name) => {
     expect(await read(world, sent, "channel")).not.toBe(REFUSAL);
     expect(world.texts(sent).at(-1)).toContain("Done.");
   });
+});
+
+test("`new` holds in a DM, and for the answers to commands", async ({ start }) => {
+  const world = await start();
+  for (const platform of [world.slack, world.discord]) {
+    for (const write of [platform.dm, platform.command]) {
+      world.model.script = { text: "old answer" };
+      await world.ask(write("old question"));
+      await world.ask(write("new"));
+      const result = await read(world, write("read"), "channel");
+      expect(result.messages).toBeDefined();
+      expect(JSON.stringify(result)).not.toContain("old ");
+    }
+  }
 });
 
 test("a private thread on Discord is read from itself alone", async ({ start }) => {

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { stage } from "../adapters/slack/stage.ts";
+import { callTool } from "../memory/tool-calls.ts";
 import { calls, callThenReport, openCards, recorded } from "../support/tools.ts";
 import { test, until } from "../support/world.ts";
 
@@ -85,6 +86,33 @@ test("where the bot is no member, the shortcut's answer is for the asker alone",
   await world.ask(world.slack.askAbout(message));
   expect(world.slack.messages().filter(({ fromBot }) => fromBot)).toMatchObject([{ ephemeral: true }]);
   expect(world.lastPrompt()).toContain("It broke");
+});
+
+test("a private answer to the shortcut reaches nobody else's prompts, and its card works", async ({ start }) => {
+  const world = await start({ agent: { askUser: true } });
+  const { slack, model } = world;
+  const message = slack.say("It broke", { user: "U0OTHER" });
+  slack.kickBot();
+  model.script = { toolCalls: [{ name: "ask_user", input: { question: "Which?", choices: ["This", "That"] } }] };
+  await world.ask(slack.askAbout(message));
+  model.script = { text: "For your eyes" };
+  await world.ask(
+    slack.click(
+      slack.messages().find(({ buttons }) => buttons.length),
+      "This",
+    ),
+  );
+  const shown = slack.messages().filter(({ fromBot }) => fromBot);
+  expect([shown.every(({ ephemeral }) => ephemeral), shown.at(-1).text]).toEqual([true, "For your eyes"]);
+
+  model.script = {};
+  await world.ask(slack.askAbout(message));
+  expect(world.lastPrompt()).toContain("For your eyes");
+  await world.ask(slack.askAbout(message, { user: "U0THIRD" }));
+  expect(world.lastPrompt()).not.toContain("For your eyes");
+  expect(
+    (await callTool(world, slack.askAbout(message, { user: "U0THIRD" }), "search_history", { query: "eyes" })).total,
+  ).toBe(0);
 });
 
 test("neither the shortcut nor a forward brings the words or files of someone who is kept out", async ({ start }) => {

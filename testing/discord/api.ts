@@ -5,13 +5,14 @@ import { channelRoutes } from "./channel-routes.ts";
 import { DiscordError, ensure } from "./errors.ts";
 import type { FakeGateway } from "./gateway.ts";
 import type { Guild } from "./guild.ts";
+import { guildRoutes } from "./guild-routes.ts";
 import { interactionRoutes } from "./interaction-routes.ts";
 import { readBody } from "./request-body.ts";
 
-const routes = Object.entries({ ...channelRoutes, ...interactionRoutes }).map(([name, handle]) => ({
+const routes = Object.entries({ ...channelRoutes, ...guildRoutes, ...interactionRoutes }).map(([name, handle]) => ({
   name,
   handle,
-  needsBotToken: name in channelRoutes,
+  needsBotToken: !(name in interactionRoutes),
   pattern: new RegExp(`^${name.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
 }));
 

@@ -1,13 +1,5 @@
 import type { ApplicationFlags } from "discord-api-types/v10";
-import {
-  CHANNEL,
-  type Input,
-  MESSAGE,
-  type Params,
-  type Result,
-  type Route,
-  THREAD_TYPES,
-} from "../../adapters/discord/protocol.ts";
+import { CHANNEL, type Input, MESSAGE, type Params, type Result, type Route } from "../../adapters/discord/protocol.ts";
 import { type Answers, type Fields, isFields, type Unchecked } from "../platform/values.ts";
 import { readContent, show } from "./content.ts";
 import { ensure } from "./errors.ts";
@@ -54,30 +46,6 @@ export const channelRoutes = {
   "GET /applications/:application/commands": () => [],
 
   "GET /gateway/bot": (_guild, _args, gateway) => gateway.describe(),
-
-  "GET /guilds/:guild/channels"(guild, args) {
-    ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");
-    return [...guild.channels.values()]
-      .filter((channel) => channel.guild_id === args.guild && !THREAD_TYPES.includes(channel.type))
-      .map(({ id, type, name }) => ({ id, type, name }));
-  },
-
-  "GET /guilds/:guild/roles"(guild, args) {
-    ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");
-    return [
-      { id: guild.id, name: "@everyone", managed: false },
-      { id: guild.otherBotRoleId, name: "Other bot", managed: true, tags: { bot_id: guild.otherBotId } },
-      { id: guild.botRoleId, name: "Threadline", managed: true, tags: { bot_id: guild.botUserId } },
-      { id: guild.teamRoleId, name: "Team", managed: false },
-    ];
-  },
-
-  "GET /guilds/:guild/members/:user"(guild, args) {
-    ensure(guild.serverIds.has(String(args.guild)), "unknownGuild");
-    const roles = guild.members.get(`${args.guild}/${args.user}`);
-    ensure(roles, "unknownMember");
-    return { user: guild.rawUser(String(args.user)), nick: null, roles };
-  },
 
   "GET /channels/:channel": existingChannel,
 

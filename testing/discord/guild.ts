@@ -1,5 +1,6 @@
 import type {
   APIMessage,
+  APIOverwrite,
   APIUser,
   GatewayMessageCreateDispatchData,
   GatewayMessageDeleteDispatchData,
@@ -22,11 +23,12 @@ export interface Channel {
   owner_id?: string;
   applied_tags?: string[];
   available_tags?: { id: string; name: string }[];
+  permission_overwrites?: APIOverwrite[];
 }
 
 type Thread = Omit<Channel, "available_tags">;
 
-const isThread = (channel: Channel | undefined): boolean =>
+export const isThread = (channel: Channel | undefined): boolean =>
   channel?.type === CHANNEL.PublicThread || channel?.type === CHANNEL.PrivateThread;
 
 export interface DiscordMessage extends Entry {
@@ -84,6 +86,8 @@ export class Guild {
   readonly interactions = new Map<string, Interaction>();
   readonly transcript = new Transcript<DiscordMessage>((message) => this.toRaw(message));
   readonly botJoinedAt = Date.now() - 30 * 24 * 3_600_000;
+  readonly archived = new Set<string>();
+  everyoneMayView = true;
   allowsMessageContent = true;
   hasInteractionsEndpoint = true;
   /** Hears what Discord would send over its gateway. */

@@ -1,3 +1,4 @@
+import { OVERWRITE, PERMISSION } from "../../adapters/discord/protocol.ts";
 import { createNetwork } from "../platform/network.ts";
 import type { CommandOptions, FakePlatform, MessageOptions, ObservedMessage, Sent } from "../platform/types.ts";
 import { createDiscordApi } from "./api.ts";
@@ -30,12 +31,25 @@ export interface FakeDiscord extends FakePlatform {
   privateThread(text: string, options?: MessageOptions): Sent;
   /** A person joins a server, or gets these roles there. Writing in one does the same. */
   join(user: string, options?: Pick<MessageOptions, "workspace" | "roles">): void;
+  /** Lets a role or a person view a channel, or keeps them from it. The role @everyone has the id `guildId`. */
+  setViewing(channel: string, who: { role: string } | { user: string }, mayView: boolean): void;
+  /** Takes View Channels from @everyone, in the server's own settings. */
+  closeServer(): void;
+  archiveThread(id: string): void;
   /** Ends every file URL issued so far. A message that is fetched again has new ones. */
   expireFiles(): void;
   /** A person starts a thread from a message. Returns the thread's id. */
   createThread(from: Sent | ObservedMessage): string;
   /** Ends every interaction token issued so far, as Discord does after 15 minutes. */
   expireInteractions(): void;
+}
+
+function setViewing(guild: Guild, ...[channelId, who, mayView]: Parameters<FakeDiscord["setViewing"]>): void {
+  const channel = guild.openTextChannel(channelId);
+  const [id, type] = "role" in who ? [who.role, OVERWRITE.Role] : [who.user, OVERWRITE.Member];
+  const view = String(PERMISSION.ViewChannel);
+  const others = channel.permission_overwrites?.filter((each) => each.id !== id) ?? [];
+  channel.permission_overwrites = [...others, { id, type, allow: mayView ? view : "0", deny: mayView ? "0" : view }];
 }
 
 /** A Discord server in memory. `origin` is the base URL under which its `fetch` is reached. */
@@ -79,6 +93,16 @@ export async function createFakeDiscord({ origin }: { origin: string }): Promise
     calls: network.calls,
     disturb: network.disturb,
     join: (user, { workspace = guild.id, roles } = {}) => guild.join(workspace, user, roles),
+    setChannel(id, { name, isPrivate }) {
+      const channel = guild.openTextChannel(id);
+      channel.name = name ?? channel.name;
+      if (isPrivate !== undefined) setViewing(guild, id, { role: channel.guild_id ?? guild.id }, !isPrivate);
+    },
+    setViewing: (...args) => setViewing(guild, ...args),
+    closeServer() {
+      guild.everyoneMayView = false;
+    },
+    archiveThread: (id) => void guild.archived.add(id),
     expireFiles: () => guild.cdn.expire(),
     expireInteractions() {
       for (const interaction of guild.interactions.values()) interaction.expiresAt = 0;

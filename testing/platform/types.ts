@@ -160,6 +160,8 @@ export interface FakePlatform {
   edit(sent: Sent, text: string, options?: { mention?: boolean }): Sent;
   /** Deletes anyone's message, the bot's included. */
   remove(what: Sent | ObservedMessage): Sent;
+  /** Makes a channel, or changes it. One that is private is closed to most of the workspace, and the bot is in it. */
+  setChannel(id: string, settings: { name?: string; isPrivate?: boolean }): void;
   /** The link to a message that a person would copy and paste. */
   linkTo(sent: Sent | ObservedMessage): string;
   sign(body: string, options?: SignOptions): Promise<Request>;

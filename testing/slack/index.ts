@@ -46,8 +46,6 @@ export interface FakeSlack extends FakePlatform {
   declareRotation(): void;
   /** Replaces the token's scopes. At first it has all that the bot can use. */
   grantScopes(scopes: string[]): void;
-  /** At first each public channel is called "general". */
-  nameChannel(channel: string, name: string): void;
   /** Takes the bot out of a channel. */
   kickBot(channel?: string): void;
   /** The status of that thread's agent session. The stop button shows while it is "processing". */
@@ -63,6 +61,11 @@ export interface FakeSlack extends FakePlatform {
   hideStreamStates(): void;
   /** Gives a thread's newest page where no `oldest` is named, as Slack is reported to. */
   listNewestReplies(): void;
+  /** Adds a person to the workspace, or changes what their profile says. */
+  setProfile(
+    user: string,
+    profile: Partial<Record<"display_name" | "real_name" | "title" | "status_text", string>>,
+  ): void;
   /** Everyone else is in America/New_York. */
   setTimeZone(user: string, timeZone: string): void;
   /** Another workspace for the same app and `fetch`. It has its own `calls`: those made with its tokens. */
@@ -114,10 +117,6 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     addWorkspace: () => addWorkspace(app, socket, fetch),
     declareOutsider: (user) => void workspace.outsiders.set(user, slackId("T")),
     declareSibling: (user) => void workspace.siblings.set(user, slackId("T")),
-    nameChannel(channel, name) {
-      if (!workspace.channels.has(channel)) workspace.channels.set(channel, "channel");
-      workspace.channelNames.set(channel, name);
-    },
     kickBot: (channel = channelId) => void workspace.closed.add(channel),
     declareGrid({ orgWide = false } = {}) {
       workspace.isOrgWide = orgWide;
@@ -145,6 +144,11 @@ async function addWorkspace(app: App, socket: FakeSocket, fetch: FakeSlack["fetc
     listNewestReplies() {
       workspace.listsNewestReplies = true;
     },
+    setChannel(id, { name, isPrivate = workspace.channels.get(id) === "group" }) {
+      workspace.channels.set(id, isPrivate ? "group" : "channel");
+      if (name) workspace.channelNames.set(id, name);
+    },
+    setProfile: (user, profile) => void workspace.profiles.set(user, profile),
     setTimeZone: (user, timeZone) => void workspace.timeZones.set(user, timeZone),
     expireStreams() {
       for (const message of transcript.entries) endStream(message);

@@ -22,59 +22,34 @@ export const readMethods = {
 
   "users.info"(workspace, { user: id }) {
     ensure(typeof id === "string" && /^[UW]\w+$/.test(id), "user_not_found");
-    const { userId, botUserId, otherBot, teamId } = workspace;
-    const name = { [userId]: "You", [botUserId]: "Threadline", [otherBot.user]: "Other bot" }[id] ?? `Teammate ${id}`;
-    const isBot = workspace.bots.has(id);
-    const profile = { display_name: name, real_name: name };
-    // Someone belongs to the workspace in which they last wrote.
-    const home = workspace.transcript.entries.findLast((entry) => entry.user === id)?.team ?? teamId;
-    const team = workspace.foreignTeamOf(id) ?? home;
-    const organisation = workspace.outsiders.has(id) ? undefined : workspace.enterpriseId;
-    const grid = organisation ? { enterprise_id: organisation, teams: [team] } : undefined;
-    const membership = { team_id: team, enterprise_user: grid, is_restricted: workspace.guests.has(id) };
-    return {
-      user: {
-        id,
-        name: id.toLowerCase(),
-        real_name: name,
-        is_bot: isBot,
-        tz: workspace.timeZones.get(id) ?? "America/New_York",
-        profile,
-        ...membership,
-      },
-    };
+    return { user: userOf(workspace, id) };
   },
 
-  "conversations.info"(workspace, args) {
-    const id = existingChannel(workspace, args.channel);
-    const type = workspace.channels.get(id);
-    const isShared = workspace.shared.has(id);
-    const kind = { is_im: type === "im", is_mpim: type === "mpim", is_private: type !== "channel" };
-    const sharing = { is_shared: isShared, is_ext_shared: isShared, is_pending_ext_shared: false };
-    // A channel belongs to the workspace in which it was first written to.
-    const team = workspace.history(id)[0]?.team ?? workspace.teamId;
-    return {
-      channel: {
-        id,
-        name: type === "im" ? undefined : workspace.nameOf(id),
-        ...kind,
-        ...sharing,
-        context_team_id: team,
-        shared_team_ids: [team],
-      },
-    };
+  "users.list"(workspace, { team_id: team }) {
+    ensure(team || !workspace.isOrgWide, "missing_argument");
+    const seen = [...workspace.members.values()].flatMap((members) => [...members]);
+    const ids = new Set([workspace.userId, workspace.botUserId, ...seen, ...workspace.profiles.keys()]);
+    const members = [...ids].map((id) => userOf(workspace, id));
+    return { members: members.filter((member) => member.team_id === (team ?? workspace.teamId)) };
   },
+
+  "users.conversations"(workspace, { team_id: team, types = "public_channel" }) {
+    ensure(team || !workspace.isOrgWide, "missing_argument");
+    const kinds = { channel: "public_channel", group: "private_channel", im: "im", mpim: "mpim" };
+    const wanted = String(types).split(",");
+    const joined = [...workspace.channels].filter(
+      ([id, type]) => wanted.includes(kinds[type]) && !workspace.closed.has(id),
+    );
+    return { channels: joined.map(([id]) => channelOf(workspace, id)) };
+  },
+
+  "conversations.info": (workspace, args) => ({
+    channel: channelOf(workspace, existingChannel(workspace, args.channel)),
+  }),
 
   "conversations.members": (workspace, { channel }) => ({
     members: [workspace.botUserId, ...(workspace.members.get(existingChannel(workspace, channel)) ?? [])],
   }),
-
-  "users.conversations"(workspace, { types = "public_channel" }) {
-    const names = { channel: "public_channel", group: "private_channel", im: "im", mpim: "mpim" };
-    const isListed = ([id, type]: [string, keyof typeof names]) =>
-      String(types).split(",").includes(names[type]) && !workspace.closed.has(id);
-    return { channels: [...workspace.channels].filter(isListed).map(([id]) => ({ id, name: workspace.nameOf(id) })) };
-  },
 
   "usergroups.list"(workspace, { team_id: team }) {
     ensure(team || !workspace.isOrgWide, "missing_argument");
@@ -118,6 +93,41 @@ export const readMethods = {
   },
 } satisfies Methods;
 readMethods satisfies Answers<typeof readMethods, Results>;
+
+function userOf(workspace: Workspace, id: string) {
+  const { userId, botUserId, otherBot, teamId } = workspace;
+  const name = { [userId]: "You", [botUserId]: "Threadline", [otherBot.user]: "Other bot" }[id] ?? `Teammate ${id}`;
+  // Someone belongs to the workspace in which they last wrote.
+  const home = workspace.transcript.entries.findLast((entry) => entry.user === id)?.team ?? teamId;
+  const team = workspace.foreignTeamOf(id) ?? home;
+  const organisation = workspace.outsiders.has(id) ? undefined : workspace.enterpriseId;
+  return {
+    id,
+    name: id.toLowerCase(),
+    real_name: name,
+    is_bot: workspace.bots.has(id),
+    tz: workspace.timeZones.get(id) ?? "America/New_York",
+    profile: { display_name: name, real_name: name, ...workspace.profiles.get(id) },
+    team_id: team,
+    enterprise_user: organisation ? { enterprise_id: organisation, teams: [team] } : undefined,
+    is_restricted: workspace.guests.has(id),
+  };
+}
+
+function channelOf(workspace: Workspace, id: string) {
+  const type = workspace.channels.get(id);
+  const isShared = workspace.shared.has(id);
+  // A channel belongs to the workspace in which it was first written to.
+  const team = workspace.history(id)[0]?.team ?? workspace.teamId;
+  return {
+    id,
+    name: type === "im" ? undefined : workspace.nameOf(id),
+    ...{ is_im: type === "im", is_mpim: type === "mpim", is_private: type !== "channel" },
+    ...{ is_shared: isShared, is_ext_shared: isShared, is_pending_ext_shared: false },
+    context_team_id: team,
+    shared_team_ids: [team],
+  };
+}
 
 function paginate(workspace: Workspace, messages: SlackMessage[], args: Given<"conversations.history">) {
   const oldest = Number(args.oldest || 0);

@@ -87,6 +87,10 @@ export class Workspace {
   /** The people who have acted in each channel. */
   readonly members = new Map<string, Set<string>>();
   readonly bots = new Set([this.botUserId, this.otherBot.user]);
+  readonly profiles = new Map<
+    string,
+    { display_name?: string; real_name?: string; title?: string; status_text?: string }
+  >();
   readonly timeZones = new Map<string, string>();
   readonly guests = new Set<string>();
   /** The channels that are shared with another organisation. */

@@ -134,12 +134,10 @@ begin
       limits: `(
         select jsonb_object_agg(name, ceil(extract(epoch from ends_at - clock_timestamp()) * 1000))
         from threadline.rate_limits where bot = lane.bot and ends_at > now())`,
-      refusedIds: `case when exists (
+      hasPast: `exists (
         select from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id
           and ${isTrue(m.details.inThread)} and (m.opens or ${m.details.kind} = 'mention')
-      ) then array(
-        select ${m.details.id} from threadline.messages m where m.conversation_id = c.id and m.turn_id < t.id
-          and m.hidden and ${has(m.details.standing.refusal, m.details.standing.isUnchecked)}) end`,
+      ) and exists (select from threadline.messages m where m.conversation_id = c.id and m.turn_id < t.id)`,
       facts: `(
         select coalesce(jsonb_agg(${object<Fact>({ id: "f.id", text: "f.text" })} order by f.id), '[]')
         from threadline.facts f

@@ -34,7 +34,7 @@ async function run(input: SearchInput, scope: Scope) {
   const after = clamp(input.context_after, 0, 20);
   const limit = isContext ? before + 1 + after : clamp(input.limit, 1, 50);
   const chars = clamp(input.snippet_max_chars, 1, Math.floor(MAX_RESULT_CHARS / limit));
-  const reading = { audiences: await scope.audiences(), chars };
+  const reading = { audiences: await scope.reach().audiences(), chars };
   const { ttlMs = Number.POSITIVE_INFINITY } = scope;
   // JSON has no infinity, so all time arrives as null.
   const hours = Math.min(HOURS[time_range] ?? Number.POSITIVE_INFINITY, ttlMs / 3_600_000);

@@ -46,7 +46,13 @@ export type AgentParts = ContextParts & {
   warned: Set<string>;
 };
 
-function toolsOf(parts: AgentParts, turn: Turn, run: Run, meter: Meter): ReturnType<Readying["tools"]> {
+function toolsOf(
+  parts: AgentParts,
+  turn: Turn,
+  run: Run,
+  meter: Meter,
+  documents: Set<string>,
+): ReturnType<Readying["tools"]> {
   const { settings, running, facts, policy } = parts;
   const { platform, claim, question, delivery, log } = turn;
   const { handOff: ping, adapter } = platform;
@@ -65,7 +71,7 @@ function toolsOf(parts: AgentParts, turn: Turn, run: Run, meter: Meter): ReturnT
     own: ping && !question.place.isPrivate ? { hand_off: handOff(notify) } : {},
     builtIn: {
       ...(settings.hasMemoryTools && memoryTools(scope)),
-      ...(Object.keys(settings.knowledge).length > 0 && { search_knowledge: searchKnowledge(settings.knowledge) }),
+      ...(documents.size > 0 && { search_knowledge: searchKnowledge(settings, documents) }),
       ...(maySchedule && { schedule: scheduleTool(ownSchedules(parts, turn)) }),
       ...attachmentTools(filesOf(parts, turn, meter), claim.history, (key) => messageText(running.stores.db, key)),
       ...adapter.actions?.tools?.(question),
@@ -85,7 +91,7 @@ export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Con
     added: addedInstructions(claim.settings),
     channelIds: [channelId, question.channelId],
     isAmong: (ids) => people.isAmong(context.requester, ids),
-    tools: () => toolsOf(parts, turn, run, meter),
+    tools: (documents) => toolsOf(parts, turn, run, meter, documents),
     mcpTools: (names) => mcp?.tools({ names, context, person, waitUntil: (work) => host.waitUntil(work) }),
   };
 }

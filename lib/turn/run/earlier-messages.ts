@@ -1,9 +1,11 @@
 import type { Settings } from "../../config/settings.ts";
 import { isLasting } from "../../contract/errors.ts";
 import type { Written } from "../../contract/message.ts";
-import { bystanderFilter } from "../../policy/bystanders.ts";
+import { bystanderFilter, isBlank } from "../../policy/bystanders.ts";
 import type { Policy } from "../../policy/index.ts";
+import { withoutLeftOut } from "../../policy/left-out.ts";
 import { REST_LEFT_OUT } from "../../prompt/file-notes.ts";
+import type { Database } from "../../store/postgres/index.ts";
 import type { ContextMessage } from "../../store/records.ts";
 import { clip } from "../../support/text.ts";
 import { backoffMs, retrying, within } from "../../support/time.ts";
@@ -29,6 +31,7 @@ function mostChars(messages: Written[]): number {
 export interface EarlierParts {
   settings: Pick<Settings, "threadContext" | "handlers">;
   policy: Policy;
+  running: { stores: { db: Database } };
 }
 
 const note = (id: string, text: string): ContextMessage => ({
@@ -37,18 +40,14 @@ const note = (id: string, text: string): ContextMessage => ({
 });
 
 /** Those that the access policy lets the model read. */
-async function readable(
-  policy: Policy,
-  { platform, claim, question, log }: Turn,
-  messages: Written[],
-): Promise<Written[]> {
+async function readable(policy: Policy, { platform, question, log }: Turn, messages: Written[]): Promise<Written[]> {
   const { screened } = bystanderFilter(policy.access(platform), question, JUDGE_WITHIN_MS, log);
-  const unrefused = messages.filter(({ id }) => !claim.refusedIds?.includes(id));
+  const unrefused = messages.filter((message) => !isBlank(message));
   return (await Promise.all(unrefused.map(screened))).filter((message) => message !== undefined);
 }
 
 /** What was said in a thread before the mention that made the bot follow it. The turn goes on without if need be. */
-export async function fetchEarlier({ settings, policy }: EarlierParts, turn: Turn): Promise<ContextMessage[]> {
+export async function fetchEarlier({ settings, policy, running }: EarlierParts, turn: Turn): Promise<ContextMessage[]> {
   const { platform, claim, question, people, log } = turn;
   if (question.given?.earlier) return question.given.earlier;
   const { maxMessages } = settings.threadContext;
@@ -64,7 +63,17 @@ export async function fetchEarlier({ settings, policy }: EarlierParts, turn: Tur
     const { messages, hasGap } = await within(FETCH_WITHIN_MS, "Reading the thread", fetching);
     const naming = Promise.all(messages.map(({ author }) => people.learn(author)));
     const remembered = new Set(claim.history.map(({ id }) => id));
-    const fresh = messages.filter(({ id }) => !remembered.has(id));
+    const unknown = messages.filter(({ id }) => !remembered.has(id));
+    const channelIds = [question.channelId, claim.conversation.channelId];
+    const fresh = claim.hasPast
+      ? await withoutLeftOut(
+          running.stores.db,
+          platform,
+          question,
+          { channelIds, conversation: question.threadId },
+          unknown,
+        )
+      : unknown;
     const [allowed] = await Promise.all([
       readable(policy, turn, fresh),
       within(NAMES_WITHIN_MS, "Looking up names", naming).catch(() => {}),

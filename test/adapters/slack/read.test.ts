@@ -28,16 +28,16 @@ test("a thread is read from its start, in pages, with one look-up for each name"
 
 test("a channel is read from its end, and its links lead into threads", async () => {
   const { slack, read } = await reader();
-  const last = numbers(0, 120)
+  const last = numbers(0, 220)
     .map((text) => slack.say(text))
     .at(-1);
   slack.reply(last, "Reply");
   slack.say("joined", { extra: { subtype: "channel_join" } });
   slack.disturb(({ name }) => (name === "users.info" ? { error: "missing_scope" } : undefined));
   const first = await read("channel");
-  expect(texts(first)).toEqual(numbers(21, 120));
-  expect(first.messages.at(-1)).toMatchObject({ replyCount: 1, link: slack.linkTo(last) });
-  expect(texts(await read({ link: slack.linkTo(last) }))).toEqual(["119", "Reply"]);
+  expect(texts(first)).toEqual(numbers(21, 220));
+  expect(first.messages.at(-1)).toMatchObject({ threadId: last.id, link: slack.linkTo(last) });
+  expect(texts(await read({ link: slack.linkTo(last) }))).toEqual(["219", "Reply"]);
   expect(texts(await read("channel", first.cursor)).slice(1)).toEqual(numbers(0, 21));
 });
 
