@@ -30,7 +30,8 @@ function partsOfCall(call: Call): ReplyPart[] {
   const parts: ReplyPart[] = [];
   const command = field(call, "command");
   if (request?.kind === "approval") {
-    const { input, isRepeat, approvers, status, decidedBy } = request;
+    const { input, isRepeat, status, decidedBy } = request;
+    const approvers = request.isConfirmation ? undefined : request.approvers;
     parts.push({
       ...{ type: "confirmation", id, requestId: request.id, toolName, displayName: call.displayName },
       ...{ input, isRepeat, approvers, status, decidedBy: decidedBy?.userId, decidedByName: decidedBy?.name },

@@ -13,10 +13,11 @@ const personal = () => import("./personal.ts");
 export const createSchedules = (parts: ScheduleParts) => ({
   store: parts.store,
 
-  /** A person's own schedules. Each call returns a sentence for them. */
+  /** A person's own schedules. Each call but `check` returns a sentence for them. */
   of: (asker: () => Asker) => ({
     list: async () => (await personal()).listSchedules(parts, asker()),
     cancel: async (id?: number) => (await personal()).cancelSchedules(parts, asker(), id),
+    check: async (request: ScheduleRequest) => void (await (await personal()).checkSchedule(parts, asker(), request)),
     make: async (request: ScheduleRequest, key: string) =>
       (await personal()).makeSchedule(parts, asker(), request, key),
   }),

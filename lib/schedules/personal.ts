@@ -91,17 +91,22 @@ async function zoneOf({ platform, message, log }: Asker, given: string | undefin
   return own && knownZone(own);
 }
 
-export async function makeSchedule(parts: ScheduleParts, asker: Asker, input: ScheduleRequest, key: string) {
-  const { platform, conversation, agent } = asker;
-  const { workspaceId, channelId, threadId, isDM, inThread, kind, place, author } = asker.message;
-  const { maxPerPerson, minIntervalMinutes, timeZone } = parts.settings;
+/** Throws a `ScheduleRefusal` for a request that cannot be met. */
+export async function checkSchedule(parts: ScheduleParts, asker: Asker, input: ScheduleRequest) {
+  const { workspaceId, channelId, kind, place } = asker.message;
+  const { minIntervalMinutes, timeZone } = parts.settings;
   if (!input.when || !input.text) throw new ScheduleRefusal("Give when and text.");
   const zone = (await zoneOf(asker, input.timeZone)) || timeZone;
   const timing = readWhen(input.when, zone, Date.now(), minIntervalMinutes);
   // A command is answered through a token that will be gone by then, also in places where the bot is no member.
-  if (place.secret && kind !== "click") await addressOf(platform, { workspaceId, channelId });
+  if (place.secret && kind !== "click") await addressOf(asker.platform, { workspaceId, channelId });
+  return { timing, text: wellFormed(input.text) };
+}
 
-  const text = wellFormed(input.text);
+export async function makeSchedule(parts: ScheduleParts, asker: Asker, input: ScheduleRequest, key: string) {
+  const { platform, conversation, agent } = asker;
+  const { workspaceId, channelId, threadId, isDM, inThread, author } = asker.message;
+  const { timing, text } = await checkSchedule(parts, asker, input);
   const outgoing = {
     platform,
     address: { workspaceId, channelId, threadId, isDM, inThread, place: { ...asker.place, secret: undefined } },
@@ -109,6 +114,6 @@ export async function makeSchedule(parts: ScheduleParts, asker: Asker, input: Sc
     text,
     task: input.action === "task" ? { prompt: `A task that I scheduled is due. Do it now: ${text}`, agent } : undefined,
   };
-  const maker = { owner: ownerOf(asker), most: maxPerPerson, key: `${conversation.id}/${key}` };
+  const maker = { owner: ownerOf(asker), most: parts.settings.maxPerPerson, key: `${conversation.id}/${key}` };
   return `Scheduled as ${describe((await addSchedule(parts, outgoing, timing, maker)).schedule, 3)}`;
 }

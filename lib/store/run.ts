@@ -26,6 +26,8 @@ export interface Request {
   expiresAt: number;
   /** Left out: the platform's default. */
   approvers?: string[] | undefined;
+  /** Only the requester may decide it, whoever decides other approvals. */
+  isConfirmation?: boolean | undefined;
   /** An earlier call of the same tool has an unknown outcome. */
   isRepeat?: boolean;
   /** The input as the tool will get it, after its schema has dropped and filled in fields. */

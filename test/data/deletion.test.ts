@@ -20,7 +20,8 @@ const report = tool({
 describe.for(PLATFORMS)("on %s", (name) => {
   async function open(start, { tools, ...options } = {}) {
     const refund = recorded({}, ({ order }) => `refunded ${order}`);
-    const agent = { tools: { report, refund: refund.tool, ...tools }, toolRules: { refund: { needsApproval: true } } };
+    const toolRules = { refund: { needsApproval: true }, schedule: { needsApproval: false } };
+    const agent = { tools: { report, refund: refund.tool, ...tools }, toolRules };
     const world = await startEverywhere(start, { agent, ...options });
     const platform = world[name];
     const { script } = world.model;

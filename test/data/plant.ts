@@ -29,7 +29,7 @@ export async function plant(start) {
   const owner = unique("owner");
   const world = await startEverywhere(start, {
     env: { ENCRYPTION_KEY },
-    agent: { tools, toolRules: { refund: { needsApproval: true } } },
+    agent: { tools, toolRules: { refund: { needsApproval: true }, schedule: { needsApproval: false } } },
     channels: {
       chatOptions: { messageHistory: { maxMessages: 10 } },
       resolveResourceId: ({ thread, message, defaultResourceId }) =>

@@ -9,11 +9,12 @@ function parse(content) {
 }
 
 /** Sends a message whose answer makes these `[name, input]` calls, and returns what the model got for each. */
-export async function callTools(world, sent, calls) {
+export async function callTools(world, sent, calls, meanwhile = () => {}) {
   const first = world.model.calls.length;
   const toolCalls = calls.map(([name, input]) => ({ name, input }));
   world.model.script = (_, index) => (index === first ? { toolCalls } : { text: "Done." });
   await world.ask(sent);
+  await meanwhile();
   world.model.script = {};
   const results = world.model.calls[first + 1].body.messages.filter(({ role }) => role === "tool");
   expect(results).toHaveLength(calls.length);

@@ -13,7 +13,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await schedule(world, world[name].mention("Daily"), daily("task"));
     const before = await usedOf(world, "user/tokens");
     for (let twice = 0; twice < 2; twice++) await fire(world);
-    expect(await world.statuses()).toEqual(["answered", "answered", "refused"]);
+    expect(await world.statuses()).toEqual(["waiting", "answered", "answered", "refused"]);
     expect(await usedOf(world, "user/tokens")).toBeGreaterThan(before);
   });
 
@@ -32,10 +32,10 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
 test("a scheduled prompt ends with its author's role", async ({ start }) => {
   const world = await start({ env: { ...SCHEDULING, ALLOW_ROLES: ROLE.discord } });
   const { discord } = world;
-  await schedule(world, discord.mention("Daily", { roles: [ROLE.discord] }), daily("task"));
+  await schedule(world, discord.mention("Daily", { roles: [ROLE.discord] }), daily("task"), { roles: [ROLE.discord] });
   discord.join(discord.userId, { roles: [] });
   await fire(world);
-  expect(await world.statuses()).toEqual(["answered", "refused"]);
+  expect(await world.statuses()).toEqual(["waiting", "answered", "refused"]);
 });
 
 test.for([
@@ -51,6 +51,6 @@ test.for([
   await world.start(options);
   if (cause === "a pause") await admin(world, "PUT", "/pauses/turns");
   await fire(world);
-  expect(await world.statuses()).toEqual(["answered", "refused"]);
+  expect(await world.statuses()).toEqual(["waiting", "answered", "refused"]);
   expect(await listed(world)).toMatchObject([{ stoppedFor }]);
 });

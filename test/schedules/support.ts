@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { functionSchema } from "../../lib/store/sql/index.ts";
-import { callTool } from "../memory/tool-calls.ts";
+import { callTools } from "../memory/tool-calls.ts";
+import { openCards } from "../support/tools.ts";
 import { ADMIN_TOKEN } from "../web/client.ts";
 
 export const ADMIN = { ADMIN_TOKEN };
@@ -18,7 +19,16 @@ export async function admin(world, ...request) {
   return { status: response.status, ...(await response.json()) };
 }
 
-export const schedule = (world, sent, input) => callTool(world, sent, "schedule", input);
+/** Clicks each card of the schedule tool that is open where the message was written. */
+export async function confirm(world, sent, as) {
+  for (const platform of [world.slack, world.discord])
+    for (const card of openCards(platform, sent))
+      if (card.text.includes("Run Schedule?")) await world.ask(platform.click(card, "Approve", as));
+}
+
+/** `as` is who confirms a task. */
+export const schedule = async (world, sent, input, as) =>
+  (await callTools(world, sent, [["schedule", input]], () => confirm(world, sent, as)))[0];
 
 export const listed = async (world) => (await admin(world, "GET", "/schedules")).schedules;
 

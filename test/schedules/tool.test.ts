@@ -40,6 +40,23 @@ describe.concurrent.for(PLATFORMS)("%s", (name) => {
     expect(world.texts(asked).at(-1)).toBe("Refunded.");
   });
 
+  test("a task is made only once its maker, and no approver or manager, has confirmed it", async ({ start }) => {
+    const world = await start({ env: SCHEDULING, adapter: { approvers: [STRANGER[name]] } });
+    const platform = world[name];
+    const asked = platform.mention("Summarise this page");
+    world.model.script = (_, index) =>
+      [calls("schedule", { ...WEEKDAYS, when: "whenever" }), calls("schedule", WEEKDAYS)][index] ?? {};
+    await world.ask(asked);
+    // The one that could not be scheduled has troubled nobody.
+    const cards = openCards(platform, asked);
+    expect(cards).toMatchObject([{ text: expect.stringMatching(/List the open tickets/) }]);
+    expect(cards[0].text).toContain("The person who asked may decide");
+    await world.ask(platform.click(cards[0], "Approve", { user: STRANGER[name], manager: true }));
+    expect(await listed(world)).toEqual([]);
+    await world.ask(platform.click(cards[0], "Approve"));
+    expect(await listed(world)).toMatchObject([{ owner: `${name}:${platform.userId}` }]);
+  });
+
   test("only its maker can cancel it, and it can be read only where it was made", async ({ start }) => {
     const world = await start({ env: SCHEDULING });
     const platform = world[name];
@@ -80,7 +97,8 @@ describe.concurrent("the tool", () => {
 
   test("holds each person to a number and a pace", async ({ start }) => {
     const world = await start({ env: SCHEDULING, bot: { schedules: { maxPerPerson: 2 } } });
-    const ask = (input, options) => schedule(world, world.slack.mention("Go", options), { ...WEEKDAYS, ...input });
+    const ask = (input, options) =>
+      schedule(world, world.slack.mention("Go", options), { ...WEEKDAYS, ...input }, options);
     expect(await ask({ when: "* * * * *" })).toContain("at most every 15 minutes");
     await ask();
     await ask();
@@ -115,7 +133,7 @@ describe.concurrent("the tool", () => {
     await world.instance.kill();
     await world.start({ access: { deny: { users: [world.slack.userId] } } });
     await fire(world);
-    expect(await world.statuses()).toEqual(["answered", "answered", "refused"]);
+    expect(await world.statuses()).toEqual(["waiting", "answered", "answered", "refused"]);
   });
 
   test("a due task is not taken for the answer to an open question", async ({ start }) => {

@@ -18,7 +18,8 @@ const isDeeper = (value: unknown, levels: number): boolean =>
 export const isTooMuchToJudge = (input: unknown): boolean =>
   isDeeper(input, MAX_APPROVAL_DEPTH) || JSON.stringify(input ?? null).length > MAX_APPROVAL_CHARS;
 
-export type Verdict = { type: "run" | "ask" } | { type: "denied"; reason?: string | undefined };
+/** `confirm` asks the requester, whoever decides other approvals. */
+export type Verdict = { type: "run" | "ask" | "confirm" } | { type: "denied"; reason?: string | undefined };
 
 /** How a tool of Mastra's asks for an approval. */
 type MastraGuard = boolean | ((input: unknown, ctx: { requestContext: object }) => boolean | Promise<boolean>);
@@ -63,7 +64,7 @@ async function toolsWord({ entry: { tool }, input, invocation }: Judged): Promis
 }
 
 async function judge(agent: Agent, callbacks: Callbacks, judged: Judged): Promise<Verdict> {
-  const { rule, role, source } = judged.entry;
+  const { tool, rule, role, source } = judged.entry;
   const isPlumbing = source === "built-in" && (role === "search" || role === "reopen");
   const status = isPlumbing ? undefined : await agentsWord(agent, callbacks, judged);
   if (status?.type === "denied") return { type: "denied", reason: status.reason };
@@ -73,7 +74,9 @@ async function judge(agent: Agent, callbacks: Callbacks, judged: Judged): Promis
     rule.needsApproval ??
     (status?.type === "approved" ? undefined : await toolsWord(judged)) ??
     Boolean(rule.approvers && !rule.readOnly);
-  return { type: isAsked ? "ask" : "run" };
+  if (!isAsked) return { type: "run" };
+  const isUpToRequester = tool.metadata?.requesterConfirms === true && !rule.needsApproval && !rule.approvers;
+  return { type: isUpToRequester ? "confirm" : "ask" };
 }
 
 /** Whether a call may run, needs a person's approval or is denied. A check that fails must not let it through. */

@@ -101,7 +101,7 @@ async function consent(
   kind: Request["kind"],
   approvers: string[] | undefined,
   turn: RunContext,
-  details?: Pick<Request, "isRepeat" | "input">,
+  details?: Pick<Request, "isRepeat" | "input" | "isConfirmation">,
 ) {
   if (!call.request) {
     const given = kind === "approval" && turn.corrections.approvalFor(call, details?.isRepeat);
@@ -230,10 +230,12 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
     isJudged &&
     (await unlessAborted(verdictOn(frame.agent, callbacks, { call, input, entry, invocation }), turn.signal));
   if (verdict && verdict.type === "denied") throw new NotRun(`${TOLD.forbidden} ${verdict.reason ?? ""}`.trim());
-  const details = { isRepeat: isRepeat(call, turn), input: asJson(input, call) };
+  const isConfirmation = (verdict && verdict.type === "confirm") || undefined;
+  const approvers = isConfirmation ? [turn.run.requester.userId] : rule.approvers;
+  const details = { isRepeat: isRepeat(call, turn), input: asJson(input, call), isConfirmation };
   const isDistrusted = tool.execute && !entry.role && !rule.readOnly && turn.distrusts(call.toolName);
-  const needsApproval = call.request || details.isRepeat || isDistrusted || (verdict && verdict.type === "ask");
-  if (needsApproval && !(await consent(call, "approval", rule.approvers, turn, details))) return undefined;
+  const needsApproval = call.request || details.isRepeat || isDistrusted || (verdict && verdict.type !== "run");
+  if (needsApproval && !(await consent(call, "approval", approvers, turn, details))) return undefined;
 
   if (entry.agent) {
     turn.onCall(call, { kind: "running" });

@@ -3,7 +3,15 @@ import { defaultTypingStatus } from "../../config/platforms.ts";
 import type { Content } from "../../contract/content.ts";
 import type { Progress, Task } from "../../contract/page.ts";
 import { threadIdOf } from "../../store/keys.ts";
-import { type AttachedFile, allCalls, type Call, type CallDisplay, type CallEvent, type Run } from "../../store/run.ts";
+import {
+  type AttachedFile,
+  allCalls,
+  type Call,
+  type CallDisplay,
+  type CallEvent,
+  type Request,
+  type Run,
+} from "../../store/run.ts";
 import { SILENCE_WITHIN_CHARS } from "../notices.ts";
 import { callKey, cardKey, jobCard, requestCards } from "./cards.ts";
 import { displayChange } from "./tool-display.ts";
@@ -26,6 +34,12 @@ const postOfFile = (file: AttachedFile): [string, Content] => [
   `file-${file.id}`,
   { text: `The file ${file.name} could not be uploaded.`, plain: true, file },
 ];
+
+function whoDecides({ adapter }: ViewOptions["platform"], { approvers, isConfirmation }: Request): string {
+  if (isConfirmation) return "The person who asked";
+  if (approvers) return "A named approver";
+  return adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
+}
 
 /** Shows a run as a platform's own text, progress and cards. */
 export class PostsView implements RunView {
@@ -189,11 +203,9 @@ export class PostsView implements RunView {
     const { platform, question } = this.#options;
     const { id, request, job, display } = call;
     const hasWaited = job?.turn && job.turn !== this.#options.reference;
-    const byDefault =
-      platform.adapter.traits?.defaultApprovers === "managers" ? "A server manager" : "The person who asked";
     const cards =
       request && !hasWaited
-        ? requestCards(call, request, question.threadId, request.approvers ? "A named approver" : byDefault).map(
+        ? requestCards(call, request, question.threadId, whoDecides(platform, request)).map(
             (card): [string, Content] => [card.panel ? cardKey({ call, request }) : `input-${id}`, card],
           )
         : [];

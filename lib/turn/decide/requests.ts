@@ -94,7 +94,8 @@ export async function applyClick(
   if (isCancelled) return REFUSALS.stopped;
   // A deploy may have changed who may decide since the card was posted.
   const agent = parts.agents.get(callerOf(run, call));
-  const approvers = (agent && rulesFor(agent, call.toolName)?.approvers) ?? turn.platform.approvers;
+  const byDefault = call.request?.isConfirmation ? [run.requester.userId] : turn.platform.approvers;
+  const approvers = (agent && rulesFor(agent, call.toolName)?.approvers) ?? byDefault;
   if (await maySettle(turn, run, { kind: request.kind, approvers }, author))
     return settle(turn, found, decision, author);
   turn.log.info("A click was refused", { request: request.id, by: author.userId });
