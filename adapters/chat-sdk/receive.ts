@@ -68,6 +68,7 @@ function fromMessage(
     bareText: unmentioned.trim() === text ? undefined : unmentioned.trim(),
     isAutomatic: (kind === "mention" && !isMention) || undefined,
     isForOthers: isForOthers || undefined,
+    isReplyToBot: quoted?.author.isMe || undefined,
     underBot: quoted?.author.isMe || undefined,
   };
 }

@@ -68,8 +68,7 @@ export function createNormaliser(directory: Directory, botId: string, admits: Ad
     // Any edit may be of a message that is stored.
     if (!editedAt && !isHeard && !post && !isListed) return undefined;
 
-    // A listed channel's post counted as a mention when it was written.
-    const mayMention = !editedAt || (!post && !isListed && Date.now() - editedAt < RECENT_EDIT_MS);
+    const mayMention = !editedAt || Date.now() - editedAt < RECENT_EDIT_MS;
     const isMention = mayMention && ownIds.length > 0;
     const common = async () => {
       const own = [botId, ...ownIds];
@@ -109,6 +108,7 @@ export function createNormaliser(directory: Directory, botId: string, admits: Ad
       kind: isMention || isAutomatic ? "mention" : "subscribed",
       isAutomatic: isAutomatic || undefined,
       isForOthers: (ownIds.length === 0 && isForOthers(event, botId)) || undefined,
+      isReplyToBot: event.referenced_message?.author.id === botId || undefined,
       // A forum post has nothing before it. A thread that is about to be started will take the message's id.
       ...(isThread
         ? { threadId: channel, inThread: id !== channel, place: { channel } }

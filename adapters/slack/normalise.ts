@@ -114,7 +114,7 @@ export function normaliseMessage(
   const isAutomatic = !edited && !isAddressed && !isDM && !inThread && isAutoChannel;
   // Any message may have been read as context, so every edit passes.
   if (!isAddressed && !isAutomatic && !edited) return undefined;
-  const asks = edited ? isMention && !wasMention && !isBot && !isAutoChannel : isMention || isAutomatic;
+  const asks = edited ? isMention && !wasMention && !isBot : isMention || isAutomatic;
 
   // A deleted file keeps its id, under which its content would be remembered.
   const files = message.files.filter(({ mode }) => !edited || mode !== "tombstone");

@@ -69,6 +69,8 @@ export interface Frame {
   setting: Setting;
   prompt: Prompt;
   toolbox: Toolbox;
+  /** Whether a last step with this text, which may be empty, is the agent's choice to say nothing. */
+  isSilence?(text: string): boolean;
   /** The steps so far. The loop adds to them. */
   steps: PreparedStep[];
   /** What an earlier attempt wrote of the current step. */

@@ -154,7 +154,7 @@ class Loop {
   async #close(step: ToolStep, cutBy: Cut | undefined): Promise<Closing> {
     const { agent, steps } = this.#frame;
     const { text, content, report } = step;
-    const output = cutBy ? undefined : structuredOutputOf(agent);
+    const output = cutBy || this.#frame.isSilence?.(text) ? undefined : structuredOutputOf(agent);
     let value: unknown = agent.output && text;
     if (output && report) {
       const { finishReason, usage, response } = report;
@@ -204,7 +204,10 @@ class Loop {
       // A run stays with the model that last answered it.
       first: previous?.fallback,
       mayBeEmpty: Boolean(
-        begun || turn.run.files?.length || (previous?.text.trim() && !previous.calls.some(hasFailed)),
+        begun ||
+          frame.isSilence?.("") ||
+          turn.run.files?.length ||
+          (previous?.text.trim() && !previous.calls.some(hasFailed)),
       ),
       requestFor: async (model, fallback) => {
         await beforeSendingApprovals(previous, turn);

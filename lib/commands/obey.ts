@@ -11,6 +11,7 @@ import { agentToPin, wordsOf } from "./parse.ts";
 export interface CommandInput {
   claim: Claim;
   userName: string;
+  /** Those that work here. */
   agents: Agents;
   facts: Facts;
   schedules: OwnSchedules;
@@ -18,6 +19,8 @@ export interface CommandInput {
 
 /** The reply, if it needs one, and what it changes in the conversation. */
 type Effect = [sentence: string | undefined, changes?: ConversationChanges];
+
+const LISTENING: ConversationChanges = { isHandedOff: false, silences: 0 };
 
 function help({ agents: all, userName }: CommandInput): string {
   const agents = [...all.values()].map(
@@ -70,16 +73,21 @@ export const COMMANDS: Record<Command, (question: StoredMessage, input: CommandI
   help: (_, input) => [help(input)],
   new: (_, { claim }) => [
     "Starting afresh. What was said before is left out from now on.",
-    { forgets: true, withdraws: claim.openRequests.flatMap(({ id, kind }) => (kind === "question" ? id : [])) },
+    {
+      ...LISTENING,
+      forgets: true,
+      withdraws: claim.openRequests.flatMap(({ id, kind }) => (kind === "question" ? id : [])),
+    },
   ],
   mute: (question) =>
     question.isDM
       ? ["A direct message is always answered."]
       : ["Muted. Only mentions are answered here, until someone says `unmute`.", { muted: true }],
-  unmute: () => ["Unmuted.", { muted: false }],
+  unmute: () => ["Unmuted.", { muted: false, ...LISTENING }],
   unpin: () => ["Unpinned.", { pinnedAgent: "" }],
   pin(question, { agents }) {
     const agent = agentToPin(agents, question);
-    return [`${agent?.name} answers here from now on.`, { pinnedAgent: agent?.key }];
+    if (!agent) return ["That agent works only in other channels."];
+    return [`${agent.name} answers here from now on.`, { pinnedAgent: agent.key }];
   },
 };

@@ -26,6 +26,10 @@ export type Agents = Map<string, Agent>;
 
 export const defaultOf = (agents: Agents): Agent => agents.values().next().value as Agent;
 
+/** `channelIds`: a place's own, and for a thread that is a channel too, the one that it is in. */
+export const worksIn = ({ channels, everywhere }: Agent, channelIds: string[]): boolean =>
+  !channels || Boolean(everywhere) || channels.some((id) => channelIds.includes(id));
+
 export function agentOf(agents: Agents, key: string): Agent {
   const agent = agents.get(key);
   if (!agent) throw new Error(`The agent "${key}" is no longer configured.`);

@@ -83,6 +83,7 @@ const agentSettings = z.strictObject({
   agents: ids,
   knowledge: orFunction((value) => isStrings(value) && !value.includes(""), "a list of files and folders"),
   channels: ids,
+  everywhere: optionalFlag,
   askUser: optionalFlag,
   contextWindow: duration,
   maxPromptTokens: count(1000, 100_000_000),

@@ -56,7 +56,10 @@ export interface Thread {
 export interface HandlerMessage {
   id: string;
   kind: MessageKind;
+  /** False for a post in an `autoRespond` channel that does not mention the bot, though `onMention` gets it. */
   isMention: boolean;
+  /** Such a post, or a reply in a followed thread that neither mentions the bot nor replies to its message. */
+  isOverheard: boolean;
   text: string;
   /** `userName` and `fullName` are Chat SDK's names for `name`, and hold the id until that is known. */
   author: Author & { userName: string; fullName: string };
@@ -198,8 +201,10 @@ export interface AgentOptions extends SdkSettings {
   knowledge?: string[] | ((ctx: Context) => MaybePromise<string[]>);
   /** Keys of the agents to which it may delegate. */
   agents?: string[];
-  /** It is the default agent in these channels. */
+  /** It is the default agent in these channels, and works nowhere else. */
   channels?: string[];
+  /** It may be named, pinned and delegated to outside its `channels` too. */
+  everywhere?: boolean;
   /** Whether it may ask a question with buttons. Default: true if it has other tools. */
   askUser?: boolean;
   /** Model calls in one answer. Default: 20, or 1,000 with `stopWhen`. */
@@ -268,7 +273,7 @@ export interface AdapterOptions<A = AdapterFactory> {
   typingStatus?: boolean | TypingStatusFunction;
   /** Who may decide approvals: ids of people, roles or user groups. */
   approvers?: string[];
-  /** Ids of channels in which every new post is answered. */
+  /** Ids of channels in which the agent gets every new post, and may answer it. */
   autoRespond?: string[];
   /** Ids of other bots that may talk to this one. */
   allowBots?: string[];

@@ -130,6 +130,8 @@ interface TextFields {
   bareText?: string | undefined;
   /** It opens with a mention of someone else, or replies to someone else's message, and does not mention the bot. */
   isForOthers?: boolean | undefined;
+  /** It is a reply to one of the bot's messages, by the platform's own means. */
+  isReplyToBot?: boolean | undefined;
   /** It counts as a mention only because its channel is answered automatically. */
   isAutomatic?: boolean | undefined;
   /** Its thread hangs under one of the bot's own messages, so it is followed without a mention. */
@@ -199,6 +201,10 @@ export type Message<P extends Place = Place> =
 /** Whether it is from a DM, or from a private exchange in a channel. */
 export const isOneToOne = ({ isDM, place }: { isDM: boolean; place?: Place }): boolean =>
   isDM || Boolean(place?.isPrivate);
+
+/** Whether it is plainly meant for the bot, unlike what the bot overhears in a channel or a thread. */
+export const isAddressed = ({ kind, isAutomatic, isReplyToBot }: Message): boolean =>
+  Boolean(isReplyToBot) || (kind !== "subscribed" && !isAutomatic);
 
 /** What a click, a reaction or a deletion has in place of words. */
 export function withoutText(id: string, position: string, sentAt: number, author: Author): Written {

@@ -73,8 +73,9 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
 
   /** Only a person's own message to the bot can carry the sign: a command leaves none. */
   function wantsSign({ adapter }: Platform, { message, hides }: Arrival): boolean {
-    const { kind, author, place, control, proactive, isForOthers } = message;
-    const isOverheard = kind === "subscribed" && (isForOthers || settings.threadReplies === "mentions");
+    const { kind, author, place, control, proactive, isForOthers, isAutomatic } = message;
+    const isOverheard =
+      isAutomatic || (kind === "subscribed" && (isForOthers || settings.threadReplies === "mentions"));
     const isAsking = isText(message) && !(hides || isOverheard || control || proactive || author.isBot || place.secret);
     return isAsking && Boolean(adapter.actions?.react);
   }

@@ -64,9 +64,14 @@ export const HISTORY_LEFT_OUT = "The model refused this conversation's earlier m
 
 export const SWITCHED_OFF = "This bot does not take commands here.";
 
+export const NO_AGENT_HERE = "The agent for this works only in other channels. Please ask there.";
+
 export const STOPPED = "_Stopped._";
 
 export const DROPPED = "What you wrote before saying stop was dropped too. Send it again if you still need it.";
+
+/** In place of silence, where an answer is owed. */
+export const NOTHING_TO_SAY = "I have nothing to say to that.";
 
 export const BOT_LIMIT = "This exchange between bots has reached its limit. It goes on when a person writes here.";
 
@@ -88,6 +93,12 @@ export const WHY = {
   muted: "The thread is muted, so only mentions are answered there.",
   mentionsOnly: 'It does not mention the bot, and threadReplies is "mentions".',
   forOthers: "It was aimed at someone else, so the bot only listened.",
+  noAgentHere: "The agent that it asked for, or else every agent, lists other channels and has no `everywhere: true`.",
+  handled: "A handler took it, and neither passed it on to the agent nor posted anything.",
+  acknowledgement: "It only acknowledges something among people, so the model was not asked.",
+  handedOff: "The agent has handed this thread to a person, so the bot is quiet there until it is mentioned.",
+  leftAlone: (times: number) =>
+    `The agent had nothing to say here ${times} times in a row, so the bot is quiet there until it is mentioned.`,
   model: (cause: string, reason?: string) => `The model failed (${cause})${reason ? `: ${reason}` : "."}`,
   fault: (cause: string) =>
     `A handler, a resolver or the bot itself threw (${cause}). The log has the error, under the turn's reference.`,
@@ -106,8 +117,8 @@ export const WHY = {
 /** Stands in the history for an answer that is only files. */
 export const sentNote = (names: string[]) => `[I sent ${names.join(", ")}.]`;
 
-export const MAY_STAY_SILENT = (token: string) =>
-  `Several people are talking here. If the newest message is not meant for you and needs nothing from you, answer exactly ${token}`;
+/** Stands in the history for a hand-off that the agent has added nothing to. */
+export const HANDED_OFF = "[I called a person into this conversation.]";
 
 /** Stands in the history for an answer that waits, so that later turns neither repeat its calls nor claim they ran. */
 export const waitingNote = (requests: [kind: string, tool: string, input: unknown][]) =>
@@ -121,16 +132,3 @@ export const waitingNote = (requests: [kind: string, tool: string, input: unknow
         : `I have asked: ${what}`;
     })
     .join("\n");
-
-/** What the agent answers when it has nothing to say. It is never shown. */
-export const SILENCE = "[no reply]";
-
-/** Models dress the token up, or give a short reason before it. Text shorter than this may yet turn out to be that. */
-export const SILENCE_WITHIN_CHARS = 120;
-
-const TOKEN = /[`*_"]{0,3}\[no reply\][`*_".]{0,4}/gi;
-
-export const withoutSilence = (text: string): string => text.replace(TOKEN, "");
-
-export const isSilence = (text: string): boolean =>
-  text.length <= SILENCE_WITHIN_CHARS && withoutSilence(text) !== text;

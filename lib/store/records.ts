@@ -134,6 +134,10 @@ export interface Claim extends Fenced {
     summaryUpTo: number | null;
     summaryVersion: number;
     muted: boolean;
+    /** The agent has called a person in, and the bot has not been mentioned since. */
+    isHandedOff: boolean;
+    /** How often in a row the agent has had nothing to say. */
+    silences: number;
     pinnedAgent: string | null;
     /** The first person who spoke, and whether another has since. */
     speaker: string | null;
@@ -249,6 +253,8 @@ export interface Progress {
 
 export interface ConversationChanges {
   muted?: boolean;
+  isHandedOff?: boolean;
+  silences?: number;
   /** Empty removes the pin. */
   pinnedAgent?: string | undefined;
   /** Later prompts leave out all that came before. */

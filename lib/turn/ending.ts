@@ -1,6 +1,7 @@
 import { fixOf } from "../contract/errors.ts";
 import { isText } from "../contract/message.ts";
 import { Postponed, type Undeliverable } from "../reply/delivery.ts";
+import { WHY } from "../reply/notices.ts";
 import { cardKey } from "../reply/view/cards.ts";
 import type { Claim, Ending, RunEnding } from "../store/records.ts";
 import { requestsOf, toolsInDoubt, toolsThatRan } from "../store/run.ts";
@@ -8,6 +9,7 @@ import type { SavedTimeline } from "../store/timeline.ts";
 import { labelOf } from "../support/label.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Turn } from "./claim.ts";
+import { attentionAfter } from "./decide/manner.ts";
 
 const WHY_UNSHOWN = {
   refusedText: "The platform refused the reply's text in every form, so a notice was shown instead.",
@@ -72,8 +74,10 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
   const { outcome, handoff, context, changes, files, spend, streamed } = journal.state;
   const answer = [...Object.values(streamed ?? {}), outcome?.answer].filter(Boolean).join("\n\n") || undefined;
   const isShown = isDelivered && !delivery.wasRefused;
+  const isLeft = outcome?.status === "answered" && !answer && !delivery.shownIds.length && isText(question);
+  const ended = isLeft ? ({ status: "skipped", reason: WHY.handled } as const) : outcome;
   return {
-    status: isDelivered ? (isShown && outcome?.status) || "failed" : "undeliverable",
+    status: isDelivered ? (isShown && ended?.status) || "failed" : "undeliverable",
     answer: isShown ? answer : undefined,
     results: outcome?.results,
     hideQuestion: !streamed && (outcome?.hideQuestion ?? true),
@@ -83,7 +87,7 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
     changes,
     files,
     trace: outcome?.trace,
-    reason: isShown ? outcome?.reason : whyUnseen,
+    reason: isShown ? ended?.reason : whyUnseen,
     timeline: timeline.saved,
     ...aftermath(journal.state, isShown),
     spend,
@@ -93,11 +97,13 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
 }
 
 /** What the ending means for the conversation and its messages. */
-export function withEffects({ messages: [first] }: Claim, ending: Ending): Ending {
+export function withEffects(claim: Claim, ending: Ending): Ending {
+  const [first] = claim.messages;
   // Someone who was refused has not joined the conversation. A click has the words that its handler gave it, if any.
   const hasJoined = (isText(first) || Boolean(ending.questionText)) && ending.status !== "refused";
   return {
     ...ending,
+    changes: { ...attentionAfter(claim, ending), ...ending.changes },
     hideQuestion: ending.hideQuestion || !hasJoined,
     hidesCorrections: ending.hideQuestion || ending.status === "refused",
     speaker: hasJoined && !first.author.isBot ? first.author.userId : undefined,

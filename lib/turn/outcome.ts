@@ -15,8 +15,8 @@ import type { Turn } from "./claim.ts";
 
 /** All that a turn will say. Whichever step ends the turn returns one, and `conclude` puts it into effect. */
 export interface Outcome extends Pick<Ending, "status" | "answer" | "hideQuestion" | "reason" | "changes"> {
-  /** How the run's reply closes: with its last words, or with a reason in their place. */
-  closing?: { view: RunView; text: string | Content; content?: AssistantParts | undefined } | undefined;
+  /** How the run's reply closes: with its last words, or with a reason in their place. A silent one has no text. */
+  closing?: { view: RunView; text: string | Content | undefined; content?: AssistantParts | undefined } | undefined;
   /** Posts of the bot's own, by key. */
   posts?: Record<string, Content | undefined>;
   /** What the run keeps while it waits for a person. */
@@ -135,7 +135,7 @@ export async function conclude({ agents, policy }: ConcludeParts, turn: Turn, ou
   if (run && closing) {
     if (paused) run.paused = paused;
     else withdrawRequests(delivery, run, closing.view);
-    closing.view.end(closing.text);
+    if (closing.text !== undefined) closing.view.end(closing.text);
   }
   for (const [key, content] of Object.entries(posts)) if (content) delivery.set(key, content, true);
   if (changes) journal.changeConversation(changes);

@@ -4,15 +4,16 @@ import type { Obstacle } from "../policy/hold.ts";
 import type { Store } from "../store/store.ts";
 import { untilStored } from "../support/time.ts";
 import { type Turn, whisper } from "./claim.ts";
-import { mannerOf } from "./decide/addressing.ts";
+import { type MannerParts, mannerOf } from "./decide/manner.ts";
 import { type ObstacleParts, type Refusal, refusalFor } from "./decide/obstacles.ts";
 import { endingEarly, notice, type Outcome } from "./outcome.ts";
 import { UNREACHED } from "./run/budget.ts";
 
-export type RefusalParts = ObstacleParts & {
-  settings: Pick<Settings, "threadReplies" | "handlers">;
-  store: Pick<Store, "setSubscribed">;
-};
+export type RefusalParts = ObstacleParts &
+  MannerParts & {
+    settings: Pick<Settings, "handlers">;
+    store: Pick<Store, "setSubscribed">;
+  };
 
 /** Returns the sentence if it could not be private. These give nothing away, so they are then better than silence. */
 export async function tellPrivately(turn: Turn, sentence: string): Promise<string | undefined> {
@@ -25,11 +26,11 @@ export async function tellPrivately(turn: Turn, sentence: string): Promise<strin
 }
 
 /** Whether the turn's messages ask the bot for something, unlike talk among people that it merely hears. */
-function isAsking({ settings }: RefusalParts, { claim, question }: Turn): boolean {
-  const { kind, control, isForOthers } = question;
-  return (
-    kind !== "reaction" && (Boolean(control) || (mannerOf(settings.threadReplies, claim) === "answer" && !isForOthers))
-  );
+function isAsking(parts: RefusalParts, { claim, question }: Turn): boolean {
+  const { kind, control, isForOthers, isAutomatic } = question;
+  if (kind === "reaction") return false;
+  const manner = mannerOf(parts, claim);
+  return Boolean(control) || (manner === "answer" && !isForOthers) || (manner === "may-answer" && Boolean(isAutomatic));
 }
 
 /** A trigger counts, as people read its thread. */

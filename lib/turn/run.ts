@@ -3,17 +3,18 @@ import { wordsOf } from "../commands/parse.ts";
 import type { Context } from "../config/options.ts";
 import type { Settings } from "../config/settings.ts";
 import { isText } from "../contract/message.ts";
-import { DROPPED, WHY } from "../reply/notices.ts";
-import type { Claim, Command, StoredMessage } from "../store/records.ts";
+import { DROPPED, NO_AGENT_HERE, WHY } from "../reply/notices.ts";
+import type { Command, StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import type { Store } from "../store/store.ts";
 import type { Turn } from "./claim.ts";
-import { mannerOf, newRun } from "./decide/addressing.ts";
+import { agentsHere, newRun, pickAgent } from "./decide/addressing.ts";
+import { mannerOf } from "./decide/manner.ts";
 import { applyTypedAnswer, type RequestParts } from "./decide/requests.ts";
 import type { Plan } from "./decide.ts";
 import { failed } from "./fail.ts";
 import { type ConcludeParts, conclude, notice, type Outcome, saying } from "./outcome.ts";
-import { isPersonAsking } from "./refusals.ts";
+import { isPersonAsking, refused } from "./refusals.ts";
 import { type AnswerParts, answer } from "./run/answer.ts";
 import { Budget } from "./run/budget.ts";
 import { openContext, ownSchedules } from "./run/context.ts";
@@ -25,11 +26,6 @@ export type RunParts = AnswerParts &
   ConcludeParts &
   RequestParts & { settings: Pick<Settings, "userName">; store: Pick<Store, "reserve" | "pauses"> };
 
-function whyListening({ settings }: RunParts, { conversation }: Claim): string {
-  if (conversation.muted) return WHY.muted;
-  return settings.threadReplies === "mentions" ? WHY.mentionsOnly : WHY.forOthers;
-}
-
 async function resume(parts: RunParts, turn: Turn, waiting: Run): Promise<Outcome> {
   const context = await openContext(parts, turn, toolsThread(parts, turn), waiting);
   return answer(parts, turn, waiting, context, new Budget(parts.policy, parts.store, turn));
@@ -39,7 +35,8 @@ async function resume(parts: RunParts, turn: Turn, waiting: Run): Promise<Outcom
 const toolsThread = (parts: RunParts, turn: Turn) => threadOf(parts, turn, `tool-${turn.claim.fence}`);
 
 async function obey(parts: RunParts, turn: Turn, command: Command): Promise<Outcome> {
-  const { settings, agents, facts } = parts;
+  const { settings, facts } = parts;
+  const agents = agentsHere(parts.agents, turn.claim);
   const input = { claim: turn.claim, userName: settings.userName, agents, facts, schedules: ownSchedules(parts, turn) };
   const [sentence, changes] = await COMMANDS[command](turn.question, input);
   return { ...saying(sentence), changes };
@@ -54,8 +51,15 @@ async function byDefault(parts: RunParts, turn: Turn, context: Context): Promise
   if (waiting) return resume(parts, turn, waiting);
   if (question.control) return obey(parts, turn, question.control);
 
-  const manner = mannerOf(parts.settings.threadReplies, claim);
-  if (manner === "listen") return { status: "skipped", reason: whyListening(parts, claim), hideQuestion: false };
+  const manner = begun ? undefined : mannerOf(parts, claim);
+  if (typeof manner === "object") return { status: "skipped", reason: manner.whyNot, hideQuestion: false };
+  if (!begun && !pickAgent(parts.agents, turn))
+    return refused(
+      parts,
+      turn,
+      { reason: WHY.noAgentHere, sentence: manner === "answer" ? NO_AGENT_HERE : undefined },
+      false,
+    );
   const budget = new Budget(parts.policy, parts.store, turn);
   try {
     if (!begun) await budget.secure();

@@ -42,13 +42,14 @@ test("only a recent edit is a mention", async () => {
   expect(await hear(update(discord, said, ago(600_000)))).toMatchObject({ kind: "subscribed", bareText: "Hello" });
 });
 
-test("edits by bots and of automatically answered posts are no mentions", async () => {
+test("a bot's edit is no mention, and a person's of an overheard post is one", async () => {
   const { discord, hear } = await setUp(({ forumChannelId }) => ({ bots: ["77"], autoRespond: ["5", forumChannelId] }));
   const post = discord.forumPost("Old", { title: "Title" });
   const others = [{ bot: true }, { bot: true, user: "77" }, { channel: "5" }].map((by) => discord.say("Old", by));
   for (const sent of [post, ...others]) {
     const edited = await hear(discord.edit(sent, "New", { mention: true }));
-    expect(edited).toMatchObject({ isEdit: true, kind: "subscribed", threadId: sent.id, isAutomatic: undefined });
+    const kind = edited.author.isBot ? "subscribed" : "mention";
+    expect(edited).toMatchObject({ isEdit: true, kind, threadId: sent.id, isAutomatic: undefined });
   }
   expect((await hear(discord.edit(post, "New"))).text).toBe("Title\nNew");
 });

@@ -20,7 +20,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     const channel = name === "slack" ? "C0BILLING" : "1200000000000000055";
     const agents = {
       general: agent("general"),
-      billing: agent("billing", { channels: [channel] }),
+      billing: agent("billing", { channels: [channel], everywhere: true }),
       ops: agent("ops", { name: "On Call" }),
     };
     const world = await start({ bot: { agents } });
@@ -39,6 +39,29 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     ]);
     await world.ask(reply("unpin"));
     expect(await who(reply("More"))).toBe("billing");
+  });
+
+  test("an agent that lists its channels is neither named, pinned, listed nor asked elsewhere", async ({ start }) => {
+    const channel = name === "slack" ? "C0SALES" : "1200000000000000055";
+    const sales = agent("sales", { channels: [channel] });
+    const world = await start({ bot: { agents: { sales, general: agent("general", { agents: ["sales"] }) } } });
+    const platform = world[name];
+    const says = async (sent) => (await world.ask(sent)).at(-1);
+    const who = (sent) => world.ask(sent).then(() => whoAnswered(world));
+    for (const ask of [platform.mention, platform.dm]) {
+      expect(await who(ask("Sales: down 10%, is it the checkout bug?"))).toBe("general");
+      expect(offered(world)).not.toContain("ask_sales");
+    }
+    expect(await says(platform.mention("pin sales"))).toBe("That agent works only in other channels.");
+    expect(await says(platform.mention("help"))).not.toContain("`sales`");
+    expect(await who(platform.mention("general: hello", { channel }))).toBe("general");
+    expect(offered(world)).toContain("ask_sales");
+    // On Discord, a thread that people have started is a channel of its own.
+    expect(await who(platform.reply(platform.say("Figures", { channel }), "Well?", { mention: true }))).toBe("sales");
+
+    await world.start({ agents: { sales } });
+    expect(await says(platform.mention("Hello"))).toContain("works only in other channels");
+    expect((await world.statuses()).at(-1)).toBe("refused");
   });
 
   test("a sub-agent's approval reaches the right run, and its trace is nested", async ({ start }) => {

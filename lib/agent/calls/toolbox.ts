@@ -43,6 +43,7 @@ export interface Toolbox {
 
 export interface ToolboxInput {
   agent: Agent;
+  /** Those that work in this place. */
   agents: Map<string, Agent>;
   own: ToolSet;
   mcp: ToolSet;
@@ -126,8 +127,11 @@ export async function packToolbox(input: ToolboxInput): Promise<Toolbox> {
 
   for (const [name, tool] of Object.entries(mcp)) if (!Object.hasOwn(own, name)) await offer(name, tool, "mcp");
   for (const [name, tool] of Object.entries(own)) await offer(name, tool, "own");
-  for (const key of agent.agents ?? [])
-    await offer(`ask_${key}`, delegation(agents.get(key)), "built-in", { role: "delegate", agent: key });
+  for (const key of agent.agents ?? []) {
+    const name = `ask_${key}`;
+    if (agents.has(key)) await offer(name, delegation(agents.get(key)), "built-in", { role: "delegate", agent: key });
+    else names.push(name);
+  }
   if (agent.askUser ?? entries.size > 0) await offer("ask_user", ASK_USER, "built-in", { role: "ask" });
   for (const [name, tool] of Object.entries(builtIn))
     if (!Object.hasOwn(own, name) && !Object.hasOwn(mcp, name)) await offer(name, tool, "built-in");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Models } from "../../agent/load.ts";
-import { type Agents, fixedModelOf } from "../../config/agents.ts";
+import { type Agents, fixedModelOf, worksIn } from "../../config/agents.ts";
 import { limitName, SCOPES, type Scope } from "../../config/policy.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import type { Policy } from "../../policy/index.ts";
@@ -20,9 +20,7 @@ export interface CheckParts {
 
 /** The keys of the agents that may be the default. One that lists its channels may be so only in those. */
 export const agentsFor = (agents: Agents, { kind, id }: Target): string[] =>
-  [...agents.values()].flatMap(({ key, channels }) =>
-    !channels || (kind === "channel" && channels.includes(id)) ? key : [],
-  );
+  [...agents.values()].flatMap((agent) => (worksIn(agent, kind === "channel" ? [id] : []) ? agent.key : []));
 
 const SCOPES_OF: Record<Target["kind"], readonly Scope[]> = { bot: SCOPES, channel: ["channel"], person: ["user"] };
 

@@ -12,7 +12,7 @@ import {
   type Request,
   type Run,
 } from "../../store/run.ts";
-import { SILENCE_WITHIN_CHARS } from "../notices.ts";
+import { isUnseen, mayBeSilence } from "../silence.ts";
 import { callKey, cardKey, jobCard, requestCards } from "./cards.ts";
 import { displayChange } from "./tool-display.ts";
 import type { RunView, ViewOptions } from "./view.ts";
@@ -48,21 +48,21 @@ export class PostsView implements RunView {
   readonly #run: Run;
   readonly #shownSteps: number;
   #segment: Segment;
-  #mayBeSilence: boolean;
+  /** The step's text is not shown, as it may yet turn out to say nothing. */
+  #isHeld = true;
+  #hasEnded = false;
   #status: string | undefined;
 
   constructor(options: ViewOptions, run: Run) {
     this.#options = options;
     this.#run = run;
     this.#shownSteps = run.paused?.shownSteps ?? 0;
-    this.#mayBeSilence = Boolean(run.maySkip);
     this.#segment = this.#layOut();
   }
 
-  /** Where the model may stay silent, nothing is announced. */
   begin(): void {
     const { placeholder, platform, delivery } = this.#options;
-    if (!this.#mayBeSilence || this.#run.paused) {
+    if (!this.#isHidden) {
       delivery.expect(this.#segment.key, platform.streaming && !this.#run.paused ? placeholder : undefined);
       this.signal({ type: "start", payload: {} });
     }
@@ -72,9 +72,9 @@ export class PostsView implements RunView {
   onText = (text: string): void => {
     const { platform, delivery } = this.#options;
     this.written += text;
-    if (this.#mayBeSilence) {
-      if (this.written.length <= SILENCE_WITHIN_CHARS) return;
-      this.#mayBeSilence = false;
+    if (this.#isHeld) {
+      if (mayBeSilence(this.#run, this.written)) return;
+      this.#isHeld = false;
       if (platform.streaming) this.#show(this.written, false);
     } else if (platform.streaming) {
       delivery.append(this.#segment.key, text);
@@ -84,13 +84,13 @@ export class PostsView implements RunView {
 
   rewind = (): void => {
     this.written = this.#run.begun ?? "";
-    this.#mayBeSilence = Boolean(this.#run.maySkip) && !this.written;
+    this.#isHeld = mayBeSilence(this.#run, this.written);
     this.refresh();
   };
 
   refresh(): void {
     this.#segment = this.#layOut();
-    if (this.#options.platform.streaming) this.#show(this.written, false);
+    if (this.#options.platform.streaming) this.#show(this.#isHeld ? "" : this.written, false);
   }
 
   onCall(call: Call, event: CallEvent): void {
@@ -110,6 +110,7 @@ export class PostsView implements RunView {
 
   end(closing: string | Content): void {
     const { delivery, reference } = this.#options;
+    this.#hasEnded = true;
     this.#segment = this.#layOut(true);
     if (typeof closing === "string") this.#show(closing, true, this.#segment, !this.#run.paused);
     else delivery.set(this.#segment.key, closing, true);
@@ -119,12 +120,12 @@ export class PostsView implements RunView {
 
   pause(): void {
     this.#segment = this.#layOut(true, true);
-    this.#show(this.#run.begun ?? "", true, this.#segment, false);
+    this.#show(this.#run.maySkip ? "" : (this.#run.begun ?? ""), true, this.#segment, false);
   }
 
   signal(chunk: TypingChunk): void {
     const { platform, question, delivery, log } = this.#options;
-    if (!platform.typingStatus) return;
+    if (!platform.typingStatus || this.#isHidden) return;
     try {
       const ctx = { platform: platform.name, threadId: threadIdOf(platform, question), currentStatus: this.#status };
       const status = platform.typingStatus(chunk, ctx);
@@ -137,7 +138,12 @@ export class PostsView implements RunView {
     }
   }
 
+  get #isHidden(): boolean {
+    return !this.#hasEnded && isUnseen(this.#run);
+  }
+
   #show(tail: string, final: boolean, { key, text, title, tasks }: Segment = this.#segment, isAnswer = true): void {
+    if (this.#isHidden) return;
     const layout = this.#options.platform.toolDisplay === "grouped" || title ? "grouped" : "timeline";
     // A stream's layout is fixed when it starts, which may be before its first task.
     const hasLayout = tasks.size || title || this.#options.platform.toolDisplay === "timeline";
@@ -156,6 +162,7 @@ export class PostsView implements RunView {
     });
     const first = Math.max(0, this.#shownSteps - 1);
     let segment = start(first);
+    if (this.#isHidden) return segment;
     const { steps } = this.#run;
     for (const [index, step] of steps.entries()) {
       if (index < first) continue;

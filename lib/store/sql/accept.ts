@@ -169,6 +169,7 @@ begin
   end if;
   -- A reply without a mention gets none where it may be talk among people.
   if claim is null and exhausted is null and ${isTrue(input.wantsSign)} and (is_addressed or (not conversation.muted
+    and not conversation.is_handed_off and conversation.silences = 0
     and not conversation.is_crowded and coalesce(conversation.speaker, lane.user_id) = ${message.author.userId})) then
     update threadline.messages set details = details || ${literal<StoredMessage>({ hasSign: true })} where key = ${input.key};
     has_sign := true;

@@ -241,12 +241,12 @@ declare
 begin
   select * into original from threadline.messages where key = ${input.key};
   if not found then return ${input.key}; end if;
-  if ${original.details.kind} <> 'subscribed' or ${has(original.details.isDeleted)}
+  if (${original.details.kind} <> 'subscribed' and not ${isTrue(original.details.isAutomatic)}) or ${has(original.details.isDeleted)}
     or exists (select from threadline.turns where id = original.turn_id and ${WAS_ANSWERED}) then return null;
   end if;
   if original.turn_id is null then
     update threadline.messages set alone = alone or ${input.alone}::boolean,
-      details = ${without(details.isForOthers)} || ${literal<Details>({ kind: "mention" })}
+      details = ${without(details.isForOthers, details.isAutomatic)} || ${literal<Details>({ kind: "mention" })}
     where key = original.key;
     return null;
   end if;

@@ -117,6 +117,8 @@ begin
         summaryUpTo: "c.summary_up_to",
         summaryVersion: "c.summary_version",
         muted: "c.muted",
+        isHandedOff: "c.is_handed_off",
+        silences: "c.silences",
         pinnedAgent: "c.pinned_agent",
         speaker: "c.speaker",
         isCrowded: "c.is_crowded",

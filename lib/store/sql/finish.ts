@@ -143,6 +143,8 @@ begin
   end if;
   update threadline.conversations set
     muted = coalesce(${input.changes.muted}::boolean, muted),
+    is_handed_off = coalesce(${input.changes.isHandedOff}::boolean, is_handed_off),
+    silences = coalesce(${input.changes.silences}::int, silences),
     pinned_agent = coalesce(${input.changes.pinnedAgent}, pinned_agent),
     forgotten_up_to = case when ${has(input.changes.forgets)} then lane.turn_id else forgotten_up_to end,
     summary = case when ${has(input.changes.forgets)} then null else summary end,

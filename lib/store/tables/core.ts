@@ -63,6 +63,9 @@ export const conversations = threadline.table("conversations", {
   /** The position of the mention that made the bot follow it. A replayed reply from before that is ignored. */
   followedFrom: numeric("followed_from"),
   muted: boolean("muted").notNull().default(false),
+  isHandedOff: boolean("is_handed_off").notNull().default(false),
+  /** How often in a row the agent has had nothing to say. */
+  silences: integer("silences").notNull().default(0),
   pinnedAgent: text("pinned_agent"),
   /** Prompts leave out the turns up to this one. */
   forgottenUpTo: bigint("forgotten_up_to", { mode: "number" }),

@@ -57,6 +57,8 @@ export async function settle(turn: Turn, { run, call, request }: Found, decision
   if (by) await within(NAME_WITHIN_MS, "The name", turn.people.learn(by)).catch(() => {});
   const decidedBy = by && { userId: by.userId, name: turn.people.named(by).name };
   Object.assign(request, decision, { decidedBy });
+  // Whoever has answered the agent's question is owed its reply.
+  if (request.kind === "question" && by) run.maySkip = undefined;
   call.display = { turn: turn.claim.turn.reference };
   adoptCard(turn.delivery, { call, request });
   turn.journal.takeUp(run);

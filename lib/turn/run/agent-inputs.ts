@@ -28,6 +28,7 @@ import { scheduleTool } from "../../tools/schedule.ts";
 import { scopeOf } from "../../tools/scope.ts";
 import type { Capacity } from "../capacity.ts";
 import { requesterMessage, type Turn } from "../claim.ts";
+import { agentsHere } from "../decide/addressing.ts";
 import { canBeSettled } from "../decide/requests.ts";
 import type { Budget } from "./budget.ts";
 import { type ContextParts, isUnasked, ownSchedules } from "./context.ts";
@@ -59,6 +60,7 @@ function toolsOf(
   const notify = async (reason: string) => {
     if (!delivery.isFinal("hand-off")) delivery.set("hand-off", { text: wellFormed(reason), plain: true, ping }, true);
     await delivery.settled();
+    if (!question.isDM) turn.journal.changeConversation({ isHandedOff: true });
   };
   const scope = scopeOf({
     ...{ db: running.stores.db, facts, maxSearches: settings.maxSearches, ttlMs: settings.history.ttlMs },
@@ -81,7 +83,8 @@ function toolsOf(
 
 /** What readying an agent needs from its turn. */
 export function readyingOf(parts: AgentParts, turn: Turn, run: Run, context: Context, meter: Meter): Readying {
-  const { settings, agents, models, mcp, warned } = parts;
+  const { settings, models, mcp, warned } = parts;
+  const agents = agentsHere(parts.agents, turn.claim);
   const { platform, claim, question, people, host, log, workSignal: signal } = turn;
   const { channelId } = claim.conversation;
   const person = `${platform.name}/${context.requester.userId}`;

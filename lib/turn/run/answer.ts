@@ -17,17 +17,16 @@ import { inert } from "../../prompt/tags.ts";
 import {
   alsoRanNote,
   CUT_NOTES,
-  isSilence,
-  MAY_STAY_SILENT,
-  SILENCE,
+  HANDED_OFF,
+  NOTHING_TO_SAY,
   STOPPED,
   sentNote,
   waitingNote,
   withNotes,
-  withoutSilence,
 } from "../../reply/notices.ts";
+import { isUnseen, MAY_STAY_SILENT, mayBeSilence, saysNothing, withoutMarker } from "../../reply/silence.ts";
 import type { RunView } from "../../reply/view/view.ts";
-import { allCalls, openRequestsOf, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
+import { allCalls, filesOf, openRequestsOf, type Run, toolsThatRan, toolsUnreported } from "../../store/run.ts";
 import { Busy, HOLD_MS } from "../../support/limiter.ts";
 import { unlessAborted } from "../../support/time.ts";
 import { mayGoOn, type Turn } from "../claim.ts";
@@ -49,26 +48,30 @@ function wholeLines(text: string): string {
   return text.slice(0, text.length - lineEnd < LONG_LINE_CHARS ? lineEnd : text.lastIndexOf(" ") + 1) || text;
 }
 
-function answered(run: Run, view: RunView, { text, cutBy, content }: Closing, unread: string[]): Outcome {
-  const isSilent = run.maySkip && isSilence(text);
+function answered(turn: Turn, run: Run, view: RunView, { text, cutBy, content }: Closing, unread: string[]): Outcome {
+  // A model that wrote its answer beside its last tool call may have nothing to add.
+  const beside = run.steps.at(-1)?.text.trim();
+  const isSilent = saysNothing(run, text) || Boolean(run.maySkip && !text.trim() && !beside);
   const unreported = isSilent ? toolsThatRan(run) : toolsUnreported(run);
   const sources = !isSilent && sourceList(text, run.sources);
-  const closing = withNotes(isSilent ? "" : run.maySkip ? withoutSilence(text) : text, [
+  const said = run.maySkip ? withoutMarker(text) : text;
+  const closing = withNotes(isSilent ? (run.maySkip ? "" : NOTHING_TO_SAY) : said, [
     ...(sources ? [sources] : []),
-    ...new Set(run.lostFiles),
-    ...(cutBy ? [CUT_NOTES[cutBy]] : []),
+    ...(isSilent && isUnseen(run) ? [] : new Set(run.lostFiles)),
+    ...(cutBy && !(isSilent && text) ? [CUT_NOTES[cutBy]] : []),
     ...(unreported.length ? [alsoRanNote(unreported)] : []),
     ...doubts(run),
     ...(isSilent ? [] : unread),
   ]);
-  // A model that wrote its answer beside its last tool call may have nothing to add.
-  const words = closing.trim() || (isSilent ? undefined : run.steps.at(-1)?.text.trim());
-  const answer = words || (run.files?.length ? sentNote(run.files.map(({ name }) => name)) : undefined);
+  const words = closing.trim() || (isSilent ? undefined : beside);
+  const files = filesOf(run).map(({ name }) => name);
+  const handedOff = turn.journal.state.changes?.isHandedOff ? HANDED_OFF : undefined;
+  const answer = words || (files.length ? sentNote(files) : handedOff);
   return {
     status: answer ? "answered" : "skipped",
     answer,
     hideQuestion: false,
-    closing: { view, text: closing, content },
+    closing: { view, text: !words && isUnseen(run) ? undefined : closing, content },
   };
 }
 
@@ -82,7 +85,7 @@ function waiting(run: Run, view: RunView, paused: Run["paused"], unread: string[
 }
 
 function stopped(run: Run, view: RunView): Outcome {
-  const text = withNotes(view.written, [STOPPED, ...sideEffects(run)]);
+  const text = withNotes(mayBeSilence(run, view.written) ? "" : view.written, [STOPPED, ...sideEffects(run)]);
   return { status: "stopped", answer: text.trim(), hideQuestion: false, closing: { view, text } };
 }
 
@@ -94,7 +97,7 @@ function viewingNote({ channelId, link }: NonNullable<TextMessage["viewing"]>): 
 function notesFor({ settings }: AnswerParts, { question }: Turn, run: Run): string[] {
   const { ids } = question.given ?? {};
   return [
-    ...(run.maySkip ? [MAY_STAY_SILENT(SILENCE)] : []),
+    ...(run.maySkip ? [MAY_STAY_SILENT[question.isAutomatic ? "post" : "reply"]] : []),
     ...(question.viewing && settings.hasMemoryTools ? [viewingNote(question.viewing)] : []),
     ...(ids ? [`This message came with these ids: ${inert(JSON.stringify(ids))}`] : []),
   ];
@@ -136,11 +139,12 @@ async function work(
   const frame = Object.assign(readied, {
     ...{ id: run.id, steps: run.steps, begun: run.begun, mayGoOn: () => mayGoOn(turn) },
     ...{ onText: view.onText, onReasoning: view.onReasoning, onRestart: view.rewind },
+    isSilence: (text: string) => (text.trim() ? saysNothing(run, text) : Boolean(run.maySkip)),
     onToolStep() {
       run.begun = undefined;
       turn.journal.noteWaiting(undefined);
       const step = run.steps.at(-1);
-      if (step && run.maySkip) step.text = withoutSilence(step.text);
+      if (step && run.maySkip) step.text = withoutMarker(step.text);
       turn.journal.commitSoon();
       view.rewind();
     },
@@ -152,7 +156,7 @@ async function work(
   const closing = await runAgent(frame, { ...needs, corrections: new Corrections(needs, inbox) });
   const unread = fresh?.leftOut(turn.journal.state.spans ?? []) ?? [];
   fresh?.record(true);
-  if (closing) return { ...answered(run, view, closing, unread), answeredBy: frame };
+  if (closing) return { ...answered(turn, run, view, closing, unread), answeredBy: frame };
 
   if (typeof turn.platform.toolDisplay === "string") {
     for (const call of allCalls(run.steps)) if (call.delegate && !call.output) view.onCall(call, { kind: "request" });

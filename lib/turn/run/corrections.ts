@@ -3,6 +3,7 @@ import type { CorrectionSource } from "../../agent/corrections.ts";
 import { commandOf } from "../../commands/parse.ts";
 import type { Handler } from "../../config/options.ts";
 import { handlerFor, type Settings } from "../../config/settings.ts";
+import { isAddressed } from "../../contract/message.ts";
 import { idOf } from "../../files/id.ts";
 import type { ReadFiles } from "../../prompt/build.ts";
 import { correctionPrompt } from "../../prompt/correction.ts";
@@ -175,6 +176,6 @@ export class CorrectionInbox implements CorrectionSource {
     this.#withFiles.set(correction, prompt.messages);
     run.corrections = [...(run.corrections ?? []), correction];
     if (notes.length) run.lostFiles = [...(run.lostFiles ?? []), ...notes];
-    if (messages.some(({ state, kind }) => state === "joined" && kind !== "subscribed")) run.maySkip = undefined;
+    if (messages.some((each) => each.state === "joined" && isAddressed(each))) run.maySkip = undefined;
   }
 }

@@ -3,14 +3,14 @@ import { streamOf } from "../../agent/output/foreign-stream.ts";
 import type { Agents } from "../../config/agents.ts";
 import type { HandlerMessage, Thread } from "../../config/options.ts";
 import type { Postable } from "../../contract/content.ts";
-import type { MessageKind } from "../../contract/message.ts";
+import { isAddressed, type MessageKind } from "../../contract/message.ts";
 import { toContent } from "../../reply/content.ts";
 import { threadIdOf } from "../../store/keys.ts";
 import { allCalls } from "../../store/run.ts";
 import type { Store } from "../../store/store.ts";
 import { hideJobTokens, streamWithoutJobTokens, withoutJobTokens } from "../../support/job-address.ts";
 import { type Turn, whisper } from "../claim.ts";
-import { newRun } from "../decide/addressing.ts";
+import { agentsHere, newRun } from "../decide/addressing.ts";
 
 /** A handler may not await what it starts, and its failure must not bring the process down. */
 export function handled<T>(work: Promise<T>): Promise<T> {
@@ -73,6 +73,7 @@ export function threadOf(parts: ThreadParts, turn: Turn, user: string): Thread {
     unsubscribe: action(() => store.setSubscribed(claim, false)),
     pin: action(async (agent = "") => {
       if (agent && !agents.has(agent)) throw new Error(`There is no agent called "${agent}".`);
+      if (agent && !agentsHere(agents, claim).has(agent)) throw new Error(`The agent "${agent}" lists other channels.`);
       journal.changeConversation({ pinnedAgent: agent });
     }),
     whisper: action((text) => whisper(turn, hideJobTokens(text))),
@@ -86,12 +87,13 @@ export function threadOf(parts: ThreadParts, turn: Turn, user: string): Thread {
 }
 
 export function messageOf(turn: Turn): HandlerMessage {
-  const { id, kind, text, author, attachments, quotes, sentAt } = turn.question;
+  const { id, kind, text, author, attachments, quotes, sentAt, isAutomatic } = turn.question;
   const { name } = turn.people.named(author);
   return {
     id,
     kind: kind as MessageKind,
-    isMention: kind === "mention",
+    isMention: kind === "mention" && !isAutomatic,
+    isOverheard: !isAddressed(turn.question),
     text,
     author: { ...author, name, userName: name ?? author.userId, fullName: name ?? author.userId },
     attachments,

@@ -43,11 +43,14 @@ test("only the edit that adds a mention is one, and both of its events agree", a
   expect((await hear(slack.edit(sent, "Anybody?", { mention: true }))).kind).toBe("subscribed");
 });
 
-test("a listed bot's edit, or one in an automatic channel, is no mention", async () => {
+test("a listed bot's edit is no mention, and a person's in an automatic channel is one", async () => {
   const { slack, receive } = await stage({ admit: () => ({ autoRespond: ["CAUTO"], bots: ["UFRIEND"] }) });
-  for (const options of [{ channel: "CAUTO" }, { bot: true, user: "UFRIEND" }]) {
+  for (const [options, kind] of [
+    [{ channel: "CAUTO" }, "mention"],
+    [{ bot: true, user: "UFRIEND" }, "subscribed"],
+  ]) {
     const events = await receive(slack.edit(slack.say("Old", options), "New", { mention: true }));
-    expect(events.map(({ message }) => message.kind)).toEqual(["subscribed", "subscribed"]);
+    expect(events.map(({ message }) => message.kind)).toEqual([kind, kind]);
   }
 });
 

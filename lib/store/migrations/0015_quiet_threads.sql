@@ -1,0 +1,2 @@
+ALTER TABLE "threadline"."conversations" ADD COLUMN "is_handed_off" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "threadline"."conversations" ADD COLUMN "silences" integer DEFAULT 0 NOT NULL;
