@@ -8,6 +8,11 @@ const withReference = (sentence: string, reference: string) => `${sentence} (Ref
 export const REASONS = {
   model: (name: string, reference: string) =>
     withReference(`Sorry, ${name} could not get an answer from its model. Please try again.`, reference),
+  turnedAway: (name: string, reference: string) =>
+    withReference(
+      `Sorry, ${name} could not get an answer from its model. Whoever runs it has to look into that first.`,
+      reference,
+    ),
   fault: (name: string, reference: string) =>
     withReference(`Sorry, ${name} ran into a problem and could not answer. Please try again.`, reference),
   interrupted: (name: string, reference: string) =>

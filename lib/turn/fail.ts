@@ -40,7 +40,9 @@ async function reasonFor(userName: string, turn: Turn, reason: Failure, error: E
       log.error("formatError failed, so the default sentence is used", { error: failure });
     }
   }
-  return { text: REASONS[reason](userName, reference) };
+  // Spent credit or a wrong key would meet the next message too.
+  const isTurnedAway = error instanceof ModelError && error.isAboutAccount && !error.isBusy;
+  return { text: REASONS[isTurnedAway ? "turnedAway" : reason](userName, reference) };
 }
 
 /** Of a private conversation the operator learns no words, not even the provider's. */

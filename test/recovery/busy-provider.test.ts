@@ -116,10 +116,11 @@ describe.concurrent("a provider that fails", () => {
     ["spent credit", { status: 429, errorMessage: "insufficient_quota" }],
     ["a wait of an hour", { status: 429, headers: { "retry-after": "3600" } }],
     ["a prompt that no minute has room for", { status: 429, errorMessage: "Request too large for the model" }],
-  ])("gives a reason at once for %s", async ([, failure], { start }) => {
+  ])("gives a reason at once for %s", async ([cause, failure], { start }) => {
     const world = await start();
     world.model.script = failure;
-    expect(await world.ask(world.slack.mention("Hi"))).toEqual([SORRY]);
+    const texts = await world.ask(world.slack.mention("Hi"));
+    expect([texts, texts[0].includes("try again")]).toEqual([[SORRY], cause !== "spent credit"]);
     expect(world.logs.filter(({ message }) => message === "The turn is put off")).toEqual([]);
   });
 
