@@ -24,6 +24,9 @@ export interface Command<Args extends ArgsDef = ArgsDef> {
 /** A command's file is loaded for its help too, so it imports what is slow to load only in `run`. */
 export const command = <const Args extends ArgsDef>(definition: Command<Args>) => definition;
 
+/** The `valueHint` of a last positional argument that may be given many times. They are all in `args._`. */
+export const MORE = "…";
+
 /** Citty lets unknown flags and stray words pass, and reads `--yes=no` as yes. */
 function refuseStrays(argv: string[], args: ArgsDef): void {
   const flags = Object.entries(args).filter(([, { type }]) => type !== "positional");
@@ -38,7 +41,8 @@ function refuseStrays(argv: string[], args: ArgsDef): void {
   );
   const { positionals, values } = parseStrictly({ args: argv, options, allowPositionals: true, allowNegative: true });
   const stray = positionals[Object.keys(args).length - flags.length];
-  if (stray !== undefined) throw new Error(`Unexpected argument '${stray}'`);
+  const takesMore = Object.values(args).some(({ type, valueHint }) => type === "positional" && valueHint === MORE);
+  if (stray !== undefined && !takesMore) throw new Error(`Unexpected argument '${stray}'`);
   // An unset shell variable must not turn `--url "$BOT"` into a command on other stores.
   const [blank] = Object.entries(values).find(([, value]) => value === "") ?? [];
   if (blank) throw new Error(`Option '--${blank}' is empty`);

@@ -14,6 +14,7 @@ const COMMANDS: Record<string, [description: string, load: () => Promise<{ defau
   doctor: ["Check the set-up, and give the fix for each fault", () => import("./commands/doctor.ts")],
   why: ["Tell what became of a message", () => import("./commands/why.ts")],
   resend: ["Send a stored answer again, or run a failed turn again", () => import("./commands/resend.ts")],
+  replay: ["Try draft instructions or another model on past questions", () => import("./commands/replay.ts")],
   pause: ["Pause all turns or one tool, undo that, or show what is paused", () => import("./commands/pause.ts")],
   export: ["Export all that is stored about one person", () => import("./commands/export.ts")],
   erase: ["Erase all that is stored about one person", () => import("./commands/erase.ts")],

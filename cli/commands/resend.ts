@@ -1,17 +1,8 @@
-import type { Story } from "../../lib/operate/why/story.ts";
 import { command } from "../command.ts";
 import { CommandError } from "../failure.ts";
-import { type Api, segment, withApi } from "../operator/client.ts";
+import { segment, withApi } from "../operator/client.ts";
 import { OPERATOR_ARGS } from "../operator/connect.ts";
-
-/** A link stands for its message's latest turn. */
-async function referenceOf(api: Api, given: string): Promise<string> {
-  if (!given.includes("://")) return given.toLowerCase();
-  const { turns, summary } = await api.json<Story>("GET", `/why?q=${encodeURIComponent(given)}`);
-  const latest = turns.at(-1);
-  if (!latest) throw new CommandError(`That message has no turn. ${summary}`, "notFound");
-  return latest.reference;
-}
+import { referenceOf } from "../operator/reference.ts";
 
 export default command({
   args: {

@@ -1,5 +1,5 @@
 import type { Story, StoryTurn } from "../../lib/operate/why/story.ts";
-import type { StoryEvent } from "../../lib/store/timeline.ts";
+import type { StepEnd, StoryEvent } from "../../lib/store/timeline.ts";
 import { indent, oneLine } from "../terminal.ts";
 
 type Part = string | number | false | undefined;
@@ -9,11 +9,13 @@ const moment = (at: number) => `${new Date(at).toISOString().slice(0, 19).replac
 const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 const quoted = (text: string | undefined) => (text ? [indent(text.trim(), "  > ")] : []);
 
-function usage({ inputTokens = 0, outputTokens = 0, cachedTokens = 0, costUsd }: StoryEvent | StoryTurn): Part[] {
+function usage({ inputTokens = 0, outputTokens = 0, cachedTokens = 0, costUsd }: StepEnd): Part[] {
   const [taken, given, cached] = [inputTokens, outputTokens, cachedTokens].map((count) => count.toLocaleString("en"));
   const tokens = `${taken} tokens in${cachedTokens ? ` (${cached} cached)` : ""}, ${given} out`;
   return [inputTokens + outputTokens > 0 && tokens, costUsd && `$${costUsd.toFixed(4)}`];
 }
+
+export const tellUsage = (used: StepEnd): string => listed(usage(used));
 
 function tellEvent(event: StoryEvent, startedAt: number): string {
   const { kind, name, at, ms, count = 1, error, omitted } = event;

@@ -7,6 +7,7 @@ import type { ToolCallDetail } from "../contract/reply.ts";
 import type { ModelError } from "../model/error.ts";
 import type { Meter } from "../policy/meter.ts";
 import type { Prompt } from "../prompt/build.ts";
+import type { FirstCall } from "../prompt/recipe.ts";
 import type { Setting } from "../prompt/system.ts";
 import type { Call, CallEvent, Request, Run, ToolStep } from "../store/run.ts";
 import type { Recorder } from "../store/timeline.ts";
@@ -75,6 +76,8 @@ export interface Frame {
   steps: PreparedStep[];
   /** What an earlier attempt wrote of the current step. */
   begun?: string | undefined;
+  /** The loop notes it, for the operator. */
+  firstCall?: FirstCall;
   onText(delta: string): void;
   onReasoning?: ((delta: string) => void) | undefined;
   /** The text so far is void, and the step starts again. */

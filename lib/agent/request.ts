@@ -1,6 +1,7 @@
-import type { LanguageModelV4 } from "@ai-sdk/provider";
-import type { ModelMessage, PrepareStepResult, SystemModelMessage, ToolSet } from "ai";
+import type { JSONSchema7, LanguageModelV4 } from "@ai-sdk/provider";
+import type { ModelMessage, PrepareStepResult, Schema, SystemModelMessage, ToolSet } from "ai";
 import { callSettingsOf } from "../config/agent-settings.ts";
+import { nameOf } from "../model/load.ts";
 import { hasCacheMarks, withCacheMarks } from "../prompt/cache.ts";
 import { systemMessages } from "../prompt/system.ts";
 import { unlessAborted, within } from "../support/time.ts";
@@ -123,7 +124,31 @@ export class Requests {
       download: agent.experimental_download,
       repairToolCall: agent.repairToolCall,
     };
+    this.#note(model, tools);
     return this.#callbacks.watching(request, model, settings.activeTools);
+  }
+
+  /** A first step that is tried again, with less or with another model, replaces what was noted. */
+  #note(model: LanguageModelV4, tools: ToolSet): void {
+    const frame = this.#frame;
+    const { prompt, steps } = frame;
+    if (!frame.firstCall || !steps.length) {
+      const messages = this.#messages?.list ?? prompt.messages;
+      frame.firstCall = {
+        model: nameOf(model),
+        making: prompt.making,
+        system: this.system,
+        messages,
+        tools: new Map(),
+      };
+    }
+    for (const [name, { type, description, inputSchema }] of Object.entries(tools)) {
+      frame.firstCall.tools.set(name, {
+        name,
+        description: typeof description === "string" ? description : undefined,
+        schema: type === "provider" ? undefined : ((inputSchema as Schema).jsonSchema as JSONSchema7),
+      });
+    }
   }
 
   /** Marks the instructions, the end of what the last call had, and the end of this one. */

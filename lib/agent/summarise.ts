@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import type { ToolSet } from "ai";
-import { type Agents, defaultOf, fixedModelOf } from "../config/agents.ts";
+import { type Agents, defaultOf, fixedModelOf, hasFixedInstructions } from "../config/agents.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Host, Log } from "../contract/host.ts";
 import type { Policy } from "../policy/index.ts";
@@ -42,7 +42,7 @@ const hasProviderTool = (tools: ToolSet) => Object.values(tools).some(({ type })
 function sharedCall(claim: Claim, answered: Readied, backlog: Backlog): SummaryCall | undefined {
   const { agent, model, prompt, toolbox } = answered;
   // Instructions that were made for one person may say what the others must not learn.
-  const isPlain = typeof agent.instructions !== "function" && !agent.prepareCall && !agent.prepareStep;
+  const isPlain = hasFixedInstructions(agent);
   // Any edit or deletion since the prompt was made has raised the version.
   if (!isPlain || backlog.version !== claim.conversation.summaryVersion) return undefined;
   const shared = sharedSummaryPrompt(prompt, backlog.entries[0]?.turnId ?? 0, backlog.upTo);

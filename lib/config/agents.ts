@@ -40,6 +40,10 @@ export function agentOf(agents: Agents, key: string): Agent {
 export const fixedModelOf = ({ model }: Agent): LanguageModelV4 | undefined =>
   typeof model === "function" ? undefined : model;
 
+/** No code of the agent's writes or changes its instructions. */
+export const hasFixedInstructions = ({ instructions, prepareCall, prepareStep }: Agent): boolean =>
+  typeof instructions !== "function" && !prepareCall && !prepareStep;
+
 /** The models that messages, templates and the docs suggest. A test holds the files that cannot import this to it. */
 export const SUGGESTED = {
   model: "anthropic/claude-sonnet-5-5",

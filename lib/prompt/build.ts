@@ -44,6 +44,15 @@ export interface PromptInput extends Conversation {
   notes: string[];
   /** With what is known of them by now. */
   named(author: Author): Author;
+  now?: number;
+}
+
+/** What a prompt was built from, and the messages that came of it. */
+export interface Making {
+  input: PromptInput & { now: number };
+  messages: ModelMessage[];
+  /** What it has of the sender, and of others whose messages lack their names. */
+  people: Author[];
 }
 
 export interface Prompt {
@@ -57,6 +66,8 @@ export interface Prompt {
   hasResults?: boolean | undefined;
   /** The ids of those results that it holds only the start of. */
   stubs: string[];
+  /** Missing for the prompt of a run that has waited. */
+  making?: Making;
 }
 
 const text = (words: string): TextPart => ({ type: "text", text: words });
@@ -152,21 +163,27 @@ function withZones({ history, current, named }: PromptInput): Pick<Conversation,
 }
 
 /** The newest message tells the time, unless it has waited or is another agent's task. */
-function timeNotes(newest: HistoryEntry | undefined): string[] {
-  if (!newest?.sentAt) return [`Today is ${utcDay(new Date())} (UTC).`];
-  if (Date.now() - newest.sentAt < JUST_NOW_MS) return [];
-  return [`The newest message has waited. It is now ${timeIn(Date.now(), newest.author?.timeZone).at}.`];
+function timeNotes(newest: HistoryEntry | undefined, now: number): string[] {
+  if (!newest?.sentAt) return [`Today is ${utcDay(new Date(now))} (UTC).`];
+  if (now - newest.sentAt < JUST_NOW_MS) return [];
+  return [`The newest message has waited. It is now ${timeIn(now, newest.author?.timeZone).at}.`];
 }
 
 /** What changes least comes first, so that providers can cache it: instructions, summary, history, and then the rest. */
 export function buildPrompt(given: PromptInput): Prompt {
-  const input = { ...given, ...withZones(given) };
+  const input = { now: Date.now(), ...given, ...withZones(given) };
   const { system, summary, facts = [] } = input;
-  const notes = [...input.notes, ...timeNotes(input.current.at(-1))];
+  const newest = input.current.at(-1);
+  const notes = [...input.notes, ...timeNotes(newest, input.now)];
   const authors = [...input.history, ...input.current].flatMap(({ author }) => author ?? []);
   const names = new Map(authors.flatMap(({ userId, name }) => (name ? [[userId, name]] : [])));
-  const nameOf = ({ userId, isMe }: Author) =>
-    isMe ? `${input.botName} (you)` : (names.get(userId) ?? input.named({ userId }).name);
+  const people = new Map<string, Author>();
+  function nameOf({ userId, isMe }: Author): string | undefined {
+    if (isMe) return `${input.botName} (you)`;
+    const name = names.get(userId) ?? input.named({ userId }).name;
+    if (name && !names.has(userId)) people.set(userId, { userId, name });
+    return name;
+  }
 
   const head = summary ? [user([text(tag("summary", {}, inert(summary)))])] : [];
   const aside = joinLines([
@@ -186,9 +203,13 @@ export function buildPrompt(given: PromptInput): Prompt {
   // Some providers refuse a conversation that opens with the assistant.
   if (isCut || (history[0]?.messages[0]?.role === "assistant" && !summary)) head.push(user([text(GAP)]));
   const past = [{ turnId: 0, messages: head }, ...history];
+  const all = [...past.flatMap(({ messages }) => messages), ...tail];
+  const sender = newest?.author;
+  if (sender) people.set(sender.userId, { userId: sender.userId, name: nameOf(sender), timeZone: sender.timeZone });
   return {
     system,
-    messages: [...past.flatMap(({ messages }) => messages), ...tail],
+    messages: all,
+    making: { input, messages: [...all], people: [...people.values()] },
     repeated: past.flatMap(({ turnId, messages }) => messages.map(() => turnId)),
     isFleeting: input.isFleeting || (excess > 0 && whole.length > 0),
     hasResults: history.some(({ stubs }) => stubs),

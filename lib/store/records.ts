@@ -5,6 +5,7 @@ import type { RequestKind, RequestStatus } from "../contract/reply.ts";
 import type { Accounts, Admission, Amounts, Reservation, Spend } from "./budgets.ts";
 import type { PartChanges, StoredCheckpoint } from "./checkpoints.ts";
 import type { Fact } from "./facts.ts";
+import type { GivenPrompt, Recipe } from "./prompts.ts";
 import type { SettingsInForce } from "./setting-records.ts";
 import type { erasures } from "./tables/erasures.ts";
 import type { SavedTimeline, TurnStatus } from "./timeline.ts";
@@ -101,6 +102,22 @@ export interface HistoryEntry {
   ageMs?: number;
   /** For an answer whose run was made by the sender of this turn. */
   results?: PastResult[] | null;
+}
+
+export type PromptEntry = HistoryEntry & { editedAt?: number | null };
+
+/** A recipe, with what is left of all that it names. */
+export interface Ingredients {
+  recipe: Recipe;
+  setup: string | null;
+  own: string | null;
+  summary: string | null;
+  facts: Fact[];
+  history: PromptEntry[];
+  /** Those of earlier messages, if it named any, without their readings. */
+  files: Attachment[];
+  /** The turn's own messages and those that it read, and what joined its run later. */
+  messages: (StoredMessage & PromptEntry)[];
 }
 
 export interface Fenced {
@@ -295,6 +312,7 @@ export interface Ending {
   /** What the policy settles when the turn ends. */
   spend?: Spend | undefined;
   trace?: object | undefined;
+  prompt?: GivenPrompt | undefined;
   run?: RunEnding | undefined;
   changes?: ConversationChanges | undefined;
   /** Attachments with their readings, by their message's key. */

@@ -2,7 +2,9 @@ import { and, desc, eq, gt, lte, ne, not, sql } from "drizzle-orm";
 import { wellFormed } from "../support/text.ts";
 import { type Database, rethrow } from "./postgres/index.ts";
 import type { HistoryEntry } from "./records.ts";
+import { PAST_SUMMARY } from "./sql/prompts.ts";
 import { conversations, messages, turns } from "./tables/core.ts";
+import { promptTexts } from "./tables/prompts.ts";
 
 const MAX_MESSAGES = 400;
 const MAX_MESSAGE_CHARS = 6000;
@@ -44,10 +46,17 @@ export function createSummaries(db: Database) {
 
     /** Does nothing if the conversation was edited, cleared or summarised since `version` was read. */
     async save(conversationId: string, version: number, summary: string, upTo: number): Promise<void> {
-      await db
+      const saving = db
         .update(conversations)
         .set({ summary: wellFormed(summary), summaryUpTo: upTo, summaryVersion: version + 1 })
         .where(and(eq(conversations.id, conversationId), eq(conversations.summaryVersion, version)))
+        .returning({ id: conversations.id, summary: conversations.summary });
+      // The prompts that hold it are shown long after a newer one has taken its place.
+      await db
+        .execute(sql`with saved as ${saving}
+          insert into ${promptTexts} (id, conversation_id, turn_id, text)
+          select id || ${PAST_SUMMARY + upTo}, id, ${upTo}::bigint, summary from saved
+          on conflict (id) do update set text = excluded.text, used_at = now()`)
         .catch(rethrow);
     },
   };

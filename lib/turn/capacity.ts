@@ -112,6 +112,15 @@ export function createCapacity(
       ...{ reference: turn.reference, since: turn.startedAt },
     }),
 
+    /** For a model call that belongs to no turn. All of them take turns with people as one party. */
+    queueApart: () => ({
+      party: partyOf("", ""),
+      gateOf,
+      rateLimits,
+      reference: crypto.randomUUID(),
+      since: Date.now(),
+    }),
+
     /**
      * Seats a turn whose last attempt was cut off. Any of those may be what killed the process, so they begin one after
      * another, and in smaller groups after each crash. One that `isOnly` of its kind needs no group.

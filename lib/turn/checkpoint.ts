@@ -6,7 +6,10 @@ import { encode } from "../store/postgres/index.ts";
 import type { ConversationChanges, Ending } from "../store/records.ts";
 import type { Call, Run, ToolStep } from "../store/run.ts";
 
-export type StoredOutcome = Pick<Ending, "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results">;
+export type StoredOutcome = Pick<
+  Ending,
+  "status" | "answer" | "hideQuestion" | "trace" | "reason" | "results" | "prompt"
+>;
 
 /** What a handler passed to the agent. */
 export interface Handoff {

@@ -80,6 +80,7 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
     status: isDelivered ? (isShown && ended?.status) || "failed" : "undeliverable",
     answer: isShown ? answer : undefined,
     results: outcome?.results,
+    prompt: outcome?.prompt,
     hideQuestion: !streamed && (outcome?.hideQuestion ?? true),
     questionText: handoff?.text,
     author: turn.people.named(question.author),

@@ -14,7 +14,7 @@ import { isRemembered } from "../tools/index.ts";
 import type { Turn } from "./claim.ts";
 
 /** All that a turn will say. Whichever step ends the turn returns one, and `conclude` puts it into effect. */
-export interface Outcome extends Pick<Ending, "status" | "answer" | "hideQuestion" | "reason" | "changes"> {
+export interface Outcome extends Pick<Ending, "status" | "answer" | "hideQuestion" | "reason" | "changes" | "prompt"> {
   /** How the run's reply closes: with its last words, or with a reason in their place. A silent one has no text. */
   closing?: { view: RunView; text: string | Content | undefined; content?: AssistantParts | undefined } | undefined;
   /** Posts of the bot's own, by key. */
@@ -141,7 +141,7 @@ export async function conclude({ agents, policy }: ConcludeParts, turn: Turn, ou
   if (changes) journal.changeConversation(changes);
   if (status === "skipped") uncountChatter(policy, turn);
   journal.conclude({
-    ...{ status, answer, hideQuestion },
+    ...{ status, answer, hideQuestion, prompt: outcome.prompt },
     reason: outcome.reason ?? (status === "skipped" ? WHY.silent : undefined),
     trace: run && {
       run: run.id,

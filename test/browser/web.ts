@@ -44,29 +44,33 @@ export const test = base.extend({
       const origin = await listenOnLoopback(server);
       closers.push(() => server.close().closeAllConnections());
 
-      /** Opens a path in a new browser profile, signed in `as` a client from `join`: by default the admin, with null nobody. */
-      async function visit(path = "/chat", { as = world.admin, browser, before, ...profile }: Visit = {}) {
-        const context = await (browser ?? (await sharedChromium())).newContext({
-          ...{ baseURL: origin, viewport: { width: 1280, height: 800 }, locale: "en-US", timezoneId: "UTC" },
-          ...profile,
-        });
-        closers.unshift(() => context.close());
-        context.setDefaultTimeout(PATIENCE.timeout);
-        context.on("weberror", (fault) => faults.push(fault.error().stack));
-        context.on("console", (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
-        const [name, value] = as?.headers.cookie.split("=") ?? [];
-        if (name) await context.addCookies([{ name, value, url: origin }]);
-        const page = await context.newPage();
-        await before?.(page);
-        await page.goto(path);
-        return page;
-      }
+      const visit = visitorOf(origin, world.admin, faults, closers);
       return Object.assign(world, { origin, server, visit, faults });
     });
     for (const close of closers) await close();
     expect(faults).toEqual([]);
   },
 });
+
+/** Opens a path in a new browser profile, signed in `as` a client from `join`: by default `usual`, with null nobody. */
+export function visitorOf(origin: string, usual, faults: string[], closers: (() => unknown)[]) {
+  return async function visit(path = "/chat", { as = usual, browser, before, ...profile }: Visit = {}) {
+    const context = await (browser ?? (await sharedChromium())).newContext({
+      ...{ baseURL: origin, viewport: { width: 1280, height: 800 }, locale: "en-US", timezoneId: "UTC" },
+      ...profile,
+    });
+    closers.unshift(() => context.close());
+    context.setDefaultTimeout(PATIENCE.timeout);
+    context.on("weberror", (fault) => faults.push(fault.error().stack));
+    context.on("console", (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
+    const [name, value] = as?.headers.cookie.split("=") ?? [];
+    if (name) await context.addCookies([{ name, value, url: origin }]);
+    const page = await context.newPage();
+    await before?.(page);
+    await page.goto(path);
+    return page;
+  };
+}
 
 type Visit = BrowserContextOptions & { as?; browser?; before?(page: Page): unknown };
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { slack } from "threadline/slack";
 import { web } from "threadline/web";
@@ -66,6 +66,30 @@ test("why explains an ignored and a failed message, which resend runs again", as
   expect(await json("why", "0123456789ab")).toMatchObject({ code: 3, data: { outcome: "unknown" } });
   expect((await run("resend", "0123456789ab")).code).toBe(3);
   expect((await run("resend", world.slack.linkTo(chatter))).code).toBe(3);
+});
+
+test("replay sets old and new answers side by side, and goes on past a turn that it cannot replay", async ({ bot }) => {
+  const { world, project, run, json } = bot;
+  const [sent, dm] = [world.slack.mention("When do you open?"), world.slack.dm("Hi")];
+  for (const each of [sent, dm]) await world.ask(each);
+  const links = [dm, sent].map((each) => world.slack.linkTo(each));
+  world.model.script = ({ prompt }) => ({ text: prompt.includes("Öffnet um 9") ? `At nine. ${ESCAPES}` : "Sometime." });
+  writeFileSync(join(project.folder, "draft.txt"), "\ufeffÖffnet um 9.\r\n", "utf16le");
+
+  const { code, stdout } = await run("replay", ...links, "--file", "draft.txt");
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/was not replayed: A DM cannot be replayed[\s\S]*> When do you open\?\nOLD .* │ NEW /);
+  expect(stdout).toMatch(/^This is the fake model's answer\. +│ At nine\. \\u001b/m);
+  expect(await json("replay", links[1], "--instructions", "Be vague.")).toMatchObject({
+    code: 0,
+    data: { replays: [{ new: { text: "Sometime." } }] },
+  });
+  for (const wrong of [
+    ["--model", "none"],
+    ["--file", "missing.txt"],
+  ])
+    expect((await run("replay", links[1], ...wrong)).code).toBe(2);
+  expect([world.texts(sent).length, world.model.calls.length]).toEqual([1, 4]);
 });
 
 test("pause stops turns or a tool until it is undone, and why names it", async ({ bot }) => {

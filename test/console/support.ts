@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { recorded } from "../support/tools.ts";
 import { ADMIN_TOKEN } from "../web/client.ts";
 
 export const withConsole = (options = {}) => ({ ...options, env: { ADMIN_TOKEN, ...options.env } });
@@ -31,3 +32,18 @@ export async function plantConversation(world, adapter, name) {
     values (${id}, ${id}, ${world.id}, ${adapter}, 'W', ${name}, ${id}, false) on conflict do nothing`);
   return id;
 }
+
+/** Those of the bot's turns, oldest first. */
+export const references = async (world) =>
+  (
+    await world.rows(
+      sql`select reference from threadline.turns where conversation_id like ${`${world.id}/%`} order by id`,
+    )
+  ).map(({ reference }) => reference);
+
+/** A read-only tool that fails for the order "broken", and has much to say of "long". */
+export const lookUp = () =>
+  recorded({ metadata: { readOnly: true } }, ({ order }) => {
+    if (order === "broken") throw new Error("The warehouse is down");
+    return order === "long" ? "x".repeat(5000) : `${order} has shipped`;
+  });

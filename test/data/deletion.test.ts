@@ -101,7 +101,7 @@ describe.for(PLATFORMS)("on %s", (name) => {
     await world.ask(platform.click(openCards(platform, said)[0], "Approve", { manager: true }));
     const facts = async () => ({
       requests: (await own("requests")).map(({ input, ...rest }) => rest),
-      turns: (await own("turns")).map(({ trace, is_forgotten, ...rest }) => rest).sort((a, b) => a.id - b.id),
+      turns: (await own("turns")).map(({ trace, prompt, is_forgotten, ...rest }) => rest).sort((a, b) => a.id - b.id),
       tools: (await own("tool_calls")).map(({ detail }) => detail.toolName).sort(),
     });
     const before = await facts();

@@ -5,6 +5,7 @@ import { ApprovalsView, AuditView } from "./audit.tsx";
 import { FeedbackView } from "./feedback.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OverviewView } from "./overview.tsx";
+import { ReplayView } from "./replay/view.tsx";
 import { useSession } from "./session.ts";
 import { SettingsView } from "./settings/index.tsx";
 import { SignIn } from "./sign-in.tsx";
@@ -31,6 +32,7 @@ export function App() {
             <Route path="/turns" component={TurnsView} />
             <Route path="/turns/:reference" component={TurnView} />
             <Route path="/failures" component={FailuresView} />
+            <Route path="/replay" component={ReplayView} />
             <Route path="/approvals" component={ApprovalsView} />
             <Route path="/audit" component={AuditView} />
             <Route path="/settings" component={SettingsView} />

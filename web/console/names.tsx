@@ -27,9 +27,10 @@ const askChannel = asking<ListedChannel>("channel");
 const askPerson = asking<string>("person");
 
 /** For a thread, its channel. Null if the platform has no name for it. */
-export const useChannel = ({ adapter, workspaceId, channelId, isDM }: ChannelId) =>
-  useSWRImmutable(isDM ? null : ["channel", `${adapter}/${workspaceId ?? ""}/${channelId}`], ([, subject]) =>
-    askChannel(subject),
+export const useChannel = (place: ChannelId | undefined) =>
+  useSWRImmutable(
+    !place || place.isDM ? null : ["channel", `${place.adapter}/${place.workspaceId ?? ""}/${place.channelId}`],
+    ([, subject]) => askChannel(subject),
   );
 
 export const usePersonName = ({ adapter, workspaceId, userId }: PersonId) =>

@@ -1,18 +1,21 @@
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import type { Story, StoryTurn } from "../../lib/operate/why/story.ts";
 import { Notice } from "../components/notice.tsx";
 import { Loaded, useAdmin, withQuery } from "./data.tsx";
 import { TurnRatings } from "./feedback.tsx";
 import { duration, exactMoment, money } from "./format.ts";
+import { TurnInFull } from "./in-full.tsx";
 import { Hidden, placeOf, Status } from "./labels.tsx";
 import { Redo } from "./redo.tsx";
 import { Timeline, tokensOf } from "./timeline.tsx";
-import { Facts, Panel } from "./view.tsx";
+import { Facts, Panel, Words } from "./view.tsx";
 
 const CAUSES = { decision: "After a decision", resend: "Sent again", rerun: "Run again" };
 
 const isUnderWay = ({ outcome, turns }: Story) =>
   outcome === "queued" || turns.some(({ status }) => status === "running");
+
+const hasRun = ({ cause, events }: StoryTurn) => cause === "decision" || events.some(({ kind }) => kind === "model");
 
 function Message({ message }: { message: NonNullable<Story["message"]> }) {
   const { author, workspaceId, sentAt, storedAt, text } = message;
@@ -29,16 +32,6 @@ function Message({ message }: { message: NonNullable<Story["message"]> }) {
         }}
       />
     </Panel>
-  );
-}
-
-/** As it was written: Markdown is not rendered, so nothing in it is a link or an image. */
-function Words({ text }: { text: string }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long one scrolls, which the keyboard must be able to do.
-    <blockquote className="words" dir="auto" tabIndex={0}>
-      {text}
-    </blockquote>
   );
 }
 
@@ -92,12 +85,16 @@ export function StoryOf({ query }: { query: string }) {
           {news && <Notice tone="info">{news}</Notice>}
           {message && <Message message={message} />}
           {turns.map((turn, index) => (
-            <Turn
-              key={turn.reference}
-              turn={turn}
-              isSettled={turn.status === "waiting" && turns[index + 1]?.cause === "decision"}
-              onRedone={onRedone}
-            />
+            <Fragment key={turn.reference}>
+              <Turn
+                turn={turn}
+                isSettled={turn.status === "waiting" && turns[index + 1]?.cause === "decision"}
+                onRedone={onRedone}
+              />
+              {turns[index + 1]?.cause !== "decision" && hasRun(turn) && (
+                <TurnInFull reference={turn.reference} stage={`${turn.status}-${turn.events.length}`} />
+              )}
+            </Fragment>
           ))}
         </>
       )}

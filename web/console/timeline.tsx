@@ -1,11 +1,11 @@
 import { Play, Send, Sparkles, Wrench } from "lucide-react";
 import type { StoryTurn } from "../../lib/operate/why/story.ts";
-import type { StoryEvent } from "../../lib/store/timeline.ts";
+import type { StepEnd, StoryEvent } from "../../lib/store/timeline.ts";
 import { count, duration, money, sentenceCase } from "./format.ts";
 
 const ICONS = { attempt: Play, model: Sparkles, tool: Wrench, delivery: Send };
 
-export const tokensOf = ({ inputTokens = 0, outputTokens = 0, cachedTokens }: StoryEvent | StoryTurn): string =>
+export const tokensOf = ({ inputTokens = 0, outputTokens = 0, cachedTokens }: StepEnd): string =>
   `${count(inputTokens)} in${cachedTokens ? ` (${count(cachedTokens)} cached)` : ""}, ${count(outputTokens)} out`;
 
 function notesOf(event: StoryEvent): string {

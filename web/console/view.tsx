@@ -89,3 +89,13 @@ export function Facts({ facts, className = "facts" }: { facts: Record<string, Re
     </dl>
   );
 }
+
+/** As it was written: Markdown is not rendered, so nothing in it is a link or an image. */
+export function Words({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long one scrolls, which the keyboard must be able to do.
+    <blockquote className="words" dir="auto" tabIndex={0}>
+      {text}
+    </blockquote>
+  );
+}

@@ -32,6 +32,10 @@ const turnsQuery = z.object({
     .optional(),
   adapter: text.optional(),
   conversation: text.optional(),
+  references: z
+    .string()
+    .regex(/^\w{1,40}(,\w{1,40}){0,49}$/, "must be up to 50 references, with commas between them")
+    .optional(),
 });
 const auditQuery = z.object({ limit, before: keyLike(TIME_KEY) });
 const overviewQuery = z.object({
@@ -83,6 +87,7 @@ function setupOf(bot: Bot): Setup {
     showsDMs: privacy.showsDMs,
     adapters: [...platforms.keys()],
     tools: ownToolNames(bot),
+    models: [...bot.models.byName.keys()],
   };
 }
 

@@ -8,6 +8,7 @@ import { dataRoutes } from "./data.ts";
 import { nameRoutes } from "./names.ts";
 import { policyRoutes } from "./policy.ts";
 import type { AdminEnv } from "./route.ts";
+import { runRoutes } from "./runs.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { settingsRoutes } from "./settings.ts";
 import { storyRoutes } from "./story.ts";
@@ -26,6 +27,7 @@ admin.use(audit);
 
 for (const addRoutes of [
   storyRoutes,
+  runRoutes,
   consoleRoutes,
   policyRoutes,
   scheduleRoutes,

@@ -10,7 +10,7 @@ import { type Leaves, leavesOf } from "../../store/setting-records.ts";
 import { clip } from "../../support/text.ts";
 import { Refused, type Target } from "./target.ts";
 
-const MAX_INSTRUCTION_CHARS = 10_000;
+export const MAX_INSTRUCTION_CHARS = 10_000;
 
 export interface CheckParts {
   agents: Agents;

@@ -16,6 +16,8 @@ export interface TurnFilter extends Paging {
   statuses?: TurnStatus[] | undefined;
   adapter?: string | undefined;
   conversationId?: string | undefined;
+  /** Just these turns, whatever else is asked. With commas between them. */
+  references?: string | undefined;
 }
 
 /**
@@ -24,8 +26,9 @@ export interface TurnFilter extends Paging {
  */
 function idsOf(
   bot: string,
-  { statuses = TURN_STATUSES, adapter, conversationId, before = AFTER_ALL, limit }: TurnFilter,
+  { statuses = TURN_STATUSES, adapter, conversationId, references, before = AFTER_ALL, limit }: TurnFilter,
 ) {
+  if (references) return sql`select id from ${turns} where reference = any(string_to_array(${references}, ','))`;
   const [itsBot, itsAdapter] = [botIn(sql`conversation_id`), adapterIn(sql`conversation_id`)];
   const wanted = sql`${`{${[...new Set(statuses)]}}`}::text[]`;
   if (conversationId) {

@@ -149,6 +149,8 @@ export interface Setup {
   adapters: string[];
   /** Those of the agents' own configuration. */
   tools: string[];
+  /** The names of the configured models. */
+  models: string[];
 }
 
 export interface Status extends Workload {

@@ -59,6 +59,8 @@ export interface Calls {
     { records: Core.ExportRecord[]; next: Core.ExportCursor | null },
   ];
 
+  read_prompt: [{ turnIds: number[] }, Core.Ingredients | null];
+
   put_entry: [Web.EntryWrite, Web.EntryStamp | null];
   patch_entry: [Web.EntryPatch, number | null];
   list_channels: [{ workspaceKey: string; userId: string; limit: number }, Web.Channel[]];

@@ -53,7 +53,7 @@ end $$`;
 const attachment = fields<Attachment>("file");
 const MAX_OLDER_WITH_FILES = 20;
 /** Within `TURNS_REACHED`, so that a deletion finds all that was read of a file. */
-const FILES_REACH_TURNS = 400;
+export const FILES_REACH_TURNS = 400;
 
 /** The messages that the conversation still remembers. */
 const REMEMBERED = `m.conversation_id = c.id and m.turn_id < t.id and not m.hidden
@@ -61,7 +61,8 @@ const REMEMBERED = `m.conversation_id = c.id and m.turn_id < t.id and not m.hidd
 const isYoung = (createdAt: string) => `(${history.ttlMs} is null
   or ${createdAt} > clock_timestamp() - ${history.ttlMs}::float8 * interval '1 millisecond')`;
 /** As the index messages_with_files has it, so that a conversation without files pays one look at that. */
-const WITH_FILES = `${REMEMBERED} and m.details @? '$.attachments[*].name'`;
+export const HAS_FILES = "m.details @? '$.attachments[*].name'";
+const WITH_FILES = `${REMEMBERED} and ${HAS_FILES}`;
 
 const OLDER_FILES = `case when exists (select from threadline.messages m where ${WITH_FILES}) then (
   select jsonb_agg(${object<NonNullable<Claim["olderFiles"]>[number]>({ id: "h.id", attachments: "h.files" })} order by h.turn_id, h.position)
@@ -86,7 +87,26 @@ export const MESSAGE_COLUMNS = object<Partial<StoredMessage>>({
   opens: "m.opens",
   storedAt: "floor(extract(epoch from m.created_at) * 1000)",
 });
-const SENDER = `(select ${m.author.userId} from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)`;
+export const SENDER = `(select ${m.author.userId} from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id limit 1)`;
+
+/** The row `h` of `messages`, for the turn `t` of the conversation `c`. */
+export const historyEntry = (hasResults: string) =>
+  object<HistoryEntry>({
+    key: "h.key",
+    turnId: "h.turn_id",
+    role: "h.role",
+    author: "h.author",
+    id: json(h.details.id),
+    gapAfter: json(h.details.gapAfter),
+    sentAt: json(h.details.sentAt),
+    attachments: json(h.details.attachments),
+    quotes: json(h.details.quotes),
+    ageMs: "floor(extract(epoch from clock_timestamp() - h.created_at) * 1000)",
+    results: `case when ${has(h.details.results)} and not ${has(h.details.isDeleted)} and ${hasResults}
+            then past_results(${json(h.details.results)}, c.id, t.id) end`,
+    text: `case when length(h.text) > ${MAX_HISTORY_MESSAGE_CHARS}
+            then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end`,
+  });
 
 /** All that the lane's current turn needs, as a `Claim`. */
 export const describeClaim = `
@@ -156,22 +176,7 @@ begin
         select jsonb_agg(m.details || ${MESSAGE_COLUMNS} order by ${has(m.details.correction)}, m.position)
         from threadline.messages m where m.conversation_id = c.id and m.turn_id = t.id)`,
       history: `(
-        select coalesce(jsonb_agg(${object<HistoryEntry>({
-          key: "h.key",
-          turnId: "h.turn_id",
-          role: "h.role",
-          author: "h.author",
-          id: json(h.details.id),
-          gapAfter: json(h.details.gapAfter),
-          sentAt: json(h.details.sentAt),
-          attachments: json(h.details.attachments),
-          quotes: json(h.details.quotes),
-          ageMs: "floor(extract(epoch from clock_timestamp() - h.created_at) * 1000)",
-          results: `case when ${has(h.details.results)} and not ${has(h.details.isDeleted)} and not history @> ${literal<HistoryWindow>({ hasResults: false })}
-            then past_results(${json(h.details.results)}, c.id, t.id) end`,
-          text: `case when length(h.text) > ${MAX_HISTORY_MESSAGE_CHARS}
-            then left(h.text, ${MAX_HISTORY_MESSAGE_CHARS}) || ' [cut]' else h.text end`,
-        })} order by h.turn_id, h.position), '[]')
+        select coalesce(jsonb_agg(${historyEntry(`not history @> ${literal<HistoryWindow>({ hasResults: false })}`)} order by h.turn_id, h.position), '[]')
         from (
           select * from threadline.messages m where ${REMEMBERED}
           order by m.turn_id desc, m.position desc limit ${history.maxMessages}::int

@@ -74,6 +74,7 @@ declare
   its_audience text;
   person text := ${input.speaker};
   has_checkpoint boolean;
+  recipe jsonb;
 begin
   select * into lane from threadline.lanes where id = ${input.laneId} for update;
   if lane.fence <> ${input.fence}::int then
@@ -84,6 +85,7 @@ begin
   into conversation, taken_run, has_checkpoint from threadline.turns where id = lane.turn_id;
   if has_checkpoint then delete from threadline.checkpoint_parts where turn_id = lane.turn_id; end if;
   perform close_run(lane, conversation, ${json(input.run)}, taken_run);
+  if ${has(input.prompt)} then recipe := keep_prompt(lane.turn_id, ${json(input.prompt)}); end if;
   update threadline.turns set status = ${input.status}, shown_ids = ${json(input.shownIds)}, trace = ${json(input.trace)},
     reason = ${input.reason}, events = ${json(input.timeline.events)},
     input_tokens = coalesce(${input.timeline.inputTokens}::int, 0),
@@ -91,7 +93,7 @@ begin
     cached_tokens = coalesce(${input.timeline.cachedTokens}::int, 0),
     cost_usd = ${input.timeline.costUsd}::float8, first_text_ms = ${input.timeline.firstTextMs}::int,
     continues = nullif(coalesce(${input.run.id}, taken_run), reference), side_effects = ${json(input.sideEffects)},
-    checkpoint = null, finished_at = clock_timestamp()
+    prompt = recipe, checkpoint = null, finished_at = clock_timestamp()
   where id = lane.turn_id;
 
   -- An expiry has none of its own.

@@ -11,6 +11,7 @@ import { JOB_FUNCTIONS } from "./jobs.ts";
 import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
+import { PROMPT_FUNCTIONS } from "./prompts.ts";
 import { closeRun } from "./requests.ts";
 import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
 import { SETTINGS_FUNCTIONS } from "./settings.ts";
@@ -41,5 +42,6 @@ export const FUNCTIONS = [
   ...AMEND_FUNCTIONS,
   ...EARLY_EVENT_FUNCTIONS,
   ...TALLY_FUNCTIONS,
+  ...PROMPT_FUNCTIONS,
   ...WEB_FUNCTIONS,
 ].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));

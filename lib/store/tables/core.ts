@@ -109,6 +109,8 @@ export const turns = threadline.table(
     isForgotten: boolean("is_forgotten").notNull().default(false),
     /** The parts of the reply, but for its closing text. */
     trace: jsonb("trace"),
+    /** The `Recipe` of its prompt, if it began a run. */
+    prompt: jsonb("prompt"),
     shownIds: jsonb("shown_ids"),
     /** Why it was refused, skipped or failed. */
     reason: text("reason"),

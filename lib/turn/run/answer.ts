@@ -1,10 +1,11 @@
+import type { Frame } from "../../agent/context.ts";
 import { Corrections } from "../../agent/corrections.ts";
 import { type Closing, runAgent } from "../../agent/loop.ts";
 import { sourceList } from "../../agent/output/sources.ts";
 import { readyAgent } from "../../agent/ready.ts";
 import { MAX_STEP_CHARS } from "../../agent/step/model-call.ts";
 import { openRun } from "../../agent/stored-run.ts";
-import { agentOf } from "../../config/agents.ts";
+import { agentOf, hasFixedInstructions } from "../../config/agents.ts";
 import type { Context } from "../../config/options.ts";
 import { OutOfTime, Stopped } from "../../contract/host.ts";
 import type { TextMessage } from "../../contract/message.ts";
@@ -12,6 +13,7 @@ import { ModelError } from "../../model/error.ts";
 import { mustWait } from "../../policy/hold.ts";
 import type { Meter } from "../../policy/meter.ts";
 import { FreshPrompt } from "../../prompt/fresh.ts";
+import { takeApart } from "../../prompt/recipe.ts";
 import { ResumedPrompt } from "../../prompt/stored.ts";
 import { inert } from "../../prompt/tags.ts";
 import {
@@ -130,6 +132,7 @@ async function work(
   view: RunView,
   context: Context,
   budget: Budget,
+  onReady: (frame: Frame) => void,
 ): Promise<Outcome> {
   const source = promptSourceOf(parts, turn, run, budget.meter);
   const fresh = source instanceof FreshPrompt ? source : undefined;
@@ -150,6 +153,7 @@ async function work(
     },
     smallerPrompt: async (error: ModelError) => ((await source.shed(error)) ? readied.rebuild() : undefined),
   });
+  onReady(frame);
   const inbox = new CorrectionInbox(parts, turn, run, readFilesOf(parts, turn, budget.meter));
   await inbox.open();
   const needs = runContextOf(parts, turn, run, readying, view, budget);
@@ -173,6 +177,10 @@ function stopIfStillLimited({ capacity }: AnswerParts, { journal }: Turn): void 
   if (retryAfterMs > HOLD_MS / 5) throw Object.assign(new Busy("model"), { limit, retryAfterMs });
 }
 
+function promptOf({ claim }: Turn, { firstCall, agent, setting }: Frame): Outcome["prompt"] {
+  return firstCall && takeApart(firstCall, claim, setting, hasFixedInstructions(agent));
+}
+
 /** Lets the agent work on a run. Whatever the model does, there is an outcome, unless the turn is aborted. */
 export async function answer(
   parts: AnswerParts,
@@ -184,15 +192,20 @@ export async function answer(
   const { journal, signal, workSignal } = turn;
   journal.takeUp(run);
   const view = turn.viewOf(run);
+  let frame: Frame | undefined;
+  const withPrompt = (outcome: Outcome) => ({ ...outcome, prompt: frame && promptOf(turn, frame) });
   try {
     openRun(run);
     if (turn.question.isWithdrawal || run.isWithdrawn) turn.abort(new Stopped());
     workSignal.throwIfAborted();
     stopIfStillLimited(parts, turn);
     view.begin();
-    return await work(parts, turn, run, view, context, budget);
+    const onReady = (ready: Frame) => {
+      frame = ready;
+    };
+    return withPrompt(await work(parts, turn, run, view, context, budget, onReady));
   } catch (error) {
-    if (!signal.aborted && workSignal.reason instanceof Stopped) return stopped(run, view);
+    if (!signal.aborted && workSignal.reason instanceof Stopped) return withPrompt(stopped(run, view));
     const isInterrupted = signal.reason instanceof OutOfTime || mustWait(error);
     const kept = isInterrupted && view.written.length < MAX_STEP_CHARS ? wholeLines(view.written) : "";
     if (kept.length > (run.begun?.length ?? 0)) {
@@ -200,6 +213,6 @@ export async function answer(
       journal.commitWithin(0, true);
     }
     const outcome = await failed(parts, turn, error instanceof ModelError ? "model" : "fault", error);
-    return outcome.putOff ? { ...outcome, closing: { view, text: "" } } : outcome;
+    return outcome.putOff ? { ...outcome, closing: { view, text: "" } } : withPrompt(outcome);
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { getMimeType } from "hono/utils/mime";
 import { startFakeBlob } from "../../../testing/blob.ts";
 import type { HostUnderTest } from "./host.ts";
 import { buildOutput } from "./vercel-build.ts";
@@ -17,7 +18,8 @@ const LOOP_AT_HOP = 5;
 /** Follows the built routes as far as this project uses them: files first, then the first rewrite that matches. */
 function route({ folder, config }, path) {
   const file = join(folder, "static", path);
-  if (existsSync(file) && statSync(file).isFile()) return new Response(readFileSync(file));
+  if (existsSync(file) && statSync(file).isFile())
+    return new Response(readFileSync(file), { headers: { "content-type": getMimeType(file) ?? "" } });
   const rewrites = config.routes.slice(
     1,
     config.routes.findIndex(({ handle }) => handle === "error"),

@@ -9,9 +9,11 @@ import { isAboutSettings, save, settingsLink, useSettings } from "./api.ts";
 import { Differences } from "./words.tsx";
 
 /** The settings of the channel in which something was said. For a thread, those of its channel. */
-export function useChannelSettings(place: ChannelId) {
+export function useChannelSettings(place: ChannelId | undefined) {
   const { data, isLoading } = useChannel(place);
-  return useSettings(isLoading ? undefined : (data?.target ?? `channels/${place.adapter}:${place.channelId}`));
+  return useSettings(
+    isLoading || !place ? undefined : (data?.target ?? `channels/${place.adapter}:${place.channelId}`),
+  );
 }
 
 /** Makes a draft the channel's added instructions, after showing what it replaces. */

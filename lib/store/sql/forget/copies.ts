@@ -124,7 +124,7 @@ declare
   is_shared boolean := exists (
     select from threadline.messages where conversation_id = conversation.id and turn_id = t.id and role = 'user' and not hidden);
 begin
-  update threadline.turns set trace = strike(trace, null), is_forgotten = true where id = t.id;
+  update threadline.turns set trace = strike(trace, null), prompt = null, is_forgotten = true where id = t.id;
   update threadline.ratings set comment = null where turn_id = t.id;
   perform strike_run(run, conversation, null), blank_checkpoint(t.id);
   update threadline.messages set
@@ -162,6 +162,7 @@ declare
   is_own boolean;
 begin
   if since is null then return '{}'; end if;
+  delete from threadline.prompt_texts where conversation_id = conversation.id and turn_id >= since;
   update threadline.turns set is_stopped = true where id = any (stopped);
   if lane.turn_id = any (stopped) then perform stop_turn(lane); end if;
   seen := seen || array(

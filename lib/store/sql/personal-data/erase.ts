@@ -18,6 +18,7 @@ const PLANS: Record<string, Phase[]> = {
       "schedules",
       "entries",
       "notes",
+      "prompts",
       "account",
       "drop",
     ] as const),

@@ -5,6 +5,7 @@ import type { ExportCursor, ExportRecord } from "../../records.ts";
 import type { EntryBody } from "../../web-records.ts";
 import { type Input, messageRow, type Result } from "../calls.ts";
 import { fields, json, object, without } from "../json.ts";
+import { PAST_SUMMARY } from "../prompts.ts";
 import { inScope, ofRun, scan } from "./scan.ts";
 
 const r = { ...messageRow("r."), body: fields<EntryBody>("r.body") };
@@ -66,12 +67,19 @@ const messages = scan({
         )}
       end loop;
       ${add("'tool_call'", `created_at, conversation_id, id, ${detail.toolName}, detail`, `from threadline.tool_calls where ${ofRun("t.reference")}`)}
+      ${add("'prompt'", "used_at, conversation_id, t.reference, text, null", "from threadline.prompt_texts where id = t.conversation_id || '/own/' || t.id")}
       ${add("'artifact'", "created_at, conversation_id, id, name, jsonb_build_object('mimeType', mime_type)", `from threadline.artifacts where ${ofRun("t.reference")}`)}
     end loop;
     if r.role = 'user' and r.conversation_id <> last_conversation then
       last_conversation := r.conversation_id;
       select * into c from threadline.conversations where id = r.conversation_id;
       ${add("'summary'", "null, c.id, c.id, c.summary, null", "where c.is_dm and c.summary is not null")}
+      ${add(
+        "'summary'",
+        "used_at, c.id, id, text, null",
+        `from threadline.prompt_texts where c.is_dm and conversation_id = c.id and id = c.id || '${PAST_SUMMARY}' || turn_id
+          and text is distinct from c.summary`,
+      )}
       ${add(
         "'fact'",
         FACT,

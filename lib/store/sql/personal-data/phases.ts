@@ -103,6 +103,9 @@ export const PHASES = {
     table: "turns",
     key: { id: "bigint" },
     each: `
+    if ${inScope("r.conversation_id")} and strpos(r.prompt::text, person) > 0 then
+      update threadline.turns set prompt = redact(prompt, who_in(who, conversation_id)) where id = r.id;
+    end if;
     if not ${inScope("r.conversation_id")} then null;
     elsif (r.continues is not null or r.checkpoint is not null)
       and is_marked(job.id, 'run', coalesce(r.continues, ${r.checkpoint.run.id})) then
@@ -137,6 +140,7 @@ export const PHASES = {
     select job.id, 'drop', id from (select id from threadline.conversations union select key from threadline.web_channels) known
     where starts_with(id, workspace || '/') on conflict do nothing;
     delete from threadline.early_events where starts_with(key, workspace || '/');
+    delete from threadline.prompt_texts where starts_with(id, workspace || '/');
     delete from threadline.web_invites where workspace_key = workspace;
     for r in delete from threadline.web_members where workspace_key = workspace returning user_id loop
       delete from threadline.web_sessions where scope || '/' = in_scope and user_id = r.user_id
@@ -255,6 +259,17 @@ export const PHASES = {
     update threadline.web_preferences set draft = redact(draft, who_in(who, channel_key))
     where ${inScope("channel_key")} and draft::text ~ by_name;`,
 
+  /** A turn that was under way has stored its own since the person's messages went. */
+  prompts: scan({
+    table: "prompt_texts",
+    key: { id: "text" },
+    each: `
+    if ${inScope("r.id")} and (r.text ~ (who_in(who, r.id)->>'copy') or (is_marked(job.id, 'touched', r.conversation_id)
+      and exists (select from threadline.turns where id = r.turn_id and finished_at > job.created_at))) then
+      delete from threadline.prompt_texts where id = r.id;
+    end if;`,
+  }),
+
   /** Each mark goes with its conversation, so the cursor only says that there is more. */
   drop: `
     <<conversations>>
@@ -279,6 +294,8 @@ export const PHASES = {
       emptied := emptied || r.value;
       exit when clock_timestamp() > deadline;
     end loop;
+    delete from threadline.prompt_texts where cardinality(emptied) > 0 and conversation_id is null
+      and regexp_replace(id, '/setup/[^/]*$', '') in (select audience from threadline.conversations where id = any (emptied) and is_dm);
     perform drop_conversations(emptied);
     delete from threadline.erasure_marks where erasure_id = job.id and kind = 'drop' and value = any (emptied);
     cursor := case when exists ${marked("drop")} then '[]' end;`,

@@ -55,6 +55,7 @@ begin
       `${own("channel_key")} and created_at < greatest(kept_from, case when not is_sent then ${daysAgo(KEEP_UNSENT_DAYS)} end)`,
     ),
   )} ${orMore}
+  ${purge("prompt_texts", `${own("id")} and used_at < greatest(details_until, kept_from) - interval '1 day'`)}
   if details_until is not null then
     ${purge("tool_calls", `created_at < details_until and ${own("conversation_id")} and not ${isWaiting("split_part(old.id, '-', 1)")}`)}
     update threadline.requests set input = null where ${some(

@@ -33,14 +33,15 @@ language sql as $$
   select * from threadline.lanes where id = (select lane_id from threadline.conversations where id = conversation) for update
 $$`;
 
-/** Drops a summary that covers the turn, and voids one that is being written. */
+/** Drops the summaries and other prompt texts that cover the turn, and voids a summary that is being written. */
 const voidSummary = `
 create function void_summary(conversation text, turn bigint) returns void
 language sql as $$
   update threadline.conversations set summary_version = summary_version + 1,
     summary = case when turn <= summary_up_to then null else summary end,
     summary_up_to = case when turn <= summary_up_to then null else summary_up_to end
-  where id = conversation
+  where id = conversation;
+  delete from threadline.prompt_texts where conversation_id = conversation and turn_id >= turn
 $$`;
 
 /** With the lane's row locked: deletes a message. Its bare key stays for a while, so that a redelivery is still a duplicate. */
@@ -99,7 +100,7 @@ begin
   perform mark(job, 'run', t.reference);
   perform mark(job, 'shown', shown #>> '{}') from jsonb_path_query(t.shown_ids, '$[*]') shown;
   perform bury(job, key) from threadline.messages where conversation_id = conversation and turn_id = turn and role <> 'context';
-  update threadline.turns set trace = null, checkpoint = null, amendments = null, shown_ids = null where id = turn;
+  update threadline.turns set trace = null, prompt = null, checkpoint = null, amendments = null, shown_ids = null where id = turn;
   -- A comment may repeat the question or the answer.
   update threadline.ratings set comment = null where turn_id = turn and comment is not null;
 
