@@ -11,6 +11,8 @@ export interface Script {
   toolCalls?: { name: string; input: unknown }[];
   /** As OpenAI spells it: "stop", "length", "content_filter" or "tool_calls". */
   finishReason?: string;
+  /** What it reports. Default: 10. */
+  inputTokens?: number;
   status?: number;
   errorMessage?: string;
   headers?: Record<string, string>;
@@ -29,6 +31,8 @@ export interface ModelCall {
   prompt: string;
   /** The response has neither ended nor been abandoned. */
   open: boolean;
+  /** What it reported, if it got that far. */
+  usage?: { prompt_tokens: number; completion_tokens: number };
 }
 
 export interface FakeModel {
@@ -69,7 +73,7 @@ export function createFakeModel({ origin }: { origin: string }): FakeModel {
         return failure(script.status, script.errorMessage ?? "The fake model failed", script.headers);
       }
       const headers = { "content-type": "text/event-stream", ...script.headers };
-      return new Response(toBody(play(script), call, request), { headers });
+      return new Response(toBody(play(script, call), call, request), { headers });
     },
   };
   return model;
@@ -103,7 +107,7 @@ function deltasOf({
 }
 
 /** Yields the data of each server-sent event. */
-async function* play(script: Script): AsyncGenerator<string> {
+async function* play(script: Script, call: ModelCall): AsyncGenerator<string> {
   const head = { id: `chatcmpl-${randomHex(16)}`, object: "chat.completion.chunk", created: 0, model: "fake" };
   const deltas = deltasOf(script);
   for (let sent = 0; sent <= deltas.length; sent++) {
@@ -125,7 +129,13 @@ async function* play(script: Script): AsyncGenerator<string> {
       });
   }
   const finishReason = script.finishReason ?? (script.toolCalls?.length ? "tool_calls" : "stop");
-  const usage = { prompt_tokens: 10, completion_tokens: deltas.length, total_tokens: 10 + deltas.length };
+  const { inputTokens = 10 } = script;
+  const usage = {
+    prompt_tokens: inputTokens,
+    completion_tokens: deltas.length,
+    total_tokens: inputTokens + deltas.length,
+  };
+  call.usage = usage;
   yield JSON.stringify({ ...head, choices: [{ index: 0, delta: {}, finish_reason: finishReason }], usage });
   yield "[DONE]";
 }

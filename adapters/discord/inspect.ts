@@ -8,13 +8,14 @@ import { CODES, NO_GUILD } from "./protocol.ts";
 const WITHHELD =
   "Discord gives the bot none of its text. Unless it is only a sticker, switch on Message Content Intent under Bot in the Developer Portal.";
 
+const isTokenRefused = (error: unknown) => codeOf(error) === 0 || codeOf(error) === 401;
+
 function whyUnread(error: unknown): string {
   const code = codeOf(error);
   if (!isLasting(error)) return "Discord did not answer when asked for the message. Try again in a moment.";
   if (code === CODES.UnknownMessage) return "The message was deleted, or never existed in that channel.";
   if (code === CODES.UnknownChannel) return "Its channel or thread was deleted, or never existed.";
-  if (code === 0 || code === 401)
-    return "Discord refuses DISCORD_BOT_TOKEN. Reset it under Bot in the Developer Portal.";
+  if (isTokenRefused(error)) return "Discord refuses DISCORD_BOT_TOKEN. Reset it under Bot in the Developer Portal.";
   return "The bot has no access to that channel. Add it to the server, and give it View Channel and Read Message History there.";
 }
 
@@ -44,6 +45,6 @@ export async function inspect(services: Services, linked: Omit<Inspection, "mess
     const isWithheld = (message.kind === "subscribed" || message.isAutomatic) && isEmpty(event);
     return isWithheld ? { ...found, why: WITHHELD } : { ...found, message };
   } catch (error) {
-    return { ...linked, why: whyUnread(error) };
+    return { ...linked, why: whyUnread(error), isUnread: !isLasting(error) || isTokenRefused(error) };
   }
 }

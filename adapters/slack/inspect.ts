@@ -92,7 +92,7 @@ export async function inspect(link: Link, workspaces: Workspaces): Promise<Inspe
       }
     }
   } catch (error) {
-    why = whyUnread(error);
+    return { ...ids, why: whyUnread(error), isUnread: !isLasting(error) || isDeadToken(error) };
   }
   return { ...ids, why };
 }

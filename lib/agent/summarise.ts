@@ -91,6 +91,7 @@ async function summarise(
           limits: () => ({ silenceMs: agent.timeoutMs }),
         }),
       claim.settings,
+      claim.turn.reference,
     );
     const isWhole = (!step.cutBy || step.cutBy === "length") && step.text.trim() && !callsIn(step.content).length;
     if (!isWhole) throw new Error("The model gave no whole summary");

@@ -50,6 +50,8 @@ export interface Inspection {
   message?: Message | undefined;
   /** Otherwise why it gives nothing, or why it could not be read: a sentence for the operator, with the fix if any. */
   why?: string | undefined;
+  /** The platform could not be asked, so `why` says nothing about the message itself. */
+  isUnread?: boolean;
 }
 
 /** Reads what was written on the platform. */

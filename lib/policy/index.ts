@@ -6,13 +6,14 @@ import type { Env } from "../contract/host.ts";
 import type { Accounts, Payer, Reservation } from "../store/budgets.ts";
 import type { SettingsInForce } from "../store/setting-records.ts";
 import type { Store } from "../store/store.ts";
+import type { StoryEvent } from "../store/timeline.ts";
 import { upTo } from "../support/cache.ts";
 import { estimateTokens } from "../support/text.ts";
 import { type Access, createAccess } from "./access.ts";
 import { MARGIN, OUTPUT_TOKENS } from "./estimate.ts";
 import { Hold } from "./hold.ts";
 import { accountsOf, type Limit, limitsUnder, readLimits } from "./limits.ts";
-import { createMeter, type Meter, type Tariff } from "./meter.ts";
+import { createMeter, type Meter, noting, type Tariff } from "./meter.ts";
 import { boundOf, priceCheck, readPrices } from "./prices.ts";
 
 /** For the tools and the bot's own part of the instructions, until a call has shown their size. */
@@ -44,8 +45,8 @@ export interface Policy extends Tariff {
   budgets(payer: Payer, set?: InForce): Accounts;
   /** What a claim sets aside for a turn's first model call. */
   reservation(payer: Payer): Reservation;
-  /** Pays for model calls that belong to no turn. They do not wait for room. */
-  paying<T>(payer: Payer, work: (meter: Meter) => Promise<T>, set?: InForce): Promise<T>;
+  /** Pays for model calls that no running turn makes. They do not wait for room. A summary's count as `summaryOf`'s. */
+  paying<T>(payer: Payer, work: (meter: Meter) => Promise<T>, set?: InForce, summaryOf?: string): Promise<T>;
   assertPriced: ReturnType<typeof priceCheck>;
 }
 
@@ -90,15 +91,17 @@ export function createPolicy({ id, options, env, platforms, store, ...parts }: P
       const base = dearest(Math.ceil(MARGIN * fixedTokens), outputTokens);
       return { accounts: policy.budgets(payer), base, usdPerToken: dearest(1, 0).usd, maxInputTokens };
     },
-    async paying(payer, work, set) {
+    async paying(payer, work, set, summaryOf) {
       const holder = crypto.randomUUID();
       const accounts = policy.budgets(payer, set);
       const hold = new Hold({ accounts, patienceMs: 0, reserve: (ask) => store.reserveAs(holder, ask) });
+      const calls: StoryEvent[] = [];
       try {
-        return await work(createMeter(hold, policy));
+        return await work(noting(createMeter(hold, policy), calls, summaryOf ? "summary: " : ""));
       } finally {
         // If this fails, the reservation lapses and counts as spent.
-        if (Object.keys(accounts).length) await store.settle(holder, hold.spent).catch(() => {});
+        if (Object.keys(accounts).length || calls.length)
+          await store.settle(holder, hold.spent, { calls, reference: summaryOf }).catch(() => {});
       }
     },
     outputTokensOf,

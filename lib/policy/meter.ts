@@ -1,6 +1,7 @@
 import type { LanguageModelV4Usage } from "@ai-sdk/provider";
 import type { Price } from "../config/policy.ts";
 import type { Amounts } from "../store/budgets.ts";
+import type { StoryEvent } from "../store/timeline.ts";
 import { estimateInput, estimateOutput, MARGIN, type Metered } from "./estimate.ts";
 import { Halt, type Hold, mustWait, NOTHING, plus } from "./hold.ts";
 import { boundOf, costOf, type PriceOf } from "./prices.ts";
@@ -130,3 +131,19 @@ export function createMeter(hold: Hold, { priceOf, noteFixedTokens, outputTokens
     },
   };
 }
+
+/** Adds each call that is charged to `calls`, for work that has no turn's timeline to do so. */
+export const noting = (meter: Meter, calls: StoryEvent[], prefix: string): Meter => ({
+  async open(model, ...rest) {
+    const call = await meter.open(model, ...rest);
+    const at = Date.now();
+    return {
+      ...call,
+      close(...args) {
+        const charge = call.close(...args);
+        calls.push({ kind: "model", name: prefix + model.modelId, at, ms: Date.now() - at, ...charge });
+        return charge;
+      },
+    };
+  },
+});

@@ -118,9 +118,9 @@ export class Delivery {
     if (!this.#refusal) this.#typing.show(status, afterGrace);
   }
 
-  /** Makes a message of an earlier turn the first of this post, so that setting the post edits it. */
-  adopt(key: string, id: string): void {
-    if (!this.#posts.has(key)) this.#add({ key, shownIds: [id], delivered: true, isAdopted: true });
+  /** Makes messages of an earlier turn the first of this post, so that setting the post edits them. */
+  adopt(key: string, ...shownIds: string[]): void {
+    if (!this.#posts.has(key)) this.#add({ key, shownIds, delivered: true, isAdopted: true });
   }
 
   firstIdOf = (key: string): string | undefined => this.#posts.get(key)?.shown[0]?.id;
@@ -159,6 +159,12 @@ export class Delivery {
 
   get shownIds(): string[] {
     return this.#all.flatMap((post) => post.shown.map(({ id }) => id));
+  }
+
+  /** The messages that show the answer as text, or as much of it as the platform has taken. */
+  get answerIds(): string[] {
+    const posts = this.#all.filter(({ content }) => content.isAnswer && !content.reply);
+    return posts.flatMap((post) => post.shown.map(({ id }) => id));
   }
 
   save(): SavedDelivery {

@@ -1,6 +1,7 @@
 import { and, desc, gt, inArray, lte, sql } from "drizzle-orm";
 import { type Database, rethrow } from "./postgres/index.ts";
 import { budgets, holds } from "./tables/policy.ts";
+import type { StoryEvent } from "./timeline.ts";
 
 /** Whose limits a message counts against. Each begins with its adapter's name and a colon. */
 export interface Payer {
@@ -114,4 +115,10 @@ export async function pruneBudgets(db: Database, bot: string): Promise<void> {
     .delete(holds)
     .where(and(startsWith(holds.key, `${bot}/`), lte(holds.lapsesAt, sql`now() - interval '31 days'`)))
     .catch(rethrow);
+}
+
+/** The model calls of work outside a turn, and the turn that has ended and is to bear them, if one is. */
+export interface Settlement {
+  calls?: StoryEvent[];
+  reference?: string | undefined;
 }

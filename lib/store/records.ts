@@ -29,7 +29,7 @@ export interface Redo {
   /** The platform's ids of the messages whose words it repeats. */
   ids: string[];
   /** For a resend: the turn that wrote the answer, and the messages that show a part of it, which are completed. */
-  answerOf?: string;
+  answerOf?: string | undefined;
   partIds?: string[] | undefined;
 }
 
@@ -286,7 +286,13 @@ export interface RequestRecord {
   kind: RequestKind;
   status: RequestStatus;
   requester: string;
+  requesterName?: string | undefined;
   decidedBy: string | undefined;
+  decidedByName?: string | undefined;
+  decidedAt?: number | undefined;
+  /** It is stored in `input`, which deletion, erasure and retention already look after. */
+  answer?: string | undefined;
+  result?: "succeeded" | "failed" | "unknown" | "not_run" | undefined;
   askedAt: number;
   expiresAt: number;
   toolName: string;
@@ -331,6 +337,8 @@ export interface Ending {
   timeline?: SavedTimeline;
   /** A whole answer that the platform did not show. */
   unseenAnswer?: string | undefined;
+  /** The messages that show some of it. */
+  partIds?: string[] | undefined;
   sideEffects?: string[] | undefined;
   /** The person who wrote its messages, and so has joined the conversation. */
   speaker?: string | undefined;

@@ -3,8 +3,10 @@ import type { Upload } from "../contract/files.ts";
 import type { ToolCallDetail } from "../contract/reply.ts";
 import { fromBase64, toBase64 } from "../support/bytes.ts";
 import { wellFormed } from "../support/text.ts";
+import { callFunction } from "./call.ts";
 import { wholeCheckpoint } from "./checkpoints.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
+import { decisionOf, type Request } from "./run.ts";
 import { checkpointIn } from "./sql/calls.ts";
 import { artifacts, conversations, messages, runs, toolCalls, turns } from "./tables/core.ts";
 
@@ -32,6 +34,8 @@ export function createRecords(db: Database, bot: string) {
       const isIt = and(eq(runs.id, wellFormed(id)), eq(runs.conversationId, conversationId));
       return (await db.select({ state: runs.state }).from(runs).where(isIt).catch(rethrow))[0]?.state;
     },
+
+    noteDecision: (request: Request) => callFunction(db, "note_decision", decisionOf(request)),
 
     async saveCall(conversationId: string, { id, ...rest }: ToolCallDetail): Promise<void> {
       await db

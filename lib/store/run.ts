@@ -33,6 +33,7 @@ export interface Request {
   /** The input as the tool will get it, after its schema has dropped and filled in fields. */
   input?: unknown;
   decidedBy?: Author;
+  decidedAt?: number;
   answer?: string | undefined;
   /** The platform message that shows it. */
   cardId?: string | undefined;
@@ -184,6 +185,14 @@ export const requestsOf = ({ steps }: { steps: ToolStep[] }): Asking[] =>
 
 export const openRequestsOf = (run: { steps: ToolStep[] }): Asking[] =>
   requestsOf(run).filter(({ request }) => request.status === "open");
+
+/** What the audit record says of how a request was settled. */
+export const decisionOf = ({ id, kind, status, decidedBy, decidedAt, answer }: Request) => ({
+  ...{ id, status, decidedAt },
+  answer: kind === "question" ? answer : undefined,
+  decidedBy: decidedBy?.userId,
+  decidedByName: decidedBy?.name,
+});
 
 /** The tools that were started and never reported back. */
 export const toolsInDoubt = ({ steps }: { steps: ToolStep[] }): string[] =>

@@ -2,7 +2,7 @@ import { and, desc, eq, exists, inArray, isNotNull, isNull, sql } from "drizzle-
 import type { Followed } from "../contract/listener.ts";
 import type { Place } from "../contract/message.ts";
 import { wellFormed } from "../support/text.ts";
-import type { Accounts, Admission, Amounts, Ask, Reserved } from "./budgets.ts";
+import type { Accounts, Admission, Amounts, Ask, Reserved, Settlement } from "./budgets.ts";
 import { prepareCall } from "./call.ts";
 import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
@@ -100,7 +100,7 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     /** For work outside a turn, which calls `settle` when it is done. */
     reserveAs: (holder: string, ask: Ask) => calls.reserve({ holder, ...ask }) as Promise<Reserved>,
 
-    settle: (holder: string, spent: Amounts) => calls.settle({ holder, spent }),
+    settle: (holder: string, spent: Amounts, rest: Settlement = {}) => calls.settle({ bot, holder, spent, ...rest }),
 
     /** Null when the lane has another owner. */
     admit: (

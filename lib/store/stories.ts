@@ -1,15 +1,17 @@
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { type StoredPost, wholeCheckpoint } from "./checkpoints.ts";
 import { millis } from "./console/shared.ts";
+import { BLIND_TAKEOVER_MS } from "./coordinator.ts";
 import { type Database, encode, rethrow } from "./postgres/index.ts";
 import type { IncomingMessage, StoredMessage } from "./records.ts";
 import { checkpointIn, messageRow } from "./sql/calls.ts";
 import { has, json, object, without } from "./sql/json.ts";
-import { conversations, lanes, messages, turns } from "./tables/core.ts";
-import type { SavedTimeline, StoryEvent } from "./timeline.ts";
+import { conversations, lanes, messages, searchEntries, turns } from "./tables/core.ts";
+import type { SavedTimeline, StoryEvent, TurnStatus } from "./timeline.ts";
 
 const MAX_TURNS = 200;
 const MAX_WORKSPACES = 10;
+const LATER_MESSAGES = 500;
 
 export type Question = IncomingMessage &
   Omit<StoredMessage, keyof IncomingMessage | "opens"> & { storedAt: number; turnId: number | null };
@@ -31,13 +33,17 @@ const continued = sql<
   string | null
 >`coalesce(turns.continues, nullif(${sql.raw(`${checkpoint.run.id}`)}, turns.reference))`;
 
-/** The reads behind "why no answer?". */
+/** The queries behind "why no answer?". */
 export function createStories(db: Database, bot: string) {
   const lane = {
     fence: lanes.fence,
     stampedAt: millis<number | null>(lanes.stampedAt),
     wakeAt: millis<number | null>(lanes.wakeAt),
     now: millis(sql`now()`),
+    /** How many of the bot's turns are being worked on. It is counted only for a lane that is due and has no owner. */
+    othersAtWork: sql<number>`case when ${lanes.stampedAt} is null and ${lanes.wakeAt} <= now() then (
+      select count(*)::int from threadline.lanes other where other.bot = ${bot} and other.wake_at is not null
+        and other.stamped_at > now() - ${`${BLIND_TAKEOVER_MS} milliseconds`}::interval) else 0 end`,
   };
 
   const turnsWhere = (condition: SQL | undefined) =>
@@ -50,14 +56,19 @@ export function createStories(db: Database, bot: string) {
         workspaceId: conversations.workspaceId,
         channelId: conversations.channelId,
         isDM: conversations.isDM,
-        status: turns.status,
+        audience: conversations.audience,
+        // What was resent answers its question, though it is not counted twice.
+        status: sql<Exclude<TurnStatus, "resent">>`replace(${turns.status}, 'resent', 'answered')`,
+        dealtWithBy: turns.dealtWithBy,
+        resumeAt: millis<number | null>(turns.resumeAt),
+        holdsLane: sql<boolean>`${lanes.turnId} is not distinct from ${turns.id}`,
         reason: turns.reason,
         attempts: turns.attempts,
         agent: sql<string | null>`coalesce(${turns.trace}->>'agent', ${sql.raw(`${checkpoint.run.agent}`)})`,
         continues: continued,
         sideEffects: sql<string[] | null>`${turns.sideEffects}`,
         events: sql<StoryEvent[] | null>`${turns.events}`,
-        checkpoint: wholeCheckpoint<{ timeline?: SavedTimeline }>(),
+        checkpoint: wholeCheckpoint<{ timeline?: SavedTimeline; outcome?: object; waiting?: { cause?: string } }>(),
         inputTokens: turns.inputTokens,
         outputTokens: turns.outputTokens,
         cachedTokens: turns.cachedTokens,
@@ -67,6 +78,7 @@ export function createStories(db: Database, bot: string) {
         finishedAt: millis<number | null>(turns.finishedAt),
         answer: messages.text,
         isAnswerUnseen: messages.hidden,
+        partIds: sql<string[] | null>`${sql.raw(json(messageRow("messages.").details.partIds))}`,
         questions: sql<Question[]>`(
           select coalesce(jsonb_agg(${QUESTION} order by m.position), '[]') from threadline.messages m
           where m.conversation_id = ${turns.conversationId} and m.turn_id = ${turns.id} and m.role = 'user')`,
@@ -128,6 +140,28 @@ export function createStories(db: Database, bot: string) {
     /** What the operator has asked for about a turn, oldest first. */
     redos: (reference: string) =>
       questionsWhere(sql`${sql.raw(`${has(m.details.redo)} and ${m.details.redo.of}`)} = ${reference}`),
+
+    /** What the person has asked in that channel since, and had answered. It looks only so far. */
+    answeredSince(first: { id: number; audience: string; startedAt: number }, userId: string) {
+      const since = sql`(
+        select key from ${searchEntries} where audience = ${first.audience} and at >= to_timestamp(${first.startedAt}::float8 / 1000)
+        order by at limit ${LATER_MESSAGES}) since join threadline.messages m using (key)`;
+      const text = sql<string>`coalesce(${sql.raw(`${m.details.bareText}`)}, m.text)`;
+      const isTheirs = sql`m.role = 'user' and ${sql.raw(`${m.author.userId} = `)}${userId} and not ${sql.raw(has(m.details.redo))}`;
+      return db
+        .select({ reference: turns.reference, conversationId: turns.conversationId, text })
+        .from(since)
+        .innerJoin(turns, sql`${turns.id} = m.turn_id`)
+        .where(and(isTheirs, eq(turns.status, "answered"), sql`${turns.id} > ${first.id}`))
+        .orderBy(sql`${turns.id} + 0`)
+        .catch(rethrow);
+    },
+
+    /** Takes these off the list of failures. */
+    async markDealtWith(ids: number[], by: string): Promise<void> {
+      const isOpen = and(inArray(turns.id, ids), isNull(turns.dealtWithBy));
+      await db.update(turns).set({ dealtWithBy: by }).where(isOpen).catch(rethrow);
+    },
 
     /** It reads all conversations, so it is only for when the platform cannot say. */
     async workspacesOf(adapter: string, channelId: string): Promise<string[]> {

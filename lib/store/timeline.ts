@@ -18,8 +18,13 @@ export interface StoryEvent {
   omitted?: number | undefined;
 }
 
-export type TurnStatus =
-  "running" | "answered" | "waiting" | "skipped" | "stopped" | "refused" | "failed" | "undeliverable";
+/** The last two are no answers: an operator's resend, and a reaction or a click that no agent took up. */
+export const TURN_STATUSES = [
+  ...(["running", "answered", "waiting", "skipped", "stopped", "refused", "failed", "undeliverable"] as const),
+  ...(["resent", "handled"] as const),
+] as const;
+
+export type TurnStatus = (typeof TURN_STATUSES)[number];
 
 /** What a turn did, over all its attempts. It is stored with each checkpoint and with the turn's end. */
 export interface SavedTimeline {

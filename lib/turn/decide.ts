@@ -2,7 +2,6 @@ import type { ActionHandler, Handler } from "../config/options.ts";
 import { handlerFor, type Settings } from "../config/settings.ts";
 import type { Action } from "../contract/message.ts";
 import { BOT_LIMIT, STOPPED, WHY } from "../reply/notices.ts";
-import type { StoredMessage } from "../store/records.ts";
 import type { Run } from "../store/run.ts";
 import { LAST_ATTEMPT } from "./capacity.ts";
 import type { Turn } from "./claim.ts";
@@ -31,9 +30,10 @@ export type Plan =
 const end = (outcome: Outcome): Plan => ({ kind: "end", outcome });
 
 /** A text that is shown as it is, such as a reminder. */
-function posted({ proactive, author, isDM }: StoredMessage, text: string): Outcome {
+function posted({ question: { proactive, author, isDM, redo }, delivery }: Turn, text: string): Outcome {
+  if (redo?.partIds?.length) delivery.adopt("post", ...redo.partIds);
   const isReminder = proactive?.scheduleId && !author.isBot && !isDM;
-  const post = { text, ping: isReminder ? { user: author.userId } : undefined };
+  const post = { text, ping: isReminder ? { user: author.userId } : undefined, isAnswer: Boolean(redo?.answerOf) };
   return { status: "answered", answer: text, hideQuestion: true, posts: { post } };
 }
 
@@ -75,7 +75,7 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
     );
   if (run?.paused && run.id !== reference) return { kind: "resume", run };
   if (proactive?.opensThread) return { kind: "open-thread" };
-  if (proactive?.post !== undefined) return end(posted(question, proactive.post));
+  if (proactive?.post !== undefined) return end(posted(turn, proactive.post));
 
   const refusal = await screenTurn(parts, turn);
   if (refusal) return end(refusal);

@@ -3,8 +3,8 @@ import { isText } from "../contract/message.ts";
 import { Postponed, type Undeliverable } from "../reply/delivery.ts";
 import { WHY } from "../reply/notices.ts";
 import { cardKey } from "../reply/view/cards.ts";
-import type { Claim, Ending, RunEnding } from "../store/records.ts";
-import { requestsOf, toolsInDoubt, toolsThatRan } from "../store/run.ts";
+import type { Claim, Ending, RequestRecord, RunEnding } from "../store/records.ts";
+import { type Asking, decisionOf, hasFailed, requestsOf, toolsInDoubt, toolsThatRan } from "../store/run.ts";
 import type { SavedTimeline } from "../store/timeline.ts";
 import { labelOf } from "../support/label.ts";
 import type { Checkpoint } from "./checkpoint.ts";
@@ -32,6 +32,17 @@ export function aftermath({ outcome, run }: Partial<Checkpoint>, isShown: boolea
   };
 }
 
+/** What became of an approved call, if that is settled. */
+function resultOf({ call, request }: Asking, { timeline }: Turn, isWaiting: boolean): RequestRecord["result"] {
+  if (request.status !== "approved") return undefined;
+  if (call.isRefused) return "not_run";
+  if (call.output) return call.isUnknown ? "unknown" : hasFailed(call) ? "failed" : "succeeded";
+  if (isWaiting) return undefined;
+  // A read-only call is not marked as started.
+  const wasBegun = timeline.saved.events.some(({ kind, name }) => kind === "tool" && name === call.toolName);
+  return call.started || wasBegun ? "unknown" : "not_run";
+}
+
 /** What the end of a turn stores about its run: the audit records, and the run itself if it still waits. */
 function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnding | undefined {
   const { journal, delivery, question } = turn;
@@ -44,16 +55,17 @@ function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnd
   return {
     id: run.id,
     state: isWaiting ? { ...run, paused: { ...run.paused, shownSteps: run.steps.length } } : undefined,
-    requests: requests.map(({ request, call: { toolName, input, job } }) => ({
-      id: request.id,
+    requests: requests.map(({ request, call }) => ({
+      ...decisionOf(request),
+      result: resultOf({ call, request }, turn, isWaiting),
       kind: request.kind,
       status: request.status === "open" && !isWaiting ? "cancelled" : request.status,
       requester: run.requester.userId,
-      decidedBy: request.decidedBy?.userId,
-      askedAt: request === job ? job.askedAt : request.expiresAt - requestTtlMs,
+      requesterName: turn.people.named(run.requester).name,
+      askedAt: request === call.job ? call.job.askedAt : request.expiresAt - requestTtlMs,
       expiresAt: request.expiresAt,
-      toolName,
-      input: request.input ?? input,
+      toolName: call.toolName,
+      input: request.input ?? call.input,
     })),
     expiry: {
       ...{ workspaceId, channelId, threadId, isDM, position },
@@ -94,7 +106,15 @@ export function endingOf(turn: Turn, failure: Unshown | undefined, requestTtlMs:
     spend,
     run: runEnding(turn, isShown && outcome?.status === "waiting", requestTtlMs),
     shownIds: delivery.shownIds,
+    partIds: isShown ? undefined : delivery.answerIds,
   };
+}
+
+/** Only what answers a question counts as an answer. */
+function statusOf(first: Claim["messages"][0], { status, answer, trace }: Ending): Ending["status"] {
+  if (status !== "answered") return status;
+  if (first.redo?.action === "resend") return "resent";
+  return isText(first) || answer || trace ? status : "handled";
 }
 
 /** What the ending means for the conversation and its messages. */
@@ -105,6 +125,7 @@ export function withEffects(claim: Claim, ending: Ending): Ending {
   return {
     ...ending,
     changes: { ...attentionAfter(claim, ending), ...ending.changes },
+    status: statusOf(first, ending),
     hideQuestion: ending.hideQuestion || !hasJoined,
     hidesCorrections: ending.hideQuestion || ending.status === "refused",
     speaker: hasJoined && !first.author.isBot ? first.author.userId : undefined,

@@ -49,7 +49,7 @@ export function putOff(parts: PutOffParts, turn: Turn, error: unknown): Outcome 
   const { ageMs, sinceAgeMs, waitedMs, leftMs } = timesOf(parts, turn, busy);
   if (leftMs <= busy.retryAfterMs) return undefined;
 
-  journal.noteWaiting({ sinceAgeMs, limit: busy.limit });
+  journal.noteWaiting({ sinceAgeMs, cause: busy.code, limit: busy.limit });
   // A quarter of the wait so far, so that a long outage is not hammered and a short one ends soon.
   const backoffMs = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, waitedMs / 4));
   const ms = Math.ceil(Math.min(leftMs, Math.max(busy.retryAfterMs, backoffMs) + (Math.random() * backoffMs) / 2));

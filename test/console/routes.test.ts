@@ -74,7 +74,9 @@ test("an approval moves from the open list to the audit log, and links to its tu
 
 test("an export is itself an operator's action", async ({ start }) => {
   const world = await start(withConsole());
-  expect(await (await callAdmin(world, "console/decisions/export")).text()).toMatch(/^decided_at,.*,input\r\n$/);
+  expect(await (await callAdmin(world, "console/decisions/export")).text()).toMatch(
+    /^decided_at,.*,input,.*,result\r\n$/,
+  );
   expect((await view(world, "actions")).rows).toMatchObject([{ path: "/console/decisions/export", status: 200 }]);
 });
 

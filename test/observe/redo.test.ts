@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
-import { AS_APPROVER, calls, openCards, recorded } from "../support/tools.ts";
+import { AS_APPROVER, calls, openCards, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 import { FORBIDDEN, operated } from "./support.ts";
 
@@ -9,6 +9,11 @@ const ANSWER = "This is the fake model's answer.";
 const rowsHolding = (world, table, text) =>
   world.rows(sql`select from ${sql.raw(`threadline.${table}`)} r
     where conversation_id like ${`${world.id}/%`} and r::text ilike ${`%${text}%`}`);
+
+const failures = async (world) =>
+  (await world.admin("GET", "/console/turns?status=failed,undeliverable&open=true")).body.rows.map(
+    (row) => row.reference,
+  );
 
 describe.concurrent.each(PLATFORMS)("%s", (name) => {
   async function failed(start, { action = "mention", ...options } = {}) {
@@ -33,8 +38,10 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(world.lastPrompt()).not.toContain("unseen");
     expect(await rowsHolding(world, "search_entries", "unseen")).toEqual([]);
 
+    expect(await failures(world)).toEqual([reference]);
     expect(await world.redo("resend", reference)).toMatchObject({ status: 202, body: { isRepeat: false } });
     expect(world.texts(sent)).toEqual([ANSWER, text]);
+    expect(await failures(world)).toEqual([]);
     expect(world.model.calls).toHaveLength(2);
     expect(await world.why(reference)).toMatchObject({
       outcome: "answered",
@@ -43,6 +50,41 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
         { cause: "resend", inputTokens: 0 },
       ],
     });
+  });
+
+  test("after a delivery that broke off, a resend completes what is there", async ({ start }) => {
+    const world = await operated(start);
+    const text = words(name === "slack" ? 1600 : 400);
+    world.model.script = { text, chunkChars: text.length };
+    const sent = world[name].mention("At length");
+    world[name].disturb(() => (world.texts(sent).length ? FORBIDDEN[name] : undefined));
+    await world.ask(sent);
+    world[name].disturb();
+    const [part] = world[name].botMessages(sent);
+    const reference = await world.lastReference();
+    expect((await world.why(reference)).summary).toContain("has the start of the answer, in one message");
+
+    expect((await world.redo("resend", reference)).body.summary).toContain("The rest of");
+    const shown = world[name].botMessages(sent);
+    expect(world.texts(sent).join(" ").split(/\s+/)).toEqual(text.split(" "));
+    expect(shown[0]).toMatchObject({ id: part.id, streaming: false });
+
+    await world.send(
+      name === "slack" ? world.slack.rate(shown.at(-1), "good") : world.discord.react(shown.at(-1), "👍"),
+    );
+    expect((await world.admin("GET", "/console/ratings")).body.rows).toMatchObject([{ reference }]);
+  });
+
+  test("a question that was asked again and answered is not run again unforced", async ({ start }) => {
+    const { world, sent, reference } = await failed(start);
+    await world.ask(world[name].mention("Which tangerine?", { user: STRANGER[name] }));
+    expect((await world.why(reference)).turns[0].received).toBeUndefined();
+    await world.ask(world[name].mention("which  tangerine?"));
+    const receivedFrom = await world.lastReference();
+    expect((await world.why(reference)).summary).toContain(`asked the same again, and turn ${receivedFrom}`);
+    expect(await world.redo("rerun", reference)).toMatchObject({ status: 409, body: { receivedFrom } });
+    expect([world.texts(sent).length, await failures(world)]).toEqual([1, []]);
+    expect((await world.redo("rerun", reference, "?force=true")).status).toBe(202);
   });
 
   test("no tool begins once the reply is known to be undeliverable", async ({ start }) => {
@@ -69,7 +111,11 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(world.texts(sent)).toEqual([ANSWER, ANSWER]);
 
     await world.age();
-    await world.redo("resend", reference);
+    expect(await world.redo("resend", reference)).toMatchObject({
+      status: 409,
+      body: { error: expect.stringContaining("has the whole answer") },
+    });
+    await world.redo("resend", reference, "?force=true");
     expect(world.texts(sent)).toEqual([ANSWER, ANSWER, ANSWER]);
     expect(world.model.calls).toHaveLength(1);
   });
@@ -96,6 +142,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await Promise.all([world.redo("rerun", reference), world.redo("rerun", reference)]);
     expect(world.texts(sent)).toEqual([expect.stringContaining(reference), ANSWER]);
     expect(world.lastPrompt().match(/Which tangerine/g)).toHaveLength(1);
+    expect(await failures(world)).toEqual([]);
     expect(await world.why(reference)).toMatchObject({ outcome: "answered", turns: [{}, { cause: "rerun" }] });
 
     await world.age();
@@ -186,4 +233,22 @@ test("messages that shared a failed turn are run again as one", async ({ start }
   await world.redo("rerun", await world.lastReference());
   expect(await world.statuses()).toEqual(["answered", "failed", "answered"]);
   expect(world.model.calls.at(-1).body.messages.at(-1).content).toContain("Two\nThree");
+});
+
+test("a rerun that is refused says so, and stays a failure until it is dismissed", async ({ start }) => {
+  const world = await operated(start);
+  world.model.script = { status: 401 };
+  await world.ask(world.slack.dm("Hi"));
+  const reference = await world.lastReference();
+  await world.admin("PUT", "/pauses/turns");
+  expect((await world.redo("rerun", reference)).body.summary).toBe("The message is refused. The bot is paused.");
+  expect((await world.why(reference)).outcome).toBe("refused");
+  expect(await failures(world)).toEqual([reference]);
+  expect((await world.admin("POST", `/turns/${reference}/dismiss`)).status).toBe(200);
+  expect(await failures(world)).toEqual([]);
+  expect((await world.admin("GET", "/console/actions")).body.rows.map(({ action }) => action)).toEqual([
+    `Mark turn ${reference} as dealt with`,
+    `Run turn ${reference} again`,
+    "Pause the bot",
+  ]);
 });

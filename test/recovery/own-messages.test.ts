@@ -177,8 +177,8 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   /** The first owner's writes arrive as those of an earlier release would where metadata is dropped. */
-  async function beginUnmarked(start) {
-    const world = await start();
+  async function beginUnmarked(start, feedback = false) {
+    const world = await start({ adapter: { feedback } });
     const [fake, sent] = [world[name], world[name].dm("Hi")];
     const { fetch } = fake;
     world.slack.dropMetadata();
@@ -199,6 +199,13 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(world.texts(sent)).toEqual(expected);
   });
 
+  test.runIf(name === "slack")("a fragment is known by its feedback buttons alone", async ({ start }) => {
+    const { world, sent } = await beginUnmarked(start, true);
+    await stall(world, sent);
+    await replace(world);
+    expect(world.texts(sent)).toEqual([ANSWER]);
+  });
+
   test("a whole answer with no mark and no stored id is not posted again", async ({ start }) => {
     const { world, fake, sent } = await beginUnmarked(start);
     world.model.script = { text: ANSWER, chunkMs: 20 };
@@ -212,7 +219,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   test("a message loses its mark once its id is stored, and the model never reads one", async ({ start }) => {
-    const world = await start();
+    const world = await start({ adapter: { feedback: false } });
     const [fake, sent] = [world[name], world[name].dm("Hi")];
     const { script, go } = pausing(ANSWER);
     world.model.script = script;

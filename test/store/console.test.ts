@@ -48,7 +48,7 @@ describe("the overview", () => {
     );
     expect(day.sum).toMatchObject({
       turns: 5,
-      answered: 2,
+      answered: 1,
       failed: 2,
       unpriced: 1,
       inputTokens: 300,

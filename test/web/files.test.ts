@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { expect } from "vitest";
+import { view } from "../console/support.ts";
 import { png } from "../media/support.ts";
 import { test } from "./support.ts";
 
@@ -86,8 +87,12 @@ test("dictation goes through the transcription model, within limits", async ({ o
 
 test("dictation counts against a budget, and stops when that is spent", async ({ open }) => {
   const transcription = { modelId: "ears", doGenerate: async () => ({ text: "Hello", durationInSeconds: 10 }) };
-  const { admin } = await open({ bot: { media: { transcription }, limits: { user: { tokensPerDay: 700 } } } });
+  const world = await open({ bot: { media: { transcription }, limits: { user: { tokensPerDay: 700 } } } });
+  const { admin } = world;
   const headers = { "content-type": "audio/wav" };
   const dictate = () => admin.fetch("POST", `${admin.workspace}/transcriptions`, randomBytes(100_000), { headers });
   expect([(await dictate()).status, (await dictate()).status, (await dictate()).status]).toEqual([200, 200, 429]);
+  const { sum } = await view(world, "overview");
+  expect(sum).toMatchObject({ turns: 0, unpriced: 2, outsideTokens: sum.inputTokens + sum.outputTokens });
+  expect(sum.outsideTokens).toBeGreaterThan(600);
 });

@@ -7,18 +7,31 @@ import { Notice } from "../components/notice.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
 import { useAction, useQuery } from "./data.tsx";
 import { Hidden, placeOf, Status, Time, TurnLink } from "./labels.tsx";
+import { PersonName } from "./names.tsx";
 import { type Column, PagedTable } from "./table.tsx";
 import { Empty, View } from "./view.tsx";
 
+const RESULTS = {
+  succeeded: "It ran",
+  failed: "It ran, and failed",
+  unknown: "It began, and its outcome is not known",
+  not_run: "It never ran",
+};
+
+/** By the name that they had then, if that was known. */
+function Person({ userId, name, of }: { userId: string; name: string | null; of: RequestRow }) {
+  return name ? <bdi title={userId}>{name}</bdi> : <PersonName of={{ ...of, userId }} />;
+}
+
 function Asked({ request }: { request: RequestRow }) {
-  const { kind, toolName, input, isInputCut, requester } = request;
+  const { kind, toolName, input, isInputCut, requester, requesterName, answer, status, result } = request;
   return (
     <>
       <strong className="truncate">
         {kind === "question" ? "A question" : kind === "job" ? `A job of ${toolName}` : toolName}
       </strong>
       <small className="truncate">
-        {placeOf(request)} · for {requester}
+        {placeOf(request)} · for <Person userId={requester} name={requesterName} of={request} />
       </small>
       {input === null && <Hidden of={request} />}
       {input && (
@@ -28,6 +41,12 @@ function Asked({ request }: { request: RequestRow }) {
           </summary>
         </details>
       )}
+      {answer && (
+        <small className="reason">
+          Answer: <bdi>{answer}</bdi>
+        </small>
+      )}
+      {status === "approved" && <small>{result ? RESULTS[result] : "No result is recorded"}</small>}
     </>
   );
 }
@@ -43,9 +62,13 @@ const OPEN: Column<RequestRow>[] = [
 ];
 
 const DECIDED: Column<RequestRow>[] = [
-  { name: "Status", cell: ({ status }) => <Status of={status} /> },
+  {
+    name: "Status",
+    cell: ({ status, result }) =>
+      result === "not_run" ? <Badge tone="warning">Approved, not run</Badge> : <Status of={status} />,
+  },
   ASKED,
-  { name: "By", cell: ({ decidedBy }) => decidedBy },
+  { name: "By", cell: (row) => row.decidedBy && <Person userId={row.decidedBy} name={row.decidedByName} of={row} /> },
   TURN,
   { name: "When", cell: ({ decidedAt }) => decidedAt && <Time at={decidedAt} /> },
 ];
@@ -62,7 +85,7 @@ const ACTIONS: Column<ActionRow>[] = [
         </Badge>
       ),
   },
-  { name: "Action", kind: "main", cell: ({ method, path }) => <code>{`${method} ${path}`}</code> },
+  { name: "Action", kind: "main", cell: ({ action, method, path }) => <bdi title={`${method} ${path}`}>{action}</bdi> },
   { name: "When", cell: ({ at }) => <Time at={at} /> },
 ];
 

@@ -11,6 +11,7 @@ import { Chart, type ChartSpec } from "./chart.tsx";
 import { Loaded, useAction, useAdmin, useQuery, withQuery } from "./data.tsx";
 import { compact, count, percent } from "./format.ts";
 import { Hidden, placeOf, Time } from "./labels.tsx";
+import { PersonName } from "./names.tsx";
 import { useRange } from "./range.tsx";
 import { type Column, PagedTable, Table } from "./table.tsx";
 import { Empty, Panel, View } from "./view.tsx";
@@ -48,7 +49,7 @@ const Comment = ({ comment }: RatingRow) =>
   );
 
 function Rated({ rating }: { rating: RatingRow }) {
-  const { reference, question, answer, agent, userId, isDM, mayBeDM } = rating;
+  const { reference, question, answer, agent, isDM, mayBeDM } = rating;
   const isHidden = (isDM || mayBeDM) && question === null;
   const instead = isHidden ? <Hidden of={rating} /> : <span className="muted">The question has no stored text</span>;
   return (
@@ -63,7 +64,7 @@ function Rated({ rating }: { rating: RatingRow }) {
       )}
       <Comment {...rating} />
       <small className="truncate">
-        {placeOf(rating)} · {agent ?? NO_AGENT} · rated by {userId}
+        {placeOf(rating)} · {agent ?? NO_AGENT} · rated by <PersonName of={rating} />
       </small>
     </>
   );
@@ -128,7 +129,12 @@ function Figures({ feedback }: { feedback: Feedback }) {
         by="Channel"
         rows={feedback.channels}
         nameOf={(row) => placeOf(row)}
-        filterOf={({ adapter, channelId, isDM }) => ({ adapter, channel: channelId, dms: isDM ? "true" : "" })}
+        filterOf={({ adapter, workspaceId, channelId, isDM }) => ({
+          adapter,
+          workspace: workspaceId,
+          channel: channelId,
+          dms: isDM ? "true" : "",
+        })}
       />
     </div>
   );
@@ -136,8 +142,8 @@ function Figures({ feedback }: { feedback: Feedback }) {
 
 export function FeedbackView() {
   const [{ before: _, ...query }, setQuery] = useQuery();
-  const { agent, adapter, channel, dms } = query;
-  const scope = { agent, adapter, channel, dms };
+  const { agent, adapter, workspace, channel, dms } = query;
+  const scope = { agent, adapter, workspace, channel, dms };
   const verdict = query.verdict === "good" ? "good" : "bad";
   const { parameters, picker } = useRange("week");
   const feedback = useAdmin<Feedback>(withQuery("console/feedback", { ...parameters, ...scope }), {
@@ -156,8 +162,11 @@ export function FeedbackView() {
             </Button>
           )}
           {adapter && (
-            <Button title="Show all channels" onClick={() => setQuery({ ...query, adapter: "", channel: "", dms: "" })}>
-              {placeOf({ adapter, workspaceId: "", channelId: channel ?? "", isDM: Boolean(dms) })}
+            <Button
+              title="Show all channels"
+              onClick={() => setQuery({ ...query, adapter: "", workspace: "", channel: "", dms: "" })}
+            >
+              {placeOf({ adapter, workspaceId: workspace ?? "", channelId: channel ?? "", isDM: Boolean(dms) })}
               <X />
             </Button>
           )}
@@ -206,7 +215,7 @@ export function TurnRatings({ reference }: { reference: string }) {
       <ul className="ratings">
         {rows.map((rating) => (
           <li key={rating.id}>
-            <Verdict {...rating} /> {rating.userId} · <Time at={rating.ratedAt} />
+            <Verdict {...rating} /> <PersonName of={rating} /> · <Time at={rating.ratedAt} />
             <Comment {...rating} />
           </li>
         ))}

@@ -5,6 +5,7 @@ import type { RequestRow, Whereabouts } from "../../lib/store/console/views.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { useSetup } from "./data.tsx";
 import { exactMoment, moment, sentenceCase } from "./format.ts";
+import { ChannelName } from "./names.tsx";
 
 type Outcome = Story["outcome"] | RequestRow["status"] | "settled";
 
@@ -53,4 +54,8 @@ export function TurnLink({ reference }: { reference: string }) {
   );
 }
 
-export const placeOf = ({ adapter, channelId, isDM }: Whereabouts) => `${adapter} · ${isDM ? "DM" : channelId}`;
+export const placeOf = (where: Whereabouts) => (
+  <>
+    {where.adapter} · <ChannelName of={where} />
+  </>
+);

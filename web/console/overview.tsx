@@ -60,7 +60,7 @@ function Totals({ sum }: { sum: Figures }) {
       className="totals"
       facts={{
         Turns: figure(count(turns), `${count(answered)} answered`),
-        Failed: figure(count(failed), `${percent(failed / turns)} of turns`),
+        Failed: figure(count(failed), `${percent(failed / turns || 0)} of turns`),
         "First text": firstText ? figure(duration(firstText.medianMs), "median") : figure("–", "no answers"),
         Spend:
           unpriced && !costUsd
@@ -84,9 +84,15 @@ export function OverviewView() {
         {(data) => (
           <>
             {data.isBehind && <Notice tone="info">The latest turns are still being counted.</Notice>}
-            {data.sum.turns ? (
+            {data.sum.turns || data.sum.outsideTokens ? (
               <>
                 <Totals sum={data.sum} />
+                {data.sum.outsideTokens > 0 && (
+                  <p className="muted">
+                    Transcriptions and replays, which are no turns, used {count(data.sum.outsideTokens)} of these tokens
+                    {data.sum.outsideUsd > 0 && ` and ${money(data.sum.outsideUsd)}`}.
+                  </p>
+                )}
                 <div className="charts">
                   {[...CHARTS, ...(data.sum.costUsd ? [SPEND] : [])].map((spec) => (
                     <Chart key={spec.title} spec={spec} course={data} />

@@ -1,4 +1,4 @@
-import { RotateCw, Send } from "lucide-react";
+import { Check, RotateCw, Send } from "lucide-react";
 import { useState } from "react";
 import type { StoryTurn } from "../../lib/operate/why/story.ts";
 import { request } from "../chat/api.ts";
@@ -17,14 +17,23 @@ const WAYS = {
     icon: RotateCw,
     effect: "The agent takes the message up afresh, and its answer is posted in the conversation.",
   },
+  dismiss: {
+    label: "Mark as dealt with",
+    icon: Check,
+    effect: "It leaves the list of failures. Nothing is sent.",
+  },
 };
 
 export function Redo({ turn, onDone }: { turn: StoryTurn; onDone(summary: string): void }) {
   const [way, setWay] = useState<keyof typeof WAYS>();
-  const offered = (["resend", "rerun"] as const).filter((each) => (each === "resend" ? turn.canResend : turn.canRerun));
+  const isOpenFailure = ["failed", "undeliverable"].includes(turn.status) && !turn.dealtWithBy;
+  const may = { resend: turn.canResend, rerun: turn.canRerun, dismiss: isOpenFailure };
+  const offered = (["resend", "rerun", "dismiss"] as const).filter((each) => may[each]);
+  const received = way === "dismiss" ? undefined : turn.received;
   const risks = way === "rerun" ? turn.sideEffects?.join(", ") : undefined;
+  const isForced = Boolean(risks || received?.needsForce);
   async function redo() {
-    const path = `/api/admin/turns/${encodeURIComponent(turn.reference)}/${way}${risks ? "?force=true" : ""}`;
+    const path = `/api/admin/turns/${encodeURIComponent(turn.reference)}/${way}${isForced ? "?force=true" : ""}`;
     onDone((await request<{ summary: string }>("POST", path)).summary);
   }
   return (
@@ -35,7 +44,8 @@ export function Redo({ turn, onDone }: { turn: StoryTurn; onDone(summary: string
         </Button>
       ))}
       {way && (
-        <Confirm {...WAYS[way]} isRisky={Boolean(risks)} act={redo} onClose={() => setWay(undefined)}>
+        <Confirm {...WAYS[way]} isRisky={isForced} act={redo} onClose={() => setWay(undefined)}>
+          {received && <Notice tone={received.needsForce ? "warning" : "info"}>{received.sentence}</Notice>}
           {risks && (
             <Notice tone="warning">These tools had already run, or may have, and could run again: {risks}.</Notice>
           )}

@@ -8,11 +8,22 @@ import { SelectField } from "../components/field.tsx";
 import { useQuery, useSetup, withQuery } from "./data.tsx";
 import { count, duration, money, sentenceCase } from "./format.ts";
 import { Hidden, placeOf, Status, Time } from "./labels.tsx";
+import { PersonName } from "./names.tsx";
 import { type Column, PagedTable } from "./table.tsx";
 import { Empty, View } from "./view.tsx";
 
 const FAILURES: TurnStatus[] = ["failed", "undeliverable"];
-const STATUSES: TurnStatus[] = ["running", "answered", "waiting", "skipped", "stopped", "refused", ...FAILURES];
+const STATUSES: TurnStatus[] = [
+  "running",
+  "answered",
+  "waiting",
+  "skipped",
+  "stopped",
+  "refused",
+  ...FAILURES,
+  "resent",
+  "handled",
+];
 
 const WORDLESS: Record<string, string> = {
   click: "A button was pressed",
@@ -31,7 +42,7 @@ function wordsOf(turn: TurnRow): ReactNode {
 }
 
 function Message({ turn }: { turn: TurnRow }) {
-  const sender = turn.userName ?? turn.userId;
+  const { userId, userName, dealtWithBy } = turn;
   return (
     <>
       <Link className="row-link truncate" href={`/turns/${encodeURIComponent(turn.reference)}`}>
@@ -41,10 +52,11 @@ function Message({ turn }: { turn: TurnRow }) {
         <Link href={withQuery("/turns", { conversation: turn.conversationId })} title="All turns of this conversation">
           {placeOf(turn)}
         </Link>
-        {sender && " · "}
-        <bdi>{sender}</bdi>
+        {userId && " · "}
+        {userName ? <bdi>{userName}</bdi> : userId && <PersonName of={{ ...turn, userId }} />}
       </small>
       {turn.reason && <small className="reason">{turn.reason}</small>}
+      {dealtWithBy && <small>Dealt with by {dealtWithBy === "operator" ? "an operator" : `turn ${dealtWithBy}`}</small>}
     </>
   );
 }
@@ -58,7 +70,7 @@ const COLUMNS: Column<TurnRow>[] = [
   { name: "Started", cell: (turn) => <Time at={turn.startedAt} /> },
 ];
 
-function TurnList({ statuses, empty }: { statuses: TurnStatus[]; empty: ReactNode }) {
+function TurnList({ statuses, isOpen, empty }: { statuses: TurnStatus[]; isOpen?: boolean; empty: ReactNode }) {
   const [{ status, adapter, conversation }, setQuery] = useQuery();
   const filters = { status, adapter, conversation };
   const adapters = new Set([...(useSetup()?.adapters ?? []), ...(adapter ? [adapter] : [])]);
@@ -98,7 +110,7 @@ function TurnList({ statuses, empty }: { statuses: TurnStatus[]; empty: ReactNod
       <PagedTable
         label="Turns"
         path="console/turns"
-        filters={{ ...filters, status: status || statuses.join() }}
+        filters={{ ...filters, status: status || statuses.join(), open: isOpen ? "true" : undefined }}
         columns={COLUMNS}
         keyOf={(turn) => turn.reference}
         empty={status || adapter || conversation ? noMatch : empty}
@@ -120,10 +132,20 @@ export function TurnsView() {
 
 export function FailuresView() {
   return (
-    <View title="Failures" description="Turns that ended in an error, or whose reply could not be delivered.">
+    <View
+      title="Failures"
+      description="Turns that ended in an error, or whose reply could not be delivered, until they are dealt with."
+    >
       <TurnList
+        isOpen
         statuses={FAILURES}
-        empty={<Empty icon={CircleCheck} title="No failures" description="No stored turn has failed." />}
+        empty={
+          <Empty
+            icon={CircleCheck}
+            title="No failures"
+            description="No stored turn has failed, or all have been dealt with."
+          />
+        }
       />
     </View>
   );

@@ -1,10 +1,9 @@
 import type { Bot } from "../../bot.ts";
-import { listActions } from "../../store/console/audit.ts";
 import type { RatingFilter } from "../../store/console/ratings.ts";
 import type { Paging } from "../../store/console/shared.ts";
 import type { Page, Whereabouts } from "../../store/console/views.ts";
 import { type Cell, csvResponse } from "./csv.ts";
-import { viewerOf, visibleRatings, visibleRequests } from "./route.ts";
+import { describedActions, visibleRatings, visibleRequests } from "./route.ts";
 
 const ROWS_IN_BATCH = 1000;
 /** Excel's cells hold 32,767 characters. */
@@ -53,15 +52,20 @@ export const exportDecisions = (bot: Bot) =>
       ...WHEREABOUTS,
       reference: (row) => row.reference,
       input: (row) => (row.isInputCut ? `${row.input} [cut]` : row.input),
+      requester_name: (row) => row.requesterName,
+      decided_by_name: (row) => row.decidedByName,
+      answer: (row) => row.answer,
+      result: (row) => row.result,
     },
   );
 
 export const exportActions = (bot: Bot) =>
-  exportPages("actions.csv", (paging) => listActions(viewerOf(bot), paging), {
+  exportPages("actions.csv", (paging) => describedActions(bot, paging), {
     at: (row) => dateOf(row.at),
     method: (row) => row.method,
     path: (row) => row.path,
     status: (row) => row.status,
+    action: (row) => row.action,
   });
 
 export const exportRatings = (bot: Bot, filter: Omit<RatingFilter, "textChars">) =>

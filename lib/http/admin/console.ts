@@ -4,15 +4,22 @@ import * as z from "zod";
 import type { Bot } from "../../bot.ts";
 import { gatewayState } from "../../inbox/gateway-state.ts";
 import { listeningPlatforms } from "../../inbox/listen.ts";
-import { listActions } from "../../store/console/audit.ts";
 import { readOverview } from "../../store/console/overview.ts";
 import { readFeedback } from "../../store/console/ratings.ts";
 import { stepsOf, TIME_KEY } from "../../store/console/shared.ts";
-import { TURN_STATUSES } from "../../store/console/turns.ts";
 import type { AdapterState, Setup, Status } from "../../store/console/views.ts";
 import { readWorkload } from "../../store/console/workload.ts";
+import { TURN_STATUSES } from "../../store/timeline.ts";
 import { ownToolNames } from "./policy.ts";
-import { type AdminApp, type AdminEnv, viewerOf, visibleRatings, visibleRequests, visibleTurns } from "./route.ts";
+import {
+  type AdminApp,
+  type AdminEnv,
+  describedActions,
+  viewerOf,
+  visibleRatings,
+  visibleRequests,
+  visibleTurns,
+} from "./route.ts";
 
 const INPUT_CHARS = 4000;
 const PREVIEW_CHARS = 300;
@@ -36,6 +43,7 @@ const turnsQuery = z.object({
     .string()
     .regex(/^\w{1,40}(,\w{1,40}){0,49}$/, "must be up to 50 references, with commas between them")
     .optional(),
+  open: z.stringbool("must be true or false").optional(),
 });
 const auditQuery = z.object({ limit, before: keyLike(TIME_KEY) });
 const overviewQuery = z.object({
@@ -45,6 +53,7 @@ const overviewQuery = z.object({
 const ratingScope = {
   agent: text.optional(),
   adapter: text.optional(),
+  workspace: text.optional(),
   channel: text.optional(),
   dms: z.stringbool("must be true or false").optional(),
 };
@@ -56,8 +65,8 @@ const ratingsQuery = auditQuery.extend({
 });
 
 function ratingFilterOf(c: Context<AdminEnv>) {
-  const { verdict, channel, dms, ...rest } = queryOf(c, ratingsQuery);
-  return { ...rest, channelId: channel, isDM: dms, isGood: verdict && verdict === "good" };
+  const { verdict, workspace, channel, dms, ...rest } = queryOf(c, ratingsQuery);
+  return { ...rest, workspaceId: workspace, channelId: channel, isDM: dms, isGood: verdict && verdict === "good" };
 }
 
 export function queryOf<Query>(c: Context<AdminEnv>, schema: z.ZodType<Query>): Query {
@@ -100,13 +109,15 @@ export function consoleRoutes(app: AdminApp): void {
   });
 
   app.get("/console/turns", async (c) => {
-    const { status, conversation, ...rest } = queryOf(c, turnsQuery);
-    return c.json(await visibleTurns(botOf(c), { ...rest, statuses: status, conversationId: conversation }));
+    const { status, conversation, open, ...rest } = queryOf(c, turnsQuery);
+    return c.json(
+      await visibleTurns(botOf(c), { ...rest, statuses: status, conversationId: conversation, isOpen: open }),
+    );
   });
 
   app.get("/console/feedback", async (c) => {
-    const { range, utcOffset, channel, dms, ...rest } = queryOf(c, feedbackQuery);
-    const scope = { ...rest, channelId: channel, isDM: dms };
+    const { range, utcOffset, workspace, channel, dms, ...rest } = queryOf(c, feedbackQuery);
+    const scope = { ...rest, workspaceId: workspace, channelId: channel, isDM: dms };
     return c.json(await readFeedback(viewerOf(botOf(c)), stepsOf(range, utcOffset), scope));
   });
   app.get("/console/ratings", async (c) =>
@@ -120,7 +131,7 @@ export function consoleRoutes(app: AdminApp): void {
     c.json(await visibleRequests(botOf(c), { ...queryOf(c, auditQuery), isOpen, inputChars: INPUT_CHARS }));
   app.get("/console/approvals", requests(true));
   app.get("/console/decisions", requests(false));
-  app.get("/console/actions", async (c) => c.json(await listActions(viewerOf(botOf(c)), queryOf(c, auditQuery))));
+  app.get("/console/actions", async (c) => c.json(await describedActions(botOf(c), queryOf(c, auditQuery))));
 
   app.get("/console/decisions/export", async (c) => (await import("./console-export.ts")).exportDecisions(botOf(c)));
   app.get("/console/actions/export", async (c) => (await import("./console-export.ts")).exportActions(botOf(c)));

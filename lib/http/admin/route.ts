@@ -1,10 +1,11 @@
 import type { Hono } from "hono";
 import type { Bot } from "../../bot.ts";
 import type { Host } from "../../contract/host.ts";
-import { listRequests } from "../../store/console/audit.ts";
+import { listActions, listRequests } from "../../store/console/audit.ts";
 import { listRatings, type RatingFilter } from "../../store/console/ratings.ts";
-import type { Viewer } from "../../store/console/shared.ts";
+import type { Paging, Viewer } from "../../store/console/shared.ts";
 import { listTurns, type TurnFilter } from "../../store/console/turns.ts";
+import { inWords } from "./action-words.ts";
 
 export interface AdminEnv {
   Bindings: { bot: Bot; host: Host };
@@ -24,7 +25,10 @@ export async function visibleTurns(bot: Bot, filter: TurnFilter) {
 
 export async function visibleRequests(bot: Bot, filter: Parameters<typeof listRequests>[1]) {
   const { rows, next } = await listRequests(viewerOf(bot), filter);
-  return { rows: await bot.privacy.veil(rows, (row) => ({ ...row, input: null, isInputCut: false })), next };
+  return {
+    rows: await bot.privacy.veil(rows, (row) => ({ ...row, input: null, answer: null, isInputCut: false })),
+    next,
+  };
 }
 
 export async function visibleRatings(bot: Bot, filter: RatingFilter) {
@@ -33,4 +37,9 @@ export async function visibleRatings(bot: Bot, filter: RatingFilter) {
     rows: await bot.privacy.veil(rows, (row) => ({ ...row, comment: null, question: null, answer: null })),
     next,
   };
+}
+
+export async function describedActions(bot: Bot, paging: Paging) {
+  const { rows, next } = await listActions(viewerOf(bot), paging);
+  return { rows: rows.map((row) => ({ ...row, action: inWords(row) })), next };
 }

@@ -1,4 +1,4 @@
-import { redo } from "../../operate/redo.ts";
+import { dismiss, redo } from "../../operate/redo.ts";
 import { why } from "../../operate/why/why.ts";
 import { wellFormed } from "../../support/text.ts";
 import type { AdminApp } from "./route.ts";
@@ -11,6 +11,11 @@ export function storyRoutes(app: AdminApp): void {
     if (query && query.length <= MAX_QUERY_CHARS) return c.json(await why(c.env.bot, query));
     const error = `Give a message's link or id, or a reference as q, in at most ${MAX_QUERY_CHARS} characters.`;
     return c.json({ error }, 400);
+  });
+
+  app.post("/turns/:reference/dismiss", async (c) => {
+    const { status, body } = await dismiss(c.env.bot, c.req.param("reference").trim().toLowerCase());
+    return c.json(body, status);
   });
 
   for (const action of ["resend", "rerun"] as const) {

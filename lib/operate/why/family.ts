@@ -10,7 +10,7 @@ export interface Family {
   redos: Question[];
 }
 
-const UNANSWERED = ["failed", "refused", "undeliverable"];
+export const isUnanswered = ({ status }: TurnRow) => ["failed", "refused", "undeliverable"].includes(status);
 
 export const causeOf = (turn: TurnRow) => (turn.continues ? "decision" : turn.questions[0]?.redo?.action);
 
@@ -60,7 +60,7 @@ export function whyNoResend(family: Family, turn: TurnRow): string | undefined {
 
 export function whyNoRerun(family: Family, turn: TurnRow): string | undefined {
   if (isBusy(family)) return BUSY;
-  if (!UNANSWERED.includes(turn.status))
+  if (!isUnanswered(turn))
     return `Only a failed, refused or undeliverable turn can be run again, and this one is ${turn.status}.`;
   const other = family.turns.findLast(({ status }) => status === "answered" || status === "stopped");
   const waits = family.turns.at(-1)?.status === "waiting";

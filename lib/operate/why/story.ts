@@ -19,6 +19,10 @@ export interface StoryTurn {
   cause?: "decision" | "resend" | "rerun" | undefined;
   /** The tools with side effects that ran, or may have. */
   sideEffects?: string[] | undefined;
+  /** For one that left its question unanswered: the turn that made up for that, or `operator` if they dismissed it. */
+  dealtWithBy?: string | undefined;
+  /** What the person has of an answer, which a resend or a rerun adds to. With `needsForce`, it is a whole one. */
+  received?: { sentence: string; needsForce: boolean } | undefined;
   canResend: boolean;
   canRerun: boolean;
 }

@@ -4,7 +4,7 @@ import type { TurnStatus } from "../../store/timeline.ts";
 import { type Family, sideEffectsOf } from "./family.ts";
 import type { StoryTurn } from "./story.ts";
 
-type Lane = Pick<TurnRow, "stampedAt" | "wakeAt" | "now">;
+type Lane = Pick<TurnRow, "stampedAt" | "wakeAt" | "now" | "othersAtWork">;
 
 const ENDINGS: Record<TurnStatus, string> = {
   running: "It is being answered.",
@@ -15,6 +15,14 @@ const ENDINGS: Record<TurnStatus, string> = {
   refused: "It was refused.",
   failed: "The turn failed.",
   undeliverable: "The reply could not be delivered.",
+  resent: "It was answered.",
+  handled: "It is a reaction or a click, which was dealt with and asked no agent.",
+};
+
+const WAITS_FOR: Record<string, string> = {
+  model: "for the model, which is busy or out of reach. It is tried again until MAX_WAIT_MS has passed",
+  budget: "for a budget, of which other turns have reserved what is left",
+  instance: "for room to read its files (MAX_FILE_MB)",
 };
 
 const CAUSES = {
@@ -28,29 +36,50 @@ const timeOf = (ms: number) => `${new Date(ms).toISOString().slice(0, 19).replac
 const sentences = (...all: (string | false | 0 | null | undefined)[]) =>
   all.flatMap((each) => (each ? (/[.!?]$/.test(each) ? each : `${each}.`) : [])).join(" ");
 
-/** What keeps a lane from moving, if anything. */
-function delayOf({ stampedAt, wakeAt, now }: Lane): string | undefined {
+/** What keeps a lane from moving once it is due, if anything. */
+function delayOf({ stampedAt, wakeAt, now, othersAtWork }: Lane): string | undefined {
   if (wakeAt === null) return undefined;
+  if (othersAtWork)
+    return `It has been due since ${timeOf(wakeAt)}, and most likely waits for room: ${othersAtWork === 1 ? "another turn is" : `${othersAtWork} other turns are`} running, and an instance takes at most MAX_TURNS at once.`;
   if (now - wakeAt > BLIND_TAKEOVER_MS)
     return `A wake-up was due at ${timeOf(wakeAt)} and has not come. Check that the bot is running, and see /api/health.`;
-  return stampedAt === null && wakeAt > now ? `It is put off until ${timeOf(wakeAt)}.` : undefined;
+  return stampedAt === null && wakeAt > now ? `Its turn is put off until ${timeOf(wakeAt)}.` : undefined;
 }
 
-function nextStep({ canResend, canRerun, status }: StoryTurn, sideEffects: string[]): string | undefined {
+/** A running turn need not have a process at work on it. */
+function stateOf({ checkpoint, resumeAt, holdsLane, stampedAt, now }: TurnRow): string {
+  if (resumeAt !== null) {
+    const waitsFor = WAITS_FOR[checkpoint?.waiting?.cause ?? ""] ?? "for the model, a budget or room";
+    return sentences(
+      `It is not being answered now: it waits ${waitsFor}`,
+      !holdsLane && "A click is being served first",
+    );
+  }
+  if (stampedAt !== null && now - stampedAt <= BLIND_TAKEOVER_MS) return ENDINGS.running;
+  if (checkpoint?.outcome) return "Its reply is written, and waits to be delivered.";
+  return "No process is at work on it now. It goes on when one takes it over.";
+}
+
+function nextStep({ canResend, canRerun, status, received }: StoryTurn, sideEffects: string[]): string | undefined {
+  if (received?.needsForce) return undefined;
   if (canResend && status !== "answered") return "The answer is kept, and can be resent with no model call.";
   if (!canRerun) return undefined;
   return `It can be run again${sideEffects.length ? `, but ${sideEffects.join(", ")} had already begun` : ""}.`;
 }
 
-export function summaryOfTurn(turn: StoryTurn, lane: Lane, family: Family): string {
+/** For the latest turn of a family. */
+export function summaryOfTurn(turn: StoryTurn, family: Family): string {
+  const row = family.turns.at(-1) as TurnRow;
   const { status, events, cause } = turn;
-  const interruptions = events.filter(({ kind, error }) => kind === "attempt" && error).length;
+  const interruptions = events.filter(
+    ({ kind, error }) => kind === "attempt" && error && !error.startsWith("Busy"),
+  ).length;
   const trouble = events.findLast(({ kind, error }) => kind !== "attempt" && kind !== "tool" && error);
   const showsTrouble = trouble && (status === "running" || status === "failed");
   const isKeyRefused = showsTrouble && trouble.kind === "model" && /HTTP 40[13]\b/.test(trouble.error ?? "");
   return sentences(
     cause && CAUSES[cause],
-    ENDINGS[status],
+    status === "running" ? stateOf(row) : ENDINGS[status],
     turn.reason,
     showsTrouble &&
       !turn.reason?.includes(trouble.error ?? "") &&
@@ -58,7 +87,9 @@ export function summaryOfTurn(turn: StoryTurn, lane: Lane, family: Family): stri
     isKeyRefused && "The provider refuses its key: check that with threadline doctor.",
     interruptions &&
       `${interruptions === 1 ? "An attempt was" : `${interruptions} attempts were`} interrupted or handed over.`,
-    status === "running" && delayOf(lane),
+    status === "running" && row.holdsLane && delayOf(row),
+    status !== "answered" && turn.received?.sentence,
+    turn.dealtWithBy === "operator" && "An operator has marked it as dealt with.",
     nextStep(turn, sideEffectsOf(family)),
   );
 }

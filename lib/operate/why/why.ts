@@ -9,6 +9,7 @@ import { labelOf } from "../../support/label.ts";
 import { within } from "../../support/time.ts";
 import { withAttempt } from "../../turn/timeline.ts";
 import { causeOf, type Family, familyOf, hasAnswer, whyNoRerun, whyNoResend } from "./family.ts";
+import { type Received, receivedOf } from "./received.ts";
 import type { Story, StoryTurn } from "./story.ts";
 import { summaryOfQueue, summaryOfTurn } from "./summary.ts";
 import { explainUnstored, type UnstoredParts } from "./unstored.ts";
@@ -38,7 +39,7 @@ function progressOf(turn: TurnRow) {
   return withAttempt(timeline, { fence, turn }, began);
 }
 
-function storyTurn(family: Family, turn: TurnRow): StoryTurn {
+function storyTurn(family: Family, turn: TurnRow, received: Received | undefined): StoryTurn {
   const { events, inputTokens, outputTokens, cachedTokens = 0, costUsd, firstTextMs } = progressOf(turn);
   return {
     reference: turn.reference,
@@ -56,6 +57,8 @@ function storyTurn(family: Family, turn: TurnRow): StoryTurn {
     events: events ?? [],
     answer: (hasAnswer(turn) && turn.answer) || undefined,
     sideEffects: turn.sideEffects ?? undefined,
+    dealtWithBy: turn.dealtWithBy ?? undefined,
+    received: received && { sentence: received.sentence, needsForce: Boolean(received.by) },
     canResend: !whyNoResend(family, turn),
     canRerun: !whyNoRerun(family, turn),
   };
@@ -74,18 +77,18 @@ async function storyMessage(parts: WhyParts, adapter: string, message: Message &
 async function storyOfTurn(parts: WhyParts, stories: Stories, turn: TurnRow, asked?: Question): Promise<Story> {
   const family = await familyOf(stories, turn);
   const question = asked ?? family.first.questions.at(-1);
-  const [message, showsAnswers] = await Promise.all([
+  const [received, message, showsAnswers] = await Promise.all([
+    receivedOf(stories, family),
     question && storyMessage(parts, turn.adapter, question),
     parts.privacy.showsDMs || parts.privacy.isPrivate(turn.adapter, turn).then((isPrivate) => !isPrivate),
   ]);
   const turns = family.turns.map((each) => ({
-    ...storyTurn(family, each),
+    ...storyTurn(family, each, received),
     ...(!showsAnswers && { answer: undefined }),
   }));
   const waiting = family.redos.find(({ turnId }) => turnId === null);
   const latest = turns.at(-1);
-  if (latest && !waiting)
-    return { outcome: latest.status, summary: summaryOfTurn(latest, turn, family), message, turns };
+  if (latest && !waiting) return { outcome: latest.status, summary: summaryOfTurn(latest, family), message, turns };
   const queue = summaryOfQueue(await stories.queueOf(waiting?.key ?? ""));
   return {
     outcome: "queued",
@@ -109,6 +112,8 @@ async function storyOfLink(parts: WhyParts, platform: Platform, stories: Stories
     ? (await stories.turnsById([question.turnId])).at(0)
     : await stories.turnShowing(platform.name, channelId, id);
   if (turn) return storyOfTurn(parts, stories, turn, question);
+  if (found.isUnread)
+    return unknown(`${why} Nothing is stored of it, so it was either not for the bot or has not arrived.`);
   if (!message) return { outcome: "ignored", summary: why ?? "It is not addressed to the bot.", turns: [] };
   const explained = await explainUnstored(parts, platform, stories, message);
   return { ...explained, message: await storyMessage(parts, platform.name, message), turns: [] };

@@ -25,7 +25,11 @@ export async function listRequests(viewer: Viewer, filter: RequestFilter): Promi
     )
     .orderBy(...order)
     .limit(limit + 1);
-  const input = unlessPrivate(viewer, sql`${requests.input}::text`);
+  const hasAnswer = sql`${requests.kind} = 'question' and jsonb_typeof(${requests.input}) = 'object'`;
+  const input = unlessPrivate(
+    viewer,
+    sql`(case when ${hasAnswer} then ${requests.input} - 'answer' else ${requests.input} end)::text`,
+  );
   const found = await viewer.db
     .select({
       key,
@@ -39,6 +43,13 @@ export async function listRequests(viewer: Viewer, filter: RequestFilter): Promi
       requester: requests.requester,
       status: requests.status,
       decidedBy: requests.decidedBy,
+      requesterName: requests.requesterName,
+      decidedByName: requests.decidedByName,
+      answer: unlessPrivate(
+        viewer,
+        sql`case when ${hasAnswer} then left(${requests.input}->>'answer', ${inputChars}) end`,
+      ),
+      result: requests.result,
       askedAt: millis(requests.askedAt),
       expiresAt: millis(requests.expiresAt),
       decidedAt: millis<number | null>(requests.decidedAt),
@@ -51,7 +62,10 @@ export async function listRequests(viewer: Viewer, filter: RequestFilter): Promi
   return pageOf(found, limit);
 }
 
-export async function listActions({ db, bot }: Viewer, { before, limit }: Paging): Promise<Page<ActionRow>> {
+export async function listActions(
+  { db, bot }: Viewer,
+  { before, limit }: Paging,
+): Promise<Page<Omit<ActionRow, "action">>> {
   const { id, method, path, status, createdAt } = adminActions;
   const { key, isOnPage, order } = byTime(createdAt, id, before);
   const found = await db

@@ -41,6 +41,8 @@ function figuresOf(rows: Sums[]): Figures {
     inputTokens: add((row) => row.inputTokens),
     outputTokens: add((row) => row.outputTokens),
     costUsd: add((row) => row.costUsd),
+    outsideTokens: add((row) => row.outsideTokens),
+    outsideUsd: add((row) => row.outsideUsd),
     firstText: latency("firstTextBins"),
     total: latency("totalBins"),
   };
@@ -68,6 +70,8 @@ export async function readOverview(viewer: Viewer, range: Range, utcOffsetHours:
       inputTokens: sumOf(turnHours.inputTokens),
       outputTokens: sumOf(turnHours.outputTokens),
       costUsd: sumOf(turnHours.costUsd),
+      outsideTokens: sumOf(turnHours.outsideTokens),
+      outsideUsd: sumOf(turnHours.outsideUsd),
       firstTextBins: sumOfBins(turnHours.firstTextBins.name),
       totalBins: sumOfBins(turnHours.totalBins.name),
     })

@@ -13,6 +13,7 @@ const { details } = messageRow("m.");
 export interface RatingScope {
   agent?: string | undefined;
   adapter?: string | undefined;
+  workspaceId?: string | undefined;
   channelId?: string | undefined;
   isDM?: boolean | undefined;
 }
@@ -25,7 +26,7 @@ export interface RatingFilter extends RatingScope, Paging {
 }
 
 function within(bot: string, scope: RatingScope & Pick<RatingFilter, "isGood">): SQL | undefined {
-  const names = ["agent", "adapter", "channelId", "isDM", "isGood"] as const;
+  const names = ["agent", "adapter", "workspaceId", "channelId", "isDM", "isGood"] as const;
   const given = names.map((name) => (scope[name] === undefined ? undefined : eq(ratings[name], scope[name])));
   return and(eq(ratings.bot, bot), ...given);
 }

@@ -3,21 +3,21 @@ import { rethrow } from "../postgres/index.ts";
 import { messageRow } from "../sql/calls.ts";
 import { has } from "../sql/json.ts";
 import { conversations, messages, requests, turns } from "../tables/core.ts";
-import type { TurnStatus } from "../timeline.ts";
+import { TURN_STATUSES, type TurnStatus } from "../timeline.ts";
 import { adapterIn, botIn, millis, type Paging, pageOf, unlessPrivate, type Viewer, whereabouts } from "./shared.ts";
 import type { Page, TurnRow } from "./views.ts";
 
 const PREVIEW_CHARS = 200;
 const AFTER_ALL = String(Number.MAX_SAFE_INTEGER);
 
-export const TURN_STATUSES = turns.status.enumValues;
-
 export interface TurnFilter extends Paging {
-  statuses?: TurnStatus[] | undefined;
+  statuses?: readonly TurnStatus[] | undefined;
   adapter?: string | undefined;
   conversationId?: string | undefined;
   /** Just these turns, whatever else is asked. With commas between them. */
   references?: string | undefined;
+  /** Leaves out the failures that have been dealt with. */
+  isOpen?: boolean | undefined;
 }
 
 /**
@@ -26,15 +26,16 @@ export interface TurnFilter extends Paging {
  */
 function idsOf(
   bot: string,
-  { statuses = TURN_STATUSES, adapter, conversationId, references, before = AFTER_ALL, limit }: TurnFilter,
+  { statuses = TURN_STATUSES, adapter, conversationId, references, isOpen, before = AFTER_ALL, limit }: TurnFilter,
 ) {
   if (references) return sql`select id from ${turns} where reference = any(string_to_array(${references}, ','))`;
   const [itsBot, itsAdapter] = [botIn(sql`conversation_id`), adapterIn(sql`conversation_id`)];
   const wanted = sql`${`{${[...new Set(statuses)]}}`}::text[]`;
+  const isWanted = isOpen ? sql`dealt_with_by is null` : sql`true`;
   if (conversationId) {
     return sql`select id from ${turns}
       where conversation_id >= ${conversationId} and (conversation_id, id) < (${conversationId}, ${before}::bigint)
-        and status = any(${wanted}) and ${adapter ? sql`${itsAdapter} = ${adapter}` : sql`true`}
+        and ${isWanted} and status = any(${wanted}) and ${adapter ? sql`${itsAdapter} = ${adapter}` : sql`true`}
       order by conversation_id desc, id desc limit ${limit + 1}`;
   }
   // Those that have turns, which need not be the ones that are configured today.
@@ -45,6 +46,7 @@ function idsOf(
     select id from adapters, unnest(${wanted}) wanted, lateral (
       select id from ${turns}
       where ${itsBot} = ${bot} and ${itsAdapter} = name and status >= wanted and (status, id) < (wanted, ${before}::bigint)
+        and ${isWanted}
       order by status desc, id desc limit ${limit + 1}) stretch
     order by id desc limit ${limit + 1}`;
 }
@@ -74,6 +76,7 @@ export async function listTurns(viewer: Viewer, filter: TurnFilter): Promise<Pag
         select from ${requests} where ${requests.runId} = coalesce(${turns.continues}, ${turns.reference})
           and ${requests.status} = 'open' offset 0)`,
       reason: turns.reason,
+      dealtWithBy: turns.dealtWithBy,
       startedAt: millis(turns.createdAt),
       finishedAt: millis<number | null>(turns.finishedAt),
       tokens: sql<number>`${turns.inputTokens}::float8 + ${turns.outputTokens}`,

@@ -23,6 +23,8 @@ export interface TurnRow extends Whereabouts {
   /** It ended by asking a person, and no request of its run is open any more. */
   isSettled: boolean;
   reason: string | null;
+  /** For a failure: the turn that made up for it, or `operator` if they dismissed it. */
+  dealtWithBy: string | null;
   startedAt: number;
   finishedAt: number | null;
   tokens: number;
@@ -47,6 +49,13 @@ export interface RequestRow extends Whereabouts {
   requester: string;
   status: "open" | "approved" | "denied" | "answered" | "expired" | "cancelled";
   decidedBy: string | null;
+  /** As they were called then, where that was known. */
+  requesterName: string | null;
+  decidedByName: string | null;
+  /** What was chosen or typed, for a question. It is left out as `input` is. */
+  answer: string | null;
+  /** What became of an approved call. Null while that is not recorded. */
+  result: "succeeded" | "failed" | "unknown" | "not_run" | null;
   askedAt: number;
   expiresAt: number;
   decidedAt: number | null;
@@ -55,6 +64,8 @@ export interface RequestRow extends Whereabouts {
 export interface ActionRow {
   id: number;
   at: number;
+  /** In words. */
+  action: string;
   method: string;
   path: string;
   status: number;
@@ -74,6 +85,9 @@ export interface Figures {
   inputTokens: number;
   outputTokens: number;
   costUsd: number;
+  /** How much of the tokens and the cost is in no turn: transcriptions and replays. */
+  outsideTokens: number;
+  outsideUsd: number;
   /** Of the answered turns, and missing when there were none. */
   firstText?: Latency | undefined;
   total?: Latency | undefined;

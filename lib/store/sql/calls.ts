@@ -1,5 +1,5 @@
 import type { Author, Place } from "../../contract/message.ts";
-import type { Accounts, Admission, Amounts, Ask, Exhausted, Reserved } from "../budgets.ts";
+import type { Accounts, Admission, Amounts, Ask, Exhausted, Reserved, Settlement } from "../budgets.ts";
 import type { StoredCheckpoint } from "../checkpoints.ts";
 import type { Unread } from "../corrections.ts";
 import type * as Core from "../records.ts";
@@ -28,8 +28,13 @@ export interface Calls {
   take_corrections: [Core.Fenced & Core.Taking, Unread[] | null];
   finish: [Core.Fenced & Core.Ending & Claiming, Claimed | null];
 
+  note_decision: [
+    Pick<Core.RequestRecord, "id" | "status" | "decidedBy" | "decidedByName" | "decidedAt" | "answer">,
+    null,
+  ];
+
   reserve: [Ask & (Core.Fenced | { holder: string }), Reserved | null];
-  settle: [{ holder: string; spent: Amounts }, null];
+  settle: [OfBot & Settlement & { holder: string; spent: Amounts }, null];
   admit: [
     Core.Fenced & { key: string; standing: Admission; rates: Accounts | undefined; follows: boolean },
     Pick<Core.StoredMessage, "standing" | "opens"> | null,
@@ -79,6 +84,7 @@ export type Details = Core.StoredMessage &
     isRewritten?: true;
     editedAt?: number;
     results?: Core.Ending["results"];
+    partIds?: string[];
   };
 
 /** The JSON columns of a row of `messages`, by its alias and a dot. */

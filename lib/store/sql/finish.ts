@@ -72,6 +72,7 @@ declare
   conversation text;
   taken_run text;
   its_audience text;
+  redone text;
   person text := ${input.speaker};
   has_checkpoint boolean;
   recipe jsonb;
@@ -97,9 +98,12 @@ begin
   where id = lane.turn_id;
 
   -- An expiry has none of its own.
-  select coalesce(nullif(m.audience, ''), c.audience) into its_audience
+  select coalesce(nullif(m.audience, ''), c.audience), ${m.details.redo.of} into its_audience, redone
   from threadline.messages m join threadline.conversations c on c.id = m.conversation_id
   where m.conversation_id = conversation and m.turn_id = lane.turn_id limit 1;
+  if redone is not null and ${input.status} in ('answered', 'resent', 'waiting') then
+    perform mark_dealt_with(lane, conversation, redone);
+  end if;
 
   if ${has(input.changes.withdraws)} then
     update threadline.messages set not_before = null, details = details || ${literal<Details>({ isWithdrawal: true })}
@@ -141,7 +145,8 @@ begin
     insert into threadline.messages (key, conversation_id, lane_id, audience, turn_id, position, role, text, hidden, details)
     values (conversation || '/answer/' || lane.turn_id, conversation, lane.id, its_audience, lane.turn_id, 'infinity',
       'assistant', coalesce(${input.answer}, ${input.unseenAnswer}), not ${has(input.answer)},
-      case when ${has(input.results)} then jsonb_build_object(${key(details.results)}, ${json(input.results)}) else '{}' end);
+      case when ${has(input.results)} then jsonb_build_object(${key(details.results)}, ${json(input.results)}) else '{}' end
+        || case when ${has(input.partIds)} then jsonb_build_object(${key(details.partIds)}, ${json(input.partIds)}) else '{}' end);
   end if;
   update threadline.conversations set
     muted = coalesce(${input.changes.muted}::boolean, muted),

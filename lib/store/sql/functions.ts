@@ -12,7 +12,8 @@ import { fields } from "./json.ts";
 import { PERSONAL_DATA_FUNCTIONS } from "./personal-data/index.ts";
 import { POLICY_FUNCTIONS } from "./policy.ts";
 import { PROMPT_FUNCTIONS } from "./prompts.ts";
-import { closeRun } from "./requests.ts";
+import { markDealtWith } from "./redo.ts";
+import { closeRun, noteDecision } from "./requests.ts";
 import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
 import { SETTINGS_FUNCTIONS } from "./settings.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
@@ -31,7 +32,9 @@ export const FUNCTIONS = [
   ...ACCEPT_FUNCTIONS,
   ...CORRECTION_FUNCTIONS,
   save,
+  noteDecision,
   closeRun,
+  markDealtWith,
   finish,
   ...POLICY_FUNCTIONS,
   ...SCHEDULE_FUNCTIONS,

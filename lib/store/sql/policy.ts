@@ -213,6 +213,7 @@ create function settle(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 begin
   perform release_holds(${input.holder}, ${json(input.spent)});
+  perform tally_calls(input);
   return null;
 end $$`;
 

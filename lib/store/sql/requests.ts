@@ -1,11 +1,23 @@
 import type { Click, Message } from "../../contract/message.ts";
 import type { RequestRecord, RunEnding, TraceLink } from "../records.ts";
-import { fields, has, json, object, without } from "./json.ts";
+import { fields, has, json, key, object, without } from "./json.ts";
 
 const run = fields<RunEnding>("run");
 const expiry = fields<Message>("expiry");
 const CLICK = object<Pick<Message, "click">>({ click: object<Partial<Click>>({ requestId: "r.id" }) });
 const r = fields<RequestRecord>("r");
+
+/** Settles an open request's audit record. A turn does so when it takes the decision up, and again at its end. */
+export const noteDecision = `
+create function note_decision(r jsonb) returns jsonb
+language plpgsql as $$
+begin
+  update threadline.requests set status = ${r.status}, decided_by = ${r.decidedBy}, decided_by_name = ${r.decidedByName},
+    decided_at = coalesce(to_timestamp(${r.decidedAt}::float8 / 1000), clock_timestamp()),
+    input = case when ${has(r.answer)} and jsonb_typeof(input) = 'object' then input || jsonb_build_object(${key(r.answer)}, ${r.answer}) else input end
+  where id = ${r.id} and status = 'open' and ${r.status} <> 'open';
+  return null;
+end $$`;
 
 /**
  * Stores what a turn's end says about its run. Each open request has a message waiting in the lane that becomes due
@@ -21,13 +33,12 @@ declare
 begin
   if this_run is null then return; end if;
   insert into threadline.requests
-    (id, run_id, conversation_id, kind, tool_name, input, requester, status, decided_by, asked_at, expires_at, decided_at)
-  select ${r.id}, this_run, conversation, ${r.kind}, ${r.toolName}, ${json(r.input)}, ${r.requester}, ${r.status},
-    ${r.decidedBy}, to_timestamp(${r.askedAt}::float8 / 1000), to_timestamp(${r.expiresAt}::float8 / 1000),
-    case when ${r.status} <> 'open' then clock_timestamp() end
+    (id, run_id, conversation_id, kind, tool_name, input, requester, requester_name, status, result, asked_at, expires_at)
+  select ${r.id}, this_run, conversation, ${r.kind}, ${r.toolName}, ${json(r.input)}, ${r.requester}, ${r.requesterName}, 'open',
+    ${r.result}, to_timestamp(${r.askedAt}::float8 / 1000), to_timestamp(${r.expiresAt}::float8 / 1000)
   from jsonb_array_elements(${json(run.requests)}) r
-  on conflict (id) do update set status = excluded.status, decided_by = excluded.decided_by, decided_at = excluded.decided_at
-  where requests.status = 'open';
+  on conflict (id) do update set result = excluded.result where requests.result is null;
+  perform note_decision(r) from jsonb_array_elements(${json(run.requests)}) r;
 
   update threadline.turns first set trace = first.trace || ${object<TraceLink>({ continuedIn: "latest.reference" })}
   from threadline.turns latest where first.reference = this_run and latest.id = lane.turn_id and first.id <> latest.id;

@@ -1,3 +1,7 @@
+import type { StoryEvent } from "../timeline.ts";
+import type { Input } from "./calls.ts";
+import { fields, has, json } from "./json.ts";
+
 /** Bin n, counted from 1, holds the times from `firstMs * growth ** (n - 1)` to the next bin's. They reach a day. */
 export const BINS = { firstMs: 10, growth: 1.1, count: 168 };
 
@@ -7,9 +11,11 @@ const TURNS_IN_STEP = 300;
 const KEEP_DAYS = 35;
 const LOCK = "hashtext('threadline.turn_hours')";
 
+const call = fields<StoryEvent>("call");
+
 const binOf = (ms: string) =>
   `least(${BINS.count}, 1 + floor(ln(greatest(${ms}::float8 / ${BINS.firstMs}, 1)) / ln(${BINS.growth}::float8)))::int`;
-const binsOf = (ms: string) => `histogram(array_agg(${binOf(ms)}) filter (where is_answered and ${ms} is not null))`;
+const binsOf = (ms: string) => `histogram(array_agg(${binOf(ms)}) filter (where has_replied and ${ms} is not null))`;
 const added = (column: string) => `${column} = kept.${column} + excluded.${column}`;
 const addedBins = (column: string) =>
   `${column} = array(select a + b from unnest(kept.${column}, excluded.${column}) as bins (a, b))`;
@@ -36,11 +42,11 @@ begin
   with taken as (
     delete from threadline.uncounted_turns
     where turn_id = any(array(select turn_id from threadline.uncounted_turns order by turn_id limit most))
-    returning *, status in ('answered', 'waiting') as is_answered
+    returning *, status in ('answered', 'waiting') as has_replied
   ), stored as (
     insert into threadline.turn_hours as kept
       (hour, bot, turns, answered, failed, unpriced, input_tokens, output_tokens, cost_usd, first_text_bins, total_bins)
-    select date_bin('1 hour', started_at, 'epoch'), bot, count(*), count(*) filter (where is_answered),
+    select date_bin('1 hour', started_at, 'epoch'), bot, count(*), count(*) filter (where status = 'answered'),
       count(*) filter (where status in ('failed', 'undeliverable')),
       count(*) filter (where cost_usd is null and (input_tokens > 0 or output_tokens > 0)),
       sum(input_tokens), sum(output_tokens), coalesce(sum(cost_usd), 0), ${binsOf("first_text_ms")}, ${binsOf("total_ms")}
@@ -76,4 +82,30 @@ begin
   end;
 end $$`;
 
-export const TALLY_FUNCTIONS = [histogram, countTurns, tallyTurn];
+/** Counts model calls that no running turn made. Those for a turn that has ended, such as its summary, become part of it. */
+const tallyCalls = (input: Input<"settle">) => `
+create function tally_calls(input jsonb) returns void
+language plpgsql set search_path from current as $$
+declare
+  calls jsonb := ${json(input.calls)};
+  tokens_in int; tokens_out int; cached int; usd float8; is_unpriced boolean;
+  began timestamptz;
+begin
+  select sum(${call.inputTokens}::int), sum(${call.outputTokens}::int), sum(${call.cachedTokens}::int),
+    sum(${call.costUsd}::float8), bool_or(not ${has(call.costUsd)})
+  into tokens_in, tokens_out, cached, usd, is_unpriced from jsonb_array_elements(calls) call;
+  if tokens_in is null then return; end if;
+  update threadline.turns t set input_tokens = input_tokens + tokens_in, output_tokens = output_tokens + tokens_out,
+    cached_tokens = cached_tokens + cached, cost_usd = coalesce(cost_usd + usd, cost_usd, usd), events = coalesce(events, '[]') || calls
+  from (select id, cost_usd is null and input_tokens > 0 as was_unpriced from threadline.turns where reference = ${input.reference}) was
+  where t.id = was.id returning t.created_at, is_unpriced and not was_unpriced into began, is_unpriced;
+  if not found then is_unpriced := usd is null; end if;
+  insert into threadline.turn_hours as kept (hour, bot, turns, answered, failed, unpriced, input_tokens, output_tokens, cost_usd,
+    outside_tokens, outside_usd, first_text_bins, total_bins)
+  values (date_bin('1 hour', coalesce(began, now()), 'epoch'), ${input.bot}, 0, 0, 0, is_unpriced::int, tokens_in, tokens_out,
+    coalesce(usd, 0), (began is null)::int * (tokens_in + tokens_out), (began is null)::int * coalesce(usd, 0), histogram(null), histogram(null))
+  on conflict (hour, bot) do update set
+    ${["unpriced", "input_tokens", "output_tokens", "cost_usd", "outside_tokens", "outside_usd"].map(added)};
+end $$`;
+
+export const TALLY_FUNCTIONS = [histogram, countTurns, tallyTurn, tallyCalls];

@@ -13,6 +13,7 @@ import {
   timestamp,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
+import { TURN_STATUSES } from "../timeline.ts";
 
 export const threadline = pgSchema("threadline");
 
@@ -94,11 +95,7 @@ export const turns = threadline.table(
     /** Shown to people when a turn fails, and part of each of its log lines. */
     reference: text("reference").notNull().default(sql`left(replace(gen_random_uuid()::text, '-', ''), 12)`),
     conversationId: text("conversation_id").notNull(),
-    status: text("status", {
-      enum: ["running", "answered", "waiting", "skipped", "stopped", "refused", "failed", "undeliverable"],
-    })
-      .notNull()
-      .default("running"),
+    status: text("status", { enum: TURN_STATUSES }).notNull().default("running"),
     /** Claims since the last progress. */
     attempts: integer("attempts").notNull().default(1),
     checkpoint: jsonb("checkpoint"),

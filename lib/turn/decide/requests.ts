@@ -16,7 +16,7 @@ type Decision = Pick<Request, "status" | "answer">;
 
 export interface RequestParts {
   agents: Agents;
-  records: Pick<Records, "pausedRun">;
+  records: Pick<Records, "pausedRun" | "noteDecision">;
 }
 
 export type Found = Asking & { run: Run };
@@ -56,7 +56,7 @@ function decisionOf(
 export async function settle(turn: Turn, { run, call, request }: Found, decision: Decision, by?: Author) {
   if (by) await within(NAME_WITHIN_MS, "The name", turn.people.learn(by)).catch(() => {});
   const decidedBy = by && { userId: by.userId, name: turn.people.named(by).name };
-  Object.assign(request, decision, { decidedBy });
+  Object.assign(request, decision, { decidedBy, decidedAt: by ? turn.question.storedAt : Date.now() });
   // Whoever has answered the agent's question is owed its reply.
   if (request.kind === "question" && by) run.maySkip = undefined;
   call.display = { turn: turn.claim.turn.reference };
@@ -64,6 +64,13 @@ export async function settle(turn: Turn, { run, call, request }: Found, decision
   turn.journal.takeUp(run);
   await turn.journal.commit();
   turn.log.info("A request was settled", { request: request.id, status: decision.status, by: by?.userId });
+  return run;
+}
+
+/** For the sender's own decision. The turn's end stores its audit record too, but a slow tool may come first. */
+async function settleFor({ records }: RequestParts, turn: Turn, found: Found, decision: Decision) {
+  const run = await settle(turn, found, decision, turn.question.author);
+  turn.host.waitUntil(records.noteDecision(found.request).catch(() => {}));
   return run;
 }
 
@@ -99,7 +106,7 @@ export async function applyClick(
   const byDefault = call.request?.isConfirmation ? [run.requester.userId] : turn.platform.approvers;
   const approvers = (agent && rulesFor(agent, call.toolName)?.approvers) ?? byDefault;
   if (await maySettle(turn, run, { kind: request.kind, approvers }, author))
-    return settle(turn, found, decision, author);
+    return settleFor(parts, turn, found, decision);
   turn.log.info("A click was refused", { request: request.id, by: author.userId });
   return REFUSALS[request.kind === "approval" ? "approval" : "question"];
 }
@@ -120,7 +127,7 @@ export async function applyTypedAnswer(parts: RequestParts, turn: Turn, text: st
     const found = kind === "question" && askedAt <= sentAt && (await findOpen(parts, turn, id));
     if (!found || !(await maySettle(turn, found.run, found.request, author))) continue;
     if (control && !choicesOf(found.call).some((choice) => choice.toLowerCase() === words)) continue;
-    return settle(turn, found, { status: "answered", answer: text }, author);
+    return settleFor(parts, turn, found, { status: "answered", answer: text });
   }
   return undefined;
 }

@@ -98,7 +98,8 @@ const SOURCES = [
     each: `if person in (r.requester, r.decided_by) and ${inScope("r.conversation_id")} then ${add(
       "r.kind",
       `r.asked_at, r.conversation_id, r.id, r.tool_name,
-      jsonb_build_object('input', r.input, 'status', r.status, 'requester', r.requester, 'decidedBy', r.decided_by)`,
+      jsonb_build_object('input', r.input, 'status', r.status, 'requester', r.requester, 'decidedBy', r.decided_by,
+        'result', r.result)`,
     )} end if;`,
   }),
   scan({

@@ -178,6 +178,7 @@ export const PHASES = {
       here := who_in(who, r.conversation_id);
       lane := lock_lane_of(r.conversation_id);
       update threadline.requests set input = redact(input, here),
+        decided_by_name = case when decided_by <> person then decided_by_name end,
         decided_by = case when decided_by = person then '${ERASED}' else decided_by end where id = r.id;
       -- The tool would get other input than its card shows, so the request is withdrawn.
       update threadline.messages set not_before = null, details = details || ${literal<Details>({ isWithdrawal: true })}

@@ -79,7 +79,8 @@ begin
   if not found then return; end if;
   update threadline.turns set status = 'stopped', checkpoint = null, finished_at = now() where id = turn;
   delete from threadline.checkpoint_parts where turn_id = turn;
-  perform rearm_lane(lane.id);
+  lane.turn_id := turn;
+  perform rearm_lane(lane.id), tally_turn(lane);
   if lane.stamped_at is null then return; end if;
   perform mark(job, 'halted', ${object<Fenced>({ laneId: "lane.id", fence: "lane.fence" })}::text);
   update threadline.erasures set quiet_at = clock_timestamp() + interval '${STAMP_MS} milliseconds' where id = job;
