@@ -34,7 +34,7 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
       ],
     ],
   },
-  "correction-check": { rewrites: [["lib/agent/corrections.ts", "return this.#held.has(call);", "return false;"]] },
+  "correction-check": { rewrites: [["lib/agent/corrections.ts", "this.#held.add(call);", ";"]] },
   forgetting: { rewrites: [["lib/store/sql/forget/copies.ts", "if since is null then", "if true then"]] },
   "early-changes": { rewrites: [["lib/store/sql/accept.ts", "perform note_change(input);", ""]] },
   // Every question then ends in a reason, which keeps the promise and helps nobody.
