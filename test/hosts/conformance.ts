@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFailed, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { BIRD_TABLE, docx, odp, ods, odt, pdf, photo, pptx, xlsx } from "../media/samples.ts";
 import { png } from "../media/support.ts";
 import { serveGateway } from "../support/gateway-server.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
 import { migratedRealStores } from "../support/stores.ts";
-import { AS_APPROVER, openCards, calls as toolCalls } from "../support/tools.ts";
-import { PLATFORMS, until, words } from "../support/world.ts";
+import { AS_APPROVER, openCards, STRANGER, calls as toolCalls } from "../support/tools.ts";
+import { PLATFORMS, pausing, until, words } from "../support/world.ts";
 import { ADMIN_TOKEN, eventsOf, joinWeb } from "../web/client.ts";
 import type { HostUnderTest } from "./support/host.ts";
 
@@ -232,6 +232,33 @@ export function conformance(host: HostUnderTest) {
       await until(() => answers().every(Boolean), RECOVERY_MS);
       await sleep(STILL_MS);
       expect([answers(), fakes.mcp.calls.length, PLATFORMS.filter(cardOf)]).toEqual([[1, 1, 1], 3, []]);
+    });
+
+    test("a correction overtakes a call, and its sign comes and goes", async () => {
+      const { script: held, go } = pausing("", 0);
+      fakes.model.script = (call) =>
+        call.prompt.includes("Never mind")
+          ? script(call)
+          : { ...held, ...toolCalls("mcp_refund_order", { order: "1" }) };
+      onTestFinished(() => void Object.assign(fakes.model, { script }));
+      const write = (lead) =>
+        Promise.all(
+          PLATFORMS.map((name) => ask(name, (on, text) => on.dm(`${lead} ${text}`, { user: STRANGER[name] }))),
+        );
+      const questions = await write("Refund it");
+      await until(() => questions.every(({ calls }) => calls().length), RECOVERY_MS);
+      const corrections = await write("Never mind");
+      const signs = () =>
+        PLATFORMS.map((name, index) => {
+          const { sent } = corrections[index];
+          return fakes[name].messages(sent).find(({ id }) => id === sent.id).reactions.length;
+        }).join();
+      await until(() => signs() === "1,1", RECOVERY_MS);
+      go();
+      const answers = () => corrections.map((each) => shown(each).split(each.expected).length - 1).join();
+      await until(() => answers() === "1,1" && signs() === "0,0", RECOVERY_MS);
+      expect(PLATFORMS.flatMap((name, index) => openCards(fakes[name], questions[index].sent))).toEqual([]);
+      expect(corrections.map(({ calls }) => calls().length)).toEqual([1, 1]);
     });
 
     test("POST /api/chat, as JSON and as a stream", async () => {

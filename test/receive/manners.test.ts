@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
+import { DROPPED } from "../../lib/reply/notices.ts";
 import { calls, callThenReport, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 
@@ -30,7 +31,10 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       await until(() => world.texts(root).length);
       if (which === "another") await world.start();
       await world.send(world[name].reply(root, "And then more"));
-      expect(await world.ask(world[name].reply(root, "Stop!"))).toEqual([`${words(40).slice(0, 16)}\n\n_Stopped._`]);
+      expect(await world.ask(world[name].reply(root, "Stop!"))).toEqual([
+        `${words(40).slice(0, 16)}\n\n_Stopped._`,
+        DROPPED,
+      ]);
       expect(world.model.calls.map((call) => call.open)).toEqual([false]);
       expect((await world.ask(world[name].reply(root, "stop"))).at(-1)).toBe("There is nothing to stop.");
       expect((await world.ask(world[name].reply(root, "stop the build, please"))).at(-1)).toBe("Next.");

@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { png } from "../media/support.ts";
 import { ends, modelOf } from "../policy/support.ts";
-import { AS_APPROVER, calls, callThenReport, openCards, recorded } from "../support/tools.ts";
+import { AS_APPROVER, calls, callThenReport, openCards, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test, until, words } from "../support/world.ts";
 
 const LONGER = expect.stringContaining("taking longer");
@@ -80,7 +80,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await world.ask(first);
     const [card] = openCards(world[name], first);
     world.model.script = ASKS_TO_WAIT;
-    await world.send(world[name].reply(first, "Meanwhile", { mention: true }));
+    await world.send(world[name].reply(first, "Meanwhile", { mention: true, user: STRANGER[name] }));
     await isPutOff(world);
 
     await world.send(world[name].click(card, "Approve", AS_APPROVER[name]));
@@ -156,7 +156,10 @@ describe.concurrent("a provider that fails", () => {
     const secret = await sent(world, world.slack.reply(first, "The key is hunter2hunter2"));
     await isPutOff(world);
     await world.send(world.slack.click(openCards(world.slack, first)[0], "Approve"));
-    await until(() => refund.runs.length);
+    // The approved run has read it too, and now waits for the model as well.
+    const holders = sql`select from threadline.turns where resume_at is not null and checkpoint::text like '%hunter2hunter2%'
+      and checkpoint->'run' ? 'corrections'`;
+    await until(async () => (await world.rows(holders)).length);
     await world.send(world.slack.remove(secret));
     expect(
       await world.rows(sql`select id from threadline.turns where checkpoint::text like '%hunter2hunter2%'`),

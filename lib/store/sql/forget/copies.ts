@@ -3,7 +3,7 @@ import type { CorrectedRun } from "../../corrections.ts";
 import { factsKey } from "../../facts.ts";
 import type { Run } from "../../run.ts";
 import { checkpointIn, type Details, messageRow } from "../calls.ts";
-import { type Field, fields, has, isTrue, json, key, literal, without } from "../json.ts";
+import { type Field, fields, has, isTrue, json, key, literal, pathTo, without } from "../json.ts";
 import { FILE_TOOL } from "../personal-data/redact.ts";
 import { ofRun } from "../personal-data/scan.ts";
 import { DELETED } from "./words.ts";
@@ -25,6 +25,7 @@ const gone = fields<Gone>("gone");
 const detail = fields<ToolCallDetail>("detail");
 const [{ details }, m] = [messageRow(), messageRow("m.")];
 const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<CorrectedRun>("state")];
+const corrected = fields<{ run: CorrectedRun }>("t.checkpoint");
 
 /** A message is in prompts for at most 60 more, and its files can be opened for 400 turns. After that only a summary has it. */
 const TURNS_REACHED = 500;
@@ -218,7 +219,9 @@ begin
       and f.text <> strike_text(f.text, words);
   end loop;
 
-  -- A waiting run reads its corrections anew, as they stand then.
+  -- A run that waits or is put off reads its corrections anew, as they stand then.
+  update threadline.turns t set checkpoint = t.checkpoint #- ${pathTo(corrected.run.corrections)}
+  where id = any (running) and ${has(corrected.run.corrections)};
   update threadline.runs set state = ${without(state.corrections)}
   where id in (select run_id from threadline.requests where conversation_id = conversation.id and status = 'open')
     and id <> all (running_runs) and ${has(state.corrections)};
