@@ -8,6 +8,7 @@ import type { HostName } from "../hosts.ts";
 import { type Check, fail, needed, ok, type Setup, type Verdict } from "./check.ts";
 
 const BINDINGS = ["THREADLINE_CONVERSATIONS", "THREADLINE_LISTENER"];
+const DEFAULT_SECONDS = 300;
 const KEYS = "QSTASH_CURRENT_SIGNING_KEY and QSTASH_NEXT_SIGNING_KEY";
 
 /** A project with the files of both hosts, as Threadline's repository has, could be for any. */
@@ -16,9 +17,20 @@ export function guessHost(): HostName {
   return isVercel === isCloudflare ? "node" : isVercel ? "vercel" : "cloudflare";
 }
 
+interface VercelJson {
+  crons?: { path: string; schedule: string }[];
+  functions?: Record<string, { maxDuration?: unknown }>;
+}
+
+const vercelJson = () => ((existsSync("vercel.json") && readJson(readText("vercel.json"))) || {}) as VercelJson;
+
+export function vercelLimitMs(): number {
+  const given = Object.values(vercelJson().functions ?? {}).flatMap(({ maxDuration }) => Number(maxDuration) || []);
+  return 1000 * (given.length ? Math.max(...given) : DEFAULT_SECONDS);
+}
+
 function hasCronEachMinute(): boolean {
-  const config = existsSync("vercel.json") ? readJson(readText("vercel.json")) : undefined;
-  const { crons = [] } = (config ?? {}) as { crons?: { path: string; schedule: string }[] };
+  const { crons = [] } = vercelJson();
   return crons.some(({ path, schedule }) => path === "/api/wake" && EVERY_MINUTE.test(schedule));
 }
 

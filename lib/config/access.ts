@@ -15,7 +15,7 @@ const LOOKS_LIKE_A_RULE =
   /^(ALLOW|DENY)_(WORKSPACE|SERVER|GUILD|TEAM|CHANNEL|USER|ROLE|GROUP|DM|EXTERNAL|BYSTANDER)S?(_IDS?)?$/;
 const IS_A_RULE = /^((ALLOW|DENY)_(WORKSPACE|CHANNEL|USER|ROLE)S|ALLOW_(DMS|EXTERNAL|BYSTANDERS))$/;
 /** A #channel or an @name, a link, markup around an id, several ids in one, or an adapter's name with no id. */
-const NO_ID = /^([\w-]+:)?[#@][^:]*$|:\/\/|[\s,;<>"'[\]]|:$/;
+export const NO_ID = /^([\w-]+:)?[#@][^:]*$|:\/\/|[\s,;<>"'[\]]|:$/;
 /** Ids of this form are in capitals, however they were typed. */
 const CODE = /^[a-z](?=.*\d)[a-z\d]{8,}$/i;
 

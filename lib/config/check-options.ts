@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ConfigError } from "../contract/errors.ts";
 import { httpUrl } from "../support/fields.ts";
 import { parseConfig } from "../support/parse.ts";
+import { NO_ID } from "./access.ts";
 import { sdkSettingsShape, unknownGuard } from "./agent-settings.ts";
 import { alertShape } from "./alerts.ts";
 import type { AgentOptions, AnyAdapter, BotOptions } from "./options.ts";
@@ -27,7 +28,19 @@ const history = z.strictObject({ maxMessages: count(0, 1000), ttlMs: duration })
 const NAME = /^[a-z\d][\w-]{0,39}$/i;
 
 const ids = z.array(z.string().min(1)).optional();
-const someIds = z.array(z.string().min(1)).min(1).optional();
+const idsUnlike = (wrong: RegExp) =>
+  z.array(
+    z
+      .string()
+      .min(1)
+      .refine((id) => !wrong.test(id), {
+        error: ({ input }) => `"${input}" is not an id, so it would match nothing. Give the platform's own id`,
+      }),
+  );
+const channelIds = idsUnlike(NO_ID).optional();
+/** Web chat's roles are an app's own words, and may hold spaces. */
+const peopleIds = idsUnlike(/^[#@][^:]*$|^<.*>$/);
+const someIds = peopleIds.min(1).optional();
 const optionalFlag = z.boolean().optional();
 const isTools = (value: unknown) =>
   typeof value === "object" &&
@@ -37,8 +50,8 @@ const isTools = (value: unknown) =>
 const toolRule = z.strictObject({
   needsApproval: optionalFlag,
   readOnly: optionalFlag,
-  roles: ids,
-  channels: ids,
+  roles: peopleIds.optional(),
+  channels: channelIds,
   approvers: someIds,
   timeoutMs: count(1, 2 ** 31 - 1),
 });
@@ -82,7 +95,7 @@ const agentSettings = z.strictObject({
   mcpServers: ids,
   agents: ids,
   knowledge: orFunction((value) => isStrings(value) && !value.includes(""), "a list of files and folders"),
-  channels: ids,
+  channels: channelIds,
   everywhere: optionalFlag,
   askUser: optionalFlag,
   contextWindow: duration,
@@ -120,9 +133,9 @@ const adapterOptions = z.strictObject({
   formatToolCall: callback,
   typingStatus: orFunction((value) => typeof value === "boolean", "true, false"),
   approvers: someIds,
-  autoRespond: ids,
-  allowBots: ids,
-  sharedChannels: z.union([z.literal("public"), ids], 'must be a list of channel ids, or "public"').optional(),
+  autoRespond: channelIds,
+  allowBots: peopleIds.optional(),
+  sharedChannels: z.union([z.literal("public"), channelIds], 'must be a list of channel ids, or "public"').optional(),
   handOff: z
     .union([z.strictObject({ user: platformId }), z.strictObject({ role: platformId })], "must be { user } or { role }")
     .optional(),

@@ -119,6 +119,12 @@ export async function createPlatforms(
       needs: needsOf(bot, name, services.env),
     });
     if (!adapter) continue;
+    // One list may serve several adapters, so another platform's id is no fault.
+    const named = autoRespond.find(
+      (id) => /^[a-z][a-z_-]*$/.test(id) && adapter.traits?.ids?.channel?.test(id) === false,
+    );
+    if (named)
+      throw new ConfigError(`channels.adapters.${name}.autoRespond: "${named}" is a name. Give the channel's id.`);
 
     const chosen = chosenDisplay(options);
     const wanted = chosen ?? adapter.traits?.defaultToolDisplay ?? "cards";

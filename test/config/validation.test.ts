@@ -1,10 +1,12 @@
 import { ConfigError, defineBot } from "threadline";
 import { discord } from "threadline/discord";
 import { slack } from "threadline/slack";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import config from "../../bot.config.ts";
 import { openBot } from "../../lib/bot.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
+import { createVercelHandler } from "../../lib/hosts/vercel/index.ts";
+import { test } from "../support/world.ts";
 
 const channels = (options) => ({ channels: { adapters: { slack: slack() }, ...options } });
 const adapter = (options) => channels({ adapters: { slack: { adapter: slack(), ...options } } });
@@ -20,6 +22,10 @@ test.for([
   [{ ...channels(), agents: { a: { toolRules: { pay: { approver: "U1" } } } } }, "toolRules.pay.approver is not"],
   [{ ...channels(), mcpServers: { shop: { url: "shop" } } }, "mcpServers.shop.url"],
   [adapter({ toolDisplay: "list" }), "toolDisplay: must be cards, text"],
+  [adapter({ autoRespond: ["#help"] }), 'autoRespond.0: "#help" is not an id'],
+  [adapter({ approvers: ["@ann"] }), 'approvers.0: "@ann" is not an id'],
+  [{ ...channels(), agents: { a: { channels: ["#eng"] } } }, 'agents.a.channels.0: "#eng" is not an id'],
+  [{ ...channels(), agents: { a: { toolRules: { pay: { channels: ["#eng"] } } } } }, '"#eng" is not an id'],
   [adapter({ approvers: [] }), "approvers"],
   [adapter({ handOff: "U1" }), "handOff: must be { user } or { role }"],
   [channels({ adapters: { slack } }), "channels.adapters.slack.adapter: must be an adapter"],
@@ -97,4 +103,21 @@ test.for([
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
   const bot = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
   expect([...bot.platforms.keys()]).toEqual(["slack", "web"]);
+});
+
+test("a channel's bare name is refused at the start", async ({ start }) => {
+  await expect(start({ adapter: { autoRespond: ["help"] } })).rejects.toThrow('slack.autoRespond: "help" is a name');
+});
+
+test.for([
+  [{ toolRules: { build: { timeoutMs: 600_000 } } }, "agents.a.toolRules.build.timeoutMs"],
+  [{ timeout: { toolMs: 600_000 } }, "agents.a.timeout.toolMs"],
+  [{ timeout: { tools: { build: 600_000 } } }, "agents.a.timeout.tools.build"],
+])("Vercel refuses a tool's time-out beyond its own limit: %#", async ([a, named]) => {
+  const problemAt = async (maxDuration) => {
+    const handler = createVercelHandler(defineBot({ ...channels(), agents: { a } }), { maxDuration });
+    return (await (await handler.fetch(new Request("http://127.0.0.1/api/health"))).json()).problem;
+  };
+  expect(await problemAt(300)).toContain(`${named} is 600000 ms`);
+  expect(await problemAt(800)).not.toContain(named);
 });

@@ -1,6 +1,7 @@
 import { waitUntil } from "@vercel/functions";
 import { type Context, Hono } from "hono";
 import type { BotOptions } from "../../config/options.ts";
+import { assertToolsFit } from "../../config/tool-time.ts";
 import { createApp, leadHome } from "../../http/app.ts";
 import { lazily } from "../../support/cache.ts";
 import { runCron } from "../cron.ts";
@@ -45,12 +46,15 @@ async function onWake(c: Context, { deployment, invocation, host, listener }: Vi
 
 /** Serves a bot under `/api/` from a Vercel function. The bot starts at the first request. */
 export function createVercelHandler(options: BotOptions, { maxDuration = 300 }: VercelOptions = {}): VercelHandler {
-  const open = lazily(() => openDeployment(options));
+  const open = lazily(async ({ limitMs }: Invocation) => {
+    assertToolsFit(options, limitMs);
+    return openDeployment(options);
+  });
   const visitOf = (c: Context): Visit => c.get("visit");
 
   const routes = createApp(options, {
     async bot(c) {
-      c.set("visit", join(await open(), c.get("invocation")));
+      c.set("visit", join(await open(c.get("invocation")), c.get("invocation")));
       return visitOf(c).deployment.bot;
     },
     host: (c) => visitOf(c).host,
@@ -76,6 +80,6 @@ export function createVercelHandler(options: BotOptions, { maxDuration = 300 }: 
     configuredWaitUntil(options.channels, c)?.(ended);
   });
   app.route("/", routes);
-  app.get("/", async (c) => leadHome(c, (await open()).bot));
+  app.get("/", async (c) => leadHome(c, (await open(c.get("invocation"))).bot));
   return { fetch: async (request) => app.fetch(request) };
 }
