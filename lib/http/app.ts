@@ -1,6 +1,7 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import { basePath } from "hono/route";
 import type { Bot } from "../bot.ts";
 import { adapterEntries } from "../config/entries.ts";
 import type { BotOptions } from "../config/options.ts";
@@ -9,6 +10,7 @@ import type { Host } from "../contract/host.ts";
 import { listenerProblems } from "../inbox/listen.ts";
 import { isSameSecret } from "../support/crypto.ts";
 import { peerOf } from "../support/local.ts";
+import { unmounted } from "../support/mount.ts";
 import { page } from "../support/page.ts";
 import { within } from "../support/time.ts";
 import { siteOf } from "./site.ts";
@@ -38,6 +40,8 @@ function noSuchPage(c: Context): Response {
   const [, kind] = /^\/api\/(job|trigger)s\//.exec(c.req.path) ?? [];
   return kind ? c.json({ error: `There is no such ${kind}.` }, 404) : c.text("404 Not Found", 404);
 }
+
+const ownRequest = (c: Context) => unmounted(c.req.raw, basePath(c).replace(/\/$/, ""));
 
 function limitBodyTo(maxSize: number): MiddlewareHandler {
   const tooLarge = (c: Context) => c.text(`The body is over ${Number((maxSize / 2 ** 20).toPrecision(3))} MB.`, 413);
@@ -161,7 +165,7 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     "/api/admin/*",
     limitBody,
     withBot(async (c, bot) =>
-      (await import("./admin/index.ts")).admin.fetch(c.req.raw, { bot, host: hosting.host(c, bot) }),
+      (await import("./admin/index.ts")).admin.fetch(ownRequest(c), { bot, host: hosting.host(c, bot) }),
     ),
   );
 
@@ -169,7 +173,7 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
     "/console/*",
     withBot(async (c, { environment }) =>
       environment.ADMIN_TOKEN
-        ? page("console", "Threadline console")
+        ? page(ownRequest(c), "console", "Threadline console")
         : c.text("The console is off. Set ADMIN_TOKEN to turn it on.", 404),
     ),
   );
@@ -180,7 +184,7 @@ export function createApp(options: BotOptions, hosting: Hosting): Hono {
       const platform = bot.platforms.get(name);
       if (!platform) return undefined;
       const host = hosting.host(c, bot);
-      return platform.adapter.routes?.handle(c.req.raw, siteOf(bot, platform, host, peerOf(c)));
+      return platform.adapter.routes?.handle(ownRequest(c), siteOf(bot, platform, host, peerOf(c)));
     });
     const { paths = [], maxBodyBytes = MAX_BODY_BYTES } = adapter;
     for (const path of paths) {

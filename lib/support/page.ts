@@ -1,3 +1,5 @@
+import { baseOf } from "./mount.ts";
+
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -12,17 +14,19 @@ const POLICY = [
 ].join("; ");
 
 /** The shell of one of the pages in `web/`. Only the listed origins may frame it. */
-export function page(name: string, title: string, framedBy: string[] = []): Response {
+export function page(request: Request, name: string, title: string, framedBy: string[] = []): Response {
+  // A parsed address has no quotes or angle brackets left.
+  const base = baseOf(request).replaceAll("&", "&amp;");
   const html = `<!doctype html>
-<html lang="en">
+<html lang="en" data-base="${base}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content">
 <meta name="color-scheme" content="light dark">
 <title>${title}</title>
-<link rel="icon" href="/threadline/icon.svg">
-<link rel="stylesheet" href="/threadline/${name}.css">
-<script type="module" src="/threadline/${name}.js"></script>
+<link rel="icon" href="${base}/threadline/icon.svg">
+<link rel="stylesheet" href="${base}/threadline/${name}.css">
+<script type="module" src="${base}/threadline/${name}.js"></script>
 </head>
 <body><div id="root"></div><noscript>This page needs JavaScript.</noscript></body>
 </html>`;

@@ -26,20 +26,21 @@ export const builtPages = lazily(async () => {
 
 /**
  * Gives a test `site(options)`: what `open(options)` of test/web gives, listening on a port with the built pages.
- * A test fails if one of its pages throws or breaks the content security policy.
+ * With `base`, the bot is mounted under that prefix. A test fails if one of its pages throws or breaks the content security policy.
  */
 export const test = base.extend({
   async site({ open }, use) {
     const closers = [];
     const faults = [];
-    await use(async (options = {}) => {
+    await use(async ({ base = "", ...options } = {}) => {
       const [world, { folder }] = await Promise.all([open(options), builtPages()]);
+      const mounted = base ? new Hono().route(base, world.instance.app) : undefined;
       const app = new Hono()
         .get(
-          "/threadline/*",
-          serveStatic({ root: folder, rewriteRequestPath: (path) => path.slice("/threadline".length) }),
+          `${base}/threadline/*`,
+          serveStatic({ root: folder, rewriteRequestPath: (path) => path.slice(`${base}/threadline`.length) }),
         )
-        .all("*", (c) => world.instance.app.fetch(c.req.raw, c.env));
+        .all("*", (c) => (mounted ?? world.instance.app).fetch(c.req.raw, c.env));
       const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
       const origin = await listenOnLoopback(server);
       closers.push(() => server.close().closeAllConnections());

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { loadKnowledge } from "../../lib/hosts/node/knowledge.ts";
+import { loadKnowledge, withProjectKnowledge } from "../../lib/hosts/node/knowledge.ts";
 import { splitSections } from "../../lib/tools/knowledge/sections.ts";
 import { searchKnowledge } from "../../lib/tools/knowledge/tool.ts";
 import { embedKnowledge } from "../../scripts/embed-knowledge.ts";
@@ -163,4 +163,12 @@ test("a build adds the folder to the bot, whose own documents win", async () => 
     knowledge: { "a.md": "`你\\`", "b.md": "own" },
   });
   await expect(built({ "knowledge/a.md": "\0" })).rejects.toThrow("a.md is not UTF-8.");
+});
+
+test("a bot without a build gets the folder beside its configuration, unless it names documents itself", () => {
+  const project = folderOf({ "knowledge/returns.md": "# Returns" });
+  expect(withProjectKnowledge({}, project).knowledge).toBeUndefined();
+  writeFileSync(join(project, "bot.config.ts"), "");
+  expect(withProjectKnowledge({}, project).knowledge).toEqual({ "returns.md": "# Returns" });
+  expect(withProjectKnowledge({ knowledge: {} }, project).knowledge).toEqual({});
 });

@@ -66,7 +66,7 @@ export function createRoutes({ panes, changes, view }: RouteOptions): Hono {
   );
 
   routes.on("GET", ["/", "/playground/"], (context) => context.redirect("/playground"));
-  routes.get("/playground", () => page("playground", "Threadline playground"));
+  routes.get("/playground", (c) => page(c.req.raw, "playground", "Threadline playground"));
 
   // Never under its own type, so that a tool's HTML cannot run as this page.
   routes.get("/playground/files/:platform/:id/:index", (context) => {

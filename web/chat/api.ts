@@ -1,3 +1,5 @@
+import { BASE } from "../components/base.ts";
+
 /** A refusal, or with status 0 a request that got no answer. Its message is fit to show. */
 export class ApiError extends Error {
   readonly status: number;
@@ -41,9 +43,11 @@ async function replace(refused: string | undefined): Promise<boolean | undefined
 /** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
 export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {
   const attempt = () =>
-    fetch(path, { ...init, headers: { ...authHeaders(), ...init.headers }, mode: "same-origin" }).catch((error) => {
-      throw init.signal?.aborted ? error : unreachable();
-    });
+    fetch(BASE + path, { ...init, headers: { ...authHeaders(), ...init.headers }, mode: "same-origin" }).catch(
+      (error) => {
+        throw init.signal?.aborted ? error : unreachable();
+      },
+    );
   const sent = token;
   let response = await attempt();
   if (response.status === 401 && (await replace(sent))) response = await attempt();

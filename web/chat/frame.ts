@@ -1,3 +1,4 @@
+import { BASE } from "../components/base.ts";
 import type { FromFrame, ToFrame } from "../embed/messages.ts";
 import { access, setToken } from "./api.ts";
 
@@ -6,7 +7,7 @@ const TOKEN_WAIT_MS = 10_000;
 /** embed.js says in the address what the page around the frame will do. */
 const offers = new URLSearchParams(parent === window ? "" : location.search).get("embed");
 
-export const isPanel = location.pathname.replace(/\/$/, "") === "/chat/panel";
+export const isPanel = location.pathname.replace(/\/$/, "") === `${BASE}/chat/panel`;
 export const canClose = offers !== null;
 
 const tell = (message: FromFrame) => parent.postMessage(message, "*");

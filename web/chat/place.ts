@@ -1,5 +1,6 @@
 import { Bot, CircleDot, Hash, LayoutGrid } from "lucide-react";
 import { useSearch } from "wouter/use-browser-location";
+import { BASE } from "../components/base.ts";
 
 export const CHANNEL_TYPES = {
   general: { icon: Hash, label: "General", group: "Channels" },
@@ -11,4 +12,4 @@ export const CHANNEL_TYPES = {
 export const useQuery = () => new URLSearchParams(useSearch());
 
 export const addressOf = (workspace: string, channel?: string) =>
-  `/chat?${new URLSearchParams({ workspace, ...(channel && { channel }) })}`;
+  `${BASE}/chat?${new URLSearchParams({ workspace, ...(channel && { channel }) })}`;

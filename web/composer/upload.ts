@@ -1,5 +1,6 @@
 import { onAbort } from "../../lib/support/time.ts";
 import { ApiError, authHeaders, request } from "../chat/api.ts";
+import { BASE } from "../components/base.ts";
 import type { FileRef, Upload } from "../protocol.ts";
 import { retrying } from "./transient.ts";
 
@@ -27,7 +28,7 @@ function putPart(path: string, bytes: Blob, signal: AbortSignal, onProgress: (se
       const fallback = xhr.status ? `The server refused it (status ${xhr.status}).` : "The connection was interrupted.";
       reject(new ApiError(xhr.status, typeof xhr.response?.error === "string" ? xhr.response.error : fallback));
     };
-    xhr.open("PUT", path);
+    xhr.open("PUT", BASE + path);
     xhr.responseType = "json";
     const headers = { ...authHeaders(), "content-type": "application/octet-stream" };
     for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);

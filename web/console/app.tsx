@@ -1,6 +1,7 @@
 import { Compass } from "lucide-react";
 import { SWRConfig, type SWRConfiguration } from "swr";
 import { Route, Router, Switch } from "wouter";
+import { BASE } from "../components/base.ts";
 import { ApprovalsView, AuditView } from "./audit.tsx";
 import { FeedbackView } from "./feedback.tsx";
 import { Navigation } from "./navigation.tsx";
@@ -22,7 +23,7 @@ export function App() {
   if (session !== "in") return <SignIn hasExpired={session === "expired"} />;
   return (
     <SWRConfig value={READING}>
-      <Router base="/console">
+      <Router base={`${BASE}/console`}>
         <div className="console">
           <Navigation />
           <Switch>

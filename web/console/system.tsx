@@ -3,6 +3,7 @@ import useSWR from "swr";
 import { Link } from "wouter";
 import type { AdapterState, GatewayState, Status } from "../../lib/store/console/views.ts";
 import { Badge } from "../components/badge.tsx";
+import { BASE } from "../components/base.ts";
 import { Notice } from "../components/notice.tsx";
 import { Budgets } from "./budgets.tsx";
 import { Loaded, useAdmin, useSetup } from "./data.tsx";
@@ -19,7 +20,7 @@ interface Health {
 
 /** An unhealthy bot answers 503, with the reason in its body. */
 async function readHealth(url: string): Promise<Health> {
-  const health = await fetch(url)
+  const health = await fetch(BASE + url)
     .then((response) => response.json())
     .catch(() => undefined);
   if (typeof health?.ok !== "boolean") throw new Error("The health check did not answer.");

@@ -39,7 +39,7 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
   function addressOf({ issue, app, name, workspace }: Subject): string {
     if (!issue === !app) throw new TypeError("Threadline's panel needs either an issue or an app.");
     const query = Object.entries({ issue, app, name, workspace, embed: token ? "token" : "cookie" });
-    return `${origin}/chat/panel?${new URLSearchParams(query.filter(([, value]) => value) as string[][])}`;
+    return `${new URL("../chat/panel", script.src)}?${new URLSearchParams(query.filter(([, value]) => value) as string[][])}`;
   }
 
   function toggle(open = !isOpen, from = document.activeElement) {

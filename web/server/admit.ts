@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { digest } from "../../lib/support/crypto.ts";
+import { baseOf } from "../../lib/support/mount.ts";
 import { type Invite, id, joining, newInvite } from "../protocol.ts";
 import type { Web } from "./context.ts";
 import { originOf, readBody } from "./http.ts";
@@ -23,7 +24,7 @@ export async function makeInvite(
   const expiresAt = new Date(Date.now() + days * DAY_MS);
   await web.people.invite(workspaceId, { hash: await digest(token), role, usesLeft: uses, expiresAt, userId });
   // After the #, so that it reaches no server's log.
-  return { url: `${originOf(web, request)}/chat#invite=${token}`, expiresAt: expiresAt.getTime() };
+  return { url: `${originOf(web, request)}${baseOf(request)}/chat#invite=${token}`, expiresAt: expiresAt.getTime() };
 }
 
 /** Makes an invite link or an API key for the operator, who has been checked. */

@@ -52,8 +52,8 @@ export function createServer(web: Web) {
   const callers = createCallers(web);
   const app = new Hono<{ Bindings: { site: Site } }>({ strict: false });
 
-  app.get("/chat/panel", () => page("chat", "Chat", web.settings.embedOrigins));
-  app.get("/chat/*", () => page("chat", "Chat"));
+  app.get("/chat/panel", (c) => page(c.req.raw, "chat", "Chat", web.settings.embedOrigins));
+  app.get("/chat/*", (c) => page(c.req.raw, "chat", "Chat"));
 
   app.use((c, next) => {
     c.header("cache-control", "no-store");

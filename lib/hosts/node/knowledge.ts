@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { BotOptions } from "../../config/options.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import { readText } from "./text-file.ts";
 
@@ -19,6 +20,17 @@ function markdownIn(folder: string, above: string[] = []): string[] {
       if (!found?.isDirectory()) return found?.isFile() && /\.(md|mdx|markdown)$/i.test(name) ? [name] : [];
       return markdownIn(join(folder, name), [...above, real]).map((path) => `${name}/${path}`);
     });
+}
+
+/** Adds the project's `knowledge` folder, as the builds do, for a bot that runs without one of them. */
+export function withProjectKnowledge(options: BotOptions, project = process.cwd()): BotOptions {
+  // A program that passes documents has chosen which ones.
+  if (!options || options.knowledge) return options;
+  const folder = join(project, "knowledge");
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return options;
+  // Anywhere else, a folder of that name may not be meant for the chat.
+  if (!readdirSync(project).some((name) => /^bot\.config\.m?[jt]s$/.test(name))) return options;
+  return { ...options, knowledge: loadKnowledge(folder) };
 }
 
 /** The Markdown files in and below a folder, by path, for the `knowledge` option. */

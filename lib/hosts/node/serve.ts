@@ -9,6 +9,7 @@ import { lazily } from "../../support/cache.ts";
 import { SHUTDOWN_GRACE_MS } from "../process-host.ts";
 import { acceptFirst } from "./accept-first.ts";
 import { type Instance, startInstance } from "./instance.ts";
+import { withProjectKnowledge } from "./knowledge.ts";
 import { nodeSurroundings } from "./process.ts";
 import { ownProcess, stopOnSignals } from "./signals.ts";
 
@@ -89,7 +90,7 @@ export interface BotServer {
 
 /** Serves the bot until `stop()`, SIGTERM or SIGINT. The process stays the caller's. */
 export async function serve(options: BotOptions): Promise<BotServer> {
-  const server = await startServer(options);
+  const server = await startServer(withProjectKnowledge(options));
   const stop = (): Promise<void> => server.stop().finally(stopListening);
   const stopListening = stopOnSignals(stop, server.bot.log);
   return { port: server.port, stop };

@@ -1,4 +1,5 @@
 import { navigate } from "wouter/use-browser-location";
+import { BASE } from "../../components/base.ts";
 import { Field } from "../../components/field.tsx";
 import { Logo } from "../../components/logo.tsx";
 import type { Session } from "../../protocol.ts";
@@ -16,7 +17,7 @@ interface JoinProps {
 
 export function Join({ invite, known, reload }: JoinProps) {
   // Replaced, so that the invite does not stay in the browser's history.
-  const leave = (address = "/chat") => navigate(address, { replace: true });
+  const leave = (address = `${BASE}/chat`) => navigate(address, { replace: true });
 
   async function join(field: (name: string) => string) {
     const [joined] = (await request<Session>("POST", "/api/web/join", { invite, name: field("name") })).workspaces;

@@ -1,3 +1,4 @@
+import { BASE } from "../../components/base.ts";
 import { Dialog } from "../../components/dialog.tsx";
 import { request, SESSION_PATH } from "../api.ts";
 import { Form } from "../form.tsx";
@@ -5,7 +6,7 @@ import { Form } from "../form.tsx";
 async function signOut() {
   await request("DELETE", SESSION_PATH);
   // A new page, so that nothing of the workspace stays in memory.
-  location.replace("/chat");
+  location.replace(`${BASE}/chat`);
 }
 
 export function SignOutDialog({ onClose }: { onClose(): void }) {

@@ -1,3 +1,4 @@
+import { BASE } from "../../components/base.ts";
 import { FRAME_SAMPLES, type Frame, SAMPLE_RATE } from "./audio.ts";
 
 const PROBLEMS: Record<string, string> = {
@@ -32,7 +33,10 @@ export async function openMicrophone(signal: AbortSignal, { onFrame, onLost }: L
   }
 
   try {
-    const [stream] = await Promise.all([openStream(), context.audioWorklet.addModule("/threadline/microphone.js")]);
+    const [stream] = await Promise.all([
+      openStream(),
+      context.audioWorklet.addModule(`${BASE}/threadline/microphone.js`),
+    ]);
     if (signal.aborted) return;
     const processorOptions = { rate: SAMPLE_RATE, frameSamples: FRAME_SAMPLES };
     const node = new AudioWorkletNode(context, "microphone", { processorOptions });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { ReplyPart } from "../../../lib/contract/reply.ts";
+import { baseOf } from "../../../lib/support/mount.ts";
 import { stepsIn } from "../../parts.ts";
 import { id } from "../../protocol.ts";
 import { type Answer, followAnswer } from "../answer.ts";
@@ -18,7 +19,7 @@ const idsOf = ({ workspace, channel }: InChannel) => ({ workspaceId: workspace.i
 
 function streamAnswer(call: InChannel, causes: string[], awaited: string[], conversationId: string) {
   const { workspaceId, channelId } = idsOf(call);
-  const path = `/api/web/workspaces/${encodeURIComponent(workspaceId)}/channels/${channelId}`;
+  const path = `${baseOf(call.c.req.raw)}/api/web/workspaces/${encodeURIComponent(workspaceId)}/channels/${channelId}`;
   async function* answers(signal: AbortSignal) {
     let last: Answer = { reply: undefined, notices: [], isOver: false };
     try {

@@ -1,3 +1,4 @@
+import { baseOf } from "../../../lib/support/mount.ts";
 import { describeRoutes } from "../openapi.ts";
 import { type Route, route } from "../route.ts";
 import { channelRoutes } from "./channels.ts";
@@ -28,6 +29,6 @@ export const ROUTES: Route[] = [
       gives: "application/json",
       isPublic: true,
     },
-    async () => describeRoutes(ROUTES),
+    async ({ c }) => ({ ...describeRoutes(ROUTES), servers: [{ url: baseOf(c.req.raw) || "/" }] }),
   ),
 ];

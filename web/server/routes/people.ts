@@ -1,6 +1,7 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import * as z from "zod";
 import { digest } from "../../../lib/support/crypto.ts";
+import { baseOf } from "../../../lib/support/mount.ts";
 import { invite, joining, LIMITS, member, newInvite, type Session, session } from "../../protocol.ts";
 import { makeInvite } from "../admit.ts";
 import { bearerOf, type Caller, COOKIE, sessionHashOf } from "../callers.ts";
@@ -74,7 +75,7 @@ export const peopleRoutes = [
         httpOnly: true,
         sameSite: "Lax",
         secure,
-        path: "/api",
+        path: `${baseOf(c.req.raw)}/api`,
         maxAge: SESSION_DAYS * 86_400,
       });
       // The one that was joined comes first, for the page to open.
@@ -89,7 +90,7 @@ export const peopleRoutes = [
       const hash = await sessionHashOf(c);
       if (hash) await signOut(web, hash);
       callers.distrust();
-      deleteCookie(c, COOKIE, { path: "/api" });
+      deleteCookie(c, COOKIE, { path: `${baseOf(c.req.raw)}/api` });
     },
   ),
 
