@@ -8,6 +8,8 @@ export const QUIET_BOT = "quiet";
 const QUIET_TURNS = 100;
 const THREAD_LENGTH = 10;
 const TURNS_PER_REQUEST = 10;
+const CHANNELS_SET = 500;
+const SETTING_CHANGES = 20_000;
 const PEOPLE = 10_000;
 
 const EVENTS = JSON.stringify([
@@ -59,6 +61,12 @@ export async function seed(client: pg.Client, count: number): Promise<void> {
       created_at, created_at + interval '1 day', case when not is_open then finished_at end
     from (select *, created_at > now() - interval '1 day' as is_open from threadline.turns) asking
     where id % ${TURNS_PER_REQUEST} = 0;
+
+    insert into threadline.settings (bot, target, version, value)
+    select '${BOT}', 'channels/slack:C' || n, 1, jsonb_build_object('instructions', repeat('Answer in French. ', 100))
+    from generate_series(1, ${CHANNELS_SET}) n;
+    insert into threadline.setting_changes (bot, target, before, after)
+    select bot, target, '{}', value from generate_series(1, ${SETTING_CHANGES / CHANNELS_SET}), threadline.settings;
 
     insert into threadline.admin_actions (bot, method, path, status, created_at)
     select split_part(conversation_id, '/', 1), 'POST', '/posts', 202, asked_at from threadline.requests;

@@ -47,8 +47,8 @@ async function timeView(name: string, path: string, id = BOT) {
       headers: { authorization: `Bearer ${env.ADMIN_TOKEN}` },
     });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
-    const { rows, sum, turns, limits } = await response.json();
-    size = sum?.turns ?? (rows ?? turns ?? limits?.at(-1).accounts)?.length;
+    const { rows, sum, turns, limits, entries } = await response.json();
+    size = sum?.turns ?? (rows ?? entries ?? turns ?? limits?.at(-1).accounts)?.length;
   };
   const cold = await timed(get);
   const warm: number[] = [];
@@ -104,6 +104,10 @@ const views: Parameters<typeof timeView>[] = [
   ["actions, halfway back", `console/actions?before=${fortnightAgo}`],
   ["status", "console/status"],
   ["budgets", "budgets"],
+  ["settings", "settings"],
+  ["settings, one channel", "settings/channels/slack:C1"],
+  ["settings, changes", "settings/changes"],
+  ["settings, one channel's changes", "settings/changes?target=channels/slack:C1"],
 ];
 const results = [];
 for (const view of views) results.push(await timeView(...view));

@@ -62,7 +62,8 @@ export function createNormaliser(directory: Directory, botId: string, admits: Ad
     const isHeard = !(author.bot || webhook) || (!editedAt && bots.includes(author.id));
     const ownIds = isHeard ? await ownMentions(event) : [];
     const isReply = id !== channel && THREAD_TYPES.includes(event.channel_type ?? CHANNEL.GuildText);
-    if (guild && !editedAt && !isReply && ownIds.length === 0) await autoRespondSettings?.refresh();
+    // It matters for a new post without a mention, and for an edit with one.
+    if (guild && !isReply && Boolean(editedAt) === ownIds.length > 0) await autoRespondSettings?.refresh();
     const post = await listedPost(event);
     const isListed = !isReply && respondsIn(admits, channel);
     // Any edit may be of a message that is stored.

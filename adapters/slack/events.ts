@@ -14,6 +14,7 @@ import {
   changeEvent,
   isUnaddressedPost,
   isWritten,
+  mentions,
   normaliseChange,
   normaliseMessage,
   normaliseReaction,
@@ -124,7 +125,10 @@ export function createEventReader({ rules }: App, workspaces: Workspaces): Event
         (each) => each && (event.deleted_ts ? each : asAuthored(directory, each, where, attempt.inTime)),
       ),
     );
-    const change = normaliseChange({ ...event, message, previous_message: before }, where);
+    const read = () => normaliseChange({ ...event, message, previous_message: before }, where);
+    // A post that `autoRespond` has answered is not asked anew by an edit.
+    if (message && mentions(message, where.botUser) && read()) await admits.autoRespondSettings?.refresh();
+    const change = read();
     if (!change || change.isDeleted || !event.message) return change;
     const isOwn = await directory.isOwnWithoutUser(event.message, rest.api_app_id);
     return isOwn ? undefined : named(change, teamOf(event.message));

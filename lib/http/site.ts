@@ -4,6 +4,8 @@ import type { Platform } from "../config/platforms.ts";
 import type { Host } from "../contract/host.ts";
 import type { BotProfile, Site } from "../contract/routes.ts";
 import { Halt } from "../policy/hold.ts";
+import { keyOf } from "../store/keys.ts";
+import { settingsFor } from "../store/settings.ts";
 import { sleep } from "../support/time.ts";
 
 const MAX_SCHEDULES_CANCELLED = 200;
@@ -30,10 +32,13 @@ export function siteOf(bot: Bot, platform: Platform, host: Host, peer: string | 
     allows: async (visit) => !(await judge(visit)).refusal,
     transcribe:
       transcribe &&
-      (async (visit, audio, mediaType, signal) =>
-        bot.policy
-          .paying((await judge(visit)).payer, (meter) => transcribe(audio, mediaType, signal, meter))
-          .catch((error: unknown) => (error instanceof Halt ? undefined : Promise.reject(error)))),
+      (async (visit, audio, mediaType, signal) => {
+        const { payer } = await judge(visit);
+        const set = await settingsFor(bot.db, keyOf(platform, visit, visit.channelId ?? ""), payer.user);
+        return bot.policy
+          .paying(payer, (meter) => transcribe(audio, mediaType, signal, meter), set)
+          .catch((error: unknown) => (error instanceof Halt ? undefined : Promise.reject(error)));
+      }),
     trace: bot.trace,
     toolCall: bot.toolCall,
     artifact: bot.records.artifact,

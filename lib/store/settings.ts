@@ -8,9 +8,9 @@ import { settingChanges, settings } from "./tables/settings.ts";
 
 type Change = Omit<ChangeRow, "differences"> & Record<"before" | "after", Values>;
 
-/** What would hold for a turn in a conversation, with nobody's own limits. */
-export const settingsFor = (db: Database, conversationId: string): Promise<SettingsInForce | null> =>
-  callFunction(db, "settings_for", { conversationId });
+/** What would hold for a turn in a conversation. `person` is `adapter:userId`. */
+export const settingsFor = (db: Database, conversationId: string, person?: string): Promise<SettingsInForce | null> =>
+  callFunction(db, "settings_for", { conversationId, person });
 
 export type SettingsStore = ReturnType<typeof settingsStore>;
 

@@ -1,12 +1,11 @@
 import { ConfigError, defineBot } from "threadline";
 import { discord } from "threadline/discord";
 import { slack } from "threadline/slack";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import config from "../../bot.config.ts";
 import { openBot } from "../../lib/bot.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
 import { createVercelHandler } from "../../lib/hosts/vercel/index.ts";
-import { test } from "../support/world.ts";
 
 const channels = (options) => ({ channels: { adapters: { slack: slack() }, ...options } });
 const adapter = (options) => channels({ adapters: { slack: { adapter: slack(), ...options } } });
@@ -103,10 +102,6 @@ test.for([
 test("the repository's own configuration starts on variables alone, the marketplace's names included", async () => {
   const bot = await start({ ...NO_UPSTASH, KV_REST_API_URL: "http://127.0.0.1:1", KV_REST_API_TOKEN: "a" });
   expect([...bot.platforms.keys()]).toEqual(["slack", "web"]);
-});
-
-test("a channel's bare name is refused at the start", async ({ start }) => {
-  await expect(start({ adapter: { autoRespond: ["help"] } })).rejects.toThrow('slack.autoRespond: "help" is a name');
 });
 
 test.for([

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { web } from "threadline/web";
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { ends, modelOf, says, told, turnsOf, used } from "../policy/support.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 import { joinWeb } from "../web/client.ts";
@@ -211,4 +211,24 @@ test("a web channel's settings stay in its workspace", async ({ start }) => {
     expect(systemOf(world).includes("Rhyme.")).toBe(person === ann);
   }
   expect((await operate(world, "GET", `names?person=web//${ben.id}`)).person).toEqual(["Ben"]);
+});
+
+test("a channel's bare name is refused at the start", async ({ start }) => {
+  await expect(start({ adapter: { autoRespond: ["help"] } })).rejects.toThrow('slack.autoRespond: "help" is a name');
+});
+
+test("a turn under settings asks the store no more than one without, and old changes are pruned", async ({ start }) => {
+  const world = await start(withConsole({ env: { USER_TOKENS_PER_DAY: "off" } }));
+  const { slack } = world;
+  await set(world, channelOf(slack), { instructions: "Rhyme.", limits: { channel: { tokensPerDay: 1_000_000 } } });
+  await set(world, `people/slack:${slack.userId}`, { today: { tokensPerHour: 1_000_000 } });
+  const asked = ["reserve", "admit", "pauses"].map((name) => vi.spyOn(world.instance.bot.store, name));
+  await world.ask(slack.mention("Hi"));
+  expect(asked.flatMap(({ mock }) => mock.calls)).toEqual([]);
+  expect(Object.keys(await used(world)).filter((key) => key.includes("/tokens/"))).toHaveLength(2);
+
+  await world.rows(sql`update threadline.setting_changes set created_at = '2020-01-01' where bot = ${world.id}`);
+  await operate(world, "POST", "prune");
+  expect((await operate(world, "GET", "settings/changes")).rows).toEqual([]);
+  expect((await operate(world, "GET", "settings")).entries).toMatchObject([{ target: channelOf(slack) }]);
 });

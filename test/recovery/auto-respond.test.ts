@@ -15,6 +15,13 @@ describe.concurrent.each(PLATFORMS)("on %s, autoRespond as a setting", (name) =>
     expect(await isAnswered(world)).toBe(true);
     expect(await isAnswered(world, { channel: name === "slack" ? "C0OTHER" : "900000000000000001" })).toBe(false);
 
+    const post = world[name].say("Anyone?");
+    await world.ask(post);
+    const calls = world.model.calls.length;
+    await world.start();
+    await world.ask(world[name].edit(post, "Anyone at all?", { mention: true }));
+    expect(world.model.calls).toHaveLength(calls);
+
     await world.emptyRedis();
     await world.start();
     expect(await isAnswered(world)).toBe(true);

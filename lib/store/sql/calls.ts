@@ -41,7 +41,7 @@ export interface Calls {
   ];
   tell: [{ key: string; person: string; reference: string }, { isDue: boolean; isFirst: boolean }];
 
-  settings_for: [{ conversationId: string }, SettingsInForce | null];
+  settings_for: [{ conversationId: string; person: string | undefined }, SettingsInForce | null];
   change_settings: [OfBot & { was: Entry; after: Values; undoes: number | undefined }, number | null];
 
   /** `dueIn` is the conversation in which a result waits for its turn. */

@@ -24,13 +24,14 @@ create function settings_in(conversation text, people text[]) returns jsonb
 language plpgsql stable as $$
 declare
   c threadline.conversations;
+  its_bot text := split_part(conversation, '/', 1);
   of_bot jsonb;
   of_channel jsonb;
 begin
-  if not exists (select from threadline.settings where bot = split_part(conversation, '/', 1)) then return null; end if;
+  if not exists (select from threadline.settings where bot = its_bot) then return null; end if;
   select * into c from threadline.conversations where id = conversation;
-  select value into of_bot from threadline.settings where bot = c.bot and target = '${BOT_TARGET}';
-  select value into of_channel from threadline.settings where bot = c.bot and target in (
+  select value into of_bot from threadline.settings where bot = its_bot and target = '${BOT_TARGET}';
+  select value into of_channel from threadline.settings where bot = its_bot and target in (
     'channels/' || c.adapter || ':' || coalesce(c.parent_id, c.channel_id),
     'channels/' || c.adapter || ':' || c.workspace_id || '/' || c.channel_id);
   return ${object<SettingsInForce>({
@@ -40,7 +41,7 @@ begin
     people: `(
       select jsonb_object_agg(person, flat_limits(${json(own.limits)}) || flat_limits(
         case when ${own.day} = to_char(now() at time zone 'UTC', 'YYYY-MM-DD') then jsonb_build_object('user', ${json(own.today)}) end))
-      from unnest(people) person join threadline.settings s on s.bot = c.bot and s.target = 'people/' || person)`,
+      from unnest(people) person join threadline.settings s on s.bot = its_bot and s.target = 'people/' || person)`,
   })};
 end $$`;
 
@@ -78,7 +79,7 @@ const settingsFor = (input: Input<"settings_for">) => `
 create function settings_for(input jsonb) returns jsonb
 language plpgsql set search_path from current as $$
 begin
-  return settings_in(${input.conversationId}, '{}');
+  return settings_in(${input.conversationId}, array[${input.person}]);
 end $$`;
 
 const changeSettings = (input: Input<"change_settings">) => `
