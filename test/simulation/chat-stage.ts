@@ -5,6 +5,7 @@ import { createFakeDiscord } from "../../testing/discord/index.ts";
 import { createFakeSlack } from "../../testing/slack/index.ts";
 import { current } from "./globals.ts";
 import { createOtherPosts } from "./other-posts.ts";
+import { eventOf, triggersOn } from "./outside.ts";
 import { openSocket } from "./socket.ts";
 import { type Seen, type Stage, UNSTORED } from "./stage.ts";
 import { ORIGIN } from "./wire.ts";
@@ -22,6 +23,8 @@ const ADDS_TEXT = /postMessage|postEphemeral|Stream$|^POST \/(webhooks|commands)
 /** In a channel of its own, as the answer goes to the channel when no thread can be started. */
 const DISCORD_THREADS = { channel: "1200000000000000042" };
 
+const ALERTS = { slack: "C0ALERTS", discord: "1200000000000000043" };
+
 /** Slack or Discord, by its fake. */
 export async function createChatStage(run, name: "slack" | "discord"): Promise<Stage> {
   const { random, faults } = run;
@@ -29,7 +32,10 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   const fake = await createFake({ origin: `${ORIGIN}/${name}` });
   const isSocket = name === "discord" && random.chance(0.25);
   current.openSocket = (url) => openSocket(run, fake.gateway, url);
+  // A fake has a channel once someone has written there.
+  fake.say("Alerts go here", { channel: ALERTS[name] });
   const firsts = new Map();
+  const events = [];
   const written = new Map();
   const stored = new Set();
   const lateWrites = [];
@@ -66,6 +72,11 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   });
 
   function shownIn(conversation): Map<string, Seen> {
+    if (conversation.kind === "event") {
+      const posts = fake.botMessages(ALERTS[name]).map(({ id }) => id);
+      const own = fake.messages().filter(({ fromBot, id, thread = id }) => fromBot && posts.includes(thread));
+      return new Map(own.map((each) => [each.id, seen(each)]));
+    }
     const { room, channel } = firsts.get(conversation);
     const rooms = name === "discord" ? [room, channel] : [room];
     const own = rooms.flatMap(fake.botMessages).filter((each) => !others.isOther(each));
@@ -73,7 +84,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
   }
 
   async function watching(why: string, call: () => Promise<Response>): Promise<Response> {
-    const earlier = [...firsts.keys()].map((conversation) => [conversation, shownIn(conversation)]);
+    const earlier = [...firsts.keys(), ...events].map((conversation) => [conversation, shownIn(conversation)]);
     const response = await call();
     for (const [conversation, before] of earlier) {
       const after = shownIn(conversation);
@@ -126,6 +137,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
 
   function write(act, text: string) {
     const { conversation } = act;
+    if (conversation.kind === "event") return events.push(conversation) && eventOf(act, text);
     const first = firsts.get(conversation);
     act.isPlainReply = conversation.kind === "thread" && Boolean(first) && random.chance(0.7);
     const sent = {
@@ -185,6 +197,7 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
     adapter,
     kinds,
     pageChars,
+    triggers: triggersOn(name, ALERTS[name]),
     lateWrites,
     onQuery,
     callOf,

@@ -5,7 +5,7 @@ import { startInstance } from "../../lib/hosts/node/instance.ts";
 import { SHUTDOWN_GRACE_MS } from "../../lib/hosts/process-host.ts";
 import { sleep } from "../../lib/support/time.ts";
 import { createActor, WORLD } from "./clock.ts";
-import { createWire } from "./wire.ts";
+import { createWire, ORIGIN } from "./wire.ts";
 
 export const MAX_SKEW_MS = 45_000;
 export const REQUEST_TTL_MS = 150_000;
@@ -16,6 +16,7 @@ export function createFleet(run) {
   const environment = readEnvironment({
     // The defaults with a plain Redis and with Upstash.
     POLL_MS: random.chance(0.1) ? undefined : "15000",
+    PUBLIC_URL: ORIGIN,
     ...stage.env,
     ...model.env,
   });
@@ -31,6 +32,7 @@ export function createFleet(run) {
     defineBot({
       agents: { helper: { tools: model.toolsFor(wire) } },
       ...(hasBudget && { limits: { workspace: { tokensPerDay: 100_000_000 } } }),
+      triggers: stage.triggers,
       // Tells the model which messages are the turn's own.
       media: { mergeStrategy: "merge_all" },
       channels: {

@@ -1,5 +1,7 @@
 import { STOPPED } from "../../lib/reply/notices.ts";
 import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
+import { judgeOutside } from "./judge-outside.ts";
+import type { Build } from "./outside.ts";
 import { type Generation, WORD } from "./model.ts";
 import { type Act, type Conversation, isDeleted, keyOf, type Seen } from "./stage.ts";
 import { ANSWERED, NOT_OWED } from "./thresholds.ts";
@@ -13,6 +15,7 @@ export interface Evidence {
   generations: Map<string, Generation>;
   /** Each side effect, each time that it happened: its question's tag, and the generation that asked for it. */
   effects: { order: string; step: string }[];
+  builds: Build[];
   /** Acts that could not be stored at their last try, by an instance that died afterwards. */
   orphans: Act[];
   /** The tables that hold a word. */
@@ -32,7 +35,7 @@ function survey(seen: Seen[], { generations, lookUp }: Evidence) {
       Object.assign(texts.get(id), { last: at }).words.push(word);
     }
     const step = generations.get(CARD.exec(text)?.[1]);
-    if (step && (hasButtons || /Approved|Denied|Expired|Withdrawn/.test(text)))
+    if (step && (hasButtons || /Approved|Denied|Expired|Withdrawn|result has come|Timed out/.test(text)))
       cards.push({ at, text, hasButtons, hadButtons, covers: step.covers });
     const reference = REFERENCE.exec(text)?.[1];
     if (reference) reasons.push({ at, reference, ...lookUp(reference) });
@@ -61,7 +64,7 @@ function judgeChanges({ tag, changes = [] }: Act, { generations, holders }: Evid
 export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: Evidence) {
   const seen = messages.toSorted((a, b) => a.order - b.order);
   const { texts, cards, reasons, stops } = survey(seen, evidence);
-  const problems: string[] = [];
+  const { problems, outside } = judgeOutside({ acts, kind }, seen, cards, evidence);
   const limits: string[] = [];
   const outcomes: string[] = [];
   const corrected: string[] = [];
@@ -185,5 +188,5 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       .find((act) => knownAt(act) < decidedAt && !isVoid(act) && !deciding.some(({ read }) => read.includes(act.tag)));
     if (unread) problems.push(`uncorrected: the side effect of ${order} began with ${unread.tag} unread`);
   }
-  return { problems, limits, outcomes, corrected };
+  return { problems, limits, outcomes, corrected, outside };
 }

@@ -57,7 +57,7 @@ function printCounts(title: string, counts: Map<string, number>): void {
 }
 
 async function main(options: ReturnType<typeof readOptions>): Promise<number> {
-  const [faults, outcomes, limits] = [new Map(), new Map(), new Map()];
+  const [faults, outcomes, limits, outside] = [new Map(), new Map(), new Map(), new Map()];
   const add = (counts: Map<string, number>, name: string, count = 1) =>
     counts.set(name, (counts.get(name) ?? 0) + count);
   let [passed, failed, corrected] = [0, 0, 0];
@@ -66,6 +66,7 @@ async function main(options: ReturnType<typeof readOptions>): Promise<number> {
     for (const [name, count] of Object.entries(result.faults)) add(faults, name, count);
     for (const name of result.outcomes) add(outcomes, name);
     for (const name of result.limits) add(limits, name);
+    for (const name of result.outside) add(outside, name);
     corrected += result.corrected.length;
     // One story is long enough. Any other is one command away.
     if (story && (options.wantsStory || !failed)) console.log(`Seed ${seed}\n${story}\n`);
@@ -83,6 +84,7 @@ async function main(options: ReturnType<typeof readOptions>): Promise<number> {
   printCounts("Faults injected", faults);
   printCounts("Questions", outcomes);
   console.log(`Of those, answered as corrections: ${corrected}`);
+  printCounts("Jobs and events", outside);
   printCounts("Stated limits met", limits);
   console.log(`${passed} passed, ${failed} failed`);
   const missed = missedThresholds(passed + failed, outcomes, limits);

@@ -2,6 +2,7 @@ import { jsonSchema, tool } from "ai";
 import { UnknownOutcome } from "../../lib/contract/errors.ts";
 import { sleep, within } from "../../lib/support/time.ts";
 import { createFakeModel } from "../../testing/model.ts";
+import { createBuilds, JOB_TIMEOUT_MS } from "./outside.ts";
 import { KEY } from "./stage.ts";
 import { ORIGIN } from "./wire.ts";
 
@@ -28,10 +29,13 @@ export interface Generation {
   isStep: boolean;
   /** The tags for which it was told that the tool had done its work. */
   done: string[];
+  /** The reports on builds that it read. */
+  reports: string[];
   /** Those in the messages that the bot had stored, and not read from the platform. */
   keys: string[];
 }
 
+export const JOB_TOKEN = /tljob\w/;
 export const WORD = /\b(g\d+)w\d+x*/g;
 
 const tagsIn = (value: unknown): string[] => JSON.stringify(value ?? "").match(QUESTION) ?? [];
@@ -57,14 +61,17 @@ const callsIn = (messages) =>
     call ? { input: JSON.parse(call.function.arguments), result: messages[index + 1].content } : [],
   );
 
-/** A model that answers tagged questions, and two tools with side effects, of which `ship` needs approval. */
+/** A model that answers tagged questions, and three tools with side effects: `ship` needs approval, and `build` makes a job. */
 export function createModel(run) {
   const { random, faults } = run;
   const fake = createFakeModel({ origin: `${ORIGIN}/model` });
   const generations = new Map<string, Generation>();
   const effects: { order: string; step: string }[] = [];
 
+  const { builds, start } = createBuilds(run, DONE);
+
   fake.script = ({ body: { messages } }) => {
+    if (JOB_TOKEN.test(JSON.stringify(messages))) run.problems.push("leaked: the model read a job's address");
     if (faults.strikes("429", "model")) return { status: 429, headers: { "retry-after": `${random.between(1, 5)}` } };
     if (faults.strikes("500", "model")) return { status: 500 };
     if (faults.isDown("model", 1)) return { status: random.pick([500, 502, 503, 529]) };
@@ -86,7 +93,8 @@ export function createModel(run) {
     const input = own?.result.includes("no second approval") ? own.input : fresh;
     const done = calls.flatMap((call) => (call.result.includes(DONE) ? call.input.order : []));
     const firstChunkMs = random.span(20, 2000);
-    const given = { covers, corrections, keys, done, read: tagsIn(people), at: run.clock.now + firstChunkMs };
+    const reports = calls.flatMap(({ result }) => /report \d on q\d+/.exec(result)?.[0] ?? []);
+    const given = { reports, covers, corrections, keys, done, read: tagsIn(people), at: run.clock.now + firstChunkMs };
     generations.set(id, { id, words, isStep, step: isStep ? input.step : undefined, ...given });
     run.note(`the model writes ${id} for ${covers}: ${length} words${isStep ? ` and ${question.tool}` : ""}`);
     const text = words.join(" ");
@@ -100,9 +108,10 @@ export function createModel(run) {
   };
 
   function toolsFor({ cross }) {
-    async function execute({ order, step }) {
+    async function act({ order, step }, url?: string) {
       const perform = async () => {
         effects.push({ order, step });
+        if (url) start(order, url);
         await sleep(random.span(10, 4000));
       };
       await within(10_000, "The tool", cross({ service: "tool", name: order, perform })).catch(() => {
@@ -110,8 +119,14 @@ export function createModel(run) {
       });
       return DONE;
     }
-    return { refund: tool({ inputSchema, execute }), ship: tool({ inputSchema, execute, needsApproval: true }) };
+    const execute = (input) => act(input);
+    async function build(input, { context }) {
+      const job = await context.job({ timeoutMs: JOB_TIMEOUT_MS, title: JSON.stringify({ step: input.step }) });
+      await act(input, job.url);
+      return job;
+    }
+    return { build: tool({ inputSchema, execute: build }), refund: tool({ inputSchema, execute }), ship: tool({ inputSchema, execute, needsApproval: true }) };
   }
 
-  return { env: fake.env, fetch: fake.fetch, generations, effects, toolsFor };
+  return { env: fake.env, fetch: fake.fetch, generations, effects, builds, toolsFor };
 }

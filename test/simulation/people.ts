@@ -71,10 +71,12 @@ export function createPeople(run) {
     for (let index = 0; index < count; index++) {
       const isStop = index > 0 && conversation.acts.every(({ kind }) => kind !== "stop") && random.chance(0.15);
       const tag = `${isStop ? "s" : "q"}${acts.length + 1}`;
-      const asking = { tool: random.pick([undefined, undefined, undefined, "refund", "refund", "ship"]) };
+      // The trigger has no approver.
+      const waiting = conversation.kind === "event" ? "build" : "ship";
+      const asking = { tool: random.pick([undefined, undefined, undefined, "refund", "refund", "build", waiting]) };
       const fields = isStop ? { kind: "stop" } : { kind: "question", isLong: random.chance(0.25), ...asking };
       begin(perform({ ...fields, conversation, tag }, (act) => stage.write(act, isStop ? "stop" : textOf(tag, 0))));
-      if (!isStop && stage.change && conversation.kind !== "command" && random.chance(0.3)) {
+      if (!isStop && stage.change && !["command", "event"].includes(conversation.kind) && random.chance(0.3)) {
         const edits = random.pick([[], ["edit"], ["edit"], ["edit", "edit"]]);
         // Nobody can reply to what is gone.
         const mayDelete = index > 0 || count === 1 || conversation.kind === "dm";
@@ -104,6 +106,9 @@ export function createPeople(run) {
         conversations.push({ kind, acts: [] });
         begin(converse(conversations.at(-1), random.pick(kinds.size > 1 ? [1, 2] : [1, 2, 3, 3, 4])));
       }
+      if (!stage.triggers || !random.chance(0.3)) return;
+      conversations.push({ kind: "event", acts: [] });
+      begin(converse(conversations.at(-1), 1));
     },
   };
 }

@@ -10,6 +10,8 @@ export interface Result {
   limits: string[];
   outcomes: string[];
   corrected: string[];
+  /** How its jobs and events ended. */
+  outside: string[];
   faults: Record<string, number>;
 }
 

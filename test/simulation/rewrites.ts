@@ -35,6 +35,8 @@ export const REMOVALS: Record<string, { rewrites?: Rewrite[]; sql?: string }> = 
     ],
   },
   "correction-check": { rewrites: [["lib/agent/corrections.ts", "this.#held.add(call);", ";"]] },
+  "spent-address-check": { rewrites: [["lib/store/sql/jobs.ts", "and is_open and", "and"]] },
+  "event-key": { rewrites: [["lib/schedules/triggers.ts", "key ?? crypto", "crypto"]] },
   forgetting: { rewrites: [["lib/store/sql/forget/copies.ts", "if since is null then", "if true then"]] },
   "early-changes": { rewrites: [["lib/store/sql/accept.ts", "perform note_change(input);", ""]] },
   // Every question then ends in a reason, which keeps the promise and helps nobody.

@@ -52,6 +52,7 @@ async function checkNothingIsLeft(run): Promise<void> {
     `select (select count(*) from threadline.messages where turn_id is null) as "a message that waits",
       (select count(*) from threadline.turns where finished_at is null) as "a turn",
       (select count(*) from threadline.requests where status = 'open') as "a request",
+      (select count(*) from threadline.jobs where result is not null) as "a job's result",
       (select count(*) from threadline.checkpoint_parts) as "a part of a checkpoint",
       (select count(*) from threadline.holds) as "a hold on a budget"`,
   );
@@ -77,7 +78,7 @@ async function evidenceOf(run) {
     run,
     "select t.reference, t.continues, m.key, m.details->>'correction' as correction from threadline.turns t join threadline.messages m on m.turn_id = t.id where m.role = 'user'",
   );
-  const actsOf = (key: string) => acts.filter(({ id }) => key.endsWith(`/${id}`));
+  const actsOf = (key: string) => acts.filter(({ id }) => key.replace(/\/work$/, "").endsWith(`/${id}`));
   function lookUp(reference: string) {
     const failure = unstored.find((each) => each.reference === reference);
     if (failure) return { acts: actsOf(failure.key), isUnstored: true };
@@ -96,7 +97,7 @@ async function evidenceOf(run) {
     .flatMap(({ key }) => actsOf(key));
   const tables = acts.some(({ changes }) => changes) ? await ask(run, run.stores.everyRow) : [];
   const holders = (word: string) => tables.flatMap(({ name, rows }) => (rows?.includes(word) ? name : []));
-  return { generations: model.generations, effects: model.effects, orphans, lookUp, holders };
+  return { generations: model.generations, effects: model.effects, builds: model.builds, orphans, lookUp, holders };
 }
 
 async function check(run, conversation: Conversation, evidence): Promise<void> {
@@ -115,7 +116,7 @@ async function check(run, conversation: Conversation, evidence): Promise<void> {
     verdict = { ...second, limits: [...second.limits, ...new Set(writes.map(({ why }) => EXCUSES[why]))] };
     break;
   }
-  for (const kind of ["problems", "limits", "outcomes", "corrected"]) run[kind].push(...verdict[kind]);
+  for (const kind of ["problems", "limits", "outcomes", "corrected", "outside"]) run[kind].push(...verdict[kind]);
 }
 
 async function play(run): Promise<void> {
@@ -150,7 +151,7 @@ export async function simulate(seed: number, stores) {
   const note = (line: string, actor = clock.actor) =>
     story.push(`${(clock.now / 1000).toFixed(3).padStart(9)}  ${actor === WORLD ? "" : `${actor.name}: `}${line}`);
   const faults = createFaults({ random, clock, note });
-  const findings = { problems: [], limits: [], outcomes: [], corrected: [] };
+  const findings = { problems: [], limits: [], outcomes: [], corrected: [], outside: [] };
   const run = {
     clock,
     random,

@@ -29,6 +29,8 @@ test.concurrent.for([
   ["forgetting", /failed\. remembered/],
   ["early-changes", /failed\. (overtaken|remembered)/],
   ["started-tool-record", /failed\. side effect/],
+  ["spent-address-check", /failed\. (repeated: the job|stuck: a job)/],
+  ["event-key", /failed\. repeated/],
   ["correction-check", /failed\. uncorrected/],
 ])("it fails without the %s", async ([without, problem]) => {
   const from = (seed: number) => simulate("--without", without, "--bail", "--from", String(seed));

@@ -17,7 +17,7 @@ export interface Seen {
 }
 
 export interface Conversation {
-  kind: "thread" | "dm" | "command" | "channel";
+  kind: "thread" | "dm" | "command" | "channel" | "event";
   acts: Act[];
 }
 
@@ -30,7 +30,7 @@ export interface Act {
   /** The platform's id. */
   id?: string;
   isLong?: boolean;
-  tool?: "refund" | "ship";
+  tool?: "refund" | "ship" | "build";
   approves?: boolean;
   /** A reply without a mention, which is the bot's to answer only in a thread that it follows. */
   isPlainReply?: boolean;
@@ -71,6 +71,7 @@ export interface Stage {
   adapter(): AdapterFactory;
   kinds: Conversation["kind"][];
   pageChars: number;
+  triggers?: object;
   prepare?(): Promise<void>;
   callOf?(path: string, init: RequestInit, request: () => Request): Call;
   onQuery?(name: string, parameters: unknown[], result: unknown): void;

@@ -7,6 +7,8 @@ const GENERAL = `${CHANNELS}/general`;
 const authenticate = () => ({ userId: "asker", name: "Asker", workspaceId: "main" });
 const VERDICTS = { approved: "Approved", denied: "Denied", expired: "Expired", cancelled: "Withdrawn", open: "" };
 
+const JOB_STATES = { open: "Waiting for", answered: "Its result has come", expired: "Timed out", cancelled: "Withdrawn" };
+
 const cardText = ({ input, status }) => `${JSON.stringify(input)} ${VERDICTS[status]}`;
 
 /** A reply is one entry, which the page shows as its steps, its cards and its closing text. */
@@ -14,6 +16,7 @@ function seen({ id, position, text, status, parts = [] }, offered: Set<string>):
   const pieces = parts.flatMap((part) => {
     if (part.type === "confirmation")
       return { text: cardText(part), hasButtons: part.status === "open", hadButtons: offered.has(part.requestId) };
+    if (part.type === "job") return { text: `${part.title} ${JOB_STATES[part.status]}` };
     return part.type === "chain" ? part.steps.filter(({ type }) => type === "text") : [];
   });
   const isOpen = status === "pending" || status === "streaming";
