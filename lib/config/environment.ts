@@ -58,6 +58,10 @@ function redisOverHttp(env: Env, prefix: string) {
   return hasAll({ [`${prefix}_URL`]: url, [`${prefix}_TOKEN`]: token }) ? { url, token } : undefined;
 }
 
+/** Vercel names a deployment's addresses without their scheme. */
+export const originOf = (domain: string | undefined) =>
+  domain && `${/^(localhost|127\.0\.0\.1)(:|$)/.test(domain) ? "http" : "https"}://${domain}`;
+
 export type Environment = ReturnType<typeof readEnvironment>;
 
 export function readEnvironment(source: Env) {

@@ -1,4 +1,4 @@
-import type { Environment } from "../config/environment.ts";
+import { type Environment, originOf } from "../config/environment.ts";
 import type { Host } from "../contract/host.ts";
 import type { Coordinator } from "../store/coordinator.ts";
 import type { JobStore } from "../store/jobs.ts";
@@ -11,10 +11,9 @@ export type JobAddress = (token: string) => string | undefined;
 
 export function publicJobAddress({ env, deployment, isDevelopment, PUBLIC_URL, PORT }: Environment): JobAddress {
   // A preview inherits production's addresses, which lead to another database.
-  const isPreview = env.VERCEL_URL && deployment !== "production" && !isDevelopment;
-  const onVercel = isPreview ? env.VERCEL_URL : env.VERCEL_PROJECT_PRODUCTION_URL;
-  const fallback = isDevelopment ? `http://127.0.0.1:${PORT}` : onVercel && `https://${onVercel}`;
-  const origin = isPreview ? fallback : (PUBLIC_URL ?? fallback);
+  const ofPreview = deployment === "production" ? undefined : originOf(env.VERCEL_URL);
+  const local = isDevelopment ? `http://127.0.0.1:${PORT}` : undefined;
+  const origin = ofPreview ?? PUBLIC_URL ?? originOf(env.VERCEL_PROJECT_PRODUCTION_URL) ?? local;
   return (token) => origin && `${origin}/api/jobs/${token}`;
 }
 

@@ -7,6 +7,7 @@ import { migratedRealStores } from "../support/stores.ts";
 import { until } from "../support/world.ts";
 import { busyProvider } from "./busy-provider.ts";
 import { conformance } from "./conformance.ts";
+import { longJobs } from "./jobs.ts";
 import { firesSchedules } from "./schedules.ts";
 import { LIMIT_MS, MINUTE_MS, vercelHost } from "./support/vercel.ts";
 import { buildOutput, removeBuild, runBuildCommand } from "./support/vercel-build.ts";
@@ -285,4 +286,5 @@ describe.concurrent("Vercel's wake-ups", () => {
   });
 });
 
+longJobs(vercelHost);
 busyProvider(vercelHost);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Environment } from "../../config/environment.ts";
+import { type Environment, originOf } from "../../config/environment.ts";
 import { ConfigError } from "../../contract/errors.ts";
 import { baseUrl, wholeNumber } from "../../support/fields.ts";
 import { hasAll, parseConfig } from "../../support/parse.ts";
@@ -8,10 +8,6 @@ const variables = z.object({
   QSTASH_URL: baseUrl.default("https://qstash.upstash.io"),
   WAKE_INTERVAL_SECONDS: wholeNumber(5, 600).default(15),
 });
-
-/** Vercel names its domains without a scheme. Only a local one lacks TLS. */
-const originOf = (domain: string | undefined) =>
-  domain && `${/^(localhost|127\.0\.0\.1)(:|$)/.test(domain) ? "http" : "https"}://${domain}`;
 
 export type Settings = ReturnType<typeof readSettings>;
 

@@ -144,8 +144,9 @@ export const cloudflareHost: HostUnderTest = {
   name: "Cloudflare",
   limitMs: 30_000,
   build: async () => void (await uploadedModules()),
-  async deploy(env) {
-    const deployment = await deployWorker(env);
+  async deploy(env, { withJobs } = {}) {
+    const modules = withJobs ? await bundledModules(new URL("jobs-worker.ts", import.meta.url)) : undefined;
+    const deployment = await deployWorker(env, { modules });
     return {
       ...deployment,
       // The bot retries after a failed request, so a broken limit could otherwise go unseen.

@@ -6,7 +6,12 @@ export interface HostUnderTest {
   /** Builds once for all deployments. */
   build(): Promise<void>;
   /** `env` names migrated stores, the platforms and the model, all on loopback. The host adds what it needs itself. */
-  deploy(env: Record<string, string>): Promise<Deployment>;
+  deploy(env: Record<string, string>, options?: DeployOptions): Promise<Deployment>;
+}
+
+interface DeployOptions {
+  /** Deploys jobs-bot.ts in its place. */
+  withJobs?: boolean;
 }
 
 export interface Deployment {

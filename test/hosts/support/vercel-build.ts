@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { LOOPBACK_ONLY, run, scratchFolder } from "../../support/server-process.ts";
 
@@ -7,6 +7,12 @@ import { LOOPBACK_ONLY, run, scratchFolder } from "../../support/server-process.
 const CLI_VERSION = "60.1.3";
 const CLI_FOLDER = resolve(`node_modules/.cache/vercel-${CLI_VERSION}`);
 const QUIET = { NO_UPDATE_NOTIFIER: "1", VERCEL_TELEMETRY_DISABLED: "1", VERCEL_CLI_USE_NATIVE_BINARY: "0" };
+
+/** A second build would take minutes. */
+const EITHER_BOT = `
+  import own from "./own.config.ts";
+  import withJobs from "./test/hosts/support/jobs-bot.ts";
+  export default process.env.WITH_JOBS ? withJobs : own;`;
 
 const readJsonFile = async (...path) => JSON.parse(await readFile(join(...path), "utf8"));
 
@@ -55,6 +61,8 @@ async function withFreshCopy(use) {
 export const buildOutput = keptFolder(async (folder) => {
   const cli = await installCli();
   const log = await withFreshCopy(async (cwd) => {
+    await rename(join(cwd, "bot.config.ts"), join(cwd, "own.config.ts"));
+    await writeFile(join(cwd, "bot.config.ts"), EITHER_BOT);
     await mkdir(join(cwd, ".vercel"));
     await writeFile(join(cwd, ".vercel/project.json"), JSON.stringify({ settings: { framework: null } }));
     const args = [...LOOPBACK_ONLY, cli, "build", "--prod", "--global-config", join(cwd, ".vercel/global")];

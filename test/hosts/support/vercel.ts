@@ -129,9 +129,9 @@ export const vercelHost: HostUnderTest = {
   name: "Vercel",
   limitMs: LIMIT_MS,
   build: async () => void (await buildOutput()),
-  async deploy(env) {
+  async deploy(env, { withJobs } = {}) {
     const blob = await startFakeBlob();
-    const deployment = await deployToVercel({ ...env, ...blob.env });
+    const deployment = await deployToVercel({ ...env, ...blob.env, ...(withJobs && { WITH_JOBS: "true" }) });
     return { ...deployment, stop: () => deployment.stop().finally(blob.stop) };
   },
 };
