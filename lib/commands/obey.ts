@@ -1,5 +1,4 @@
 import type { Agents } from "../config/agents.ts";
-import { triggerOf } from "../config/triggers.ts";
 import type { Message } from "../contract/message.ts";
 import type { OwnSchedules } from "../schedules/index.ts";
 import type { Facts } from "../store/facts.ts";
@@ -64,8 +63,8 @@ export const COMMANDS: Record<Command, (question: StoredMessage, input: CommandI
   // A stop that found an answer under way was served by that answer's turn.
   stop(question, { claim }) {
     const own = claim.openRequests.filter(
-      // A trigger cannot say stop, so anyone in its thread may.
-      ({ requester }) => requester === question.author.userId || triggerOf({ userId: requester, isBot: true }),
+      // A bot cannot say stop, so anyone in the thread may withdraw its job.
+      ({ requester, isBotsJob }) => requester === question.author.userId || isBotsJob,
     );
     if (own.length) return [undefined, { withdraws: own.map(({ id }) => id) }];
     return [question.isStopButton ? undefined : "There is nothing to stop."];

@@ -164,7 +164,7 @@ export interface Claim extends Fenced {
   };
   /** Those of the sender, or of the conversation's owner. */
   facts: Fact[];
-  openRequests: Pick<RequestRecord, "id" | "kind" | "requester" | "askedAt">[];
+  openRequests: (Pick<RequestRecord, "id" | "kind" | "requester" | "askedAt"> & { isBotsJob: boolean })[];
   messages: [StoredMessage, ...StoredMessage[]];
   history: HistoryEntry[];
   /** The files of messages that are too old for `history`, oldest first, without their readings. */

@@ -1,5 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { startPlayground } from "../../cli/dev/playground.ts";
+import { building } from "../support/jobs.ts";
+import { calls, callThenReport } from "../support/tools.ts";
 import { test, until } from "../support/world.ts";
 
 test("allow lists, which name real people, let the playground's in", async ({ start }) => {
@@ -20,4 +22,26 @@ test("allow lists, which name real people, let the playground's in", async ({ st
 
   await world.ask(world.slack.dm("From outside"));
   expect(await world.statuses()).toEqual(["refused"]);
+});
+
+test("a trigger needs no secret from this machine, and a job's address leads to the playground's bot", async ({
+  start,
+}) => {
+  const build = building();
+  const pager = { secret: undefined, adapter: "slack", channelId: "C0123ABCD", prompt: "call it", tools: ["build"] };
+  const world = await start({ agent: { tools: { build: build.tool } }, bot: { triggers: { pager } } });
+  world.model.script = callThenReport(calls("build", { order: "A" }));
+  const { app, stop } = await startPlayground(world.instance.bot, () => "http://localhost");
+  onTestFinished(() => stop(0));
+  const post = async (url, body, more = {}) => {
+    const init = { method: "POST", body, headers: { host: "localhost:3000", ...more } };
+    return (await app.request(url, init, { incoming: { socket: { remoteAddress: "127.0.0.1" } } })).status;
+  };
+  const tunnel = { "x-forwarded-proto": "https" };
+  const path = "/playground/api/triggers/pager";
+  expect([await post(path, "Down", tunnel), await post(path, "Down")]).toEqual([403, 202]);
+  await until(() => build.urls.length);
+  expect(await post(build.urls[0], "It passed", tunnel)).toBe(202);
+  await until(() => world.model.calls.length === 2);
+  expect(world.model.calls[1].body.messages.at(-1).content).toBe("It passed");
 });

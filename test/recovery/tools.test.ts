@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { building, PUBLIC, posting } from "../support/jobs.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 
@@ -87,4 +88,18 @@ describe.concurrent("a kill during a tool that needs no approval", () => {
     expect(runs.map(({ context }) => context.idempotencyKey)).toEqual(Array(2).fill(runs[0].context.idempotencyKey));
     expect(world.texts(sent).at(-1)).toBe("✓ refund\n\nResult: again");
   });
+});
+
+test.concurrent("a job whose tool was cut off by a kill still gets its result", async ({ start }) => {
+  const build = building({}, never);
+  const world = await start({ agent: { tools: { build: build.tool } }, env: PUBLIC });
+  world.model.script = callThenReport(calls("build", { order: "A" }));
+  const sent = world.discord.mention("call it");
+  await world.send(sent);
+  await until(() => build.urls.length);
+  await world.instance.kill();
+  await world.start();
+  expect((await world.post(posting(build.urls[0], "passed"))).status).toBe(202);
+  await world.idle();
+  expect([world.texts(sent), build.runs.length]).toEqual([[expect.stringContaining("has come"), "Result: passed"], 1]);
 });

@@ -1,9 +1,10 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { makeJobDue } from "../../testing/kit/outside.ts";
+import { adminRequest, SCHEDULING } from "../schedules/support.ts";
 import { building, PUBLIC, posting } from "../support/jobs.ts";
 import { AS_APPROVER, calls, callThenReport, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
-import { PLATFORMS, test } from "../support/world.ts";
+import { PLATFORMS, test, until } from "../support/world.ts";
 
 async function waiting(start, name, { build = building(), tools = {}, agent, as, env = PUBLIC, ...options } = {}) {
   const world = await start({ agent: { tools: { build: build.tool, ...tools }, ...agent }, env, ...options });
@@ -152,6 +153,14 @@ describe.concurrent("a job", () => {
     await world.post(posting(build.urls[0], '{"state":"passed"}'));
     await world.idle();
     expect(world.texts(sent).at(-1)).toContain("Result: Result: It passed");
+  });
+
+  test.for(["deletes their question", "is erased"])("ends when its asker %s", async (how, { start }) => {
+    const { world, platform, sent, finish } = await waiting(start, "discord", { env: { ...PUBLIC, ...SCHEDULING } });
+    const erase = () => world.post(adminRequest(PUBLIC.PUBLIC_URL, "DELETE", `/people/discord:${platform.userId}`, {}));
+    if (how === "is erased") await until(async () => (await (await erase()).json()).done);
+    else await world.ask(platform.remove(sent));
+    expect([await finish("late"), world.model.calls.length]).toEqual([how === "is erased" ? 404 : 410, 1]);
   });
 
   test("refuses bad bodies without being spent, and addresses that are not its own", async ({ start }) => {

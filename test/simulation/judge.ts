@@ -1,8 +1,8 @@
 import { STOPPED } from "../../lib/reply/notices.ts";
 import { MAX_SKEW_MS, REQUEST_TTL_MS } from "./fleet.ts";
 import { judgeOutside } from "./judge-outside.ts";
-import type { Build } from "./outside.ts";
 import { type Generation, WORD } from "./model.ts";
+import type { Build } from "./outside.ts";
 import { type Act, type Conversation, isDeleted, keyOf, type Seen } from "./stage.ts";
 import { ANSWERED, NOT_OWED } from "./thresholds.ts";
 

@@ -68,6 +68,7 @@ export function createModel(run) {
   const generations = new Map<string, Generation>();
   const effects: { order: string; step: string }[] = [];
 
+  let wasProbed = false;
   const { builds, start } = createBuilds(run, DONE);
 
   fake.script = ({ body: { messages } }) => {
@@ -77,6 +78,7 @@ export function createModel(run) {
     if (faults.isDown("model", 1)) return { status: random.pick([500, 502, 503, 529]) };
     const { covers, corrections } = questionsIn(messages);
     // The bot asks whether the model is there at all.
+    wasProbed ||= !covers.length;
     if (!covers.length) return { text: "OK" };
     const question = run.acts.find(({ tag }) => tag === covers.at(-1));
     const calls = callsIn(messages);
@@ -125,8 +127,12 @@ export function createModel(run) {
       await act(input, job.url);
       return job;
     }
-    return { build: tool({ inputSchema, execute: build }), refund: tool({ inputSchema, execute }), ship: tool({ inputSchema, execute, needsApproval: true }) };
+    return {
+      build: tool({ inputSchema, execute: build }),
+      refund: tool({ inputSchema, execute }),
+      ship: tool({ inputSchema, execute, needsApproval: true }),
+    };
   }
 
-  return { env: fake.env, fetch: fake.fetch, generations, effects, builds, toolsFor };
+  return { env: fake.env, fetch: fake.fetch, generations, effects, builds, toolsFor, wasProbed: () => wasProbed };
 }

@@ -7,7 +7,12 @@ const GENERAL = `${CHANNELS}/general`;
 const authenticate = () => ({ userId: "asker", name: "Asker", workspaceId: "main" });
 const VERDICTS = { approved: "Approved", denied: "Denied", expired: "Expired", cancelled: "Withdrawn", open: "" };
 
-const JOB_STATES = { open: "Waiting for", answered: "Its result has come", expired: "Timed out", cancelled: "Withdrawn" };
+const JOB_STATES = {
+  open: "Waiting for",
+  answered: "Its result has come",
+  expired: "Timed out",
+  cancelled: "Withdrawn",
+};
 
 const cardText = ({ input, status }) => `${JSON.stringify(input)} ${VERDICTS[status]}`;
 

@@ -102,7 +102,8 @@ export function createWire(run, instance) {
         });
         if (done) return controller.close();
         if (!faults.strikes("broken model stream", what)) return controller.enqueue(value);
-        if (random.chance(0.15)) return new Promise(() => {});
+        // A prompt that hangs right after the model has passed a probe is rightly given up.
+        if (random.chance(0.15) && !run.model.wasProbed()) return new Promise(() => {});
         return random.chance(0.5) ? controller.close() : controller.error(new TypeError("terminated"));
       },
     });

@@ -2,6 +2,7 @@ import { tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { expect } from "vitest";
 import * as z from "zod";
+import { building, PUBLIC, posting, SECRET } from "../support/jobs.ts";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { until } from "../support/world.ts";
 import { test } from "./support.ts";
@@ -246,4 +247,31 @@ test("a general channel cannot take another's name", async ({ open }) => {
   await expect(admin.call("POST", channels, { name: "Plans" })).rejects.toThrow(/^409 .*that name/);
   await expect(admin.call("PATCH", `${channels}/${second.id}`, { name: "plans" })).rejects.toThrow(/^409/);
   expect(await admin.call("PATCH", `${channels}/${first.id}`, { name: "Plans" })).toMatchObject({ name: "Plans" });
+});
+
+test("a trigger's job is a part of its reply", async ({ open }) => {
+  const build = building();
+  const pager = { secret: SECRET, adapter: "web", channelId: "general", prompt: "call it", tools: ["build"] };
+  const world = await open({ agent: { tools: { build: build.tool } }, env: PUBLIC, bot: { triggers: { pager } } });
+  await world.admin.entries();
+  await world.start({ triggers: { pager: { ...pager, workspaceId: world.admin.workspace.split("/").at(-1) } } });
+  world.model.script = callThenReport(calls("build", { order: "A" }));
+  async function post(...request) {
+    expect((await world.post(posting(...request))).status).toBe(202);
+    await world.idle();
+    return world.admin.entries();
+  }
+  const [event, reply] = await post("/api/triggers/pager", "Down", { authorization: `Bearer ${SECRET}` });
+  expect([event.text, reply.status, partOf(reply, "job")]).toMatchObject([
+    "Event from pager",
+    "waiting_for_user",
+    { title: "build", status: "open" },
+  ]);
+  const [, ended, ...more] = await post(build.urls[0], "passed");
+  expect([ended.text, ended.status, partOf(ended, "job").status, more]).toEqual([
+    "Result: passed",
+    "completed",
+    "answered",
+    [],
+  ]);
 });

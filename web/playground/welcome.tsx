@@ -16,6 +16,7 @@ const EXAMPLES: Record<Place, Example[]> = {
     { text: `${MENTION} Refund order 1042`, shows: "Approval" },
     { text: `${MENTION} Ship order 1042`, shows: "Question" },
     { text: `${MENTION} Export order 1042`, shows: "File" },
+    { text: `${MENTION} Engrave order 1042`, shows: "Job" },
     { text: `${COMMAND} Explain webhooks in two sentences` },
   ],
   forum: [],

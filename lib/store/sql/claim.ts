@@ -170,6 +170,8 @@ begin
           kind: "r.kind",
           requester: "r.requester",
           askedAt: "extract(epoch from r.asked_at) * 1000",
+          isBotsJob: `r.kind = 'job' and exists (
+            select from threadline.messages m where m.key = c.id || '/expiry/' || r.id and ${isTrue(m.author.isBot)})`,
         })} order by r.asked_at), '[]')
         from threadline.requests r where r.conversation_id = c.id and r.status = 'open')`,
       messages: `(
