@@ -261,5 +261,5 @@ test.for([
     await check(view.toLowerCase().replace(" ", "-"), ready);
   }
   await page.getByRole("link", { name: /both orders/ }).click();
-  await check("turn", "After a decision");
+  await check("turn", "After a wait");
 });

@@ -10,7 +10,7 @@ import { Redo } from "./redo.tsx";
 import { Timeline, tokensOf } from "./timeline.tsx";
 import { Facts, Panel, Words } from "./view.tsx";
 
-const CAUSES = { decision: "After a decision", resend: "Sent again", rerun: "Run again" };
+const CAUSES = { decision: "After a wait", resend: "Sent again", rerun: "Run again" };
 
 const isUnderWay = ({ outcome, turns }: Story) =>
   outcome === "queued" || turns.some(({ status }) => status === "running");

@@ -9,7 +9,7 @@ type Lane = Pick<TurnRow, "stampedAt" | "wakeAt" | "now" | "othersAtWork">;
 const ENDINGS: Record<TurnStatus, string> = {
   running: "It is being answered.",
   answered: "It was answered.",
-  waiting: "The agent is waiting for a person to approve a tool call or to answer its question.",
+  waiting: "The agent is waiting for a job, or for a person to approve a tool call or to answer its question.",
   skipped: "It was read, and the bot chose to say nothing.",
   stopped: "A person stopped the answer.",
   refused: "It was refused.",
