@@ -56,7 +56,6 @@ export async function bundleServer(outdir: string, options: BuildOptions): Promi
     bundle: true,
     minify: true,
     sourcemap: true,
-    // One letter outside ASCII in a licence would double the memory that the source takes.
     legalComments: "linked",
     // One file, as Node loads a hundred chunks slowly. What is imported dynamically is still evaluated only then.
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },

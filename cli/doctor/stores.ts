@@ -1,3 +1,4 @@
+import { ClientOfflineError } from "@redis/client";
 import type { Environment } from "../../lib/config/environment.ts";
 import type { Log } from "../../lib/contract/host.ts";
 import { nodeDrivers } from "../../lib/hosts/node/drivers.ts";
@@ -8,6 +9,7 @@ import { assertMayRun } from "../../lib/store/deployment.ts";
 import { sqlState } from "../../lib/store/postgres/index.ts";
 import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { createStore } from "../../lib/store/store.ts";
+import { retrying } from "../../lib/support/time.ts";
 import { rootCause } from "../failure.ts";
 import { type Check, fail, isInvalid, needed, ok, type Setup, skip } from "./check.ts";
 
@@ -86,7 +88,11 @@ export const redisCheck = (setup: Setup): Check => ({
       true,
     );
     try {
-      if (redis) await createRedisCoordinator(redis, "threadline:doctor", 1000).lead("probe", "doctor", 1000, false);
+      const lock = async () =>
+        redis && createRedisCoordinator(redis, "threadline:doctor", 1000).lead("probe", "doctor", 1000, false);
+      // A bot does not wait for a distant server's handshake, so the client may still be connecting.
+      const isConnecting = (error: unknown) => !cause && error instanceof ClientOfflineError;
+      await retrying(lock, (error, failures) => (isConnecting(error) && failures < 25 ? 250 : undefined));
       yield ok("It takes a lock.");
     } catch (error) {
       throw cause ?? error;

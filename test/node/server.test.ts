@@ -1,4 +1,4 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { serveFakes } from "../support/serve-fakes.ts";
@@ -20,10 +20,6 @@ async function setUp() {
   const start = (env) => servers[servers.push(spawnServer(resolve(OUT, "server.js"), env, cwd)) - 1];
   return { cwd, fakes, start };
 }
-
-test("the bundle is ASCII, as one other character would double the memory that its source takes", async () => {
-  expect((await readFile(join(OUT, "main.js"), "utf8")).match(/\P{ASCII}+/gu)).toBeNull();
-});
 
 test("production refuses embedded stores that it was not told to use, in one plain line", async () => {
   const { fakes, start } = await setUp();

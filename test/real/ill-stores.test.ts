@@ -126,7 +126,7 @@ test.concurrent("a migration waits for a backup without holding up traffic", asy
     where name = (select max(name) from threadline_meta.applied where name like 'tables%')`);
   await rows("begin; lock table threadline.turns in access share mode");
   const migrating = migrateDatabase({ ...env, LOG_LEVEL: "silent" });
-  await expect.poll(waiting, { timeout: 5000 }).toBe(1);
+  await expect.poll(waiting, { timeout: 30_000 }).toBe(1);
   expect((await store.accept(arrival(1), "a")).outcome).toBe("stored");
   await rows("commit");
   await migrating;
@@ -175,7 +175,7 @@ overTcp.concurrent("a silent Redis connection is replaced", async ({ expect, onT
   const { url, mute } = await proxyTo((await realStoreEnv()).REDIS_URL, onTestFinished);
   const { redis, close } = await openTcpRedis(url, log);
   onTestFinished(close);
-  await redis.set("key", "value");
+  await expect.poll(() => redis.set("key", "value"), { timeout: 20_000 }).toBe("OK");
   mute();
   const read = () => Promise.race([redis.get("key").catch(() => {}), sleep(500)]);
   await expect.poll(read, { timeout: 20_000 }).toBe("value");

@@ -69,12 +69,17 @@ describe.concurrent("a full instance", () => {
 
   test("a turn that kills its process leaves its neighbours their answers", async ({ start }) => {
     const world = await start();
-    const killing = [];
+    const [killing, died] = [[], Promise.withResolvers()];
     world.model.script = ({ prompt }) => {
-      if (!prompt.includes("Killer")) return { text: words(40), chunkChars: 8, chunkMs: 100 };
+      // Each bystander is still at work when the process first dies.
+      const pauseAfterChunks = { count: 1, until: died.promise };
+      if (!prompt.includes("Killer")) return { text: words(40), chunkChars: 8, chunkMs: 100, pauseAfterChunks };
       const { instance } = world;
       killing.push(
-        new Promise((resolve) => setTimeout(resolve, 1500)).then(() => instance.kill()).then(() => world.start()),
+        new Promise((resolve) => setTimeout(resolve, 1500))
+          .then(() => instance.kill())
+          .then(() => died.resolve())
+          .then(() => world.start()),
       );
       return { hangAfterChunks: 0 };
     };
