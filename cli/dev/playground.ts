@@ -1,9 +1,10 @@
 import { Hono } from "hono";
 import type { Bot, Services } from "../../lib/bot.ts";
+import { adapterEntries } from "../../lib/config/entries.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import { RULE_LISTS } from "../../lib/config/policy.ts";
 import { mapAgents, startCopy } from "../../testing/kit/stand-ins.ts";
-import { createPlayground } from "../../testing/playground/index.ts";
+import { createPlayground, type Playground } from "../../testing/playground/index.ts";
 import { withDemoTools } from "../demo-tools.ts";
 
 const usesDemoModel = (agent: AgentOptions = {}) => !(agent.model ?? process.env.MODEL?.trim());
@@ -26,6 +27,20 @@ function withoutAllowLists(options: BotOptions, services: Services): [BotOptions
   ];
 }
 
+/** So do `approvers` and `autoRespond`. Where they are set, the playground's own person and place join them. */
+function withOwnIds(options: BotOptions, { ids }: Playground): BotOptions {
+  const adapters = adapterEntries(options).map(([name, entry]) => {
+    const own = Object.entries(ids).find(([platform]) => platform === entry.adapter.platform.toLowerCase())?.[1];
+    const { approvers, autoRespond } = entry;
+    const added = own && {
+      ...(approvers?.length && { approvers: [...approvers, own.you] }),
+      ...(autoRespond?.length && { autoRespond: [...autoRespond, own.answered] }),
+    };
+    return [name, { ...entry, ...added }];
+  });
+  return { ...options, channels: { ...options.channels, adapters: Object.fromEntries(adapters) } };
+}
+
 /** Runs a second copy of the bot against fake platforms, so that the real one can serve Slack and Discord meanwhile. */
 export async function startPlayground(bot: Bot, origin: () => string) {
   const [options, services] = withoutAllowLists(bot.options, bot);
@@ -41,7 +56,7 @@ export async function startPlayground(bot: Bot, origin: () => string) {
     deliver,
     fire,
     stop,
-  } = await startCopy(options, "playground", playground, { ...services, jobAddress });
+  } = await startCopy(withOwnIds(options, playground), "playground", playground, { ...services, jobAddress });
   playground.connect(deliver);
   return {
     app: new Hono()

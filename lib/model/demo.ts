@@ -7,6 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import { SUGGESTED } from "../config/agents.ts";
 import { outputText } from "../store/run.ts";
+import { readJson } from "../support/parse.ts";
 import { sleep } from "../support/time.ts";
 
 const WORD_MS = 35;
@@ -66,13 +67,19 @@ const CUES: { word: string; name: string; input?(order: string): object }[] = [
   { word: "export", name: DEMO_TOOLS.export },
   { word: "engrave", name: DEMO_TOOLS.engrave },
   { word: "whisper", name: DEMO_TOOLS.whisper },
+  { word: "human", name: "hand_off", input: () => ({ reason: "They have asked for a person." }) },
 ];
+
+/** The one way to a real tool, which nobody types by accident. */
+const RUN = /\brun ([\w-]{1,64}) ?(\{.*\})/s;
+const SEARCH = "search_knowledge";
+const MAX_SEARCHES = 3;
 
 function introduction(prompt: LanguageModelV4Prompt, cues: typeof CUES): string {
   const earlier = prompt.filter((message) => message.role === "assistant").length;
   const words = cues.map(({ word }) => `**${word}**`).join(", ");
   return `I am Threadline's **demo model**. I cannot think, but this reply took the same road as a real one: your message was verified and stored, and the answer is streaming back. I remember ${earlier} earlier ${earlier === 1 ? "answer" : "answers"} in this conversation.
-${words && `\nI use a make-believe tool when I see one of these: ${words}.\n`}
+${words && `\nI use a make-believe tool when I see one of these: ${words}. \`run NAME {…}\` calls a tool of yours.\n`}
 For real answers, put a model in \`.env\`:
 
 \`\`\`sh
@@ -89,22 +96,40 @@ function report(output: LanguageModelV4ToolResultOutput): string {
   return text.replace(/^The person answered: (.*)$/s, "You chose: $1");
 }
 
+function quote(output: LanguageModelV4ToolResultOutput): string[] {
+  const { results: [best] = [] }: { results?: Record<string, string>[] } = readJson(outputText(output)) ?? {};
+  return best ? [`${best.text}\n\nSource: ${best.url ? `[${best.heading}](${best.url})` : best.heading}`] : [];
+}
+
+function callsFor(asked: string, cues: typeof CUES, offered: string[]): NonNullable<Utterance["toolCalls"]> {
+  const [, named = "", input = ""] = RUN.exec(asked) ?? [];
+  if (offered.includes(named)) return [{ name: named, input: readJson(input) }];
+  const order = /\b\d{1,8}\b/.exec(asked)?.[0] ?? "1042";
+  const cued = cues.filter(({ word }) => new RegExp(`\\b${word}\\b`, "i").test(asked));
+  if (cued.length || !offered.includes(SEARCH))
+    return cued.map(({ name, input }) => ({ name, input: input?.(order) ?? { order } }));
+  // It cannot pick keywords, so it tries each line, and each string of an event.
+  const phrases = asked.split(/[\n"]/).filter((phrase) => /\p{L} \p{L}/u.test(phrase));
+  return phrases.slice(0, MAX_SEARCHES).map((phrase) => ({ name: SEARCH, input: { query: phrase.trim() } }));
+}
+
 function stepFor({ prompt, tools = [] }: LanguageModelV4CallOptions): Utterance {
+  const names = tools.map(({ name }) => name);
+  const offered = Object.values(DEMO_TOOLS).some((name) => names.includes(name)) ? names : [];
+  const cues = CUES.filter(({ name }) => offered.includes(name));
   const last = prompt.at(-1);
   if (last?.role === "tool") {
-    const reports = last.content.flatMap((part) => (part.type === "tool-result" ? report(part.output) : []));
-    return { text: [...reports, "_I am the demo model, and the order is make-believe._"].join("\n\n") };
+    const results = last.content.filter((part) => part.type === "tool-result");
+    const reports = results.flatMap(({ toolName, output }) => (toolName === SEARCH ? quote(output) : report(output)));
+    if (!reports.length) return { text: introduction(prompt, cues) };
+    const isOrder = results.some(({ toolName }) => toolName === "ask_user" || toolName.startsWith("demo_"));
+    const note = `_I am the demo model${isOrder ? ", and the order is make-believe" : ""}._`;
+    return { text: [...new Set(reports), note].join("\n\n") };
   }
-  const offered = tools.map(({ name }) => name);
-  const isPlayground = Object.values(DEMO_TOOLS).some((name) => offered.includes(name));
-  const cues = CUES.filter(({ name }) => isPlayground && offered.includes(name));
   const parts = last?.role === "user" ? last.content : [];
   // Without the tags, whose ids would pass for an order's number.
   const asked = parts.map((part) => (part.type === "text" ? part.text.replace(/<[^<>]*>/g, " ") : "")).join(" ");
-  const order = /\b\d{1,8}\b/.exec(asked)?.[0] ?? "1042";
-  const toolCalls = cues
-    .filter(({ word }) => new RegExp(`\\b${word}\\b`, "i").test(asked))
-    .map(({ name, input }) => ({ name, input: input?.(order) ?? { order } }));
+  const toolCalls = callsFor(asked, cues, offered);
   return toolCalls.length ? { toolCalls } : { text: introduction(prompt, cues) };
 }
 

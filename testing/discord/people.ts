@@ -52,6 +52,8 @@ export function createDiscordPeople(guild: Guild, webhooks: DiscordWebhooks) {
   function forumPost(text: string, { title = "New post", tags = [], ...options }: ForumPostOptions = {}): Sent {
     const id = snowflake(options.sentAt);
     const forum = options.channel ?? guild.forumChannelId;
+    if (!guild.channels.has(forum))
+      guild.channels.set(forum, { id: forum, type: CHANNEL.GuildForum, name: "forum", guild_id: guild.id });
     const applied = guild.channels.get(forum)?.available_tags?.filter(({ name }) => tags.some((tag) => tag === name));
     const thread = guild.addThread(id, forum, title, authorOf(options), {
       applied_tags: applied?.map((tag) => tag.id),

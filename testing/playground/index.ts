@@ -15,6 +15,8 @@ export interface PlaygroundOptions {
 }
 
 export interface Playground extends FakePlatforms {
+  /** The person who writes unless another is picked, and where new posts can be answered without a mention. */
+  ids: Record<"slack" | "discord", { you: string; answered: string }>;
   /** Names the bot's webhook entry. */
   connect(deliver: Deliver): void;
   /** `/playground`, and a redirect to it from `/`. They need `@hono/node-server`, which tells them who is calling. */
@@ -53,6 +55,10 @@ export async function createPlayground({ notice, isDemo }: PlaygroundOptions): P
 
   return {
     ...platforms,
+    ids: {
+      slack: { you: slack.userId, answered: slack.channelId },
+      discord: { you: discord.userId, answered: discord.forumChannelId },
+    },
     // The Slack pane shows DMs as an app without the agent view has them.
     env: { ...platforms.env, SLACK_AGENT_VIEW: "false" },
     connect(entry) {
