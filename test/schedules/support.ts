@@ -20,7 +20,7 @@ export async function admin(world, ...request) {
 }
 
 /** Clicks each card of the schedule tool that is open where the message was written. */
-export async function confirm(world, sent, as) {
+async function confirm(world, sent, as) {
   for (const platform of [world.slack, world.discord])
     for (const card of openCards(platform, sent))
       if (card.text.includes("Run Schedule?")) await world.ask(platform.click(card, "Approve", as));
