@@ -16,9 +16,9 @@ export type SettingsStore = ReturnType<typeof settingsStore>;
 
 export function settingsStore(db: Database, bot: string) {
   const { target, version, workspaceId } = settings;
-  const entries = (where: SQL): Promise<Entry[]> =>
+  const entries = (where: SQL, value = sql<Values>`${settings.value}`): Promise<Entry[]> =>
     db
-      .select({ target, version, workspaceId, settings: sql<Values>`${settings.value}` })
+      .select({ target, version, workspaceId, settings: value })
       .from(settings)
       .where(and(eq(settings.bot, bot), where))
       .orderBy(target)
@@ -55,6 +55,10 @@ export function settingsStore(db: Database, bot: string) {
       (await entries(eq(target, name)))[0] ?? { target: name, version: 0, settings: {}, workspaceId: null },
 
     list: () => entries(sql`${settings.value} <> '{}'`),
+
+    /** Those that have limits, without their instructions. */
+    limiting: () =>
+      entries(sql`${settings.value} ?| '{limits,today}'`, sql<Values>`${settings.value} - 'instructions'`),
 
     /** The word on `autoRespond` of each target that has one. */
     async autoResponding(): Promise<Record<string, boolean>> {

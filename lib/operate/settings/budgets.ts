@@ -26,7 +26,7 @@ export async function readBudgets({
   db,
   policy,
 }: Pick<ChangeParts, "id" | "db" | "policy">): Promise<BudgetView[]> {
-  const entries = (await settingsStore(db, id).list()).map(asItHolds);
+  const entries = (await settingsStore(db, id).limiting()).map(asItHolds);
   const set = new Map(entries.map(({ target, settings }) => [target, settings]));
   const ownOf = ({ scope }: Kind, subject: string) =>
     scope === "user"
