@@ -48,7 +48,9 @@ async function timeView(name: string, path: string, id = BOT) {
     });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     const { rows, sum, turns, limits, entries } = await response.json();
-    size = sum?.turns ?? (rows ?? entries ?? turns ?? limits?.at(-1).accounts)?.length;
+    size =
+      sum?.turns ??
+      (rows ?? entries ?? turns ?? limits?.flatMap(({ accounts }: { accounts: object[] }) => accounts))?.length;
   };
   const cold = await timed(get);
   const warm: number[] = [];

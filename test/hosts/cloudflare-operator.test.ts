@@ -5,14 +5,18 @@ import { openWorkerWorld } from "./support/cloudflare-world.ts";
 
 const ANSWER = "This is the fake model's answer.";
 
-test("on workerd, a failed turn is alerted, explained, run again and resent", async () => {
+test("on workerd, a failed turn is alerted, explained, run again and resent, and settings hold", async () => {
   const channel = "C0ALERTS";
   const world = await openWorkerWorld({ env: { ADMIN_TOKEN, ALERT_CHANNEL: `slack:${channel}` } });
   onTestFinished(world.close);
   const { slack, model, worker } = world;
-  const admin = async (method, path) =>
+  const admin = async (method, path, body?) =>
     (
-      await fetch(`${worker.url}/api/admin${path}`, { method, headers: { authorization: `Bearer ${ADMIN_TOKEN}` } })
+      await fetch(`${worker.url}/api/admin${path}`, {
+        method,
+        body,
+        headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+      })
     ).json();
   slack.say("This channel is for alerts", { channel });
 
@@ -30,4 +34,10 @@ test("on workerd, a failed turn is alerted, explained, run again and resent", as
   await world.turnsEnded(3);
   expect(slack.botMessages(sent).map(({ text }) => text)).toEqual([expect.stringContaining(reference), ANSWER, ANSWER]);
   expect([model.calls.length, worker.violations()]).toEqual([2, []]);
+
+  const settings = JSON.stringify({ autoRespond: true, instructions: "Answer in French." });
+  await admin("PUT", `/settings/channels/slack:${slack.channelId}`, settings);
+  await world.send(slack.say("Anyone?"));
+  await world.turnsEnded(4);
+  expect([model.calls[2].prompt, worker.violations()]).toEqual([expect.stringContaining("Answer in French."), []]);
 });
