@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { DROPPED, STOPPED } from "../../lib/reply/notices.ts";
+import { erase } from "../data/support.ts";
 import { png } from "../media/support.ts";
+import { ADMIN } from "../schedules/support.ts";
 import { ASKED, CORRECTION, operator } from "../support/operator.ts";
 import { AS_APPROVER, calls, openCards, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
@@ -253,4 +255,46 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(await end()).toEqual([STOPPED, DROPPED]);
     expect([ran(), signsOn(platform, followUp)]).toEqual([[], []]);
   });
+});
+
+test("a waiting run keeps no words of an erased person whom its correction quoted", async ({ start }) => {
+  const world = await start({ agent: { tools: { restart: recorded({ needsApproval: true }).tool } }, env: ADMIN });
+  const { discord } = world;
+  const go = operator(world);
+  const sent = discord.mention(ASKED);
+  await world.send(sent);
+  await until(() => world.model.calls.length && discord.calls.some((call) => /threads/.test(call.name)));
+  const content = "Production is my pet";
+  const quoted = discord.reply(sent, content, { user: STRANGER.discord });
+  const place = { channel_id: quoted.channel };
+  const extra = {
+    type: 19,
+    message_reference: { ...place, message_id: quoted.id },
+    referenced_message: { ...place, id: quoted.id, author: { id: STRANGER.discord }, content },
+  };
+  await world.send(discord.reply(sent, CORRECTION, { mention: true, extra }));
+  go();
+  await world.idle();
+  const copies = () =>
+    world.rows(
+      sql`select from threadline.runs where conversation_id like ${`${world.id}/%`} and state::text like '%my pet%'`,
+    );
+  expect(await copies()).toHaveLength(1);
+  await world.send(quoted);
+  await erase(world, `discord:${STRANGER.discord}`);
+  expect(await copies()).toEqual([]);
+});
+
+test("without the right to react, only the sign is missing", async ({ start }) => {
+  const world = await start({ agent: { tools: { restart: recorded({}, ({ order }) => `restarted ${order}`).tool } } });
+  world.slack.disturb(({ name }) => (name.startsWith("reactions") ? { error: "missing_scope" } : undefined));
+  const go = operator(world);
+  const sent = world.slack.dm(ASKED);
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  await world.send(world.slack.dm(CORRECTION));
+  go();
+  await world.idle();
+  expect(world.texts(sent).at(-1)).toContain("I restarted staging.");
+  expect(world.logs.filter(({ level }) => level === "warn" || level === "error")).toEqual([]);
 });
