@@ -1,6 +1,7 @@
 import { PermissionFlagsBits } from "discord-api-types/v10";
 import { describe, expect } from "vitest";
 import { PERMISSION } from "../../adapters/discord/protocol.ts";
+import { toolCalls as storedCalls } from "../../lib/store/tables/core.ts";
 import { rangeOf } from "../../lib/tools/read/range.ts";
 import { PLATFORMS, test } from "../support/world.ts";
 import { callTool, callTools } from "./tool-calls.ts";
@@ -98,6 +99,20 @@ describe.for(PLATFORMS)("on %s", (name) => {
     const rest = await read(world, platform.mention("go on"), { ...input, cursor: latest.cursor });
     expect([...outline(rest), ...outline(latest)]).toEqual(written);
     expect(rest.cursor).toBeUndefined();
+  });
+
+  test("deleting a reply takes it out of what another channel's turn has stored", async ({ start }) => {
+    const world = await start(PUBLIC);
+    const platform = world[name];
+    const reply = platform.reply(platform.say("topic", { channel: eng }), `said in haste on ${name}`);
+    await read(world, platform.mention("summarise"), { what: `<#${eng}>` });
+    const copies = async () =>
+      (await world.instance.bot.db.select().from(storedCalls)).filter((call) =>
+        JSON.stringify(call).includes(`haste on ${name}`),
+      );
+    expect(await copies()).toHaveLength(1);
+    await world.ask(platform.remove(reply));
+    expect(await copies()).toEqual([]);
   });
 
   test("a thread that cannot be read now is marked, and so is one that is too long", async ({ start }) => {

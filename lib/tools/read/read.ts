@@ -130,7 +130,7 @@ export async function read(input: ReadInput, scope: Scope) {
     scope,
     clock: new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "short" }),
   };
-  const [, skipped = "0", cursor = ""] = /^(\d{1,4}):(.*)$/s.exec(input.cursor ?? "") ?? [];
+  const [, skipped = "0", cursor = ""] = /^(\d{1,4}):(.{0,600})$/s.exec(input.cursor ?? "") ?? [];
   const part = await (target.threadId || target.messageId
     ? onwards(reading, target, Number(skipped), cursor)
     : backwards(reading, target, cursor));

@@ -5,6 +5,8 @@ import type { Scope } from "../scope.ts";
 /** As the platforms write a mention of a channel, with the name that may follow it. */
 const CHANNEL_MENTION = /^<#(\w+)[|>]/;
 
+const MAX_CHARS = 500;
+
 const sameName = (one: string, other: string) => one.normalize().toLowerCase() === other.normalize().toLowerCase();
 
 interface Found {
@@ -27,7 +29,7 @@ export async function targetOf(what: string, scope: Scope): Promise<Found> {
     return isHere || (await reach.audiences()).includes(audienceOf(target.audienceChannelId)) ? target : undefined;
   }
 
-  const words = what.trim();
+  const words = what.trim().slice(0, MAX_CHARS);
   if (words === "thread") return { target: await readable(here) };
   if (words === "channel") return { target: await readable(await locate(words)) };
   const channelId = CHANNEL_MENTION.exec(words)?.[1];
