@@ -57,7 +57,12 @@ export default defineConfig({
       project("recovery", { include: ["test/recovery/**/*.test.ts"] }),
       project("programs", { include: PROGRAMS }),
       project("simulation", { include: ["test/simulation/**/*.test.ts"], maxConcurrency: 2, testTimeout: 900_000 }),
-      project("browser", { include: ["test/browser/**/*.test.ts"], maxWorkers: 2 }),
+      project("browser", {
+        include: ["test/browser/**/*.test.ts"],
+        env: { TEST_STORES: "tcp" },
+        globalSetup: ["test/support/real/global-setup.ts"],
+        maxWorkers: 2,
+      }),
       project("hosts", {
         include: ["test/hosts/**/*.test.ts"],
         env: { TEST_STORES: "http" },

@@ -24,27 +24,32 @@ export const builtPages = lazily(async () => {
   return { folder, metafile: await buildWeb(folder) };
 });
 
+/** Puts an instance on a port with the built pages. With `base`, the bot is mounted under that prefix. */
+export async function serve(instance: () => { app: Hono }, closers: (() => unknown)[], base = "") {
+  const { folder } = await builtPages();
+  const mounted = base ? new Hono().route(base, instance().app) : undefined;
+  const app = new Hono()
+    .get(
+      `${base}/threadline/*`,
+      serveStatic({ root: folder, rewriteRequestPath: (path) => path.slice(`${base}/threadline`.length) }),
+    )
+    .all("*", (c) => (mounted ?? instance().app).fetch(c.req.raw, c.env));
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  closers.push(() => server.close().closeAllConnections());
+  return { server, origin: await listenOnLoopback(server) };
+}
+
 /**
- * Gives a test `site(options)`: what `open(options)` of test/web gives, listening on a port with the built pages.
- * With `base`, the bot is mounted under that prefix. A test fails if one of its pages throws or breaks the content security policy.
+ * Gives a test `site(options)`: what `open(options)` of test/web gives, served as by `serve`.
+ * A test fails if one of its pages throws or breaks the content security policy.
  */
 export const test = base.extend({
   async site({ open }, use) {
     const closers = [];
     const faults = [];
     await use(async ({ base = "", ...options } = {}) => {
-      const [world, { folder }] = await Promise.all([open(options), builtPages()]);
-      const mounted = base ? new Hono().route(base, world.instance.app) : undefined;
-      const app = new Hono()
-        .get(
-          `${base}/threadline/*`,
-          serveStatic({ root: folder, rewriteRequestPath: (path) => path.slice(`${base}/threadline`.length) }),
-        )
-        .all("*", (c) => (mounted ?? world.instance.app).fetch(c.req.raw, c.env));
-      const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
-      const origin = await listenOnLoopback(server);
-      closers.push(() => server.close().closeAllConnections());
-
+      const [world] = await Promise.all([open(options), builtPages()]);
+      const { server, origin } = await serve(() => world.instance, closers, base);
       const visit = visitorOf(origin, world.admin, faults, closers);
       return Object.assign(world, { origin, server, visit, faults });
     });
