@@ -7,6 +7,7 @@ import { migratedRealStores } from "../support/stores.ts";
 import { until } from "../support/world.ts";
 import { busyProvider } from "./busy-provider.ts";
 import { conformance } from "./conformance.ts";
+import { servesConsole } from "./console.ts";
 import { longJobs } from "./jobs.ts";
 import { firesSchedules } from "./schedules.ts";
 import { LIMIT_MS, MINUTE_MS, vercelHost } from "./support/vercel.ts";
@@ -31,6 +32,7 @@ afterAll(removeBuild);
 conformance(vercelHost);
 // In this file, as another would build again, and race this one to install the CLI.
 firesSchedules(vercelHost);
+servesConsole(vercelHost);
 
 describe("Vercel's build", () => {
   test("passes without a database, says so, and fits the Hobby plan", async () => {

@@ -62,7 +62,7 @@ end $$`;
 
 /** The fields of runs, traces, calls and messages that hold words. All others tell the code what a record is. */
 const TEXTS =
-  "{text,bareText,post,content,raw,output,command,task,question,choices,answer,begun,title,note,code,details}";
+  "{text,bareText,post,content,raw,output,command,task,question,choices,answer,begun,title,note,code,details,own}";
 /** Lists whose items are of no use with a part missing. */
 const LISTS = "{files,artifacts,sources,lostFiles,requestContext,keyOrder}";
 
