@@ -18,6 +18,8 @@ const EVENTS = JSON.stringify([
   { kind: "delivery", name: "show", at: 0, ms: 310, count: 4 },
 ]);
 
+const RECIPE = JSON.stringify({ at: 0, model: "claude-sonnet-5-5", people: [], maxTokens: 60_000, size: [0, 0] });
+
 /** Turns with their questions, all within the 29 days that the month's charts cover, and an audit log a tenth as long. */
 export async function seed(client: pg.Client, count: number): Promise<void> {
   const { rows: indexes } = await client.query(`
@@ -30,12 +32,13 @@ export async function seed(client: pg.Client, count: number): Promise<void> {
     alter table threadline.messages disable trigger user;
 
     insert into threadline.turns (conversation_id, status, reason, events, input_tokens, output_tokens, cost_usd,
-      first_text_ms, created_at, finished_at, reference)
+      first_text_ms, created_at, finished_at, reference, prompt)
     select case when n <= ${QUIET_TURNS} then '${QUIET_BOT}' else '${BOT}' end
         || case thread % 3 when 0 then '/discord' else '/slack' end || '/W/' || lpad(thread::text, 9, '0'),
       case when n % 50 = 0 then 'failed' when n % 200001 = 0 then 'undeliverable' when n % 31 = 0 then 'refused' else 'answered' end,
       case when n % 50 = 0 then 'The model did not answer.' end, '${EVENTS}', 1800, 240, 0.009,
-      ms / 4, at, at + ms * interval '1 millisecond', left(md5(n::text), 12)
+      ms / 4, at, at + ms * interval '1 millisecond', left(md5(n::text), 12),
+      '${RECIPE}'::jsonb || jsonb_build_object('history', array[thread * ${THREAD_LENGTH} + 1, 1])
     from (
       select n, (n - 1) / ${THREAD_LENGTH} as thread, exp(6 + 3 * random() + 3 * random() ^ 8) as ms,
         now() - interval '29 days' * (1 - n::float8 / ${count + QUIET_TURNS}) as at

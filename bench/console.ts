@@ -47,9 +47,10 @@ async function timeView(name: string, path: string, id = BOT) {
       headers: { authorization: `Bearer ${env.ADMIN_TOKEN}` },
     });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
-    const { rows, sum, turns, limits, entries } = await response.json();
+    const { rows, sum, turns, limits, entries, prompt } = await response.json();
     size =
       sum?.turns ??
+      prompt?.messages.length ??
       (rows ?? entries ?? turns ?? limits?.flatMap(({ accounts }: { accounts: object[] }) => accounts))?.length;
   };
   const cold = await timed(get);
@@ -99,6 +100,8 @@ const views: Parameters<typeof timeView>[] = [
   ["turns, quiet bot", "console/turns", QUIET_BOT],
   ["failures", "console/turns?status=failed,undeliverable"],
   ["one turn", `why?q=${reference}`],
+  ["one turn in full", `turns/${reference}`],
+  ["turns to replay", `console/turns?references=${reference}`],
   ["approvals", "console/approvals"],
   ["decisions", "console/decisions"],
   ["decisions, halfway back", `console/decisions?before=${fortnightAgo}`],

@@ -6,7 +6,7 @@ import { png } from "../media/support.ts";
 import { admin } from "../schedules/support.ts";
 import { calls, openCards, recorded } from "../support/tools.ts";
 import { test } from "../support/world.ts";
-import { lookUp, references } from "./support.ts";
+import { lookUp, references, view } from "./support.ts";
 
 const replay = async (world, draft, index = 0) =>
   admin(world, "POST", `/turns/${(await references(world)).at(index)}/replay`, draft);
@@ -56,6 +56,11 @@ describe.concurrent("a replay", () => {
     for (const { inputTokens, outputTokens, costUsd } of [result.old, result.new])
       expect(costUsd / ((3 * inputTokens + 15 * outputTokens) / 1e6)).toBeCloseTo(1);
     expect(await effects()).toEqual(before);
+    expect((await view(world, "overview")).sum).toMatchObject({
+      turns: 3,
+      inputTokens: model.calls.reduce((sum, { usage }) => sum + usage.prompt_tokens, 0),
+      outsideTokens: result.new.inputTokens + result.new.outputTokens,
+    });
 
     model.script = calls("look_up", { order: "A" });
     expect((await replay(world, {})).caveats).toEqual([expect.stringContaining("limit on tool steps")]);

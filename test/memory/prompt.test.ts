@@ -84,6 +84,8 @@ const build = (input) =>
 
 test("the summary and the facts count against the budget, and outlast the history", () => {
   const text = "word ".repeat(400);
-  const prompt = JSON.stringify(build({ summary: `summed ${text}`, facts: [{ id: 1, text: `known ${text}` }] }));
+  const prompt = JSON.stringify(
+    build({ summary: `summed ${text}`, facts: [{ id: 1, text: `known ${text}` }] }).messages,
+  );
   expect(prompt.match(/summed|known|Old|Reply|New/g)).toEqual(["summed", "known", "New"]);
 });
