@@ -36,9 +36,9 @@ export function createBuilds(run, done: string) {
   const { random, faults, note } = run;
   const builds: Build[] = [];
 
-  async function report(build: Build, url: string, number: number): Promise<void> {
+  async function report(build: Build, url: string, number: number, afterMs: number): Promise<void> {
     const what = `report ${number} on ${build.order}`;
-    await sleep(random.span(1, 1.3 * JOB_TIMEOUT_MS));
+    await sleep(afterMs + random.span(1, 5000));
     for (const waitMs of RETRIES_MS) {
       const request = new Request(url, { method: "POST", body: `${done} This is ${what}, for ${url}` });
       const sending = faults.strikes("lost webhook", what) ? undefined : run.fleet.send(request);
@@ -53,9 +53,10 @@ export function createBuilds(run, done: string) {
 
   function start(order: string, url: string): void {
     builds.push({ order, taken: [] });
-    for (let number = random.pick([0, 1, 1, 1, 1, 2, 2]); number > 0; number--) {
+    const afterMs = random.span(1, 1.3 * JOB_TIMEOUT_MS);
+    for (let number = random.pick([0, 1, 1, 2, 2, 2]); number > 0; number--) {
       run.callsUnderWay++;
-      report(builds.at(-1), url, number).finally(() => run.callsUnderWay--);
+      report(builds.at(-1), url, number, afterMs).finally(() => run.callsUnderWay--);
     }
   }
 
