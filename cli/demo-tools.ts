@@ -7,7 +7,7 @@ import { sleep } from "../lib/support/time.ts";
 /** Long enough to watch its progress. */
 const LOOK_UP_MS = 2500;
 const REFUND_MS = 800;
-const ENGRAVE_MS = 8000;
+const ENGRAVE_MS = 5000;
 
 const inputSchema = z.object({ order: z.string() });
 

@@ -1,6 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { afterEach, describe, expect, it } from "vitest";
+import { replies, say } from "./chat.ts";
 import { answersIn, openPlayground, PATIENCE, page, pageErrors, paneOf, product, send, threadWith } from "./stage.ts";
+
+import { expectAccessible } from "./web.ts";
 
 openPlayground();
 afterEach(() => expect(pageErrors).toEqual([]));
@@ -90,4 +93,18 @@ it("says so when a button or a file is no longer there", async () => {
   expect([click.status, await click.text()]).toEqual([400, "That button is no longer here."]);
   const file = await fetch(`${product.playgroundUrl}/files/slack/1.2/0`);
   expect([file.status, await file.text()]).toEqual([404, "That file is no longer here."]);
+});
+
+it("shows what a job waits for and then its result, in the playground and in web chat", async () => {
+  const pane = paneOf("Slack");
+  await send(pane, "@Threadline Engrave order 77");
+  const thread = threadWith(pane, "Engrave order 77");
+  await expectText(thread, "Waiting for the engraving of order 77");
+  await page.getByRole("link", { name: "Web chat" }).click();
+  await say(page, "Engrave order 78");
+  await expectText(replies(page).last(), "Waiting for a job");
+  await expectAccessible(page, "job");
+  await expectText(replies(page).last(), "Order 78 is engraved.");
+  await page.getByRole("link", { name: "Playground" }).click();
+  await expectText(thread, "Order 77 is engraved.");
 });
