@@ -6,7 +6,7 @@ export type MessageKind = "mention" | "dm" | "subscribed";
 
 /**
  * Where a reply goes. Only the adapter that made it reads it. It is stored as JSON, and `secret`
- * (a short-lived reply token) is erased when the turn ends. One that `isMakeshift` is not where `open` would lead again,
+ * (a short-lived reply token) is erased when the turn ends, unless a job needs it. One that `isMakeshift` is not where `open` would lead again,
  * so it is stored before anything is written there. One that `isPrivate` is in a channel, but only its sender sees what is
  * written there. Its conversation must be that person's own, and is kept from others as a DM is.
  */

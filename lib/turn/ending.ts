@@ -52,6 +52,11 @@ function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnd
   for (const { call, request } of requests)
     request.cardId = delivery.firstIdOf(cardKey({ call, request })) ?? request.cardId;
   const { workspaceId, channelId, threadId, isDM, position } = question;
+  // Where only a reply token reaches the asker, a job's result has no click to bring a new one.
+  const needsToken =
+    delivery.isScarce &&
+    question.author.userId === run.requester.userId &&
+    requests.some(({ request }) => request.kind === "job" && request.status === "open");
   return {
     id: run.id,
     state: isWaiting ? { ...run, paused: { ...run.paused, shownSteps: run.steps.length } } : undefined,
@@ -71,7 +76,7 @@ function runEnding(turn: Turn, isWaiting: boolean, requestTtlMs: number): RunEnd
       ...{ workspaceId, channelId, threadId, isDM, position },
       ...{ kind: "expiry", id: run.asked.id, sentAt: 0, text: "", attachments: [], quotes: [], inThread: false },
       author: run.requester,
-      place: { ...delivery.place, secret: undefined },
+      place: { ...delivery.place, secret: needsToken ? delivery.place.secret : undefined },
     },
   };
 }

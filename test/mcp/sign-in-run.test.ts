@@ -29,7 +29,7 @@ test("a run goes on once its asker has signed in, and they can sign out", async 
   ];
   world.model.script = (_call, index) => steps[index] ?? { text: "Done." };
   const sent = world.slack.mention("Where is order 7?");
-  expect((await world.ask(sent)).at(-1)).toContain("Waiting for Sign-in to shop");
+  expect((await world.ask(sent)).at(-1)).toContain("Waiting for the sign-in to shop");
 
   // Another instance, which has never seen this person.
   await world.instance.stop(0);

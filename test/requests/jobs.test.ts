@@ -163,6 +163,32 @@ describe.concurrent("a job", () => {
     expect([await finish("late"), world.model.calls.length]).toEqual([how === "is erased" ? 404 : 410, 1]);
   });
 
+  test("reports through a command's response URL where the bot is not a member", async ({ start }) => {
+    const build = building();
+    const world = await start({ agent: { tools: { build: build.tool } }, env: PUBLIC });
+    world.model.script = callThenReport(calls("build", { order: "A" }));
+    world.slack.disturb(({ name }) => (name.startsWith("chat.") ? { error: "not_in_channel" } : undefined));
+    const sent = world.slack.command("call it");
+    await world.ask(sent);
+    await world.post(posting(build.urls[0], "passed"));
+    await world.idle();
+    expect(world.texts(sent).at(-1)).toBe("Result: passed");
+    const kept = sql`select from threadline.messages where place ? 'secret' and key like ${`${world.id}/%`}`;
+    expect(await world.rows(kept)).toEqual([]);
+  });
+
+  test("on Discord answers a private command where only its asker sees it", async ({ start }) => {
+    const build = building();
+    const world = await start({ agent: { tools: { build: build.tool } }, env: PUBLIC });
+    const { discord } = world;
+    world.model.script = callThenReport(calls("build", { order: "A" }));
+    await world.ask(discord.command("call it", { private: true }));
+    await world.post(posting(build.urls[0], "passed"));
+    await world.idle();
+    const results = discord.messages().filter(({ text }) => text.includes("Result"));
+    expect(results).toMatchObject([{ channel: discord.dmChannelId }]);
+  });
+
   test("refuses bad bodies without being spent, and addresses that are not its own", async ({ start }) => {
     const { world, finish, texts, urls } = await waiting(start, "slack");
     expect([

@@ -86,7 +86,10 @@ const JOB_ENDS: Partial<Record<Request["status"], string>> = {
 
 export function jobCard({ title, status, askedAt, expiresAt }: JobRequest): Content {
   if (status !== "open")
-    return panelContent({ title, note: JOB_ENDS[status] ?? "Withdrawn. It may still be running." });
+    return panelContent({
+      title: `Waited for ${title}`,
+      note: JOB_ENDS[status] ?? "Withdrawn. It may still be running.",
+    });
   const note = `It times out after ${spanOf(expiresAt - askedAt)}. Say stop to withdraw it.`;
   return panelContent({ title: `Waiting for ${title}`, note });
 }

@@ -156,7 +156,7 @@ const JOB_OUTCOMES = {
 } as const;
 
 export function Job({ title, status, expiresAt }: Part<"job">) {
-  const heading = status === "open" ? `Waiting for ${title}` : title;
+  const heading = `${status === "open" ? "Waiting" : "Waited"} for ${title}`;
   const until = new Date(expiresAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   return (
     <section className="request" aria-label={heading}>

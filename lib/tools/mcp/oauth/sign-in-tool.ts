@@ -25,7 +25,7 @@ export function signInTool(
     metadata: { readOnly: true },
     async execute(_, options) {
       const { thread, requester, platform, job: makeJob } = options.context as ToolContext;
-      const job = await makeJob({ timeoutMs: SIGN_IN_MS, title: `Sign-in to ${name}` });
+      const job = await makeJob({ timeoutMs: SIGN_IN_MS, title: `the sign-in to ${name}` });
       // They may have signed in through another instance a moment ago. The run gets the tools when it goes on.
       if (typeof (await catalog.reload(account)) === "object") {
         await finish(tokenIn(job.url), `The person is signed in to ${name} already. Go on with what they asked.`);
