@@ -23,6 +23,7 @@ const BODIES = {
   "POST messages": { clientId: "m", text: "Hello" },
   "POST stop": { clientId: "s" },
   "POST :id": { clientId: "d", approve: true },
+  "POST actions": { clientId: "p", actionId: "go" },
   "POST uploads": { name: "a", mimeType: "", size: 1 },
   "PUT :part": bytes("x".repeat(SECRET.length)),
   "POST transcriptions": bytes("sound"),
