@@ -4,7 +4,7 @@ import { age, calling, complete, erase, placesOf, startEverywhere, traces, uniqu
 import { png } from "../media/support.ts";
 import { admin } from "../schedules/support.ts";
 import { openCards, recorded, STRANGER } from "../support/tools.ts";
-import { FAST_WRITER, test, until } from "../support/world.ts";
+import { FAST_WRITER, pausing, test, until } from "../support/world.ts";
 import { lookUp, references } from "./support.ts";
 
 const inFull = async (world, index = -1) => admin(world, "GET", `/turns/${(await references(world)).at(index)}`);
@@ -100,6 +100,27 @@ describe.concurrent("a turn in full", () => {
     await world.ask(world.slack.mention("This one fails"));
     expect(asShown(await inFull(world))).toEqual(asSent(world.model.calls.at(-1)));
     expect((await admin(world, "GET", "/turns/nothing%00")).status).toBe(404);
+  });
+
+  test("marks what the person wrote while it worked, which a replay is given too", async ({ start }) => {
+    const world = await startEverywhere(start, { agent: { tools: { refund: recorded().tool } } });
+    const { slack, model } = world;
+    const { script, go } = pausing("One moment, I will see to that.", 1);
+    model.script = (_, index) => (index ? {} : { ...script, toolCalls: [{ name: "refund", input: { order: "A" } }] });
+    const sent = slack.mention("Refund A");
+    await world.send(sent);
+    await until(() => model.calls.length);
+    await world.send(slack.reply(sent, "No, B", { mention: true }));
+    go();
+    await world.idle();
+    const { reference, prompt, calls } = await inFull(world, 0);
+    expect(prompt).toMatchObject({
+      caveats: [],
+      messages: [{}, { isLate: true, text: expect.stringContaining("No, B") }],
+    });
+    expect(calls).toMatchObject([{ toolName: "refund", status: "error" }]);
+    await admin(world, "POST", `/turns/${reference}/replay`);
+    expect([model.calls.length, world.lastPrompt()]).toEqual([3, expect.stringMatching(/Refund A[\s\S]*No, B/)]);
   });
 
   test("hides DMs, group DMs and private exchanges, and a channel's prompt holds nothing of them", async ({
