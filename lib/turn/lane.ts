@@ -62,6 +62,9 @@ async function attempt(parts: TurnParts, turn: Turn): Promise<Claim | undefined>
     await delivery.close();
     await clearSigns(turn);
     await unlessAborted(caughtUp, signal);
+    // A mention that was overtaken may have joined the run, and so has no turn of its own to do this.
+    for (const joined of turn.claim.messages.filter(({ correction }) => correction))
+      await unlessAborted(catchUp(parts, { ...turn, question: joined }, true), signal);
   } catch (error) {
     return breakOff(parts, turn, outcome, signal.aborted ? signal.reason : error);
   }

@@ -2,7 +2,7 @@ import { tool } from "ai";
 import { sql } from "drizzle-orm";
 import { expect } from "vitest";
 import * as z from "zod";
-import { PLATFORMS, test } from "../support/world.ts";
+import { PLATFORMS, pausing, test } from "../support/world.ts";
 
 const handlers = (given) => ({ channels: { handlers: given } });
 
@@ -128,11 +128,15 @@ test("each waiting message gets its own handler call and context, which instruct
   });
   const instructions = async ({ requestContext }) => `Ticket ${requestContext.get("ticket")}`;
   const world = await start({ ...handlers({ onDirectMessage }), agent: { instructions, tools: { read } } });
-  world.model.script = (_, index) => (index % 2 ? {} : { firstChunkMs: 50, toolCalls: [{ name: "read", input: {} }] });
+  const { script: first, go } = pausing("", 0);
+  const reading = { toolCalls: [{ name: "read", input: {} }] };
+  world.model.script = (_, index) => [{ ...first, ...reading }, reading][index] ?? {};
   for (const text of ["A", "B", "C"]) await world.send(world.slack.dm(text));
+  go();
   await world.idle();
   expect(seen).toEqual(Array(3).fill(["slack", 0, 1, "OK"]));
-  expect(world.lastPrompt()).toMatch(/^Ticket C[\s\S]*Tool saw C$/);
+  // The later two have joined the first one's run.
+  expect(world.lastPrompt()).toMatch(/^Ticket A[\s\S]*Tool saw C$/);
 });
 
 test("a context value that would not survive a crash is refused by name", async ({ start }) => {

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { ASKED, CORRECTION, operator } from "../support/operator.ts";
-import { ROLE, recorded } from "../support/tools.ts";
+import { ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 
 describe.concurrent.each(PLATFORMS)("%s: a correction", (name) => {
@@ -64,4 +64,20 @@ test("a correction whose access could not be checked at first is judged before t
   go();
   await world.idle();
   expect([restart.runs.map(({ order }) => order), await world.statuses()]).toEqual([["staging"], ["answered"]]);
+});
+
+test("a late mention that joins a run still has the replies fetched that overtook it", async ({ start }) => {
+  const world = await start({ agent: { tools: { restart: recorded({}, ({ order }) => `restarted ${order}`).tool } } });
+  const { slack } = world;
+  const go = operator(world);
+  const late = slack.mention(CORRECTION);
+  await world.send(slack.reply(late, "Is anyone there?", { user: STRANGER.slack }));
+  const asking = slack.reply(late, ASKED, { mention: true });
+  await world.send(asking);
+  await until(() => world.model.calls.length);
+  await world.send(late);
+  go();
+  await world.idle();
+  expect(world.texts(late)).toContainEqual(expect.stringContaining("I restarted staging."));
+  expect(await world.statuses()).toHaveLength(2);
 });

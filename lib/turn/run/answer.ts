@@ -154,7 +154,7 @@ async function work(
     smallerPrompt: async (error: ModelError) => ((await source.shed(error)) ? readied.rebuild() : undefined),
   });
   onReady(frame);
-  const inbox = new CorrectionInbox(parts, turn, run, readFilesOf(parts, turn, budget.meter));
+  const inbox = new CorrectionInbox(parts, turn, run, context, readFilesOf(parts, turn, budget.meter));
   await inbox.open();
   const needs = runContextOf(parts, turn, run, readying, view, budget);
   const closing = await runAgent(frame, { ...needs, corrections: new Corrections(needs, inbox) });

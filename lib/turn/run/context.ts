@@ -71,11 +71,13 @@ export async function openContext(parts: ContextParts, turn: Turn, thread: Threa
   const { memoryThreadId: threadId, resourceId } = claim.conversation;
   const memory =
     threadId && resourceId ? { threadId, resourceId } : await ownCode("A resolver", resolveMemory(parts, turn), signal);
+  // That is the question's, and a correction's handler starts afresh.
+  const handoff = question.correction ? undefined : journal.state.handoff;
   return {
     bot: { ...parts.running, log, ...parts.schedules.proactive(host, () => isUnasked(turn)) },
     platform: platform.name,
     requestContext: new RequestContext(
-      run?.paused?.requestContext ?? journal.state.handoff?.requestContext ?? Object.entries(question.given?.ids ?? {}),
+      run?.paused?.requestContext ?? handoff?.requestContext ?? Object.entries(question.given?.ids ?? {}),
     ),
     requester: run?.requester ?? people.named(question.author),
     reference: claim.turn.reference,

@@ -1,9 +1,10 @@
 import type { ModelMessage } from "ai";
 import type { CorrectionSource } from "../../agent/corrections.ts";
 import { commandOf } from "../../commands/parse.ts";
-import type { Handler } from "../../config/options.ts";
+import type { Context, Handler } from "../../config/options.ts";
 import { handlerFor, type Settings } from "../../config/settings.ts";
 import { isAddressed } from "../../contract/message.ts";
+import type { RequestContext } from "../../contract/request-context.ts";
 import { idOf } from "../../files/id.ts";
 import type { ReadFiles } from "../../prompt/build.ts";
 import { correctionPrompt } from "../../prompt/correction.ts";
@@ -41,15 +42,23 @@ export class CorrectionInbox implements CorrectionSource {
   readonly #parts: CorrectionParts;
   readonly #turn: Turn;
   readonly #run: CorrectedRun;
+  readonly #requestContext: RequestContext;
   readonly #readFiles: ReadFiles;
   readonly #withFiles = new Map<Correction, ModelMessage[]>();
   /** The keys of the messages whose access could not be checked. Their own turns try again. */
   readonly #unchecked = new Set<string>();
 
-  constructor(parts: CorrectionParts, turn: Turn, run: CorrectedRun, readFiles: ReadFiles) {
+  constructor(
+    parts: CorrectionParts,
+    turn: Turn,
+    run: CorrectedRun,
+    { requestContext }: Context,
+    readFiles: ReadFiles,
+  ) {
     this.#parts = parts;
     this.#turn = turn;
     this.#run = run;
+    this.#requestContext = requestContext;
     this.#readFiles = readFiles;
   }
 
@@ -95,6 +104,7 @@ export class CorrectionInbox implements CorrectionSource {
     for (const message of this.#unread.filter(({ correction }) => correction === "unhandled")) {
       const handler = handlerFor(parts.settings, message);
       const handoff = handler ? await this.#handle(message, handler) : { requestContext: [] };
+      if (handoff?.requestContext.length) await this.#adopt(handoff);
       const attachments = message.attachments.map((file) =>
         handoff?.withheld?.includes(idOf(file)) ? { ...file, reading: { kind: "withheld" as const } } : file,
       );
@@ -154,6 +164,16 @@ export class CorrectionInbox implements CorrectionSource {
     });
     handlers.add(handling.then(() => passed.resolve(undefined)));
     return unlessAborted(passed.promise, workSignal);
+  }
+
+  /** What a handler has set for the latest message holds for the run's tools from here on. */
+  async #adopt(handoff: Handoff): Promise<void> {
+    const { journal } = this.#turn;
+    for (const [key, value] of handoff.requestContext) this.#requestContext.set(key, value);
+    const requestContext = [...this.#requestContext];
+    if (this.#run.paused) this.#run.paused.requestContext = requestContext;
+    else journal.passOn({ ...journal.state.handoff, requestContext });
+    await journal.commit();
   }
 
   async #add(messages: Unread[]): Promise<void> {
