@@ -307,6 +307,18 @@ describe.for(PLATFORMS)("on %s", (name) => {
       expect(world.texts(root)).toEqual([expect.stringContaining("first, edited"), expect.stringContaining("second")]);
     });
 
+    test("and when a later mention has opened the thread before that edit", async ({ start }) => {
+      const { world, platform } = await open(start);
+      const root = platform.mention("first");
+      const late = await heldUp(root);
+      await world.ask(platform.reply(root, "second"));
+      await world.ask(platform.reply(root, "third", { mention: true }));
+      await sleep(3);
+      await world.ask(platform.edit(root, "first, edited", { mention: true }));
+      await world.ask(late);
+      expect(world.texts(root).filter((text) => text.includes("You said: second"))).toHaveLength(1);
+    });
+
     test("a reply that overtakes its mention is answered, however soon that is stored", async ({ start }) => {
       const { world, platform } = await open(start);
       const root = platform.mention("first");

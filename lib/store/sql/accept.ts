@@ -114,7 +114,7 @@ begin
   if not found then
     -- Its edit came first and passed for one that adds the mention, so the replies between the two were not fetched.
     if ${message.kind} = 'mention' and not ${has(message.isEdit)} and exists (
-      select from threadline.messages m where key = ${input.key} and m.opens and ${has(details.isEdit)}
+      select from threadline.messages m where key = ${input.key} and (m.opens or starts_following) and ${has(details.isEdit)}
     ) then
       return accept(${without(input.rates)} || ${object<Pick<Arrival, "key" | "hides" | "message">>({
         key: `${input.key} || '/original'`,
