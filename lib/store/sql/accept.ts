@@ -12,6 +12,7 @@ const ONLY_CATCHES_UP = literal<StoredMessage>({
   ...{ onlyCatchesUp: true, isCancelled: true, maybeOvertaken: true },
   ...{ text: "", attachments: [], quotes: [] },
 });
+const MAYBE_OVERTAKEN = literal<Arrival["message"]>({ maybeOvertaken: true });
 const claimed = fields<Claim>("claim");
 const FENCED = object<Fenced>({ laneId: "lane.id", fence: "lane.fence" });
 const IGNORED = literal<Result<"accept">>({ outcome: "ignored" });
@@ -66,7 +67,7 @@ begin
       return ${IGNORED};
     end if;
     delete from threadline.early_events where key = ${repliesKey(input.conversationId)};
-    if found then message := message || ${literal<Arrival["message"]>({ maybeOvertaken: true })}; end if;
+    if found then message := message || ${MAYBE_OVERTAKEN}; end if;
     insert into threadline.conversations
       (id, lane_id, bot, adapter, workspace_id, channel_id, parent_id, audience, is_dm, subscribed, followed_from, resource_id, memory_thread_id)
     values (
@@ -94,6 +95,8 @@ begin
 
   starts_following := not conversation.subscribed or coalesce(
     ${isTrue(input.followsFromHere)} and place_in_thread < conversation.followed_from, false);
+  -- A later mention came first, and so may the replies between the two.
+  if starts_following and conversation.subscribed then message := message || ${MAYBE_OVERTAKEN}; end if;
 
   -- Instances' clocks differ. A stop that was held up must still not cancel what was written after it.
   if ${has(message.isTimedHere)} and lane.turn_id is not null then
