@@ -10,6 +10,7 @@ const THREAD_LENGTH = 10;
 const TURNS_PER_REQUEST = 10;
 const CHANNELS_SET = 500;
 const SETTING_CHANGES = 20_000;
+const TURNS_PER_RATING = 20;
 const PEOPLE = 10_000;
 
 const EVENTS = JSON.stringify([
@@ -20,7 +21,7 @@ const EVENTS = JSON.stringify([
 
 const RECIPE = JSON.stringify({ at: 0, model: "claude-sonnet-5-5", people: [], maxTokens: 60_000, size: [0, 0] });
 
-/** Turns with their questions, all within the 29 days that the month's charts cover, and an audit log a tenth as long. */
+/** Turns with their questions, all within the 29 days that the month's charts cover, an audit log a tenth as long, and ratings. */
 export async function seed(client: pg.Client, count: number): Promise<void> {
   const { rows: indexes } = await client.query(`
     select indexname, indexdef from pg_indexes where schemaname = 'threadline' and tablename in ('turns', 'messages')
@@ -70,6 +71,11 @@ export async function seed(client: pg.Client, count: number): Promise<void> {
     from generate_series(1, ${CHANNELS_SET}) n;
     insert into threadline.setting_changes (bot, target, before, after)
     select bot, target, '{}', value from generate_series(1, ${SETTING_CHANGES / CHANNELS_SET}), threadline.settings;
+    insert into threadline.ratings
+      (turn_id, user_id, bot, adapter, workspace_id, channel_id, is_dm, agent, is_good, comment, answered_at, created_at)
+    select t.id, 'U' || t.id % ${PEOPLE}, bot, adapter, workspace_id, channel_id, is_dm, 'agent-' || t.id % 3, t.id % 11 > 2,
+      case when t.id % 11 = 0 then 'It names the wrong branch.' end, t.created_at, finished_at
+    from threadline.turns t join threadline.conversations c on c.id = t.conversation_id where t.id % ${TURNS_PER_RATING} = 1 order by t.id;
 
     insert into threadline.admin_actions (bot, method, path, status, created_at)
     select split_part(conversation_id, '/', 1), 'POST', '/posts', 202, asked_at from threadline.requests;

@@ -12,7 +12,7 @@ import { BOT, QUIET_BOT, seed } from "./console-seed.ts";
 import { checkTarget, median, printTable } from "./measure.ts";
 
 const ROUNDS = 20;
-const TARGET_MS = 300;
+const TARGET_MS = 100;
 const TALLIES = 2000;
 
 const url = process.env.DATABASE_URL;
@@ -50,6 +50,7 @@ async function timeView(name: string, path: string, id = BOT) {
     const { rows, sum, turns, limits, entries, prompt } = await response.json();
     size =
       sum?.turns ??
+      sum?.bad ??
       prompt?.messages.length ??
       (rows ?? entries ?? turns ?? limits?.flatMap(({ accounts }: { accounts: object[] }) => accounts))?.length;
   };
@@ -85,6 +86,9 @@ const latest = async () =>
   (await client.query("select id::int, reference from threadline.turns order by turns.id desc limit 1")).rows[0];
 if (!(await latest())) await seed(client, Number(process.argv[2] ?? 1_000_000));
 const { id, reference } = await latest();
+const { reference: failed } = (
+  await client.query("select reference from threadline.turns where status = 'failed' order by id desc limit 1")
+).rows[0];
 const middle = Math.floor(id / 2);
 const fortnightAgo = `${(Date.now() - 14 * 86_400_000) * 1000}_0`;
 
@@ -98,7 +102,15 @@ const views: Parameters<typeof timeView>[] = [
   ["turns, status with none", "console/turns?status=stopped&adapter=slack"],
   ["turns, one conversation", `console/turns?conversation=${BOT}/slack/W/000000010`],
   ["turns, quiet bot", "console/turns", QUIET_BOT],
-  ["failures", "console/turns?status=failed,undeliverable"],
+  ["failures", "console/turns?status=failed,undeliverable&open=true"],
+  ["feedback, month", "console/feedback?range=month"],
+  ["feedback, week", "console/feedback?range=week"],
+  ["feedback, one channel", "console/feedback?range=month&adapter=slack&channel=C5"],
+  ["bad answers", "console/ratings?verdict=bad"],
+  ["bad answers, halfway back", `console/ratings?verdict=bad&before=${fortnightAgo}`],
+  ["bad answers, agent with none", "console/ratings?verdict=bad&agent=none"],
+  ["one turn's ratings", `console/ratings?reference=${reference}`],
+  ["one failed turn", `why?q=${failed}`],
   ["one turn", `why?q=${reference}`],
   ["one turn in full", `turns/${reference}`],
   ["turns to replay", `console/turns?references=${reference}`],

@@ -4,6 +4,12 @@ import type { Policy } from "../policy/index.ts";
 import type { Database } from "../store/postgres/index.ts";
 import { storeRating } from "../store/ratings.ts";
 import { createStories, type Stories, type TurnRow } from "../store/stories.ts";
+import { sleep } from "../support/time.ts";
+
+/** A turn records its messages and its agent up to 1.5 s after it has shown them. */
+const [LOOK_AGAIN_MS, MORE_LOOKS] = [400, 4];
+
+const isUnrecorded = (turn: TurnRow | undefined) => !turn || (turn.status === "running" && !turn.agent);
 
 export interface RateParts {
   db: Database;
@@ -27,7 +33,12 @@ function isAnswer({ status, agent, answer, questions }: TurnRow): boolean {
 
 /** Stores a rating. Returns false if it is of no answer, or from someone who may not use the bot there. */
 export async function rate({ db, policy }: RateParts, platform: Platform, rating: Rating): Promise<boolean> {
-  const turn = await turnOf(createStories(db, platform.botId), platform, rating);
+  const stories = createStories(db, platform.botId);
+  let turn = await turnOf(stories, platform, rating);
+  for (let looks = 0; looks < MORE_LOOKS && !rating.isWithdrawn && isUnrecorded(turn); looks++) {
+    await sleep(LOOK_AGAIN_MS);
+    turn = await turnOf(stories, platform, rating);
+  }
   if (turn?.adapter !== platform.name || !isAnswer(turn)) return false;
   const { author, isDM, isWithdrawn } = rating;
   const visit = { workspaceId: rating.workspaceId, channelId: turn.channelId, isDM, author };

@@ -77,7 +77,7 @@ test("a pasted link gives the story, and an answer is sent again with no model c
   expect([world.texts(sent), world.model.calls.length]).toEqual([[answer, answer], 1]);
   await goTo(page, "Audit log");
   await page.getByRole("radio", { name: "Operator actions" }).check();
-  await expectText(rowsOf(page), /Done\s+POST \/turns\/\w+\/resend/);
+  await expectText(rowsOf(page), /Done\s+Resend the answer of turn \w+/);
 });
 
 test("a failed turn is run again from the failures, after a warning about its tools", async ({ operate }) => {

@@ -38,11 +38,9 @@ test("an answer is rated in web chat, and found in the console with its comment 
   await expectText(bad.last(), "Hidden: direct message");
   await expectText(page.getByRole("region", { name: "Share rated good" }), "40%");
   await expectAccessible(page, "feedback");
-  await page
-    .getByRole("table", { name: "By channel" })
-    .getByRole("link", { name: /general/ })
-    .last()
-    .waitFor();
+  await button(page, "Replay these").click();
+  expect(new URL(page.url()).searchParams.get("turns").split(",")).toHaveLength(2);
+  await page.goBack();
   await rowsOf(page.getByRole("table", { name: "By channel" }))
     .filter({ hasText: "web" })
     .getByRole("link")

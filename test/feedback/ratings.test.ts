@@ -53,6 +53,24 @@ describe.each(PLATFORMS)("on %s", (name) => {
   });
 });
 
+test("an answer that is rated before its turn is on record has its agent", async ({ start }) => {
+  const world = await start(withConsole({ agent: {} }));
+  const { script, go } = pausing(words(30));
+  world.model.script = script;
+  const rated = PLATFORMS.map(async (name) => {
+    const sent = world[name].dm("Hi");
+    await world.send(sent);
+    await rate(world, name, await until(() => world[name].botMessages(sent)[0]), "bad");
+  });
+  await until(
+    () =>
+      world.slack.botMessages(world.slack.dmChannelId)[0] && world.discord.botMessages(world.discord.dmChannelId)[0],
+  );
+  setTimeout(go, 100);
+  await Promise.all(rated);
+  expect((await ratingsOf(world)).map(({ agent }) => agent)).toEqual(["helper", "helper"]);
+});
+
 test("on Discord a thumb can be taken back, and only one on an answer counts", async ({ start }) => {
   const world = await start(withConsole());
   const { discord } = world;

@@ -130,6 +130,21 @@ export function conformance(host: HostUnderTest) {
       expect(questions.map(({ calls }) => calls().length)).toEqual([1, 1]);
     });
 
+    test("an answer is rated, on Discord over the socket", async () => {
+      const [onSlack, onDiscord] = await Promise.all(PLATFORMS.map((name) => ask(name, mention)));
+      await expectWhole(onSlack, onDiscord);
+      await fakes.send(deployment.urls[0], fakes.slack.rate(onSlack.pages()[0], "bad"));
+      await until(() => fakes.slack.openForm());
+      await fakes.send(deployment.urls[1], fakes.slack.submitForm("Too short"));
+      fakes.discord.react(onDiscord.pages()[0], "👍");
+      async function comments() {
+        const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
+        const { rows } = await (await fetch(`${deployment.urls[0]}/api/admin/console/ratings`, { headers })).json();
+        return rows.map(({ comment }) => comment);
+      }
+      await expect.poll(comments, { timeout: 20_000 }).toEqual([null, "Too short"]);
+    });
+
     test("a thread reply, which remembers the thread", async () => {
       const roots = await askEverywhere();
       await expectWhole(...roots);

@@ -1,6 +1,6 @@
-import { Download, ThumbsDown, ThumbsUp, X } from "lucide-react";
+import { Download, FlaskConical, ThumbsDown, ThumbsUp, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import type { Feedback, Page, RatingRow, Verdicts } from "../../lib/store/console/views.ts";
 import { download } from "../chat/download.ts";
 import { Badge } from "../components/badge.tsx";
@@ -13,6 +13,7 @@ import { compact, count, percent } from "./format.ts";
 import { Hidden, placeOf, Time } from "./labels.tsx";
 import { PersonName } from "./names.tsx";
 import { useRange } from "./range.tsx";
+import { MOST_QUESTIONS } from "./replay/questions.tsx";
 import { type Column, PagedTable, Table } from "./table.tsx";
 import { Empty, Panel, View } from "./view.tsx";
 
@@ -140,6 +141,20 @@ function Figures({ feedback }: { feedback: Feedback }) {
   );
 }
 
+/** For the page of the list that is shown. DMs cannot be replayed. */
+function ReplayThese({ filters }: { filters: Record<string, string | undefined> }) {
+  const [{ before }] = useQuery();
+  const [, navigate] = useLocation();
+  const rows = useAdmin<Page<RatingRow>>(withQuery("console/ratings", { ...filters, before })).data?.rows ?? [];
+  const references = new Set(rows.flatMap((row) => (row.isDM || row.mayBeDM || !row.agent ? [] : row.reference)));
+  const turns = [...references].slice(0, MOST_QUESTIONS).join();
+  return (
+    <Button icon={FlaskConical} disabled={!turns} onClick={() => navigate(withQuery("/replay", { turns }))}>
+      Replay these
+    </Button>
+  );
+}
+
 export function FeedbackView() {
   const [{ before: _, ...query }, setQuery] = useQuery();
   const { agent, adapter, workspace, channel, dms } = query;
@@ -183,9 +198,12 @@ export function FeedbackView() {
           value={verdict}
           onChange={(chosen) => setQuery({ ...query, verdict: chosen })}
         />
-        <Button icon={Download} aria-busy={isBusy} onClick={() => run(exportAll)}>
-          {isBusy ? "Exporting…" : "Export CSV"}
-        </Button>
+        <div className="actions">
+          <ReplayThese filters={{ ...scope, verdict }} />
+          <Button icon={Download} aria-busy={isBusy} onClick={() => run(exportAll)}>
+            {isBusy ? "Exporting…" : "Export CSV"}
+          </Button>
+        </div>
       </div>
       {error && <Notice tone="error">The export failed. {error}</Notice>}
       <PagedTable

@@ -5,9 +5,11 @@ import { messageRow } from "../sql/calls.ts";
 import { ratings } from "../tables/console.ts";
 import { conversations, messages, turns } from "../tables/core.ts";
 import { byTime, millis, type Paging, pageOf, type Steps, stepOf, unlessPrivate, type Viewer } from "./shared.ts";
-import type { Feedback, Page, RatingRow, Verdicts, Whereabouts } from "./views.ts";
+import type { Feedback, Page, RatingRow, Verdicts } from "./views.ts";
 
-const MAX_CHANNELS = 50;
+const MAX_LISTED = 50;
+/** What `grouping` gives for the rows by time, by agent and by channel. */
+const LISTS = [0b011, 0b101, 0b110];
 const { details } = messageRow("m.");
 
 export interface RatingScope {
@@ -73,34 +75,43 @@ export async function listRatings(viewer: Viewer, filter: RatingFilter): Promise
 /** Ratings by when their answers were given, so that a change of the instructions shows where it was made. */
 export async function readFeedback({ db, bot }: Viewer, steps: Steps, scope: RatingScope): Promise<Feedback> {
   const { from, stepMs, count } = steps;
-  const verdicts = sql`'good', count(*) filter (where is_good), 'bad', count(*) filter (where not is_good)`;
-  const worstFirst = sql`order by count(*) filter (where not is_good) desc, count(*) desc`;
-  const listOf = <Row>(rows: SQL) => sql<Row[]>`(select coalesce(jsonb_agg(each), '[]') from (${rows}) found (each))`;
-  const [row] = await db
+  const since = sql`${new Date(from).toISOString()}::timestamptz`;
+  // One pass over the ratings makes all three lists.
+  const groups = sql`(
+    select grouping(began, agent, adapter) as list, began, agent, adapter, workspace, channel, is_dm,
+      count(*) filter (where is_good) as good, count(*) filter (where not is_good) as bad
+    from (
+      select date_bin(${`${stepMs} milliseconds`}::interval, answered_at, ${since}) as began, agent, adapter, is_dm, is_good,
+        case when is_dm then '' else workspace_id end as workspace, case when is_dm then '' else channel_id end as channel
+      from ${ratings} where ${within(bot, scope)} and answered_at >= ${since}) rated
+    group by grouping sets (began, agent, (adapter, workspace, channel, is_dm))) groups`;
+  const rows = await db
     .select({
-      steps: sql<(Verdicts & { step: number })[]>`steps`,
-      agents: sql<Feedback["agents"]>`agents`,
-      channels: sql<(Verdicts & Whereabouts)[]>`channels`,
+      list: sql<number>`list`,
+      step: stepOf(sql`began`, steps),
+      agent: sql<string | null>`agent`,
+      ...{ adapter: sql<string>`adapter`, workspaceId: sql<string>`workspace`, channelId: sql<string>`channel` },
+      ...{ isDM: sql<boolean>`is_dm`, good: sql<number>`good::int`, bad: sql<number>`bad::int` },
     })
-    .from(sql`(
-      with rated as materialized (
-        select ${stepOf(ratings.answeredAt, steps)} as step, agent, adapter, is_dm, is_good,
-          case when is_dm then '' else workspace_id end as workspace, case when is_dm then '' else channel_id end as channel
-        from ${ratings} where ${and(within(bot, scope), sql`answered_at >= ${new Date(from).toISOString()}::timestamptz`)})
-      select ${listOf(sql`select jsonb_build_object('step', step, ${verdicts}) from rated group by step`)} as steps,
-        ${listOf(sql`select jsonb_build_object('agent', agent, ${verdicts}) from rated group by agent ${worstFirst}, agent`)} as agents,
-        ${listOf(sql`
-          select jsonb_build_object('adapter', adapter, 'workspaceId', workspace, 'channelId', channel, 'isDM', is_dm, ${verdicts})
-          from rated group by adapter, workspace, channel, is_dm ${worstFirst}, adapter, channel limit ${MAX_CHANNELS}`)} as channels) lists`)
+    .from(groups)
+    .orderBy(sql`list, bad desc, good desc, agent, adapter, channel`)
+    .limit(count + 2 * MAX_LISTED)
     .catch(rethrow);
-  const { steps: rated = [], agents = [], channels = [] } = row ?? {};
-  const sumOf = (rows: Verdicts[]): Verdicts => ({
-    good: rows.reduce((sum, { good }) => sum + good, 0),
-    bad: rows.reduce((sum, { bad }) => sum + bad, 0),
+  const [byStep, byAgent, byChannel] = LISTS.map((wanted) =>
+    rows.filter(({ list }) => list === wanted).slice(0, MAX_LISTED),
+  );
+  const sumOf = (some: Verdicts[] = []): Verdicts => ({
+    good: some.reduce((sum, { good }) => sum + good, 0),
+    bad: some.reduce((sum, { bad }) => sum + bad, 0),
   });
-  const points = Array.from({ length: count }, (_, step) => ({
-    at: from + step * stepMs,
-    ...sumOf(rated.filter((each) => each.step === step)),
-  }));
-  return { stepMs, points, sum: sumOf(rated), agents, channels };
+  return {
+    stepMs,
+    points: Array.from({ length: count }, (_, step) => ({
+      at: from + step * stepMs,
+      ...sumOf(byStep?.filter((row) => row.step === step)),
+    })),
+    sum: sumOf(byStep),
+    agents: (byAgent ?? []).map(({ agent, good, bad }) => ({ agent, good, bad })),
+    channels: (byChannel ?? []).map(({ list: _list, step: _step, agent: _agent, ...channel }) => channel),
+  };
 }
