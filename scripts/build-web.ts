@@ -25,7 +25,9 @@ export async function buildWeb(outdir: string, { precompress = false } = {}) {
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     format: "esm",
-    loader: { ".svg": "copy" },
+    assetNames: "chunks/[name]-[hash]",
+    // Every browser takes the first of a font's formats.
+    loader: { ".svg": "copy", ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
     define: { "process.env.NODE_ENV": '"production"' },
   });
   for (const path of precompress ? Object.keys({ ...metafile.outputs, ...embed.metafile.outputs }) : []) {

@@ -102,6 +102,7 @@ const messageEntry = entryBase.extend({
   clientId: z.string(),
   author: person,
   files: z.array(file),
+  isEdited: z.boolean().optional(),
 });
 
 const sourcePart = z.object({
@@ -216,6 +217,7 @@ export const newMessage = z
     timeZone,
   })
   .refine(({ text, fileIds }) => text.trim() || fileIds.length, { path: ["text"], error: "is empty" });
+export const messageChange = z.strictObject({ text: z.string().max(MAX_TEXT_CHARS), timeZone });
 export const sent = z.object({ id: z.string() });
 
 export const stopping = z.strictObject({ clientId: id });
@@ -247,6 +249,9 @@ export const newUpload = z.strictObject({
 });
 /** The file is sent in parts of `partBytes`, numbered from 0, in any order. A part may be sent again. */
 export const upload = file.extend({ partBytes: z.number() });
+
+/** `problem` is missing if the file can be read. Otherwise it says why not, and what to do. */
+export const fileCheck = z.object({ problem: z.string().optional() });
 
 export const transcript = z.object({ text: z.string() });
 

@@ -1,9 +1,8 @@
 import type { Losing } from "../../lib/contract/account.ts";
 import type { Attachment } from "../../lib/contract/attachment.ts";
-import { FileUnavailable } from "../../lib/contract/errors.ts";
 import { admit } from "../../web/server/admit.ts";
 import { openWeb, type WebServices } from "../../web/server/context.ts";
-import { openFile } from "../../web/server/files.ts";
+import { readFile } from "../../web/server/files.ts";
 import type { WebSettings } from "../../web/server/options.ts";
 import { createServer } from "../../web/server/server.ts";
 import { createNaming } from "../../web/server/store/naming.ts";
@@ -20,10 +19,6 @@ export async function createPlatform(settings: WebSettings, services: WebService
     serve: createServer(web),
     admit: async (what: string, request: Request) => Response.json(await admit(web, what, request)),
     withdrawing: <T>(who: Losing, change: () => Promise<T>) => withdrawing(web, who, change),
-    async download({ id = "", size = 0 }: Attachment) {
-      const body = web.files && (await openFile(web.files, { id, size }));
-      if (!body) throw new FileUnavailable("it no longer exists");
-      return new Response(body, { headers: { "content-length": String(size) } });
-    },
+    download: (file: Attachment) => readFile(web, file),
   };
 }

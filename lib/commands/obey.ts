@@ -10,6 +10,8 @@ import { agentToPin, wordsOf } from "./parse.ts";
 export interface CommandInput {
   claim: Claim;
   userName: string;
+  /** Every message here is for the bot, so mentions and threads mean nothing. */
+  answersAll: boolean | undefined;
   /** Those that work here. */
   agents: Agents;
   facts: Facts;
@@ -19,19 +21,23 @@ export interface CommandInput {
 /** The reply, if it needs one, and what it changes in the conversation. */
 type Effect = [sentence: string | undefined, changes?: ConversationChanges];
 
+const NEVER_MUTED = "Every message here is answered, and that cannot be muted.";
+
 const LISTENING: ConversationChanges = { isHandedOff: false, silences: 0 };
 
-function help({ agents: all, userName }: CommandInput): string {
+function help({ agents: all, userName, answersAll }: CommandInput): string {
   const agents = [...all.values()].map(
     ({ key, description }) => `- \`${key}\`${description ? `: ${description}` : ""}`,
   );
   return joinLines([
-    `Mention ${userName}, send a direct message, or reply in a thread that it follows. These words work on their own:`,
+    answersAll
+      ? `${userName} answers every message here. These words work on their own:`
+      : `Mention ${userName}, send a direct message, or reply in a thread that it follows. These words work on their own:`,
     "- `stop` ends the answer that is being written, or withdraws one that waits.",
     "- `new` starts afresh, without the conversation so far.",
     "- `memories` lists what is remembered about you here, and `forget all` deletes it.",
     "- `schedules` lists your reminders and scheduled tasks, and `unschedule NUMBER` cancels one.",
-    "- `mute` leaves a thread to people, except for mentions. `unmute` undoes it.",
+    !answersAll && "- `mute` leaves a thread to people, except for mentions. `unmute` undoes it.",
     agents.length > 1 &&
       "\nStart with an agent's name and a colon to ask that one. `pin NAME` keeps it, and `unpin` lets go.",
     agents.length > 1 && agents.join("\n"),
@@ -78,11 +84,12 @@ export const COMMANDS: Record<Command, (question: StoredMessage, input: CommandI
       withdraws: claim.openRequests.flatMap(({ id, kind }) => (kind === "question" ? id : [])),
     },
   ],
-  mute: (question) =>
-    question.isDM
-      ? ["A direct message is always answered."]
-      : ["Muted. Only mentions are answered here, until someone says `unmute`.", { muted: true }],
-  unmute: () => ["Unmuted.", { muted: false, ...LISTENING }],
+  mute(question, { answersAll }) {
+    if (answersAll) return [NEVER_MUTED];
+    if (question.isDM) return ["A direct message is always answered."];
+    return ["Muted. Only mentions are answered here, until someone says `unmute`.", { muted: true }];
+  },
+  unmute: (_, { answersAll }) => [answersAll ? NEVER_MUTED : "Unmuted.", { muted: false, ...LISTENING }],
   unpin: () => ["Unpinned.", { pinnedAgent: "" }],
   pin(question, { agents }) {
     const agent = agentToPin(agents, question);

@@ -14,6 +14,8 @@ export type ChainStep =
       toolName: string;
       displayName: string;
       status: "running" | "waiting" | "done" | "error";
+      /** With `error`: it never ran, because a person denied it or for another reason. */
+      refusal?: "denied" | "other" | undefined;
     };
 
 /** A page or a document that the model drew on. All its words are a stranger's. */

@@ -1,4 +1,5 @@
 import type { cors } from "hono/cors";
+import type { Attachment } from "./attachment.ts";
 import type { Visit } from "./directory.ts";
 import type { Upload } from "./files.ts";
 import type { Host } from "./host.ts";
@@ -44,6 +45,8 @@ export interface Site {
   allows(visit: Visit): Promise<boolean>;
   /** Paid for from the person's budgets. Nothing, if those have no room. Missing where no model is set for it. */
   transcribe?(visit: Visit, audio: Uint8Array, mediaType: string, signal: AbortSignal): Promise<string | undefined>;
+  /** A sentence on why a turn would not read the file, if it would not. */
+  checkFile(file: Attachment, open: () => Promise<Response>): Promise<string | undefined>;
   /** What a turn left behind. The route must check that its caller may see that turn. */
   trace(reference: string): Promise<Trace | undefined>;
   toolCall(id: string): Promise<ToolCallDetail | undefined>;

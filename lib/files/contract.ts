@@ -88,6 +88,8 @@ export interface Media {
   prepare(request: MediaRequest): Promise<Map<Attachment, InlineFile>>;
   /** A part of a file's text, or a picture. Like `bytes`, it rejects with the reason. */
   read(item: Item, source: Source, excerpt: Excerpt): Promise<Content>;
+  /** Why a turn would not read the file, if it would not. No model is asked. */
+  check(item: Item, source: Source): Promise<string | undefined>;
   /** The file as it was sent. */
   bytes(item: Item, source: Source): Promise<Uint8Array>;
 }

@@ -15,6 +15,7 @@ export async function createMedia(services: MediaServices): Promise<Media> {
     prepare: async (request) =>
       hasWork(request) ? (await import("./prepare.ts")).prepare(settings, request) : new Map(),
     read: async (item, source, excerpt) => (await import("./content.ts")).reread(item, settings, source, excerpt),
+    check: async (item, source) => (await import("./check.ts")).problemWith(item, settings, source),
     bytes: async (item, source) => (await import("./download.ts")).bytesOf(item, settings, source),
   };
 }

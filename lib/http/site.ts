@@ -39,6 +39,8 @@ export function siteOf(bot: Bot, platform: Platform, host: Host, peer: string | 
           .paying(payer, (meter) => transcribe(audio, mediaType, signal, meter), set)
           .catch((error: unknown) => (error instanceof Halt ? undefined : Promise.reject(error)));
       }),
+    checkFile: (attachment, download) =>
+      bot.files.check({ attachment, messageId: "" }, { download, signal: host.signal, log: bot.log }),
     trace: bot.trace,
     toolCall: bot.toolCall,
     artifact: bot.records.artifact,

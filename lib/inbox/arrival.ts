@@ -110,6 +110,7 @@ async function arrivalOf(parts: ArrivalParts, platform: Platform, message: Incom
         message.action ||
         message.reaction ||
         message.proactive ||
+        message.asksAgain ||
         message.redo,
     ),
     onlyIfFollowed: kind === "subscribed",

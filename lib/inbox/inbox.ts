@@ -163,7 +163,8 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     if (isOff && !amends(given)) return { status: 200, body: decline?.(SWITCHED_OFF) ?? ack };
     // What is stored follows its edits even where they may start no turn.
     const message: Message = isOff && isText(given) ? { ...given, kind: "subscribed" } : given;
-    const mayStartTurn = !amends(message) || message.kind === "mention";
+    const mayStartTurn =
+      !amends(message) || message.kind === "mention" || (message.kind === "dm" && "asksAgain" in message);
     try {
       const begin = () => storeOnce(platform, message, mayRepeat, host);
       const storing = noting ? noting.then(begin) : begin();

@@ -22,7 +22,8 @@ const reasoningIn = (content: AssistantParts): ReplyPart[] =>
 function chainStep(call: Call): ChainStep {
   const unfinished = (call.job?.turn ? call.job : call.request)?.status === "open" ? "waiting" : "running";
   const status = call.output ? (hasFailed(call) ? "error" : "done") : unfinished;
-  return { type: "tool", id: call.id, toolName: call.toolName, displayName: call.displayName, status };
+  const step = { type: "tool", id: call.id, toolName: call.toolName, displayName: call.displayName, status } as const;
+  return call.isRefused ? { ...step, refusal: call.request?.status === "denied" ? "denied" : "other" } : step;
 }
 
 function partsOfCall(call: Call): ReplyPart[] {

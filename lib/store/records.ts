@@ -45,6 +45,12 @@ export type IncomingMessage = Message & {
   standing?: Admission | undefined;
   reserve?: Reservation | undefined;
   redo?: Redo;
+  /** Of a deletion in web chat: the uploads that go with the message, unless another one holds them. */
+  discards?: string[] | undefined;
+  /** Of an edit whose answer replaces the earlier ones: it tells this edit from the message's others. */
+  asksAgain?: string | undefined;
+  /** The tools with side effects that those earlier answers used. `*` where one was still under way. */
+  tookEffect?: string[] | undefined;
   /** Of a post with an idempotency key: a digest of what was asked for, and a token of the call that stored it. */
   fingerprint?: string;
   attempt?: string;

@@ -153,6 +153,8 @@ export interface Run extends StoredRun {
   requester: Author;
   payer?: Payer | undefined;
   asked: { id: string; text: string };
+  /** Its question was edited, and these tools, or with `*` any, ran for it before. They need an approval. */
+  tookEffect?: string[] | undefined;
   /** Several people are talking, so the agent may stay silent. */
   maySkip?: boolean | undefined;
   steps: ToolStep[];

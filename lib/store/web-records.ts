@@ -63,6 +63,9 @@ export interface EntryStamp {
   at: number;
 }
 
+/** The fence of a removal that no later write undoes. */
+export const FOR_GOOD = 2 ** 31 - 1;
+
 export interface EntryWrite {
   channelKey: string;
   id: string;

@@ -7,6 +7,7 @@ const POLICY = [
   "style-src 'self' 'unsafe-inline'",
   // A remote image is only ever a link, as loading it would tell its host what a model put in its address.
   "img-src 'self' blob: data:",
+  "font-src 'self'",
   "media-src 'self' blob:",
   "connect-src 'self'",
   "base-uri 'none'",

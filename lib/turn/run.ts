@@ -38,7 +38,8 @@ async function obey(parts: RunParts, turn: Turn, command: Command): Promise<Outc
   const { settings, facts } = parts;
   const agents = agentsHere(parts.agents, turn.claim);
   const input = { claim: turn.claim, userName: settings.userName, agents, facts, schedules: ownSchedules(parts, turn) };
-  const [sentence, changes] = await COMMANDS[command](turn.question, input);
+  const answersAll = turn.platform.adapter.traits?.answersAll;
+  const [sentence, changes] = await COMMANDS[command](turn.question, { ...input, answersAll });
   return { ...saying(sentence), changes };
 }
 

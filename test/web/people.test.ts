@@ -24,6 +24,8 @@ const BODIES = {
   "POST stop": { clientId: "s" },
   "POST :id": { clientId: "d", approve: true },
   "POST actions": { clientId: "p", actionId: "go" },
+  "PUT :reference": { verdict: "good" },
+  "PATCH :id": { text: "Changed" },
   "POST uploads": { name: "a", mimeType: "", size: 1 },
   "PUT :part": bytes("x".repeat(SECRET.length)),
   "POST transcriptions": bytes("sound"),
@@ -123,7 +125,7 @@ test("a member of one workspace reaches nothing in another, through any route", 
       const isForeign = route.path.includes(":channel")
         ? channels !== "general"
         : route.path.includes(":workspace") && workspaces === "main";
-      const isById = /(calls|traces|artifacts|files|uploads|requests|members)\/:/.test(route.path);
+      const isById = /(calls|traces|artifacts|files|uploads|requests|members|messages)\/:/.test(route.path);
       if (isForeign || isById) expect([route.path, response.status]).toEqual([route.path, 404]);
       if (route.path.endsWith("/events") && response.ok) await response.body.cancel();
       else expect(await response.text()).not.toContain(SECRET);

@@ -45,7 +45,7 @@ export async function fetchOk(path: string, init: RequestInit = {}): Promise<Res
   const attempt = () =>
     fetch(BASE + path, { ...init, headers: { ...authHeaders(), ...init.headers }, mode: "same-origin" }).catch(
       (error) => {
-        throw init.signal?.aborted ? error : unreachable();
+        throw failureOf(error, init);
       },
     );
   const sent = token;
@@ -73,11 +73,15 @@ export async function request<Result = void>(
     const text = await response.text();
     return text ? JSON.parse(text) : (undefined as Result);
   } catch (error) {
-    throw init.signal?.aborted ? error : unreachable();
+    throw failureOf(error, init);
   }
 }
 
 const unreachable = () => new ApiError(0, "The server cannot be reached.");
+
+/** Running out of time is one more way of getting no answer. */
+const failureOf = (error: unknown, { signal }: Pick<RequestInit, "signal">) =>
+  signal?.aborted && signal.reason?.name !== "TimeoutError" ? error : unreachable();
 
 export const sentenceOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 

@@ -19,7 +19,14 @@ export function Form({ action, isDanger, onSubmit, onCancel, children }: FormPro
   async function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     if (isPending) return;
-    const fields = new FormData(event.currentTarget);
+    const form = event.currentTarget;
+    // The browser takes spaces for a value.
+    for (const field of form.querySelectorAll<HTMLInputElement>("input[required]")) {
+      if (field.value.trim()) continue;
+      field.focus();
+      return setProblem(`Fill in “${field.labels?.[0]?.textContent}”.`);
+    }
+    const fields = new FormData(form);
     setPending(true);
     setProblem(undefined);
     await onSubmit((name) => String(fields.get(name) ?? "").trim()).catch((error) => setProblem(sentenceOf(error)));

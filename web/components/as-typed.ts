@@ -1,11 +1,20 @@
+import { extendSyntax, type Processor } from "./markdown-syntax.ts";
+
 /** As much of a Markdown syntax tree as this plugin touches. */
 interface TreeNode {
   type: string;
   value?: string;
+  url?: string;
+  title?: string | null;
+  data?: object;
   position?: { start: { offset?: number }; end: { offset?: number } };
   children?: TreeNode[];
 }
 
+export const SAFE_URL = /^(?:https?:\/\/|mailto:)/i;
+
+/** Each would make the lines that look like it vanish. */
+const NOT_MEANT = ["definition", "gfmFootnoteDefinition", "setextUnderline", "thematicBreak"];
 const HOLDS_A_LINE = new Set(["paragraph", "heading", "tableCell"]);
 const EMPHASIS = new Set(["emphasis", "strong", "delete"]);
 
@@ -16,10 +25,16 @@ const endOf = (node: TreeNode | undefined) => node?.position?.end.offset;
  * A remark plugin for what people write. Markdown would eat the signs of `2*3*4`, `__init__` and `\\host`, and the
  * indentation of pasted code. Here all that the composer shows as plain text is left as it was typed.
  */
-export const asTyped = () => (root: TreeNode, file: { toString(): string }) => {
+export function asTyped(this: Processor) {
+  extendSyntax(this, { disable: { null: NOT_MEANT } });
+  return restoreTyping;
+}
+
+function restoreTyping(root: TreeNode, file: { toString(): string }) {
   const source = String(file);
 
-  function isMeant({ type }: TreeNode, start: number, end: number): boolean {
+  function isMeant({ type, url, title }: TreeNode, start: number, end: number): boolean {
+    if (url !== undefined) return SAFE_URL.test(url) && !title;
     if (!EMPHASIS.has(type)) return type !== "text" && type !== "break";
     const [written, around] = [source.slice(start, end), source.charAt(start - 1) + source.charAt(end)];
     return type === "delete" ? written.startsWith("~~") : !written.startsWith("__") && !/[a-z\d]/i.test(around);
@@ -52,11 +67,22 @@ export const asTyped = () => (root: TreeNode, file: { toString(): string }) => {
     line.children = restored;
   }
 
+  /** Markdown would count on from the first number, and show the `+` of a diff as one more bullet. */
+  function keepMarker(item: TreeNode): void {
+    const start = startOf(item) ?? 0;
+    const marker = /^(\d+[.)]|\+)/.exec(source.slice(start, start + 10))?.[0];
+    if (!marker) return;
+    const value = Number.parseInt(marker, 10);
+    const hProperties = { value, ...(marker !== `${value}.` && { style: `list-style-type: "${marker} "` }) };
+    item.data = { hProperties };
+  }
+
   function visit(parent: TreeNode): void {
     for (const node of parent.children ?? []) {
+      if (node.type === "listItem") keepMarker(node);
       if (HOLDS_A_LINE.has(node.type)) restore(node, parent !== root);
       else visit(node);
     }
   }
   visit(root);
-};
+}

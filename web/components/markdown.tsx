@@ -1,17 +1,32 @@
 import { memo, useState } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import remend from "remend";
-import { asTyped } from "./as-typed.ts";
+import { asTyped, SAFE_URL } from "./as-typed.ts";
 import { Boundary } from "./boundary.tsx";
 import { Code } from "./code.tsx";
 import { highlightMatches } from "./highlight-matches.ts";
 import { hasDefinitions, isTooIntricate, settle } from "./markdown-blocks.ts";
+import { FORMULA_START } from "./markdown-syntax.ts";
+import { useModule } from "./use-module.ts";
 
-const SAFE_URL = /^(?:https?:\/\/|mailto:)/i;
+const loadMath = () => import("./math.tsx");
+
 const MENDING = { linkMode: "text-only", htmlTags: false, katex: false } as const;
 
+/** The code of the mathematics has arrived wherever the parser has found some. A fence that says `math` fetches it. */
+function Formula(props: { tex: string; isBlock: boolean }) {
+  const math = useModule(loadMath);
+  return math ? <math.Formula {...props} /> : <code>{props.tex}</code>;
+}
+
 const components: Components = {
+  code: ({ className, children }) =>
+    className?.includes("math-inline") ? (
+      <Formula tex={String(children)} isBlock={className.includes("math-display")} />
+    ) : (
+      <code>{children}</code>
+    ),
   a: ({ href, children }) =>
     href ? (
       <a href={href} target="_blank" rel="noreferrer">
@@ -36,7 +51,8 @@ const components: Components = {
     const code = node?.children[0];
     if (code?.type !== "element") return null;
     const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-    const language = /^language-(.+)/.exec(String(code.properties.className))?.[1];
+    const language = /^language-([^,]+)/.exec(String(code.properties.className))?.[1];
+    if (language === "math") return <Formula tex={text} isBlock />;
     return <Code text={text.trimEnd()} language={language} />;
   },
   // The bullets, numbers and bar go on the side where the text begins.
@@ -57,6 +73,27 @@ const htmlAsParagraphs = () => (root: { children: { type: string }[] }) => {
   root.children = root.children.map((node) => (node.type === "html" ? { type: "paragraph", children: [node] } : node));
 };
 
+interface TreeNode {
+  type: string;
+  value?: string;
+  children?: TreeNode[];
+  data?: { hProperties?: { className?: string[] } };
+  position?: { start: { offset?: number } };
+}
+
+/** What models write and Markdown lacks: `<br>`, a table cell's only line break, and a displayed formula on one line. */
+const modelsHabits = () =>
+  function mend(parent: TreeNode, file: { toString(): string }) {
+    for (const node of parent.children ?? []) {
+      if (node.type === "html" && /^<br\s*\/?>$/i.test(node.value ?? "")) Object.assign(node, LINE_BREAK);
+      if (node.type === "inlineMath" && /^(\$\$|\\\[)/.test(String(file).slice(node.position?.start.offset)))
+        node.data?.hProperties?.className?.push("math-display");
+      mend(node, file);
+    }
+  };
+/** Markdown's own break brings a new line with it, which shows here. */
+const LINE_BREAK = { type: "emphasis", children: [], data: { hName: "br" } };
+
 interface BlocksProps {
   text: string;
   /** Words to set off, such as mentions. It must have no capturing groups. */
@@ -66,9 +103,12 @@ interface BlocksProps {
 }
 
 const Blocks = memo(function Blocks({ text, highlight, isTyped }: BlocksProps) {
+  const hasMath = !isTyped && FORMULA_START.test(text);
+  const math = useModule(loadMath, hasMath);
+  const formulas: Options["remarkPlugins"] = hasMath && math ? [[math.formulas, text]] : [];
   return (
     <ReactMarkdown
-      remarkPlugins={[remarkGfm, ...(isTyped ? [asTyped] : []), htmlAsParagraphs]}
+      remarkPlugins={[remarkGfm, ...formulas, isTyped ? asTyped : modelsHabits, htmlAsParagraphs]}
       rehypePlugins={highlight ? [[highlightMatches, highlight]] : []}
       urlTransform={(url) => (SAFE_URL.test(url) ? url : undefined)}
       components={components}
@@ -85,7 +125,7 @@ type MarkdownProps = BlocksProps & {
 
 function Pieces({ text, isStreaming, ...shared }: MarkdownProps) {
   const [known, setKnown] = useState<string[]>([]);
-  const isWhole = !isStreaming && (known.length === 0 || hasDefinitions(text));
+  const isWhole = !isStreaming && (known.length === 0 || hasDefinitions(text) || FORMULA_START.test(text));
   const settled = isWhole ? [] : settle(known, text);
   if (!isWhole && settled !== known) setKnown(settled);
   const rest = text.slice(settled.join("").length);

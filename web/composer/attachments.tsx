@@ -16,7 +16,8 @@ function Thumbnail({ file }: { file: File | undefined }) {
   return url ? <img src={url} alt="" onError={() => setUrl(undefined)} /> : <FileText />;
 }
 
-function statusOf({ size, stored, failure, percent }: Attachment): string {
+function statusOf({ size, stored, failure, problem, percent }: Attachment): string {
+  if (problem) return "Will not be read";
   if (failure) return "Upload failed";
   const total = size === undefined ? "" : sizeOf(size);
   return stored ? total : `${percent}% of ${total}`;

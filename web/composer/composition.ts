@@ -17,6 +17,8 @@ export interface Attachment {
   /** Set once the server has all of it. */
   stored?: FileRef;
   failure?: string | undefined;
+  /** Why the bot will not read it. It can still be sent, for colleagues or for a tool. */
+  problem?: string | undefined;
 }
 
 interface State {
@@ -56,6 +58,7 @@ export class Composition {
     }));
     this.state = { text, attachments, error: undefined, isUnsaved: false };
     if (isEdited) this.#keep();
+    for (const { id } of files) this.#check(id, id);
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -128,6 +131,7 @@ export class Composition {
           }
         });
         this.#change(key, { stored });
+        if (stored) this.#check(key, stored.id);
         this.#keep();
       } catch (error) {
         this.#change(key, { failure: sentenceOf(error) });
@@ -167,6 +171,14 @@ export class Composition {
     } finally {
       this.#sends -= 1;
     }
+  }
+
+  /** If this fails, the answer says what was not read. */
+  #check(key: string, id: string): void {
+    request<{ problem?: string }>("GET", `${uploadPathOf(this.#channelPath, id)}/check`).then(
+      ({ problem }) => problem && this.#change(key, { problem }),
+      () => {},
+    );
   }
 
   #refusalOf({ name, size }: File): string | undefined {

@@ -117,6 +117,14 @@ export default function Composer(props: ComposerProps) {
             </Notice>
           ),
       )}
+      {attachments.map(
+        ({ key, problem }) =>
+          problem && (
+            <Notice key={key} tone="warning">
+              {problem}
+            </Notice>
+          ),
+      )}
       {error && (
         <div className="composer-error">
           <Notice tone="error">{error}</Notice>
@@ -173,6 +181,17 @@ export default function Composer(props: ComposerProps) {
               data-status={dictation.status}
               onClick={() => {
                 dictation.toggle();
+                refocus();
+              }}
+            />
+          )}
+          {isBusy && !isStop && (
+            <IconButton
+              icon={Square}
+              label="Stop"
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => {
+                onStop();
                 refocus();
               }}
             />

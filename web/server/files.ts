@@ -1,3 +1,4 @@
+import type { Attachment } from "../../lib/contract/attachment.ts";
 import { FileUnavailable } from "../../lib/contract/errors.ts";
 import { type FileStore, partKeys } from "../../lib/contract/files.ts";
 import type { Viewer } from "../../lib/store/web-records.ts";
@@ -63,6 +64,13 @@ export async function openFile(files: FileStore, file: Pick<StoredFile, "id" | "
     },
     cancel: () => reader?.cancel(),
   });
+}
+
+/** For the bot itself. */
+export async function readFile({ files }: Web, { id = "", size = 0 }: Attachment): Promise<Response> {
+  const body = files && (await openFile(files, { id, size }));
+  if (!body) throw new FileUnavailable("it no longer exists");
+  return new Response(body, { headers: { "content-length": String(size) } });
 }
 
 /** A download that can never run as a page of the app, whatever it holds. */

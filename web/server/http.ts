@@ -10,8 +10,8 @@ import type { Web } from "./context.ts";
 export const MAX_JSON_BYTES = 2 ** 20;
 /** Each wrong value makes an issue of about a kilobyte, and a Worker has 128 MB. */
 const MAX_JSON_VALUES = 30_000;
-/** Below the minute after which common proxies drop a quiet connection. */
-const KEEP_ALIVE_MS = 20_000;
+/** By its absence a page knows within seconds that its connection has died. */
+const KEEP_ALIVE_MS = 4000;
 
 export const refusal = (status: ContentfulStatusCode, message: string) => new HTTPException(status, { message });
 

@@ -1,5 +1,7 @@
 import type { Author, Given, Message, TextMessage } from "../../lib/contract/message.ts";
 import type { IncomingMessage } from "../../lib/store/records.ts";
+import { FOR_GOOD } from "../../lib/store/web-records.ts";
+import { digest } from "../../lib/support/crypto.ts";
 import type { Decision, FileRef, Press } from "../protocol.ts";
 import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
@@ -26,14 +28,18 @@ function blank(call: InChannel, clientId: string) {
 }
 
 /** Stores a message through the inbox, as a webhook's would be. Returns its id. */
-async function submit(call: InChannel, message: Message<WebPlace> & Pick<IncomingMessage, "echo">): Promise<string> {
+async function submit(
+  call: InChannel,
+  message: Message<WebPlace> & Pick<IncomingMessage, "echo" | "asksAgain" | "discards">,
+): Promise<string> {
   const { site } = call;
   const { body, isIgnored } = await site.accept({
     message,
     decline: (sentence, mayPass) => refusal(mayPass ? 503 : 403, sentence),
   });
   if (body) throw body;
-  if (isIgnored) return refuseAfresh(call);
+  // A change that starts no turn counts as ignored too.
+  if (isIgnored && !message.isEdit && !message.isDeleted) return refuseAfresh(call);
   site.host.waitUntil(tellChanged(call));
   return message.id;
 }
@@ -54,13 +60,9 @@ function mentionedAgent({ site }: InChannel, text: string): string | undefined {
   return undefined;
 }
 
-export function sendMessage(
-  call: InChannel,
-  clientId: string,
-  text: string,
-  files: FileRef[],
-  more: Given & Pick<Author, "timeZone">,
-) {
+type More = Given & Pick<Author, "timeZone">;
+
+function written(call: InChannel, clientId: string, text: string, files: FileRef[], more: More) {
   const { timeZone, ...given } = more;
   const { caller, workspace, channel, viewer } = call;
   const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
@@ -76,14 +78,42 @@ export function sendMessage(
   const body = { kind: "message", clientId, author, text, files };
   const message = blank(call, clientId);
   const echo = { ...viewer, id: message.id, body };
-  return submit(call, {
+  return {
     ...message,
     author: { ...message.author, timeZone },
     text,
     attachments: files,
     given: { ...given, agent, ids },
     echo,
-  });
+  };
+}
+
+export const sendMessage = (call: InChannel, clientId: string, text: string, files: FileRef[], more: More) =>
+  submit(call, written(call, clientId, text, files, more));
+
+async function ownMessage({ web, channel, caller }: InChannel, id: string) {
+  const entry = await web.channels.publicEntry(channel.key, id);
+  if (entry?.kind !== "message") throw notFound("message");
+  if (entry.author.id !== caller.userId) throw refusal(403, "Only its author can change a message.");
+  return entry;
+}
+
+/** The same text again changes nothing, so a request that got no answer can be repeated. */
+export async function sendEdit(call: InChannel, id: string, text: string, timeZone: string | undefined) {
+  const old = await ownMessage(call, id);
+  if (text === old.text) return;
+  if (!text.trim() && !old.files.length) throw refusal(400, "A message cannot be empty. Delete it instead.");
+  const { echo, ...message } = written(call, old.clientId, text, old.files, { timeZone });
+  const body = { ...echo.body, isEdited: true };
+  const asksAgain = await digest(`${old.revision} ${text}`);
+  await submit(call, { ...message, isEdit: true, asksAgain, echo: { ...echo, body, sequence: message.sentAt } });
+}
+
+export async function sendDeletion(call: InChannel, id: string) {
+  const { clientId, files } = await ownMessage(call, id);
+  const echo = { ...call.viewer, id, fence: FOR_GOOD };
+  const discards = files.map((file) => file.id);
+  await submit(call, { ...blank(call, clientId), kind: "subscribed", isDeleted: true, echo, discards });
 }
 
 export const sendStop = (call: InChannel, clientId: string) =>

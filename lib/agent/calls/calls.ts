@@ -122,7 +122,8 @@ async function consent(
   throw new NotRun(status === "denied" ? TOLD.denied : TOLD.expired);
 }
 
-const isRepeat = ({ toolName }: Call, { run }: RunContext) =>
+const isRepeat = ({ toolName }: Call, { run }: RunContext, mayHaveEffect = true) =>
+  Boolean(mayHaveEffect && run.tookEffect?.some((name) => name === toolName || name === "*")) ||
   toolsUnreported(run).includes(toolName) ||
   allCalls(run.steps).some((other) => other.isUnknown && other.toolName === toolName);
 
@@ -232,8 +233,9 @@ async function perform(call: Call, round: Round): Promise<Settled | undefined> {
   if (verdict && verdict.type === "denied") throw new NotRun(`${TOLD.forbidden} ${verdict.reason ?? ""}`.trim());
   const isConfirmation = (verdict && verdict.type === "confirm") || undefined;
   const approvers = isConfirmation ? [turn.run.requester.userId] : rule.approvers;
-  const details = { isRepeat: isRepeat(call, turn), input: asJson(input, call), isConfirmation };
-  const isDistrusted = tool.execute && !entry.role && !rule.readOnly && turn.distrusts(call.toolName);
+  const mayHaveEffect = Boolean(tool.execute && !entry.role && !rule.readOnly);
+  const details = { isRepeat: isRepeat(call, turn, mayHaveEffect), input: asJson(input, call), isConfirmation };
+  const isDistrusted = mayHaveEffect && turn.distrusts(call.toolName);
   const needsApproval = call.request || details.isRepeat || isDistrusted || (verdict && verdict.type !== "run");
   if (needsApproval && !(await consent(call, "approval", approvers, turn, details))) return undefined;
 

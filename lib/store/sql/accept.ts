@@ -1,4 +1,5 @@
 import type { Arrival, Claim, Fenced, StoredMessage } from "../records.ts";
+import { editKey } from "./amend.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
 import { ON_EVERY_TURN } from "./claim.ts";
 import { lockKey, repliesKey } from "./early-events.ts";
@@ -46,7 +47,9 @@ begin
     message := ${without(message.echo)};
   end if;
   ${lockKey(input.key)}
-  if ${isTrue(input.amends)} then return accept_change(input); end if;
+  if ${isTrue(input.amends)} then
+    return accept_change(jsonb_set(input, ${pathTo(input.message)}, message), ${has(input.message.echo)});
+  end if;
   select e.message into overtaker from threadline.early_events e where key = ${input.key};
   -- As it now reads, it is not for the bot.
   if not ${has(overtaker.id)} and ${json(overtaker.sentAt)} >= ${json(message.sentAt)} and not ${isTrue(input.isCurrent)} then
@@ -199,7 +202,7 @@ end $$`;
 
 /** An edit or a deletion. It may stop turns and withdraw requests in several lanes, and an edit may become a question. */
 const acceptChange = (input: Input<"accept">) => `
-create function accept_change(input jsonb) returns jsonb
+create function accept_change(input jsonb, has_entries boolean) returns jsonb
 language plpgsql set search_path from current as $$
 declare
   lane_ids text[];
@@ -215,7 +218,11 @@ begin
     update threadline.messages set hidden = true where not hidden and key in (
       ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${input.message.id});
   end if;
-  if ${isTrue(input.asksAnew)} then own_key := mention_key(input); end if;
+  if has_entries then
+    input := replace_answers(input);
+    if ${has(input.message.tookEffect)} then own_key := ${editKey(input.key)} || ${input.message.asksAgain}; end if;
+  elsif ${isTrue(input.asksAnew)} then own_key := mention_key(input);
+  end if;
   if own_key is not null then
     result := accept(${without(input.amends)} || ${object<Pick<Arrival, "key">>({ key: "own_key" })});
   end if;

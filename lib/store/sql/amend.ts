@@ -36,14 +36,18 @@ const IS_QUOTE = `(${quote.original.id}, ${QUOTED_CHANNEL}) = (${message.id}, ${
 /** Of a row of `tool_calls`, as the index `tool_calls_citing` has it. */
 const CITES = `${detail.toolName} in (${CITING_TOOLS}) and threadline.cited_ids(detail) && cited`;
 
-/** The keys under which a conversation may hold a message: as itself, as context, as a page of an answer, or in a rerun. */
+/** With the edit's own token after it, the key under which an edited message is asked again. */
+export const editKey = (key: unknown) => `${key} || '/edit/'`;
+
+/** The keys under which a conversation may hold a message: as itself, as context, as a page of an answer, or asked again. */
 const keysOf = `
 create function keys_of(conversation text, change jsonb) returns text[]
 language sql stable as $$
   select array[${change.key}, ${change.key} || '/mention', conversation || '/context/' || ${message.id}] || array(
     select conversation || '/answer/' || t.id from threadline.turns t
     where ${isTrue(message.isDeleted)} and t.conversation_id = conversation and t.shown_ids ? ${message.id}) || array(
-    select key from threadline.messages where conversation_id = conversation and ${json(details.redo.ids)} ? ${message.id})
+    select key from threadline.messages where conversation_id = conversation
+      and (${json(details.redo.ids)} ? ${message.id} or starts_with(key, ${editKey(change.key)})))
 $$`;
 
 /** The ids by which a search or a reading may have returned it. */

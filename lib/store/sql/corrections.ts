@@ -9,7 +9,7 @@ const [{ details }, m, later] = [messageRow(), messageRow("m."), messageRow("fre
 const checkpoint = fields<{ handoff: { text: string } }>("t.checkpoint");
 
 const VERSION = `concat(m.key, '@', ${m.details.editedAt})`;
-const { control, proactive, redo, isCancelled, standing, correction } = m.details;
+const { control, proactive, redo, asksAgain, isCancelled, standing, correction } = m.details;
 
 /**
  * With the lane's row locked: what a run's requester has written since it began, and it has not read. That is in the
@@ -42,7 +42,7 @@ begin
     ) m left join threadline.turns t on t.id = m.turn_id,
       lateral (select t.id = turn or coalesce(t.continues, t.reference) = ${reader.runId} as is_own) own
     where m.role = 'user' and ${m.author.userId} = ${reader.userId} and ${m.details.kind} in ('mention', 'dm', 'subscribed')
-      and not ${has(control, proactive, redo, isCancelled, standing.refusal, standing.exhausted)}
+      and not ${has(control, proactive, redo, asksAgain, isCancelled, standing.refusal, standing.exhausted)}
       and not ${json(reader.versions)} ? ${VERSION}
       and case when t.id is null then (not m.hidden or ${isTrue(standing.isUnchecked)}) and not exists (
           select from threadline.messages fresh where fresh.lane_id = lane and fresh.turn_id is null

@@ -18,6 +18,7 @@ import { SCHEDULE_FUNCTIONS } from "./schedules.ts";
 import { SETTINGS_FUNCTIONS } from "./settings.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
+import { WEB_CHANGE_FUNCTIONS } from "./web-changes.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
@@ -47,4 +48,5 @@ export const FUNCTIONS = [
   ...TALLY_FUNCTIONS,
   ...PROMPT_FUNCTIONS,
   ...WEB_FUNCTIONS,
+  ...WEB_CHANGE_FUNCTIONS,
 ].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));

@@ -12,6 +12,7 @@ import type {
   Todo,
   Viewer,
 } from "../web-records.ts";
+import { FOR_GOOD } from "../web-records.ts";
 import { type Input, messageRow, type Result } from "./calls.ts";
 import { fields, has, isTrue, json, key, literal, object } from "./json.ts";
 
@@ -60,12 +61,16 @@ begin
     ${input.cause}, ${input.reference}, coalesce(${input.fence}::int, 0), coalesce(${input.sequence}::bigint, 0),
     ${json(input.body)})
   on conflict (channel_key, id) do update set
-    position = case when old.reference = excluded.reference then old.position else next end,
+    position = case when old.reference is not distinct from excluded.reference then old.position else next end,
     revision = next, cause = excluded.cause, reference = excluded.reference, fence = excluded.fence,
     sequence = excluded.sequence, body = excluded.body
   where (old.fence, old.sequence) < (excluded.fence, excluded.sequence)
   returning * into entry;
-  if not found then return null; end if;
+  -- A turn whose reply has gone with its question must still come to its end.
+  if not found then
+    return (select entry_json(e) from threadline.web_entries e
+      where channel_key = ${input.channelKey} and id = ${input.id} and fence = ${FOR_GOOD});
+  end if;
   update threadline.web_channels set revision = next where key = entry.channel_key;
   if ${json(body.files)} <> '[]' then
     update threadline.web_files set is_sent = true

@@ -53,6 +53,7 @@ export function newRun(agents: Agents, turn: Turn, text: string): Run {
     requester: turn.people.named(question.author),
     asked: { id: claim.messages.at(-1)?.id ?? question.id, text: clip(text, MAX_TRACED_QUESTION_CHARS) },
     payer: question.standing?.payer,
+    tookEffect: question.tookEffect,
     steps: [],
     usage: { inputTokens: 0, outputTokens: 0, lastInputTokens: 0 },
   };

@@ -80,9 +80,8 @@ export const Input = memo(function Input({ workspacePath, channel, draft: saved,
         onCompositionEnd={() => setComposing(false)}
         onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && send(event)}
       />
-      {isBusy && isEmpty ? (
-        <Button icon={Square} aria-label="Stop" data-square onClick={stop} />
-      ) : (
+      {isBusy && <Button icon={Square} aria-label="Stop" data-square onClick={stop} />}
+      {!(isBusy && isEmpty) && (
         <Button type="submit" variant="primary" icon={ArrowUp} aria-label="Send" data-square disabled={isEmpty} />
       )}
     </form>

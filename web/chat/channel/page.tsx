@@ -99,7 +99,9 @@ export function ChannelPage({ workspace, channelId, leading }: ChannelPageProps)
           <div className="conversation">
             {isEmpty ? <Welcome channel={opened.channel} /> : <Log state={state} />}
             <div className="column dock">
-              {state.isOffline && <Notice tone="warning">The connection is lost. Reconnecting…</Notice>}
+              {(state.isOffline || state.delayed > 0) && (
+                <Notice tone="warning">The connection is lost. Reconnecting…</Notice>
+              )}
               <Input workspacePath={workspacePathOf(workspace.id)} {...opened} isBusy={isBusy} />
               {session.notice && <p className="footnote">{session.notice}</p>}
             </div>

@@ -12,9 +12,12 @@ import type {
 import { ApiError, access, newId, request, sentenceOf } from "../api.ts";
 import { follow } from "./stream.ts";
 import { type Direction, type EntryChange, latestOf, type Timeline, withChange, withPage } from "./timeline.ts";
+import { unsentOf } from "./unsent.ts";
 
 const PAGE_SIZE = 100;
-const RESEND_AFTER_MS = [500, 1500];
+/** How long each try of a send waits for its answer, and how long before the next one. */
+const TRIES = [{ withinMs: 5000, restMs: 500 }, { withinMs: 7000, restMs: 1500 }, { withinMs: 15_000 }];
+const READ_WITHIN_MS = 20_000;
 /** How long a hidden tab waits for the stream to show that a send or a decision has started a turn. */
 const EXPECT_MS = 10_000;
 
@@ -41,12 +44,18 @@ export interface ChannelState extends Timeline {
   /** The person's own messages that the stream has not shown yet. */
   outbox: MessageEntry[];
   isOffline: boolean;
+  /** How many requests got no answer, and are being made again. */
+  delayed: number;
   paging?: { direction: Direction; problem?: string };
   /** Goes up whenever the list should show its end. */
   jumps: number;
 }
 
 export type ChannelStore = ReturnType<typeof createChannelStore>;
+
+const inTime = (ms = READ_WITHIN_MS) => ({ signal: AbortSignal.timeout(ms) });
+const timeZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone;
+const contentOf = ({ text, files, agent }: Outgoing) => ({ text, fileIds: files.map((file) => file.id), agent });
 
 export const isUnfinished = ({ status }: ReplyEntry) => status === "pending" || status === "streaming";
 
@@ -61,7 +70,7 @@ export function createChannelStore(
   const listeners = new Set<() => void>();
   let state: ChannelState = {
     ...{ entries: [], hasOlder: false, hasNewer: false },
-    ...{ todos: [], waiting: [], live: {}, outbox: [], isOffline: false, jumps: 0 },
+    ...{ todos: [], waiting: [], live: {}, outbox: [], isOffline: false, delayed: 0, jumps: 0 },
   };
   let revision = 0;
   let stream: AbortController | undefined;
@@ -70,6 +79,7 @@ export function createChannelStore(
   let sincePaging: EntryChange[] | undefined;
   /** A send that failed may have arrived all the same, so the same content goes again under the same id. */
   const unconfirmed = new Map<string, string>();
+  const unsent = unsentOf(session.user.id, path);
 
   function set(change: Partial<ChannelState>) {
     state = { ...state, ...change };
@@ -134,8 +144,9 @@ export function createChannelStore(
     stream = new AbortController();
     sincePaging = undefined;
     try {
-      const view = await request<ChannelView>("GET", path);
-      const { channel, draft, todos, waiting, ratings } = view;
+      const view = await request<ChannelView>("GET", path, undefined, inTime());
+      const { channel, todos, waiting, ratings } = view;
+      const draft = state.opened ? view.draft : withCutOff(view);
       revision = view.revision;
       const outbox = state.outbox.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
       set({ ...latestOf(view, keep), opened: { channel, draft }, todos, waiting, ratings, outbox, live: {} });
@@ -146,12 +157,29 @@ export function createChannelStore(
     dropStream();
   }
 
+  /** What a reload cut off on its way goes back into the draft, unless it arrived. */
+  function withCutOff({ draft, entries }: ChannelView): Draft {
+    const cutOff = unsent.cutOff();
+    const lost = cutOff.filter(({ clientId }) => !entries.some(({ id }) => id === `${session.user.id}~${clientId}`));
+    for (const message of lost) unconfirmed.set(JSON.stringify(contentOf(message)), message.clientId);
+    // The server may still have the draft that it was written as.
+    const all = [...lost.filter(({ text }) => !text || text !== draft.text.trim()), draft];
+    const files = new Map(all.flatMap((each) => each.files).map((file) => [file.id, file]));
+    const whole = { text: all.flatMap(({ text }) => text || []).join("\n"), files: [...files.values()] };
+    const saving = lost.length ? request("PUT", `${path}/draft`, contentOf(whole)) : Promise.resolve();
+    saving.then(
+      () => cutOff.map(({ clientId }) => unsent.drop(clientId)),
+      () => {},
+    );
+    return whole;
+  }
+
   async function turnPage(direction: Direction, query: string, add: (page: EntryPage) => Partial<ChannelState>) {
     const changes: EntryChange[] = [];
     sincePaging = changes;
     set({ paging: { direction } });
     try {
-      const page = await request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`);
+      const page = await request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`, undefined, inTime());
       if (sincePaging !== changes) return;
       const paged = { ...state, ...add(page) };
       const timeline = changes.reduce<Timeline>((each, change) => withChange(each, change, keep), paged);
@@ -169,20 +197,26 @@ export function createChannelStore(
     else set(jump());
   }
 
-  /** The server takes a `clientId` once, so a request that got no answer can safely be made again. */
-  async function post(route: string, body: object, clientId = newId()) {
+  /** The server takes a `clientId` once. */
+  const post = (route: string, body: object, clientId = newId()) => insist("POST", route, { ...body, clientId });
+
+  /** For a request that can safely be made again when it gets no answer. */
+  async function insist(method: "POST" | "PATCH" | "DELETE", route: string, body?: object) {
     expected++;
+    let failures = 0;
     try {
-      for (const waitMs of [...RESEND_AFTER_MS, undefined]) {
+      for (const { withinMs, restMs } of TRIES) {
         try {
-          return await request("POST", `${path}/${route}`, { ...body, clientId });
+          return await request(method, `${path}/${route}`, body, inTime(withinMs));
         } catch (error) {
           const isPassing = error instanceof ApiError && (error.status === 0 || error.status >= 502);
-          if (!isPassing || waitMs === undefined) throw error;
-          await new Promise((resolve) => setTimeout(resolve, waitMs));
+          if (!isPassing || restMs === undefined) throw error;
+          if (++failures === 1) set({ delayed: state.delayed + 1 });
+          await new Promise((resolve) => setTimeout(resolve, restMs));
         }
       }
     } finally {
+      if (failures) set({ delayed: state.delayed - 1 });
       setTimeout(() => {
         expected--;
         tuneStream();
@@ -198,7 +232,7 @@ export function createChannelStore(
   }
 
   async function send({ text, files, agent }: Outgoing): Promise<void> {
-    const body = { text, fileIds: files.map((file) => file.id), agent };
+    const body = contentOf({ text, files, agent });
     const content = JSON.stringify(body);
     const clientId = unconfirmed.get(content) ?? newId();
     unconfirmed.delete(content);
@@ -211,8 +245,9 @@ export function createChannelStore(
       outbox: [...state.outbox, { kind: "message", id, clientId, author: session.user, text, files, ...unplaced }],
     });
     showLatest();
+    unsent.keep({ clientId, text, files, agent });
     try {
-      await post("messages", { ...body, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone }, clientId);
+      await post("messages", { ...body, timeZone: timeZone() }, clientId);
       // A message that the server had already is not streamed again.
       setTimeout(() => state.isOffline || withdraw(), EXPECT_MS);
     } catch (error) {
@@ -220,6 +255,8 @@ export function createChannelStore(
       unconfirmed.set(content, clientId);
       withdraw();
       throw error;
+    } finally {
+      unsent.drop(clientId);
     }
   }
 
@@ -247,6 +284,12 @@ export function createChannelStore(
         withPage(state, page, direction, keep),
       );
     },
+    edit: (id: string, text: string) =>
+      insist("PATCH", `messages/${encodeURIComponent(id)}`, { text, timeZone: timeZone() }).then(showLatest),
+    remove: (id: string) =>
+      insist("DELETE", `messages/${encodeURIComponent(id)}`).catch((error) => {
+        if (error?.status !== 404) throw error;
+      }),
     stop: () => post("stop", {}),
     decide: (requestId: string, decision: Decision) => post(`requests/${encodeURIComponent(requestId)}`, decision),
     press: (entryId: string, press: { actionId: string; value: string | undefined }) =>

@@ -3,9 +3,9 @@ import type { ChannelEvent } from "../../protocol.ts";
 import { ApiError, fetchOk } from "../api.ts";
 
 const FIRST_RETRY_MS = 500;
-const LAST_RETRY_MS = 15_000;
+const LAST_RETRY_MS = 8000;
 /** The server sends a comment more often than this, so a stream that is silent for so long has died unnoticed. */
-const SILENCE_MS = 45_000;
+const SILENCE_MS = 10_000;
 
 interface Follower {
   /** Where to take the stream up. */
@@ -57,6 +57,8 @@ export async function follow(follower: Follower, stop: AbortSignal): Promise<voi
       });
     } catch (error) {
       if (error instanceof ApiError && [401, 403, 404].includes(error.status)) return follower.onRefused(error);
+      // The silence has lasted long enough to be told.
+      if (error instanceof DOMException && error.name === "AbortError") failures ||= 1;
     }
     if (stop.aborted) return;
     if (failures > 0) follower.onOffline();

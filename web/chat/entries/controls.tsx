@@ -1,25 +1,15 @@
-import { useId, useState } from "react";
+import { useId } from "react";
 import { Button } from "../../components/button.tsx";
 import type { Control } from "../../protocol.ts";
 import { useStore } from "../context.ts";
-import { report } from "../toast.tsx";
-
-/** A double click is one press. */
-const REST_MS = 1000;
+import { usePress } from "./use-press.ts";
 
 /** The buttons and selects of a card that the bot's own code posted. */
 export function Controls({ entryId, controls }: { entryId: string; controls: Control[] }) {
   const store = useStore();
-  const [isResting, setResting] = useState(false);
-
-  function press(actionId: string, value: string | undefined) {
-    if (isResting) return;
-    setResting(true);
-    store
-      .press(entryId, { actionId, value })
-      .then(store.showLatest, report)
-      .finally(() => setTimeout(() => setResting(false), REST_MS));
-  }
+  const { isResting, press: once } = usePress();
+  const press = (actionId: string, value: string | undefined) =>
+    once(() => store.press(entryId, { actionId, value }).then(store.showLatest));
 
   return (
     <div className="request-controls">

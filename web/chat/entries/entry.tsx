@@ -2,14 +2,14 @@ import { Lock } from "lucide-react";
 import { memo } from "react";
 import { Badge } from "../../components/badge.tsx";
 import { Boundary } from "../../components/boundary.tsx";
+import { CopyButton } from "../../components/copy-button.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
 import { Notice } from "../../components/notice.tsx";
 import { speakerName, useSession } from "../context.ts";
 import { Controls } from "./controls.tsx";
-import { Files } from "./files.tsx";
+import { MessageBody } from "./message-body.tsx";
 import { Reply, type RowProps, Working } from "./reply.tsx";
-import { Said } from "./said.tsx";
 
 const dayOf = (at: number) => new Date(at).toDateString();
 
@@ -47,10 +47,15 @@ function Content({ entry, ...rest }: RowProps) {
       <Message author={botName} isBot sentAt={sentAt} note={note}>
         {entry.isPlain ? <p className="plain">{entry.text}</p> : <Markdown text={entry.text} />}
         {entry.controls?.length ? <Controls entryId={entry.id} controls={entry.controls} /> : null}
+        {entry.text && (
+          <div className="actions" data-shown={false} data-aside>
+            <CopyButton label="Copy message" text={entry.text} />
+          </div>
+        )}
       </Message>
     );
   }
-  const status = entry.revision === 0 ? "Sending…" : rest.isQueued && "Seen";
+  const status = entry.revision === 0 ? "Sending…" : rest.isQueued ? "Seen" : entry.isEdited && "Edited";
   return (
     <Message
       author={entry.author.name}
@@ -58,8 +63,7 @@ function Content({ entry, ...rest }: RowProps) {
       sentAt={sentAt}
       note={status && <span className="sending">{status}</span>}
     >
-      {entry.text && <Said text={entry.text} />}
-      <Files files={entry.files} folder="files" />
+      <MessageBody entry={entry} />
     </Message>
   );
 }

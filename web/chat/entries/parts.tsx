@@ -1,4 +1,4 @@
-import { Bot, Brain, Check, CircleAlert, CornerDownRight, LoaderCircle, SquareTerminal } from "lucide-react";
+import { Ban, Bot, Brain, Check, CircleAlert, CornerDownRight, LoaderCircle, SquareTerminal } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { ChainStep, ReplyPart } from "../../../lib/contract/reply.ts";
 import { Code } from "../../components/code.tsx";
@@ -13,6 +13,8 @@ const STEP_STATES = {
   running: { icon: LoaderCircle, word: "Running" },
   done: { icon: Check, word: "Done" },
   error: { icon: CircleAlert, word: "Failed" },
+  denied: { icon: Ban, word: "Denied" },
+  other: { icon: Ban, word: "Not run" },
 };
 
 const isRequest = (part: ReplyPart) => ["confirmation", "ask_user_question", "job"].includes(part.type);
@@ -118,10 +120,10 @@ function Chain({ steps }: { steps: ChainStep[] }) {
     if (step.type === "text") return <Markdown key={index} text={step.text} />;
     // Its card says it all.
     if (step.status === "waiting" || (step.toolName === "ask_user" && step.status === "done")) return null;
-    const { icon: Icon, word } = STEP_STATES[step.status];
+    const { icon: Icon, word } = STEP_STATES[step.refusal ?? step.status];
     const summary = (
       <>
-        <Icon className={step.status === "running" ? "spin" : undefined} data-status={step.status} />
+        <Icon className={step.status === "running" ? "spin" : undefined} data-status={step.refusal ?? step.status} />
         <span className="truncate">{step.displayName}</span>{" "}
         <small className={step.status === "done" ? "visually-hidden" : undefined}>{word}</small>
       </>

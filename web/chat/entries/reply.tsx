@@ -7,16 +7,17 @@ import { CopyButton } from "../../components/copy-button.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { Markdown } from "../../components/markdown.tsx";
 import { Message } from "../../components/message.tsx";
+import { stepsIn } from "../../parts.ts";
 import type { Entry } from "../../protocol.ts";
 import { isUnfinished, type Live, type ReplyEntry } from "../channel/store.ts";
 import { speakerName, useSession, useStore } from "../context.ts";
 import { Fetched, useFetched } from "../fetched.tsx";
 import type { Format } from "../settings.tsx";
-import { report } from "../toast.tsx";
 import { Files } from "./files.tsx";
 import { Failed, Parts, Quote, Reasoning, Usage, waitsForJobs } from "./parts.tsx";
 import { useRating } from "./rating.tsx";
 import { Sources } from "./sources.tsx";
+import { usePress } from "./use-press.ts";
 
 export interface RowProps<Kind extends Entry = Entry> {
   entry: Kind;
@@ -79,6 +80,11 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
       )}
       <Files files={entry.artifacts} folder="artifacts" />
       {format !== "compact" && <Sources parts={parts} />}
+      {status === "waiting_for_user" && (
+        <div className="actions" data-shown={false}>
+          <CopyReply entry={entry} />
+        </div>
+      )}
       {!isRunning && status !== "waiting_for_user" && (
         <Actions
           entry={entry}
@@ -88,6 +94,13 @@ export function Reply({ entry, previous, live, isLast, format, showsTime }: RowP
       )}
     </Message>
   );
+}
+
+/** With what was written before and between its tool calls. */
+function CopyReply({ entry: { parts, text } }: { entry: ReplyEntry }) {
+  const earlier = stepsIn(parts).map((step) => (step.type === "text" ? step.text.trim() : ""));
+  const whole = [...earlier, text].filter(Boolean).join("\n\n");
+  return whole && <CopyButton label="Copy reply" text={whole} />;
 }
 
 const Actions = memo(function Actions({
@@ -104,6 +117,7 @@ const Actions = memo(function Actions({
   const [showsTrace, setShowsTrace] = useState(false);
   const usage = partOf(entry.parts, "context");
   const { thumbs, form } = useRating(entry);
+  const { isResting, press } = usePress();
 
   async function retry() {
     const asked = store.get().entries.find(({ id }) => id === entry.answers);
@@ -116,9 +130,9 @@ const Actions = memo(function Actions({
   return (
     <>
       <div className="actions" data-shown={isShown || Boolean(form)}>
-        {entry.text && <CopyButton label="Copy reply" text={entry.text} />}
+        <CopyReply entry={entry} />
         {thumbs}
-        <IconButton label="Retry" icon={RotateCw} size="small" onClick={() => retry().catch(report)} />
+        <IconButton label="Retry" icon={RotateCw} size="small" aria-disabled={isResting} onClick={() => press(retry)} />
         <IconButton label="Show trace" icon={ListTree} size="small" onClick={() => setShowsTrace(true)} />
         {showsUsage && usage && <Usage {...usage} />}
         {showsTrace && <TraceDialog reference={entry.reference} onClose={() => setShowsTrace(false)} />}

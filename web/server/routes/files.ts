@@ -1,6 +1,6 @@
 import { PART_BYTES, partKeys } from "../../../lib/contract/files.ts";
-import { newUpload, upload } from "../../protocol.ts";
-import { beginUpload, fileResponse, fileStoreOf, isWhole, openFile } from "../files.ts";
+import { fileCheck, newUpload, upload } from "../../protocol.ts";
+import { beginUpload, fileResponse, fileStoreOf, isWhole, openFile, readFile, refOf } from "../files.ts";
 import { readBytes, refusal } from "../http.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
@@ -42,6 +42,20 @@ export const fileRoutes = [
       if (await web.uploads.gotPart(file.id, part)) return;
       await fileStoreOf(web).delete([key]);
       throw notFound("file");
+    },
+  ),
+
+  route(
+    {
+      method: "GET",
+      path: `${CHANNEL}/uploads/:file/check`,
+      summary: "Whether the bot can read a file that has been uploaded",
+      response: fileCheck,
+    },
+    async (call) => {
+      const file = await fileOf(call);
+      if (!isWhole(file)) throw refusal(409, `${file.name} was not uploaded to its end.`);
+      return { problem: await call.site.checkFile(refOf(file), () => readFile(call.web, file)) };
     },
   ),
 

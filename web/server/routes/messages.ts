@@ -5,6 +5,7 @@ import {
   channelEvent,
   decision,
   entryPage,
+  messageChange,
   newMessage,
   pageQuery,
   press,
@@ -18,7 +19,7 @@ import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream, isRefusal } from "../http.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
-import { sendDecision, sendMessage, sendPress, sendStop } from "../send.ts";
+import { sendDecision, sendDeletion, sendEdit, sendMessage, sendPress, sendStop } from "../send.ts";
 import { watch } from "../watch.ts";
 
 /** Then the page connects again, which checks its caller afresh and replaces a subscription that died unnoticed. */
@@ -88,6 +89,26 @@ export const messageRoutes = [
       const files = await wholeFiles(call.web, call.viewer, fileIds);
       return { id: await sendMessage(call, clientId, text, files, { agent, timeZone }) };
     },
+  ),
+
+  route(
+    {
+      method: "PATCH",
+      path: `${CHANNEL}/messages/:id`,
+      summary:
+        "Edits the caller's own message. A new answer replaces the old, and asks before it repeats a side effect",
+      body: messageChange,
+    },
+    (call, { body }) => sendEdit(call, param(call, "id"), body.text, body.timeZone),
+  ),
+
+  route(
+    {
+      method: "DELETE",
+      path: `${CHANNEL}/messages/:id`,
+      summary: "Deletes the caller's own message, with its answer and files",
+    },
+    (call) => sendDeletion(call, param(call, "id")),
   ),
 
   route(

@@ -38,7 +38,7 @@ export const textsOf = (list: Field) => `array(select jsonb_array_elements_text(
 export const WITHOUT_RESULT = `strike(detail, null) || jsonb_build_object(${key(detail.input)}, ${json(detail.input)})`;
 
 /** Of the row `t` of `turns`. A click's turn names its run only once it has taken that up. */
-const RUN = `coalesce(t.continues, ${checkpoint.run.id}, case when t.status = 'running' then (
+export const RUN = `coalesce(t.continues, ${checkpoint.run.id}, case when t.status = 'running' then (
   select split_part(${m.details.click.requestId}, '-', 1) from threadline.messages m
   where m.conversation_id = t.conversation_id and m.turn_id = t.id limit 1) end, t.reference)`;
 

@@ -1,0 +1,95 @@
+import { sql } from "drizzle-orm";
+import { expect } from "vitest";
+import { calls, recorded } from "../support/tools.ts";
+import { until } from "../support/world.ts";
+import { test } from "./support.ts";
+
+const SECRET = "hunter2-Zq81";
+
+test("edits and deletions replace what answered a message, whatever state that is in", async ({ open }) => {
+  const refund = recorded();
+  const world = await open({ agent: { tools: { refund: refund.tool } } });
+  const { admin } = world;
+  const member = await world.join("Member", { role: "member" });
+  const pathOf = (id) => `${admin.general}/messages/${id}`;
+  const edit = (id, text) => admin.call("PATCH", pathOf(id), { text });
+  const echo = ({ body: { messages } }) => {
+    const { role, content } = messages.at(-1);
+    const order = role === "user" && /refund (\w+)/.exec(content)?.[1];
+    return order ? calls("refund", { order }) : { text: `Heard ${String(content).split("\n").at(-1)}` };
+  };
+  world.model.script = echo;
+  async function shown() {
+    await world.idle();
+    return (await admin.entries()).map(({ text, status }) => (status === "waiting_for_user" ? "CARD" : text));
+  }
+  async function rowsWith(word) {
+    const found = [];
+    for (const table of ["messages", "turns", "runs", "tool_calls", "web_entries", "web_files", "early_events"]) {
+      const query = sql`select 1 from ${sql.raw(`threadline.${table}`)} t where strpos(t::text, ${word}) > 0`;
+      if ((await world.stores.db.execute(query)).rows.length) found.push(table);
+    }
+    return found;
+  }
+
+  // An edit keeps its place, counts once, and is nobody else's to make.
+  const { id } = await admin.say(`the key is ${SECRET}`);
+  await world.idle();
+  await member.say("later");
+  await world.idle();
+  await expect(member.call("PATCH", pathOf(id), { text: "mine" })).rejects.toThrow("403");
+  await expect(member.call("DELETE", pathOf(id))).rejects.toThrow("403");
+  await expect(edit(id, " ")).rejects.toThrow("400");
+  await Promise.all([edit(id, "the key is safe"), edit(id, "the key is safe")]);
+  expect(await shown()).toEqual([
+    "the key is safe",
+    "later",
+    expect.stringContaining("later"),
+    expect.stringContaining("the key is safe"),
+  ]);
+  expect(world.model.calls).toHaveLength(3);
+  expect(world.lastPrompt().match(/the key is/g)).toHaveLength(1);
+  expect(await rowsWith(SECRET)).toEqual([]);
+  await admin.call("DELETE", pathOf(id));
+  expect(await shown()).toHaveLength(2);
+  expect(await rowsWith("the key is")).toEqual([]);
+  await expect(edit(id, "back")).rejects.toThrow("404");
+
+  // A side effect is asked about, also after an edit whose card nobody decided.
+  const order = await admin.say("refund A1");
+  await world.idle();
+  await edit(order.id, "Please refund A1");
+  expect((await shown()).slice(2)).toEqual(["Please refund A1", "CARD"]);
+  const cardOf = async () => (await admin.entries()).at(-1).parts.find(({ type }) => type === "confirmation");
+  const stale = await cardOf();
+  await edit(order.id, "Please refund B2");
+  expect((await shown()).slice(2)).toEqual(["Please refund B2", "CARD"]);
+  for (const { requestId } of [stale, await cardOf()]) {
+    await admin.call("POST", `${admin.general}/requests/${requestId}`, { clientId: requestId, approve: true });
+    await world.idle();
+  }
+  expect(refund.runs.map((run) => run.order)).toEqual(["A1", "B2"]);
+
+  // One that is being answered is stopped, and one that waits is answered once, as it stands.
+  world.model.script = { text: `About ${SECRET} there is much to say, and more to come`, hangAfterChunks: 1 };
+  const file = await admin.upload(`${SECRET}.txt`, "text/plain", new TextEncoder().encode("notes"));
+  const running = await admin.say(`explain ${SECRET}`, { fileIds: [file] });
+  await until(async () => (await admin.entries()).at(-1).status === "streaming");
+  const waiting = await member.say("wiating");
+  await member.call("PATCH", pathOf(waiting.id), { text: "waiting" });
+  world.model.script = echo;
+  await admin.call("DELETE", pathOf(running.id));
+  expect((await shown()).slice(-2)).toEqual(["waiting", expect.stringContaining("waiting")]);
+  expect(await rowsWith(SECRET)).toEqual([]);
+  expect((await member.fetch("GET", `${admin.general}/files/${file}`)).status).toBe(404);
+
+  world.model.script = { text: "A stale answer that goes on and on and on", hangAfterChunks: 1 };
+  const typo = await admin.say("frist");
+  await until(async () => (await admin.entries()).at(-1).status === "streaming");
+  world.model.script = echo;
+  await edit(typo.id, "first");
+  expect((await shown()).slice(-2)).toEqual(["first", expect.stringContaining("first")]);
+  expect(world.lastPrompt()).not.toMatch(/stale|frist/);
+  const { rows } = await world.stores.db.execute(sql`select distinct status from threadline.turns`);
+  expect(rows.map(({ status }) => status)).not.toContain("undeliverable");
+});
