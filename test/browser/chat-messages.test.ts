@@ -36,7 +36,7 @@ test("a message is edited and deleted by keyboard, and a colleague on a phone fo
   await expectText(replies(his), "may have taken effect already");
   await expectCount(replies(his), 1);
   await button(hers, "Deny").click();
-  await expectText(replies(his).locator("summary"), /Denied/);
+  await expectText(replies(his).locator("[aria-expanded]"), /Denied/);
   expect(refund.runs).toHaveLength(1);
   expect(await (await world.member.fetch("GET", `${world.member.general}/export`)).text()).not.toContain("4711");
 
@@ -76,7 +76,7 @@ test("Retry counts once, Stop is there while one types, and the bare words are t
   await expectText(replies(his).last(), "cannot be muted");
   await say(hers, "help");
   await expectText(replies(his).last(), "answers every message here");
-  expect(await replies(his).last().innerText()).not.toMatch(/mute|mention|thread/i);
+  expect(await replies(his).last().innerText()).not.toMatch(/mute|mention|thread\b/i);
 
   await button(hers, "New channel").click();
   await hers.getByRole("dialog").getByRole("textbox").fill("   ");

@@ -5,7 +5,7 @@ import { builtPages } from "./web.ts";
 
 const gzipped = (path) => gzipSync(readFileSync(path)).length;
 
-it("loads at most 200 KiB of script at first, without the editor, the highlighter or the diff", async () => {
+it("loads at most 200 KiB of script at first, without the editor, the highlighter, the diff or KaTeX", async () => {
   const { outputs } = (await builtPages()).metafile;
   const first = new Set(Object.keys(outputs).filter((path) => path.endsWith("/chat.js")));
   for (const path of first) {
@@ -13,7 +13,7 @@ it("loads at most 200 KiB of script at first, without the editor, the highlighte
   }
   const sourcesOf = (paths) => paths.flatMap((path) => Object.keys(outputs[path].inputs)).join("\n");
   expect(sourcesOf([...first])).toContain("node_modules/react-dom/");
-  for (const name of ["@tiptap/core", "highlight.js", "diff"]) {
+  for (const name of ["@tiptap/core", "highlight.js", "diff", "katex"]) {
     expect(sourcesOf(Object.keys(outputs))).toContain(`node_modules/${name}/`);
     expect(sourcesOf([...first])).not.toContain(`node_modules/${name}/`);
   }

@@ -16,7 +16,7 @@ test("edits and deletions replace what answered a message, whatever state that i
   const echo = ({ body: { messages } }) => {
     const { role, content } = messages.at(-1);
     const order = role === "user" && /refund (\w+)/.exec(content)?.[1];
-    return order ? calls("refund", { order }) : { text: `Heard ${String(content).split("\n").at(-1)}` };
+    return order ? calls("refund", { order }) : { text: `Heard ${String(content).split("\n").at(-2)}` };
   };
   world.model.script = echo;
   async function shown() {

@@ -6,7 +6,7 @@ import { BASE } from "./base.ts";
 import { extendSyntax, FORMULA_START, type Processor } from "./markdown-syntax.ts";
 
 /** A model can be talked into writing any formula, so none may link, load, loop or cover the page. */
-const LIMITS = { trust: false, strict: "ignore", maxSize: 20, maxExpand: 200 } as const;
+const LIMITS = { trust: false, strict: "ignore", maxSize: 20, maxExpand: 200, errorColor: "currentColor" } as const;
 const MAX_FORMULA_CHARS = 5000;
 
 document.head.append(
