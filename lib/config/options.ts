@@ -60,6 +60,8 @@ export interface HandlerMessage {
   isMention: boolean;
   /** Such a post, or a reply in a followed thread that neither mentions the bot nor replies to its message. */
   isOverheard: boolean;
+  /** It comes because it was edited, so a handler may have had it before under the same `id`. */
+  isEdit?: boolean;
   text: string;
   /** `userName` and `fullName` are Chat SDK's names for `name`, and hold the id until that is known. */
   author: Author & { userName: string; fullName: string };

@@ -1,3 +1,5 @@
+import { MockLanguageModelV4 } from "ai/test";
+import sharp from "sharp";
 import { expect } from "vitest";
 import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { box, button, messages, replies, say, seed, untilQuiet } from "./chat.ts";
@@ -161,4 +163,27 @@ test("a file that will not be read says so before it is sent", async ({ team }) 
   await button(page, "Remove logs.zip").click();
   await expectCount(notices, 1);
   expect(await button(page, "Send").isEnabled()).toBe(true);
+});
+
+test("a picture that the model draws is shown to everyone, with its sources", async ({ team }) => {
+  const png = await sharp({ create: { width: 60, height: 40, channels: 3, background: "teal" } })
+    .png()
+    .toBuffer();
+  const chunks = [
+    { type: "file", mediaType: "image/png", data: { type: "data", data: png } },
+    { type: "source", sourceType: "url", id: "1", url: "https://example.com/teal", title: "Teal" },
+    { type: "finish", finishReason: { unified: "stop" }, usage: { inputTokens: {}, outputTokens: {} } },
+  ];
+  const model = new MockLanguageModelV4({ doStream: async () => ({ stream: ReadableStream.from(chunks) }) });
+  const { admin, member } = await team({ agent: { model } });
+  const page = await member.visit("/chat", PHONE);
+  await admin.say("Draw");
+  const width = () =>
+    replies(page)
+      .locator("img")
+      .evaluate((image) => image.naturalWidth);
+  await expect.poll(width, PATIENCE).toBe(60);
+  await button(page, "1 source").tap();
+  await expectText(replies(page).getByRole("link"), "Teal");
+  await expectLargeTargets(page, "main");
 });

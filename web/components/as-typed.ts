@@ -32,6 +32,7 @@ export function asTyped(this: Processor) {
 
 function restoreTyping(root: TreeNode, file: { toString(): string }) {
   const source = String(file);
+  const isDiff = /^\+ /m.test(source);
 
   function isMeant({ type, url, title }: TreeNode, start: number, end: number): boolean {
     if (url !== undefined) return SAFE_URL.test(url) && !title;
@@ -67,11 +68,11 @@ function restoreTyping(root: TreeNode, file: { toString(): string }) {
     line.children = restored;
   }
 
-  /** Markdown would count on from the first number, and show the `+` of a diff as one more bullet. */
+  /** Markdown would count on from the first number, and show the signs of a diff as bullets. */
   function keepMarker(item: TreeNode): void {
     const start = startOf(item) ?? 0;
-    const marker = /^(\d+[.)]|\+)/.exec(source.slice(start, start + 10))?.[0];
-    if (!marker) return;
+    const marker = /^(\d+[.)]|[+-])/.exec(source.slice(start, start + 10))?.[0];
+    if (!marker || (marker === "-" && !isDiff)) return;
     const value = Number.parseInt(marker, 10);
     const hProperties = { value, ...(marker !== `${value}.` && { style: `list-style-type: "${marker} "` }) };
     item.data = { hProperties };

@@ -94,6 +94,7 @@ export function messageOf(turn: Turn): HandlerMessage {
     kind: kind as MessageKind,
     isMention: kind === "mention" && !isAutomatic,
     isOverheard: !isAddressed(turn.question),
+    ...(turn.question.isEdit && { isEdit: true }),
     text,
     author: { ...author, name, userName: name ?? author.userId, fullName: name ?? author.userId },
     attachments,

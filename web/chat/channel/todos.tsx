@@ -78,12 +78,14 @@ const List = memo(function List({ todos, takesFocus }: { todos: Todo[]; takesFoc
       <ul className="todo-list">
         {todos.map((todo) => (
           <li key={todo.id} data-done={todo.done}>
-            <input
-              type="checkbox"
-              aria-label={todo.text}
-              checked={todo.done}
-              onChange={(event) => store.changeTodo(todo.id, { done: event.target.checked }).catch(report)}
-            />
+            <label>
+              <input
+                type="checkbox"
+                aria-label={todo.text}
+                checked={todo.done}
+                onChange={(event) => store.changeTodo(todo.id, { done: event.target.checked }).catch(report)}
+              />
+            </label>
             <textarea
               key={todo.text}
               rows={1}
