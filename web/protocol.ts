@@ -16,6 +16,7 @@ const moment = z.number().describe("Milliseconds since 1970");
 
 const person = z.object({ id: z.string(), name: z.string() });
 const role = z.enum(["admin", "member"]);
+const agent = z.object({ key: z.string(), name: z.string(), description: z.string().optional() });
 
 export const workspace = z.object({ id: z.string(), name: z.string(), role });
 
@@ -25,7 +26,7 @@ export const session = z.object({
   /** `local` needs no sign-in, and with `app` the embedding app decides who is in. Only `invite` has invites and sign-out. */
   signIn: z.enum(["local", "invite", "app"]),
   botName: z.string(),
-  agents: z.array(z.object({ key: z.string(), name: z.string(), description: z.string().optional() })),
+  agents: z.array(agent).describe("Those that work in any channel"),
   models: z.array(z.string()),
   canDictate: z.boolean(),
   /** Zero when the host has no file store. */
@@ -57,22 +58,31 @@ export const channel = z.object({
   type: channelType,
   /** The issue's id, the agent's key or the app's id. */
   ref: z.string().optional(),
+  isPrivate: z.literal(true).optional().describe("A chat that only the caller can reach"),
   pinnedAgent: z.string().optional(),
   /** The caller's own setting. */
   notifyOnComplete: z.boolean(),
 });
 
+export const listedChannel = channel.extend({
+  isUnread: z.boolean(),
+  needsDecision: z.boolean().describe("An approval or a question is open"),
+});
+
 /** A channel with a `ref` is made once: asking again gives the same one. */
 export const newChannel = z
-  .strictObject({ type: channelType.default("general"), name: name.optional(), ref: foreignId.optional() })
+  .strictObject({ type: channelType.default("general"), name: name.optional(), ref: foreignId.optional(), isPrivate: z.boolean().optional() })
+  .refine(({ type, isPrivate }) => !isPrivate || type === "general", { path: ["isPrivate"], error: "is for the type general" })
   .refine(({ type, ref }) => (type === "general") === !ref, { path: ["ref"], error: "is for every type but general" })
-  .refine(({ name, ref }) => name ?? ref, { path: ["name"], error: "is needed" });
+  .refine(({ name, ref, isPrivate }) => name ?? ref ?? isPrivate, { path: ["name"], error: "is needed" });
 
 export const channelChange = z.strictObject({
   name: name.optional(),
   pinnedAgent: z.string().max(40).nullable().optional(),
   notifyOnComplete: z.boolean().optional(),
 });
+
+export const reading = z.strictObject({ revision: z.int().min(0) });
 
 export const file = z.object({ id: z.string(), name: z.string(), mimeType: z.string(), size: z.number().optional() });
 
@@ -190,6 +200,7 @@ const channelState = z.object({
 export const channelView = z.object({
   ...channelState.shape,
   ...entryPage.shape,
+  agents: z.array(agent).describe("Those that work here"),
   draft,
   /** The caller's own, by the reference of their reply. Missing where rating is switched off. */
   ratings: z.record(z.string(), z.enum(["good", "bad"])).optional(),
@@ -204,6 +215,8 @@ export const channelEvent = z.discriminatedUnion("type", [
   channelState.extend({ type: z.literal("state"), isRefused: z.literal(true).optional() }),
   /** Too much was missed. Open the channel afresh. */
   z.object({ type: z.literal("reset") }),
+  /** Only with `withList`: the caller's list of channels may have changed. */
+  z.object({ type: z.literal("list") }),
 ]);
 
 /** Sending again with the same `clientId` changes nothing. The message's id is `<user id>~<clientId>`. */
@@ -255,6 +268,20 @@ export const fileCheck = z.object({ problem: z.string().optional() });
 
 export const transcript = z.object({ text: z.string() });
 
+export const searchQuery = z.object({
+  q: z.string().max(200).describe("Words in any case, which may be parts of longer ones. Quotes make a phrase"),
+  before: z.coerce.number().int().min(0).optional().describe("The `next` of the page before"),
+  limit: z.coerce.number().int().min(1).max(50).default(20),
+});
+
+const found = entryBase.pick({ id: true, position: true, at: true }).extend({
+  channel,
+  author: z.string().optional().describe("The name of the person who wrote it. The bot's entries have none"),
+  agent: z.string().optional(),
+  excerpt: z.string(),
+});
+export const searchResults = z.object({ results: z.array(found), next: z.number().optional() });
+
 export const exportQuery = z.object({ format: z.enum(["markdown", "json"]).default("markdown") });
 
 /** The body of every refusal. `error` is a sentence that is fit to show. */
@@ -265,6 +292,9 @@ export type Workspace = z.infer<typeof workspace>;
 export type Member = z.infer<typeof member>;
 export type Invite = z.infer<typeof invite>;
 export type Channel = z.infer<typeof channel>;
+export type ListedChannel = z.infer<typeof listedChannel>;
+export type Found = z.infer<typeof found>;
+export type SearchResults = z.infer<typeof searchResults>;
 export type ChannelView = z.infer<typeof channelView>;
 export type ChannelEvent = z.infer<typeof channelEvent>;
 export type Entry = z.infer<typeof entry>;

@@ -114,8 +114,8 @@ export function createShow({ channels, news }: Web): Abilities {
       await news.tell(place.channelKey, CHANGED);
     },
 
-    async ended({ channelKey }) {
-      await news.tell(channelKey, CHANGED);
+    async ended({ channelKey, owner }) {
+      await news.tellChanged(channelKey, owner);
     },
 
     async inspect(messageId) {
@@ -126,7 +126,7 @@ export function createShow({ channels, news }: Web): Abilities {
     async address({ workspaceId = "", channelId }) {
       const channel = await channels.find(channels.keyOf(workspaceId, channelId));
       if (!channel) throw noChannel();
-      const place = { channelKey: channel.key, cause: "", userId: channel.owner ?? "" };
+      const place = { channelKey: channel.key, cause: "", userId: channel.owner ?? "", owner: channel.owner ?? undefined };
       return { workspaceId, channelId, threadId: channelId, isDM: channel.owner !== null, inThread: false, place };
     },
   };

@@ -16,12 +16,16 @@ export interface Routes {
   home?: string;
 }
 
+type AgentProfile = { key: string; name: string; description?: string | undefined };
+
 /** What a page may need to know of the configuration. */
 export interface BotProfile {
   id: string;
   userName: string;
   /** By their keys. The default one is first. */
-  agents: ReadonlyMap<string, { key: string; name: string; description?: string | undefined }>;
+  agents: ReadonlyMap<string, AgentProfile>;
+  /** Those that work in a channel, or without one in every channel. */
+  agentsIn(channelId?: string): AgentProfile[];
   /** The names that a message's `given.model` may hold. */
   models: string[];
   /** The default agent has no real model yet. */

@@ -1,5 +1,5 @@
 import type { Bot } from "../bot.ts";
-import { defaultOf, fixedModelOf } from "../config/agents.ts";
+import { defaultOf, fixedModelOf, worksIn } from "../config/agents.ts";
 import type { Platform } from "../config/platforms.ts";
 import type { Host } from "../contract/host.ts";
 import type { BotProfile, Site } from "../contract/routes.ts";
@@ -14,6 +14,10 @@ function profileOf({ id, userName, agents, models, settings, files }: Bot): BotP
   const model = fixedModelOf(defaultOf(agents));
   return {
     ...{ id, userName, agents, models: [...models.byName.keys()], maxFileBytes: files.maxFileBytes },
+    agentsIn: (channelId) =>
+      [...agents.values()]
+        .filter((agent) => worksIn(agent, channelId ? [channelId] : []))
+        .map(({ key, name, description }) => ({ key, name, description })),
     isDemo: model?.provider === "threadline" && model.modelId === "demo",
     hasHandlers: Object.values(settings.handlers).some(Boolean),
   };

@@ -51,7 +51,9 @@ export type Joining = Record<"invite" | "name" | "userId" | "hash", string> & { 
 export interface EntryBody {
   kind: string;
   text?: string;
-  files?: { id: string }[];
+  files?: { id: string; name?: string }[];
+  author?: { name: string };
+  agent?: string;
   isPrivate?: boolean | undefined;
 }
 
@@ -95,8 +97,33 @@ export type Selection = { limit: number; withDraft?: true } & (
 
 export interface Channel extends Pick<ReachedChannel, "id" | "name" | "type"> {
   ref?: string;
+  isPrivate?: true;
   pinnedAgent?: string;
   notifyOnComplete: boolean;
+}
+
+export interface ListedChannel extends Channel {
+  isUnread: boolean;
+  needsDecision: boolean;
+}
+
+export interface Search {
+  words: string[];
+  /** The `micros` of the last entry that the caller has. */
+  before?: number | undefined;
+  /** The keys of channels. */
+  leftOut: string[];
+  limit: number;
+}
+
+export interface FoundEntry extends Pick<EntryStamp, "id" | "position"> {
+  channelKey: string;
+  channel: Channel | null;
+  /** When it was written, in microseconds since 1970. */
+  micros: number;
+  author: string | null;
+  agent: string | null;
+  excerpt: string;
 }
 
 export type Todo = { id: string; text: string; done: boolean };

@@ -1,6 +1,7 @@
-import { Bot, CircleDot, Hash, LayoutGrid } from "lucide-react";
+import { Bot, CircleDot, Hash, LayoutGrid, MessageCircle } from "lucide-react";
 import { useSearch } from "wouter/use-browser-location";
 import { BASE } from "../components/base.ts";
+import type { Channel } from "../protocol.ts";
 
 export const CHANNEL_TYPES = {
   general: { icon: Hash, label: "General", group: "Channels" },
@@ -9,7 +10,12 @@ export const CHANNEL_TYPES = {
   "mini-apps": { icon: LayoutGrid, label: "App", group: "Apps" },
 };
 
+export const PRIVATE_CHAT = { icon: MessageCircle, label: "Private chat", group: "Private chats" };
+
+export const kindOf = ({ type, isPrivate }: Channel) => (isPrivate ? PRIVATE_CHAT : CHANNEL_TYPES[type]);
+
 export const useQuery = () => new URLSearchParams(useSearch());
 
-export const addressOf = (workspace: string, channel?: string) =>
-  `${BASE}/chat?${new URLSearchParams({ workspace, ...(channel && { channel }) })}`;
+/** With a `position`, it leads to that entry. */
+export const addressOf = (workspace: string, channel?: string, position?: number) =>
+  `${BASE}/chat?${new URLSearchParams({ workspace, ...(channel && { channel }), ...(position && { at: String(position) }) })}`;

@@ -1,16 +1,16 @@
 import { Hash, LockKeyhole, PanelLeft } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { Button, IconButton } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { recall, remember } from "../components/preference.ts";
-import type { Channel, Workspace } from "../protocol.ts";
+import { useModule } from "../components/use-module.ts";
+import type { ListedChannel, Workspace } from "../protocol.ts";
 import { channelsPathOf } from "./api.ts";
 import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";
 import { Fetched, useFetched } from "./fetched.tsx";
-import { FindChannelDialog } from "./find-channel.tsx";
 import { NewChannelDialog } from "./new-channel.tsx";
 import { InviteDialog } from "./people/invite.tsx";
 import { MembersDialog } from "./people/members.tsx";
@@ -20,6 +20,8 @@ import { Screen } from "./screen.tsx";
 import { SettingsDialog } from "./settings.tsx";
 import { Sidebar, type WorkspaceDialog } from "./sidebar.tsx";
 import { useNarrow } from "./use-narrow.ts";
+
+const loadSearch = () => import("./search.tsx");
 
 export function WorkspacePage() {
   const { workspaces } = useSession();
@@ -41,10 +43,11 @@ export function WorkspacePage() {
 }
 
 function Layout({ workspace }: { workspace: Workspace }) {
-  const list = useFetched<Channel[]>(channelsPathOf(workspace.id));
+  const list = useFetched<ListedChannel[]>(channelsPathOf(workspace.id));
   const channelId = useQuery().get("channel");
   const isNarrow = useNarrow();
   const [dialog, setDialog] = useState<WorkspaceDialog | "drawer">();
+  const search = useModule(loadSearch);
   const close = () => setDialog(undefined);
   const channels = list.data;
 
@@ -67,7 +70,17 @@ function Layout({ workspace }: { workspace: Workspace }) {
   }, []);
 
   const sidebar = <Sidebar workspace={workspace} list={list} channelId={channelId} onDialog={setDialog} />;
-  const opener = isNarrow && <IconButton label="Channels" icon={PanelLeft} onClick={() => setDialog("drawer")} />;
+  const hasNews = channels?.some(({ id, isUnread, needsDecision }) => id !== channelId && (isUnread || needsDecision));
+  const opener = useMemo(
+    () =>
+      isNarrow && (
+        <span className="drawer-opener">
+          <IconButton label="Channels" icon={PanelLeft} onClick={() => setDialog("drawer")} />
+          {hasNews && <span className="unread" role="img" aria-label="News in another channel" />}
+        </span>
+      ),
+    [isNarrow, hasNews],
+  );
   const shared = { workspace, onClose: close };
 
   return (
@@ -100,7 +113,7 @@ function Layout({ workspace }: { workspace: Workspace }) {
           {sidebar}
         </Dialog>
       )}
-      {dialog === "find" && <FindChannelDialog {...shared} channels={channels ?? []} />}
+      {dialog === "find" && search && <search.SearchDialog {...shared} channels={channels ?? []} />}
       {dialog === "new" && <NewChannelDialog {...shared} onCreated={() => list.mutate()} />}
       {dialog === "invite" && <InviteDialog {...shared} />}
       {dialog === "members" && <MembersDialog {...shared} />}

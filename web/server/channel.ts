@@ -1,5 +1,4 @@
 import type { Selection } from "../../lib/store/web-records.ts";
-import { CHANGED } from "./news.ts";
 import { type InChannel, notFound } from "./route.ts";
 
 export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "viewer">, selection: Selection) {
@@ -8,4 +7,5 @@ export async function readChannel({ web, viewer }: Pick<InChannel, "web" | "view
   return view;
 }
 
-export const tellChanged = ({ web, channel }: InChannel) => web.news.tell(channel.key, CHANGED);
+export const tellChanged = ({ web, channel, caller }: InChannel) =>
+  web.news.tellChanged(channel.key, channel.isPrivate ? caller.userId : undefined);

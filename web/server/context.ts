@@ -16,6 +16,8 @@ export interface WebPlace extends Place {
   /** The message or click that is being answered. It gives each a turn of its own. */
   cause: string;
   userId: string;
+  /** Whose private chat it is. */
+  owner?: string | undefined;
 }
 
 export type StoredView = Stored<StoredEntry, ChannelView["draft"]>;

@@ -1,6 +1,7 @@
-import { onAbort } from "../../lib/support/time.ts";
+import type { Viewer } from "../../lib/store/web-records.ts";
+import { onAbort, sleep } from "../../lib/support/time.ts";
 import type { Web } from "./context.ts";
-import { createRestorer, type News } from "./news.ts";
+import { createRestorer, type News, workspaceKeyOf } from "./news.ts";
 
 const MAX_QUEUED = 200;
 const SUBSCRIBE_AGAIN_MS = 15_000;
@@ -10,33 +11,53 @@ export class Ear {
   isHearing = false;
   /** There was a time without a subscription, or more news than is worth keeping. */
   hasMissed = false;
+  /** Since `hearList`, or since it was last cleared. */
+  hasListChanged = false;
   readonly #queue: News[] = [];
   #wake = () => {};
-  #retry: ReturnType<typeof setTimeout> | undefined;
+  readonly #news: Web["news"];
+  readonly #signal: AbortSignal;
 
   constructor({ news }: Web, channelKey: string, signal: AbortSignal) {
+    this.#news = news;
+    this.#signal = signal;
+    const restore = createRestorer();
     const become = (isHearing: boolean) => {
       this.hasMissed ||= isHearing !== this.isHearing;
       this.isHearing = isHearing;
-      this.#wake();
     };
-    const restore = createRestorer();
-    const onMessage = (json: string) => {
-      const heard = restore(JSON.parse(json));
-      if (!heard) return;
-      if (this.#queue.push(heard) > MAX_QUEUED) this.hasMissed = Boolean(this.#queue.splice(0));
-      this.#wake();
-    };
-    const subscribe = async () => {
-      await news.hear(channelKey, { signal, onMessage, onReady: () => become(true) });
-      become(false);
-      if (!signal.aborted) this.#retry = setTimeout(subscribe, SUBSCRIBE_AGAIN_MS);
-    };
-    onAbort(signal, () => {
-      clearTimeout(this.#retry);
-      this.#wake();
+    void this.#listen(channelKey, become, (news) => {
+      const heard = restore(news);
+      if (heard && this.#queue.push(heard) > MAX_QUEUED) this.hasMissed = Boolean(this.#queue.splice(0));
     });
-    void subscribe();
+    onAbort(signal, () => this.#wake());
+  }
+
+  /** Without Redis, each attempt to subscribe counts as a change. */
+  hearList({ channelKey, userId }: Viewer): void {
+    const note = () => {
+      this.hasListChanged = true;
+    };
+    void this.#listen(workspaceKeyOf(channelKey), note, (news) => {
+      if (news.type === "list" && (news.owner ?? userId) === userId) note();
+    });
+  }
+
+  async #listen(key: string, onHearing: (isHearing: boolean) => void, onNews: (news: News) => void): Promise<void> {
+    const signal = this.#signal;
+    const become = (isHearing: boolean) => {
+      onHearing(isHearing);
+      this.#wake();
+    };
+    const onMessage = (json: string) => {
+      onNews(JSON.parse(json));
+      this.#wake();
+    };
+    while (!signal.aborted) {
+      await this.#news.hear(key, { signal, onMessage, onReady: () => become(true) });
+      become(false);
+      await sleep(SUBSCRIBE_AGAIN_MS, signal).catch(() => {});
+    }
   }
 
   take = (): News | undefined => this.#queue.shift();

@@ -1,6 +1,6 @@
 import type { Log } from "../../lib/contract/host.ts";
 import { COORDINATOR_TIMEOUT_MS } from "../../lib/store/coordinator.ts";
-import type { Bus, Subscriber } from "../../lib/store/redis/index.ts";
+import type { Bus, Publication, Subscriber } from "../../lib/store/redis/index.ts";
 import type { Patch } from "../../lib/store/web-records.ts";
 import { within } from "../../lib/support/time.ts";
 import type { ChannelEvent, StoredEntry } from "../protocol.ts";
@@ -21,11 +21,16 @@ export type Stored = { type: "stored"; id: string; revision: number; cause: stri
   | { base: number; patch: Patch }
 );
 
-/** `changed` sends those who watch the channel to Postgres, and `doubt` those who may have lost it. */
-export type News =
+/**
+ * `changed` sends those who watch the channel to Postgres, and `doubt` those who may have lost it. `list` is news of a
+ * workspace: one of its channels has changed, which may be the private chat of an `owner`.
+ */
+export type News = { type: "list"; owner?: string } |
   Stored | (Live & { omits?: Lengths }) | { type: "changed" } | { type: "doubt"; userId: string | undefined };
 
 export const CHANGED: News = { type: "changed" };
+
+export const workspaceKeyOf = (channelKey: string) => channelKey.slice(0, channelKey.lastIndexOf("/"));
 
 /** Leaves out what was told before, once that is long. Repeating it would cost the square of an answer's length. */
 export function abridge(live: Live, told: Lengths): News {
@@ -53,21 +58,26 @@ export function createNews(bus: Bus | undefined, deployment: string, log: Log) {
     `threadline:${deployment}:${channelKey.replace(/[^\w-]/g, (other) => `.${other.charCodeAt(0)}.`)}`;
   let restsUntil = 0;
 
-  return {
     /** Returns whether anyone heard it. */
-    async tell(channelKey: string, news: News): Promise<boolean> {
+    async function tell(channelKey: string, news: News, also?: Publication): Promise<boolean> {
       // A Redis that hangs would hold every write of a reply up.
       if (!bus || performance.now() < restsUntil) return false;
       const json = JSON.stringify(news);
       try {
-        const sending = bus.publish(topicOf(channelKey), json.length > MAX_NEWS_CHARS ? JSON.stringify(CHANGED) : json);
+        const sending = bus.publish(topicOf(channelKey), json.length > MAX_NEWS_CHARS ? JSON.stringify(CHANGED) : json, also);
         return (await within(COORDINATOR_TIMEOUT_MS, "Redis", sending)) > 0;
       } catch (error) {
         restsUntil = performance.now() + REST_AFTER_FAILURE_MS;
         log.warn("Open pages were not told of a change, and will find it in Postgres", { error });
         return false;
       }
-    },
+    }
+
+  return {
+    tell,
+    /** Also tells the lists that show the channel, in the same round trip. */
+    tellChanged: (channelKey: string, owner?: string) =>
+      tell(channelKey, CHANGED, [topicOf(workspaceKeyOf(channelKey)), JSON.stringify({ type: "list", owner })]),
 
     /** Settles when the subscription ends, which without Redis is at once. */
     hear: async (channelKey: string, subscriber: Subscriber) =>

@@ -73,6 +73,10 @@ export function isAllowed({ site, caller, workspace }: InWorkspace, channelId?: 
 
 export const keptOut = () => refusal(403, "You may not use the bot here. Ask its operator.");
 
+export function assertAdmin({ workspace }: InWorkspace): void {
+  if (workspace.role !== "admin") throw refusal(403, "Only an admin of the workspace may do this.");
+}
+
 /** Finds the caller, and checks their right to the workspace and, if one is wanted, the channel. */
 export async function enter(call: Call, wanted: Wanted, mayTrust = false): Promise<InWorkspace | InChannel> {
   const caller = await call.callers.find(call.c, call.site, wanted, mayTrust);

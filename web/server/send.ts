@@ -23,7 +23,7 @@ function blank(call: InChannel, clientId: string) {
     kind: channel.isPrivate ? "dm" : "mention",
     isDM: channel.isPrivate,
     inThread: false,
-    place: { channelKey: channel.key, cause: id, userId: caller.userId },
+    place: { channelKey: channel.key, cause: id, userId: caller.userId, ...(channel.isPrivate && { owner: caller.userId }) },
   } satisfies TextMessage<WebPlace>;
 }
 
@@ -44,10 +44,10 @@ async function submit(
   return message.id;
 }
 
-export function checkAgent({ site }: Pick<InChannel, "site">, key: string | null | undefined): void {
-  const { agents } = site.bot;
-  if (key && !agents.has(key))
-    throw refusal(400, `There is no agent called "${key}". There are: ${[...agents.keys()].join(", ")}.`);
+export function checkAgent({ site }: Pick<InChannel, "site">, key: string | null | undefined, channelId: string): void {
+  const keys = site.bot.agentsIn(channelId).map((agent) => agent.key);
+  if (key && !keys.includes(key))
+    throw refusal(400, `There is no agent called "${key}". There are: ${keys.join(", ")}.`);
 }
 
 /** The first agent that is written as `@key`, outside code. */
@@ -66,7 +66,8 @@ function written(call: InChannel, clientId: string, text: string, files: FileRef
   const { timeZone, ...given } = more;
   const { caller, workspace, channel, viewer } = call;
   const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
-  checkAgent(call, agent);
+  // The turn itself says so when an agent does not work here.
+  if (!call.site.bot.agents.has(agent ?? "")) checkAgent(call, agent, channel.id);
   const refName = REF_NAMES[channel.type];
   const ids = {
     workspaceId: workspace.id,

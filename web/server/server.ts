@@ -8,7 +8,7 @@ import { page } from "../../lib/support/page.ts";
 import { bearerOf, createCallers } from "./callers.ts";
 import type { Web } from "./context.ts";
 import { MAX_JSON_BYTES, originOf, readBody, refusal, valid } from "./http.ts";
-import { type Call, enter, type InWorkspace, type Route } from "./route.ts";
+import { assertAdmin, type Call, enter, type InWorkspace, type Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 
 /** A browser sends cookies with any site's request. Only our own pages, and those that `cors` trusts with them, may write. */
@@ -37,8 +37,7 @@ async function run(route: Route, outside: Call): Promise<Response> {
   if (c.req.url.includes("%00")) throw refusal(400, "The address holds a character that no id has.");
   const { workspace: workspaceId, channel: channelId } = c.req.param();
   const call = workspaceId ? await enter(outside, { workspaceId, channelId }, route.isHurried) : outside;
-  if (route.adminsOnly && (call as InWorkspace).workspace.role !== "admin")
-    throw refusal(403, "Only an admin of the workspace may do this.");
+  if (route.adminsOnly) assertAdmin(call as InWorkspace);
   const query = route.query && valid(route.query, c.req.query());
   const body =
     route.body &&

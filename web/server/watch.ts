@@ -18,7 +18,7 @@ const READ_AFTER_MS = {
 };
 
 /** Everything after a revision, or only what some messages and clicks have caused. */
-export type Interest = { revision: number } | { causes: string[] };
+export type Interest = { revision: number; withList?: boolean | undefined } | { causes: string[] };
 
 /** Nothing, if the news is a patch for another revision than the one at hand. */
 function entryIn(news: Stored, atHand: Entry | undefined): StoredEntry | undefined {
@@ -64,6 +64,7 @@ export async function* watch(
     const ear = new Ear(web, viewer.channelKey, signal);
     // Subscribed first, so that nothing falls between the read and the subscription.
     if (!ear.isHearing) await ear.wait(SUBSCRIBE_WITHIN_MS);
+    if ("withList" in interest && interest.withList) ear.hearList(viewer);
     for (; !signal.aborted; await checkWithApp?.()) {
       const leftMs =
         heardAt + READ_AFTER_MS[ear.isHearing ? "heard" : "unheard"][isBusy ? "busy" : "idle"] - Date.now();
@@ -107,6 +108,9 @@ export async function* watch(
         }
         [revision, heardAt, isBusy] = [state.revision, Date.now(), state.waiting.length > 0];
         yield { type: "state", ...state, isRefused: isRefused || undefined };
+      } else if (ear.hasListChanged) {
+        ear.hasListChanged = false;
+        yield { type: "list" };
       } else {
         await ear.wait(checkWithApp ? Math.min(leftMs, ASK_APP_WHILE_IDLE_MS) : leftMs);
       }

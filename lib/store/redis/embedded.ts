@@ -5,7 +5,10 @@ import { type Bus, type RedisConnection, redisOver } from "./index.ts";
 function busInProcess(): Bus {
   const topics = new EventEmitter().setMaxListeners(0);
   return {
-    publish: async (topic, message) => Number(topics.emit(topic, message)),
+    async publish(topic, message, also) {
+if (also) topics.emit(...also);
+return Number(topics.emit(topic, message));
+},
     async subscribe(topic, { onReady, onMessage, signal }) {
       topics.on(topic, onMessage);
       onReady();

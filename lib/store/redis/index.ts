@@ -7,10 +7,12 @@ export interface Subscriber {
   signal: AbortSignal;
 }
 
+export type Publication = [topic: string, message: string];
+
 /** Tells other instances at once that something has happened. Any message may be lost. */
 export interface Bus {
-  /** Returns how many subscribers got it. */
-  publish(topic: string, message: string): Promise<number>;
+  /** Returns how many subscribers got it. `also` goes out in the same round trip. */
+  publish(topic: string, message: string, also?: Publication): Promise<number>;
   /** Settles when the subscription ends, for whatever reason. While nothing is published it costs no command. */
   subscribe(topic: string, subscriber: Subscriber): Promise<void>;
 }

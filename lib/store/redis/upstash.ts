@@ -10,15 +10,21 @@ import { type Bus, type RedisConnection, redisOver } from "./index.ts";
  */
 export function openUpstash(url: string, token: string, fetch: Fetch): RedisConnection {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const redis = redisOver(async (command) => {
-    const init = { method: "POST", headers, body: JSON.stringify(command) };
-    const { status, text } = await exchange(fetch, url, init, 2 * COORDINATOR_TIMEOUT_MS);
-    const reply = readJson(text) as { result?: unknown; error?: string } | undefined;
+  /** Returns the result of a command, or of a pipeline's first. */
+  async function post(address: string, body: unknown[]) {
+    const init = { method: "POST", headers, body: JSON.stringify(body) };
+    const { status, text } = await exchange(fetch, address, init, 2 * COORDINATOR_TIMEOUT_MS);
+    const [reply] = [readJson(text)].flat() as ({ result?: unknown; error?: string } | undefined)[];
     if (status !== 200 || !reply || reply.error) throw new Error(`Upstash: ${reply?.error ?? `HTTP ${status}`}`);
     return reply.result;
-  });
+  }
+  const redis = redisOver((command) => post(url, command));
   const bus: Bus = {
-    publish: (topic, message) => redis.publish(topic, message),
+    async publish(topic, message, also) {
+      if (!also) return redis.publish(topic, message);
+      const commands = [[topic, message], also].map((each) => ["publish", ...each]);
+      return Number(await post(`${url.replace(/\/+$/, "")}/pipeline`, commands));
+    },
     subscribe: async (...args) => (await import("./upstash-subscribe.ts")).subscribe(fetch, url, token, ...args),
   };
   return { redis, bus, close: async () => {} };

@@ -68,7 +68,8 @@ export interface Calls {
 
   put_entry: [Web.EntryWrite, Web.EntryStamp | null];
   patch_entry: [Web.EntryPatch, number | null];
-  list_channels: [{ workspaceKey: string; userId: string; limit: number }, Web.Channel[]];
+  list_channels: [{ workspaceKey: string; userId: string; limit: number }, Web.ListedChannel[]];
+  search_channels: [{ workspaceKey: string; userId: string } & Web.Search, Web.FoundEntry[]];
   read_channel: [Web.Viewer & Web.Selection, Web.ChannelView<Web.EntryStamp> | null];
   web_access: [{ scope: string } & Web.Credentials & Web.Wanted, Web.Access | null];
   join_workspace: [{ scope: string } & Web.Joining, string | false];

@@ -19,6 +19,7 @@ import { SETTINGS_FUNCTIONS } from "./settings.ts";
 import { TALLY_FUNCTIONS } from "./tally.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
 import { WEB_CHANGE_FUNCTIONS } from "./web-changes.ts";
+import { WEB_LIST_FUNCTIONS } from "./web-lists.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
@@ -47,6 +48,7 @@ export const FUNCTIONS = [
   ...EARLY_EVENT_FUNCTIONS,
   ...TALLY_FUNCTIONS,
   ...PROMPT_FUNCTIONS,
+  ...WEB_LIST_FUNCTIONS,
   ...WEB_FUNCTIONS,
   ...WEB_CHANGE_FUNCTIONS,
 ].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));

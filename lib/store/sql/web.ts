@@ -1,6 +1,5 @@
 import type {
   Access,
-  Channel,
   ChannelView,
   EntryBody,
   EntryStamp,
@@ -71,7 +70,7 @@ begin
     return (select entry_json(e) from threadline.web_entries e
       where channel_key = ${input.channelKey} and id = ${input.id} and fence = ${FOR_GOOD});
   end if;
-  update threadline.web_channels set revision = next where key = entry.channel_key;
+  update threadline.web_channels set revision = next, active_at = now() where key = entry.channel_key;
   if ${json(body.files)} <> '[]' then
     update threadline.web_files set is_sent = true
     where id in (select ${file.id} from jsonb_array_elements(${json(body.files)}) file);
@@ -115,29 +114,6 @@ begin
   return put_entry(input || jsonb_build_object(${key(stored.body)}, patched(old, ${json(input.patch)})))->${key(stored.revision)};
 end $$`;
 
-const channelJson = `
-create function channel_json(channel threadline.web_channels, viewer text) returns jsonb
-language sql stable as $$
-  select jsonb_strip_nulls(${object<Channel>({
-    id: "channel.id",
-    name: "channel.name",
-    type: "channel.type",
-    ref: "channel.ref",
-    pinnedAgent: `case when channel.type = 'agent' then channel.ref
-      else (select nullif(pinned_agent, '') from threadline.conversations where id = channel.key) end`,
-    notifyOnComplete: `exists (
-      select from threadline.web_preferences where channel_key = channel.key and user_id = viewer and notify_on_complete)`,
-  })})
-$$`;
-
-const listChannels = (input: Input<"list_channels">) => `
-create function list_channels(input jsonb) returns jsonb
-language sql stable set search_path from current as $$
-  select coalesce(jsonb_agg(channel_json(c, ${input.userId}) order by c.created_at), '[]') from (
-    select * from threadline.web_channels where workspace_key = ${input.workspaceKey} and owner is null
-    order by type <> 'general', created_at desc limit ${input.limit}::int) c
-$$`;
-
 /** Finds a caller, their workspaces, and the channel that they ask for if it is theirs to reach. */
 const webAccess = (input: Input<"web_access">) => `
 create function web_access(input jsonb) returns jsonb
@@ -170,7 +146,7 @@ begin
     own_id := 'chat-' || left(encode(sha256(convert_to(jsonb_build_array(who, ${json(input.ownName)})::text, 'UTF8')), 'hex'), 32);
     if ${isTrue(input.opens)} then
       insert into threadline.web_channels (key, workspace_key, id, name, type, owner)
-      values (space_key || '/' || own_id, space_key, own_id, 'Conversation', 'general', who) on conflict do nothing;
+      values (space_key || '/' || own_id, space_key, own_id, '', 'general', who) on conflict do nothing;
     end if;
     select * into channel from threadline.web_channels where key = space_key || '/' || own_id;
   end if;
@@ -299,8 +275,6 @@ export const WEB_FUNCTIONS = [
   putEntry,
   patched,
   patchEntry,
-  channelJson,
-  listChannels,
   webAccess,
   reachesChannel,
   readChannel,

@@ -337,14 +337,14 @@ export const facts = threadline.table(
 );
 
 /**
- * What history search reads, kept by triggers on `messages`. A table of its own, because each update of a message's
- * row would write all its index entries again.
+ * What searches read, kept by triggers on `messages` and `web_entries`. A table of its own, because each update of a
+ * message's row would write all its index entries again.
  */
 export const searchEntries = threadline.table(
   "search_entries",
   {
     id: text("id").primaryKey(),
-    /** That of its message. */
+    /** That of its message, or the id of its entry. */
     key: text("key").notNull(),
     audience: text("audience").notNull(),
     conversationId: text("conversation_id").notNull(),

@@ -56,16 +56,21 @@ export const webChannels = threadline.table(
     key: text("key").primaryKey(),
     workspaceKey: text("workspace_key").notNull(),
     id: text("id").notNull(),
+    /** Empty for a private chat that nobody has named. */
     name: text("name").notNull(),
     type: text("type", { enum: ["general", "issue", "agent", "mini-apps"] }).notNull(),
     ref: text("ref"),
-    /** Set for a conversation of the chat API, which only this person can reach. */
+    /** Set for a private chat, which only this person can reach. */
     owner: text("owner"),
     /** Rises by one with each change to an entry. */
     revision: counter("revision").default(0),
+    activeAt: moment("active_at").notNull().defaultNow(),
     createdAt: createdAt(),
   },
-  (table) => [index("web_channels_shared").on(table.workspaceKey).where(sql`owner is null`)],
+  (table) => [
+    index("web_channels_shared").on(table.workspaceKey).where(sql`owner is null`),
+    index("web_channels_own").on(table.workspaceKey, table.owner).where(sql`owner is not null`),
+  ],
 );
 
 export const webPreferences = threadline.table(
@@ -75,6 +80,8 @@ export const webPreferences = threadline.table(
     userId: text("user_id").notNull(),
     draft: jsonb("draft"),
     notifyOnComplete: boolean("notify_on_complete").notNull().default(false),
+    /** The channel's revision when they last looked at its end. */
+    readRevision: bigint("read_revision", { mode: "number" }),
   },
   (table) => [primaryKey({ columns: [table.channelKey, table.userId] })],
 );

@@ -91,7 +91,7 @@ export const exportRoute = route(
     });
     return fileResponse(
       whileAllowed(call, body),
-      { name: `${safeFileName(call.channel.name)}.${file}`, mimeType: type },
+      { name: `${safeFileName(view.channel.name)}.${file}`, mimeType: type },
       type,
     );
   },

@@ -8,6 +8,7 @@ import { fileRoutes } from "./files.ts";
 import { messageRoutes } from "./messages.ts";
 import { peopleRoutes } from "./people.ts";
 import { ratingRoutes } from "./ratings.ts";
+import { searchRoute } from "./search.ts";
 import { todoRoutes } from "./todos.ts";
 import { transcriptionRoute } from "./transcription.ts";
 
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   ...chatRoutes,
   ...peopleRoutes,
   ...channelRoutes,
+  searchRoute,
   ...todoRoutes,
   ...messageRoutes,
   ...ratingRoutes,

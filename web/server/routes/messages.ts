@@ -25,7 +25,7 @@ import { watch } from "../watch.ts";
 /** Then the page connects again, which checks its caller afresh and replaces a subscription that died unnoticed. */
 const STREAM_MS = 20 * 60_000;
 
-const eventQuery = z.object({ after: z.coerce.number().int().min(0).default(0) });
+const eventQuery = z.object({ after: z.coerce.number().int().min(0).default(0), withList: z.stringbool().optional() });
 
 /** A trace, a call and an artifact all start with the reference of a turn, which must be one of this channel's. */
 async function ofChannel<T>(call: InChannel, what: string, read: (id: string) => Promise<T | undefined>): Promise<T> {
@@ -66,7 +66,7 @@ export const messageRoutes = [
         onAbort(signal, () => expiry.abort());
         const timer = setTimeout(() => expiry.abort(), STREAM_MS);
         try {
-          yield* watch(call, { revision: query.after }, expiry.signal);
+          yield* watch(call, { revision: query.after, withList: query.withList }, expiry.signal);
         } catch (error) {
           // The page connects again, and learns of a refusal then.
           if (!isRefusal(error)) call.web.log.warn("A page's stream ended early", { error });

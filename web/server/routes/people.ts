@@ -23,7 +23,7 @@ function sessionOf({ web, site: { bot, transcribe } }: Call, caller: Caller): Se
     workspaces: caller.workspaces.map(({ id, name, role }) => ({ id, name, role })),
     signIn: caller.signIn,
     botName: bot.userName,
-    agents: [...bot.agents.values()].map(({ key, name, description }) => ({ key, name, description })),
+    agents: bot.agentsIn(),
     models: bot.models,
     canDictate: Boolean(transcribe),
     maxFileBytes: web.files ? bot.maxFileBytes : 0,

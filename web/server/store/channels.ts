@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, isNull, like, or, sql } from "drizzle-orm";
 import type { Losing } from "../../../lib/contract/account.ts";
 import type { Json } from "../../../lib/contract/message.ts";
 import { prepareCall } from "../../../lib/store/call.ts";
@@ -10,6 +10,7 @@ import type {
   EntryBody,
   EntryStamp,
   EntryWrite,
+  Search,
   Selection,
   Viewer,
 } from "../../../lib/store/web-records.ts";
@@ -21,6 +22,9 @@ export const asStored = (body: object): Json => JSON.parse(encode(body));
 
 const MAX_CHANNELS_LISTED = 500;
 
+/** How the id of a private chat begins, unless the chat API made it. */
+export const PAGE_CHAT = "private-";
+
 const isBusy = sql<boolean>`exists (select from ${lanes} l where l.id = web_channels.key and l.turn_id is not null)`;
 
 /** The rest of an entry and of a draft is the adapter's. */
@@ -29,6 +33,7 @@ export function createChannels<
   Draft extends { text: string },
 >(db: Database, schema: string, scope: string) {
   const list = prepareCall(db, schema, "list_channels");
+  const search = prepareCall(db, schema, "search_channels");
   const read = prepareCall(db, schema, "read_channel");
   const put = prepareCall(db, schema, "put_entry");
   const keyOf = (workspaceId: string, id: string) => `${scope}/${workspaceId}/${id}`;
@@ -37,6 +42,8 @@ export function createChannels<
     keyOf,
     list: (workspaceId: string, userId: string) =>
       list({ workspaceKey: `${scope}/${workspaceId}`, userId, limit: MAX_CHANNELS_LISTED }),
+    search: (workspaceId: string, userId: string, what: Search) =>
+      search({ workspaceKey: `${scope}/${workspaceId}`, userId, ...what }),
     read: (viewer: Viewer, selection: Selection) =>
       read({ ...viewer, ...selection }) as Promise<ChannelView<Entry, Draft> | null>,
     putEntry: (entry: EntryWrite) => put(entry) as Promise<Entry | null>,
@@ -44,12 +51,25 @@ export function createChannels<
     patchEntry: prepareCall(db, schema, "patch_entry"),
 
     /** Changes nothing if it exists. */
-    async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref">) {
+    async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref" | "owner">) {
       await db
         .insert(webChannels)
         .values({ ...channel, key: keyOf(workspaceId, channel.id), workspaceKey: `${scope}/${workspaceId}` })
         .onConflictDoNothing()
         .catch(rethrow);
+    },
+
+    /** A chat that the person made in the page, and has neither named nor written in. */
+    async unusedChat(workspaceId: string, userId: string): Promise<string | undefined> {
+      const { id, workspaceKey, owner, name, revision } = webChannels;
+      const isTheirs = and(eq(workspaceKey, `${scope}/${workspaceId}`), eq(owner, userId), like(id, `${PAGE_CHAT}%`));
+      const [row] = await db
+        .update(webChannels)
+        .set({ activeAt: sql`now()` })
+        .where(and(isTheirs, eq(name, ""), eq(revision, 0)))
+        .returning({ id })
+        .catch(rethrow);
+      return row?.id;
     },
 
     async find(key: string) {
@@ -129,6 +149,16 @@ export function createChannels<
         .insert(webPreferences)
         .values({ channelKey, userId, ...set })
         .onConflictDoUpdate({ target: [webPreferences.channelKey, webPreferences.userId], set })
+        .catch(rethrow);
+    },
+
+    /** It never goes back, nor past the channel's own revision. */
+    async markRead({ channelKey, userId }: Viewer, revision: number): Promise<void> {
+      await db
+        .execute(sql`
+          insert into ${webPreferences} as old (channel_key, user_id, read_revision)
+          select key, ${userId}, least(revision, ${revision}) from ${webChannels} where key = ${channelKey}
+          on conflict (channel_key, user_id) do update set read_revision = greatest(old.read_revision, excluded.read_revision)`)
         .catch(rethrow);
     },
 

@@ -152,9 +152,14 @@ const SOURCES = [
       `from threadline.web_invites where ${theirs("workspace_key")}`,
     ),
     add(
+      "'chat'",
+      "created_at, key, id, name, '{}'::jsonb",
+      `from threadline.web_channels where owner = person and name <> '' and ${inScope("key")}`,
+    ),
+    add(
       "'draft'",
       `null, channel_key, null, ${draft.text}, jsonb_build_object('notifyOnComplete', notify_on_complete)`,
-      `from threadline.web_preferences where ${theirs("channel_key")}`,
+      `from threadline.web_preferences where ${theirs("channel_key")} and (draft is not null or notify_on_complete)`,
     ),
     add(
       "'todo'",
