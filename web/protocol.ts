@@ -71,8 +71,16 @@ export const listedChannel = channel.extend({
 
 /** A channel with a `ref` is made once: asking again gives the same one. */
 export const newChannel = z
-  .strictObject({ type: channelType.default("general"), name: name.optional(), ref: foreignId.optional(), isPrivate: z.boolean().optional() })
-  .refine(({ type, isPrivate }) => !isPrivate || type === "general", { path: ["isPrivate"], error: "is for the type general" })
+  .strictObject({
+    type: channelType.default("general"),
+    name: name.optional(),
+    ref: foreignId.optional(),
+    isPrivate: z.boolean().optional(),
+  })
+  .refine(({ type, isPrivate }) => !isPrivate || type === "general", {
+    path: ["isPrivate"],
+    error: "is for the type general",
+  })
   .refine(({ type, ref }) => (type === "general") === !ref, { path: ["ref"], error: "is for every type but general" })
   .refine(({ name, ref, isPrivate }) => name ?? ref ?? isPrivate, { path: ["name"], error: "is needed" });
 

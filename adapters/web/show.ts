@@ -126,7 +126,12 @@ export function createShow({ channels, news }: Web): Abilities {
     async address({ workspaceId = "", channelId }) {
       const channel = await channels.find(channels.keyOf(workspaceId, channelId));
       if (!channel) throw noChannel();
-      const place = { channelKey: channel.key, cause: "", userId: channel.owner ?? "", owner: channel.owner ?? undefined };
+      const place = {
+        channelKey: channel.key,
+        cause: "",
+        userId: channel.owner ?? "",
+        owner: channel.owner ?? undefined,
+      };
       return { workspaceId, channelId, threadId: channelId, isDM: channel.owner !== null, inThread: false, place };
     },
   };

@@ -1,4 +1,17 @@
-import { ChevronDown, ChevronUp, Hand, SquarePen, ChevronsUpDown, FlaskConical, LogOut, Plus, Search, Settings, UserPlus, Users } from "lucide-react";
+import {
+  ChevronDown,
+  ChevronsUpDown,
+  ChevronUp,
+  FlaskConical,
+  Hand,
+  LogOut,
+  Plus,
+  Search,
+  Settings,
+  SquarePen,
+  UserPlus,
+  Users,
+} from "lucide-react";
 import { useState } from "react";
 import type { SWRResponse } from "swr";
 import { Link } from "wouter";
@@ -131,7 +144,9 @@ interface GroupProps {
 function Group({ title, channels, foldsAbove, workspaceId, openId, onChosen }: GroupProps) {
   const [showsAll, setShowsAll] = useState(false);
   if (channels.length === 0) return null;
-  const few = channels.filter((each, at) => at < foldsAbove || each.id === openId || each.isUnread || each.needsDecision);
+  const few = channels.filter(
+    (each, at) => at < foldsAbove || each.id === openId || each.isUnread || each.needsDecision,
+  );
   return (
     <section aria-label={title}>
       <h2>{title}</h2>

@@ -25,8 +25,12 @@ export type Stored = { type: "stored"; id: string; revision: number; cause: stri
  * `changed` sends those who watch the channel to Postgres, and `doubt` those who may have lost it. `list` is news of a
  * workspace: one of its channels has changed, which may be the private chat of an `owner`.
  */
-export type News = { type: "list"; owner?: string } |
-  Stored | (Live & { omits?: Lengths }) | { type: "changed" } | { type: "doubt"; userId: string | undefined };
+export type News =
+  | { type: "list"; owner?: string }
+  | Stored
+  | (Live & { omits?: Lengths })
+  | { type: "changed" }
+  | { type: "doubt"; userId: string | undefined };
 
 export const CHANGED: News = { type: "changed" };
 
@@ -58,20 +62,24 @@ export function createNews(bus: Bus | undefined, deployment: string, log: Log) {
     `threadline:${deployment}:${channelKey.replace(/[^\w-]/g, (other) => `.${other.charCodeAt(0)}.`)}`;
   let restsUntil = 0;
 
-    /** Returns whether anyone heard it. */
-    async function tell(channelKey: string, news: News, also?: Publication): Promise<boolean> {
-      // A Redis that hangs would hold every write of a reply up.
-      if (!bus || performance.now() < restsUntil) return false;
-      const json = JSON.stringify(news);
-      try {
-        const sending = bus.publish(topicOf(channelKey), json.length > MAX_NEWS_CHARS ? JSON.stringify(CHANGED) : json, also);
-        return (await within(COORDINATOR_TIMEOUT_MS, "Redis", sending)) > 0;
-      } catch (error) {
-        restsUntil = performance.now() + REST_AFTER_FAILURE_MS;
-        log.warn("Open pages were not told of a change, and will find it in Postgres", { error });
-        return false;
-      }
+  /** Returns whether anyone heard it. */
+  async function tell(channelKey: string, news: News, also?: Publication): Promise<boolean> {
+    // A Redis that hangs would hold every write of a reply up.
+    if (!bus || performance.now() < restsUntil) return false;
+    const json = JSON.stringify(news);
+    try {
+      const sending = bus.publish(
+        topicOf(channelKey),
+        json.length > MAX_NEWS_CHARS ? JSON.stringify(CHANGED) : json,
+        also,
+      );
+      return (await within(COORDINATOR_TIMEOUT_MS, "Redis", sending)) > 0;
+    } catch (error) {
+      restsUntil = performance.now() + REST_AFTER_FAILURE_MS;
+      log.warn("Open pages were not told of a change, and will find it in Postgres", { error });
+      return false;
     }
+  }
 
   return {
     tell,

@@ -23,7 +23,12 @@ function blank(call: InChannel, clientId: string) {
     kind: channel.isPrivate ? "dm" : "mention",
     isDM: channel.isPrivate,
     inThread: false,
-    place: { channelKey: channel.key, cause: id, userId: caller.userId, ...(channel.isPrivate && { owner: caller.userId }) },
+    place: {
+      channelKey: channel.key,
+      cause: id,
+      userId: caller.userId,
+      ...(channel.isPrivate && { owner: caller.userId }),
+    },
   } satisfies TextMessage<WebPlace>;
 }
 

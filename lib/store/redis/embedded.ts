@@ -6,9 +6,9 @@ function busInProcess(): Bus {
   const topics = new EventEmitter().setMaxListeners(0);
   return {
     async publish(topic, message, also) {
-if (also) topics.emit(...also);
-return Number(topics.emit(topic, message));
-},
+      if (also) topics.emit(...also);
+      return Number(topics.emit(topic, message));
+    },
     async subscribe(topic, { onReady, onMessage, signal }) {
       topics.on(topic, onMessage);
       onReady();

@@ -48,7 +48,8 @@ export async function openTcpRedis(url: string, log: Log): Promise<RedisConnecti
   }
 
   const bus: Bus = {
-    publish: async (topic, message, also) => (await Promise.all([client.publish(topic, message), also && client.publish(...also)]))[0],
+    publish: async (topic, message, also) =>
+      (await Promise.all([client.publish(topic, message), also && client.publish(...also)]))[0],
     async subscribe(topic, { onReady, onMessage, signal }) {
       shared ??= connectForTopics();
       const { connection, connected, lost } = shared;

@@ -1,5 +1,5 @@
 import { Bell, Download, Ellipsis, ExternalLink, Pencil, Settings, Trash2 } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { mutate } from "swr";
 import { navigate } from "wouter/use-browser-location";
 import { IconButton } from "../../components/button.tsx";
@@ -22,14 +22,9 @@ export function ChannelMenu({ workspace, channel }: { workspace: Workspace; chan
   const [dialog, setDialog] = useState<"rename" | "delete" | "settings">();
   const close = () => setDialog(undefined);
   const listPath = channelsPathOf(workspace.id);
-  const { id, name } = channel;
-  const mayDelete = workspace.role === "admin" && id !== "general";
-
-  // Whoever renamed it, the sidebar follows.
-  useEffect(() => {
-    const rename = (all?: Channel[]) => all?.map((each) => (each.id === id ? { ...each, name } : each));
-    void mutate<Channel[]>(listPath, rename, { revalidate: (all) => !all?.some((each) => each.id === id) });
-  }, [listPath, id, name]);
+  const { id, name, isPrivate } = channel;
+  const noun = isPrivate ? "chat" : "channel";
+  const mayDelete = isPrivate || (workspace.role === "admin" && id !== "general");
 
   async function toggleNotifications() {
     const notifyOnComplete = !channel.notifyOnComplete;
@@ -48,7 +43,7 @@ export function ChannelMenu({ workspace, channel }: { workspace: Workspace; chan
 
   return (
     <>
-      <Menu trigger={<IconButton label="Channel menu" icon={Ellipsis} />}>
+      <Menu trigger={<IconButton label={isPrivate ? "Chat menu" : "Channel menu"} icon={Ellipsis} />}>
         <MenuItem icon={Bell} checked={channel.notifyOnComplete} onSelect={() => toggleNotifications().catch(report)}>
           Notify me of replies
         </MenuItem>
@@ -75,13 +70,13 @@ export function ChannelMenu({ workspace, channel }: { workspace: Workspace; chan
         )}
         {!isPanel && mayDelete && (
           <MenuItem icon={Trash2} isDanger onSelect={() => setDialog("delete")}>
-            Delete channel
+            Delete {noun}
           </MenuItem>
         )}
       </Menu>
       {dialog === "settings" && <SettingsDialog onClose={close} />}
       {dialog === "rename" && (
-        <Dialog title="Rename channel" onClose={close}>
+        <Dialog title={`Rename ${noun}`} onClose={close}>
           <Form
             action="Rename"
             onSubmit={(field) => store.change({ name: field("name") }).then(close)}
@@ -94,7 +89,7 @@ export function ChannelMenu({ workspace, channel }: { workspace: Workspace; chan
       {dialog === "delete" && (
         <Dialog
           title={`Delete ${name}?`}
-          description="Its messages and files go too, for everyone. This cannot be undone."
+          description={`Its messages and files go too${isPrivate ? "" : ", for everyone"}. This cannot be undone.`}
           onClose={close}
         >
           <Form action="Delete" isDanger onSubmit={remove} onCancel={close} />

@@ -5,7 +5,7 @@ import { Button } from "../../components/button.tsx";
 import { Menu, MenuChoices } from "../../components/menu.tsx";
 import type { Channel, Workspace } from "../../protocol.ts";
 import { agentName, useSession, useStore } from "../context.ts";
-import { CHANNEL_TYPES } from "../place.ts";
+import { kindOf } from "../place.ts";
 import { ClosePanel } from "../screen.tsx";
 import { report } from "../toast.tsx";
 import { ChannelMenu } from "./channel-menu.tsx";
@@ -28,14 +28,15 @@ export const Header = memo(function Header({
   onTodos,
 }: HeaderProps) {
   const { agents } = useSession();
-  const { type, name, ref } = channel;
-  const Icon = CHANNEL_TYPES[type].icon;
+  const { type, name, ref, isPrivate } = channel;
+  const Icon = kindOf(channel).icon;
   return (
     <header className="channel-header">
       {leading}
       <div className="channel-title">
         <Icon />
         <h1 className="truncate">{name}</h1>
+        {isPrivate && <Badge>Private</Badge>}
         {ref && ref !== name && type !== "agent" && (
           <Badge>
             <span className="truncate">{ref}</span>
@@ -43,15 +44,17 @@ export const Header = memo(function Header({
         )}
       </div>
       {agents.length > 1 && type !== "agent" && <AgentMenu pinned={channel.pinnedAgent} />}
-      <Button
-        variant="ghost"
-        icon={ListChecks}
-        className="header-button"
-        aria-pressed={showsTodos}
-        onClick={() => onTodos(!showsTodos)}
-      >
-        <span className="wide-only">To-dos</span> {openTodos > 0 && <Badge>{openTodos}</Badge>}
-      </Button>
+      {!isPrivate && (
+        <Button
+          variant="ghost"
+          icon={ListChecks}
+          className="header-button"
+          aria-pressed={showsTodos}
+          onClick={() => onTodos(!showsTodos)}
+        >
+          <span className="wide-only">To-dos</span> {openTodos > 0 && <Badge>{openTodos}</Badge>}
+        </Button>
+      )}
       <ChannelMenu workspace={workspace} channel={channel} />
       <ClosePanel />
     </header>

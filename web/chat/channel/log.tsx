@@ -19,7 +19,7 @@ const THINKING = "thinking";
 const everyRow = ({ count }: Range) => Array.from({ length: count }, (_, index) => index);
 
 export function Log({ state }: { state: ChannelState }) {
-  const { entries, outbox, waiting, live, hasOlder, hasNewer, paging } = state;
+  const { entries, outbox, waiting, live, hasOlder, hasNewer, paging, found } = state;
   const { virtualiseAbove, keepInMemory } = useSession();
   const store = useStore();
   const scroller = useRef<HTMLDivElement>(null);
@@ -45,11 +45,18 @@ export function Log({ state }: { state: ChannelState }) {
     overscan: useDeferredValue(4, 0),
     paddingStart: 12,
     paddingEnd: 12,
+    scrollPaddingStart: ROW_PX,
     // It keeps the reader's place when rows come and go above. Following the end is left to `useFollowing`.
     anchorTo: "end",
     scrollEndThreshold: -1,
   });
-  const isFar = useFollowing(scroller, autoscroll.use() && !hasNewer, state.jumps);
+  const isFar = useFollowing(scroller, autoscroll.use() && !hasNewer, state.jumps, found);
+
+  const foundAt = entries.findIndex(({ id }) => id === found?.id);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each search, not when rows come above it
+  useEffect(() => {
+    if (foundAt >= 0) virtualizer.scrollToIndex(foundAt, { align: "start" });
+  }, [found]);
 
   // This also brings `range` up to date.
   const items = virtualizer.getVirtualItems();
@@ -84,7 +91,13 @@ export function Log({ state }: { state: ChannelState }) {
               const row = rows[index];
               const previous = rows[index - 1] as Entry | undefined;
               return (
-                <div key={key} ref={virtualizer.measureElement} className="row" data-index={index}>
+                <div
+                  key={key}
+                  ref={virtualizer.measureElement}
+                  className="row"
+                  data-index={index}
+                  data-found={index === foundAt || undefined}
+                >
                   {row === THINKING ? (
                     <Thinking agent={state.opened?.channel.pinnedAgent} />
                   ) : (

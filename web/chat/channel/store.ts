@@ -35,6 +35,7 @@ export interface Outgoing {
 export interface ChannelState extends Timeline {
   /** Undefined until the channel has opened. */
   opened?: { channel: Channel; draft: Draft };
+  agents?: ChannelView["agents"];
   /** Why the channel cannot be shown. */
   problem?: string;
   todos: Todo[];
@@ -49,6 +50,8 @@ export interface ChannelState extends Timeline {
   paging?: { direction: Direction; problem?: string };
   /** Goes up whenever the list should show its end. */
   jumps: number;
+  /** The entry that a search has led to. */
+  found?: { id: string } | undefined;
 }
 
 export type ChannelStore = ReturnType<typeof createChannelStore>;
@@ -59,11 +62,15 @@ const contentOf = ({ text, files, agent }: Outgoing) => ({ text, fileIds: files.
 
 export const isUnfinished = ({ status }: ReplyEntry) => status === "pending" || status === "streaming";
 
-/** One channel as this tab knows it. `onOutcome` hears of each reply or notice that is ready to be read. */
+/**
+ * One channel as this tab knows it. `onOutcome` hears of each reply or notice that is ready to be read, and `onList` that
+ * the workspace's list of channels may have changed.
+ */
 export function createChannelStore(
   path: string,
   session: Session,
   onOutcome: (entry: Entry, channel: Channel) => void,
+  onList?: () => void,
 ) {
   const keep = session.keepInMemory;
   const pageSize = Math.max(1, Math.min(PAGE_SIZE, Math.floor(keep / 2)));
@@ -104,7 +111,7 @@ export function createChannelStore(
   }
 
   const follower = {
-    url: () => `${path}/events?after=${revision}`,
+    url: () => `${path}/events?after=${revision}${onList ? "&withList=true" : ""}`,
     onOffline: () => set({ isOffline: true }),
     onRefused(error: ApiError) {
       set({ problem: error.message });
@@ -113,6 +120,7 @@ export function createChannelStore(
     },
     onEvent(event: ChannelEvent) {
       if (event.type === "reset") void open();
+      if (event.type === "list") onList?.();
       if (event.type === "live") set({ live: { ...state.live, [event.id]: event } });
       if (event.type === "entry" || event.type === "removed") applyChange(event);
       if (event.type === "state") {
@@ -145,12 +153,12 @@ export function createChannelStore(
     sincePaging = undefined;
     try {
       const view = await request<ChannelView>("GET", path, undefined, inTime());
-      const { channel, todos, waiting, ratings } = view;
+      const { channel, todos, waiting, ratings, agents } = view;
       const draft = state.opened ? view.draft : withCutOff(view);
       revision = view.revision;
       const outbox = state.outbox.filter(({ id }) => !view.entries.some((entry) => entry.id === id));
       set({ ...latestOf(view, keep), opened: { channel, draft }, todos, waiting, ratings, outbox, live: {} });
-      set({ problem: undefined, paging: undefined, jumps: state.jumps + 1 });
+      set({ agents, problem: undefined, paging: undefined, jumps: state.jumps + 1 });
     } catch (error) {
       set({ problem: sentenceOf(error) });
     }
@@ -174,12 +182,18 @@ export function createChannelStore(
     return whole;
   }
 
-  async function turnPage(direction: Direction, query: string, add: (page: EntryPage) => Partial<ChannelState>) {
+  const fetchPage = (query: string) => request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`, undefined, inTime());
+
+  async function turnPage<Page>(
+    direction: Direction,
+    fetching: Promise<Page>,
+    add: (page: Page) => Partial<ChannelState>,
+  ) {
     const changes: EntryChange[] = [];
     sincePaging = changes;
     set({ paging: { direction } });
     try {
-      const page = await request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`, undefined, inTime());
+      const page = await fetching;
       if (sincePaging !== changes) return;
       const paged = { ...state, ...add(page) };
       const timeline = changes.reduce<Timeline>((each, change) => withChange(each, change, keep), paged);
@@ -192,9 +206,19 @@ export function createChannelStore(
   }
 
   function showLatest() {
-    const jump = () => ({ jumps: state.jumps + 1 });
-    if (state.hasNewer) void turnPage("newer", "", (page) => ({ ...latestOf(page, keep), ...jump() }));
+    const jump = () => ({ found: undefined, jumps: state.jumps + 1 });
+    if (state.hasNewer) void turnPage("newer", fetchPage(""), (page) => ({ ...latestOf(page, keep), ...jump() }));
     else set(jump());
+  }
+
+  /** Leads to the entry at that position, or if it has gone since, to the one before. */
+  async function showAt(position: number) {
+    if (!state.entries.some((entry) => entry.position === position)) {
+      const both = Promise.all([fetchPage(`&before=${position + 1}`), fetchPage(`&after=${position}`)]);
+      await turnPage("older", both, ([older, newer]) => withPage(latestOf(older, keep), newer, "newer", keep));
+    }
+    const entry = state.entries.findLast((each) => each.position <= position);
+    set({ found: entry && { id: entry.id } });
   }
 
   /** The server takes a `clientId` once. */
@@ -266,6 +290,13 @@ export function createChannelStore(
     send,
     rate,
     showLatest,
+    showAt,
+    /** A failure leaves a mark in the sidebar, which the next visit clears. */
+    markRead: (seen: number) =>
+      void request("PUT", `${path}/read`, { revision: Math.max(seen, revision) }, { keepalive: true }).then(
+        onList,
+        () => {},
+      ),
     get: () => state,
     subscribe(listener: () => void) {
       listeners.add(listener);
@@ -280,7 +311,7 @@ export function createChannelStore(
     load(direction: Direction) {
       if (sincePaging) return;
       const [name, edge] = direction === "older" ? ["before", state.entries[0]] : ["after", state.entries.at(-1)];
-      void turnPage(direction, edge ? `&${name}=${edge.position}` : "", (page) =>
+      void turnPage(direction, fetchPage(edge ? `&${name}=${edge.position}` : ""), (page) =>
         withPage(state, page, direction, keep),
       );
     },

@@ -5,12 +5,18 @@ const FAR_PX = 120;
 
 /**
  * Keeps a list at its end while it grows, until the reader scrolls up or unfolds something. A change of `jumps` goes to
- * the end in any case. Says whether the end is out of sight.
+ * the end in any case. A change of `found` lets go of it. Says whether the end is out of sight.
  */
-export function useFollowing(scroller: RefObject<HTMLElement | null>, isOn: boolean, jumps: number): boolean {
+export function useFollowing(
+  scroller: RefObject<HTMLElement | null>,
+  isOn: boolean,
+  jumps: number,
+  found: unknown,
+): boolean {
   const [isFar, setFar] = useState(false);
   const position = useRef({ isFollowing: true, top: 0 });
   const isAllowed = useRef(isOn);
+  const release = useRef(() => {});
 
   useLayoutEffect(() => {
     isAllowed.current = isOn;
@@ -52,6 +58,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, isOn: bool
       now.isFollowing = false;
     }
 
+    release.current = letGo;
     now.isFollowing = true;
     keepUp();
     const sizes = new ResizeObserver(keepUp);
@@ -79,6 +86,10 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, isOn: bool
       listening.abort();
     };
   }, [scroller, jumps]);
+
+  useLayoutEffect(() => {
+    if (found) release.current();
+  }, [found]);
 
   return isFar;
 }

@@ -1,7 +1,15 @@
 import * as z from "zod";
 import { digest } from "../../../lib/support/crypto.ts";
 import { clip } from "../../../lib/support/text.ts";
-import { channel, channelChange, channelView, draftChange, listedChannel, newChannel, reading } from "../../protocol.ts";
+import {
+  channel,
+  channelChange,
+  channelView,
+  draftChange,
+  listedChannel,
+  newChannel,
+  reading,
+} from "../../protocol.ts";
 import { readChannel, tellChanged } from "../channel.ts";
 import { isWhole, refOf } from "../files.ts";
 import { refusal } from "../http.ts";
@@ -15,7 +23,9 @@ const GENERAL = { id: "general", name: "general", type: "general" } as const;
 
 /** The other types are told apart by their ref. Two that are made at the same moment may still share a name. */
 async function checkName({ web, workspace, caller }: InWorkspace, name: string, id: string) {
-  const others = (await web.channels.list(workspace.id, caller.userId)).filter((other) => other.id !== id && !other.isPrivate);
+  const others = (await web.channels.list(workspace.id, caller.userId)).filter(
+    (other) => other.id !== id && !other.isPrivate,
+  );
   if (others.some((other) => other.type === "general" && other.name.toLowerCase() === name.toLowerCase()))
     throw refusal(409, "There is a channel of that name already.");
 }
@@ -45,7 +55,12 @@ async function makeChannel(call: InWorkspace, { type, ref, name }: z.infer<typeo
 
 export const channelRoutes = [
   route(
-    { method: "GET", path: `${WORKSPACE}/channels`, summary: "Lists up to 500 channels, and the caller's latest 500 private chats", response: z.array(listedChannel) },
+    {
+      method: "GET",
+      path: `${WORKSPACE}/channels`,
+      summary: "Lists up to 500 channels, and the caller's latest 500 private chats",
+      response: z.array(listedChannel),
+    },
     async (call) => {
       const { web, workspace, caller } = call;
       const list = () => web.channels.list(workspace.id, caller.userId);
@@ -61,7 +76,8 @@ export const channelRoutes = [
     {
       method: "POST",
       path: `${WORKSPACE}/channels`,
-      summary: "Makes a channel or a private chat. It finds instead the channel with that ref, or a chat that is still unused",
+      summary:
+        "Makes a channel or a private chat. It finds instead the channel with that ref, or a chat that is still unused",
       body: newChannel,
       response: channel,
     },
@@ -105,7 +121,11 @@ export const channelRoutes = [
   ),
 
   route(
-    { method: "DELETE", path: CHANNEL, summary: "Erases a private chat, or for an admin a channel, with all that was said in it" },
+    {
+      method: "DELETE",
+      path: CHANNEL,
+      summary: "Erases a private chat, or for an admin a channel, with all that was said in it",
+    },
     async (call) => {
       const { site, channel, callers } = call;
       if (!channel.isPrivate) assertAdmin(call);

@@ -17,8 +17,15 @@ export const searchRoute = route(
     if (!canSearch(words)) throw refusal(400, "Search for a word of three letters or more.");
     // Few channels are closed by the access policy, so it is asked only about those that turn up.
     for (const leftOut: string[] = []; ; ) {
-      const found = await web.channels.search(workspace.id, caller.userId, { words, before, leftOut, limit: limit + 1 });
-      const allowed = await Promise.all(found.map(({ channel }) => channel && isAllowed(call, channel.id, channel.isPrivate)));
+      const found = await web.channels.search(workspace.id, caller.userId, {
+        words,
+        before,
+        leftOut,
+        limit: limit + 1,
+      });
+      const allowed = await Promise.all(
+        found.map(({ channel }) => channel && isAllowed(call, channel.id, channel.isPrivate)),
+      );
       const closed = found.filter((_, index) => !allowed[index]).map(({ channelKey }) => channelKey);
       leftOut.push(...new Set(closed));
       if (closed.length) continue;

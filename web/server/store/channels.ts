@@ -51,7 +51,10 @@ export function createChannels<
     patchEntry: prepareCall(db, schema, "patch_entry"),
 
     /** Changes nothing if it exists. */
-    async create(workspaceId: string, channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref" | "owner">) {
+    async create(
+      workspaceId: string,
+      channel: Pick<typeof webChannels.$inferInsert, "id" | "name" | "type" | "ref" | "owner">,
+    ) {
       await db
         .insert(webChannels)
         .values({ ...channel, key: keyOf(workspaceId, channel.id), workspaceKey: `${scope}/${workspaceId}` })
