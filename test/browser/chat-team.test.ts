@@ -111,6 +111,7 @@ test("by keyboard alone, a search leads to a message far back in another channel
   const lines = Array.from({ length: 400 }, (_, index) => `No. ${index}${"\nmore".repeat(index % 4)}`);
   await seed(world, lines.with(150, "The <b>staging</b> key is in the vault").with(390, "Vault closed"));
   const page = await world.member.visit();
+  await page.locator("[role=textbox]:focus").waitFor();
   await button(page, "New private chat").press("Enter");
   await expectText(title(page), "New chat");
 
