@@ -148,7 +148,6 @@ export function SearchDialog({ workspace, channels, onClose }: SearchProps) {
         aria-controls={listId}
         aria-activedescendant={options[index] && listId + index}
         placeholder="Messages, chats and channels"
-        autoFocus
         enterKeyHint="search"
         maxLength={MAX_QUERY_CHARS}
         value={typed}

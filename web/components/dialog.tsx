@@ -47,10 +47,10 @@ function findOpener(): HTMLElement | null {
   return menuButtonId ? document.getElementById(menuButtonId) : (document.activeElement as HTMLElement | null);
 }
 
-/** Not on a phone, whose keyboard would cover the dialog before it has been read. */
+/** On a phone only for a search, as the keyboard would cover any other dialog before it has been read. */
 function focusFirstField(event: Event) {
   event.preventDefault();
   const dialog = event.target as HTMLElement;
-  const field = matchMedia("(pointer: fine)").matches && dialog.querySelector<HTMLElement>("input.input");
-  (field || dialog).focus();
+  const field = matchMedia("(pointer: fine)").matches ? "input.input" : "input[enterkeyhint=search]";
+  (dialog.querySelector<HTMLElement>(field) ?? dialog).focus();
 }
