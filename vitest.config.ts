@@ -37,7 +37,7 @@ function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
   return project(`real-${transport}`, {
     include: [
       "test/{store,recovery,real,data,schedules}/**/*.test.ts",
-      "test/web/{live,open-streams,patch,people,removal}.test.ts",
+      "test/web/{live,open-streams,patch,people,private-chats,removal,search}.test.ts",
     ],
     env: { TEST_STORES: transport },
     globalSetup: ["test/support/real/global-setup.ts"],

@@ -6,37 +6,10 @@ import { calls, callThenReport, recorded } from "../support/tools.ts";
 import { createWorld, until } from "../support/world.ts";
 import { ADMIN_TOKEN } from "./client.ts";
 import { ORIGIN, test } from "./support.ts";
+import { bytes, SECRET, visit } from "./walk.ts";
 
-const SECRET = "what-only-one-workspace-knows";
 const operator = { authorization: `Bearer ${ADMIN_TOKEN}` };
 const tokenOf = ({ url }) => url.split("#invite=")[1];
-const bytes = (text) => new TextEncoder().encode(text);
-
-/** A valid body for each route that takes one, so that a refusal is never just about the body. */
-const BODIES = {
-  "POST chat": { message: "Hello" },
-  "POST invites": {},
-  "POST channels": { name: "new" },
-  "PATCH :channel": { name: "renamed" },
-  "PUT draft": { text: "changed" },
-  "PUT :todo": { done: true },
-  "POST messages": { clientId: "m", text: "Hello" },
-  "POST stop": { clientId: "s" },
-  "POST :id": { clientId: "d", approve: true },
-  "POST actions": { clientId: "p", actionId: "go" },
-  "PUT :reference": { verdict: "good" },
-  "PATCH :id": { text: "Changed" },
-  "POST uploads": { name: "a", mimeType: "", size: 1 },
-  "PUT :part": bytes("x".repeat(SECRET.length)),
-  "POST transcriptions": bytes("sound"),
-};
-
-function visit(who, { method, path, body, takes }, values, more = {}) {
-  const given = BODIES[`${method} ${path.split("/").at(-1)}`];
-  if ((body || takes) && !given) throw new Error(`Add a body for ${method} ${path}.`);
-  const filled = path.replace(/(\w+)\/:(\w+)/g, (_, kind) => `${kind}/${encodeURIComponent(values[kind] ?? "none")}`);
-  return who.fetch(method, filled, given && path === "/api/chat" ? { ...given, ...more } : given);
-}
 
 test("every route but the invite's and the description refuses a stranger", async ({ open }) => {
   const world = await open();
