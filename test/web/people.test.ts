@@ -126,7 +126,10 @@ test("a conversation of the chat API, and a file that is not sent, are their own
   await expect(other.call("GET", `${other.general}/files/${file}`)).rejects.toThrow("404");
   await other.call("POST", "/api/chat", { message: "Hello", conversationId: channelId });
   expect(world.lastPrompt()).not.toContain(SECRET);
-  expect(await other.call("GET", `${other.workspace}/channels`)).toMatchObject([{ id: "general" }]);
+  expect(await other.call("GET", `${other.workspace}/channels`)).toMatchObject([
+    { id: "general" },
+    { name: "Hello", isPrivate: true },
+  ]);
 });
 
 test("an invite sets a cookie that scripts and other sites cannot use, and is stored only as a hash", async ({

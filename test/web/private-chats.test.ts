@@ -189,7 +189,11 @@ test("a stream tells of changes to the list, but not of another's private chat",
   const closing = new AbortController();
   const response = await admin.fetch("GET", `${admin.general}/events?withList=true`);
   let told = 0;
-  const counter = new WritableStream({ write: (text) => void (told += text.split('"type":"list"').length - 1) });
+  const counter = new WritableStream({
+    write(text) {
+      told += text.split('"type":"list"').length - 1;
+    },
+  });
   response.body
     .pipeThrough(new TextDecoderStream())
     .pipeTo(counter, closing)

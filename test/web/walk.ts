@@ -13,6 +13,7 @@ const BODIES = {
   "PATCH :channel": { name: "renamed" },
   "PUT draft": { text: "changed" },
   "PUT read": { revision: 1 },
+  "PUT :reference": { verdict: "good" },
   "PUT :todo": { done: true },
   "POST messages": { clientId: "m", text: "Hello" },
   "POST stop": { clientId: "s" },
