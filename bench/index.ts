@@ -10,13 +10,13 @@ import { files } from "./suites/files.ts";
 import { growth } from "./suites/growth.ts";
 import { load } from "./suites/load.ts";
 import { discord, slack } from "./suites/platforms.ts";
-import { onHosts, operatorConsole, page, ScriptFailed, Skipped, search } from "./suites/scripts.ts";
+import { onHosts, operatorConsole, page, ScriptFailed, Skipped, search, webSearch } from "./suites/scripts.ts";
 import { approvals, tools } from "./suites/tools.ts";
 import { web } from "./suites/web.ts";
 
 const BY_DEFAULT = {
   ...{ slack, discord, web, page, tools, approvals, files, search, console: operatorConsole, cli },
-  ...{ hosts: onHosts("latency.js"), growth },
+  ...{ "web-search": webSearch, hosts: onHosts("latency.js"), growth },
 };
 const WHEN_NAMED = {
   load,

@@ -5,13 +5,13 @@ export const LARGE_AUDIENCE = "bench/slack/T0000000001/C-large";
 export const SMALL_AUDIENCES = 3000;
 export const smallAudience = (number: number) => `bench/slack/T0000000001/C${number}`;
 
-const BATCH = 10_000;
+export const BATCH = 10_000;
 const THREAD_LENGTH = 10;
-const YEAR_MS = 365 * 86_400_000;
+export const YEAR_MS = 365 * 86_400_000;
 
 let state = 1;
 /** Seeded, so that two runs store the same. */
-function random(): number {
+export function random(): number {
   state = (state * 48_271) % 2_147_483_647;
   return state / 2_147_483_647;
 }
@@ -21,7 +21,7 @@ const zipf = <T>(all: T[]) => all[Math.floor((all.length + 1) ** random()) - 1] 
 const times = <T>(length: number, make: () => T) => Array.from({ length }, make);
 
 /** English with the words and frequencies of the docs and a long tail of coined words, and one in five in Chinese. */
-function writer() {
+export function writer() {
   const docs = globSync("docs/*.md").map((file) => readFileSync(file, "utf8"));
   const words: string[] = docs.join(" ").match(/[A-Za-z]+/g) ?? [];
   const long = [...new Set(words.filter((word) => word.length > 5))];
@@ -35,13 +35,19 @@ function writer() {
   };
 }
 
+/** Building the index once is many times faster than keeping it. One transaction, so no run finds half a seed. */
+export async function seeding(client: pg.Client, fill: () => Promise<void>): Promise<void> {
+  const [{ indexdef }] = (await client.query("select indexdef from pg_indexes where indexname = 'search_grams'")).rows;
+  await client.query("begin; set local maintenance_work_mem = '1GB'; drop index threadline.search_grams");
+  await fill();
+  await client.query(`${indexdef}; commit`);
+  await client.query("vacuum analyze");
+}
+
 /** Threads of questions and answers over the past year. Seven in ten are in one audience. */
 export async function seed(client: pg.Client, count: number): Promise<void> {
-  const [{ indexdef }] = (await client.query("select indexdef from pg_indexes where indexname = 'search_grams'")).rows;
   const write = writer();
   const start = Date.now() - YEAR_MS;
-  // Building the index once is many times faster than keeping it. One transaction, so no run finds half a seed.
-  await client.query("begin; set local maintenance_work_mem = '1GB'; drop index threadline.search_grams");
   for (let first = 0, audience = ""; first < count; first += BATCH) {
     const rows = Array.from({ length: Math.min(BATCH, count - first) }, (_, index) => {
       const n = first + index;
@@ -65,7 +71,5 @@ export async function seed(client: pg.Client, count: number): Promise<void> {
     from threadline.messages where position % ${THREAD_LENGTH} = 0;
     insert into threadline.lanes (id, bot) select id, bot from threadline.conversations;
     insert into threadline.turns (conversation_id, status)
-    select conversation_id, 'answered' from threadline.messages where role = 'user' order by position;
-    ${indexdef}; commit`);
-  await client.query("vacuum analyze");
+    select conversation_id, 'answered' from threadline.messages where role = 'user' order by position`);
 }

@@ -8,8 +8,9 @@ import type { Arrival, Ending } from "../lib/store/records.ts";
 import { createStore } from "../lib/store/store.ts";
 import type { Scope } from "../lib/tools/scope.ts";
 import { searchHistory } from "../lib/tools/search/tool.ts";
-import { checkTarget, printTable, prose } from "./measure.ts";
-import { anyOf, LARGE_AUDIENCE, SMALL_AUDIENCES, seed, smallAudience } from "./search-seed.ts";
+import { checkTarget, prose } from "./measure.ts";
+import { anyOf, LARGE_AUDIENCE, SMALL_AUDIENCES, seed, seeding, smallAudience } from "./search-seed.ts";
+import { chooseQueries, report, time } from "./search-timing.ts";
 import { databaseBeside } from "./stores.ts";
 
 const ROUNDS = 200;
@@ -21,47 +22,9 @@ async function open(url: string, count: number) {
   const client = new pg.Client(url);
   await client.connect();
   const stored = async () => (await client.query("select count(*)::int from threadline.messages")).rows[0].count;
-  if (!(await stored())) await seed(client, count);
+  if (!(await stored())) await seeding(client, () => seed(client, count));
   const db = drizzle({ client });
   return { client, db, size: await stored(), store: await createStore(db, "bench", { maxMessages: 20 }) };
-}
-
-const samples = new Map<string, number[]>();
-
-async function time<T>(name: string, work: () => T): Promise<Awaited<T>> {
-  const startedAt = performance.now();
-  const result = await work();
-  samples.set(name, [...(samples.get(name) ?? []), performance.now() - startedAt]);
-  return result;
-}
-
-/** Prints what was timed since the last call, and returns the rows. */
-function report(title: string) {
-  const at = (all: number[], share: number) => Number(all.sort((a, b) => a - b)[Math.ceil(all.length * share) - 1]);
-  const rows = [...samples].map(([name, all]) => [name, { "p50 ms": at(all, 0.5), "p95 ms": at(all, 0.95) }] as const);
-  printTable(title, Object.fromEntries(rows));
-  samples.clear();
-  return rows;
-}
-
-/** Words by how many of a sample of the stored messages have them. */
-async function chooseQueries(client: pg.Client): Promise<Record<string, string[]>> {
-  const { rows } = await client.query("select text from threadline.messages order by md5(key) limit 5000");
-  const counts = new Map<string, number>();
-  for (const { text } of rows) {
-    for (const word of new Set<string>(text.toLowerCase().match(/[a-z]{3,}|\p{sc=Han}{2}/gu))) {
-      counts.set(word, (counts.get(word) ?? 0) + 1);
-    }
-  }
-  const words = (script: RegExp, least: number, most: number) =>
-    [...counts].filter(([word, count]) => script.test(word) && count >= least && count <= most).map(([word]) => word);
-  return {
-    "rare word": words(/[a-z]/, 1, 1),
-    "middling word": words(/[a-z]/, 10, 250),
-    "common word": words(/[a-z]/, 251, 5000),
-    "rare Chinese": words(/[^a-z]/, 1, 1),
-    "common Chinese": words(/[^a-z]/, 10, 5000),
-  };
 }
 
 const url = process.env.DATABASE_URL;

@@ -44,6 +44,8 @@ const searchInTurn = withSession(({ turn, onEach }) =>
 
 export const search = (setting: Setting) => searchInTurn(setting).then(() => seeded("search")(setting));
 
+export const webSearch = seeded("web-search");
+
 export const operatorConsole = seeded("console");
 
 export async function page({ stores, isLarge }: Setting): Promise<void> {

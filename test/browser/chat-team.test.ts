@@ -162,10 +162,10 @@ test("on a phone, the drawer, a chat's menu and the search have targets of 44 px
   await page.keyboard.press("Escape");
 
   await button(page, "Channels").tap();
-  await expectCount(chats(page), 8);
+  await expectCount(chats(page), 5);
   await expectLargeTargets(page, "[role=dialog]");
   await expectAccessible(page, "phone-drawer");
-  await button(page, "Show 3 more").tap();
+  await button(page, "Show 6 more").tap();
   await expectCount(chats(page), 11);
   await button(page, "Search").tap();
   await page.locator("[role=combobox]:focus").fill("week plans");

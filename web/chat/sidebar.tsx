@@ -32,7 +32,7 @@ export type WorkspaceDialog = "find" | "new" | "invite" | "members" | "settings"
 const FIND_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 
 /** More would push the channels out of sight. */
-const CHATS_SHOWN = 8;
+const CHATS_SHOWN = 5;
 
 interface SidebarProps {
   workspace: Workspace;
