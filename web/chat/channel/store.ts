@@ -182,7 +182,8 @@ export function createChannelStore(
     return whole;
   }
 
-  const fetchPage = (query: string) => request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`, undefined, inTime());
+  const fetchPage = (query: string) =>
+    request<EntryPage>("GET", `${path}/entries?limit=${pageSize}${query}`, undefined, inTime());
 
   async function turnPage<Page>(
     direction: Direction,
