@@ -34,3 +34,12 @@ test("a turn that is put off says what it waits for, and until when", async ({ s
   expect(summary).toMatch(/^It is not being answered now: it waits for the model.*HTTP 429.*put off until \d/);
   expect(summary).not.toContain("interrupted");
 });
+
+test("a handler that posted nothing has not answered", async ({ start }) => {
+  const world = await operated(start, { channels: { handlers: { onMention() {}, onReaction() {} } } });
+  const sent = world.slack.mention("Hi");
+  await world.ask(sent);
+  expect((await world.why(await world.lastReference())).outcome).toBe("skipped");
+  await world.ask(world.slack.react(sent, "eyes"));
+  expect((await world.why(await world.lastReference())).outcome).toBe("handled");
+});

@@ -1,11 +1,9 @@
-import { Download, ScrollText, ShieldCheck } from "lucide-react";
+import { ScrollText, ShieldCheck } from "lucide-react";
 import type { ActionRow, RequestRow } from "../../lib/store/console/views.ts";
-import { download } from "../chat/download.ts";
 import { Badge } from "../components/badge.tsx";
-import { Button } from "../components/button.tsx";
-import { Notice } from "../components/notice.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
-import { useAction, useQuery } from "./data.tsx";
+import { useQuery } from "./data.tsx";
+import { useExport } from "./export-button.tsx";
 import { Hidden, placeOf, Status, Time, TurnLink } from "./labels.tsx";
 import { PersonName } from "./names.tsx";
 import { type Column, PagedTable } from "./table.tsx";
@@ -109,7 +107,7 @@ export function ApprovalsView() {
 export function AuditView() {
   const [query, setQuery] = useQuery();
   const list = query.list === "actions" ? "actions" : "decisions";
-  const { run, isBusy, error } = useAction();
+  const exporting = useExport(list);
   const empty = (description: string) => <Empty icon={ScrollText} title="Nothing yet" description={description} />;
   return (
     <View title="Audit log" description="What people decided, and what operators did.">
@@ -123,15 +121,9 @@ export function AuditView() {
           value={list}
           onChange={(chosen) => setQuery({ list: chosen })}
         />
-        <Button
-          icon={Download}
-          aria-busy={isBusy}
-          onClick={() => run(() => download(`/api/admin/console/${list}/export`, `${list}.csv`))}
-        >
-          {isBusy ? "Exporting…" : "Export CSV"}
-        </Button>
+        {exporting.button}
       </div>
-      {error && <Notice tone="error">The export failed. {error}</Notice>}
+      {exporting.failure}
       {list === "decisions" ? (
         <PagedTable
           label="Decisions"

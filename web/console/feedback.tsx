@@ -1,14 +1,13 @@
-import { Download, FlaskConical, ThumbsDown, ThumbsUp, X } from "lucide-react";
+import { FlaskConical, ThumbsDown, ThumbsUp, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Feedback, Page, RatingRow, Verdicts } from "../../lib/store/console/views.ts";
-import { download } from "../chat/download.ts";
 import { Badge } from "../components/badge.tsx";
 import { Button } from "../components/button.tsx";
-import { Notice } from "../components/notice.tsx";
 import { SegmentedControl } from "../components/segmented-control.tsx";
 import { Chart, type ChartSpec } from "./chart.tsx";
-import { Loaded, useAction, useAdmin, useQuery, withQuery } from "./data.tsx";
+import { Loaded, useAdmin, useQuery, withQuery } from "./data.tsx";
+import { useExport } from "./export-button.tsx";
 import { compact, count, percent } from "./format.ts";
 import { Hidden, placeOf, Time } from "./labels.tsx";
 import { PersonName } from "./names.tsx";
@@ -164,8 +163,7 @@ export function FeedbackView() {
   const feedback = useAdmin<Feedback>(withQuery("console/feedback", { ...parameters, ...scope }), {
     keepPreviousData: true,
   });
-  const { run, isBusy, error } = useAction();
-  const exportAll = () => download(withQuery("/api/admin/console/ratings/export", scope), "ratings.csv");
+  const exporting = useExport("ratings", scope);
   return (
     <View title="Feedback" description="How people rated answers, by when those were given." actions={picker}>
       {(agent || adapter) && (
@@ -200,12 +198,10 @@ export function FeedbackView() {
         />
         <div className="actions">
           <ReplayThese filters={{ ...scope, verdict }} />
-          <Button icon={Download} aria-busy={isBusy} onClick={() => run(exportAll)}>
-            {isBusy ? "Exporting…" : "Export CSV"}
-          </Button>
+          {exporting.button}
         </div>
       </div>
-      {error && <Notice tone="error">The export failed. {error}</Notice>}
+      {exporting.failure}
       <PagedTable
         label={verdict === "bad" ? "Bad answers" : "Good answers"}
         path="console/ratings"
