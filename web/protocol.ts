@@ -23,7 +23,7 @@ export const workspace = z.object({ id: z.string(), name: z.string(), role });
 export const session = z.object({
   user: person,
   workspaces: z.array(workspace),
-  /** `local` needs no sign-in, and with `app` the embedding app decides who is in. Only `invite` has invites and sign-out. */
+  /** `local` needs no sign-in, and with `app` the embedding app decides who is in. `invite` is a session of the bot's own, however it began. */
   signIn: z.enum(["local", "invite", "app"]),
   botName: z.string(),
   agents: z.array(agent).describe("Those that work in any channel"),
@@ -41,14 +41,52 @@ export const session = z.object({
 
 export const LIMITS = { maxFiles: MAX_FILES, maxTextChars: MAX_TEXT_CHARS };
 
-export const joining = z.strictObject({ invite: z.string().max(200), name });
+export const linkCheck = z.strictObject({
+  invite: z.string().max(200).describe("What follows #invite= in the link"),
+  clientId: id.min(16).optional().describe("A random secret. Joining again with the same one gives the same person"),
+});
+export const joining = linkCheck.extend({
+  name: name.optional().describe("Needed by someone who is new to the workspace"),
+  ifNameTaken: z.enum(["number", "refuse"]).default("number").describe("Numbered, a second Sam is Sam (2)"),
+});
+export const link = z.object({
+  workspace,
+  /** Whom it signs in as. An invite has nobody. */
+  user: person.optional(),
+});
+
 export const newInvite = z.strictObject({
   role: role.default("member"),
   days: z.int().min(1).max(365).default(7),
-  uses: z.int().min(1).max(10_000).default(25),
+  uses: z.int().min(1).max(10_000).optional().describe("Default: 25. A link for an admin is for one person"),
 });
-export const invite = z.object({ url: z.string().describe("/chat#invite=…"), expiresAt: moment });
-export const member = person.extend({ role });
+export const signInLink = z.object({ url: z.string().describe("/chat#invite=…"), expiresAt: moment });
+export const invite = signInLink.extend({ id: z.string(), role, uses: z.number().describe("How many are left") });
+export const openInvite = invite.omit({ url: true }).extend({ madeBy: z.string().optional() });
+
+export const member = person.extend({ role, email: z.string().optional(), isKey: z.literal(true).optional() });
+export const memberChange = z.strictObject({ role });
+export const workspaceChange = z.strictObject({ name });
+
+export const device = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** How it signed in. */
+  way: z.enum(["invite", "device", "operator", "provider"]),
+  seenAt: moment.optional().describe("To the hour"),
+  isCurrent: z.boolean(),
+});
+export const devices = z.object({
+  sessions: z.array(device),
+  /** The caller's account at the provider, if they have connected one. */
+  account: z.object({ email: z.string().optional() }).optional(),
+});
+
+export const waysIn = z.object({ provider: z.string().optional().describe("Its name, if there is one") });
+export const newSignIn = z.strictObject({
+  invite: linkCheck.shape.invite.optional(),
+  query: z.string().max(500).default("").describe("That of the chat page to come back to"),
+});
 
 const channelType = z.enum(["general", "issue", "agent", "mini-apps"]);
 
@@ -118,7 +156,7 @@ const entryBase = z.object({
 const messageEntry = entryBase.extend({
   kind: z.literal("message"),
   clientId: z.string(),
-  author: person,
+  author: person.extend({ isAdmin: z.literal(true).optional().describe("When they wrote it") }),
   files: z.array(file),
   isEdited: z.boolean().optional(),
 });
@@ -221,6 +259,8 @@ export const channelEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("live"), id: z.string(), revision: z.number(), text: z.string(), thinking: z.string() }),
   /** Comes once the stream has caught up, and whenever any of it changes. */
   channelState.extend({ type: z.literal("state"), isRefused: z.literal(true).optional() }),
+  /** The caller's role in the workspace has changed. */
+  z.object({ type: z.literal("role"), role }),
   /** Too much was missed. Open the channel afresh. */
   z.object({ type: z.literal("reset") }),
   /** Only with `withList`: the caller's list of channels may have changed. */
@@ -299,6 +339,14 @@ export type Session = z.infer<typeof session>;
 export type Workspace = z.infer<typeof workspace>;
 export type Member = z.infer<typeof member>;
 export type Invite = z.infer<typeof invite>;
+export type OpenInvite = z.infer<typeof openInvite>;
+export type Link = z.infer<typeof link>;
+export type SignInLink = z.infer<typeof signInLink>;
+export type Device = z.infer<typeof device>;
+export type Devices = z.infer<typeof devices>;
+export type WaysIn = z.infer<typeof waysIn>;
+/** Why the provider's sign-in sends someone back to `/chat#refused=…`. */
+export type SignInRefusal = "lapsed" | "denied" | "failed" | "not_allowed" | "unverified" | "removed" | "taken";
 export type Channel = z.infer<typeof channel>;
 export type ListedChannel = z.infer<typeof listedChannel>;
 export type Found = z.infer<typeof found>;

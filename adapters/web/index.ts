@@ -1,6 +1,8 @@
+import { tryDecodeURIComponent } from "hono/utils/url";
 import type { Adapter, AdapterFactory } from "../../lib/contract/adapter.ts";
 import type { Style } from "../../lib/contract/page.ts";
 import { lazily } from "../../lib/support/cache.ts";
+import type { OperatorsWish } from "../../web/server/admit.ts";
 import type { WebPlace, WebServices } from "../../web/server/context.ts";
 import { checkWebOptions, type WebOptions, type WebSettings, webSettings } from "../../web/server/options.ts";
 import { todoTool } from "./todo-tool.ts";
@@ -9,7 +11,15 @@ export type * from "../../web/protocol.ts";
 export type { WebOptions, WebUser } from "../../web/server/options.ts";
 
 const PATHS = /^\/(api\/web|api\/chat|chat)(\/|$)/;
-const OPERATOR_PATHS = /^\/api\/admin\/web\/(invites|keys)$/;
+
+function operatorsWish({ method, url }: Request, adapter: string): OperatorsWish | undefined {
+  const route = `${method} ${tryDecodeURIComponent(new URL(url).pathname).replace("/api/admin", "")}`;
+  if (route === "POST /web/invites") return { what: "invite" };
+  if (route === "POST /web/keys") return { what: "key" };
+  if (route === "GET /web/members") return { what: "members" };
+  const [, named, userId = ""] = /^POST \/people\/([^:]+):([\w-]+)\/sign-in$/.exec(route) ?? [];
+  return named === adapter ? { what: "sign-in", userId } : undefined;
+}
 
 const style = (plain: boolean): Style => ({
   plain,
@@ -43,19 +53,22 @@ function createAdapter(settings: WebSettings, services: WebServices): Adapter<We
       hasWorkspaceChannels: true,
       answersAll: true,
       lateWriteMs: 0,
-      lacksCredentials: !settings.authenticate && !services.env.ADMIN_TOKEN,
+      lacksCredentials: !settings.authenticate && !settings.provider && !services.env.ADMIN_TOKEN,
     },
     history: {
       inspect: (id) => (/^[^/]+~[\w.@+-]+$/.test(id) ? load().then(({ inspect }) => inspect(id)) : undefined),
     },
     files: { download: async (_question, file) => (await load()).download(file) },
-    directory: { address: async (...args) => (await load()).address(...args) },
+    directory: {
+      address: async (...args) => (await load()).address(...args),
+      memberships: async (...args) => (await load()).memberships(...args),
+    },
     routes: {
       handle: (request, site) =>
         PATHS.test(new URL(request.url).pathname) ? load().then(({ serve }) => serve(request, site)) : undefined,
       operator(request) {
-        const what = request.method === "POST" && OPERATOR_PATHS.exec(new URL(request.url).pathname)?.[1];
-        return what ? load().then(({ admit }) => admit(what, request)) : undefined;
+        const asked = operatorsWish(request, services.name);
+        return asked && load().then(({ admit }) => admit(asked, request));
       },
       home: "/chat",
     },

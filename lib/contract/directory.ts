@@ -39,6 +39,8 @@ export interface MembershipSearch {
   among?: string[] | undefined;
   /** Is looked at first, as not all may be. */
   likely?: string | undefined;
+  /** Those that the person had, for an adapter that has no way to look theirs up. */
+  earlierRoles?: string[] | undefined;
 }
 
 export interface Channel {

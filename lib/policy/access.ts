@@ -91,7 +91,8 @@ export function createAccess({ name, adapter }: Platform, options: PolicyOptions
       return shared.filter((membership) => !byWorkspace(membership.workspaceId));
     }
     const isKnown = !hasRoleRules || (author.roles && !hasOldRoles);
-    const [found] = isKnown ? [author] : await adapter.directory.memberships(author.userId, { among: [workspaceId] });
+    const search = { among: [workspaceId], earlierRoles: author.roles };
+    const [found] = isKnown ? [author] : await adapter.directory.memberships(author.userId, search);
     return [{ workspaceId, roles: found?.roles ?? [] }];
   }
 

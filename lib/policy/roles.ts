@@ -11,7 +11,8 @@ export async function withRolesOfToday(
 ): Promise<Author> {
   const directory = platform?.adapter.directory;
   if (!author.roles || !directory?.memberships) return author;
-  const [found] = await directory.memberships(author.userId, { among: [workspaceId] }).catch((error: unknown) => {
+  const search = { among: [workspaceId], earlierRoles: author.roles };
+  const [found] = await directory.memberships(author.userId, search).catch((error: unknown) => {
     log.warn("A person's roles could not be read", { error });
     return [];
   });

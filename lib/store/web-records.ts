@@ -6,7 +6,7 @@ export type Patch = { set: Json } | { add: string } | { fields: Record<string, P
 /** Old items from `from` to `to`, both included, or one that is made from the old item at `from`. */
 export type Item = { from: number; to: number } | ({ from: number } & Patch);
 
-type Role = "admin" | "member";
+export type Role = "admin" | "member";
 
 export interface Membership {
   id: string;
@@ -45,7 +45,42 @@ export interface Wanted {
   opens?: boolean | undefined;
 }
 
-export type Joining = Record<"invite" | "name" | "userId" | "hash", string> & { oldHash?: string; days: number };
+/** A session that is about to begin, and the one that the browser has, if any. */
+export interface NewSession {
+  hash: string;
+  oldHash?: string | undefined;
+  device: string;
+  /** For someone who turns out to be new. */
+  userId: string;
+}
+
+export interface Joining extends NewSession {
+  invite: string;
+  name?: string | undefined;
+  /** Otherwise a name that is taken gets a number. */
+  refusesNamesake?: boolean | undefined;
+  attempt?: string | undefined;
+  days: number;
+  /** How long the provider's word lasts. Left out where there is no provider. */
+  providerHours?: number | undefined;
+}
+
+/** With `isKept`, the browser goes on with its old session. */
+export type Joined = { workspaceId: string; isKept: boolean } | "no_link" | "no_name" | "name_taken";
+
+export interface Vouched extends NewSession {
+  workspaceId: string;
+  subject: string;
+  name: string;
+  email?: string | undefined;
+  role: Role;
+  hours: number;
+}
+
+/** Someone who was `removed` gets a session too. It reaches nothing, but an invite knows them by it. */
+export type SignedIn = "signed_in" | "removed" | "taken";
+
+export type RoleChange = { workspaceKey: string; userId: string; role: Role };
 
 /** As much of an entry as SQL reads. */
 export interface EntryBody {
@@ -87,6 +122,8 @@ export interface Viewer {
   userId: string;
   /** Their session, which must still give them the workspace. */
   hash?: string | undefined;
+  /** The role that the session must still have there. */
+  role?: Role | undefined;
 }
 
 export type Selection = { limit: number; withDraft?: true } & (

@@ -181,8 +181,12 @@ export function openTurn(
 /** The person on whose behalf the turn works. After an approval that is not the person who clicked. */
 export function requesterMessage({ question, journal }: Turn): Message {
   const { run } = journal.state;
-  if (!run || run.requester.userId === question.author.userId) return question;
-  return { ...question, author: run.requester, place: { ...question.place, secret: undefined } };
+  if (!run) return question;
+  if (run.requester.userId !== question.author.userId)
+    return { ...question, author: run.requester, place: { ...question.place, secret: undefined } };
+  // Their click does not say where they are, as their message did.
+  const { timeZone = run.requester.timeZone } = question.author;
+  return timeZone ? { ...question, author: { ...question.author, timeZone } } : question;
 }
 
 export async function whisper(turn: Turn, text: string): Promise<void> {

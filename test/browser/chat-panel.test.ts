@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { listenOnLoopback } from "../support/serve-fakes.ts";
 import { button, messages, replies, say } from "./chat.ts";
-import { expectAccessible, expectText, test } from "./web.ts";
+import { expectAccessible, expectText, PHONE, test } from "./web.ts";
 
 /** Another page on this machine, which includes the script with the attributes in its address. */
 async function hostPage() {
@@ -97,6 +97,45 @@ test("Escape closes what is open inside the panel, then the panel, and the launc
 
   await page.keyboard.press("Enter");
   await expectText(panel.locator("[contenteditable=true]:focus"), "Ask @nobody");
+});
+
+test("a frame that does not load can be closed, and tried again", async ({ site }) => {
+  const host = await hostPage();
+  const world = await site({ web: { embedOrigins: [host.sameSite] } });
+  const page = await world.visit(host.address(host.sameSite, world.origin, 'data-issue="ENG-1"'), PHONE);
+  await page.route("**/chat/panel?*", (route) => route.abort(), { times: 1 });
+  await button(page, "Chat").click();
+  await expectText(page.getByRole("status"), "The chat did not load");
+  await expectAccessible(page, "panel-failed");
+  await page.keyboard.press("Escape");
+  await page.locator("iframe").waitFor({ state: "hidden" });
+  await page.keyboard.press("Enter");
+  await button(page, "Close").click();
+  await button(page, "Chat").click();
+  await button(page, "Retry").click();
+  await say(panelOf(page), "Hello");
+  await expectText(replies(panelOf(page)), "fake model's answer");
+});
+
+test("the panel gets over a token route that fails, and offers no page that a token cannot open", async ({ site }) => {
+  const host = await hostPage();
+  let valid = "first";
+  const authenticate = ({ headers }) =>
+    headers.get("authorization") === `Bearer ${valid}` ? { userId: "u1", name: "Embedded", workspaceId: "app" } : null;
+  const world = await site({ web: { embedOrigins: [host.crossSite], authenticate } });
+  const page = await world.visit(host.address(host.crossSite, world.origin), { as: null });
+  await page.evaluate(() => {
+    const answers = ["<h1>Bad gateway</h1>\n<p>…", "first\n", undefined, "second"];
+    Threadline.createPanel({ issue: "ENG-2", token: () => (answers.length ? answers.shift() : "second"), open: true });
+  });
+  const panel = panelOf(page);
+  await panel.locator("[contenteditable=true]").waitFor();
+  valid = "second";
+  await say(panel, "Hello");
+  await expectText(replies(panel), "fake model's answer");
+  await button(panel, "Channel menu").click();
+  await expectText(panel.getByRole("menu"), "Settings");
+  expect(await panel.getByRole("menu").innerText()).not.toContain("full page");
 });
 
 test("an origin that is not listed cannot frame it", async ({ site }) => {

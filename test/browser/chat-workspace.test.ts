@@ -81,14 +81,13 @@ test("people join by invite, switch workspaces, are removed and sign out", async
     await guest.getByLabel("Your name").fill("Guest");
     await guest.keyboard.press("Enter");
   }
-  await join("/chat#invite=wrong");
-  await expectText(guest.getByRole("alert"), "This invite has expired");
-  await expectAccessible(guest, "join");
+  await guest.goto("/chat#invite=wrong");
+  await expectText(guest.getByRole("main"), "This invite has expired");
   await join(link);
   await expectText(title(guest), "general");
   expect(guest.url()).not.toContain("invite");
   await button(guest, /^Workspace/).click();
-  expect(await guest.getByRole("menuitem").allInnerTexts()).toEqual(["Members", "Sign out"]);
+  expect(await guest.getByRole("menuitem").allInnerTexts()).toEqual(["Members", "Your devices", "Sign out"]);
 
   const other = await world.join("Owner", { workspaceId: "other", workspaceName: "Elsewhere" });
   await other.say("Only in the other one");

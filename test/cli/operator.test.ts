@@ -162,6 +162,13 @@ test("an invite link lets someone join, and a key calls the web API", async ({ b
   const joined = await webClient(send, {}).call("POST", "/api/web/join", { invite: link.split("=")[1], name: "Guest" });
   expect(joined.workspaces).toMatchObject([{ id: "ops", role: "member" }]);
 
+  const again = (await bot.run("invite", "--workspace", "ops", "--as", "guest")).stdout.trim();
+  expect(await webClient(send, {}).call("POST", "/api/web/join", { invite: again.split("=")[1] })).toEqual(joined);
+  expect((await bot.run("invite", "--workspace", "ops", "--as", "Nobody")).stderr).toContain(joined.user.id);
+  expect((await bot.run("invite", "--workspace", "ops", "--name", "Other")).stderr).toMatch(
+    /keeps its name: ops.*one person join as an admin/s,
+  );
+
   const key = (await bot.run("invite", "--key", "Release script")).stdout.trim();
   const session = await webClient(send, { authorization: `Bearer ${key}` }).call("GET", "/api/web/session");
   expect(session.user.name).toBe("Release script");

@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, onTestFailed, onTestF
 import { BIRD_TABLE, docx, odp, ods, odt, pdf, photo, pptx, xlsx } from "../media/samples.ts";
 import { png } from "../media/support.ts";
 import { serveGateway } from "../support/gateway-server.ts";
+import { signInAs, startProvider } from "../support/oidc.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
 import { migratedRealStores } from "../support/stores.ts";
 import { AS_APPROVER, openCards, STRANGER, calls as toolCalls } from "../support/tools.ts";
@@ -36,7 +37,7 @@ const answerTo = (topic, seconds) => words(wordCount(seconds), `t${topic}w`);
 /** The promise, checked in the same way on every host. */
 export function conformance(host: HostUnderTest) {
   describe(`${host.name}: each message ends in exactly one whole answer`, () => {
-    let [fakes, gateway, deployment, ways] = [];
+    let [fakes, gateway, provider, deployment, ways] = [];
     const tabs = [];
     let topics = 0;
 
@@ -45,11 +46,14 @@ export function conformance(host: HostUnderTest) {
       fakes = await serveFakes();
       fakes.model.script = script;
       gateway = await serveGateway(fakes.discord);
+      provider = await startProvider({ colleague: { name: "Colleague", groups: ["staff"] } });
       const stores = await migratedRealStores();
       deployment = await host.deploy({
         ...stores,
         ...fakes.env,
         ...fakes.mcp.env,
+        ...provider.env,
+        WEB_OIDC_GROUPS: "staff",
         DISCORD_GATEWAY: "true",
         ADMIN_TOKEN,
       });
@@ -68,6 +72,17 @@ export function conformance(host: HostUnderTest) {
       await deployment?.stop();
       await gateway?.close();
       fakes?.close();
+      provider?.close();
+    });
+
+    test("a sign-in with OpenID Connect begins on one instance and ends on the other", async () => {
+      const [first, finishAt] = deployment.urls.map((url) => (path, init) => fetch(url + path, init));
+      const { url } = await ways[0].call("POST", "/api/web/sessions/links");
+      provider.origins.push(new URL(url).origin);
+      const { cookie } = await signInAs(provider, "colleague", first, { finishAt });
+      expect(await (await first("/api/web/session", { headers: { cookie } })).json()).toMatchObject({
+        user: { name: "Colleague" },
+      });
     });
 
     /** Writes a question. Discord's messages reach the bot over its socket, and all else by webhook. */

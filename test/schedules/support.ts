@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { momentOf } from "../../lib/schedules/make.ts";
 import { functionSchema } from "../../lib/store/sql/index.ts";
 import { callTools } from "../memory/tool-calls.ts";
 import { openCards } from "../support/tools.ts";
@@ -42,7 +43,7 @@ export async function makeDue(world, agoMs = 0) {
     if (!nextAt) continue;
     const at = Date.now() - agoMs - 1;
     await world.rows(sql`update threadline.schedules set next_at = ${new Date(at).toISOString()} where id = ${id}`);
-    const position = platforms.get(adapter).adapter.history.positionAt(at - 60_000);
+    const position = momentOf(platforms.get(adapter), at).position;
     const queue = sql.raw(`${await functionSchema()}.queue_occurrence`);
     await world.rows(sql`select ${queue}(s, ${position}) from threadline.schedules s where id = ${id}`);
   }

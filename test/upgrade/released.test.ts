@@ -108,6 +108,13 @@ test("web: members stay signed in with their roles, and an open invite still wor
     { name: "Newcomer" },
   ]);
   expect(await member.call("GET", "/api/web/session")).toMatchObject({ user: { name: "Member" } });
+  // That release made an admin's link for 25.
+  const another = webAs(world, {}).call("POST", "/api/web/join", { invite: released.web.invite, name: "Another" });
+  await expect(another).rejects.toThrow("404");
+  const { url } = await member.call("POST", "/api/web/sessions/links");
+  const onPhone = await webAs(world, {}).call("POST", "/api/web/join", { invite: url.split("=")[1] });
+  expect(onPhone).toEqual(await member.call("GET", "/api/web/session"));
+  expect((await member.call("GET", "/api/web/sessions")).sessions).toHaveLength(2);
 });
 
 test("web: an upload can be fetched, and the model still has its text", async () => {

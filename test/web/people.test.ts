@@ -11,12 +11,12 @@ import { bytes, SECRET, visit } from "./walk.ts";
 const operator = { authorization: `Bearer ${ADMIN_TOKEN}` };
 const tokenOf = ({ url }) => url.split("#invite=")[1];
 
-test("every route but the invite's and the description refuses a stranger", async ({ open }) => {
+test("every route but the ways in and the description refuses a stranger", async ({ open }) => {
   const world = await open();
   const guarded = ROUTES.filter(
     ({ isPublic, method, path }) => !isPublic && `${method} ${path}` !== "DELETE /api/web/session",
   );
-  expect(ROUTES.length - guarded.length).toBe(3);
+  expect(ROUTES.length - guarded.length).toBe(7);
   for (const headers of [{}, { cookie: `threadline_session=tl_${"0".repeat(64)}` }, operator]) {
     for (const route of guarded) {
       const { status } = await visit(world.as(headers), route, { workspaces: "main", channels: "general" });

@@ -9,6 +9,8 @@ const QUERIES = { search: `?q=${SECRET}` };
 const BODIES = {
   "POST chat": { message: "Hello" },
   "POST invites": {},
+  "PATCH :workspace": { name: "renamed" },
+  "PATCH :user": { role: "member" },
   "POST channels": { name: "new" },
   "PATCH :channel": { name: "renamed" },
   "PUT draft": { text: "changed" },

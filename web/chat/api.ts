@@ -12,8 +12,11 @@ export class ApiError extends Error {
 
 export const SESSION_PATH = "/api/web/session";
 
-/** `renew` gets a new token, and says whether it did. `onLost` hears that the person may have lost their way in. */
+/** `renew` gets a new token, and says whether it did. `onLost` hears that the person may have lost their way in, or a role. */
 export const access: { renew?(): Promise<boolean>; onLost?(): void } = {};
+
+/** The route that gives a token may fail, and give nothing or the words of its error. */
+const RENEW_AFTER_MS = [0, 1000];
 
 let token: string | undefined;
 
@@ -31,14 +34,15 @@ export const channelPathOf = (workspaceId: string, channelId: string) =>
 
 let renewing: Promise<boolean> | undefined;
 
-/** A stream and a request are often refused together. They share one new token, as a second may revoke the first. */
-async function replace(refused: string | undefined): Promise<boolean | undefined> {
-  if (token && token !== refused) return true;
+export function renewToken(): Promise<boolean> | undefined {
   renewing ??= access.renew?.().finally(() => {
     renewing = undefined;
   });
   return renewing;
 }
+
+/** A stream and a request are often refused together. They share one new token, as a second may revoke the first. */
+const replace = async (refused: string | undefined) => (token && token !== refused) || renewToken();
 
 /** Fetches a path of the bot's as the signed-in person. It throws an `ApiError` unless the answer is a success. */
 export async function fetchOk(path: string, init: RequestInit = {}): Promise<Response> {
@@ -48,9 +52,16 @@ export async function fetchOk(path: string, init: RequestInit = {}): Promise<Res
         throw failureOf(error, init);
       },
     );
-  const sent = token;
+  await renewing;
+  let sent = token;
   let response = await attempt();
-  if (response.status === 401 && (await replace(sent))) response = await attempt();
+  for (const waitMs of access.renew ? RENEW_AFTER_MS : []) {
+    if (response.status !== 401) break;
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (!(await replace(sent))) continue;
+    sent = token;
+    response = await attempt();
+  }
   if (response.ok) return response;
   if (response.status === 401 && path !== SESSION_PATH) access.onLost?.();
   const sentence: unknown = (await response.json().catch(() => undefined))?.error;

@@ -1,6 +1,5 @@
-import { CloudOff, LockKeyhole } from "lucide-react";
+import { CloudOff } from "lucide-react";
 import { useEffect } from "react";
-import { useLocationProperty } from "wouter/use-browser-location";
 import { Button } from "../components/button.tsx";
 import { EmptyState } from "../components/empty-state.tsx";
 import { Loading } from "../components/loading.tsx";
@@ -11,20 +10,29 @@ import { useFetched } from "./fetched.tsx";
 import { isPanel } from "./frame.ts";
 import { Panel } from "./panel.tsx";
 import { Join } from "./people/join.tsx";
+import { Refused } from "./people/refused.tsx";
+import { SignedOut } from "./people/signed-out.tsx";
+import { useHash } from "./place.ts";
 import { Screen } from "./screen.tsx";
 import { Toast } from "./toast.tsx";
 import { WorkspacePage } from "./workspace.tsx";
 
-export function App() {
+export const App = () => (
+  <>
+    <Content />
+    <Toast />
+  </>
+);
+
+function Content() {
   const { data: session, error, mutate: reload } = useFetched<Session>(SESSION_PATH);
-  const invite = useLocationProperty(() => new URLSearchParams(location.hash.slice(1)).get("invite") ?? "");
+  const hash = useHash();
+  const [invite, refused] = [hash.get("invite"), hash.get("refused")];
   const isSignedOut = error?.status === 401;
 
   useEffect(() => {
     access.onLost = reload;
   }, [reload]);
-
-  const retry = <Button onClick={() => reload()}>Try again</Button>;
 
   if (!session && !error)
     return (
@@ -32,33 +40,17 @@ export function App() {
         <Loading />
       </Screen>
     );
-  if (invite) return <Join invite={invite} known={isSignedOut ? undefined : session} reload={reload} />;
-  if (isSignedOut) {
-    return (
-      <Screen>
-        <EmptyState
-          icon={LockKeyhole}
-          title={session ? "You are signed out" : "This chat is private"}
-          description={error.message}
-        >
-          {retry}
-        </EmptyState>
-      </Screen>
-    );
-  }
+  if (invite) return <Join key={invite} invite={invite} known={isSignedOut ? undefined : session} reload={reload} />;
+  if (refused) return <Refused why={refused} />;
+  if (isSignedOut) return <SignedOut wasIn={Boolean(session)} sentence={error.message} onRetry={() => reload()} />;
   if (!session) {
     return (
       <Screen>
         <EmptyState icon={CloudOff} title="The chat did not load" description={error?.message ?? ""}>
-          {retry}
+          <Button onClick={() => reload()}>Try again</Button>
         </EmptyState>
       </Screen>
     );
   }
-  return (
-    <SessionContext value={session}>
-      {isPanel ? <Panel /> : <WorkspacePage />}
-      <Toast />
-    </SessionContext>
-  );
+  return <SessionContext value={session}>{isPanel ? <Panel /> : <WorkspacePage />}</SessionContext>;
 }

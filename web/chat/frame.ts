@@ -1,6 +1,6 @@
 import { BASE } from "../components/base.ts";
 import type { FromFrame, ToFrame } from "../embed/messages.ts";
-import { access, setToken } from "./api.ts";
+import { access, renewToken, setToken } from "./api.ts";
 
 const TOKEN_WAIT_MS = 10_000;
 
@@ -9,8 +9,12 @@ const offers = new URLSearchParams(parent === window ? "" : location.search).get
 
 export const isPanel = location.pathname.replace(/\/$/, "") === `${BASE}/chat/panel`;
 export const canClose = offers !== null;
+export const hasToken = offers === "token";
 
 const tell = (message: FromFrame) => parent.postMessage(message, "*");
+
+/** From now on the frame has a close button of its own. */
+export const tellReady = () => tell({ threadline: "ready" });
 
 export const closePanel = () => tell({ threadline: "close" });
 
@@ -35,7 +39,8 @@ function askForToken(): Promise<boolean> {
     // The frame's policy lets only a listed origin be its parent.
     function receive({ source, data }: MessageEvent<ToFrame | undefined>) {
       if (source !== parent || data?.threadline !== "token") return;
-      const token = typeof data.token === "string" ? data.token : undefined;
+      // An error page is no token, and as a header it would keep every request from leaving.
+      const token = typeof data.token === "string" ? /^\s*([!-~]{1,8000})\s*$/.exec(data.token)?.[1] : undefined;
       setToken(token);
       resolve(token !== undefined);
     }
@@ -46,8 +51,8 @@ function askForToken(): Promise<boolean> {
 }
 
 /** Takes a token from the embedding page if it offers one: now, and whenever the server refuses the last. */
-export async function receiveToken(): Promise<void> {
-  if (offers !== "token") return;
+export function receiveToken(): void {
+  if (!hasToken) return;
   access.renew = askForToken;
-  await askForToken();
+  void renewToken();
 }

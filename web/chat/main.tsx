@@ -1,6 +1,8 @@
 import { mount } from "../components/mount.tsx";
 import { App } from "./app.tsx";
-import { canClose, closeOnEscape, receiveToken } from "./frame.ts";
+import { canClose, closeOnEscape, receiveToken, tellReady } from "./frame.ts";
 
 if (canClose) closeOnEscape();
-receiveToken().then(() => mount(<App />));
+receiveToken();
+mount(<App />);
+if (canClose) tellReady();

@@ -5,6 +5,8 @@ import {
   FlaskConical,
   Hand,
   LogOut,
+  MonitorSmartphone,
+  Pencil,
   Plus,
   Search,
   Settings,
@@ -24,10 +26,11 @@ import type { Channel, ListedChannel, Workspace } from "../protocol.ts";
 import { type ApiError, channelsPathOf, request } from "./api.ts";
 import { useSession } from "./context.ts";
 import { Fetched } from "./fetched.tsx";
+import type { PeopleDialogName } from "./people/dialogs.tsx";
 import { addressOf, CHANNEL_TYPES, kindOf, PRIVATE_CHAT } from "./place.ts";
 import { report } from "./toast.tsx";
 
-export type WorkspaceDialog = "find" | "new" | "invite" | "members" | "settings" | "sign-out";
+export type WorkspaceDialog = "find" | "new" | "settings" | PeopleDialogName;
 
 const FIND_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 
@@ -95,6 +98,15 @@ export function Sidebar({ workspace, list, channelId, onDialog }: SidebarProps) 
             <MenuItem icon={Users} onSelect={() => onDialog("members")}>
               Members
             </MenuItem>
+            {workspace.role === "admin" && (
+              <MenuItem icon={Pencil} onSelect={() => onDialog("rename-workspace")}>
+                Rename workspace
+              </MenuItem>
+            )}
+            <MenuSeparator />
+            <MenuItem icon={MonitorSmartphone} onSelect={() => onDialog("devices")}>
+              Your devices
+            </MenuItem>
             <MenuItem icon={LogOut} onSelect={() => onDialog("sign-out")}>
               Sign out
             </MenuItem>
@@ -124,7 +136,7 @@ export function Sidebar({ workspace, list, channelId, onDialog }: SidebarProps) 
         </a>
       )}
       <div className="sidebar-person">
-        <Avatar name={user.name} />
+        <Avatar name={user.name} id={user.id} />
         <span className="truncate">{user.name}</span>
         <IconButton label="Settings" icon={Settings} onClick={() => onDialog("settings")} />
       </div>

@@ -12,9 +12,6 @@ import { ChannelPage } from "./channel/page.tsx";
 import { useSession } from "./context.ts";
 import { Fetched, useFetched } from "./fetched.tsx";
 import { NewChannelDialog } from "./new-channel.tsx";
-import { InviteDialog } from "./people/invite.tsx";
-import { MembersDialog } from "./people/members.tsx";
-import { SignOutDialog } from "./people/sign-out.tsx";
 import { addressOf, useQuery } from "./place.ts";
 import { Screen } from "./screen.tsx";
 import { SettingsDialog } from "./settings.tsx";
@@ -22,6 +19,7 @@ import { Sidebar, type WorkspaceDialog } from "./sidebar.tsx";
 import { useNarrow } from "./use-narrow.ts";
 
 const loadSearch = () => import("./search.tsx");
+const loadPeople = () => import("./people/dialogs.tsx");
 
 export function WorkspacePage() {
   const { workspaces } = useSession();
@@ -45,6 +43,7 @@ export function WorkspacePage() {
 function Layout({ workspace }: { workspace: Workspace }) {
   const list = useFetched<ListedChannel[]>(channelsPathOf(workspace.id));
   const channelId = useQuery().get("channel");
+  const people = useModule(loadPeople, useSession().signIn === "invite");
   const isNarrow = useNarrow();
   const [dialog, setDialog] = useState<WorkspaceDialog | "drawer">();
   const search = useModule(loadSearch);
@@ -115,10 +114,8 @@ function Layout({ workspace }: { workspace: Workspace }) {
       )}
       {dialog === "find" && search && <search.SearchDialog {...shared} channels={channels ?? []} />}
       {dialog === "new" && <NewChannelDialog {...shared} onCreated={() => list.mutate()} />}
-      {dialog === "invite" && <InviteDialog {...shared} />}
-      {dialog === "members" && <MembersDialog {...shared} />}
+      {dialog && people && <people.PeopleDialog name={dialog} {...shared} />}
       {dialog === "settings" && <SettingsDialog onClose={close} />}
-      {dialog === "sign-out" && <SignOutDialog onClose={close} />}
     </div>
   );
 }

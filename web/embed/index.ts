@@ -1,4 +1,5 @@
 // A classic script for other sites: it defines `Threadline.createPanel`, and calls it if its tag names an issue or an app.
+import { createCover } from "./cover.ts";
 import type { FromFrame, ToFrame } from "./messages.ts";
 
 /** Selects the channel, which is made if need be. `name` is used only then. */
@@ -29,12 +30,15 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
   let frame: HTMLIFrameElement | undefined;
   let opener: HTMLElement | null = null;
   let isOpen = false;
+  let isReady = false;
 
   const launcher = Object.assign(document.createElement("button"), { type: "button", textContent: "Chat" });
   launcher.style.cssText = LAUNCHER;
   // Safari does not focus a button that is clicked.
   launcher.onclick = () => toggle(true, launcher);
   if (hasLauncher) document.body.append(launcher);
+
+  const cover = createCover(reload, () => toggle(false));
 
   function addressOf({ issue, app, name, workspace }: Subject): string {
     if (!issue === !app) throw new TypeError("Threadline's panel needs either an issue or an app.");
@@ -44,26 +48,47 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
 
   function toggle(open = !isOpen, from = document.activeElement) {
     if (open && !isOpen) opener = from === document.body ? null : (from as HTMLElement | null);
-    const hadFocus = frame === document.activeElement;
-    const isLoaded = frame !== undefined;
+    const hadFocus = frame === document.activeElement || cover.hasFocus();
     isOpen = open;
     // Made on first use, so that a panel nobody opens costs nothing.
     if (open && !frame) {
       frame = Object.assign(document.createElement("iframe"), { src: address, title: "Chat" });
       frame.allow = "microphone; clipboard-write";
+      // A frame that failed also loads, and says nothing.
+      frame.onload = cover.fail;
+      isReady = false;
       document.body.append(frame);
+      cover.start();
     }
     if (frame) frame.style.cssText = `${FRAME}display:${open ? "block" : "none"}`;
+    cover.place(open && !isReady && FRAME);
     launcher.style.display = open ? "none" : "";
     if (!open && hadFocus) (opener?.isConnected ? opener : launcher).focus();
     if (!open || opener !== launcher) return;
+    if (isReady) enter();
+    else cover.focus();
+  }
+
+  function enter() {
     frame?.focus();
-    if (isLoaded) frame?.contentWindow?.postMessage({ threadline: "focus" } satisfies ToFrame, origin);
+    frame?.contentWindow?.postMessage({ threadline: "focus" } satisfies ToFrame, origin);
+  }
+
+  /** A new frame, as a new `src` would add a step to the page's history. */
+  function reload() {
+    frame?.remove();
+    frame = undefined;
+    toggle(isOpen);
   }
 
   async function hear({ source, origin: sender, data }: MessageEvent<FromFrame | undefined>) {
     const target = frame?.contentWindow;
     if (!target || source !== target || sender !== origin) return;
+    if (data?.threadline === "ready") {
+      isReady = true;
+      if (cover.hasFocus()) enter();
+      cover.place(false);
+    }
     if (data?.threadline === "close") toggle(false);
     if (data?.threadline !== "token-wanted") return;
     const message: ToFrame = { threadline: "token", token: undefined };
@@ -86,14 +111,12 @@ function createPanel({ token, launcher: hasLauncher = true, open: startsOpen = f
       const next = addressOf({ workspace: first.workspace, ...subject });
       if (next === address) return;
       address = next;
-      // A new frame, as a new `src` would add a step to the page's history.
-      frame?.remove();
-      frame = undefined;
-      toggle(isOpen);
+      reload();
     },
     destroy() {
       listening.abort();
       frame?.remove();
+      cover.place(false);
       launcher.remove();
     },
   };

@@ -14,7 +14,7 @@ import type { Session } from "../protocol.ts";
 import type { Web } from "./context.ts";
 import { refusal } from "./http.ts";
 import { webUser } from "./options.ts";
-import { isToken } from "./tokens.ts";
+import { isMemberId, isToken } from "./tokens.ts";
 
 export const COOKIE = "threadline_session";
 
@@ -48,8 +48,8 @@ export async function sessionHashOf(c: Context): Promise<string | undefined> {
   return isToken(token) ? digest(token) : undefined;
 }
 
-const signedOut = ({ settings }: Web) =>
-  refusal(401, settings.authenticate ? "You are not signed in." : "You are not signed in. Ask for an invite link.");
+const signedOut = ({ settings: { authenticate, provider } }: Web) =>
+  refusal(401, authenticate || provider ? "You are not signed in." : "You are not signed in. Ask for an invite link.");
 
 async function vouchedFor({ settings }: Web, { url, method, headers }: Request): Promise<Identity | undefined> {
   // Without the body, which the route has yet to read.
@@ -67,6 +67,21 @@ async function vouchedFor({ settings }: Web, { url, method, headers }: Request):
   const role = isAdmin ? "admin" : "member";
   const workspaces = [{ id, name: workspaceName ?? id, role, userName: clip(wellFormed(name), 80) } as const];
   return { signIn: "app", roles, credentials: { userId, workspaces } };
+}
+
+/** The roles of someone who is not calling. Nothing tells those of an app's user but its `rolesOf`. */
+export async function rolesToday(web: Web, userId: string, workspaceId: string, earlier: string[] = []) {
+  const { authenticate, rolesOf } = web.settings;
+  const role = await web.people.roleOf(workspaceId, userId);
+  if (role) return [role];
+  if (isMemberId(userId)) return [];
+  if (!authenticate || !rolesOf) return earlier;
+  const asking = (async () => rolesOf(userId, workspaceId))();
+  return parseConfig(
+    webUser.shape.roles.unwrap(),
+    await within(AUTHENTICATE_WITHIN_MS, "rolesOf", asking),
+    "rolesOf()",
+  );
 }
 
 export function createCallers(web: Web) {
@@ -106,7 +121,7 @@ export function createCallers(web: Web) {
 
   return {
     callerOf,
-    /** Someone has lost a way in. */
+    /** Someone has lost a way in, or has another role. */
     distrust: () => trusted.clear(),
     /** Nothing, if the app no longer says that the request is this person's, in this workspace. */
     async rolesInApp(c: Context, userId: string, workspaceId: string): Promise<string[] | undefined> {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Env } from "../../lib/contract/host.ts";
 import { parseConfig } from "../../lib/support/parse.ts";
 import { id } from "../protocol.ts";
+import { providerSettings } from "./provider/settings.ts";
 
 /** Who the app says is calling. */
 export interface WebUser {
@@ -19,6 +20,8 @@ export interface WebUser {
 export interface WebOptions {
   /** Signs people in through your own app. Return nothing for a caller whom it does not know. */
   authenticate?(request: Request): WebUser | null | undefined | Promise<WebUser | null | undefined>;
+  /** The roles that one of your app's users has now, for their schedules and jobs. Default: those that they had then. */
+  rolesOf?(userId: string, workspaceId: string): string[] | Promise<string[]>;
   /** The origins that may frame the side panel. Default: `WEB_EMBED_ORIGINS`, or none. */
   embedOrigins?: string[];
   /** The page's list is virtualised above this many messages. Default: 100. */
@@ -37,8 +40,11 @@ const origins = z.array(
     .transform((origin) => origin.replace(/\/$/, "")),
 );
 
+const hook = <Hook>() => z.custom<Hook>((it) => typeof it === "function", "must be a function").optional();
+
 const webOptions = z.strictObject({
-  authenticate: z.custom<WebOptions["authenticate"]>((it) => typeof it === "function", "must be a function").optional(),
+  authenticate: hook<WebOptions["authenticate"]>(),
+  rolesOf: hook<WebOptions["rolesOf"]>(),
   embedOrigins: origins.optional(),
   virtualiseAbove: z.int().min(0).default(100),
   keepInMemory: z.int().min(100).max(100_000).default(1000),
@@ -60,5 +66,6 @@ export type WebSettings = ReturnType<typeof webSettings>;
 
 export function webSettings(options: ReturnType<typeof checkWebOptions>, env: Env) {
   const listed = env.WEB_EMBED_ORIGINS?.split(/[\s,;]+/).filter(Boolean) ?? [];
-  return { ...options, embedOrigins: options.embedOrigins ?? parseConfig(origins, listed, "WEB_EMBED_ORIGINS") };
+  const embedOrigins = options.embedOrigins ?? parseConfig(origins, listed, "WEB_EMBED_ORIGINS");
+  return { ...options, embedOrigins, provider: providerSettings(env) };
 }

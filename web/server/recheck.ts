@@ -5,13 +5,18 @@ import { enter, type InChannel, isAllowed, notFound } from "./route.ts";
 const RECHECK_AFTER_MS = 1000;
 const SLICE_BYTES = 2 ** 16;
 
-const enterAgain = (call: InChannel) => enter(call, { workspaceId: call.workspace.id, channelId: call.channel.id });
+const enterAgain = (call: InChannel) =>
+  enter(call, { workspaceId: call.workspace.id, channelId: call.channel.id }) as Promise<InChannel>;
 
-/** For a caller who has lost the channel since their last check. A fresh one says how. */
-export async function refuseAfresh(call: InChannel): Promise<never> {
+/**
+ * For a call that the store has turned away since its last check. It gives the call as it is now if only the caller's
+ * role has changed, and otherwise throws how they lost the channel.
+ */
+export async function checkAfresh(call: InChannel): Promise<InChannel> {
   call.callers.distrust();
-  await enterAgain(call);
-  throw notFound("channel");
+  const now = await enterAgain(call);
+  if (now.workspace.role === call.workspace.role || now.caller.userId !== call.caller.userId) throw notFound("channel");
+  return now;
 }
 
 function eachSecond(check: () => Promise<unknown>): () => Promise<void> {
@@ -30,7 +35,7 @@ export function appCheckOf(call: InChannel) {
   return eachSecond(async () => {
     const roles = await callers.rolesInApp(c, caller.userId, workspace.id);
     const now = { ...call, caller: { ...caller, author: { ...caller.author, roles } } };
-    if (!roles || !(await isAllowed(now, channel.id, channel.isPrivate))) await refuseAfresh(call);
+    if (!roles || !(await isAllowed(now, channel.id, channel.isPrivate))) await checkAfresh(call);
   });
 }
 

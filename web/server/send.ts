@@ -6,7 +6,7 @@ import type { Decision, FileRef, Press } from "../protocol.ts";
 import { tellChanged } from "./channel.ts";
 import type { WebPlace } from "./context.ts";
 import { refusal } from "./http.ts";
-import { refuseAfresh } from "./recheck.ts";
+import { checkAfresh } from "./recheck.ts";
 import { type InChannel, notFound } from "./route.ts";
 
 const REF_NAMES: Record<string, string> = { issue: "issueId", "mini-apps": "appId" };
@@ -32,10 +32,11 @@ function blank(call: InChannel, clientId: string) {
   } satisfies TextMessage<WebPlace>;
 }
 
-/** Stores a message through the inbox, as a webhook's would be. Returns its id. */
+/** Stores a message through the inbox, as a webhook's would be. Returns its id. `again` follows a change of role. */
 async function submit(
   call: InChannel,
   message: Message<WebPlace> & Pick<IncomingMessage, "echo" | "asksAgain" | "discards">,
+  again: (call: InChannel) => Promise<string> = () => Promise.reject(notFound("channel")),
 ): Promise<string> {
   const { site } = call;
   const { body, isIgnored } = await site.accept({
@@ -44,7 +45,7 @@ async function submit(
   });
   if (body) throw body;
   // A change that starts no turn counts as ignored too.
-  if (isIgnored && !message.isEdit && !message.isDeleted) return refuseAfresh(call);
+  if (isIgnored && !message.isEdit && !message.isDeleted) return again(await checkAfresh(call));
   site.host.waitUntil(tellChanged(call));
   return message.id;
 }
@@ -80,7 +81,7 @@ function written(call: InChannel, clientId: string, text: string, files: FileRef
     ...given.ids,
     ...(refName && { [refName]: channel.ref ?? undefined }),
   };
-  const author = { id: caller.userId, name: caller.author.name };
+  const author = { id: caller.userId, name: caller.author.name, isAdmin: workspace.role === "admin" || undefined };
   const body = { kind: "message", clientId, author, text, files };
   const message = blank(call, clientId);
   const echo = { ...viewer, id: message.id, body };
@@ -94,8 +95,18 @@ function written(call: InChannel, clientId: string, text: string, files: FileRef
   };
 }
 
-export const sendMessage = (call: InChannel, clientId: string, text: string, files: FileRef[], more: More) =>
-  submit(call, written(call, clientId, text, files, more));
+/** It may rest on an earlier check of its sender, so the store makes sure that they still have that role. */
+export function sendMessage(
+  call: InChannel,
+  clientId: string,
+  text: string,
+  files: FileRef[],
+  more: More,
+): Promise<string> {
+  const { echo, ...message } = written(call, clientId, text, files, more);
+  const again = (now: InChannel) => sendMessage(now, clientId, text, files, more);
+  return submit(call, { ...message, echo: { ...echo, role: call.workspace.role } }, again);
+}
 
 async function ownMessage({ web, channel, caller }: InChannel, id: string) {
   const entry = await web.channels.publicEntry(channel.key, id);

@@ -3,7 +3,7 @@ import { onAbort } from "../../lib/support/time.ts";
 import type { ChannelEvent, Entry, StoredEntry } from "../protocol.ts";
 import { Ear } from "./ear.ts";
 import type { News, Stored } from "./news.ts";
-import { appCheckOf, refuseAfresh } from "./recheck.ts";
+import { appCheckOf, checkAfresh } from "./recheck.ts";
 import type { InChannel } from "./route.ts";
 import { patched } from "./store/patch.ts";
 import { PROOF_MS } from "./withdraw.ts";
@@ -45,6 +45,7 @@ export async function* watch(
   const causes = "causes" in interest ? interest.causes : undefined;
   let revision = "revision" in interest ? interest.revision : 0;
   const known = new Set<string>();
+  let checked = call;
   let isBusy = false;
   let isBehind = true;
   let heardAt = 0;
@@ -98,8 +99,15 @@ export async function* watch(
       } else if (news || isBehind || ear.hasMissed || leftMs <= 0) {
         isBehind = ear.hasMissed = false;
         provenAt = Date.now();
-        const view = await web.channels.read(viewer, { ...(causes ? { causes } : { revision }), limit: MAX_MISSED });
-        if (!view) return await refuseAfresh(call);
+        const view = await web.channels.read(
+          { ...viewer, role: checked.workspace.role },
+          { ...(causes ? { causes } : { revision }), limit: MAX_MISSED },
+        );
+        if (!view) {
+          [checked, isBehind] = [await checkAfresh(checked), true];
+          if (!causes) yield { type: "role", role: checked.workspace.role };
+          continue;
+        }
         const { entries, hasMore, draft: _, isRefused, ...state } = view;
         if (!causes && (hasMore || state.revision < revision)) return yield { type: "reset" };
         for (const entry of entries.filter((each) => each.revision > revision || (causes && !known.has(each.id)))) {

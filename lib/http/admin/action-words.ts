@@ -18,6 +18,7 @@ const WORDS: Record<string, string> = {
   "POST /schedules": "Add a schedule",
   "DELETE /schedules/*": "Cancel schedule *",
   "GET /people/*/export": "Export a person's data (digest *)",
+  "POST /people/*/sign-in": "Make a link that signs in to web chat as a member (digest *)",
   "DELETE /people/*": "Erase a person's data (digest *)",
   "DELETE /workspaces/*/data": "Erase the data of the workspace *",
   "DELETE /workspaces/*": "Uninstall the bot from the workspace *",

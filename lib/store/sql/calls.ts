@@ -72,7 +72,9 @@ export interface Calls {
   search_channels: [{ workspaceKey: string; userId: string } & Web.Search, Web.FoundEntry[]];
   read_channel: [Web.Viewer & Web.Selection, Web.ChannelView<Web.EntryStamp> | null];
   web_access: [{ scope: string } & Web.Credentials & Web.Wanted, Web.Access | null];
-  join_workspace: [{ scope: string } & Web.Joining, string | false];
+  join_workspace: [{ scope: string } & Web.Joining, Web.Joined];
+  sign_in: [{ scope: string } & Web.Vouched, Web.SignedIn];
+  set_role: [Web.RoleChange, "changed" | "no_member" | "last_admin"];
 }
 
 export type Input<Name extends keyof Calls> = Fields<Calls[Name][0]>;

@@ -20,6 +20,7 @@ import { TALLY_FUNCTIONS } from "./tally.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
 import { WEB_CHANGE_FUNCTIONS } from "./web-changes.ts";
 import { WEB_LIST_FUNCTIONS } from "./web-lists.ts";
+import { WEB_PEOPLE_FUNCTIONS } from "./web-people.ts";
 
 /** Each state change is one call to one of these, which is one round trip and one transaction on every driver. */
 export const FUNCTIONS = [
@@ -51,4 +52,5 @@ export const FUNCTIONS = [
   ...WEB_LIST_FUNCTIONS,
   ...WEB_FUNCTIONS,
   ...WEB_CHANGE_FUNCTIONS,
+  ...WEB_PEOPLE_FUNCTIONS,
 ].map((each) => (typeof each === "string" ? each : each(fields("input") as never)));

@@ -135,6 +135,8 @@ begin
     where s.hash = ${input.hash} and s.scope = ${input.scope} and coalesce(s.expires_at > now(), true)
     group by s.user_id;
     if not found then return null; end if;
+    update threadline.web_sessions set seen_at = now()
+    where hash = ${input.hash} and coalesce(seen_at < now() - interval '1 hour', true);
   end if;
   select value into space from jsonb_array_elements(spaces)
   where ${value.id} = coalesce(${input.workspaceId}, ${value.id}) limit 1;
@@ -166,7 +168,7 @@ begin
   })};
 end $$`;
 
-/** Whether the channel is still there, and the session, if the viewer has one, still gives them its workspace. */
+/** Whether the channel is still there, and the session, if the viewer has one, still gives them its workspace and role. */
 const reachesChannel = `
 create function reaches_channel(viewer jsonb) returns boolean
 language plpgsql stable as $$
@@ -174,7 +176,8 @@ begin
   return exists (
     select from threadline.web_channels c where c.key = ${viewer.channelKey} and (not ${has(viewer.hash)} or exists (
       select from threadline.web_sessions s join threadline.web_members m using (user_id)
-      where s.hash = ${viewer.hash} and coalesce(s.expires_at > now(), true) and m.workspace_key = c.workspace_key)));
+      where s.hash = ${viewer.hash} and coalesce(s.expires_at > now(), true) and m.workspace_key = c.workspace_key
+        and m.role = coalesce(${viewer.role}, m.role))));
 end $$`;
 
 /**
@@ -244,39 +247,4 @@ begin
   })};
 end $$`;
 
-/** Spends one use of an invite. Someone who is signed in stays the same person, and a member spends nothing. */
-const joinWorkspace = (input: Input<"join_workspace">) => `
-create function join_workspace(input jsonb) returns jsonb
-language plpgsql as $$
-declare
-  invite threadline.web_invites;
-  who text;
-begin
-  select i.* into invite from threadline.web_invites i join threadline.web_workspaces w on w.key = i.workspace_key
-  where i.hash = ${input.invite} and w.scope = ${input.scope} and i.expires_at > now() for update of i;
-  if not found then return 'false'; end if;
-  select user_id into who from threadline.web_sessions
-  where hash = ${input.oldHash} and scope = ${input.scope} and expires_at > now();
-  if not exists (select from threadline.web_members where user_id = who and workspace_key = invite.workspace_key) then
-    if invite.uses_left < 1 then return 'false'; end if;
-    who := coalesce(who, ${input.userId});
-    update threadline.web_invites set uses_left = uses_left - 1 where hash = invite.hash;
-    insert into threadline.web_members (workspace_key, user_id, name, role)
-    values (invite.workspace_key, who, ${input.name}, invite.role);
-  end if;
-  insert into threadline.web_sessions as old (hash, scope, user_id, expires_at)
-  values (${input.hash}, ${input.scope}, who, now() + ${input.days}::int * interval '1 day')
-  on conflict (hash) do update set expires_at = excluded.expires_at where old.user_id = excluded.user_id;
-  return (select to_jsonb(id) from threadline.web_workspaces where key = invite.workspace_key);
-end $$`;
-
-export const WEB_FUNCTIONS = [
-  entryJson,
-  putEntry,
-  patched,
-  patchEntry,
-  webAccess,
-  reachesChannel,
-  readChannel,
-  joinWorkspace,
-];
+export const WEB_FUNCTIONS = [entryJson, putEntry, patched, patchEntry, webAccess, reachesChannel, readChannel];

@@ -32,13 +32,24 @@ export const webMembers = threadline.table(
 );
 
 /** Sign-ins and API keys. Like invites, they are stored only as hashes. */
-export const webSessions = threadline.table("web_sessions", {
-  hash: text("hash").primaryKey(),
-  scope: text("scope").notNull(),
-  userId: text("user_id").notNull(),
-  /** Null for an API key. */
-  expiresAt: moment("expires_at"),
-});
+export const webSessions = threadline.table(
+  "web_sessions",
+  {
+    hash: text("hash").primaryKey(),
+    scope: text("scope").notNull(),
+    userId: text("user_id").notNull(),
+    /** Null for an API key. */
+    expiresAt: moment("expires_at"),
+    /** Such as "Firefox on Linux". */
+    device: text("device"),
+    way: text("way", { enum: ["invite", "device", "operator", "provider"] }),
+    /** Names the request that made it, so that one whose response was lost can be repeated. */
+    attempt: text("attempt"),
+    /** To the hour. */
+    seenAt: moment("seen_at"),
+  },
+  (table) => [index("web_sessions_of").on(table.userId), index("web_sessions_by_attempt").on(table.attempt)],
+);
 
 export const webInvites = threadline.table("web_invites", {
   hash: text("hash").primaryKey(),
@@ -48,7 +59,31 @@ export const webInvites = threadline.table("web_invites", {
   /** Who made it. Null for the operator. */
   userId: text("user_id"),
   expiresAt: moment("expires_at").notNull(),
+  /**
+   * Any other way than `invite` signs a browser in as `userId`, once. Its uses go from 0 to -1, so that a release which
+   * does not know this column admits nobody by it.
+   */
+  way: text("way", { enum: ["invite", "device", "operator"] })
+    .notNull()
+    .default("invite"),
 });
+
+/** People's accounts at the OpenID Connect provider. One stays when its member is removed, which keeps them out. */
+export const webAccounts = threadline.table(
+  "web_accounts",
+  {
+    workspaceKey: text("workspace_key").notNull(),
+    /** A digest of the issuer and its id for the person. */
+    subject: text("subject").notNull(),
+    userId: text("user_id").notNull(),
+    email: text("email"),
+    /** As the provider last had it. Only a change there overrides a role that an admin has given. */
+    role: role(),
+    /** No session that they begin, by any link, lasts longer. */
+    vouchedUntil: moment("vouched_until").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.subject, table.workspaceKey] }), index("web_accounts_of").on(table.userId)],
+);
 
 export const webChannels = threadline.table(
   "web_channels",

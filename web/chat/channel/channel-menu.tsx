@@ -11,7 +11,7 @@ import { channelsPathOf, request } from "../api.ts";
 import { useStore } from "../context.ts";
 import { download } from "../download.ts";
 import { Form } from "../form.tsx";
-import { isPanel } from "../frame.ts";
+import { hasToken, isPanel } from "../frame.ts";
 import { addressOf } from "../place.ts";
 import { SettingsDialog } from "../settings.tsx";
 import { report } from "../toast.tsx";
@@ -63,9 +63,12 @@ export function ChannelMenu({ workspace, channel }: { workspace: Workspace; chan
             <MenuItem icon={Settings} onSelect={() => setDialog("settings")}>
               Settings
             </MenuItem>
-            <MenuItem icon={ExternalLink} onSelect={() => open(addressOf(workspace.id, id), "_blank", "noopener")}>
-              Open the full page
-            </MenuItem>
+            {/* A tab of its own would have nobody to ask for a token. */}
+            {!hasToken && (
+              <MenuItem icon={ExternalLink} onSelect={() => open(addressOf(workspace.id, id), "_blank", "noopener")}>
+                Open the full page
+              </MenuItem>
+            )}
           </>
         )}
         {!isPanel && mayDelete && (

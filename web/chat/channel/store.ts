@@ -121,6 +121,7 @@ export function createChannelStore(
     onEvent(event: ChannelEvent) {
       if (event.type === "reset") void open();
       if (event.type === "list") onList?.();
+      if (event.type === "role") access.onLost?.();
       if (event.type === "live") set({ live: { ...state.live, [event.id]: event } });
       if (event.type === "entry" || event.type === "removed") applyChange(event);
       if (event.type === "state") {

@@ -59,6 +59,8 @@ function Content({ entry, ...rest }: RowProps) {
   return (
     <Message
       author={entry.author.name}
+      authorId={entry.author.id}
+      isAdmin={entry.author.isAdmin}
       isBot={false}
       sentAt={sentAt}
       note={status && <span className="sending">{status}</span>}

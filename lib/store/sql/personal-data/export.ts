@@ -143,8 +143,13 @@ const SOURCES = [
     ),
     add(
       "'session'",
-      "null, null, null, null, jsonb_build_object('expiresAt', expires_at)",
+      "seen_at, null, null, device, jsonb_build_object('way', way, 'expiresAt', expires_at)",
       `from threadline.web_sessions where ${theirs("scope || '/'")}`,
+    ),
+    add(
+      "'account'",
+      "null, workspace_key, null, email, jsonb_build_object('role', role)",
+      `from threadline.web_accounts where ${theirs("workspace_key")}`,
     ),
     add(
       "'invite'",

@@ -49,6 +49,7 @@ export const PHASES = {
     perform end_schedule(id, null) from threadline.schedules where bot = job.bot and owner = job.subject;
     delete from threadline.web_sessions where scope || '/' = in_scope and user_id = person;
     delete from threadline.web_invites where user_id = person and ${inScope("workspace_key")};
+    delete from threadline.web_accounts where user_id = person and ${inScope("workspace_key")};
     for r in delete from threadline.web_members where user_id = person and ${inScope("workspace_key")} returning * loop
       perform mark(job.id, 'name', r.name), mark(job.id, 'workspace', split_part(r.workspace_key, '/', 3));
     end loop;
@@ -142,7 +143,10 @@ export const PHASES = {
     delete from threadline.early_events where starts_with(key, workspace || '/');
     delete from threadline.prompt_texts where starts_with(id, workspace || '/');
     delete from threadline.web_invites where workspace_key = workspace;
-    for r in delete from threadline.web_members where workspace_key = workspace returning user_id loop
+    for r in with members as (delete from threadline.web_members where workspace_key = workspace returning user_id),
+      accounts as (delete from threadline.web_accounts where workspace_key = workspace returning user_id)
+      select user_id from members union select user_id from accounts
+    loop
       delete from threadline.web_sessions where scope || '/' = in_scope and user_id = r.user_id
         and not exists (select from threadline.web_members where user_id = r.user_id);
     end loop;
