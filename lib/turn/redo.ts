@@ -4,7 +4,7 @@ import type { Claim } from "../store/records.ts";
 export function asOriginal(claim: Claim): Claim {
   const { redo, ...question } = claim.messages[0];
   // An edit is no answer to what the agent has asked since.
-  if (question.asksAgain) return { ...claim, openRequests: [] };
+  if (question.asksAgain && !redo) return { ...claim, openRequests: [] };
   if (redo?.action !== "rerun") return claim;
   const [, ...others] = claim.messages;
   const isCopy = (id: string | null | undefined) => id && (redo.ids.includes(id) || id.startsWith(redoId(redo.of, "")));

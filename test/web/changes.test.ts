@@ -35,8 +35,10 @@ test("edits and deletions replace what answered a message, whatever state that i
   // An edit keeps its place, counts once, and is nobody else's to make.
   const { id } = await admin.say(`the key is ${SECRET}`);
   await world.idle();
+  world.model.script = { text: `It was ${SECRET}, I think` };
   await member.say("later");
   await world.idle();
+  world.model.script = echo;
   await expect(member.call("PATCH", pathOf(id), { text: "mine" })).rejects.toThrow("403");
   await expect(member.call("DELETE", pathOf(id))).rejects.toThrow("403");
   await expect(edit(id, " ")).rejects.toThrow("400");
@@ -44,7 +46,7 @@ test("edits and deletions replace what answered a message, whatever state that i
   expect(await shown()).toEqual([
     "the key is safe",
     "later",
-    expect.stringContaining("later"),
+    "It was [deleted], I think",
     expect.stringContaining("the key is safe"),
   ]);
   expect(world.model.calls).toHaveLength(3);
@@ -90,6 +92,12 @@ test("edits and deletions replace what answered a message, whatever state that i
   await edit(typo.id, "first");
   expect((await shown()).slice(-2)).toEqual(["first", expect.stringContaining("first")]);
   expect(world.lastPrompt()).not.toMatch(/stale|frist/);
+
+  const { conversationId } = await admin.call("POST", "/api/chat", { message: "privtae", clientId: "own" });
+  const own = `${admin.workspace}/channels/${conversationId}`;
+  await admin.call("PATCH", `${own}/messages/${admin.id}~own`, { text: "private" });
+  await world.idle();
+  expect((await admin.entries(own)).map(({ text }) => text)).toEqual(["private", "Heard private"]);
   const { rows } = await world.stores.db.execute(sql`select distinct status from threadline.turns`);
   expect(rows.map(({ status }) => status)).not.toContain("undeliverable");
 });

@@ -209,6 +209,7 @@ declare
   result jsonb := ${IGNORED};
   own_key text;
 begin
+  if has_entries then perform strike_replies(input); end if;
   -- What was read from the platform does not say which edit it has.
   if ${isTrue(input.message.isDeleted)} or not exists (
     select from threadline.early_events e where key = ${input.key} and ${json(early.sentAt)} > ${json(input.message.sentAt)}

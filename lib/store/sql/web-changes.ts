@@ -2,7 +2,8 @@ import type { Arrival } from "../records.ts";
 import { type EntryBody, type EntryWrite, FOR_GOOD } from "../web-records.ts";
 import { type Amendment, editKey } from "./amend.ts";
 import { messageRow } from "./calls.ts";
-import { RUN } from "./forget/copies.ts";
+import { RUN, TURNS_REACHED } from "./forget/copies.ts";
+import { MIN_WORD_CHARS } from "./forget/words.ts";
 import { fields, has, isTrue, json, object, pathTo } from "./json.ts";
 import { discardUploads } from "./personal-data/remove.ts";
 
@@ -11,7 +12,32 @@ import { discardUploads } from "./personal-data/remove.ts";
 const input = fields<Arrival & { bot: string }>("input");
 const { message } = input;
 const { details } = messageRow();
-const body = fields<EntryBody>("e.body");
+const body = fields<EntryBody & { status: string }>("e.body");
+
+/** Before `amend`, with the channel's row locked: later replies lose the rare words that go, as their stored answers do. */
+const strikeReplies = `
+create function strike_replies(input jsonb) returns void
+language plpgsql set search_path from current set plan_cache_mode = auto as $$
+declare
+  channel text := ${input.conversationId};
+  since bigint := (select position from threadline.web_entries where channel_key = channel and id = ${message.id});
+  words text[] := (select lost_rare_words(text, ${message.text}, ${MIN_WORD_CHARS.edit}) from threadline.messages where key = ${input.key});
+  later threadline.web_entries[];
+  struck record;
+  next bigint;
+begin
+  if coalesce(words, '{}') = '{}' then return; end if;
+  later := array(select e from threadline.web_entries e where channel_key = channel and position > since and body is not null
+    order by position limit ${2 * TURNS_REACHED});
+  words := array(select unnest(words) except select unnest(held(${body.text}, words)) from unnest(later) e where ${body.kind} = 'message');
+  for struck in
+    select e.id, strike(e.body, words) as body from unnest(later) e
+    where ${body.status} in ('completed', 'error') and held(e.body::text, words) <> '{}'
+  loop
+    update threadline.web_channels set revision = revision + 1 where key = channel returning revision into next;
+    update threadline.web_entries set body = struck.body, revision = next where channel_key = channel and id = struck.id;
+  end loop;
+end $$`;
 
 /** With the lane's row locked: ends the runs that a message began, and removes and forgets all that answered it. */
 const removeAnswers = `
@@ -96,4 +122,4 @@ begin
   return jsonb_set(input, ${pathTo(message.tookEffect)}, case when runs is null then '["*"]' else took_effect end);
 end $$`;
 
-export const WEB_CHANGE_FUNCTIONS = [removeAnswers, replaceAnswers];
+export const WEB_CHANGE_FUNCTIONS = [strikeReplies, removeAnswers, replaceAnswers];

@@ -28,7 +28,7 @@ const [checkpoint, state] = [checkpointIn("t.checkpoint"), fields<CorrectedRun>(
 const corrected = fields<{ run: CorrectedRun }>("t.checkpoint");
 
 /** A message is in prompts for at most 60 more, and its files can be opened for 400 turns. After that only a summary has it. */
-const TURNS_REACHED = 500;
+export const TURNS_REACHED = 500;
 /** A long file among large results must not make the whole deletion time out. */
 const WORDS_IN_A_HURRY = 20;
 
