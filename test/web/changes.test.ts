@@ -33,7 +33,7 @@ test("edits and deletions replace what answered a message, whatever state that i
   }
 
   // An edit keeps its place, counts once, and is nobody else's to make.
-  const { id } = await admin.say(`the key is ${SECRET}`);
+  const { id } = await admin.say(`my cipher reads ${SECRET}`);
   await world.idle();
   world.model.script = { text: `It was ${SECRET}, I think` };
   await member.say("later");
@@ -42,19 +42,19 @@ test("edits and deletions replace what answered a message, whatever state that i
   await expect(member.call("PATCH", pathOf(id), { text: "mine" })).rejects.toThrow("403");
   await expect(member.call("DELETE", pathOf(id))).rejects.toThrow("403");
   await expect(edit(id, " ")).rejects.toThrow("400");
-  await Promise.all([edit(id, "the key is safe"), edit(id, "the key is safe")]);
+  await Promise.all([edit(id, "my cipher reads safe"), edit(id, "my cipher reads safe")]);
   expect(await shown()).toEqual([
-    "the key is safe",
+    "my cipher reads safe",
     "later",
     "It was [deleted], I think",
-    expect.stringContaining("the key is safe"),
+    expect.stringContaining("my cipher reads safe"),
   ]);
   expect(world.model.calls).toHaveLength(3);
-  expect(world.lastPrompt().match(/the key is/g)).toHaveLength(1);
+  expect(world.lastPrompt().match(/my cipher reads/g)).toHaveLength(1);
   expect(await rowsWith(SECRET)).toEqual([]);
   await admin.call("DELETE", pathOf(id));
   expect(await shown()).toHaveLength(2);
-  expect(await rowsWith("the key is")).toEqual([]);
+  expect(await rowsWith("my cipher reads")).toEqual([]);
   await expect(edit(id, "back")).rejects.toThrow("404");
 
   // A side effect is asked about, also after an edit whose card nobody decided.
@@ -93,11 +93,13 @@ test("edits and deletions replace what answered a message, whatever state that i
   expect((await shown()).slice(-2)).toEqual(["first", expect.stringContaining("first")]);
   expect(world.lastPrompt()).not.toMatch(/stale|frist/);
 
-  const { conversationId } = await admin.call("POST", "/api/chat", { message: "privtae", clientId: "own" });
-  const own = `${admin.workspace}/channels/${conversationId}`;
+  const { channelId } = await admin.call("POST", "/api/chat", { message: "privtae", clientId: "own" });
+  const own = `${admin.workspace}/channels/${channelId}`;
   await admin.call("PATCH", `${own}/messages/${admin.id}~own`, { text: "private" });
   await world.idle();
   expect((await admin.entries(own)).map(({ text }) => text)).toEqual(["private", "Heard private"]);
-  const { rows } = await world.stores.db.execute(sql`select distinct status from threadline.turns`);
+  const { rows } = await world.stores.db.execute(
+    sql`select status from threadline.turns where starts_with(conversation_id, ${world.id})`,
+  );
   expect(rows.map(({ status }) => status)).not.toContain("undeliverable");
 });
