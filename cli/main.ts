@@ -12,6 +12,7 @@ const COMMANDS: Record<string, [description: string, load: () => Promise<{ defau
   manifest: ["Print the Slack app's manifest, and a link that creates the app", () => import("./commands/manifest.ts")],
   register: ["Register Discord's /ask, and print the bot's invite link", () => import("./commands/register.ts")],
   doctor: ["Check the set-up, and give the fix for each fault", () => import("./commands/doctor.ts")],
+  deploy: ["Check, migrate, upload the variables and deploy", () => import("./commands/deploy.ts")],
   why: ["Tell what became of a message", () => import("./commands/why.ts")],
   resend: ["Send a stored answer again, or run a failed turn again", () => import("./commands/resend.ts")],
   replay: ["Try draft instructions or another model on past questions", () => import("./commands/replay.ts")],

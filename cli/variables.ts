@@ -18,8 +18,12 @@ export interface VariableArgs {
   embedded?: boolean | undefined;
 }
 
+export function assertExists(file: string): void {
+  if (!existsSync(file)) throw new CommandError(`There is no file ${file}.`, "usage");
+}
+
 export function loadVariables({ dotenv, embedded }: VariableArgs): void {
-  if (dotenv && !existsSync(dotenv)) throw new CommandError(`There is no file ${dotenv}.`, "usage");
+  if (dotenv) assertExists(dotenv);
   loadEnvFile(dotenv);
   if (!embedded) return;
   for (const name of Object.keys(process.env).filter((it) => STORE_VARIABLE.test(it))) delete process.env[name];

@@ -109,6 +109,7 @@ interface Call<Path extends keyof typeof D.Routes, Result = undefined, Input = u
 // biome-ignore format: a table
 interface Calls {
   "GET /applications/@me": Call<"currentApplication", D.RESTGetCurrentApplicationResult>;
+  "PATCH /applications/@me": Call<"currentApplication", D.RESTPatchCurrentApplicationResult, D.RESTPatchCurrentApplicationJSONBody>;
   "GET /applications/:application/commands": Call<"applicationCommands", D.RESTGetAPIApplicationCommandsResult>;
   "POST /applications/:application/commands": Call<"applicationCommands", D.APIApplicationCommand, D.RESTPostAPIApplicationCommandsJSONBody>;
   "GET /applications/:application/guilds/:guild/commands": Call<"applicationGuildCommands", D.RESTGetAPIApplicationGuildCommandsResult>;

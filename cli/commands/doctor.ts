@@ -1,23 +1,9 @@
 import { botAddress } from "../address.ts";
 import { command, wholeNumber } from "../command.ts";
-import type { Finding } from "../doctor/check.ts";
+import { isSound, reportText } from "../doctor/report.ts";
 import { EXIT } from "../failure.ts";
-import { HOST_TITLES, HOSTS, type HostName } from "../hosts.ts";
-import { oneLine } from "../terminal.ts";
+import { HOSTS, type HostName } from "../hosts.ts";
 import { STORE_ARGS } from "../variables.ts";
-
-function table(findings: Finding[]): string[] {
-  const width = Math.max(...findings.map(({ check }) => check.length));
-  const row = (status: string, check: string, text: string) =>
-    `${status.padEnd(4)}  ${check.padEnd(width)}  ${oneLine(text)}`;
-  return findings.flatMap((it) =>
-    "fix" in it
-      ? [row(it.status.toUpperCase(), it.check, it.message), row("", "", `Fix: ${it.fix}`)]
-      : row(it.status, it.check, it.message),
-  );
-}
-
-const counted = (count: number, thing: string) => `${count || "no"} ${thing}${count === 1 ? "" : "s"}`;
 
 export default command({
   args: {
@@ -46,12 +32,7 @@ export default command({
       dotenv,
       embedded,
     });
-    const count = (wanted: Finding["status"]) => report.findings.filter(({ status }) => status === wanted).length;
-    const total = `Checked for ${report.mode} on ${HOST_TITLES[report.host]}: ${counted(count("fail"), "fault")}, ${counted(count("warn"), "warning")}.`;
-    return {
-      data: { ok: !count("fail"), ...report },
-      text: [...table(report.findings), "", total].join("\n"),
-      exitCode: count("fail") ? EXIT.failed : 0,
-    };
+    const ok = isSound(report);
+    return { data: { ok, ...report }, text: reportText(report), exitCode: ok ? 0 : EXIT.failed };
   },
 });

@@ -17,6 +17,8 @@ export interface Setup {
   env: Env;
   host: HostName;
   publicUrl: string | undefined;
+  /** A deploy is about to migrate and to set the webhooks, so it is no fault that this is still to do. */
+  isAhead?: boolean;
 }
 
 export interface Check {

@@ -58,7 +58,7 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
         );
   }
   const { gateway = true } = new Map(adapterEntries(setup.bot)).get(name) ?? {};
-  yield endpoint(setup, name, app, settings.usesGateway && gateway);
+  if (!setup.isAhead) yield endpoint(setup, name, app, settings.usesGateway && gateway);
   if (app.bot_public)
     yield warn(
       "Anyone can add the bot to a server.",

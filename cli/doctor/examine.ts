@@ -13,7 +13,7 @@ import { withProgress } from "../terminal.ts";
 import { assumeDevelopment, loadVariables, type VariableArgs } from "../variables.ts";
 import { accessCheck } from "./access.ts";
 import { alertCheck } from "./alerts.ts";
-import { type Check, type Finding, fail, ok, SET_IT, type Setup, type Verdict } from "./check.ts";
+import { type Check, type Finding, fail, ok, SET_IT, type Setup, skip, type Verdict } from "./check.ts";
 import { discordChecks } from "./discord.ts";
 import { misspelt } from "./misspelt.ts";
 import { modelChecks } from "./model.ts";
@@ -26,10 +26,12 @@ import { guessHost, wakeUpCheck } from "./wake-ups.ts";
 
 interface Examining extends VariableArgs {
   host: HostName | undefined;
-  url: string | undefined;
-  production: boolean | undefined;
+  url?: string | undefined;
+  production?: boolean | undefined;
   /** A channel in which to write and delete messages. */
-  live: string | undefined;
+  live?: string | undefined;
+  /** Given by a deploy, which has set the variables itself. */
+  deploy?: { isAhead: boolean; outOfReach: Record<string, string> };
   timeoutMs: number;
 }
 
@@ -51,7 +53,7 @@ async function runCheck({ name, run, ifUnreachable }: Check, timeoutMs: number):
 async function readVariables(given: Examining) {
   const verdicts: Verdict[] = [];
   try {
-    loadVariables(given);
+    if (!given.deploy) loadVariables(given);
   } catch (error) {
     if (error instanceof CommandError) throw error;
     verdicts.push(fail(rootCause(error), "Until the file can be read, its variables count as not set."));
@@ -99,22 +101,26 @@ export async function examine(given: Examining) {
   const { timeoutMs, host = guessHost() } = given;
   const { env, environment, verdicts } = await readVariables(given);
   const { bot, verdict } = await withProgress("Loading bot.config.ts", readConfig(timeoutMs));
-  const publicUrl = given.url ?? environment.PUBLIC_URL;
-  const setup: Setup = { bot, env, environment, host, publicUrl };
+  const { isAhead = false, outOfReach = {} } = given.deploy ?? {};
+  const publicUrl = isAhead ? undefined : (given.url ?? environment.PUBLIC_URL);
+  const setup: Setup = { bot, env, environment, host, publicUrl, isAhead };
 
   const start = startCheck(setup);
-  const waiting = new Set([
-    start,
-    accessCheck(setup),
-    postgresCheck(setup),
-    redisCheck(setup),
-    ...modelChecks(setup),
-    ...slackChecks(setup),
-    ...discordChecks(setup),
-    alertCheck(setup),
-    publicUrlCheck(setup),
-    wakeUpCheck(setup),
-  ]);
+  const waiting = new Set(
+    [
+      start,
+      accessCheck(setup),
+      postgresCheck(setup),
+      redisCheck(setup),
+      ...modelChecks(setup),
+      ...slackChecks(setup),
+      ...discordChecks(setup),
+      alertCheck(setup),
+      publicUrlCheck(setup),
+      wakeUpCheck(setup),
+    ].filter(({ name }) => !outOfReach[name]),
+  );
+  const skipped = Object.entries(outOfReach).flatMap(([name, reason]) => named(name, [skip(reason)]));
   const [ofStart = [], ...others] = await withProgress(
     () => `Waiting for ${[...new Set([...waiting].map(({ name }) => name))].join(", ")}`,
     Promise.all([...waiting].map((check) => runCheck(check, timeoutMs).finally(() => waiting.delete(check)))),
@@ -128,6 +134,6 @@ export async function examine(given: Examining) {
   return {
     host,
     mode: environment.isDevelopment ? "development" : "production",
-    findings: withoutSecrets([...distinct, ...live], setup),
+    findings: withoutSecrets([...distinct, ...skipped, ...live], setup),
   };
 }

@@ -52,9 +52,8 @@ export const postgresCheck = (setup: Setup): Check => ({
     try {
       const state = await (await createStore(db, "", { maxMessages: 0 })).readiness();
       yield ok(`Connected to ${new URL(environment.DATABASE_URL).host}.`);
-      yield state !== "unmigrated"
-        ? ok("Migrated for this release.")
-        : fail("The database is not migrated for this release.", "Run: threadline migrate");
+      if (state !== "unmigrated") yield ok("Migrated for this release.");
+      else if (!setup.isAhead) yield fail("The database is not migrated for this release.", "Run: threadline migrate");
       if (state === "read-only" || state === "no rights") yield fail(NOT_READY[state], "Check DATABASE_URL.");
       await assertMayRun(db, environment);
     } catch (error) {

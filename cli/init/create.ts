@@ -5,7 +5,8 @@ import { readJson } from "../../lib/support/parse.ts";
 import { CommandError } from "../failure.ts";
 import type { HostName } from "../hosts.ts";
 import { dependencyFor } from "./dependency.ts";
-import { jsonText, projectFor } from "./templates.ts";
+import { jsonText } from "./host-templates.ts";
+import { projectFor } from "./templates.ts";
 
 const SECTIONS = ["scripts", "dependencies", "devDependencies"] as const;
 
@@ -43,7 +44,7 @@ function extend(manifest: Manifest, wanted: Required<Manifest>): Record<string, 
 function place(file: string, text: string): Change {
   if (!existsSync(file)) {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text, { flag: "wx", ...(file.endsWith(".env") && { mode: 0o600 }) });
+    writeFileSync(file, text, { flag: "wx", ...(basename(file).startsWith(".env") && { mode: 0o600 }) });
     return "created";
   }
   if (!file.endsWith("ignore")) return "kept";

@@ -13,13 +13,18 @@ export function readText(file: string): string {
   throw new ConfigError(`${file} is not UTF-8. Save it as UTF-8.`);
 }
 
-/** Adds the variables of `.env` that are not set already. */
-export function loadEnvFile(path = ".env"): void {
-  if (!existsSync(path)) return;
-  for (const [name, value] of Object.entries(parseEnv(readText(path)))) {
+/** The variables in a file. One that does not exist has none. */
+export function readEnvFile(path: string): NodeJS.Dict<string> {
+  const variables = existsSync(path) ? parseEnv(readText(path)) : {};
+  for (const name of Object.keys(variables)) {
     // Windows' shells spell it so, and the variable would silently be missing.
     const meant = /^(?:set\s+|\$env:)(\w+)$/i.exec(name)?.[1];
     if (meant) throw new ConfigError(`In ${path}, write ${meant}=… and not ${name}=…`);
-    process.env[name] ??= value;
   }
+  return variables;
+}
+
+/** Adds the variables of `.env` that are not set already. */
+export function loadEnvFile(path = ".env"): void {
+  for (const [name, value] of Object.entries(readEnvFile(path))) process.env[name] ??= value;
 }
