@@ -15,7 +15,7 @@ export default command({
       description: "On Node, run the bot with compose.yaml if there is one",
       negativeDescription: "Build and migrate on this machine instead",
     },
-    url: { type: "string", valueHint: "address", description: "The bot's address. Default: PUBLIC_URL, or the host's" },
+    url: { type: "string", valueHint: "address", description: "Where to reach it. Default: PUBLIC_URL, or the host's" },
     dotenv: { type: "string", valueHint: "file", description: "Read this file in place of .env and .env.production" },
     timeout: { type: "string", valueHint: "seconds", default: "30", description: "The time that each check may take" },
   },

@@ -17,7 +17,8 @@ export async function serveApplication({ env }) {
       return Response.json({ message: "401: Unauthorized", code: 0 }, { status: 401 });
     }
     const path = new URL(request.url).pathname;
-    if (path === "/applications/@me") return Response.json(application);
+    if (path === "/applications/@me")
+      return Response.json(Object.assign(application, request.method === "PATCH" && (await request.json())));
     const [, id, scope = "global"] = /^\/applications\/(\d+)(?:\/guilds\/(\d+))?\/commands$/.exec(path) ?? [];
     if (id !== application.id) return Response.json({ message: "Missing Access", code: 50001 }, { status: 403 });
     const present = commands[scope] ?? [];

@@ -6,7 +6,7 @@ import { LOOPBACK_ONLY, run, scratchFolder } from "../../support/server-process.
 // The CLI is 350 MB, so it is no dependency of the project.
 const CLI_VERSION = "60.1.3";
 const CLI_FOLDER = resolve(`node_modules/.cache/vercel-${CLI_VERSION}`);
-const QUIET = { NO_UPDATE_NOTIFIER: "1", VERCEL_TELEMETRY_DISABLED: "1", VERCEL_CLI_USE_NATIVE_BINARY: "0" };
+export const QUIET = { NO_UPDATE_NOTIFIER: "1", VERCEL_TELEMETRY_DISABLED: "1", VERCEL_CLI_USE_NATIVE_BINARY: "0" };
 
 /** A second build would take minutes. */
 const EITHER_BOT = `
@@ -16,7 +16,7 @@ const EITHER_BOT = `
 
 const readJsonFile = async (...path) => JSON.parse(await readFile(join(...path), "utf8"));
 
-async function installCli() {
+export async function installCli() {
   // npm writes this file last.
   if (!existsSync(join(CLI_FOLDER, "node_modules/.package-lock.json"))) {
     await run("npm", ["install", "--prefix", CLI_FOLDER, "--no-audit", "--no-fund", `vercel@${CLI_VERSION}`]);
