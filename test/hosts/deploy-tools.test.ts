@@ -18,7 +18,7 @@ const shellIn = ({ folder }) => ({
   NODE_OPTIONS: LOOPBACK_ONLY.join(" "),
 });
 
-withTools("vercel takes the variables as they are, twice, and none of their files", async () => {
+withTools("vercel takes the variables as they are, and none of their files", async () => {
   const { project, url, expected } = await createDeployable(BY_HOST.vercel.files("bot"), await realStoreEnv());
   const { api, state } = await serveVercel(["bot-acme.vercel.app", new URL(url).host]);
   state.variables = { QSTASH_TOKEN: "of the marketplace", MODEL: "an/earlier-one" };
@@ -28,10 +28,8 @@ withTools("vercel takes the variables as they are, twice, and none of their file
   const env = { ...shellIn(project), ...QUIET, VERCEL_ORG_ID: "team_1", VERCEL_PROJECT_ID: "prj_1" };
 
   const signedOut = await project.run(["deploy"], env);
-  console.log(signedOut.stderr);
   expect(signedOut).toMatchObject({ code: 1, stderr: expect.stringContaining("set VERCEL_TOKEN") });
   const done = await project.run(["deploy"], { ...env, VERCEL_TOKEN: "token" });
-  console.log(done.stderr, done.stdout);
   expect(state.variables).toEqual({ ...expected, QSTASH_TOKEN: "of the marketplace" });
   expect(state.deployed).toEqual(["production"]);
   expect(state.files.filter((file) => file.startsWith(".env"))).toEqual([]);
@@ -41,17 +39,22 @@ withTools("vercel takes the variables as they are, twice, and none of their file
 withTools("wrangler builds the Worker, takes the variables as they are, and tells its address", async () => {
   const files = BY_HOST.cloudflare.files("bot");
   const build = `node ${resolve("scripts/build-worker.ts")} ${resolve("api/_worker.ts")}`;
-  const toml = files["wrangler.toml"].replace(/^command = .*/m, `command = "${build}"`).replace("# MODEL = ", "MODEL = ");
+  const toml = files["wrangler.toml"]
+    .replace(/^command = .*/m, `command = "${build}"`)
+    .replace("# MODEL = ", "MODEL = ");
   const { project, url, expected } = await createDeployable({ "wrangler.toml": toml }, await realStoreEnv());
   symlinkSync(resolve("node_modules"), join(project.folder, "node_modules"));
   const { api, state } = await serveCloudflare();
-  const env = { ...shellIn(project), CLOUDFLARE_API_BASE_URL: api, WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true" };
+  const env = {
+    ...shellIn(project),
+    CLOUDFLARE_API_BASE_URL: api,
+    WRANGLER_SEND_METRICS: "false",
+    WRANGLER_HIDE_BANNER: "true",
+  };
 
   const signedOut = await project.run(["deploy"], env);
-  console.log(signedOut.stderr);
   expect(signedOut).toMatchObject({ code: 1, stderr: expect.stringContaining("set CLOUDFLARE_API_TOKEN") });
   const done = await project.run(["deploy", "--url", url], { ...env, CLOUDFLARE_API_TOKEN: "token" });
-  console.log(done.stderr, done.stdout);
   expect(state).toEqual({ uploads: 1, secrets: { ...expected, PUBLIC_URL: "https://bot.acme.workers.dev" } });
   expect(done.code).toBe(0);
   for (const name of ["SLACK_BOT_TOKEN", "ADMIN_TOKEN"]) expect(done.stderr).not.toContain(expected[name]);

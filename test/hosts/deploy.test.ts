@@ -22,7 +22,12 @@ function standIn(project, name, body = "") {
     ${body}`,
   );
   chmodSync(join(project.folder, file), 0o755);
-  return () => project.read("calls").split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  return () =>
+    project
+      .read("calls")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
 }
 
 function expectNoSecrets(expected, ...seen) {
@@ -34,7 +39,8 @@ test("Cloudflare: a fault changes nothing, an interruption leaves no secrets, an
   const { project, discord, url, expected } = await createDeployable(
     {
       "wrangler.toml": "THREADLINE_CONVERSATIONS THREADLINE_LISTENER crons",
-      "node_modules/wrangler/index.js": "exports.unstable_readConfig = () => ({ vars: { LOG_LEVEL: process.env.LEVEL } });",
+      "node_modules/wrangler/index.js":
+        "exports.unstable_readConfig = () => ({ vars: { LOG_LEVEL: process.env.LEVEL } });",
     },
     await realStoreEnv(),
   );
@@ -69,13 +75,22 @@ test("Cloudflare: a fault changes nothing, an interruption leaves no secrets, an
   expect(project.read(".env.production")).toContain("PUBLIC_URL=https://bot.acme.workers.dev\n");
   expect(discord.application.interactions_endpoint_url).toBe(`${url}/api/webhooks/discord`);
   expect(done.data.webhooks[0]).toMatchObject({ url: `${url}/api/webhooks/slack`, toDo: expect.any(String) });
-  expectNoSecrets(expected, refused, done, calls().map(({ words }) => words));
+  expectNoSecrets(
+    expected,
+    refused,
+    done,
+    calls().map(({ words }) => words),
+  );
 });
 
 test("Vercel: the marketplace's stores count, a failed upload is told, and another's endpoint stays", async () => {
   const { project, discord, health, url, expected } = await createDeployable({ "vercel.json": "{}" });
   const envs = ["DATABASE_URL", "KV_REST_API_URL", "QSTASH_TOKEN"].map((key) => ({ key }));
-  const answers = { "env list": { envs }, deploy: { id: "dpl_1" }, "inspect dpl_1": { aliases: ["a.vercel.app", new URL(url).host] } };
+  const answers = {
+    "env list": { envs },
+    deploy: { id: "dpl_1" },
+    "inspect dpl_1": { aliases: ["a.vercel.app", new URL(url).host] },
+  };
   const calls = standIn(
     project,
     "vercel",
@@ -93,9 +108,16 @@ test("Vercel: the marketplace's stores count, a failed upload is told, and anoth
   const done = await project.run(["deploy"], {});
   const added = calls().filter(({ input }) => input);
   expect(Object.fromEntries(added.map(({ words, input }) => [words.split(" ")[2], input]))).toEqual(expected);
-  expect(done.stdout).toMatch(/Redis is full.*Deployed at http:\S+, with the faults above.*other\.example\.com\S+ which was left alone/s);
+  expect(done.stdout).toMatch(
+    /Redis is full.*Deployed at http:\S+, with the faults above.*other\.example\.com\S+ which was left alone/s,
+  );
   expect(done.code).toBe(1);
-  expectNoSecrets(expected, failed, done, calls().map(({ words }) => words));
+  expectNoSecrets(
+    expected,
+    failed,
+    done,
+    calls().map(({ words }) => words),
+  );
 });
 
 test("Node: a failed migration starts nothing, the password lasts, and without an address the socket stays", async () => {

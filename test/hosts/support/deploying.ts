@@ -6,7 +6,7 @@ import { config, createProject, envFile, serveOnLoopback } from "../../cli/suppo
 import { serveFakes } from "../../support/serve-fakes.ts";
 
 /** It has each character that a shell, wrangler or Compose would read as something else. */
-export const INSTRUCTIONS = "Prices are in $USD, as in \"$5\" # or \\$6\\n.\nIt's \u{24}{HOME}.";
+export const INSTRUCTIONS = 'Prices are in $USD, as in "$5" # or \\$6\\n.\nIt\'s \u{24}{HOME}.';
 
 /** A project as the guided set-up leaves it, with `production` filled in, and a bot that is up at `url`. */
 export async function createDeployable(files, production = {}) {
@@ -20,7 +20,11 @@ export async function createDeployable(files, production = {}) {
     if (request.url.endsWith("/v2/keys")) return Response.json({ current: "sig_current" });
     return request.url.endsWith("/api/health") ? Response.json(health) : new Response(await request.text());
   });
-  const { SLACK_SIGNING_SECRET, ...shared } = presentVariables({ ...fakes.env, ...discord.env, ADMIN_TOKEN: "the-admins-own-token" });
+  const { SLACK_SIGNING_SECRET, ...shared } = presentVariables({
+    ...fakes.env,
+    ...discord.env,
+    ADMIN_TOKEN: "the-admins-own-token",
+  });
   const development = {
     SLACK_APP_TOKEN: fakes.slack.socketEnv.SLACK_APP_TOKEN,
     EMBEDDED_STORES: "true",

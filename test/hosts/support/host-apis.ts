@@ -17,7 +17,9 @@ export async function serveVercel(aliases) {
     .get("/:v/projects/:id", (c) => c.json({ id: "prj_1", name: "bot", accountId: team.id, framework: null }))
     .get("/projects/:id/custom-environments", (c) => c.json({ environments: [] }))
     .get("/:v/projects/:id/env", (c) =>
-      c.json({ envs: Object.keys(state.variables).map((key) => ({ id: key, key, type: "sensitive", target: ["production"] })) }),
+      c.json({
+        envs: Object.keys(state.variables).map((key) => ({ id: key, key, type: "sensitive", target: ["production"] })),
+      }),
     )
     .post("/:v/projects/:id/env", async (c) => {
       const { key, value, target, type } = await c.req.json();
@@ -33,7 +35,7 @@ export async function serveVercel(aliases) {
     })
     .get("/:v/deployments/:id", (c) => c.json(deployment))
     .get("/:v/deployments/:id/builds", (c) => c.json({ builds: [] }))
-    .notFound((c) => (console.log("VERCEL404", c.req.method, c.req.url), c.json({ error: { code: "not_found" } }, 404)));
+    .notFound((c) => c.json({ error: { code: "not_found" } }, 404));
   return { state, api: await serveOnLoopback(app.fetch) };
 }
 
@@ -61,7 +63,7 @@ export async function serveCloudflare() {
       return answer({ name });
     })
     .put(`${account}/scripts/:name/schedules`, () => answer({}))
-    .post(`${account}/scripts/:name/subdomain`, () => answer({ enabled: true, previews_enabled: true }))
-    .notFound((c) => (console.log("CF404", c.req.method, c.req.url), c.json({ success: false, errors: [{ code: 10007, message: "No such Worker" }] }, 404)));
+    .on(["GET", "POST"], `${account}/scripts/:name/subdomain`, () => answer({ enabled: true, previews_enabled: true }))
+    .notFound((c) => c.json({ success: false, errors: [{ code: 10007, message: "No such Worker" }] }, 404));
   return { state, api: await serveOnLoopback(app.fetch) };
 }
