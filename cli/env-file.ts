@@ -8,6 +8,8 @@ export type Values = Record<string, string>;
 
 const textOf = (file: string) => (existsSync(file) ? readText(file) : "");
 
+export const variablesIn = (file: string) => ({ ...parseEnv(textOf(file)) });
+
 /** The secrets that a project makes for itself. */
 export const newSecrets = (): Values =>
   Object.fromEntries(

@@ -6,7 +6,6 @@ import { saveVariables } from "../env-file.ts";
 import { CommandError } from "../failure.ts";
 import { findProgram, program } from "./program.ts";
 import { type Given, migration, runBuild, type Target } from "./target.ts";
-import { without } from "./variables.ts";
 
 /** The files that compose.yaml names. */
 const BOT_FILE = ".env.compose";
@@ -63,8 +62,7 @@ export async function inCompose({ variables, shell, onlyLooks }: Given): Promise
 }
 
 /** Starting and restarting the server is left to whatever supervises it. */
-export async function withoutDocker({ here, shell, startCommand }: Given): Promise<Target> {
-  const variables = without(here, ["NODE_ENV"]);
+export async function withoutDocker({ here: variables, shell, startCommand }: Given): Promise<Target> {
   const build = () => runBuild("scripts/build.ts", shell);
   return {
     variables,

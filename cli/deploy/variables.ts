@@ -6,7 +6,7 @@ import { isLoopback } from "../address.ts";
 import type { HostName } from "../hosts.ts";
 import { assertExists } from "../variables.ts";
 
-export const PRODUCTION_FILE = ".env.production";
+const PRODUCTION_FILE = ".env.production";
 
 /** These sign the hosts' own tools in, and must not reach the bot. */
 const OF_TOOLS = /^(CLOUDFLARE_|CF_API_|WRANGLER_|DOCKER_|COMPOSE_|VERCEL_(TOKEN|ORG_ID|PROJECT_ID|OIDC_TOKEN)$)/;
@@ -24,7 +24,7 @@ const ADDRESSES = {
 const OF_THE_SYSTEM =
   /^(PATH|PATHEXT|HOME|TMPDIR|TE?MP|SYSTEMROOT|COMSPEC|\w+_PROXY|SSL_\w+|ESBUILD_\w+|NODE_(?!ENV$)\w+)$/i;
 
-export const without = (env: Env, names: string[]): Env =>
+const without = (env: Env, names: string[]): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
 
 export const matching = (env: Env, pattern: RegExp): Env =>
@@ -74,5 +74,5 @@ export type Deployment = ReturnType<typeof readDeployment>;
 /** Has the checks and `bot.config.ts` see what the deployed bot will see. */
 export function adopt(variables: Env): void {
   for (const name of Object.keys(process.env)) if (!OF_THE_SYSTEM.test(name)) delete process.env[name];
-  Object.assign(process.env, variables, { NODE_ENV: "production" });
+  Object.assign(process.env, { NODE_ENV: "production" }, variables);
 }
