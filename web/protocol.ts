@@ -312,7 +312,7 @@ export const newUpload = z.strictObject({
 export const upload = file.extend({ partBytes: z.number() });
 
 /** `problem` is missing if the file can be read. Otherwise it says why not, and what to do. */
-export const fileCheck = z.object({ problem: z.string().optional() });
+export const fileCheck = file.extend({ problem: z.string().optional() });
 
 export const transcript = z.object({ text: z.string() });
 

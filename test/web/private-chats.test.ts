@@ -28,7 +28,7 @@ async function withChat(open) {
   world.model.script = ({ prompt }) => (prompt.includes(SECRET) ? { text: SECRET, toolCalls } : { text: "Nothing." });
   const { id, path } = await newChat(owner);
   const [files, uploads] = await Promise.all(
-    [1, 2].map(() => owner.upload("a.txt", "text/plain", bytes(SECRET), path)),
+    [1, 2].map(() => owner.upload(`${SECRET}.txt`, "text/plain", bytes(SECRET), path)),
   );
   await owner.call("PUT", `${path}/todos/t`, { text: SECRET });
   await owner.call("PUT", `${path}/draft`, { text: `${SECRET}!` });

@@ -55,7 +55,7 @@ export const fileRoutes = [
     async (call) => {
       const file = await fileOf(call);
       if (!isWhole(file)) throw refusal(409, `${file.name} was not uploaded to its end.`);
-      return { problem: await call.site.checkFile(refOf(file), () => readFile(call.web, file)) };
+      return { ...refOf(file), problem: await call.site.checkFile(refOf(file), () => readFile(call.web, file)) };
     },
   ),
 
