@@ -5,15 +5,13 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { build as bundle } from "esbuild";
 import { lazily } from "../lib/support/cache.ts";
 import { buildServer } from "../scripts/build-server.ts";
 import { openFakes } from "./fakes.ts";
 import type { Usage } from "./probe.ts";
 
-const PRELOADS = ["../testing/loopback-only.ts", "./probe.ts"].flatMap((file) => [
-  "--import",
-  import.meta.resolve(file),
-]);
+const PRELOADS = { "loopback-only": "testing/loopback-only.ts", probe: "bench/probe.ts" };
 
 const ENTRY = `
   import { serveAsProgram } from "./lib/hosts/node/serve.ts";
@@ -30,18 +28,28 @@ const build = lazily(async () => {
     stdin: { contents: ENTRY, resolveDir: process.cwd() },
     keepNames: Boolean(process.env.BENCH_PROFILE),
   });
-  return join(folder, "server.js");
+  // As JavaScript, or Node would load its type stripper, whose memory would count as the server's.
+  await bundle({
+    entryPoints: PRELOADS,
+    outdir: folder,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    packages: "external",
+  });
+  const imports = Object.keys(PRELOADS).flatMap((name) => ["--import", join(folder, `${name}.js`)]);
+  return [...imports, join(folder, "server.js")];
 });
 
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
 /** The built server in a process of its own, among the fakes. `BENCH_PROFILE` names a folder for its CPU profile. */
 export async function openStage(variables: Record<string, string>, nodeFlags: string[] = []) {
-  const [fakes, script, cwd] = await Promise.all([openFakes(), build(), mkdtemp(join(tmpdir(), "threadline-bench-"))]);
+  const [fakes, program, cwd] = await Promise.all([openFakes(), build(), mkdtemp(join(tmpdir(), "threadline-bench-"))]);
   const env = { ...fakes.env, ...variables, FILES_DIR: cwd, HOST: "127.0.0.1", PORT: "0" };
   const { BENCH_PROFILE } = process.env;
   const profiling = BENCH_PROFILE ? ["--cpu-prof", `--cpu-prof-dir=${resolve(BENCH_PROFILE)}`] : [];
-  const server = spawn(process.execPath, ["--expose-gc", ...nodeFlags, ...profiling, ...PRELOADS, script], {
+  const server = spawn(process.execPath, ["--expose-gc", ...nodeFlags, ...profiling, ...program], {
     cwd,
     env,
     stdio: [0, "pipe", 2, "ipc"],

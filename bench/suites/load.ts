@@ -8,6 +8,8 @@ import { openStage, type Stage } from "../stage.ts";
 
 const CONVERSATIONS = 2000;
 const MAX_RSS_MB = 512;
+/** V8 sizes its heap by the machine's memory, and on a large one lets garbage pile up. This is its choice for 512 MB. */
+const SMALL_HEAP = ["--max-heap-size=259"];
 /** Platforms keep only so many webhooks open. */
 const WEBHOOKS_AT_ONCE = 50;
 const PDF = Buffer.alloc(8_000_000, "%PDF-1.7\n");
@@ -85,7 +87,10 @@ export async function load({ stores, isLarge }: Setting): Promise<void> {
   if (isLarge) floods.push([10 * CONVERSATIONS, 0]);
   for (const [count, filesInTen] of floods) {
     const name = `${count.toLocaleString("en")} conversations${filesInTen ? ", a tenth with a PDF of 8 MB" : ""}`;
-    const stage = await openStage({ ...stores.env, BENCH_PEAK_RSS: "1" });
+    const stage = await openStage(
+      { ...stores.env, BENCH_PEAK_RSS: "1" },
+      process.env.BENCH_FREE_HEAP ? [] : SMALL_HEAP,
+    );
     const row = await flood(stage, count, filesInTen).finally(stage.close);
     rows[name] = row;
     checkTarget(name, "the quiet workspace", Number(row["quiet ms, beside"]), 2 * Number(row["quiet ms, alone"]));

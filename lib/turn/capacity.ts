@@ -23,7 +23,7 @@ interface Sizes {
 }
 
 /** For 512 MB of memory. */
-const USUAL_SIZES: Sizes = { turns: 500, toolCalls: 200, fileMegabytes: 32 };
+const USUAL_SIZES: Sizes = { turns: 500, toolCalls: 200, fileMegabytes: 24 };
 
 /** The room that one lane's turns take in this instance. */
 export interface Seat extends Party {
