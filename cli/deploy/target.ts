@@ -39,7 +39,10 @@ export interface Target {
 export const NO_DATABASE = { DATABASE_URL: "", NEON_FETCH_ENDPOINT: "" };
 
 export const runBuild = (script: string, shell: Env) =>
-  program("npm run build", [process.execPath, ownFile(script)], shell).show([], { env: NO_DATABASE });
+  withProgress(
+    "Building",
+    program("npm run build", [process.execPath, ownFile(script)], shell).read([], { env: NO_DATABASE }),
+  );
 
 export const migration = (variables: Env): Step => ({
   name: "Migrate the database",

@@ -4,7 +4,9 @@ import { isInTheClear } from "../../cli/address.ts";
 import { printable } from "../../cli/terminal.ts";
 import { createProject } from "./support.ts";
 
-const COMMANDS = "init dev migrate manifest register doctor why resend replay pause export erase invite".split(" ");
+const COMMANDS = "init dev migrate manifest register doctor deploy why resend replay pause export erase invite".split(
+  " ",
+);
 
 /** Makes the process fail if it loads a package that only a command's work needs. */
 const NO_HEAVY_IMPORTS = `data:text/javascript,${encodeURIComponent(`

@@ -97,6 +97,8 @@ test("Vercel: the marketplace's stores count, a failed upload is told, and anoth
     `for (const [start, answer] of ${JSON.stringify(Object.entries(answers))}) if (words.startsWith(start)) console.log(JSON.stringify(answer));`,
   );
   expect(await project.run(["deploy"], {})).toMatchObject({ code: 1, stderr: expect.stringContaining("not linked") });
+  await project.onTerminal(["deploy"], { FAIL: "--json" }).done;
+  expect(calls().map(({ words }) => words)).toEqual(["whoami --json", "login", "link"]);
   project.write(".vercel/project.json", "{}");
 
   const failed = await project.run(["deploy"], { FAIL: "add DISCORD_BOT_TOKEN" });
