@@ -1,5 +1,6 @@
 import { isLasting } from "../../lib/contract/errors.ts";
 import type { Message, Written } from "../../lib/contract/message.ts";
+import { triggerOf } from "../../lib/contract/trigger.ts";
 import type { Result } from "./api.ts";
 import { type SlackMessage, toWritten } from "./content.ts";
 import { type Directory, isIntegrationId, isOrganisationId, type Self, type TimeLimit, teamsOf } from "./directory.ts";
@@ -79,15 +80,16 @@ export async function mayRead(directory: Directory, channelId: string, asker: As
 }
 
 export async function isInternal({ directory, log }: Workspace, { author, channelId, workspaceId }: Message) {
+  // A trigger is the operator's own, and has no profile. What counts is who reads its channel.
+  const isTrigger = Boolean(triggerOf(author));
   try {
     const [user, { channel }] = await Promise.all([
-      directory.profileOf(author.userId),
+      isTrigger ? undefined : directory.profileOf(author.userId),
       directory.conversation(channelId),
     ]);
-    if (!isFullMember(user)) return false;
     if (!channel || channel.is_ext_shared || channel.is_pending_ext_shared) return false;
     // `is_stranger` is not set for an outsider who shares a channel with the bot.
-    return teamsOf(user).includes(workspaceId);
+    return isTrigger || Boolean(isFullMember(user) && teamsOf(user).includes(workspaceId));
   } catch (error) {
     log.warn("Slack did not say whether a person and a channel are internal, so they count as external", { error });
     return false;

@@ -24,7 +24,9 @@ const FOR_DELEGATE: ModelMessage = {
 
 /** What the turn does for its run's corrections. */
 export interface CorrectionSource {
-  /** The last checkpoint found a message that may be one. */
+  /** The last checkpoint found a message that the run has not read. */
+  hasUnread(): boolean;
+  /** One of those may be a correction that overtakes calls. */
   mayHaveOne(): boolean;
   /** Judges those messages, and adds the corrections among them to the run. False if one could not be judged. */
   take(): Promise<boolean>;
@@ -62,7 +64,8 @@ export class Corrections {
   }
 
   /** Whether a frame, or the one that made a call, has yet to read one that has joined the run. */
-  isBehind = (id: string): boolean => this.#run.corrections?.some((each) => !isReadFor(id, each)) ?? false;
+  isBehind = (id: string): boolean =>
+    this.#run.corrections?.some((each) => !each.isAside && !isReadFor(id, each)) ?? false;
 
   /** True if the call must not go ahead now. It is then left without an output, for `settleHeld`. */
   holds(call: Call): boolean {
@@ -95,10 +98,10 @@ export class Corrections {
 
   /** Before a frame's next model call. */
   async catchUp(frameId: string, steps: ToolStep[]): Promise<void> {
-    const isJudged = !this.#source.mayHaveOne() || (await this.#take());
+    const isJudged = !this.#source.hasUnread() || (await this.#take()) || !this.#source.mayHaveOne();
     const unread = this.#run.corrections?.filter((each) => !isReadFor(frameId, each)) ?? [];
-    if (isJudged && !unread.length) return;
     for (const { readAfter } of unread) readAfter[frameId] = steps.length;
+    if (isJudged && unread.every(({ isAside }) => isAside)) return;
     // That request would let the provider run these.
     const approved = steps.at(-1)?.calls.filter((call) => call.approvalId && !call.isApprovalSent && !hasFailed(call));
     if (approved?.length) await this.#turnDown(approved);
@@ -108,7 +111,7 @@ export class Corrections {
   readAfter(frameId: string, steps: number): ModelMessage[] {
     const read = this.#run.corrections?.filter(({ readAfter }) => readAfter[frameId] === steps) ?? [];
     const messages = read.flatMap((each) => this.#source.messagesOf(each));
-    return messages.length && frameId !== this.#run.id ? [...messages, FOR_DELEGATE] : messages;
+    return frameId !== this.#run.id && read.some(({ isAside }) => !isAside) ? [...messages, FOR_DELEGATE] : messages;
   }
 
   shed = (): boolean => this.#source.shed();

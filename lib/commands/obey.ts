@@ -73,7 +73,10 @@ export const COMMANDS: Record<Command, (question: StoredMessage, input: CommandI
       ({ requester, isBotsJob }) => requester === question.author.userId || isBotsJob,
     );
     if (own.length) return [undefined, { withdraws: own.map(({ id }) => id) }];
-    return [question.isStopButton ? undefined : "There is nothing to stop."];
+    if (question.isStopButton) return [undefined];
+    return [
+      claim.openRequests.length ? "Only the person who asked can stop what waits here." : "There is nothing to stop.",
+    ];
   },
   help: (_, input) => [help(input)],
   new: (_, { claim }) => [

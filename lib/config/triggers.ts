@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { ConfigError } from "../contract/errors.ts";
-import type { Author } from "../contract/message.ts";
 
 /** What was posted to a trigger. */
 export interface TriggerEvent {
@@ -39,15 +38,6 @@ export interface TriggerOptions {
   /** By name. */
   triggers?: Record<string, Trigger>;
 }
-
-const SENDER = "trigger:";
-
-/** As a bot it approves nothing, and has limits of its own. */
-export const senderOf = (name: string): Author => ({ userId: SENDER + name, name, isBot: true });
-
-/** The name of the trigger that this sender is, if it is one. */
-export const triggerOf = ({ userId, isBot }: Author): string | undefined =>
-  isBot && userId.startsWith(SENDER) ? userId.slice(SENDER.length) : undefined;
 
 const callback = z.custom((value) => typeof value === "function", "must be a function");
 const id = z.string().min(1).max(200);

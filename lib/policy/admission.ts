@@ -1,6 +1,6 @@
-import { triggerOf } from "../config/triggers.ts";
 import type { Log } from "../contract/host.ts";
 import { isText } from "../contract/message.ts";
+import { triggerOf } from "../contract/trigger.ts";
 import type { Accounts, Admission } from "../store/budgets.ts";
 import type { Claim, IncomingMessage } from "../store/records.ts";
 import { within } from "../support/time.ts";

@@ -1,10 +1,11 @@
 import type { Platform } from "../config/platforms.ts";
-import { senderOf, type Trigger } from "../config/triggers.ts";
+import type { Trigger } from "../config/triggers.ts";
 import type { Address } from "../contract/directory.ts";
 import type { Host } from "../contract/host.ts";
 import type { TextMessage } from "../contract/message.ts";
 import { MAX_QUOTE_CHARS } from "../contract/message.ts";
 import { ScheduleRefusal } from "../contract/schedules.ts";
+import { senderOf } from "../contract/trigger.ts";
 import type { Exhausted } from "../store/budgets.ts";
 import type { StoredMessage } from "../store/records.ts";
 import { digest } from "../support/crypto.ts";

@@ -1,12 +1,14 @@
 import type { StoredMessage } from "./records.ts";
 import type { Run, StoredPrompt } from "./run.ts";
 
-/** What the requester wrote after a run began, as its model is given it. */
+/** What was written after a run began, as its model is given it. */
 export interface Correction extends StoredPrompt {
   /** Those of its messages. */
   versions: string[];
   /** By an agent's frame: how many steps that had made when it read this. */
   readAfter: Record<string, number>;
+  /** A courtesy, or other people's words. It is read before the next step, but overtakes no call. */
+  isAside?: boolean | undefined;
 }
 
 export interface CorrectedRun extends Run {
@@ -15,7 +17,7 @@ export interface CorrectedRun extends Run {
   spareApprovals?: Record<string, string>;
 }
 
-/** A message of a run's requester that the run has not read. */
+/** A message that a run has not read: its requester's, or another person's that was answered while it waited. */
 export type Unread = StoredMessage & {
   /** Its key, and the time of its last edit. */
   version: string;

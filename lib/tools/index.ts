@@ -1,4 +1,5 @@
 import type { ToolSet } from "ai";
+import { triggerOf } from "../contract/trigger.ts";
 import { factInput, forget, forgetInput, remember } from "./facts.ts";
 import { lookUpPerson } from "./person.ts";
 import { readInput } from "./read/input.ts";
@@ -9,8 +10,8 @@ import { searchInput } from "./search/input.ts";
 import { searchHistory } from "./search/tool.ts";
 
 export const memoryTools = (scope: Scope): ToolSet => ({
-  remember: remember(scope),
-  forget: forget(scope),
+  // One event's body could plant a fact for all later ones, which no person could list or delete.
+  ...(!triggerOf(scope.question.author) && { remember: remember(scope), forget: forget(scope) }),
   search_history: searchHistory(scope),
   ...(scope.adapter.history?.read && { read_conversation: readConversation(scope) }),
   ...(scope.sharesWorkspace && scope.adapter.directory?.people && { look_up_person: lookUpPerson(scope) }),

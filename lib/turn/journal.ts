@@ -43,15 +43,15 @@ export class Journal {
     this.#state.run = run;
   }
 
-  /** Nothing where no correction can come. Each message of a bot's counts as a turn, so that two cannot talk for ever. */
+  /** Nothing where no run is left to read what comes. */
   get reader(): Reader | undefined {
     const run: CorrectedRun | undefined = this.#state.run;
-    if (!run || run.requester.isBot || this.#state.outcome) return undefined;
+    if (!run || this.#state.outcome) return undefined;
     const versions = run.corrections?.flatMap((each) => each.versions) ?? [];
     return { runId: run.id, userId: run.requester.userId, versions };
   }
 
-  /** What the run's requester has written and the run has not read, as far as the checkpoints so far have told. */
+  /** What has been written and the run has not read, as far as the checkpoints so far have told. */
   get unread(): Unread[] {
     const read = this.reader?.versions;
     return [...this.#unread.values()].filter(({ version }) => !read?.includes(version));

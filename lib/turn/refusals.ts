@@ -1,5 +1,5 @@
 import { handlerFor, type Settings } from "../config/settings.ts";
-import { triggerOf } from "../config/triggers.ts";
+import { triggerOf } from "../contract/trigger.ts";
 import type { Obstacle } from "../policy/hold.ts";
 import type { Store } from "../store/store.ts";
 import { untilStored } from "../support/time.ts";

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { WHY } from "../../lib/reply/notices.ts";
-import { asksQuestion, isAcknowledgement } from "../../lib/turn/decide/small-talk.ts";
+import { asksQuestion, isAcknowledgement, isCourtesy } from "../../lib/turn/decide/small-talk.ts";
 import { turnsOf } from "../policy/support.ts";
 import { calls, recorded, STRANGER } from "../support/tools.ts";
 import { FAST_WRITER, PLATFORMS, test, until, words } from "../support/world.ts";
@@ -221,6 +221,14 @@ test("an acknowledgement is only that", () => {
   expect(more.filter((text) => said(text))).toEqual([]);
   const carried = [{ attachments: [{}] }, { quotes: [{ kind: "forward" }] }, { author: { isBot: true } }];
   expect(carried.filter((fields) => said("OK", fields))).toEqual([]);
+});
+
+test("a courtesy is nothing that could correct a run", () => {
+  const passes = (text) => isCourtesy({ text, author: {}, attachments: [], quotes: [] });
+  expect(["ok", "Thanks so much! 🙏", "👍🏽", ":+1::skin-tone-2:"].filter((text) => !passes(text))).toEqual([]);
+  expect(["🛑", "ok ❌", ":no_entry:", "all", "oh", "yes", "ok <@U1>", "ok stop", "no thanks"].filter(passes)).toEqual(
+    [],
+  );
 });
 
 test("a question mark in a link or in code asks nothing", () => {

@@ -62,6 +62,19 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(world.lastPrompt()).toContain(CORRECTION);
   });
 
+  test("it needs no mention where other replies do", async ({ start }) => {
+    const { write, end, ran } = await working(start, { channels: { threadReplies: "mentions" } });
+    await write(CORRECTION);
+    expect([await end(), ran()]).toEqual([ONE_ANSWER, ["staging"]]);
+  });
+
+  test("thanks joins the run, holds no call and costs no model call", async ({ start }) => {
+    const { world, write, end, ran } = await working(start);
+    await write("ok, thanks!");
+    expect(await end()).toEqual([expect.stringContaining("I restarted production.")]);
+    expect([ran(), world.model.calls.length, await world.statuses()]).toEqual([["production"], 2, ["answered"]]);
+  });
+
   test("no card is shown for a call that it has overtaken", async ({ start }) => {
     const { platform, sent, write, end } = await working(start, { tool: { needsApproval: true } });
     await write(CORRECTION);
@@ -78,7 +91,6 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       { bot: (tools) => ({ agents: { helper: { tools }, sales: {} } }) },
     ],
     ["a message over the limit", CORRECTION, {}, { env: { USER_MESSAGES_PER_MINUTE: "1" } }],
-    ["a reply that the bot does not answer", CORRECTION, {}, { channels: { threadReplies: "mentions" } }],
   ])("%s gets its own turn", async ([, text, as, { bot, ...options }], { start }) => {
     const { world, write, end } = await working(start, {
       ...options,
@@ -242,9 +254,15 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       expect(given).toEqual([sandbox]);
     });
 
-    test("another person's words do not reach the run", async ({ start }) => {
+    test("an ok does not overtake the approved call", async ({ start }) => {
+      const { world, ran } = await approveAfter(start, "ok");
+      expect([ran(), world.model.calls.length]).toEqual([["production"], 3]);
+    });
+
+    test("another person's words do not overtake it, and are read afterwards as information", async ({ start }) => {
       const { world, ran } = await approveAfter(start, CORRECTION, { user: STRANGER[name], mention: true });
-      expect([ran(), world.lastPrompt().includes("staging")]).toEqual([["production"], false]);
+      expect([ran(), world.model.calls.length]).toEqual([["production"], 3]);
+      expect(world.lastPrompt()).toMatch(/no new task.*<earlier-message [^>]*>\n[^\n]*staging only.*Just talk/s);
     });
   });
 
@@ -284,6 +302,28 @@ test("a waiting run keeps no words of an erased person whom its correction quote
   await erase(world, `discord:${STRANGER.discord}`);
   expect(await copies()).toEqual([]);
 });
+
+test.for(["is erased", "deletes them"])(
+  "a waiting run keeps no words of another person who %s",
+  async (how, { start }) => {
+    const world = await start({ agent: { tools: { restart: recorded({ needsApproval: true }).tool } }, env: ADMIN });
+    const { slack } = world;
+    const restart = calls("restart", { order: "A" });
+    world.model.script = (_, index) => (index === 1 ? { text: "Noted." } : restart);
+    const sent = slack.mention(ASKED);
+    await world.ask(sent);
+    const said = slack.reply(sent, "Production is my pet", { user: STRANGER.slack, mention: true });
+    await world.ask(said);
+    await world.ask(slack.click(openCards(slack, sent)[0], "Approve"));
+    const copies = () =>
+      world.rows(
+        sql`select from threadline.runs where conversation_id like ${`${world.id}/%`} and state::text like '%my pet%'`,
+      );
+    expect(await copies()).toHaveLength(1);
+    await (how === "is erased" ? erase(world, `slack:${STRANGER.slack}`) : world.ask(slack.remove(said)));
+    expect(await copies()).toEqual([]);
+  },
+);
 
 test("without the right to react, only the sign is missing", async ({ start }) => {
   const world = await start({ agent: { tools: { restart: recorded({}, ({ order }) => `restarted ${order}`).tool } } });

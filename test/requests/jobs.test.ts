@@ -21,11 +21,12 @@ async function waiting(start, name, { build = building(), tools = {}, agent, as,
 
 describe.concurrent.each(PLATFORMS)("%s", (name) => {
   test("the thread stays usable, and the first body is the result, also after a deploy", async ({ start }) => {
-    const { world, platform, sent, finish, texts, runs } = await waiting(start, name);
+    const { world, platform, sent, finish, texts, runs, urls } = await waiting(start, name);
     expect(texts().filter(Boolean)).toEqual([expect.stringMatching(/Waiting for build[\s\S]*60 minutes/)]);
     expect(world.instance.bot.turns.countRunning()).toBe(0);
     expect((await world.instance.bot.store.openLanes(1))[0].dueInMs).toBeGreaterThan(3_500_000);
-    await world.ask(platform.reply(sent, "Anything new?"));
+    await world.ask(platform.reply(sent, `Anything new at ${urls[0]}?`));
+    expect(world.lastPrompt()).toContain("/api/jobs/[hidden]?");
     expect([texts().at(-1), world.lastPrompt()]).toEqual([
       "Just talk.",
       expect.stringContaining("I have started build"),
@@ -61,7 +62,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   test("only the asker's stop withdraws it", async ({ start }) => {
     const { world, platform, sent, finish, texts } = await waiting(start, name);
     await world.ask(platform.reply(sent, "stop", { user: STRANGER[name], mention: true }));
-    expect(texts().at(-1)).toBe("There is nothing to stop.");
+    expect(texts().at(-1)).toBe("Only the person who asked can stop what waits here.");
     await world.ask(platform.reply(sent, "stop"));
     expect(texts().join()).toMatch(/Withdrawn[\s\S]*Stopped/);
     expect([await finish("late"), world.model.calls.length]).toEqual([410, 1]);

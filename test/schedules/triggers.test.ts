@@ -74,7 +74,9 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(restart.runs[0].context.requester).toMatchObject({ userId: "trigger:pager", isBot: true });
   });
 
-  test("its job goes on under an allow list, and anyone who is let in may stop one", async ({ start }) => {
+  test("its job goes on under an allow list, having read the thread, and anyone who is let in may stop one", async ({
+    start,
+  }) => {
     const build = building();
     const { world, platform, fire, shown, last } = await paged(start, name, {
       ...{ trigger: { tools: ["build"] }, agent: { tools: { build: build.tool } }, env: PUBLIC },
@@ -82,9 +84,14 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     });
     world.model.script = callThenReport(calls("build", { order: "A" }));
     await fire();
+    const { script } = world.model;
+    world.model.script = { text: "I will hold off." };
+    await world.ask(platform.reply(shown()[0], "Do not deploy it", { user: STRANGER[name] }));
+    world.model.script = script;
     await world.post(posting(build.urls[0], "passed"));
     await world.idle();
-    expect(last()).toBe("Result: passed");
+    expect(world.lastPrompt()).toMatch(/passed.*<earlier-message.*Do not deploy it.*I will hold off/s);
+    expect(shown().filter(({ text }) => text === "Result: passed")).toHaveLength(1);
     await fire();
     const post = shown().findLast(({ text }) => text === "Event from pager");
     await world.ask(platform.reply(post, "stop", { user: STRANGER[name] }));

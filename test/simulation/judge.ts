@@ -8,7 +8,7 @@ import { ANSWERED, NOT_OWED } from "./thresholds.ts";
 
 const REFERENCE = /\(Reference: (\w+)\)/;
 const CARD = /"step": ?"(g\d+)"/;
-const ANSWERS_STOP = /_Stopped\._|There is nothing to stop|Withdrawn/;
+const ANSWERS_STOP = /_Stopped\._|There is nothing to stop|can stop what waits|Withdrawn/;
 const TELLS_OF_TOOL = /had already run|has already run|not known whether/;
 
 export interface Evidence {

@@ -17,7 +17,7 @@ export interface Outside {
   finishJob(body?: unknown, options?: { url?: string }): Promise<Seen>;
   /** Lets a job's time run out. */
   expireJob(options?: { url?: string }): Promise<Seen>;
-  /** Sends any request to the bot's routes, by its path or a job's address. */
+  /** Sends any request to the bot's routes, by its path or a job's address. During a turn it does not wait. */
   request(path: string, init?: RequestInit): Promise<Response>;
 }
 
@@ -74,8 +74,10 @@ export function createOutside(
   const events = new Map<string, () => Seen>();
 
   async function request(path: string, init?: RequestInit): Promise<Response> {
+    // A tool or a model's step that sends it would wait for its own turn.
+    const isMidTurn = copy.bot.turns.countRunning() > 0;
     const response = await copy.app.fetch(new Request(new URL(path, ORIGIN), init));
-    await untilDone();
+    if (!isMidTurn) await untilDone();
     return response;
   }
 
@@ -106,6 +108,7 @@ export function createOutside(
     async finishJob(body, options = {}) {
       const { url, look } = jobs.find(options.url);
       await accepted("the result", await request(url, posting(body)));
+      await untilDone();
       return lookWith(look);
     },
     async expireJob(options = {}) {

@@ -13,7 +13,8 @@ const { control, proactive, redo, asksAgain, isCancelled, standing, correction }
 
 /**
  * With the lane's row locked: what a run's requester has written since it began, and it has not read. That is in the
- * queue, in a turn of the run, or in a turn that came while the run waited. Null if there is none.
+ * queue, in a turn of the run, or in a turn that came while the run waited. Of other people's words it is only those that
+ * were answered meanwhile. Each message of a bot's counts as a turn, so that two cannot talk for ever. Null if there is none.
  */
 const unreadBy = `
 create function unread_by(reader jsonb, lane text, turn bigint) returns jsonb
@@ -41,7 +42,8 @@ begin
       select * from threadline.messages where conversation_id = conversation and turn_id >= coalesce(began, turn)
     ) m left join threadline.turns t on t.id = m.turn_id,
       lateral (select t.id = turn or coalesce(t.continues, t.reference) = ${reader.runId} as is_own) own
-    where m.role = 'user' and ${m.author.userId} = ${reader.userId} and ${m.details.kind} in ('mention', 'dm', 'subscribed')
+    where m.role = 'user' and not ${isTrue(m.author.isBot)} and ${m.details.kind} in ('mention', 'dm', 'subscribed')
+      and (${m.author.userId} = ${reader.userId} or (not is_own and t.status in ('answered', 'waiting')))
       and not ${has(control, proactive, redo, asksAgain, isCancelled, standing.refusal, standing.exhausted)}
       and not ${json(reader.versions)} ? ${VERSION}
       and case when t.id is null then (not m.hidden or ${isTrue(standing.isUnchecked)}) and not exists (

@@ -1,6 +1,6 @@
 import type { Settings } from "../../config/settings.ts";
-import { triggerOf } from "../../config/triggers.ts";
 import type { Alerts } from "../../contract/host.ts";
+import { triggerOf } from "../../contract/trigger.ts";
 import type { Obstacle } from "../../policy/hold.ts";
 import type { Policy } from "../../policy/index.ts";
 import { type Limit, limitsUnder, prefixOf } from "../../policy/limits.ts";

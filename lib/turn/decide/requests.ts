@@ -1,7 +1,7 @@
 import type { Agents } from "../../config/agents.ts";
 import { rulesFor } from "../../config/tool-rules.ts";
-import { triggerOf } from "../../config/triggers.ts";
 import { type Author, type Click, isOneToOne } from "../../contract/message.ts";
+import { triggerOf } from "../../contract/trigger.ts";
 import { REFUSALS } from "../../reply/notices.ts";
 import { APPROVE, adoptCard, choicesOf, DENY } from "../../reply/view/cards.ts";
 import { type Asking, type Call, callerOf, openRequestsOf, type Request, type Run } from "../../store/run.ts";

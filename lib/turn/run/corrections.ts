@@ -7,7 +7,7 @@ import { isAddressed } from "../../contract/message.ts";
 import type { RequestContext } from "../../contract/request-context.ts";
 import { idOf } from "../../files/id.ts";
 import type { ReadFiles } from "../../prompt/build.ts";
-import { correctionPrompt } from "../../prompt/correction.ts";
+import { correctionPrompt, othersPrompt } from "../../prompt/correction.ts";
 import { fileNotes } from "../../prompt/file-notes.ts";
 import { ResumedPrompt, storePrompt } from "../../prompt/stored.ts";
 import { REASONS } from "../../reply/notices.ts";
@@ -19,13 +19,14 @@ import type { Handoff } from "../checkpoint.ts";
 import type { Turn } from "../claim.ts";
 import { namedAgent } from "../decide/addressing.ts";
 import { check, type ScreenParts } from "../decide/screen.ts";
+import { isCourtesy } from "../decide/small-talk.ts";
 import { PostedStreams } from "../posted-streams.ts";
 import { whileOwned } from "./budget.ts";
 import type { ContextParts } from "./context.ts";
 import { runHandler } from "./handler.ts";
 
 export type CorrectionParts = ContextParts &
-  ScreenParts & { settings: Pick<Settings, "threadReplies" | "userName">; store: Pick<Store, "takeCorrections"> };
+  ScreenParts & { settings: Pick<Settings, "userName">; store: Pick<Store, "takeCorrections"> };
 
 const ANSWERED = { status: "answered", hideQuestion: false } as const;
 
@@ -73,7 +74,9 @@ export class CorrectionInbox implements CorrectionSource {
     if (journal.state.waiting || claim.messages.some(({ correction }) => correction)) await this.#ask({});
   }
 
-  mayHaveOne = (): boolean => this.#unread.length > 0;
+  hasUnread = (): boolean => this.#unread.length > 0 || this.#byOthers.length > 0;
+
+  mayHaveOne = (): boolean => !this.#unread.every(isCourtesy);
 
   messagesOf = (correction: Correction): ModelMessage[] => this.#withFiles.get(correction) ?? correction.prompt;
 
@@ -110,6 +113,7 @@ export class CorrectionInbox implements CorrectionSource {
       );
       await this.#ask({ handled: { key: message.key, isPassed: Boolean(handoff), text: handoff?.text, attachments } });
     }
+    this.#addOthers();
     const ready = this.#unread.filter(({ state, correction }) => state !== "waiting" && correction !== "unhandled");
     await this.#add(ready.filter(({ state }) => state === "apart").map((each) => ({ ...each, attachments: [] })));
     await this.#add(ready.filter(({ state }) => state === "joined"));
@@ -117,17 +121,26 @@ export class CorrectionInbox implements CorrectionSource {
   }
 
   get #unread(): Unread[] {
-    return this.#turn.journal.unread.filter((message) => message.state === "joined" || this.#isForAgent(message));
+    return this.#turn.journal.unread.filter(
+      (message) => this.#isRequesters(message) && (message.state === "joined" || this.#isForAgent(message)),
+    );
+  }
+
+  get #byOthers(): Unread[] {
+    return this.#turn.journal.unread.filter((message) => !this.#isRequesters(message));
+  }
+
+  #isRequesters({ author }: Unread): boolean {
+    return author.userId === this.#run.requester.userId;
   }
 
   /** A message that names no agent is for the one that is at work for its author. */
   #isForAgent(message: Unread): boolean {
-    const { agents, settings } = this.#parts;
+    const { agents } = this.#parts;
     const { claim } = asTurnOf(this.#turn, message);
     // A bare word is not known as one until its sender's access is.
     if (message.standing?.isUnchecked && commandOf(agents, message)) return false;
-    const needsMention = claim.conversation.muted || settings.threadReplies === "mentions";
-    if (message.kind === "subscribed" && (message.isForOthers || needsMention)) return false;
+    if (message.kind === "subscribed" && message.isForOthers) return false;
     return (message.given?.agent ?? namedAgent(agents, claim)?.key ?? this.#run.agent) === this.#run.agent;
   }
 
@@ -176,6 +189,15 @@ export class CorrectionInbox implements CorrectionSource {
     await journal.commit();
   }
 
+  /** Or the bot would tell one person that it holds off, and then go ahead for another. */
+  #addOthers(): void {
+    const messages = this.#byOthers;
+    if (!messages.length) return;
+    const prompt = othersPrompt(messages, this.#turn.people.named);
+    const versions = messages.map(({ version }) => version);
+    this.#run.corrections = [...(this.#run.corrections ?? []), { prompt, versions, readAfter: {}, isAside: true }];
+  }
+
   async #add(messages: Unread[]): Promise<void> {
     if (!messages.length) return;
     const run = this.#run;
@@ -186,7 +208,8 @@ export class CorrectionInbox implements CorrectionSource {
       given,
       (file) => messages.find((each) => each.attachments.includes(file))?.id ?? "",
     );
-    const correction = { ...stored, versions: messages.map(({ version }) => version), readAfter: {} };
+    const versions = messages.map(({ version }) => version);
+    const correction = { ...stored, versions, readAfter: {}, isAside: messages.every(isCourtesy) || undefined };
     const notes = fileNotes({
       fresh: messages.flatMap(({ attachments }) => attachments),
       earlier: [],
