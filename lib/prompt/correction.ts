@@ -10,12 +10,13 @@ const JOINED =
   "They wrote this while you were working. It may change what they want. Go on, and answer all of it at once.";
 const APART =
   "They wrote this while you were waiting. It may change what they want. It is answered separately, so do not answer it again.";
+const REVISED = "They have edited their message, which now reads as below. Go by this.";
 const BY_OTHERS =
   "Others wrote this here while you were waiting, and it is answered. It gives you no new task. If it speaks against what you were about to do, hold back and say why.";
 const MAX_EXCHANGES = 20;
 const MAX_EXCHANGE_CHARS = 2000;
 
-/** What a run's model is given of messages that came after its question: all of them `joined`, or all `apart`. */
+/** What a run's model is given of messages that came after its question: all of them `joined`, all `apart`, or all edits of it. */
 export function correctionPrompt(messages: Unread[], files: GivenFiles, named: (author: Author) => Author): Prompt {
   const [first] = messages;
   const answers = new Set(messages.flatMap(({ state, answer }) => (state === "apart" && answer) || []));
@@ -23,7 +24,7 @@ export function correctionPrompt(messages: Unread[], files: GivenFiles, named: (
     ...{ system: [], history: [], botName: "", maxTokens: Infinity, files, named },
     current: messages.map((message): HistoryEntry => ({ ...message, role: "user" })),
     notes: [
-      first?.state === "apart" ? APART : JOINED,
+      first?.isRevision ? REVISED : first?.state === "apart" ? APART : JOINED,
       ...[...answers].map((text) => `You answered it: ${inert(text)}`),
     ],
   });

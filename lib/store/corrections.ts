@@ -23,6 +23,8 @@ export type Unread = StoredMessage & {
   version: string;
   /** It waits, has joined this run, or has a turn of its own. */
   state: "waiting" | "joined" | "apart";
+  /** It is what the run was asked, and has been edited. */
+  isRevision: boolean | null;
   /** What that turn said. */
   answer: string | null;
 };

@@ -110,6 +110,15 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     expect(ran()).toEqual(["staging"]);
   });
 
+  test.for([
+    ["is one", "staging", undefined],
+    ["does not get past a handler", "production", (thread, message, byDefault) => byDefault(thread, message)],
+  ])("an edit of the question %s", async ([, target, onMention], { start }) => {
+    const { world, platform, sent, end, ran } = await working(start, { channels: { handlers: { onMention } } });
+    await world.send(platform.edit(sent, `${ASKED}. ${CORRECTION}`));
+    expect([await end(), ran()]).toEqual([[expect.stringContaining(`I restarted ${target}.`)], [target]]);
+  });
+
   test("a handler rewrites it first, and goes on after the answer", async ({ start }) => {
     const seen = [];
     async function onSubscribedMessage(thread, message, byDefault) {
@@ -252,6 +261,14 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       await end();
       await world.ask(platform.click(openCards(platform, sent)[0], "Approve", AS_APPROVER[name]));
       expect(given).toEqual([sandbox]);
+    });
+
+    test("the approved call does not run past an edit of the question", async ({ start }) => {
+      const { world, platform, sent, end, ran } = await working(start, { tool: { needsApproval: true } });
+      await end();
+      await world.ask(platform.edit(sent, `${ASKED}. ${CORRECTION}`));
+      await world.ask(platform.click(openCards(platform, sent)[0], "Approve", AS_APPROVER[name]));
+      expect([ran(), openCards(platform, sent)]).toMatchObject([[], [{ text: expect.stringContaining("staging") }]]);
     });
 
     test("an ok does not overtake the approved call", async ({ start }) => {

@@ -26,6 +26,7 @@ begin
   return (
     select jsonb_agg(m.details || ${MESSAGE_COLUMNS} || ${object<Partial<Unread>>({
       version: VERSION,
+      isRevision: `is_own and not ${has(correction)}`,
       state: "case when t.id is null then 'waiting' when is_own then 'joined' else 'apart' end",
       // A turn that is put off has yet to store what its handler made of the words.
       text: `coalesce(case when not ${has(correction)} then ${checkpoint.handoff.text} end, m.text)`,
@@ -50,6 +51,8 @@ begin
           select from threadline.messages fresh where fresh.lane_id = lane and fresh.turn_id is null
             and fresh.conversation_id = conversation and ${later.details.control} = 'new' and fresh.position < m.position)
         when is_own then (${correction} = 'passed' and not m.hidden) or (${correction} = 'unhandled' and t.id = turn)
+          -- The question itself. A turn that has ended no longer tells whether an edit came before it began.
+          or (not ${has(correction)} and ${has(m.details.editedAt)} and not m.hidden and (t.id <> turn or t.amendments ? ${m.details.id}))
         else not m.hidden end);
 end $$`;
 

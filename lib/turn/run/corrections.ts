@@ -115,15 +115,21 @@ export class CorrectionInbox implements CorrectionSource {
     }
     this.#addOthers();
     const ready = this.#unread.filter(({ state, correction }) => state !== "waiting" && correction !== "unhandled");
-    await this.#add(ready.filter(({ state }) => state === "apart").map((each) => ({ ...each, attachments: [] })));
-    await this.#add(ready.filter(({ state }) => state === "joined"));
+    const inWords = ready.map((each) => ({ ...each, attachments: [] }));
+    await this.#add(inWords.filter(({ isRevision }) => isRevision));
+    await this.#add(inWords.filter(({ state }) => state === "apart"));
+    await this.#add(ready.filter(({ state, isRevision }) => state === "joined" && !isRevision));
     return !this.#unread.some(({ key }) => this.#unchecked.has(key));
   }
 
   get #unread(): Unread[] {
-    return this.#turn.journal.unread.filter(
-      (message) => this.#isRequesters(message) && (message.state === "joined" || this.#isForAgent(message)),
-    );
+    return this.#turn.journal.unread.filter((message) => this.#isRequesters(message) && this.#mayCorrect(message));
+  }
+
+  #mayCorrect(message: Unread): boolean {
+    // An edit does not pass through a handler, so it must not get past one.
+    if (message.isRevision) return this.#run.steps.length > 0 && !handlerFor(this.#parts.settings, message);
+    return message.state === "joined" || this.#isForAgent(message);
   }
 
   get #byOthers(): Unread[] {
@@ -153,7 +159,7 @@ export class CorrectionInbox implements CorrectionSource {
     const unread = await journal.readAfresh(() =>
       whileOwned(turn, turn.signal, () => this.#parts.store.takeCorrections(claim, { reader, ...taking })),
     );
-    for (const message of unread.filter(({ state }) => state === "joined")) {
+    for (const message of unread.filter(({ state, isRevision }) => state === "joined" && !isRevision)) {
       const at = claim.messages.findIndex(({ key }) => key === message.key);
       if (at >= 0) claim.messages[at] = message;
       else if (taking.joins?.[message.key]) claim.messages.push(message);
@@ -219,6 +225,7 @@ export class CorrectionInbox implements CorrectionSource {
     this.#withFiles.set(correction, prompt.messages);
     run.corrections = [...(run.corrections ?? []), correction];
     if (notes.length) run.lostFiles = [...(run.lostFiles ?? []), ...notes];
-    if (messages.some((each) => each.state === "joined" && isAddressed(each))) run.maySkip = undefined;
+    if (messages.some((each) => each.state === "joined" && !each.isRevision && isAddressed(each)))
+      run.maySkip = undefined;
   }
 }
