@@ -137,7 +137,7 @@ test("every entry point has types, and every example in today's docs and in the 
   await cp("web/embed", join(project, "embed"), { recursive: true });
   await appendFile(join(project, "embed/index.ts"), "export { Threadline };");
   await writeFile(join(project, "page.d.ts"), PAGE_GLOBALS);
-  for (const page of [...globSync("docs/*.md"), RELEASED_EXAMPLES]) {
+  for (const page of ["README.md", ...globSync("docs/**/*.md"), RELEASED_EXAMPLES]) {
     for (const [index, code] of (await examplesIn(page)).entries()) {
       await writeFile(
         join(project, `${page.replaceAll("/", "-")}.${index}.ts`),

@@ -20,7 +20,7 @@ const write = (name, text) => writeFileSync(join("test/upgrade/released", name),
 const pick = (from, keys) => Object.fromEntries(keys.split(" ").map((key) => [key, from[key]]));
 
 test("the examples", () => {
-  const pages = ["README.md", ...globSync("docs/*.md").sort()].flatMap((page) =>
+  const pages = ["README.md", ...globSync("docs/**/*.md").sort()].flatMap((page) =>
     [...readFileSync(page, "utf8").matchAll(/^```[jt]s\n.*?^```/gms)].map(([example]) => `${page}\n\n${example}\n`),
   );
   write("examples.md", [`${MADE} These are all the examples in its docs.\n`, ...pages].join("\n"));
