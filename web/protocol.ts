@@ -85,6 +85,7 @@ export const devices = z.object({
 export const waysIn = z.object({ provider: z.string().optional().describe("Its name, if there is one") });
 export const newSignIn = z.strictObject({
   invite: linkCheck.shape.invite.optional(),
+  choosesAccount: z.boolean().optional().describe("Has the provider ask who they are, even if it knows"),
   query: z.string().max(500).default("").describe("That of the chat page to come back to"),
 });
 

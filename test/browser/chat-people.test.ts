@@ -166,7 +166,9 @@ test("over HTTPS behind a proxy, people sign in at a provider, and a member conn
   const refused = await signIn("outsider");
   await expectText(main(refused), "not in the team");
   await expectAccessible(refused, "sign-in-refused");
-  const page = await signIn("colleague");
+  const page = refused;
+  await button(page, "Choose an account").click();
+  await page.getByRole("link", { name: "colleague" }).click();
   await say(page, "Hello");
   await expectText(replies(page), "fake model's answer");
   const cookies = (await page.context().cookies()).filter(({ name }) => /threadline|sign-in/.test(name));

@@ -55,7 +55,8 @@ test.for([
   const refusals = { outside: "not_allowed", contractor: "not_allowed", unverified: "unverified", Cancel: "denied" };
   for (const [account, why] of Object.entries(refusals))
     expect(await signIn(account)).toMatchObject({ location: `/chat#refused=${why}`, id: undefined });
-  expect(await laptop.call("GET", `${laptop.workspace}/members`)).toEqual([
+  expect(JSON.stringify(await laptop.call("GET", `${laptop.workspace}/members`))).not.toContain("@");
+  expect(await world.admin.call("GET", `${laptop.workspace}/members`)).toEqual([
     { id: world.admin.id, name: "Admin", role: "admin" },
     { id: laptop.id, name: "First", role: "member", email: "first@example.com" },
   ]);
@@ -107,6 +108,7 @@ test("a change at the provider changes the role, or ends every session, at the n
   expect((await signIn("second")).role).toBe("admin");
   const first = await signIn("first");
   await world.admin.call("PATCH", `${first.workspace}/members/${first.id}`, { role: "admin" });
+  await first.call("POST", `${first.workspace}/invites`, { role: "admin" });
   for (const [groups, role] of [
     [["staff"], "admin"],
     [["staff", "leads"], "admin"],
@@ -117,6 +119,7 @@ test("a change at the provider changes the role, or ends every session, at the n
     expect((await signIn("first")).role).toBe(role);
   }
   await expect(first.call("GET", "/api/web/session")).rejects.toThrow("401");
+  expect(await world.admin.call("GET", `${first.workspace}/invites`)).toEqual([]);
 });
 
 test("no link makes a session outlast the provider's word", async ({ open }) => {

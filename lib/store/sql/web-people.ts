@@ -6,6 +6,11 @@ import { has, isTrue, object } from "./json.ts";
 
 const answer = <Word>(word: Extract<Word, string>) => `return '"${word}"';`;
 
+/** Someone who stops being an admin may hold any open link for one, or any that they made. */
+const withdrawAdminsLinks = (workspaceKey: string, userId: string) => `
+  delete from threadline.web_invites
+  where workspace_key = ${workspaceKey} and way = 'invite' and (role = 'admin' or user_id = ${userId});`;
+
 /** The name, with a number if another member has it, so that nobody passes for someone else. */
 const freeName = `
 create function free_name(space text, wanted text) returns text
@@ -125,6 +130,7 @@ begin
   update threadline.web_members set role = ${input.role}
   where user_id = who and workspace_key = space
     and ${input.role} <> case when who = account.user_id then account.role else 'member' end;
+  if found and ${input.role} = 'member' then ${withdrawAdminsLinks("space", "who")} end if;
   insert into threadline.web_sessions (hash, scope, user_id, expires_at, device, way)
   values (${input.hash}, ${input.scope}, who, ends, ${input.device}, 'provider');
   if exists (select from threadline.web_members where user_id = who and workspace_key = space) then
@@ -133,7 +139,6 @@ begin
   ${answer<SignedIn>("removed")}
 end $$`;
 
-/** Someone who stops being an admin may hold any open link for one, or any that they made, so those are withdrawn. */
 const setRole = (input: Input<"set_role">) => `
 create function set_role(input jsonb) returns jsonb
 language plpgsql as $$
@@ -147,8 +152,7 @@ begin
     perform from threadline.web_members
     where workspace_key = ${input.workspaceKey} and role = 'admin' and user_id <> ${input.userId};
     if not found then ${answer<Result<"set_role">>("last_admin")} end if;
-    delete from threadline.web_invites
-    where workspace_key = ${input.workspaceKey} and way = 'invite' and (role = 'admin' or user_id = ${input.userId});
+    ${withdrawAdminsLinks(`${input.workspaceKey}`, `${input.userId}`)}
   end if;
   update threadline.web_members set role = ${input.role} where workspace_key = ${input.workspaceKey} and user_id = ${input.userId};
   ${answer<Result<"set_role">>("changed")}

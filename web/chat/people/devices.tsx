@@ -104,7 +104,9 @@ export function DevicesDialog({ onClose }: { onClose(): void }) {
               </>
             )}
             <div className="dialog-actions wrapping">
-              {provider && <ProviderButton>{account ? "Change account" : `Connect ${provider}`}</ProviderButton>}
+              {provider && (
+                <ProviderButton choosesAccount>{account ? "Change account" : `Connect ${provider}`}</ProviderButton>
+              )}
               {sessions.length > 2 && (
                 <Button onClick={(event) => end("others", event.currentTarget)}>Sign out all others</Button>
               )}

@@ -11,9 +11,13 @@ const PATH = "/api/web/sign-in";
 export const useProvider = () => useFetched<WaysIn>(PATH).data?.provider;
 
 /** Leaves for the provider, which sends the browser back to this place. */
-export function ProviderButton({ invite, ...button }: { invite?: string } & ComponentProps<typeof Button>) {
+export function ProviderButton({
+  invite,
+  choosesAccount,
+  ...button
+}: { invite?: string; choosesAccount?: boolean } & ComponentProps<typeof Button>) {
   const begin = () =>
-    request<{ url: string }>("POST", PATH, { invite, query: location.search.slice(0, 500) }).then(
+    request<{ url: string }>("POST", PATH, { invite, choosesAccount, query: location.search.slice(0, 500) }).then(
       ({ url }) => location.assign(url),
       report,
     );

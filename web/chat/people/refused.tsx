@@ -4,6 +4,7 @@ import { EmptyState } from "../../components/empty-state.tsx";
 import type { SignInRefusal } from "../../protocol.ts";
 import { leaveHash } from "../place.ts";
 import { Screen } from "../screen.tsx";
+import { ProviderButton } from "./provider.tsx";
 
 const SENTENCES: Record<SignInRefusal, string> = {
   lapsed: "It took too long, or began in another browser. Try again.",
@@ -20,6 +21,9 @@ export function Refused({ why }: { why: string }) {
   return (
     <Screen>
       <EmptyState icon={LockKeyhole} title="The sign-in did not work" description={sentence}>
+        <ProviderButton variant="primary" choosesAccount>
+          Choose an account
+        </ProviderButton>
         <Button onClick={() => leaveHash()}>Back</Button>
       </EmptyState>
     </Screen>

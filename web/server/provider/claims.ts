@@ -2,7 +2,7 @@ import type { Role } from "../../../lib/store/web-records.ts";
 import { clip, wellFormed } from "../../../lib/support/text.ts";
 import type { ProviderSettings } from "./settings.ts";
 
-const GOOGLE = "https://accounts.google.com";
+export const GOOGLE = "https://accounts.google.com";
 
 export type Claims = { iss: string; sub: string } & Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 import * as oidc from "openid-client";
 import type { Fetch } from "../../../lib/contract/host.ts";
 import { cached } from "../../../lib/support/cache.ts";
-import type { Claims } from "./claims.ts";
+import { type Claims, GOOGLE } from "./claims.ts";
 import type { ProviderSettings } from "./settings.ts";
 
 const TIMEOUT_SECONDS = 10;
@@ -34,11 +34,14 @@ export function createClient(settings: ProviderSettings, fetch: Fetch) {
   );
 
   return {
-    async addressFor(redirectUri: string, { state, nonce, verifier }: Checks): Promise<string> {
+    async addressFor(redirectUri: string, { state, nonce, verifier }: Checks, choosesAccount = false): Promise<string> {
       const config = await discover(issuer);
       const asksGroups = needsGroups && config.serverMetadata().scopes_supported?.includes("groups");
+      // Every provider must take `login`, but Google documents only its own word.
+      const prompt = issuer === GOOGLE ? "select_account" : "login";
       return oidc.buildAuthorizationUrl(config, {
         ...{ redirect_uri: redirectUri, state, nonce },
+        ...(choosesAccount && { prompt }),
         scope: settings.scopes ?? `openid email profile${asksGroups ? " groups" : ""}`,
         code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
         code_challenge_method: "S256",

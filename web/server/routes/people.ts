@@ -19,10 +19,13 @@ export const peopleRoutes = [
     {
       method: "GET",
       path: `${WORKSPACE}/members`,
-      summary: "Lists the members and API keys",
+      summary: "Lists the members and API keys. Only admins get email addresses",
       response: z.array(member),
     },
-    ({ web, workspace }) => web.people.members(workspace.id),
+    async ({ web, workspace }) => {
+      const members = await web.people.members(workspace.id);
+      return workspace.role === "admin" ? members : members.map(({ email: _, ...member }) => member);
+    },
   ),
 
   route(

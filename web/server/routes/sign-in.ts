@@ -23,7 +23,7 @@ const PATH = "/api/web/sign-in";
 const CALLBACK = `${PATH}/callback`;
 
 /** It stays in a cookie while the browser is at the provider, so any instance can finish and a stranger stores nothing. */
-const flow = newSignIn.extend({ state: z.string(), nonce: z.string(), verifier: z.string() });
+const flow = newSignIn.extend({ callback: z.string(), state: z.string(), nonce: z.string(), verifier: z.string() });
 type Flow = z.infer<typeof flow>;
 
 const flowCookie = (state: string) => `sign-in-${state.replace(/\W/g, "").slice(0, 12)}`;
@@ -38,23 +38,20 @@ async function providerOf({ web }: Call) {
 }
 
 async function letIn(call: Call, settings: ProviderSettings, claims: Claims, { invite }: Flow) {
-  const { sessions, log } = call.web;
+  const { sessions, people, log } = call.web;
   const { workspaceId, sessionHours: hours } = settings;
   const subject = await digest(claims.iss, claims.sub);
+  const known = (await sessions.account(workspaceId, "subject", subject))?.userId;
   const person = judgeClaims(settings, claims);
   if (typeof person === "string") {
     log.info("A sign-in was refused", { reason: person, claims: Object.keys(claims) });
     // They may have left the team since they last signed in.
-    const { userId } = (await sessions.account(workspaceId, "subject", subject)) ?? {};
-    if (userId)
-      await endSessions(
-        call,
-        userId,
-        (await sessions.of(userId)).map(({ hash }) => hash),
-      );
+    const hashes = known ? (await sessions.of(known)).map(({ hash }) => hash) : [];
+    if (known && hashes.length) await endSessions(call, known, hashes);
     return person;
   }
 
+  const roleBefore = known && (await people.roleOf(workspaceId, known));
   const { token, session } = await newSession(call);
   const outcome = await sessions.signIn({ ...session, ...person, workspaceId, subject, hours });
   if (outcome === "taken") return outcome;
@@ -68,8 +65,8 @@ async function letIn(call: Call, settings: ProviderSettings, claims: Claims, { i
     }));
   const hasJoined = typeof joined === "object";
   setSessionCookie(call, hasJoined && !joined.isKept ? next.token : token);
-  const { userId } = (await sessions.account(workspaceId, "subject", subject)) ?? session;
-  await recheckRole(call, { userId, workspaceId });
+  if (known && roleBefore && roleBefore !== (await people.roleOf(workspaceId, known)))
+    await recheckRole(call, { userId: known, workspaceId });
   return outcome === "removed" && !hasJoined ? outcome : undefined;
 }
 
@@ -79,7 +76,7 @@ async function finish(call: Call, begun: Flow | undefined): Promise<SignInRefusa
   if (!begun || begun.state !== c.req.query("state")) return "lapsed";
   if (c.req.query("error") === "access_denied") return "denied";
   try {
-    const claims = await client.claimsOf(new URL(callbackOf(call) + new URL(c.req.url).search), begun);
+    const claims = await client.claimsOf(new URL(begun.callback + new URL(c.req.url).search), begun);
     return await letIn(call, settings, claims, begun);
   } catch (error) {
     // The library's error holds the provider's code, such as invalid_client, beside its message.
@@ -105,8 +102,14 @@ export const signInRoutes = [
     },
     async (call, { body }) => {
       const { client } = await providerOf(call);
-      const begun: Flow = { ...body, state: randomSecret(), nonce: randomSecret(), verifier: randomSecret() };
-      const url = await client.addressFor(callbackOf(call), begun).catch((error: unknown) => {
+      const begun: Flow = {
+        ...body,
+        callback: callbackOf(call),
+        state: randomSecret(),
+        nonce: randomSecret(),
+        verifier: randomSecret(),
+      };
+      const url = await client.addressFor(begun.callback, begun, body.choosesAccount).catch((error: unknown) => {
         call.web.log.error("The provider at WEB_OIDC_ISSUER could not be read", { error });
         throw refusal(502, "The sign-in provider cannot be reached. Try again, or tell whoever runs the bot.");
       });
