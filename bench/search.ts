@@ -37,7 +37,12 @@ const small = await open(await databaseBeside(url, "small"), 1000);
 const found = new Set<unknown>();
 
 async function search(audience: string, input: Record<string, string>) {
-  const scope = { db: large.db, audiences: async () => [audience], callsBefore: () => 0, maxSearches: 1 };
+  const scope = {
+    db: large.db,
+    reach: () => ({ audiences: async () => [audience] }),
+    callsBefore: () => 0,
+    maxSearches: 1,
+  };
   const invocation = { toolCallId: "bench", messages: [], context: {} };
   const outcome = await searchHistory(scope as unknown as Scope).execute?.(input, invocation);
   if (outcome?.results.length) found.add(input.query);
