@@ -6,6 +6,8 @@ import { messages } from "../../lib/store/tables/core.ts";
 import { searchHistory } from "../../lib/tools/search/tool.ts";
 import { sharedStores } from "../support/stores.ts";
 
+const reading = (...audiences) => ({ reach: () => ({ audiences: async () => audiences }) });
+
 const HOUR = 3_600_000;
 
 async function open() {
@@ -31,7 +33,7 @@ async function open() {
     return added.key;
   };
   const search = (input, scope) => {
-    const own = { db, conversationId: `${id}/a`, audiences: async () => [id], callsBefore: () => 0, maxSearches: 5 };
+    const own = { db, conversationId: `${id}/a`, ...reading(id), callsBefore: () => 0, maxSearches: 5 };
     return searchHistory({ ...own, ...scope }).execute(input, { context: { idempotencyKey: "k" } });
   };
   const snippets = async (input, scope) => (await search(input, scope)).results.map(({ snippet }) => snippet);
@@ -166,7 +168,7 @@ test("another audience's ids get the same answer as ids that do not exist", asyn
   const audience = `${id}-other`;
   await say("secret", { audience });
   await say("mine");
-  const both = { audiences: async () => [id, audience, id] };
+  const both = reading(id, audience, id);
   expect(await snippets({}, both)).toEqual(["mine", "secret"]);
   const [{ message_id, conversation_id }] = (await search({ query: "secret" }, both)).results;
   const action = "get_message_context";
@@ -176,7 +178,7 @@ test("another audience's ids get the same answer as ids that do not exist", asyn
   );
   expect(await search({ query: "secret", audiences: [audience] })).toMatchObject({ no_results_found: true, total: 0 });
   expect(await snippets({ action: "list_conversations" })).toEqual(["mine"]);
-  expect(await snippets({}, { audiences: async () => [] })).toEqual([]);
+  expect(await snippets({}, reading())).toEqual([]);
   for (const query of ["\0", "x".repeat(100_000)]) {
     expect((await search({ query })).summary).toBe("Not searched: query must have 1 to 500 characters.");
   }

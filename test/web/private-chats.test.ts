@@ -91,7 +91,8 @@ test("no route of the OpenAPI document gives a private chat to a member, an admi
     )),
   ];
   const before = await ownersView();
-  expect(before.filter((each) => !JSON.stringify(each).includes(SECRET))).toEqual([]);
+  // The same requests do give it to its owner. Only the check of an upload quotes nothing.
+  expect(before.filter((each) => !JSON.stringify(each).includes(SECRET))).toEqual([expect.stringMatching(/check {}$/)]);
 
   const { token } = await world.as(OPERATOR).call("POST", "/api/admin/web/keys", { name: "Key" });
   const others = {
@@ -180,6 +181,23 @@ test("a chat goes by its first real question until it is named, and the latest c
   expect(world.model.calls).toHaveLength(4);
   await admin.call("POST", `${admin.workspace}/channels`, { name: "budget" });
   await expect(newChat(admin, { type: "issue", ref: "A" })).rejects.toThrow("400 isPrivate");
+});
+
+test("a title and the search keep nothing of a question that is edited or deleted", async ({ open }) => {
+  const world = await open();
+  const { admin } = world;
+  const { path } = await newChat(admin);
+  const { id } = await admin.say("My password is plain", {}, path);
+  async function shown() {
+    await world.idle();
+    const { results } = await admin.call("GET", `${admin.workspace}/search?q=password`);
+    return [(await chatsOf(admin))[0]?.name, ...results.map(({ excerpt }) => excerpt)];
+  }
+  expect(await shown()).toEqual(["My password is plain", "My password is plain"]);
+  await admin.call("PATCH", `${path}/messages/${id}`, { text: "What is a good password?" });
+  expect(await shown()).toEqual(["What is a good password?", "What is a good password?"]);
+  await admin.call("DELETE", `${path}/messages/${id}`);
+  expect(await shown()).toEqual(["New chat"]);
 });
 
 test("a stream tells of changes to the list, but not of another's private chat", async ({ open }) => {
