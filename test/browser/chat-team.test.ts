@@ -56,7 +56,7 @@ test("over HTTPS behind a proxy, a private chat is titled, renamed, found and de
   await expectText(found(his), "How do I ask for a raise?");
 
   await choose(his, "Chat menu", "Delete chat");
-  await button(his, "Delete").click();
+  await button(his.getByRole("dialog"), "Delete").click();
   await expectText(messages(his), "Is the build green?");
   await expectCount(chats(his), 0);
   await search(his, "raise");

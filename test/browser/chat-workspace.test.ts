@@ -56,7 +56,7 @@ test("channels of all four types are made, kept in the address, renamed and dele
   const other = await world.visit(page.url());
   await expectText(title(other), "launches");
   await choose(page, "Channel menu", "Delete channel");
-  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
   await expectText(title(page), "general");
   await expectText(other.getByRole("main"), /did not open.*no such channel/s);
   await expectCount(other.getByRole("link", { name: "launches" }), 0);
