@@ -1,9 +1,11 @@
-// What Threadline needs of a Discord application, for `register` to set and `doctor` to check.
+// What Threadline needs of a Discord application, for `init` and `register` to set and `doctor` to check.
 
 import type { APIApplicationCommand, RESTPostAPIApplicationGuildCommandsJSONBody } from "discord-api-types/v10";
 import type { DiscordApi } from "../adapters/discord/api.ts";
 import { ASK_ABOUT, COMMAND, OPTION, PRIVATE_OPTION } from "../adapters/discord/protocol.ts";
 import type { Needs } from "../lib/contract/adapter.ts";
+import { rateLimitWaitMs, troubleOf } from "../lib/contract/errors.ts";
+import { retrying } from "../lib/support/time.ts";
 
 const privacy = (description: string) => ({ type: OPTION.Boolean, name: PRIVATE_OPTION, description });
 
@@ -54,6 +56,39 @@ export const registeredCommands = (api: DiscordApi, application: string, guild?:
   guild
     ? api("GET /applications/:application/guilds/:guild/commands", { application, guild })
     : api("GET /applications/:application/commands", { application });
+
+const MAX_WAITS = 3;
+
+export type Outcome = "registered" | "unchanged" | "kept";
+
+export async function registerCommands(
+  api: DiscordApi,
+  application: string,
+  { guild, force }: { guild?: string | undefined; force?: boolean | undefined } = {},
+) {
+  const present = await registeredCommands(api, application, guild);
+  const outcomes: Record<string, Outcome> = {};
+  for (const wanted of COMMANDS) {
+    const state = stateOf(wanted, present);
+    const outcome = state === "current" ? "unchanged" : state === "foreign" && !force ? "kept" : "registered";
+    // A PUT would replace all of the application's commands.
+    const post = () =>
+      guild
+        ? api("POST /applications/:application/guilds/:guild/commands", { application, guild }, wanted)
+        : api("POST /applications/:application/commands", { application }, wanted);
+    // Discord takes only a few at a time.
+    if (outcome === "registered")
+      await retrying(post, (error, failures) => (failures > MAX_WAITS ? undefined : rateLimitWaitMs(error)));
+    outcomes[labelOf(wanted)] = outcome;
+  }
+  return outcomes;
+}
+
+/** The application whose token it is, or nothing if Discord refuses the token. */
+export const applicationOf = (api: DiscordApi) =>
+  api("GET /applications/@me", {}).catch((error: unknown) =>
+    troubleOf(error).kind === "forbidden" ? undefined : Promise.reject(error),
+  );
 
 export function inviteFor(applicationId: string, needs: Needs) {
   const bits = Object.entries({

@@ -6,7 +6,7 @@ import { CommandError, EXIT, explain } from "./failure.ts";
 import { note, print, reserveStdout } from "./terminal.ts";
 
 const COMMANDS: Record<string, [description: string, load: () => Promise<{ default: unknown }>]> = {
-  init: ["Make a new project for Node, Vercel or Cloudflare", () => import("./commands/init.ts")],
+  init: ["Make a project, and connect it to a model, Slack and Discord", () => import("./commands/init.ts")],
   dev: ["Run the bot with the playground and web chat, and reload on edits", () => import("./commands/dev.ts")],
   migrate: ["Bring the database up to date", () => import("./commands/migrate.ts")],
   manifest: ["Print the Slack app's manifest, and a link that creates the app", () => import("./commands/manifest.ts")],

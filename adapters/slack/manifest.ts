@@ -106,3 +106,7 @@ export function slackManifest(setup: SlackSetup) {
     },
   } satisfies Manifest;
 }
+
+/** The page on which Slack offers to create an app from that manifest. */
+export const createUrlOf = (manifest: Manifest) =>
+  `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;

@@ -25,7 +25,7 @@ export default command({
   async run(args) {
     const given = args.url && botAddress(args.url);
     const adapter = await loadAdapter<SlackOptions>("Slack", args);
-    const { slackManifest, slackScopes } = await import("../../adapters/slack/manifest.ts");
+    const { createUrlOf, slackManifest, slackScopes } = await import("../../adapters/slack/manifest.ts");
     const { appSettings } = await import("../../adapters/slack/options.ts");
     const { options, env } = adapter;
     const app = appSettings(options, env);
@@ -41,7 +41,7 @@ export default command({
     const agentView = args["agent-view"] ?? (app.agentView || isOpenChoice);
     const setup = { ...adapter, options: { ...options, agentView }, publicUrl, socketMode, manyWorkspaces };
     const manifest = slackManifest(setup);
-    const createUrl = `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest))}`;
+    const createUrl = createUrlOf(manifest);
     const toWrite = manyWorkspaces
       ? "SLACK_CLIENT_ID and SLACK_CLIENT_SECRET"
       : "SLACK_BOT_TOKEN, once it is installed,";

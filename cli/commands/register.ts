@@ -1,16 +1,11 @@
 import type { DiscordOptions } from "../../adapters/discord/options.ts";
-import { codeOf, isLasting, rateLimitWaitMs } from "../../lib/contract/errors.ts";
-import { retrying } from "../../lib/support/time.ts";
+import { codeOf, isLasting } from "../../lib/contract/errors.ts";
 import { ADAPTER_ARG, loadAdapter } from "../adapters.ts";
 import { command } from "../command.ts";
-import { COMMANDS, inviteFor, labelOf, registeredCommands, stateOf } from "../discord-app.ts";
+import { inviteFor, type Outcome, registerCommands } from "../discord-app.ts";
 import { CommandError, rootCause } from "../failure.ts";
 import { withProgress } from "../terminal.ts";
 import { DOTENV_ARG } from "../variables.ts";
-
-const MAX_WAITS = 3;
-
-type Outcome = "registered" | "unchanged" | "kept";
 
 const SAID: Record<Outcome, (commands: string) => string> = {
   registered: (commands) => `Registered ${commands}.`,
@@ -40,28 +35,9 @@ export default command({
     const settings = discordSettings(options, env);
     if (!settings) throw new CommandError("Set DISCORD_BOT_TOKEN, DISCORD_PUBLIC_KEY and DISCORD_APPLICATION_ID.");
     const api = createDiscordApi(settings, fetch);
-    const [application, guild] = [settings.applicationId, args.guild];
-
-    async function register() {
-      const present = await registeredCommands(api, application, guild);
-      const outcomes: Record<string, Outcome> = {};
-      for (const wanted of COMMANDS) {
-        const state = stateOf(wanted, present);
-        const outcome = state === "current" ? "unchanged" : state === "foreign" && !args.force ? "kept" : "registered";
-        // A PUT would replace all of the application's commands.
-        const post = () =>
-          guild
-            ? api("POST /applications/:application/guilds/:guild/commands", { application, guild }, wanted)
-            : api("POST /applications/:application/commands", { application }, wanted);
-        // Discord takes only a few at a time.
-        if (outcome === "registered")
-          await retrying(post, (error, failures) => (failures > MAX_WAITS ? undefined : rateLimitWaitMs(error)));
-        outcomes[labelOf(wanted)] = outcome;
-      }
-      return outcomes;
-    }
-
-    const commands = await withProgress("Asking Discord", register()).catch(refusal);
+    const commands = await withProgress("Asking Discord", registerCommands(api, settings.applicationId, args)).catch(
+      refusal,
+    );
     const said = Object.entries(SAID).flatMap(([outcome, say]) => {
       const labels = Object.keys(commands).filter((label) => commands[label] === outcome);
       return labels.length ? say(labels.join(", ")) : [];

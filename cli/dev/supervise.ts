@@ -44,8 +44,14 @@ function startChild(order: Order, onCrash: (error: string) => void) {
   };
 }
 
+interface Supervising extends VariableArgs {
+  isJson: boolean;
+  /** Called after the first start. */
+  onReady?(): void;
+}
+
 /** Runs the bot until a signal. A first start that fails ends the command, and a later one waits for a save. */
-export async function supervise({ isJson, ...variables }: VariableArgs & { isJson: boolean }): Promise<void> {
+export async function supervise({ isJson, onReady, ...variables }: Supervising): Promise<void> {
   const end = Promise.withResolvers<void>();
   const pages = IS_SOURCE ? buildPages().catch(end.reject) : undefined;
   let running: ReturnType<typeof startChild> | undefined;
@@ -62,6 +68,7 @@ export async function supervise({ isJson, ...variables }: VariableArgs & { isJso
     const isSame = JSON.stringify(now) === JSON.stringify(addresses);
     const text = isSame ? "Reloaded." : describeAddresses(now);
     void print(isJson ? JSON.stringify({ event: addresses ? "reloaded" : "ready", ...now }) : text);
+    if (!addresses) onReady?.();
     addresses = now;
   }
 

@@ -3,13 +3,19 @@ import { createDiscordApi } from "../../adapters/discord/api.ts";
 import { CONTENT_FLAGS } from "../../adapters/discord/gateway/session.ts";
 import { type DiscordOptions, discordSettings } from "../../adapters/discord/options.ts";
 import { adapterEntries } from "../../lib/config/entries.ts";
-import { troubleOf } from "../../lib/contract/errors.ts";
 import { adaptersOf } from "../adapters.ts";
 import { webhookUrl } from "../address.ts";
-import { COMMANDS, labelOf, registeredCommands, stateOf } from "../discord-app.ts";
+import { applicationOf, COMMANDS, labelOf, registeredCommands, stateOf } from "../discord-app.ts";
 import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
 const PORTAL = "in the Discord Developer Portal";
+
+export const DISCORD_IS_DOWN = "Check discordstatus.com, any DISCORD_API_URL, and that this machine can reach Discord.";
+export const TOKEN_REFUSED = fail(
+  "Discord refuses DISCORD_BOT_TOKEN.",
+  `Reset the token under Bot ${PORTAL}, and set it.`,
+);
+export const IN_NO_SERVER = warn("The bot is in no server.", "Open the link that `threadline register` prints.");
 
 function endpoint(
   setup: Setup,
@@ -33,14 +39,12 @@ function endpoint(
       );
 }
 
-async function* examine(setup: Setup, name: string, options: DiscordOptions): AsyncGenerator<Verdict> {
+export async function* examineDiscord(setup: Setup, name: string, options: DiscordOptions): AsyncGenerator<Verdict> {
   const settings = discordSettings(options, setup.env);
   if (!settings) return yield skip("Off, as it has no credentials.");
   const api = createDiscordApi(settings, fetch);
-  const app = await api("GET /applications/@me", {}).catch((error: unknown) =>
-    troubleOf(error).kind === "forbidden" ? undefined : Promise.reject(error),
-  );
-  if (!app) return yield fail("Discord refuses DISCORD_BOT_TOKEN.", `Reset the token under Bot ${PORTAL}, and set it.`);
+  const app = await applicationOf(api);
+  if (!app) return yield TOKEN_REFUSED;
   yield ok(`The token is good for ${app.name}.`);
 
   if (app.id !== settings.applicationId) {
@@ -64,9 +68,7 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
       "Anyone can add the bot to a server.",
       `Set Install Link to None under Installation ${PORTAL}, and then switch off Public Bot under Bot.`,
     );
-  if (app.approximate_guild_count === 0) {
-    yield warn("The bot is in no server.", "Open the link that `threadline register` prints.");
-  }
+  if (app.approximate_guild_count === 0) yield IN_NO_SERVER;
   const registered = await registeredCommands(api, app.id);
   const lacking = COMMANDS.filter((each) => ["missing", "outdated"].includes(stateOf(each, registered))).map(labelOf);
   if (registered.length) yield ok(`Commands: ${registered.map(labelOf).join(", ")}.`);
@@ -77,6 +79,6 @@ async function* examine(setup: Setup, name: string, options: DiscordOptions): As
 export const discordChecks = (setup: Setup): Check[] =>
   adaptersOf<DiscordOptions>(setup.bot, "Discord").map(({ name, options }) => ({
     name: name === "discord" ? "Discord" : `Discord (${name})`,
-    ifUnreachable: "Check discordstatus.com, any DISCORD_API_URL, and that this machine can reach Discord.",
-    run: () => examine(setup, name, options),
+    ifUnreachable: DISCORD_IS_DOWN,
+    run: () => examineDiscord(setup, name, options),
   }));

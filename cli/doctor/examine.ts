@@ -37,7 +37,7 @@ interface Examining extends VariableArgs {
 
 const named = (check: string, verdicts: Verdict[]): Finding[] => verdicts.map((verdict) => ({ check, ...verdict }));
 
-async function runCheck({ name, run, ifUnreachable }: Check, timeoutMs: number): Promise<Finding[]> {
+export async function runCheck({ name, run, ifUnreachable }: Check, timeoutMs: number): Promise<Finding[]> {
   const verdicts: Verdict[] = [];
   async function collect(): Promise<void> {
     for await (const verdict of run()) verdicts.push(verdict);

@@ -13,7 +13,7 @@ const FIXES: Record<number, string> = {
   429: "Raise the account's rate limit or quota, or try again later.",
 };
 
-function modelCheck(model: LanguageModel | undefined, setting: string, setup: Setup): Check {
+export function modelCheck(model: LanguageModel | undefined, setting: string, setup: Setup): Check {
   const name = typeof model === "object" ? `${model.provider}/${model.modelId}` : model;
   return {
     name: "Model",

@@ -9,13 +9,18 @@ import { adaptersOf } from "../adapters.ts";
 import { isInTheClear, webhookUrl } from "../address.ts";
 import { type Check, fail, needed, ok, type Setup, skip, type Verdict, warn } from "./check.ts";
 
-const SLACK_IS_DOWN = "Check slack-status.com, any SLACK_API_URL, and that this machine can reach Slack.";
+export const SLACK_IS_DOWN = "Check slack-status.com, any SLACK_API_URL, and that this machine can reach Slack.";
 
 type Slack = { name: string; options: SlackOptions };
 
 /** The adapter's own caller keeps the headers, which hold the scopes, to itself. */
-async function call<M extends Method>(apiUrl: string, method: M, token: string) {
-  const response = await fetch(apiUrl + method, { method: "POST", headers: { authorization: `Bearer ${token}` } });
+export async function call<M extends Method>(apiUrl: string, method: M, token: string, args?: Record<string, string>) {
+  const init = {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}` },
+    body: args && new URLSearchParams(args),
+  };
+  const response = await fetch(apiUrl + method, init);
   const { status, headers } = response;
   try {
     return { headers, result: resultOf(method, { status, headers, text: await response.text() }) };
@@ -25,7 +30,9 @@ async function call<M extends Method>(apiUrl: string, method: M, token: string) 
   }
 }
 
-async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGenerator<Verdict> {
+export const scopesIn = (headers: Headers) => headers.get("x-oauth-scopes")?.split(/\s*,\s*/);
+
+export async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGenerator<Verdict> {
   const { apiUrl, botToken: token, isDistributed } = appSettings(options, env);
   if (isDistributed) return yield skip("Each workspace that installs the bot has a token of its own.");
   if (!token) return;
@@ -35,7 +42,7 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
   if (!result.bot_id) return yield fail("SLACK_BOT_TOKEN is a person's token, and not a bot's.", copyIt);
   yield ok(`The token is good${result.team ? ` in ${result.team}` : ""}.`);
 
-  const granted = headers.get("x-oauth-scopes")?.split(/\s*,\s*/);
+  const granted = scopesIn(headers);
   if (!granted) return yield skip("Slack did not list the token's scopes.");
   if (granted.includes("assistant:write") && options.agentView === undefined && !env.SLACK_AGENT_VIEW)
     yield warn(
@@ -52,7 +59,7 @@ async function* botToken({ bot, env }: Setup, { name, options }: Slack): AsyncGe
     : ok("It has every scope that the configuration needs.");
 }
 
-async function* appToken(setup: Setup, { options }: Slack): AsyncGenerator<Verdict> {
+export async function* appToken(setup: Setup, { options }: Slack): AsyncGenerator<Verdict> {
   const { apiUrl, appToken: token } = appSettings(options, setup.env);
   if (!token) return;
   // This only asks for the socket's address. Connecting would take events from the bot.

@@ -55,12 +55,21 @@ function place(file: string, text: string): Change {
   return missing.length ? "extended" : "kept";
 }
 
+export const holdsBot = (folder: string) =>
+  ["bot.config.ts", "bot.config.js"].some((file) => existsSync(join(folder, file)));
+
+/** Whether a project still lacks its packages. Package managers link commands last, so this sees one that broke off. */
+export function lacksPackages(folder: string): boolean {
+  const { dependencies, devDependencies } = readManifest(join(folder, "package.json")) ?? {};
+  const isLinked = (at: string): boolean =>
+    existsSync(join(at, "node_modules/.bin/threadline")) || (dirname(at) !== at && isLinked(dirname(at)));
+  return Boolean(dependencies?.threadline ?? devDependencies?.threadline) && !isLinked(folder);
+}
+
 /** Makes a project in a folder. Of what is there already, nothing is replaced. */
 export async function createProject(folder: string, host: HostName, source: string | undefined) {
   if (existsSync(folder) && !statSync(folder).isDirectory()) throw new CommandError(`${folder} is not a folder.`);
-  if (["bot.config.ts", "bot.config.js"].some((file) => existsSync(join(folder, file)))) {
-    throw new CommandError(`${folder} holds a bot already. Nothing was changed.`);
-  }
+  if (holdsBot(folder)) throw new CommandError(`${folder} holds a bot already. Nothing was changed.`);
   const manifestFile = join(folder, "package.json");
   const present = readManifest(manifestFile);
   const dependency =

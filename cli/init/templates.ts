@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { ownManifest } from "../../scripts/own-files.ts";
+import { newSecrets } from "../env-file.ts";
 import { HOST_TITLES, type HostName } from "../hosts.ts";
 import { BY_HOST, ignoring, jsonText, shipped, withDocsPath } from "./host-templates.ts";
 
@@ -28,12 +28,12 @@ const COMPILER_OPTIONS = {
 };
 
 function envFile(): string {
-  const secrets = ["ADMIN_TOKEN", "CRON_SECRET", "ENCRYPTION_KEY"];
+  const secrets = Object.entries(newSecrets());
   const example = withDocsPath(shipped(".env.example"))
     .replace("Copy to .env. ", "")
     .split("\n")
-    .filter((line) => !secrets.some((name) => line.startsWith(`# ${name}=`)));
-  const generated = secrets.map((name) => `${name}=${randomBytes(24).toString("hex")}`);
+    .filter((line) => !secrets.some(([name]) => line.startsWith(`# ${name}=`)));
+  const generated = secrets.map(([name, value]) => `${name}=${value}`);
   return [...example, "# Made for this project. Keep them secret.", ...generated, ""].join("\n");
 }
 

@@ -25,7 +25,7 @@ async function refusalOf(response: Response, url: string): Promise<CommandError>
   return new CommandError(said, isMissing ? "notFound" : status === 400 ? "usage" : "failed");
 }
 
-function apiOver({ url, token, fetch }: Connection): Api {
+export function apiOver({ url, token, fetch }: Connection): Api {
   const send: Api["send"] = async (method, path, body) => {
     const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
     const init = { method, headers, body: body && JSON.stringify(body), redirect: "manual" as const };

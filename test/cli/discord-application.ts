@@ -1,5 +1,7 @@
 import { serveOnLoopback } from "./support.ts";
 
+const LIMITED_INTENTS = (1 << 13) | (1 << 15) | (1 << 19);
+
 /** The routes of Discord's API that manage an application, for the credentials of a fake Discord. */
 export async function serveApplication({ env }) {
   const application = {
@@ -17,8 +19,12 @@ export async function serveApplication({ env }) {
       return Response.json({ message: "401: Unauthorized", code: 0 }, { status: 401 });
     }
     const path = new URL(request.url).pathname;
-    if (path === "/applications/@me")
-      return Response.json(Object.assign(application, request.method === "PATCH" && (await request.json())));
+    if (path === "/applications/@me") {
+      const { flags = application.flags, ...changes } = request.method === "PATCH" ? await request.json() : {};
+      // Of the flags, only the limited intents can be changed.
+      changes.flags = (application.flags & ~LIMITED_INTENTS) | (flags & LIMITED_INTENTS);
+      return Response.json(Object.assign(application, changes));
+    }
     const [, id, scope = "global"] = /^\/applications\/(\d+)(?:\/guilds\/(\d+))?\/commands$/.exec(path) ?? [];
     if (id !== application.id) return Response.json({ message: "Missing Access", code: 50001 }, { status: 403 });
     const present = commands[scope] ?? [];

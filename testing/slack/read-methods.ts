@@ -20,6 +20,11 @@ export const readMethods = {
     is_enterprise_install: isOrgWide,
   }),
 
+  "bots.info"({ app, botId, botUserId }, { bot }) {
+    ensure(bot === botId, "bot_not_found");
+    return { bot: { id: botId, name: "Threadline", deleted: false, app_id: app.id, user_id: botUserId } };
+  },
+
   "users.info"(workspace, { user: id }) {
     ensure(typeof id === "string" && /^[UW]\w+$/.test(id), "user_not_found");
     return { user: userOf(workspace, id) };

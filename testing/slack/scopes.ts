@@ -12,7 +12,7 @@ const SCOPE_OF_METHOD: [method: RegExp, scope: string][] = [
   [/^files\./, "files:write"],
   [/^reactions\./, "reactions:write"],
   [/^usergroups\./, "usergroups:read"],
-  [/^users\./, "users:read"],
+  [/^(users|bots)\./, "users:read"],
 ];
 
 export const ALL_SCOPES = [

@@ -243,7 +243,7 @@ export class App {
   readonly signingSecret = randomHex(32);
   readonly clientId = `1000.${Number.parseInt(randomHex(8), 16)}`;
   readonly clientSecret = randomHex(32);
-  readonly appToken = `xapp-fake-${randomHex(24)}`;
+  readonly appToken = `xapp-1-${this.id}-fake-${randomHex(24)}`;
   readonly workspaces: Workspace[] = [];
   /** Installs that were approved and not yet completed, by their code. */
   readonly codes = new Map<string, { workspace: Workspace; scopes: string[]; redirectUri: string }>();

@@ -8,10 +8,9 @@ import type { Context } from "./context.ts";
 import type { EventHandler } from "./events.ts";
 import { FATAL_CLOSES, halt, NO_CONTENT } from "./identify.ts";
 
-/** The second is for apps that are too small to need review. */
-export const CONTENT_FLAGS =
-  (262144 satisfies ApplicationFlags.GatewayMessageContent) |
-  (524288 satisfies ApplicationFlags.GatewayMessageContentLimited);
+/** For apps that are too small to need review, which may switch it on themselves. */
+export const LIMITED_CONTENT_FLAG = 524288 satisfies ApplicationFlags.GatewayMessageContentLimited;
+export const CONTENT_FLAGS = (262144 satisfies ApplicationFlags.GatewayMessageContent) | LIMITED_CONTENT_FLAG;
 const ASK_AGAIN_AFTER_MS = 3_600_000;
 const CHECK_SWITCH_EVERY_MS = 5 * 60_000;
 
