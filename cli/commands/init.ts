@@ -6,8 +6,10 @@ import { npm } from "../init/npm.ts";
 import { ask, canAsk } from "../prompts.ts";
 import { indent, note, withProgress } from "../terminal.ts";
 
-const askFolder = () =>
-  ask(({ text }, where) => text({ message: "Which folder?", placeholder: "my-bot", defaultValue: "my-bot", ...where }));
+const askFolder = (suggested: string) =>
+  ask(({ text }, where) =>
+    text({ message: "Which folder?", placeholder: suggested, defaultValue: suggested, ...where }),
+  );
 
 const askHost = () =>
   ask(({ select }, where) => {
@@ -61,7 +63,7 @@ export default command({
       throw new CommandError("--no-connect goes with none of --model, --slack and --discord.", "usage");
     const { holdsBot, lacksPackages } = await import("../init/create.ts");
     const asks = canAsk() && !args.json;
-    const folder = resolve(args.folder ?? (asks && !holdsBot(".") ? await askFolder() : "."));
+    const folder = resolve(args.folder ?? (asks ? await askFolder(holdsBot(".") ? "." : "my-bot") : "."));
     const connects = isNamed || (asks && args.connect && (args.install || holdsBot(folder)));
 
     const isResumed = connects && holdsBot(folder);
@@ -83,7 +85,7 @@ export default command({
     const { connected, start } = await connectProject({ asks, opens: args.open, model, slack, discord }).catch(
       (error) => {
         if (error.exitCode !== EXIT.cancelled) throw error;
-        const resume = [goThere, "npx threadline init"].filter(Boolean).join(" && ");
+        const resume = [goThere, "npx threadline init ."].filter(Boolean).join(" && ");
         throw new CommandError(`Cancelled. What is connected stays so. To go on: ${resume}`, "cancelled");
       },
     );

@@ -13,7 +13,9 @@ export const choose = <Value extends string>(message: string, labels: Record<Val
 
 export async function askWord(message: string, suggested: string | undefined): Promise<string> {
   const validate = (typed = "") => (/^\S+$/.test(typed.trim() || (suggested ?? "")) ? undefined : "Give one word.");
-  const typed = await ask(({ text }, where) => text({ message, placeholder: suggested, validate, ...where }));
+  const typed = await ask(({ text }, where) =>
+    text({ message, placeholder: suggested, defaultValue: suggested, validate, ...where }),
+  );
   return typed?.trim() || (suggested ?? "");
 }
 

@@ -39,6 +39,7 @@ test.skipIf(process.platform !== "linux")("a person mistypes, breaks off, goes o
   const run = (env) => personAt(project.onTerminal(["init", "--no-open"], { SLACK_API_URL, PORT: "0", ...env }));
 
   const first = run();
+  await first.at("Which folder?", ENTER);
   await first.at("Which model provider?", DOWN.repeat(4) + ENTER);
   await first.at("Its address?", address + ENTER);
   await first.at("Which model?", `fake${ENTER}`);
@@ -64,6 +65,7 @@ test.skipIf(process.platform !== "linux")("a person mistypes, breaks off, goes o
   slack.grantScopes(manifest.oauth_config.scopes.bot);
 
   const second = run({ OPENAI_COMPATIBLE_API_KEY: "another-project's-key" });
+  await second.at("Which folder?", ENTER);
   await second.at("Your shell has another OPENAI_COMPATIBLE_API_KEY");
   await second.at("Connect Slack?", DOWN + ENTER);
   await second.at("Paste the app-level token", SLACK_APP_TOKEN + ENTER);
