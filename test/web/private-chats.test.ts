@@ -91,8 +91,8 @@ test("no route of the OpenAPI document gives a private chat to a member, an admi
     )),
   ];
   const before = await ownersView();
-  // The same requests do give it to its owner. Only the check of an upload quotes nothing.
-  expect(before.filter((each) => !JSON.stringify(each).includes(SECRET))).toEqual([expect.stringMatching(/check {}$/)]);
+  // The same requests do give it to its owner.
+  expect(before.filter((each) => !JSON.stringify(each).includes(SECRET))).toEqual([]);
 
   const { token } = await world.as(OPERATOR).call("POST", "/api/admin/web/keys", { name: "Key" });
   const others = {
