@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { describe, expect } from "vitest";
 import { OTHER_USER_IDS } from "../../testing/platform/types.ts";
 import { allPages, callAdmin, view, withConsole } from "../console/support.ts";
+import { calls, openCards, recorded } from "../support/tools.ts";
 import { FAST_WRITER, PLATFORMS, pausing, test, until, words } from "../support/world.ts";
 
 const hasButtons = (message) => JSON.stringify(message.raw.blocks ?? []).includes("feedback_buttons");
@@ -119,6 +120,22 @@ test("Slack's buttons end the answer, and cost no call", async ({ start }) => {
   world.model.script = { text: "**Bold**" };
   world.slack.disturb(({ args }) => (args.blocks?.length ? { error: "invalid_blocks" } : undefined));
   expect(await answer(world, "slack", world.slack.dm("Again"))).toMatchObject({ text: "**Bold**", format: "markdown" });
+});
+
+test("the answer that follows an approval has Slack's buttons, and the words before it have none", async ({
+  start,
+}) => {
+  const world = await start(withConsole({ agent: { tools: { refund: recorded({ needsApproval: true }).tool } } }));
+  const { slack } = world;
+  world.model.script = (_, index) =>
+    index < 2 ? { ...calls("refund", { order: `${index}` }), text: "First this." } : { text: "Done." };
+  const sent = slack.mention("Refund both");
+  await world.ask(sent);
+  for (const _ of ["first", "second"]) await world.ask(slack.click(openCards(slack, sent)[0], "Approve"));
+  const rateable = slack.botMessages(sent).filter(hasButtons);
+  expect(rateable.map(({ text }) => text)).toEqual([expect.stringContaining("Done.")]);
+  await rate(world, "slack", rateable[0], "bad");
+  expect(await ratingsOf(world)).toMatchObject([{ answer: "Done.", question: "Refund both", agent: "helper" }]);
 });
 
 test("a comment stays text, is hidden in DMs, and goes with its question, its author and its turn", async ({

@@ -9,6 +9,7 @@ import {
   type Call,
   type CallDisplay,
   type CallEvent,
+  openRequestsOf,
   type Request,
   type Run,
 } from "../../store/run.ts";
@@ -112,7 +113,9 @@ export class PostsView implements RunView {
     const { delivery, reference } = this.#options;
     this.#hasEnded = true;
     this.#segment = this.#layOut(true);
-    if (typeof closing === "string") this.#show(closing, true, this.#segment, !this.#run.paused);
+    // Not `paused`, which a run keeps after it has gone on.
+    const isAnswer = !openRequestsOf(this.#run).length;
+    if (typeof closing === "string") this.#show(closing, true, this.#segment, isAnswer);
     else delivery.set(this.#segment.key, closing, true);
     for (const { turn, ...file } of this.#run.files ?? [])
       if (turn === reference) delivery.set(...postOfFile(file), true);
