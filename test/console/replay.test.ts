@@ -66,6 +66,29 @@ describe.concurrent("a replay", () => {
     expect((await replay(world, {})).caveats).toEqual([expect.stringContaining("limit on tool steps")]);
   });
 
+  test("tells a model that rewords a call which inputs have a result, and gives it none unasked", async ({ start }) => {
+    const look = lookUp();
+    const world = await startEverywhere(start, { agent: { tools: { look_up: look.tool } } });
+    const { slack, model } = world;
+    const asked = calls("look_up", { order: "A" }, { order: "x".repeat(3000) });
+    model.script = (_, index) => (index ? { text: "Done." } : asked);
+    await world.ask(slack.mention("Look"));
+
+    const told = [];
+    model.script = ({ body: { messages } }) => {
+      const { role, content } = messages.at(-1);
+      if (role !== "tool") return calls("look_up", { order: "order A" });
+      told.push(content);
+      const [, ...offered] = content.split("\n");
+      return offered.length ? calls("look_up", ...offered.map((input) => JSON.parse(input))) : { text: content };
+    };
+    const result = await replay(world, {});
+    expect(told[0]).toContain("was not recorded");
+    expect(told[0]).not.toContain("has shipped");
+    expect(result.new).toMatchObject({ text: "A has shipped", calls: [{ status: "unrecorded" }, { status: "done" }] });
+    expect(look.runs).toHaveLength(2);
+  });
+
   test("takes a draft or another model, and offers a provider's own tools only as stand-ins", async ({ start }) => {
     const requests = [];
     const anthropic = createAnthropic({

@@ -25,19 +25,33 @@ import { addedInstructions, type SettingsInForce } from "../../store/setting-rec
 import { settingsFor } from "../../store/settings.ts";
 import { Busy } from "../../support/limiter.ts";
 import { secretsBlanker } from "../../support/log.ts";
+import { readJson } from "../../support/parse.ts";
 import { clip } from "../../support/text.ts";
 import type { Capacity } from "../../turn/capacity.ts";
 import { callsOf, caveatsOf, findRun, ingredientsOf, type RunParts, whyNoPrompt } from "./in-full.ts";
-import type { Answer, Draft, Replay } from "./views.ts";
+import type { Answer, Draft, Replay, ShownCall } from "./views.ts";
 
 /** Within the time that Vercel gives a request. */
 const WITHIN_MS = 240_000;
 const MAX_INPUT_CHARS = 2000;
+const MAX_OFFERED_INPUTS = 10;
 
-const NOT_RECORDED: ToolOutput = {
-  type: "error-text",
-  value: "Not run: this is a replay, and a result for this call was not recorded. Go on without it.",
-};
+/**
+ * A model seldom words a search the same way twice, so it is told which inputs have a result. Only it can judge
+ * whether one of them means the same: another order's result must never pass for this one's.
+ */
+function notRecorded(unused: ShownCall[]): ToolOutput {
+  // An input that was cut is no JSON, and could not be repeated.
+  const whole = unused.flatMap(({ input = "", result }) => (result !== undefined && readJson(input) ? input : []));
+  const inputs = [...new Set(whole)].slice(0, MAX_OFFERED_INPUTS);
+  const advice = inputs.length
+    ? `These inputs have one. If any serves your purpose, call the tool again with exactly that input, and otherwise go on without it.\n${inputs.join("\n")}`
+    : "Go on without it.";
+  return {
+    type: "error-text",
+    value: `Not run: this is a replay, and a result for this call was not recorded. ${advice}`,
+  };
+}
 
 export interface ReplayParts extends RunParts {
   agents: Agents;
@@ -150,7 +164,9 @@ export async function replay(parts: ReplayParts, reference: string, draft: Draft
     if (found) used.push(found.id);
     const status = !output ? "unrecorded" : output.type.startsWith("error") ? "error" : "done";
     calls.push({ toolName, status, input: clip(input, MAX_INPUT_CHARS) });
-    return output ?? NOT_RECORDED;
+    return (
+      output ?? notRecorded(oldCalls.filter((it) => it.toolName === toolName && !it.depth && !used.includes(it.id)))
+    );
   }
   // Neither the person nor their channel should find their limit used up by the operator.
   const { workspace } = ingredients.messages.find(({ role }) => role === "user")?.standing?.payer ?? {};
