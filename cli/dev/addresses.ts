@@ -6,6 +6,10 @@ export interface Addresses {
 }
 
 export function describeAddresses({ playground, chat, console }: Addresses): string {
-  const lines = [`Playground: ${playground}`, chat && `Web chat:   ${chat}`, console && `Console:    ${console}`];
+  const lines = [
+    `Playground: ${playground}`,
+    chat && `Web chat:   ${chat}`,
+    `Console:    ${console || "off until you set ADMIN_TOKEN in .env"}`,
+  ];
   return `\n${lines.filter(Boolean).join("\n")}\n`;
 }

@@ -3,9 +3,12 @@ import type { Bot, Services } from "../../lib/bot.ts";
 import { adapterEntries } from "../../lib/config/entries.ts";
 import type { AgentOptions, BotOptions } from "../../lib/config/options.ts";
 import { RULE_LISTS } from "../../lib/config/policy.ts";
+import { unmounted } from "../../lib/support/mount.ts";
 import { mapAgents, startCopy } from "../../testing/kit/stand-ins.ts";
 import { createPlayground, type Playground } from "../../testing/playground/index.ts";
 import { withDemoTools } from "../demo-tools.ts";
+
+const CONSOLE_PATHS = ["console", "api/admin", "threadline"].map((path) => `/playground/${path}/*`);
 
 const usesDemoModel = (agent: AgentOptions = {}) => !(agent.model ?? process.env.MODEL?.trim());
 
@@ -63,6 +66,8 @@ export async function startPlayground(bot: Bot, origin: () => string) {
       // Its address is its secret, so it may come from elsewhere, unlike the requests below.
       .all("/playground/api/jobs/*", (c) => app.fetch(new Request(c.req.url.replace("/playground/", "/"), c.req.raw)))
       .route("/", playground.routes)
+      // The copy's turns, ratings and settings are its own, so the bot's console has none of them.
+      .on("ALL", CONSOLE_PATHS, (c) => app.fetch(unmounted(c.req.raw, "/playground"), c.env))
       .all("/playground/api/triggers/:name", (c) => fire(c.req.param("name"), c.req.raw)),
     bot: copy,
     async stop(graceMs: number) {

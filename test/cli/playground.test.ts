@@ -3,10 +3,13 @@ import { startPlayground } from "../../cli/dev/playground.ts";
 import { building } from "../support/jobs.ts";
 import { calls, callThenReport } from "../support/tools.ts";
 import { test, until } from "../support/world.ts";
+import { ADMIN_TOKEN } from "../web/client.ts";
 
-test("allow lists, which name real people, let the playground's in", async ({ start }) => {
+test("allow lists, which name real people, let the playground's in, whose turns are in its own console", async ({
+  start,
+}) => {
   const world = await start({
-    env: { ALLOW_CHANNELS: "C0123ABCD", ALLOW_WORKSPACES: "T0123ABCD" },
+    env: { ADMIN_TOKEN, ALLOW_CHANNELS: "C0123ABCD", ALLOW_WORKSPACES: "T0123ABCD" },
     bot: { access: { allow: { users: ["U0123ABCD"] } } },
   });
   const playground = await startPlayground(world.instance.bot, () => "http://localhost");
@@ -22,6 +25,18 @@ test("allow lists, which name real people, let the playground's in", async ({ st
 
   await world.ask(world.slack.dm("From outside"));
   expect(await world.statuses()).toEqual(["refused"]);
+
+  const get = (path, headers = {}) =>
+    playground.app.request(
+      `/playground/${path}`,
+      { headers: { host: "localhost:3000", ...headers } },
+      { incoming: { socket: { remoteAddress: "127.0.0.1" } } },
+    );
+  expect(await (await get("console")).text()).toContain('src="/playground/threadline/console.js"');
+  const [turns, authorization] = ["api/admin/console/turns", `Bearer ${ADMIN_TOKEN}`];
+  expect((await (await get(turns, { authorization })).json()).rows).toMatchObject([{ userName: "You", isDM: true }]);
+  expect((await get(turns)).status).toBe(401);
+  expect((await get(turns, { authorization, "x-forwarded-proto": "https" })).status).toBe(403);
 });
 
 test("a trigger needs no secret from this machine, and a job's address leads to the playground's bot", async ({

@@ -1,4 +1,4 @@
-import { MessageSquare } from "lucide-react";
+import { ChartColumn, MessageSquare } from "lucide-react";
 import { useState } from "react";
 import { PLATFORMS, type Platform } from "../../testing/playground/protocol.ts";
 import { Logo } from "../components/logo.tsx";
@@ -30,6 +30,10 @@ export function App() {
         ) : (
           view?.notice && <Notice tone="info">{view.notice}</Notice>
         )}
+        <a className="button" data-variant="secondary" href="/playground/console">
+          <ChartColumn />
+          <span>Console</span>
+        </a>
         <a className="button" data-variant="secondary" href="/chat">
           <MessageSquare />
           <span>Web chat</span>
