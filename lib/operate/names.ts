@@ -1,9 +1,12 @@
 import type { Platforms } from "../config/platforms.ts";
 import type { Log } from "../contract/host.ts";
 import type { NamedChannel, Naming } from "../contract/naming.ts";
+import type { Viewer } from "../store/console/shared.ts";
+import { listTurns } from "../store/console/turns.ts";
 import { within } from "../support/time.ts";
 
 const ASK_WITHIN_MS = 5000;
+const TURNS_READ_FOR_NAMES = 300;
 
 /** A channel or a person. Where the workspace is not known, the adapter looks in those that it has. */
 export interface Subject {
@@ -54,5 +57,17 @@ export function namesOf({ platforms, log }: { platforms: Platforms; log: Log }) 
         unlisted: adapters.filter((_, at) => !lists[at]),
       };
     },
+  };
+}
+
+/** The names under which people wrote lately, for those whom no platform can name, such as an app's own users. */
+export function lateNames(viewer: Viewer) {
+  const read = new Map<string, ReturnType<typeof listTurns>>();
+  return async ({ adapter, id, workspaceId }: Subject) => {
+    const turns =
+      read.get(adapter) ?? listTurns(viewer, { adapter, statuses: ["answered"], limit: TURNS_READ_FOR_NAMES });
+    read.set(adapter, turns);
+    const { rows } = await turns;
+    return rows.find((row) => row.userId === id && (!workspaceId || row.workspaceId === workspaceId))?.userName;
   };
 }

@@ -94,4 +94,7 @@ export async function improveAnAnswer({ slack, discord, model, mcp, send, visit,
     await expectText(page.getByRole("main"), shown);
     await expectCount(page.getByRole("alert"), 0);
   }
+  await goTo(page, "Audit log");
+  await page.getByText("Operator actions").click();
+  await expectText(page.getByRole("main"), "Change the settings of the channel #general on slack");
 }

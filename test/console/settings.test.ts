@@ -213,6 +213,16 @@ test("a web channel's settings stay in its workspace", async ({ start }) => {
   expect((await operate(world, "GET", `names?person=web//${ben.id}`)).person).toEqual(["Ben"]);
 });
 
+test("an app's own user has the name under which they wrote", async ({ start }) => {
+  const authenticate = () => ({ userId: "u7", name: "Ann", workspaceId: "acme" });
+  const world = await start(withConsole({ channels: { adapters: { web: web({ authenticate }) } } }));
+  const headers = { "content-type": "application/json" };
+  await world.post(new Request("http://127.0.0.1/api/chat", { method: "POST", headers, body: '{"message":"Hi"}' }));
+  await world.idle();
+  const { person } = await operate(world, "GET", "names?person=web//u7&person=web/other/u7&person=web//u8");
+  expect(person).toEqual(["Ann", null, null]);
+});
+
 test("a channel's bare name is refused at the start", async ({ start }) => {
   await expect(start({ adapter: { autoRespond: ["help"] } })).rejects.toThrow('slack.autoRespond: "help" is a name');
 });

@@ -5,7 +5,7 @@ import { SegmentedControl } from "../components/segmented-control.tsx";
 import { useQuery } from "./data.tsx";
 import { useExport } from "./export-button.tsx";
 import { Hidden, placeOf, Status, Time, TurnLink } from "./labels.tsx";
-import { PersonName } from "./names.tsx";
+import { ChannelName, PersonName } from "./names.tsx";
 import { type Column, PagedTable } from "./table.tsx";
 import { Empty, View } from "./view.tsx";
 
@@ -71,6 +71,24 @@ const DECIDED: Column<RequestRow>[] = [
   { name: "When", cell: ({ decidedAt }) => decidedAt && <Time at={decidedAt} /> },
 ];
 
+/** The words end with a channel's id, if they are about its settings. Its name takes that place. */
+function Action({ of: { action, method, path } }: { of: ActionRow }) {
+  const [, words, adapter, workspaceId, channelId] =
+    (path.startsWith("/settings/channels/") && /^(.* )([^ :]+):(?:([^ /]+)\/)?(\S+)$/.exec(action)) || [];
+  return (
+    <bdi title={`${method} ${path}`}>
+      {adapter && channelId ? (
+        <>
+          {words}
+          <ChannelName of={{ adapter, workspaceId, channelId }} /> on {adapter}
+        </>
+      ) : (
+        action
+      )}
+    </bdi>
+  );
+}
+
 const ACTIONS: Column<ActionRow>[] = [
   {
     name: "Status",
@@ -83,7 +101,7 @@ const ACTIONS: Column<ActionRow>[] = [
         </Badge>
       ),
   },
-  { name: "Action", kind: "main", cell: ({ action, method, path }) => <bdi title={`${method} ${path}`}>{action}</bdi> },
+  { name: "Action", kind: "main", cell: (row) => <Action of={row} /> },
   { name: "When", cell: ({ at }) => <Time at={at} /> },
 ];
 

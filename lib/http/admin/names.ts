@@ -1,6 +1,6 @@
 import { HTTPException } from "hono/http-exception";
-import { namesOf, type Subject } from "../../operate/names.ts";
-import type { AdminApp } from "./route.ts";
+import { lateNames, namesOf, type Subject } from "../../operate/names.ts";
+import { type AdminApp, viewerOf } from "./route.ts";
 
 const MAX_SUBJECTS = 50;
 const SUBJECT = /^([\w-]{1,40})\/([^/\p{Cc}]{0,300})\/([^\p{Cc}]{1,300})$/u;
@@ -20,9 +20,10 @@ export function nameRoutes(app: AdminApp): void {
   app.get("/names", async (c) => {
     const names = namesOf(c.env.bot);
     const [channels, people] = [subjectsIn(c.req.queries("channel")), subjectsIn(c.req.queries("person"))];
+    const lateName = lateNames(viewerOf(c.env.bot));
     const [channel, person] = await Promise.all([
       Promise.all(channels.map(names.channel)),
-      Promise.all(people.map(names.person)),
+      Promise.all(people.map(async (subject) => (await names.person(subject)) ?? lateName(subject))),
     ]);
     return c.json({ channel, person });
   });
