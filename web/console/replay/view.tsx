@@ -6,7 +6,7 @@ import { Button } from "../../components/button.tsx";
 import { SelectField, TextField } from "../../components/field.tsx";
 import { Loading } from "../../components/loading.tsx";
 import { useAction, useQuery, useSetup } from "../data.tsx";
-import { SaveInstructions, useChannelSettings } from "../settings/save-instructions.tsx";
+import { SaveDraft, useChannelSettings } from "../settings/save-draft.tsx";
 import { Panel, View } from "../view.tsx";
 import { Comparison, Totals, type Trial } from "./comparison.tsx";
 import { MOST_QUESTIONS, Questions, useQuestions } from "./questions.tsx";
@@ -55,6 +55,7 @@ export function ReplayView() {
   const channels = chosen.filter(({ isDM }) => !isDM);
   const places = [...new Map(channels.map((it) => [`${it.adapter}/${it.workspaceId}/${it.channelId}`, it]))];
   const saved = useChannelSettings(places.length === 1 ? channels[0] : undefined).data?.settings.instructions;
+  const draft = { instructions, model: model || undefined };
   return (
     <View title="Replay" description="Try a change on past questions. Nothing is posted, and no tool runs.">
       <div className="halves">
@@ -89,12 +90,12 @@ export function ReplayView() {
               icon={FlaskConical}
               disabled={!chosen.length}
               aria-busy={isBusy}
-              onClick={() => begin(references, { instructions, model: model || undefined })}
+              onClick={() => begin(references, draft)}
             >
               {chosen.length > 1 ? `Replay ${chosen.length} questions` : "Replay"}
             </Button>
-            {instructions !== undefined &&
-              places.map(([key, place]) => <SaveInstructions key={key} place={place} instructions={instructions} />)}
+            {(instructions !== undefined || model) &&
+              places.map(([key, place]) => <SaveDraft key={key} place={place} draft={draft} />)}
           </div>
         </Panel>
       </div>

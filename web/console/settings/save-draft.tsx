@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useSWRConfig } from "swr";
 import { Link } from "wouter";
+import type { Draft } from "../../../lib/operate/runs/views.ts";
 import { differencesOf, type Entry } from "../../../lib/store/setting-records.ts";
 import { Button } from "../../components/button.tsx";
 import { Confirm } from "../confirm.tsx";
@@ -16,23 +17,26 @@ export function useChannelSettings(place: ChannelId | undefined) {
   );
 }
 
-/** Makes a draft the channel's added instructions, after showing what it replaces. */
-export function SaveInstructions({ place, instructions }: { place: ChannelId; instructions: string }) {
+/** Makes what was tried the channel's settings, after showing what it replaces. What the draft leaves out stays. */
+export function SaveDraft({ place, draft: { instructions, model } }: { place: ChannelId; draft: Draft }) {
   const { mutate } = useSWRConfig();
   const entry = useChannelSettings(place).data;
   const [base, setBase] = useState<Entry>();
   const [hasSaved, setSaved] = useState(false);
-  const draft = instructions.trim() || undefined;
-  const isSame = draft === entry?.settings.instructions;
+  const tried = {
+    ...(instructions !== undefined && { instructions: instructions.trim() || undefined }),
+    ...(model && { model }),
+  };
+  const changesTo = ({ settings }: Entry) => differencesOf(settings, { ...settings, ...tried });
+  const isSame = entry && !changesTo(entry).length;
 
   async function act(over: Entry) {
-    const { latest, clashes } = await save(over, { instructions: draft ?? null }, place.workspaceId ?? undefined);
+    const edits = Object.fromEntries(Object.entries(tried).map(([name, value]) => [name, value ?? null]));
+    const { latest, clashes } = await save(over, edits, place.workspaceId ?? undefined);
     await mutate(isAboutSettings);
     if (!clashes.length) return setSaved(true);
     setBase(latest);
-    throw new Error(
-      "Nothing was saved, as someone else has changed these instructions meanwhile. Theirs are shown above.",
-    );
+    throw new Error("Nothing was saved, as someone else has changed these settings meanwhile. Theirs are shown above.");
   }
 
   return (
@@ -43,7 +47,7 @@ export function SaveInstructions({ place, instructions }: { place: ChannelId; in
         </span>
       </Button>
       <span className="muted" role="status">
-        {hasSaved && entry && isSame && (
+        {hasSaved && isSame && (
           <>
             Saved. It holds there from the next message, and can be undone in{" "}
             <Link href={settingsLink(entry.target, place.workspaceId)}>Settings</Link>.
@@ -52,17 +56,14 @@ export function SaveInstructions({ place, instructions }: { place: ChannelId; in
       </span>
       {base && (
         <Confirm
-          label="Save instructions"
+          label={model ? "Save settings" : "Save instructions"}
           effect="They hold in this channel from the next message, and nowhere else."
           isRisky={false}
           act={() => act(base)}
           onClose={() => setBase(undefined)}
         >
           <p>
-            <Differences
-              of={differencesOf(base.settings, { ...base.settings, instructions: draft })}
-              isShared={false}
-            />
+            <Differences of={changesTo(base)} isShared={false} />
           </p>
         </Confirm>
       )}
