@@ -34,7 +34,9 @@ test("allow lists, which name real people, let the playground's in, whose turns 
     );
   expect(await (await get("console")).text()).toContain('src="/playground/threadline/console.js"');
   const [turns, authorization] = ["api/admin/console/turns", `Bearer ${ADMIN_TOKEN}`];
-  expect((await (await get(turns, { authorization })).json()).rows).toMatchObject([{ userName: "You", isDM: true }]);
+  expect((await (await get(turns, { authorization })).json()).rows).toMatchObject([
+    { status: expect.stringMatching(/running|answered/), isDM: true },
+  ]);
   expect((await get(turns)).status).toBe(401);
   expect((await get(turns, { authorization, "x-forwarded-proto": "https" })).status).toBe(403);
 });
