@@ -47,14 +47,21 @@ function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
 /** Each of these tests starts a process or a bundler. */
 const PROGRAMS = ["test/{cli,tooling}/**/*.test.ts", "test/node/server.test.ts", "test/kit/docs.test.ts"];
 
+/** These wait on real clocks, for a lock to lapse or a stream to be checked again. */
+const RECOVERY = [
+  "test/recovery/**/*.test.ts",
+  "test/data/deletion.test.ts",
+  "test/web/{live,open-streams,people}.test.ts",
+];
+
 export default defineConfig({
   test: {
     projects: [
       project("unit", {
         include: ["test/**/*.test.ts"],
-        exclude: ["test/{browser,hosts,package,real,recovery,simulation}/**", ...PROGRAMS],
+        exclude: ["test/{browser,hosts,package,real,simulation}/**", ...RECOVERY, ...PROGRAMS],
       }),
-      project("recovery", { include: ["test/recovery/**/*.test.ts"] }),
+      project("recovery", { include: RECOVERY }),
       project("programs", { include: PROGRAMS }),
       project("simulation", { include: ["test/simulation/**/*.test.ts"], maxConcurrency: 2, testTimeout: 900_000 }),
       project("browser", {

@@ -55,7 +55,7 @@ export default command({
     open: onByDefault("On a terminal, open each page in the browser"),
     start: onByDefault("On a terminal, end by running the bot"),
   },
-  examples: ["my-bot", "my-bot --host vercel --no-connect", "my-bot --model openai/gpt-6-astra --slack --json"],
+  examples: ["my-bot", "my-bot --host vercel --no-connect", "my-bot --model PROVIDER/MODEL --slack --json"],
   async run(args) {
     const { model, slack, discord } = args;
     const isNamed = Boolean(model || slack || discord);

@@ -5,7 +5,7 @@ import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { scratchFolder } from "../support/server-process.ts";
 
 const UNWANTED =
-  /node_modules\/(@electric-sql|js-redis-server|pg|@redis|react|react-dom|discord\.js|@discordjs)\/|^(testing|cli)\/|^web\/(?!server\/|protocol\.ts|parts\.ts)/;
+  /node_modules\/(@electric-sql|js-redis-server|pg|@redis|react|react-dom|discord\.js|@discordjs)\/|^(testing|cli)\/|^web\/(?!server\/|(protocol|parts|search-words)\.ts)/;
 
 const folder = await scratchFolder();
 afterAll(() => rm(folder, { recursive: true }));

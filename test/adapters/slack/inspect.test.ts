@@ -40,7 +40,7 @@ test.for([
 test("gives the ids when Slack is down or refuses the token, and nothing for other links", async () => {
   const { slack, adapter } = await stage();
   const sent = slack.mention("Hi");
-  const ids = { channelId: sent.channel, messageId: sent.id };
+  const ids = { channelId: sent.channel, messageId: sent.id, isUnread: true };
   const inspect = () => adapter.history.inspect(slack.linkTo(sent));
   slack.disturb(() => ({ drop: "request" }));
   expect(await inspect()).toEqual({ ...ids, workspaceId: "", why: expect.stringContaining("Try again") });
