@@ -44,7 +44,7 @@ describe("Vercel's build", () => {
 
   test("holds one function, no source file and nothing that is for development", async () => {
     const { folder, functionFolder } = await buildOutput();
-    const isOfPage = (file) => /^threadline\/.*\.(js|css|svg)$/.test(file);
+    const isOfPage = (file) => /^threadline\/.*\.(js|css|svg|woff2)$/.test(file);
     expect(filesIn(join(folder, "static")).filter((file) => !isOfPage(file))).toEqual(["robots.txt"]);
     expect(filesIn(join(folder, "functions")).filter((file) => file.endsWith(".vc-config.json"))).toHaveLength(1);
     const files = filesIn(functionFolder);

@@ -1,4 +1,0 @@
-import { firesSchedules } from "./schedules.ts";
-import { nodeHost } from "./support/node.ts";
-
-firesSchedules(nodeHost);
