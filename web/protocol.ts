@@ -276,6 +276,11 @@ export const newMessage = z
     fileIds: z.array(id).max(MAX_FILES).default([]),
     /** Left out: an agent that the text opens with as `@key`, then the pinned one. */
     agent: z.string().max(40).optional(),
+    retries: z
+      .string()
+      .max(500)
+      .optional()
+      .describe("The id of the message that it repeats. The answer asks before it repeats a side effect"),
     timeZone,
   })
   .refine(({ text, fileIds }) => text.trim() || fileIds.length, { path: ["text"], error: "is empty" });

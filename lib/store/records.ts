@@ -47,7 +47,7 @@ export type IncomingMessage = Message & {
   redo?: Redo;
   /** Of a deletion in web chat: the uploads that go with the message, unless another one holds them. */
   discards?: string[] | undefined;
-  /** Of an edit whose answer replaces the earlier ones: it tells this edit from the message's others. */
+  /** Of a retry, or an edit whose answer replaces the earlier ones: it tells this edit from the message's others. */
   asksAgain?: string | undefined;
   /** The tools with side effects that those earlier answers used. `*` where one was still under way. */
   tookEffect?: string[] | undefined;

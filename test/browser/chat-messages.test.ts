@@ -64,7 +64,9 @@ test("Retry counts once, Stop is there while one types, and the bare words are t
   await say(hers, "Count");
   await expectText(replies(his), "fake model's answer");
   world.model.script = { text: "One two three four five six seven", hangAfterChunks: 1 };
+  const sending = his.waitForRequest("**/messages");
   await button(his, "Retry").evaluate((retry) => [retry.click(), retry.click()]);
+  expect((await sending).postDataJSON().retries).toBe((await world.admin.entries())[0].id);
   await expectText(replies(hers), "One");
   await box(his).fill("Next");
   await expectAccessible(his, "stop-and-send");

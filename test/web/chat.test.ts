@@ -136,6 +136,24 @@ test("useChat works with no options, with files and over several messages", asyn
   }
 });
 
+test("useChat's regenerating and editing ask before they repeat a side effect", async ({ open }) => {
+  const refund = recorded();
+  const world = await open({ agent: { tools: { refund: refund.tool } } });
+  world.model.script = ({ body }) =>
+    body.messages.at(-1).role === "user" ? calls("refund", { order: "7" }) : { text: "Done" };
+  const chat = chatOf(world);
+  await chat.sendMessage({ text: "Refund it" });
+  for (const again of [
+    () => chat.regenerate(),
+    () => chat.sendMessage({ text: "Refund it now", messageId: chat.messages[0].id }),
+  ]) {
+    await world.idle();
+    await again();
+    expect(chat.lastMessage.parts.map(({ state }) => state)).toContain("approval-requested");
+  }
+  expect(refund.runs).toHaveLength(1);
+});
+
 test("useChat's earlier messages open a new conversation, but never its system messages", async ({ open }) => {
   const world = await open();
   const messages = ["system", "user", "assistant"].map((role) => ({

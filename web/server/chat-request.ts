@@ -47,6 +47,7 @@ export const chatRequest = z
     id: name.optional().describe("useChat's name for its conversation"),
     messages: z.array(uiMessage).min(1).optional().describe("useChat's messages, of which the last is answered"),
     trigger: z.string().optional(),
+    messageId: z.string().optional().describe("useChat's message that is edited or regenerated"),
   })
   .refine(({ message, messages }) => (message ?? messages) !== undefined, {
     path: ["message"],

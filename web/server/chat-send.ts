@@ -78,7 +78,10 @@ export async function ask(
   if (!text.trim() && !files.length) throw refusal(400, "The message is empty.");
   const earlier = earlierMessages(call, body, clientId);
   const given = { agent, model, ids: { conversationId, documentId }, earlier: earlier.length ? earlier : undefined };
-  return sendMessage(call, clientId, text, files, { ...given, timeZone: body.timeZone });
+  // useChat's ids do not lead to the stored message, so all of the conversation counts.
+  const isAgain = body.trigger === "regenerate-message" || (body.messages && body.messageId);
+  const tookEffect = isAgain ? await call.web.asked.tookEffect(call.channel.key) : undefined;
+  return sendMessage(call, clientId, text, files, { ...given, tookEffect, timeZone: body.timeZone });
 }
 
 /** `useChat` gives its decisions by sending the assistant's message back. */

@@ -7,6 +7,7 @@ import { lazily } from "../../lib/support/cache.ts";
 import type { ChannelView, StoredEntry } from "../protocol.ts";
 import { createNews } from "./news.ts";
 import type { WebSettings } from "./options.ts";
+import { createAsked } from "./store/asked.ts";
 import { createChannels } from "./store/channels.ts";
 import { createInvites } from "./store/invites.ts";
 import { createPeople } from "./store/people.ts";
@@ -47,6 +48,7 @@ export async function openWeb(settings: WebSettings, services: WebServices) {
     invites: createInvites(stores.db, scope),
     sessions: createSessions(stores.db, schema, scope),
     channels: createChannels<StoredEntry, ChannelView["draft"]>(stores.db, schema, scope),
+    asked: createAsked(stores.db),
     todos: createTodos(stores.db),
     uploads: createUploads(stores.db),
     news: createNews(stores.bus, deployment.name, log),

@@ -35,7 +35,7 @@ function blank(call: InChannel, clientId: string) {
 /** Stores a message through the inbox, as a webhook's would be. Returns its id. `again` follows a change of role. */
 async function submit(
   call: InChannel,
-  message: Message<WebPlace> & Pick<IncomingMessage, "echo" | "asksAgain" | "discards">,
+  message: Message<WebPlace> & Pick<IncomingMessage, "echo" | "asksAgain" | "tookEffect" | "discards">,
   again: (call: InChannel) => Promise<string> = () => Promise.reject(notFound("channel")),
 ): Promise<string> {
   const { site } = call;
@@ -66,10 +66,11 @@ function mentionedAgent({ site }: InChannel, text: string): string | undefined {
   return undefined;
 }
 
-type More = Given & Pick<Author, "timeZone">;
+/** `tookEffect` makes it a question that is asked again, whose answer asks before it uses those tools. */
+type More = Given & Pick<Author, "timeZone"> & Pick<IncomingMessage, "tookEffect">;
 
 function written(call: InChannel, clientId: string, text: string, files: FileRef[], more: More) {
-  const { timeZone, ...given } = more;
+  const { timeZone, tookEffect, ...given } = more;
   const { caller, workspace, channel, viewer } = call;
   const agent = channel.type === "agent" ? (channel.ref ?? undefined) : (given.agent ?? mentionedAgent(call, text));
   // The turn itself says so when an agent does not work here.
@@ -91,6 +92,7 @@ function written(call: InChannel, clientId: string, text: string, files: FileRef
     text,
     attachments: files,
     given: { ...given, agent, ids },
+    ...(tookEffect && { tookEffect, asksAgain: clientId }),
     echo,
   };
 }
@@ -108,6 +110,22 @@ export function sendMessage(
   return submit(call, { ...message, echo: { ...echo, role: call.workspace.role } }, again);
 }
 
+/** What a message was sent with, as far as the bot still has it. */
+async function givenWith({ web, channel, site: { bot } }: InChannel, id: string): Promise<Given> {
+  const { agent = "", model = "", ids } = await web.asked.given(channel.key, id);
+  return {
+    agent: bot.agents.has(agent) ? agent : undefined,
+    model: bot.models.includes(model) ? model : undefined,
+    ids,
+  };
+}
+
+/** For a new message that repeats an earlier one. */
+export async function retryOf(call: InChannel, id: string): Promise<More> {
+  const [given, tookEffect] = await Promise.all([givenWith(call, id), call.web.asked.tookEffect(call.channel.key, id)]);
+  return { ...given, tookEffect };
+}
+
 async function ownMessage({ web, channel, caller }: InChannel, id: string) {
   const entry = await web.channels.publicEntry(channel.key, id);
   if (entry?.kind !== "message") throw notFound("message");
@@ -120,7 +138,9 @@ export async function sendEdit(call: InChannel, id: string, text: string, timeZo
   const old = await ownMessage(call, id);
   if (text === old.text) return;
   if (!text.trim() && !old.files.length) throw refusal(400, "A message cannot be empty. Delete it instead.");
-  const { echo, ...message } = written(call, old.clientId, text, old.files, { timeZone });
+  const given = await givenWith(call, id);
+  if (mentionedAgent(call, text) !== mentionedAgent(call, old.text)) given.agent = undefined;
+  const { echo, ...message } = written(call, old.clientId, text, old.files, { ...given, timeZone });
   const body = { ...echo.body, isEdited: true };
   const asksAgain = await digest(`${old.revision} ${text}`);
   await submit(call, { ...message, isEdit: true, asksAgain, echo: { ...echo, body, sequence: message.sentAt } });

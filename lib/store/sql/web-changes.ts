@@ -102,6 +102,8 @@ begin
   select coalesce(jsonb_agg(distinct tool), '[]') into took_effect
   from threadline.turns t, jsonb_array_elements(case when t.status = 'running' then '["*"]' else t.side_effects end) tool
   where t.conversation_id = conversation.id and ${RUN} = any (runs);
+  -- A retry has brought along what was done before it.
+  took_effect := took_effect || coalesce((select ${json(details.tookEffect)} from threadline.messages where key = ${input.key}), '[]');
   perform remove_answers(conversation, ${message.id}, own_runs,
     array(select id from threadline.turns t where conversation_id = conversation.id and ${RUN} = any (own_runs)));
 

@@ -30,6 +30,8 @@ export interface Outgoing {
   text: string;
   files: FileRef[];
   agent?: string;
+  /** The id of the message that it repeats. */
+  retries?: string;
 }
 
 export interface ChannelState extends Timeline {
@@ -58,7 +60,12 @@ export type ChannelStore = ReturnType<typeof createChannelStore>;
 
 const inTime = (ms = READ_WITHIN_MS) => ({ signal: AbortSignal.timeout(ms) });
 const timeZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone;
-const contentOf = ({ text, files, agent }: Outgoing) => ({ text, fileIds: files.map((file) => file.id), agent });
+const contentOf = ({ text, files, agent, retries }: Outgoing) => ({
+  text,
+  fileIds: files.map((file) => file.id),
+  agent,
+  retries,
+});
 
 export const isUnfinished = ({ status }: ReplyEntry) => status === "pending" || status === "streaming";
 
@@ -257,8 +264,9 @@ export function createChannelStore(
     set({ ratings: rating ? { ...others, [reference]: rating.verdict } : others });
   }
 
-  async function send({ text, files, agent }: Outgoing): Promise<void> {
-    const body = contentOf({ text, files, agent });
+  async function send(message: Outgoing): Promise<void> {
+    const { text, files, agent } = message;
+    const body = contentOf(message);
     const content = JSON.stringify(body);
     const clientId = unconfirmed.get(content) ?? newId();
     unconfirmed.delete(content);

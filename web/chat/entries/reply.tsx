@@ -124,7 +124,7 @@ const Actions = memo(function Actions({
     const text = asked?.text ?? partOf(entry.parts, "user_message")?.text;
     if (text === undefined) throw new Error("The question is no longer here. Write it again.");
     const agent = agents.find(({ key }) => key === entry.agent)?.key;
-    await store.send({ text, files: asked?.kind === "message" ? asked.files : [], agent });
+    await store.send({ text, files: asked?.kind === "message" ? asked.files : [], agent, retries: entry.answers });
   }
 
   return (

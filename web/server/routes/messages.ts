@@ -19,7 +19,7 @@ import { fileResponse, wholeFiles } from "../files.ts";
 import { eventStream, isRefusal } from "../http.ts";
 import { whileAllowed } from "../recheck.ts";
 import { CHANNEL, type InChannel, notFound, param, route } from "../route.ts";
-import { sendDecision, sendDeletion, sendEdit, sendMessage, sendPress, sendStop } from "../send.ts";
+import { retryOf, sendDecision, sendDeletion, sendEdit, sendMessage, sendPress, sendStop } from "../send.ts";
 import { watch } from "../watch.ts";
 
 /** Then the page connects again, which checks its caller afresh and replaces a subscription that died unnoticed. */
@@ -85,9 +85,12 @@ export const messageRoutes = [
       response: sent,
       isHurried: true,
     },
-    async (call, { body: { clientId, text, fileIds, agent, timeZone } }) => {
+    async (call, { body: { clientId, text, fileIds, agent, retries, timeZone } }) => {
       const files = await wholeFiles(call.web, call.viewer, fileIds);
-      return { id: await sendMessage(call, clientId, text, files, { agent, timeZone }) };
+      const before = retries ? await retryOf(call, retries) : {};
+      return {
+        id: await sendMessage(call, clientId, text, files, { ...before, agent: agent ?? before.agent, timeZone }),
+      };
     },
   ),
 
