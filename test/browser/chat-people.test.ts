@@ -83,6 +83,9 @@ test("a namesake is warned and told apart, a lost join is repeated, and the oper
   await expectText(page.getByRole("alert"), "Admin is here already");
   await expectAccessible(page, "join");
   await expectLargeTargets(page);
+  await page.getByLabel("Your name").fill("Ada");
+  await expectCount(page.getByRole("alert"), 0);
+  await joinAsNamesake();
   async function loseResponse(route) {
     await as({}).call("POST", "/api/web/join", route.request().postDataJSON());
     await route.abort();

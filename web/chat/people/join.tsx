@@ -113,6 +113,7 @@ export function Join({ invite, known, reload }: JoinProps) {
               maxLength={80}
               defaultValue={known?.user.name}
               autoFocus
+              onChange={() => setTakenName(undefined)}
             />
           )}
           {takenName && (
