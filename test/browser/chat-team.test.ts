@@ -109,7 +109,13 @@ test("the sidebar shows a colleague's new channel, what is unread and what waits
 test("by keyboard alone, a search leads to a message far back in another channel", async ({ team }) => {
   const world = await team();
   const lines = Array.from({ length: 400 }, (_, index) => `No. ${index}${"\nmore".repeat(index % 4)}`);
-  await seed(world, lines.with(150, "The <b>staging</b> key is in the vault").with(390, "Vault closed"));
+  const marked = "## Keys\n**Rotate** `a*b*c`, as [the guide](https://example.com/howto) says";
+  const notice = { kind: "notice", text: marked, isPlain: false, answers: "" };
+  await seed(world, [
+    ...lines.with(150, "The <b>staging</b> key is in the vault").with(390, "Vault closed"),
+    notice,
+    "__init__ is **2*3*4**",
+  ]);
   const page = await world.member.visit();
   await page.locator("[role=textbox]:focus").waitFor();
   await button(page, "New private chat").press("Enter");
@@ -135,7 +141,13 @@ test("by keyboard alone, a search leads to a message far back in another channel
   await page.keyboard.press("Enter");
   await expectLedTo("Vault closed");
 
-  await search(page, "more");
+  await search(page, "rotate");
+  await expectText(page.getByRole("option"), "Keys Rotate a*b*c, as the guide says");
+  await page.getByRole("combobox").fill("init");
+  await expectText(page.getByRole("option"), "__init__ is 2*3*4");
+  await page.getByRole("combobox").fill("howto");
+  await expectText(page.getByRole("option").locator("mark"), "howto");
+  await page.getByRole("combobox").fill("more");
   await expectCount(page.getByRole("option"), 21);
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");

@@ -51,7 +51,7 @@ test("a search finds all its words in any order, case and script, and follows ed
   await write("long", `${"before ".repeat(20_000)}needle${" after".repeat(100)}`, {
     files: [{ id: "f", name: "plan.pdf" }],
   });
-  expect(await excerpts(admin, "needle")).toEqual([expect.stringMatching(/^….{60}needle.{234}$/)]);
+  expect(await excerpts(admin, "needle")).toEqual([expect.stringMatching(/^….{60}needle.{234}…$/)]);
   expect(await excerpts(admin, "plan.pdf")).toHaveLength(1);
 
   await world.admin.call("PUT", `${admin.general}/draft`, { text: "Looking it up" });

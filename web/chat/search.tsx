@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useState } from "react";
 import useSWRInfinite from "swr/infinite";
 import { navigate } from "wouter/use-browser-location";
 import { Dialog } from "../components/dialog.tsx";
@@ -6,6 +6,7 @@ import type { Channel, Found, SearchResults, Workspace } from "../protocol.ts";
 import { canSearch, wordsToFind } from "../search-words.ts";
 import { type ApiError, request, workspacePathOf } from "./api.ts";
 import { speakerName, useSession } from "./context.ts";
+import { Excerpt } from "./excerpt.tsx";
 import { Failure } from "./fetched.tsx";
 import { addressOf, kindOf } from "./place.ts";
 
@@ -50,12 +51,6 @@ function useFound(workspaceId: string, typed: string) {
   };
 }
 
-function Marked({ text, words }: { text: string; words: string[] }) {
-  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|")})`, "iu");
-  // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no other identity
-  return text.split(pattern).map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece));
-}
-
 function Place({ channel, children }: { channel: Channel; children: ReactNode }) {
   const { icon: Icon } = kindOf(channel);
   return (
@@ -75,7 +70,7 @@ function Message({ found: { channel, author, agent, at, excerpt }, words }: { fo
           <strong>{author ?? speakerName(session, agent)}</strong> · {DAY.format(at)} · {channel.name}
         </small>
         <span>
-          <Marked text={excerpt} words={words} />
+          <Excerpt text={excerpt} words={words} isTyped={author !== undefined} />
         </span>
       </span>
     </Place>
@@ -92,7 +87,7 @@ export function SearchDialog({ workspace, channels, onClose }: SearchProps) {
   const listId = useId();
   const [{ typed, index }, setSearch] = useState({ typed: "", index: 0 });
   const query = typed.trim();
-  const words = wordsToFind(query);
+  const words = useMemo(() => wordsToFind(query), [query]);
   const { found, isSearching, problem, retry, more } = useFound(workspace.id, query);
 
   const goTo = (channel: Channel, position?: number) => () => {

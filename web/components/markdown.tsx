@@ -12,7 +12,7 @@ import { useModule } from "./use-module.ts";
 
 const loadMath = () => import("./math.tsx");
 
-const MENDING = { linkMode: "text-only", htmlTags: false, katex: false } as const;
+export const MENDING = { linkMode: "text-only", htmlTags: false, katex: false } as const;
 
 /** The code of the mathematics has arrived wherever the parser has found some. A fence that says `math` fetches it. */
 function Formula(props: { tex: string; isBlock: boolean }) {

@@ -11,6 +11,7 @@ const TITLE_CHARS = 60;
 const SUBJECT_CHARS = 12;
 /** How much of a found entry is given, on each side of its first hit. */
 const EXCERPT = { before: 60, after: 240 };
+const EXCERPT_CHARS = EXCERPT.before + EXCERPT.after;
 
 /** A chat that nobody has named goes by its first question. That is not stored, so it follows edits and deletions. */
 const channelName = `
@@ -106,7 +107,8 @@ begin
       micros: "extract(epoch from s.at) * 1000000",
       author: body.author.name,
       agent: body.agent,
-      excerpt: `concat(case when start > 1 then '…' end, substr(source, start, ${EXCERPT.before + EXCERPT.after}))`,
+      excerpt: `concat(case when start > 1 then '…' end, substr(source, start, ${EXCERPT_CHARS}),
+        case when length(source) >= start + ${EXCERPT_CHARS} then '…' end)`,
     })} order by s.at desc), '[]')
     from threadline.search_entries s
     join threadline.web_entries e on e.id = s.key and e.channel_key = s.conversation_id
