@@ -4,6 +4,7 @@ import { findWranglerConfig } from "../../scripts/own-files.ts";
 import { botAddress, isInTheClear } from "../address.ts";
 import type { Result } from "../command.ts";
 import { configBuild, loadConfig } from "../config.ts";
+import { warn } from "../doctor/check.ts";
 import { examine } from "../doctor/examine.ts";
 import { isSound, type Report, reportText } from "../doctor/report.ts";
 import { guessHost } from "../doctor/wake-ups.ts";
@@ -14,7 +15,7 @@ import { onCloudflare } from "./cloudflare.ts";
 import { inCompose, withoutDocker } from "./node.ts";
 import { runSteps } from "./steps.ts";
 import type { Given, Target } from "./target.ts";
-import { adopt, readDeployment } from "./variables.ts";
+import { adopt, localServers, readDeployment } from "./variables.ts";
 import { onVercel } from "./vercel.ts";
 import { connectWebhooks, type Webhook } from "./webhooks.ts";
 
@@ -77,8 +78,18 @@ export async function deploy({ mode, timeoutMs, ...options }: Deploying): Promis
     const address = options.url ?? variables.PUBLIC_URL ?? target.address?.();
     return address && botAddress(address);
   };
-  const check = (isAhead: boolean) =>
-    examine({ host, timeoutMs, url: isAhead ? undefined : knownAddress(), deploy: { isAhead, outOfReach } });
+  const local = (startCommand ? [] : localServers(variables)).map((name) => ({
+    check: "Settings",
+    ...warn(
+      `${name} points to localhost, where the deployed bot will find only itself.`,
+      `In ${deployment.file}, set an address that it can reach.`,
+    ),
+  }));
+  async function check(isAhead: boolean): Promise<Report> {
+    const url = isAhead ? undefined : knownAddress();
+    const report = await examine({ host, timeoutMs, url, deploy: { isAhead, outOfReach } });
+    return { ...report, findings: [...report.findings, ...local] };
+  }
   if (mode === "check") return result(await check(false), {});
 
   const names = startCommand ? {} : { variables: Object.keys(deployment.variables), leftOut: deployment.leftOut };

@@ -69,6 +69,10 @@ export function readDeployment(host: HostName, dotenv: string | undefined) {
   };
 }
 
+/** The checks run on this machine, where such a server answers them although the deployed bot cannot reach it. */
+export const localServers = (variables: Env): string[] =>
+  Object.keys(matching(variables, /_BASE_URL$|^MCP_URL$/)).filter((name) => isLocal(variables[name]));
+
 export type Deployment = ReturnType<typeof readDeployment>;
 
 /** Has the checks and `bot.config.ts` see what the deployed bot will see. */

@@ -8,7 +8,7 @@ import { applicationOf, inviteFor, registerCommands } from "../discord-app.ts";
 import type { Verdict } from "../doctor/check.ts";
 import { DISCORD_IS_DOWN, examineDiscord, IN_NO_SERVER, TOKEN_REFUSED } from "../doctor/discord.ts";
 import { CommandError } from "../failure.ts";
-import { type Connected, type Guide, passes, save, setupWith } from "./guide.ts";
+import { type Connected, type Guide, given, passes, save, setupWith } from "./guide.ts";
 import { askSecret, choose, sendTo } from "./person.ts";
 
 const APPLICATIONS = "https://discord.com/developers/applications";
@@ -39,7 +39,11 @@ async function connectWith(guide: Guide, discord: Discord, token: string): Promi
   const { app, settings } = found;
   const { name, options } = discord;
   const derived = { DISCORD_APPLICATION_ID: app.id, DISCORD_PUBLIC_KEY: app.verify_key };
-  await save(guide, { ...(!options.botToken && { DISCORD_BOT_TOKEN: token }), ...derived });
+  await save(guide, {
+    ...given("DISCORD_API_URL"),
+    ...(!options.botToken && { DISCORD_BOT_TOKEN: token }),
+    ...derived,
+  });
 
   const setup = setupWith(guide);
   const api = createDiscordApi(settings, fetch);

@@ -40,12 +40,15 @@ export function setupWith({ bot }: Guide, values: Values = {}): Setup {
 export const given = (...names: string[]): Values =>
   presentVariables(Object.fromEntries(names.map((name) => [name, process.env[name]]))) as Values;
 
+/** A service's own words often lack one. */
+const withStop = (message: string) => message.trimEnd().replace(/(?<![.!?…])$/, ".");
+
 /** Shows what the checks find, and says whether all is well. With `isNeeded`, a script ends at a fault. */
 export async function passes(guide: Guide, { env }: Setup, checks: Check[], isNeeded = true): Promise<boolean> {
   const running = Promise.all(checks.map((check) => runCheck(check, CHECK_WITHIN_MS)));
   const verdicts = (await withProgress("Checking", guide.asks ? withoutEcho(running) : running)).flat();
   const blank = secretsBlanker(env);
-  const describe = (it: Verdict) => oneLine(blank("fix" in it ? `${it.message} ${it.fix}` : it.message));
+  const describe = (it: Verdict) => oneLine(blank("fix" in it ? `${withStop(it.message)} ${it.fix}` : it.message));
   const faults = verdicts.filter(({ status }) => status === "fail");
   if (faults.length && isNeeded && !guide.asks) throw new CommandError(faults.map(describe).join("\n"));
   const marks = { ok: "✓", skip: "-", warn: "!", fail: "✗" };

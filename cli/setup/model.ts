@@ -60,7 +60,8 @@ async function askModel(guide: Guide, tried: Values): Promise<Values | undefined
   const model = await askWord("Which model?", isAgain ? tried.MODEL?.slice(name.length + 1) : suggested);
   if (page && !values[key]) await sendTo(guide, page, "Create an API key there, and copy it.");
   if (isAgain || !values[key]) {
-    const message = page ? `Paste the key for ${label}` : "Paste its key, or press Enter if it needs none";
+    const ofServer = values[key] ? "Paste its key" : "Paste its key, or press Enter if it needs none";
+    const message = page ? `Paste the key for ${label}` : ofServer;
     const secret = await askSecret(message, { orElse: values[key] ?? (page ? undefined : "") });
     if (secret) values[key] = secret;
   }

@@ -37,7 +37,8 @@ function newAppPage(setup: Setup, slack: Slack): string {
 
 /** Checks the bot token, and saves it with the rest and with what Slack says of the app. */
 async function finish(guide: Guide, slack: Slack, tokens: Values): Promise<Connected | undefined> {
-  const values = { ...tokens };
+  // A deploy reads no shell, and would take the tokens to Slack's default address.
+  const values = { ...given("SLACK_API_URL"), ...tokens };
   const setup = setupWith(guide, values);
   const { apiUrl, botToken: token = "", appToken: forSocket } = appSettings(slack.options, setup.env);
   const connected: Connected = { adapter: slack.name };

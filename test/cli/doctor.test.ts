@@ -6,7 +6,7 @@ import { freePort } from "../support/free-port.ts";
 import { serveFakes } from "../support/serve-fakes.ts";
 import { test } from "../support/world.ts";
 import { serveApplication } from "./discord-application.ts";
-import { config, createProject, serveOnLoopback } from "./support.ts";
+import { config, createProject, envFile, serveOnLoopback } from "./support.ts";
 
 /** A set-up with nothing wrong, into which each test plants its faults. */
 async function setUp(files) {
@@ -190,4 +190,16 @@ test("QStash's keys and the deployed bot's own health are checked", async () => 
     /^Public URL: .*says: Postgres cannot be reached/,
     /^Wake-ups: QStash signs with a key that the bot lacks/,
   );
+});
+
+test("a deploy warns of a model on localhost, unless the bot will run beside it", async () => {
+  const { fakes, project } = await setUp({ "compose.yaml": "" });
+  project.write(".env", envFile(fakes.model.env));
+  const warnings = async (...flags) =>
+    (await project.json(["deploy", "--check", ...flags])).data.findings.filter(({ message }) =>
+      /localhost/.test(message),
+    );
+  const [inCompose, beside] = await Promise.all([warnings(), warnings("--no-docker")]);
+  expect(inCompose).toMatchObject([{ status: "warn", message: expect.stringContaining("OPENAI_COMPATIBLE_BASE_URL") }]);
+  expect(beside).toEqual([]);
 });

@@ -44,10 +44,10 @@ test.skipIf(process.platform !== "linux")("a person mistypes, breaks off, goes o
   await first.at("Its address?", address + ENTER);
   await first.at("Which model?", `fake${ENTER}`);
   await first.at("Paste its key", `a-wrong-key${ENTER}`);
-  await first.at("HTTP 401");
+  await first.at("HTTP 401: Incorrect API key. Check");
   expect(parseEnv(project.read(".env")).MODEL).toBeUndefined();
   for (const question of ["Which model provider?", "Its address?", "Which model?"]) await first.at(question, ENTER);
-  await first.at("Paste its key", key + ENTER);
+  await first.at("Paste its key (Enter keeps the last one)", key + ENTER);
   await first.at("Connect Slack?", ENTER);
   const withModel = project.read(".env");
   await first.at("Paste the app-level token", SLACK_BOT_TOKEN + ENTER);
@@ -84,7 +84,13 @@ test.skipIf(process.platform !== "linux")("a person mistypes, breaks off, goes o
   expect(slack.botMessages(mention).map(({ text }) => text)).toEqual(["Hello."]);
 
   const saved = parseEnv(project.read(".env"));
-  expect(saved).toMatchObject({ ...model.env, SLACK_APP_TOKEN, SLACK_BOT_TOKEN, SLACK_AGENT_VIEW: "true" });
+  expect(saved).toMatchObject({
+    ...model.env,
+    SLACK_API_URL,
+    SLACK_APP_TOKEN,
+    SLACK_BOT_TOKEN,
+    SLACK_AGENT_VIEW: "true",
+  });
   expect(project.read(".gitignore")).toBe("\n.env\n");
   for (const secret of [key, SLACK_APP_TOKEN, SLACK_BOT_TOKEN, saved.ADMIN_TOKEN, "a-wrong-"])
     expect(first.screen() + second.screen()).not.toContain(secret);
@@ -109,7 +115,7 @@ test("a script gives Discord's token alone, and the rest is derived, switched on
   expect(data.connected).toEqual({ model: true, slack: false, discord: true });
   expect({ ...parseEnv(project.read(".env")) }).toEqual({
     ...{ ...before, ...fakes.model.env },
-    ...{ DISCORD_BOT_TOKEN, DISCORD_APPLICATION_ID, DISCORD_PUBLIC_KEY },
+    ...{ DISCORD_API_URL, DISCORD_BOT_TOKEN, DISCORD_APPLICATION_ID, DISCORD_PUBLIC_KEY },
   });
   expect([application.flags, commands.global.length]).toEqual([(1 << 15) | (1 << 19), 6]);
   expect(stderr).toContain(`https://discord.com/oauth2/authorize?client_id=${application.id}`);
