@@ -36,8 +36,9 @@ export default command({
       throw new CommandError("Slack needs an https address for this app. Give --url, or set PUBLIC_URL.", "usage");
     }
 
+    const hasApp = Boolean(app.botToken || app.clientId);
     // An app that is in use keeps its DMs as they are.
-    const isOpenChoice = !app.botToken && !app.clientId && options.agentView === undefined && !env.SLACK_AGENT_VIEW;
+    const isOpenChoice = !hasApp && options.agentView === undefined && !env.SLACK_AGENT_VIEW;
     const agentView = args["agent-view"] ?? (app.agentView || isOpenChoice);
     const setup = { ...adapter, options: { ...options, agentView }, publicUrl, socketMode, manyWorkspaces };
     const manifest = slackManifest(setup);
@@ -47,7 +48,11 @@ export default command({
       : "SLACK_BOT_TOKEN, once it is installed,";
     const toHear = socketMode ? "SLACK_APP_TOKEN, an app-level token with connections:write" : "SLACK_SIGNING_SECRET";
     const view = agentView === app.agentView ? "" : ` Set SLACK_AGENT_VIEW=${agentView} too.`;
-    if (!args.json) await note(`Create the app:\n\n${createUrl}\n\nThen set ${toWrite} and ${toHear}.${view}\n`);
+    const steps =
+      hasApp && manyWorkspaces === app.isDistributed
+        ? `Open your app at https://api.slack.com/apps, and paste this under App Manifest. Reinstall it if Slack asks.\nThe bot then needs ${toHear}.`
+        : `Create the app:\n\n${createUrl}\n\nThen set ${toWrite} and ${toHear}.`;
+    if (!args.json) await note(`${steps}${view}\n`);
     return { data: { manifest, createUrl, scopes: slackScopes(setup) }, text: JSON.stringify(manifest, undefined, 2) };
   },
 });

@@ -30,7 +30,7 @@ function slackWebhook(adapter: string, options: SlackOptions, { env, address = U
   if (!settings || settings.appToken) return [];
   // A bot's token can neither read nor change its app's settings.
   const manifest = `npx threadline manifest --url ${address}${adapter === "slack" ? "" : ` --adapter ${adapter}`}`;
-  const toDo = `The first time, paste what \`${manifest}\` prints under App Manifest at https://api.slack.com/apps. That sets this address, and ends Socket Mode.`;
+  const toDo = `The first time, paste what \`${manifest}\` prints under App Manifest at https://api.slack.com/apps. That sets this address, and ends Socket Mode. Under Event Subscriptions, switch on Delayed Events.`;
   return [{ adapter, url: webhookUrl(address, adapter), toDo }];
 }
 

@@ -20,9 +20,11 @@ test("with no address, the manifest uses Socket Mode, and stdout holds it alone"
   expect([Boolean(manifest.features.agent_view), stderr.includes("SLACK_AGENT_VIEW=true")]).toEqual([true, true]);
 });
 
-test("an app that is in use gets no agent view unasked", async () => {
+test("an app that is in use gets no agent view unasked, and no link that would make a second one", async () => {
   const project = await createProject({ "bot.config.ts": config(), ".env": "SLACK_BOT_TOKEN=xoxb-1" });
-  expect((await project.json(["manifest"])).data.manifest.features.agent_view).toBeUndefined();
+  const { stdout, stderr } = await project.run(["manifest"]);
+  expect(JSON.parse(stdout).features.agent_view).toBeUndefined();
+  expect([stderr.includes("under App Manifest"), stderr.includes("new_app")]).toEqual([true, false]);
 });
 
 test("the manifest follows the address and the configuration, whose own output stays off stdout", async () => {
