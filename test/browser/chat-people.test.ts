@@ -125,6 +125,7 @@ test("on a phone, an admin changes a role, and withdraws an invite and a key", a
   await button(phone, "Withdraw Importer").click();
   await button(phone, "Withdraw").click();
   await expectCount(phone.getByText("API keys"), 0);
+  await phone.locator("[role=dialog]:focus").waitFor();
   await button(phone, "Close").click();
 
   await openOnPhone(phone, "Invite people");

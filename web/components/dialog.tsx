@@ -14,6 +14,8 @@ interface DialogProps {
 /** Open for as long as it is rendered. Put its buttons in a `.dialog-actions`, and give a form the class `stack`. */
 export function Dialog({ title, description, shape = "narrow", onClose, children }: DialogProps) {
   const [opener] = useState(findOpener);
+  // The opener may go with what this dialog removes.
+  const [around] = useState(() => opener?.closest<HTMLElement>("[role=dialog]"));
   const Radix = useRadix()?.Dialog;
   if (!Radix) return null;
   return (
@@ -25,7 +27,7 @@ export function Dialog({ title, description, shape = "narrow", onClose, children
           data-shape={shape}
           {...(!description && { "aria-describedby": undefined })}
           onOpenAutoFocus={focusFirstField}
-          onCloseAutoFocus={() => opener?.focus()}
+          onCloseAutoFocus={() => (opener?.isConnected ? opener : around)?.focus()}
         >
           <header>
             <div>
