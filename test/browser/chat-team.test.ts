@@ -45,6 +45,8 @@ test("over HTTPS behind a proxy, a private chat is titled, renamed, found and de
   await hers.getByText("There is no such channel.").waitFor();
   await link(hers, "general").waitFor();
   expect(await chats(hers).count()).toBe(0);
+  await button(hers, "Go to the chat").click();
+  await expectText(title(hers), "general");
 
   await choose(his, "Chat menu", "Rename");
   await his.getByLabel("Name", { exact: true }).fill("general");
@@ -110,10 +112,12 @@ test("by keyboard alone, a search leads to a message far back in another channel
   const world = await team();
   const lines = Array.from({ length: 400 }, (_, index) => `No. ${index}${"\nmore".repeat(index % 4)}`);
   const marked = "## Keys\n**Rotate** `a*b*c`, as [the guide](https://example.com/howto) says";
+  const bold = `**${"very ".repeat(70)}bold**`;
   const notice = { kind: "notice", text: marked, isPlain: false, answers: "" };
   await seed(world, [
     ...lines.with(150, "The <b>staging</b> key is in the vault").with(390, "Vault closed"),
     notice,
+    { ...notice, text: `${bold} middle ${bold}` },
     "__init__ is **2*3*4**",
   ]);
   const page = await world.member.visit();
@@ -143,6 +147,8 @@ test("by keyboard alone, a search leads to a message far back in another channel
 
   await search(page, "rotate");
   await expectText(page.getByRole("option"), "Keys Rotate a*b*c, as the guide says");
+  await page.getByRole("combobox").fill("middle");
+  await expectText(page.getByRole("option"), /…[^*]+bold middle very[^*]+…$/);
   await page.getByRole("combobox").fill("init");
   await expectText(page.getByRole("option"), "__init__ is 2*3*4");
   await page.getByRole("combobox").fill("howto");

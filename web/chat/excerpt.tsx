@@ -25,6 +25,12 @@ const flatten = (source: string, words: string[]) => () => (root: TreeNode) => {
   });
 };
 
+/** Either end may have been cut inside a pair of marks. */
+function mended(text: string): string {
+  const begun = text.replace(/^(…[^*`]*[^\s*`])\*\*(?=[\s.,:;]|$)/, "$1");
+  return text.endsWith("…") ? remend(begun, MENDING) : begun;
+}
+
 interface ExcerptProps {
   text: string;
   words: string[];
@@ -35,6 +41,6 @@ interface ExcerptProps {
 /** A piece of a message as it reads in the channel, without Markdown's marks. */
 export const Excerpt = memo(({ text, words, isTyped }: ExcerptProps) => (
   <ReactMarkdown remarkPlugins={isTyped ? [remarkGfm, asTyped] : [remarkGfm]} rehypePlugins={[flatten(text, words)]}>
-    {isTyped || !text.endsWith("…") ? text : remend(text, MENDING)}
+    {isTyped ? text : mended(text)}
   </ReactMarkdown>
 ));

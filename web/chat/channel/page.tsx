@@ -93,6 +93,7 @@ export function ChannelPage({ workspace, channelId, leading }: ChannelPageProps)
         {problem ? (
           <EmptyState icon={CircleAlert} title="This channel did not open" description={problem}>
             <Button onClick={store.open}>Try again</Button>
+            {!isPanel && <Button onClick={() => navigate(addressOf(workspace.id))}>Go to the chat</Button>}
           </EmptyState>
         ) : (
           <Loading />
