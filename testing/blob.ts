@@ -54,7 +54,11 @@ export async function startFakeBlob({ access = "private" }: { access?: "private"
       return c.body(bytes);
     });
 
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  const server = createAdaptorServer({
+    fetch: app.fetch,
+    overrideGlobalObjects: false,
+    serverOptions: { keepAliveTimeout: 0 },
+  }) as Server;
   await once(server.listen(0, "127.0.0.1"), "listening");
   const address = { VERCEL_BLOB_API_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 

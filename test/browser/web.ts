@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync } from "node:fs";
 import type { Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createAdaptorServer } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import axe from "axe-core";
 import { Hono } from "hono";
@@ -10,7 +9,7 @@ import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { lazily } from "../../lib/support/cache.ts";
 import { buildWeb } from "../../scripts/build-web.ts";
-import { listenOnLoopback } from "../support/serve-fakes.ts";
+import { fakeServer, listenOnLoopback } from "../support/serve-fakes.ts";
 import { test as base } from "../web/support.ts";
 import { sharedChromium } from "./chromium.ts";
 
@@ -34,7 +33,7 @@ export async function serve(instance: () => { app: Hono }, closers: (() => unkno
       serveStatic({ root: folder, rewriteRequestPath: (path) => path.slice(`${base}/threadline`.length) }),
     )
     .all("*", (c) => (mounted ?? instance().app).fetch(c.req.raw, c.env));
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  const server = fakeServer(app.fetch) as Server;
   closers.push(() => server.close().closeAllConnections());
   return { server, origin: await listenOnLoopback(server) };
 }

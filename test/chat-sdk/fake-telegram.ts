@@ -78,7 +78,7 @@ export async function startFakeTelegram({ hasRichMessages = true } = {}) {
     }
   }
 
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const [, token, method] = request.url.split("/");
     const params = await readParams(request);
     calls.push({ method, params, at: Date.now() });

@@ -2,9 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { createAdaptorServer } from "@hono/node-server";
 import { onTestFinished } from "vitest";
-import { listenOnLoopback } from "../support/serve-fakes.ts";
+import { fakeServer, listenOnLoopback } from "../support/serve-fakes.ts";
 import { LOOPBACK_ONLY, scratchFolder } from "../support/server-process.ts";
 
 /** `top` goes before the bot, `options` and `channels` into it. */
@@ -72,10 +71,7 @@ export async function serveOnLoopback(fetch) {
     const { url, method, headers } = request;
     return new Request(url, { method, headers, body: (await request.text()) || undefined });
   };
-  const server = createAdaptorServer({
-    fetch: async (request, bindings) => fetch(await whole(request), bindings),
-    overrideGlobalObjects: false,
-  });
+  const server = fakeServer(async (request, bindings) => fetch(await whole(request), bindings));
   onTestFinished(() => server.close().closeAllConnections());
   return listenOnLoopback(server);
 }

@@ -45,7 +45,7 @@ export async function startProvider(accounts, settings = {}) {
     });
   }
 
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const provider = await open();
     if (request.url.startsWith(`${MOUNT}/interaction/`)) return interact(provider, request, response);
     Object.assign(request, { originalUrl: request.url, url: request.url.slice(MOUNT.length) });

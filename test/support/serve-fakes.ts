@@ -7,10 +7,14 @@ export async function listenOnLoopback(server) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** A server that closes idle connections first would now and then reset one that a client is about to reuse. */
+export const fakeServer = (fetch) =>
+  createAdaptorServer({ fetch, overrideGlobalObjects: false, serverOptions: { keepAliveTimeout: 0 } });
+
 /** The fakes on a loopback port, for a bot that runs in another process. */
 export async function serveFakes() {
   const fetch = (request) => fakes[new URL(request.url).pathname.split("/")[1]].fetch(request);
-  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false });
+  const server = fakeServer(fetch);
   const origin = await listenOnLoopback(server);
   const fakes = {
     slack: await createFakeSlack({ origin: `${origin}/slack` }),

@@ -1,6 +1,5 @@
 import { createHash, createHmac, randomUUID } from "node:crypto";
-import { createAdaptorServer } from "@hono/node-server";
-import { listenOnLoopback } from "../../support/serve-fakes.ts";
+import { fakeServer, listenOnLoopback } from "../../support/serve-fakes.ts";
 
 const PUBLISH = "/v2/publish/";
 const FORWARD = "upstash-forward-";
@@ -18,7 +17,7 @@ export function signLikeQStash(key, url, body, issuedAt = Date.now()) {
 }
 
 export async function serveOnLoopback(fetch) {
-  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false, serverOptions: { keepAliveTimeout: 0 } });
+  const server = fakeServer(fetch);
   return { url: await listenOnLoopback(server), close: () => server.close().closeAllConnections() };
 }
 
