@@ -1,6 +1,6 @@
 import { defaultTypingStatus, defineBot } from "threadline";
 import { describe, expect } from "vitest";
-import { BUILT_IN, calls, callThenReport, offered, recorded } from "../support/tools.ts";
+import { BUILT_IN, calls, callThenReport, offered, openCards, recorded } from "../support/tools.ts";
 import { PLATFORMS, test, until } from "../support/world.ts";
 
 const TWICE = calls("find", { order: "secret-a" }, { order: "secret-b" });
@@ -168,6 +168,20 @@ test("the default is grouped on Slack, inside its native stream, and cards on Di
   ]);
   expect(world.slack.calls.find((call) => call.name === "chat.startStream").args.task_display_mode).toBe("plan");
   expect((await shown(start, "discord", {})).messages).toHaveLength(3);
+});
+
+test("a task that is stopped after its approval is not shown as done", async ({ start }) => {
+  const refund = recorded({ needsApproval: true }, () => new Promise(() => {}));
+  const world = await start({ agent: { tools: { refund: refund.tool } } });
+  world.model.script = calls("refund", { order: "A" });
+  const sent = world.slack.mention("call");
+  const lastStatus = () => world.slack.botMessages(sent).findLast(({ tasks }) => tasks.length).tasks[0].status;
+  await world.ask(sent);
+  await world.send(world.slack.click(openCards(world.slack, sent)[0], "Approve"));
+  await until(() => refund.runs.length && lastStatus() === "in_progress");
+  await world.ask(world.slack.reply(sent, "stop"));
+  await until(() => lastStatus() !== "in_progress");
+  expect(lastStatus()).toBe("error");
 });
 
 test("timeline keeps its layout when words come before the first task", async ({ start }) => {

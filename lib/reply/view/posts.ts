@@ -113,9 +113,7 @@ export class PostsView implements RunView {
     const { delivery, reference } = this.#options;
     this.#hasEnded = true;
     this.#segment = this.#layOut(true);
-    // Not `paused`, which a run keeps after it has gone on.
-    const isAnswer = !openRequestsOf(this.#run).length;
-    if (typeof closing === "string") this.#show(closing, true, this.#segment, isAnswer);
+    if (typeof closing === "string") this.#show(closing, true, this.#segment, !this.#isWaiting);
     else delivery.set(this.#segment.key, closing, true);
     for (const { turn, ...file } of this.#run.files ?? [])
       if (turn === reference) delivery.set(...postOfFile(file), true);
@@ -141,6 +139,11 @@ export class PostsView implements RunView {
     }
   }
 
+  /** Not `paused`, which a run keeps after it has gone on. */
+  get #isWaiting(): boolean {
+    return openRequestsOf(this.#run).length > 0;
+  }
+
   get #isHidden(): boolean {
     return !this.#hasEnded && isUnseen(this.#run);
   }
@@ -157,7 +160,7 @@ export class PostsView implements RunView {
   /** Shows the steps so far, and returns the segment in which the next words go. */
   #layOut(isEnding = false, isPutOff = false): Segment {
     const { platform } = this.#options;
-    const left = isEnding ? (isPutOff || this.#run.paused ? "pending" : "error") : undefined;
+    const left = isEnding ? (isPutOff || this.#isWaiting ? "pending" : "error") : undefined;
     const start = (index: number): Segment => ({
       key: `${this.#options.prefix}answer-${index}`,
       text: "",
@@ -196,10 +199,10 @@ export class PostsView implements RunView {
     const calls = all.filter((call) => call.display?.turn === this.#options.reference);
     for (const text of [stepText, ...calls.map((call) => call.display?.text)])
       if (text?.trim()) segment.text += `${text}\n\n`;
-    for (const { display, output, request, job } of calls) {
+    for (const { display, output, job } of calls) {
       segment.title = display?.title ?? segment.title;
       // A spinner must not outlive its turn.
-      const left = unfinished && !output && { status: request ? "pending" : unfinished };
+      const left = unfinished && !output && { status: unfinished };
       if (display?.task)
         segment.tasks.set(
           display.task.id,
