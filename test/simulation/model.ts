@@ -40,10 +40,10 @@ export const WORD = /\b(g\d+)w\d+x*/g;
 
 const tagsIn = (value: unknown): string[] => JSON.stringify(value ?? "").match(QUESTION) ?? [];
 
-/** The questions with which a run began, and those that joined it. What is answered apart from it is left out. */
+/** The questions with which a run began, and those that joined it. Edits of the first, and what is answered apart, are left out. */
 function questionsIn(messages) {
   const noteOf = ({ role, content }) =>
-    role === "user" && /while you were (working|waiting)/.exec(JSON.stringify(content))?.[1];
+    role === "user" && /(?:while you were|They have) (working|waiting|edited)/.exec(JSON.stringify(content))?.[1];
   const later = messages.findIndex((message) => message.tool_calls || noteOf(message));
   const asked = tagsIn(messages.slice(0, later < 0 ? undefined : later).findLast(({ role }) => role === "user"));
   // An edit gives the model a correction anew.
