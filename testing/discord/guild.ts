@@ -1,6 +1,5 @@
 import type {
   APIMessage,
-  APIOverwrite,
   APIUser,
   GatewayMessageCreateDispatchData,
   GatewayMessageDeleteDispatchData,
@@ -23,7 +22,7 @@ export interface Channel {
   owner_id?: string;
   applied_tags?: string[];
   available_tags?: { id: string; name: string }[];
-  permission_overwrites?: APIOverwrite[];
+  permission_overwrites?: { id: string; type: 0 | 1; allow: string; deny: string }[];
 }
 
 type Thread = Omit<Channel, "available_tags">;
