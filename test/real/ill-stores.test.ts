@@ -6,6 +6,7 @@ import pg from "pg";
 import { test } from "vitest";
 import { migrateDatabase } from "../../lib/hosts/node/migrate.ts";
 import { createHealth } from "../../lib/operate/health.ts";
+import journal from "../../lib/store/migrations/meta/_journal.json" with { type: "json" };
 import { openTcpPostgres } from "../../lib/store/postgres/tcp.ts";
 import { createRedisCoordinator } from "../../lib/store/redis/coordinator.ts";
 import { openTcpRedis } from "../../lib/store/redis/tcp.ts";
@@ -122,8 +123,8 @@ test.concurrent("a migration waits for a backup without holding up traffic", asy
   const store = await openStore();
   // The migration that added this column is made to be missing again.
   await rows("alter table threadline.turns rename cached_tokens to cached_before");
-  await rows(`delete from threadline_meta.applied
-    where name = (select max(name) from threadline_meta.applied where name like 'tables%')`);
+  const { when } = journal.entries.find(({ tag }) => tag.endsWith("cached_tokens"));
+  await rows(`delete from threadline_meta.applied where name = 'tables_${when}'`);
   await rows("begin; lock table threadline.turns in access share mode");
   const migrating = migrateDatabase({ ...env, LOG_LEVEL: "silent" });
   await expect.poll(waiting, { timeout: 30_000 }).toBe(1);
