@@ -80,10 +80,10 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
     return isAsking && Boolean(adapter.actions?.react);
   }
 
-  async function showSign(platform: Platform, { key, message }: Arrival): Promise<void> {
-    await showSeen(platform, message, true, log);
+  async function showSign(platform: Platform, { key, message }: Arrival, host: Host): Promise<void> {
+    await showSeen(platform, message, true, log, host);
     // Its turn takes the sign away, unless that was quicker than the sign.
-    if (!(await parts.store.isWaiting(key).catch(() => false))) await showSeen(platform, message, false, log);
+    if (!(await parts.store.isWaiting(key).catch(() => false))) await showSeen(platform, message, false, log, host);
   }
 
   async function store(platform: Platform, message: Message, mayRepeat: boolean, host: Host) {
@@ -107,7 +107,7 @@ export function createInbox(parts: InboxParts, onStoreFailure: () => unknown): I
       throw error;
     });
     for (const lane of [stops, ...others.map((other) => other.stops)]) if (lane) host.waitUntil(turns.stop(lane));
-    if (hasSign) host.waitUntil(showSign(platform, arrival));
+    if (hasSign) host.waitUntil(showSign(platform, arrival, host));
     if (seat) run(claim, seat);
     else if (outcome === "stored") recovery.noteBacklog(host);
     for (const other of others) {

@@ -63,7 +63,7 @@ async function storeEnding(
 /** Takes away what says that its messages wait. It comes before the turn's end is stored, so a successor does it again. */
 export async function clearSigns({ claim, platform, host, log }: Turn): Promise<void> {
   const clearing = claim.messages.flatMap((message) => [
-    ...(message.hasSign && !message.isDeleted ? [showSeen(platform, message, false, log)] : []),
+    ...(message.hasSign && !message.isDeleted ? [showSeen(platform, message, false, log, host)] : []),
     // A command that has joined the turn is answered in the turn's place, and would go on "thinking" in its own.
     ...(message.correction ? [platform.adapter.lifecycle?.dismiss?.(message.place).catch(() => {})] : []),
   ]);
