@@ -85,12 +85,17 @@ export async function createChatStage(run, name: "slack" | "discord"): Promise<S
 
   async function watching(why: string, call: () => Promise<Response>): Promise<Response> {
     const earlier = [...firsts.keys(), ...events].map((conversation) => [conversation, shownIn(conversation)]);
+    const wereUnproven = unproven();
     const response = await call();
     for (const [conversation, before] of earlier) {
       const after = shownIn(conversation);
       for (const id of new Set([...before.keys(), ...after.keys()])) {
         const change = { why, conversation, id, before: before.get(id), after: after.get(id) };
-        if (!isDeepStrictEqual(change.before, change.after)) lateWrites.push(change);
+        if (isDeepStrictEqual(change.before, change.after)) continue;
+        // The write may bring the proof, too late for the successor that looked for it.
+        if (wereUnproven.includes(id))
+          lateWrites.push({ ...change, why: "unproven", before: undefined, after: change.before });
+        lateWrites.push(change);
       }
     }
     return response;
