@@ -40,6 +40,7 @@ export const TAKING_LONGER = {
   model: () => willAnswer("the model is busy or out of reach"),
   budget: (name: string) => willAnswer(`${name} is writing as many answers as its budget allows at once`),
   instance: (name: string) => willAnswer(`${name} is reading many files`),
+  platform: (name: string) => willAnswer(`${name} cannot check yet whether you have access`),
 };
 
 export const CUT_NOTES = {

@@ -50,7 +50,7 @@ interface LimiterOptions {
 /** Something that will pass by itself is in the way, so the turn is better put off than ended. */
 export class Busy extends Error {
   override name = "Busy";
-  readonly code: "model" | "budget" | "instance";
+  readonly code: "model" | "budget" | "instance" | "platform";
   /** No try before then can succeed. */
   retryAfterMs = 0;
   /** How long it is worth waiting in all. Left out: as the settings say. */

@@ -179,8 +179,8 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
   });
 
   describe("when a look-up fails", () => {
-    async function failing(start, roles, times) {
-      const world = await start({ env: { DENY_ROLES: ROLE[name] } });
+    async function failing(start, roles, times, env = {}) {
+      const world = await start({ env: { DENY_ROLES: ROLE[name], ...env } });
       const platform = world[name];
       // Makes the group known, and on Discord the person a member.
       platform.say("Hello", { user: roles.length ? platform.userId : user, roles: [ROLE[name]] });
@@ -201,13 +201,19 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       expect((await used(world))[`user/messages/minute/${name}:${platform.userId}`]).toBe(2);
     });
 
+    test("for a while, the message waits and is then answered", async ({ start }) => {
+      const { world, sent } = await failing(start, [], 6);
+      expect(world.logs.some(({ message }) => message === "The turn is put off")).toBe(true);
+      expect([await world.statuses(), world.texts(sent).length]).toEqual([["answered"], 1]);
+    });
+
     test("a denied person does not slip in", async ({ start }) => {
       const { world, sent } = await failing(start, [ROLE[name]], 2);
       expect([world.texts(sent), world.model.calls]).toEqual([[NO_ACCESS], []]);
     });
 
     test("for good, the person is told so", async ({ start }) => {
-      const { world, sent } = await failing(start, [], Number.POSITIVE_INFINITY);
+      const { world, sent } = await failing(start, [], Number.POSITIVE_INFINITY, { MAX_WAIT_MS: "0" });
       expect([world.texts(sent), world.model.calls]).toEqual([[expect.stringContaining("could not check")], []]);
     });
   });

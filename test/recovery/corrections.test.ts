@@ -66,6 +66,28 @@ test("a correction whose access could not be checked at first is judged before t
   expect([restart.runs.map(({ order }) => order), await world.statuses()]).toEqual([["staging"], ["answered"]]);
 });
 
+test("a run waits, without spending steps, until a correction's access can be checked", async ({ start }) => {
+  const restart = recorded({}, ({ order }) => `restarted ${order}`);
+  const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
+  const go = operator(world);
+  const sent = world.slack.dm(ASKED, { roles: [ROLE.slack] });
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  const first = world.instance;
+  const to = await world.start();
+  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  await world.send(world.slack.dm(CORRECTION), { to });
+  // Its successor has yet to learn who is in the group.
+  await first.kill();
+  go();
+  await until(() => world.logs.some(({ message }) => message === "The turn is put off"));
+  // The step that was cut off, and its repetition.
+  expect([restart.runs, world.model.calls.length]).toEqual([[], 2]);
+  world.slack.disturb();
+  await world.idle();
+  expect([restart.runs.map(({ order }) => order), await world.statuses()]).toEqual([["staging"], ["answered"]]);
+});
+
 test("a late mention that joins a run still has the replies fetched that overtook it", async ({ start }) => {
   const world = await start({ agent: { tools: { restart: recorded({}, ({ order }) => `restarted ${order}`).tool } } });
   const { slack } = world;

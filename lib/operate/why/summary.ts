@@ -23,6 +23,7 @@ const WAITS_FOR: Record<string, string> = {
   model: "for the model, which is busy or out of reach. It is tried again until MAX_WAIT_MS has passed",
   budget: "for a budget, of which other turns have reserved what is left",
   instance: "for room to read its files (MAX_FILE_MB)",
+  platform: "for the platform, which is busy or out of reach, to answer a look-up that the access rules need",
 };
 
 const CAUSES = {

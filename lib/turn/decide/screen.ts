@@ -1,5 +1,6 @@
 import { commandOf } from "../../commands/parse.ts";
 import type { Agents } from "../../config/agents.ts";
+import { isLasting, PlatformError, rateLimitWaitMs } from "../../contract/errors.ts";
 import { isText } from "../../contract/message.ts";
 import { isExempt, ratesFor } from "../../policy/admission.ts";
 import type { Policy } from "../../policy/index.ts";
@@ -7,17 +8,21 @@ import { REASONS } from "../../reply/notices.ts";
 import { ALL_TURNS } from "../../store/pauses.ts";
 import type { Store } from "../../store/store.ts";
 import { labelOf } from "../../support/label.ts";
+import { Busy } from "../../support/limiter.ts";
 import { backoffMs, retrying, unlessAborted, within } from "../../support/time.ts";
 import { type CatchUpParts, catchUp } from "../catch-up.ts";
 import type { Turn } from "../claim.ts";
 import type { Outcome } from "../outcome.ts";
+import { hasTimeFor, type PutOffParts } from "../put-off.ts";
 import { isPersonAsking, type RefusalParts, refused, turnedAway } from "../refusals.ts";
 import { whileOwned } from "../run/budget.ts";
 
 const CHECK_TRIES = 4;
 const CHECK_WITHIN_MS = 5000;
 
-export type ScreenParts = RefusalParts & CatchUpParts & { agents: Agents; policy: Policy; store: Pick<Store, "admit"> };
+export type ScreenParts = RefusalParts &
+  CatchUpParts &
+  PutOffParts & { agents: Agents; policy: Policy; store: Pick<Store, "admit"> };
 
 /** Judges a message that was stored without a verdict. */
 async function judgeLate(parts: ScreenParts, turn: Turn): Promise<void> {
@@ -36,7 +41,7 @@ async function judgeLate(parts: ScreenParts, turn: Turn): Promise<void> {
   if (opensNow) await catchUp(parts, turn, true);
 }
 
-/** Returns what went wrong, if every try at a verdict fails. */
+/** Returns what went wrong, if every try at a verdict fails. Throws `Busy` while the platform is worth waiting for. */
 export async function check(parts: ScreenParts, turn: Turn): Promise<unknown> {
   const { log, signal } = turn;
   const waitMs = (error: unknown, tries: number) => {
@@ -44,9 +49,12 @@ export async function check(parts: ScreenParts, turn: Turn): Promise<unknown> {
     log[tries < CHECK_TRIES ? "warn" : "error"]("Access could not be checked", { error });
     return tries < CHECK_TRIES ? backoffMs(tries) : undefined;
   };
-  return retrying(() => judgeLate(parts, turn), waitMs, signal).catch(
-    (error: unknown) => signal.throwIfAborted() ?? error,
-  );
+  return retrying(() => judgeLate(parts, turn), waitMs, signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    const busy = Object.assign(new Busy("platform", error), { retryAfterMs: rateLimitWaitMs(error) ?? 0 });
+    if (error instanceof PlatformError && !isLasting(error) && hasTimeFor(parts, turn, busy)) throw busy;
+    return error;
+  });
 }
 
 export const uncheckedReason = (failure: unknown) =>
