@@ -37,7 +37,9 @@ export interface Checkpoint extends StoredCheckpoint {
   /** The replies that overtook its mention are stored. */
   hasCaughtUp?: boolean;
   /** It is being put off, since it was this old. `limit` names a rate limit that keeps it from trying. */
-  waiting?: { sinceAgeMs: number; cause?: string; limit?: string | undefined } | undefined;
+  waiting?:
+    | { sinceAgeMs: number; doubtedAtAgeMs?: number | undefined; cause?: string; limit?: string | undefined }
+    | undefined;
   /** The turn's age after which no write of an ousted owner can still land. */
   calmAtAgeMs?: number | undefined;
 }

@@ -10,7 +10,7 @@ const SHORTEST_MS = 1000;
 const LONGEST_MS = 15_000;
 /** The instance's own queue is sure to move. */
 const PATIENCE_WITH_INSTANCE_MS = 3_600_000;
-/** The provider answers other prompts, so it is unlikely to change its mind about this one. */
+/** From the first `Doubt` on, so that an outage before it does not use this up. */
 const PATIENCE_WITH_PROMPT_MS = 15_000;
 /** A shorter wait is not worth a message. */
 const TELL_AFTER_MS = HOLD_MS / 2;
@@ -19,11 +19,13 @@ export interface PutOffParts {
   settings: Pick<Settings, "maxWaitMs" | "userName">;
 }
 
+/** The provider answers other prompts, so it is unlikely to change its mind about this one. */
+class Doubt extends Busy {}
+
 function busyOf(error: unknown): Busy | undefined {
   if (error instanceof Busy) return error;
   if (mustWait(error)) return new Busy("budget", error);
-  if (!(error instanceof ModelError && error.mayPass)) return undefined;
-  return Object.assign(new Busy("model", error), { patienceMs: PATIENCE_WITH_PROMPT_MS });
+  return error instanceof ModelError && error.mayPass ? new Doubt("model", error) : undefined;
 }
 
 function timesOf({ settings }: PutOffParts, { claim, journal }: Turn, busy: Busy) {
@@ -33,7 +35,9 @@ function timesOf({ settings }: PutOffParts, { claim, journal }: Turn, busy: Busy
   const waitedMs = ageMs - sinceAgeMs;
   const patienceMs =
     busy.code === "instance" ? PATIENCE_WITH_INSTANCE_MS : Math.min(settings.maxWaitMs, busy.patienceMs ?? Infinity);
-  return { ageMs, sinceAgeMs, waitedMs, leftMs: patienceMs - waitedMs };
+  const doubtedAtAgeMs = busy instanceof Doubt ? (waiting?.doubtedAtAgeMs ?? ageMs) : undefined;
+  const endsAtAgeMs = Math.min(sinceAgeMs + patienceMs, (doubtedAtAgeMs ?? Infinity) + PATIENCE_WITH_PROMPT_MS);
+  return { ageMs, sinceAgeMs, doubtedAtAgeMs, waitedMs, leftMs: endsAtAgeMs - ageMs };
 }
 
 /** Whether `putOff` will still agree to wait a moment from now. */
@@ -46,10 +50,10 @@ export function putOff(parts: PutOffParts, turn: Turn, error: unknown): Outcome 
   if (!busy) return undefined;
   const { journal, question } = turn;
   const { run } = journal.state;
-  const { ageMs, sinceAgeMs, waitedMs, leftMs } = timesOf(parts, turn, busy);
+  const { ageMs, sinceAgeMs, doubtedAtAgeMs, waitedMs, leftMs } = timesOf(parts, turn, busy);
   if (leftMs <= busy.retryAfterMs) return undefined;
 
-  journal.noteWaiting({ sinceAgeMs, cause: busy.code, limit: busy.limit });
+  journal.noteWaiting({ sinceAgeMs, doubtedAtAgeMs, cause: busy.code, limit: busy.limit });
   // A quarter of the wait so far, so that a long outage is not hammered and a short one ends soon.
   const backoffMs = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, waitedMs / 4));
   const ms = Math.ceil(Math.min(leftMs, Math.max(busy.retryAfterMs, backoffMs) + (Math.random() * backoffMs) / 2));

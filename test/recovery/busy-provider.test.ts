@@ -138,6 +138,22 @@ describe.concurrent("a provider that fails", () => {
     if (status === 500) expect(await finallyShown(world, poisoned, "Sorry")).toEqual([SORRY]);
   });
 
+  test("that is unsteady as its outage ends is not taken to refuse the prompt", async ({ start }) => {
+    const world = await start();
+    const endsAt = Date.now() + 17_000;
+    let wasProbed = false;
+    let failuresLeft = 3;
+    world.model.script = ({ prompt }) => {
+      if (Date.now() < endsAt) return { status: 500 };
+      if (!prompt.includes("Look")) wasProbed = true;
+      return prompt.includes("Look") && (!wasProbed || failuresLeft-- > 0) ? { status: 500 } : { text: "Answer" };
+    };
+    const question = await sent(world, world.slack.mention("Look"));
+    await until(() => world.texts(question).some((text) => !text.includes("taking longer")), 90_000);
+    await world.idle();
+    expect(world.texts(question)).toEqual(["Answer"]);
+  });
+
   test("on images alone loses only the image, and says so", async ({ start }) => {
     const world = await start();
     world.model.script = ({ body }) =>
