@@ -47,10 +47,16 @@ function realStores(transport: "tcp" | "http"): TestProjectInlineConfiguration {
 /** Each of these tests starts a process or a bundler. */
 const PROGRAMS = ["test/{cli,tooling}/**/*.test.ts", "test/node/server.test.ts", "test/kit/docs.test.ts"];
 
-/** These wait on real clocks, for a lock to lapse or a stream to be checked again. */
+/** These wait on real clocks, for a lock to lapse, a retry, or a stream to be checked again. */
 const RECOVERY = [
-  "test/recovery/**/*.test.ts",
-  "test/data/deletion.test.ts",
+  "test/{recovery,upgrade}/**/*.test.ts",
+  "test/chat-sdk/end-to-end.test.ts",
+  "test/data/{deletion,erase}.test.ts",
+  "test/gateway/bot.test.ts",
+  "test/memory/files.test.ts",
+  "test/observe/why.test.ts",
+  "test/policy/access.test.ts",
+  "test/schedules/once.test.ts",
   "test/web/{live,open-streams,people}.test.ts",
 ];
 
@@ -60,6 +66,8 @@ export default defineConfig({
       project("unit", {
         include: ["test/**/*.test.ts"],
         exclude: ["test/{browser,hosts,package,real,simulation}/**", ...RECOVERY, ...PROGRAMS],
+        // These seldom wait, and each further worker spends CPU on its own Postgres.
+        maxWorkers: workers(3),
       }),
       project("recovery", { include: RECOVERY }),
       project("programs", { include: PROGRAMS }),
