@@ -60,6 +60,8 @@ await inSetting(async ({ env, fakes: { slack, discord, model }, redisUrl }) => {
     model.script = TEN_SECOND_ANSWER;
     await fetch(`${worker.url}/api/health`);
     await until("the gateway", () => discord.gateway.identifies);
+    // The first cron does the day's pruning, which must not be scaled up.
+    await worker.fireCrons();
     await sleep(3000);
     printTable("What the Worker is charged for", {
       "Slack turn": await conversation(() => send(slack.mention("Hello"))),

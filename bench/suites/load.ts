@@ -88,7 +88,8 @@ export async function load({ stores, isLarge }: Setting): Promise<void> {
   for (const [count, filesInTen] of floods) {
     const name = `${count.toLocaleString("en")} conversations${filesInTen ? ", a tenth with a PDF of 8 MB" : ""}`;
     const stage = await openStage(
-      { ...stores.env, BENCH_PEAK_RSS: "1" },
+      // The model is held back until the whole flood is stored.
+      { ...stores.env, BENCH_PEAK_RSS: "1", MODEL_TIMEOUT_MS: "3600000" },
       process.env.BENCH_FREE_HEAP ? [] : SMALL_HEAP,
     );
     const row = await flood(stage, count, filesInTen).finally(stage.close);
