@@ -50,7 +50,11 @@ async function flood(stage: Stage, count: number, filesInTen: number): Promise<F
     while (questions.length < count) {
       const files =
         questions.length % 10 < filesInTen ? [{ name: "a.pdf", mimeType: "application/pdf", data: PDF }] : [];
-      const sent = stage.slack.mention("Hello", { user: `U${questions.length % 500}`, files });
+      const sent = stage.slack.mention("Hello", {
+        user: `U${questions.length % 500}`,
+        channel: `C${questions.length % 200}`,
+        files,
+      });
       questions.push(sent);
       await (await signed(stage.origin, sent))();
     }

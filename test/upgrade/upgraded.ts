@@ -34,7 +34,7 @@ function restorePlatforms(fakes) {
   const states = statesOf(fakes);
   for (const [name, state] of Object.entries(states)) {
     Object.assign(state, structuredClone(released[name]));
-    state.transcript.entries.splice(0, Infinity, ...structuredClone(released.messages[name]));
+    for (const message of structuredClone(released.messages[name])) state.transcript.add(message);
   }
   states.slack.app.id = released.slackApp;
   fakes.discord.env.DISCORD_APPLICATION_ID = released.discord.botUserId;

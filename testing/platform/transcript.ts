@@ -15,6 +15,8 @@ const roomOf = (where: Sent | string) => (typeof where === "string" ? where : wh
 /** Everything that was said on one fake platform, in the order of the platform's clock. */
 export class Transcript<Message extends Entry> {
   readonly entries: Message[] = [];
+  /** Or each call in a flood would read all of it. */
+  readonly #byChannel = new Map<string, Message[]>();
   readonly #listeners = new Set<() => void>();
   readonly #typingUntil = new Map<string, number>();
   readonly #statuses: { room: string; status: string }[] = [];
@@ -25,9 +27,15 @@ export class Transcript<Message extends Entry> {
   }
 
   add(message: Message): Message {
-    const position = this.entries.findLastIndex((other) => other.sentAt <= message.sentAt) + 1;
-    this.entries.splice(position, 0, message);
+    const siblings = this.inChannel(message.channel);
+    this.#byChannel.set(message.channel, siblings);
+    for (const list of [this.entries, siblings])
+      list.splice(list.findLastIndex((other) => other.sentAt <= message.sentAt) + 1, 0, message);
     return message;
+  }
+
+  inChannel(channel: string): Message[] {
+    return this.#byChannel.get(channel) ?? [];
   }
 
   /** Records a new version of the message's text. */

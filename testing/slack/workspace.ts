@@ -157,7 +157,7 @@ export class Workspace {
 
   /** The messages that the API can see, oldest first. */
   history(channel: string): SlackMessage[] {
-    return this.transcript.entries.filter((entry) => entry.channel === channel && !entry.hidden && !entry.ephemeral);
+    return this.transcript.inChannel(channel).filter((entry) => !entry.hidden && !entry.ephemeral);
   }
 
   find(channel: string, ts: unknown): SlackMessage | undefined {
