@@ -2,6 +2,7 @@ import { createServer } from "node:http";
 import net from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { nodeFetch } from "../../lib/hosts/node/fetch.ts";
 import { exchange } from "../../lib/support/exchange.ts";
@@ -113,6 +114,24 @@ test("with NODE_USE_ENV_PROXY, requests go through the proxy and no link is fetc
   const { stdout } = await run(process.execPath, ["--input-type=module", "-e", program], { env });
   expect([stdout, tunnels]).toEqual(["page page\nits address cannot be checked from here\n", 2]);
 });
+
+test.for([false, true])(
+  "a request that states its length is sent, by us and by a tool (bundled: %s)",
+  async (bundle) => {
+    const url = await serve((request, response) => response.end(request.headers["content-length"]));
+    const contents = `
+    import { nodeFetch } from "./lib/hosts/node/fetch.ts";
+    const init = { method: "POST", headers: { "Content-Length": "2", connection: "close" }, body: "ab" };
+    for (const send of [fetch, nodeFetch]) console.log(await (await send("${url}", init)).text());`;
+    const stdin = { contents, resolveDir: "." };
+    const banner = { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' };
+    const options = { stdin, bundle, platform: "node", format: "esm", write: false };
+    const [{ text: program }] = (await build({ ...options, banner })).outputFiles;
+    const running = run(process.execPath, ["--input-type=module"]);
+    running.child.stdin.end(program);
+    expect((await running).stdout).toBe("2\n2\n");
+  },
+);
 
 const plainFetch = (input, init) => fetch(input, init);
 

@@ -1,3 +1,4 @@
+import "./own-dispatcher.ts";
 import dns from "node:dns";
 import type { LookupFunction } from "node:net";
 import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
@@ -49,7 +50,9 @@ async function fetchIfPublic(url: URL, init: RequestInit): Promise<Response> {
 
 const send: Fetch = async (input, init?: PublicInit) => {
   if (init?.isPublicOnly) return fetchIfPublic(new URL(input instanceof Request ? input.url : input), init);
-  return fetch(input, usesProxy() ? init : ({ dispatcher: pooled, ...init } as unknown as RequestInit));
+  // The pool would refuse a given length, for the reason in own-dispatcher.ts.
+  const hasLength = new Headers(init?.headers ?? (input instanceof Request ? input.headers : {})).has("content-length");
+  return fetch(input, usesProxy() || hasLength ? init : ({ dispatcher: pooled, ...init } as unknown as RequestInit));
 };
 
 const exchange = exchangeOver(pooled);
