@@ -36,6 +36,8 @@ export class Surface {
   recordedIds: string[] = [];
   readonly ownership: Ownership;
   #created = 0;
+  /** Spares above a message that this owner made. A later page in one of them would be out of order. */
+  #overtaken: Shown[] = [];
   readonly #options: SurfaceOptions;
 
   constructor(options: SurfaceOptions, openedPlace: Place | undefined, unrecordedUntil: number | undefined) {
@@ -72,6 +74,8 @@ export class Surface {
       if (known && known.text === undefined) Object.assign(known, shown);
     }
     this.spares = own.filter(({ id }) => !owned.has(id) && !this.discarded.some((each) => each.id === id));
+    const lastMade = own.findLastIndex(({ id }) => owned.has(id) && this.settledIds.has(id));
+    this.#overtaken = own.filter(({ fileName }, index) => index < lastMade && !fileName);
     this.isInDoubt = false;
   }
 
@@ -129,7 +133,8 @@ export class Surface {
       this.settledIds.add(twin.id);
       return;
     }
-    const spareAt = shown ? -1 : this.spares.findIndex(({ fileName }) => Boolean(fileName) === Boolean(file));
+    const fits = (each: Shown) => Boolean(each.fileName) === Boolean(file) && !this.#overtaken.includes(each);
+    const spareAt = shown ? -1 : this.spares.findIndex(fits);
     const [spare] = spareAt < 0 ? [] : this.spares.splice(spareAt, 1);
     if (spare) {
       post.shown[index] = spare;
