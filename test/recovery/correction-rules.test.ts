@@ -248,7 +248,7 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     });
 
     test("the approval holds if the agent still wants the same call", async ({ start }) => {
-      const { ran, cards } = await approveAfter(start, "How long does that take?");
+      const { ran, cards } = await approveAfter(start, "I hope it is quick");
       expect([ran(), cards()]).toEqual([["production"], []]);
     });
 
@@ -269,6 +269,15 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
       await world.ask(platform.edit(sent, `${ASKED}. ${CORRECTION}`));
       await world.ask(platform.click(openCards(platform, sent)[0], "Approve", AS_APPROVER[name]));
       expect([ran(), openCards(platform, sent)]).toMatchObject([[], [{ text: expect.stringContaining("staging") }]]);
+    });
+
+    test.for([
+      ["How long does that take?", false],
+      ["Not so fast. Is that safe?", true],
+    ])("%j, and then their own Approve, holds the call: %s", async ([text, holds], { start }) => {
+      const { world, ran } = await approveAfter(start, text);
+      expect([ran(), world.lastPrompt().includes("Not run")]).toEqual([["production"], holds]);
+      expect(world.lastPrompt()).toContain(text);
     });
 
     test("an ok does not overtake the approved call", async ({ start }) => {

@@ -43,6 +43,9 @@ export const isAcknowledgement = (message: Message): boolean => consistsOf(ONLY_
 export const isCourtesy = (message: Message): boolean =>
   consistsOf(ONLY_COURTESIES, message) && wordsOf(message).replace(KIND_EMOJI, "").search(MENTIONS_AND_EMOJI) < 0;
 
+/** One sentence, and that a question. */
+export const onlyAsks = (message: Message): boolean => /^[^.!?。！？؟\n]+[?？؟]+$/.test(wordsOf(message).trim());
+
 const withoutCode = (text: string) => text.replace(/```[\s\S]*?```|`[^`\n]*`/g, "");
 
 /** Not only at its end, as choices and sources may follow. The mark in a link has more right behind it. */

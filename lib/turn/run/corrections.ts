@@ -11,6 +11,7 @@ import { correctionPrompt, othersPrompt } from "../../prompt/correction.ts";
 import { fileNotes } from "../../prompt/file-notes.ts";
 import { ResumedPrompt, storePrompt } from "../../prompt/stored.ts";
 import { REASONS } from "../../reply/notices.ts";
+import { APPROVE } from "../../reply/view/cards.ts";
 import type { CorrectedRun, Correction, Unread } from "../../store/corrections.ts";
 import type { Taking } from "../../store/records.ts";
 import type { Store } from "../../store/store.ts";
@@ -19,7 +20,7 @@ import type { Handoff } from "../checkpoint.ts";
 import type { Turn } from "../claim.ts";
 import { namedAgent } from "../decide/addressing.ts";
 import { check, type ScreenParts } from "../decide/screen.ts";
-import { isCourtesy } from "../decide/small-talk.ts";
+import { isCourtesy, onlyAsks } from "../decide/small-talk.ts";
 import { PostedStreams } from "../posted-streams.ts";
 import { whileOwned } from "./budget.ts";
 import type { ContextParts } from "./context.ts";
@@ -140,6 +141,17 @@ export class CorrectionInbox implements CorrectionSource {
     return author.userId === this.#run.requester.userId;
   }
 
+  /** Whoever asks about a card, gets an answer and then approves has not changed their mind. */
+  #ledToApproval(message: Unread): boolean {
+    const { question } = this.#turn;
+    const hasApproved =
+      question.kind === "click" &&
+      question.click?.choice === APPROVE &&
+      question.author.userId === message.author.userId;
+    const isAnswered = message.state === "apart" && Boolean(message.answer) && !message.attachments.length;
+    return hasApproved && isAnswered && message.sentAt <= question.sentAt && onlyAsks(message);
+  }
+
   /** A message that names no agent is for the one that is at work for its author. */
   #isForAgent(message: Unread): boolean {
     const { agents } = this.#parts;
@@ -215,7 +227,8 @@ export class CorrectionInbox implements CorrectionSource {
       (file) => messages.find((each) => each.attachments.includes(file))?.id ?? "",
     );
     const versions = messages.map(({ version }) => version);
-    const correction = { ...stored, versions, readAfter: {}, isAside: messages.every(isCourtesy) || undefined };
+    const isAside = messages.every((each) => isCourtesy(each) || this.#ledToApproval(each)) || undefined;
+    const correction = { ...stored, versions, readAfter: {}, isAside };
     const notes = fileNotes({
       fresh: messages.flatMap(({ attachments }) => attachments),
       earlier: [],
