@@ -26,7 +26,8 @@ export function leftoversIn(idle: Sample, fresh: Sample): string[] {
     timers: fresh.timers - fresh["Postgres connections"],
     handles: fresh.handles - fresh["Postgres connections"] + 1,
     sockets: LASTING_SOCKETS,
-    ...{ "Postgres connections": 0, "keys with no expiry": 0, locks: 0, subscriptions: 0, lanes: 0, holds: 0 },
+    // An idle bot's probe of Redis leaves one flag.
+    ...{ "Postgres connections": 0, "keys with no expiry": 1, locks: 0, subscriptions: 0, lanes: 0, holds: 0 },
   };
   return Object.entries(allowed).flatMap(([name, most]) => {
     const left = idle[name as keyof Sample];

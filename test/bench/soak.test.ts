@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { growthIn, leftoversIn } from "../../bench/soak/verdict.ts";
 
 const fresh = { timers: 3, handles: 6, sockets: 5, "Postgres connections": 1 };
-const idle = { timers: 2, handles: 5, sockets: 2, "Postgres connections": 0, "Redis keys": 900 };
+const idle = { timers: 2, handles: 5, sockets: 2, "Postgres connections": 0, "keys with no expiry": 1 };
 const run = (heapAt) => Array.from({ length: 30 }, (_, minute) => ({ "heap MB": heapAt(minute), "RSS MB": 150 }));
 
 test("the soak takes a steady rise for a leak, and a spike for none", () => {

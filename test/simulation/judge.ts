@@ -128,7 +128,10 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn")) || (sharesCard && shows(/Withdrawn/));
     if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
     const asking = ownCards.filter(({ covers }) => covers.at(-1) === tag);
-    if (asking.length > 1) problems.push(`repeated: ${tag} has ${asking.length} cards`);
+    // A job whose tool may have run already needs an approval too.
+    const isRepeat = ({ text }) => question.tool === "build" && text.includes("An earlier call");
+    if (Object.values(Object.groupBy(asking, isRepeat)).some((each) => each.length > 1))
+      problems.push(`repeated: ${tag} has ${asking.length} cards`);
     if (ownCards.some(({ text, hadButtons }) => text.includes("Expired") && !hadButtons))
       problems.push(`lost: the card of ${tag} was not there to be clicked`);
     if (count && isToldToResend(question)) limits.push("told to send again, and answered too");
