@@ -103,3 +103,19 @@ test("a late mention that joins a run still has the replies fetched that overtoo
   expect(world.texts(late)).toContainEqual(expect.stringContaining("I restarted staging."));
   expect(await world.statuses()).toHaveLength(2);
 });
+
+test("a correction still holds the call when its edit could not be checked", async ({ start }) => {
+  const restart = recorded({}, ({ order }) => `restarted ${order}`);
+  const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
+  const go = operator(world);
+  await world.send(world.slack.dm(ASKED, { roles: [ROLE.slack] }));
+  await until(() => world.model.calls.length);
+  const correction = world.slack.dm("Actually, stagign only");
+  await world.send(correction);
+  const to = await world.start();
+  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  await world.send(world.slack.edit(correction, CORRECTION), { to });
+  go();
+  await world.idle();
+  expect(restart.runs.map(({ order }) => order)).toEqual(["staging"]);
+});

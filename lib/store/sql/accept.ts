@@ -216,6 +216,11 @@ begin
   ) then lane_ids := amend(input); end if;
   perform note_change(input);
   if ${isTrue(input.hides)} then
+    -- One that waits is judged again, and so still holds back the calls that it may correct.
+    update threadline.messages set alone = true,
+      details = details || jsonb_build_object(${key(details.standing)}, ${json(input.message.standing)})
+    where key = ${input.key} and turn_id is null and not hidden and ${isTrue(input.message.standing.isUnchecked)}
+      and not ${has(details.standing.exhausted)};
     update threadline.messages set hidden = true where not hidden and key in (
       ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${input.message.id});
   end if;
