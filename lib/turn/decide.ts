@@ -6,7 +6,7 @@ import type { Run } from "../store/run.ts";
 import { LAST_ATTEMPT } from "./capacity.ts";
 import type { Turn } from "./claim.ts";
 import { endJob, type JobParts } from "./decide/job.ts";
-import { applyClick, findOpen, type RequestParts } from "./decide/requests.ts";
+import { applyClick, findOpen, type RequestParts, settle } from "./decide/requests.ts";
 import { screenTurn } from "./decide/screen.ts";
 import { type FailParts, failed } from "./fail.ts";
 import { type Outcome, saying } from "./outcome.ts";
@@ -51,6 +51,14 @@ async function onClick(parts: RequestParts & JobParts, turn: Turn): Promise<Plan
   );
 }
 
+/** No second expiry comes, so the request would stay open for good. */
+async function giveUpRequest(parts: RequestParts, turn: Turn): Promise<void> {
+  const found = await findOpen(parts, turn, turn.question.click?.requestId ?? "");
+  if (!found) return;
+  found.run.isWithdrawn = true;
+  await settle(turn, found, { status: "cancelled" });
+}
+
 function handlerOfAction(onAction: ActionHandler, action: Action): Handler {
   return (thread, { author: user }, byDefault, ctx) => {
     const event = { ...action, user, thread, threadId: thread.id, adapter: { name: ctx.platform } };
@@ -67,8 +75,10 @@ export async function decide(parts: DecideParts, turn: Turn): Promise<Plan> {
   const { attempts, startedAt, reference } = claim.turn;
   const { kind, author, action, reaction, proactive } = question;
 
-  if (attempts > LAST_ATTEMPT)
+  if (attempts > LAST_ATTEMPT) {
+    if (kind === "expiry" && !run) await giveUpRequest(parts, turn);
     return end(await failed(parts, turn, "interrupted", new Error("Several attempts made no progress")));
+  }
   if (claim.messages.every((each) => each.kind !== "expiry" && startedAt - each.sentAt > STALE_AFTER_MS))
     return end(
       await failed(parts, turn, "stale", new Error("The message was over an hour old before its first attempt")),

@@ -150,6 +150,31 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await until(() => world.texts(sent)[0].includes("Expired"));
   });
 
+  test("an expiry that keeps being cut off still closes its card", async ({ start }) => {
+    const { world, cards } = await waiting(start);
+    const own = `${world.id}/%`;
+    await world.instance.stop(0);
+    await world.rows(
+      sql`update threadline.messages set not_before = now() where not_before is not null and key like ${own}`,
+    );
+    await world.rows(sql`update threadline.lanes set wake_at = now() where bot = ${world.id}`);
+    // Its turn begins as one that has used up its attempts.
+    const name = `cut_off_${crypto.randomUUID().slice(0, 8)}`;
+    await world.rows(
+      sql.raw(
+        `create function ${name}() returns trigger language plpgsql as 'begin new.attempts := 11; return new; end'`,
+      ),
+    );
+    await world.rows(
+      sql.raw(`create trigger ${name} before insert on threadline.turns for each row
+      when (new.conversation_id like '${own}') execute function ${name}()`),
+    );
+    await world.start();
+    await world.idle();
+    await world.rows(sql.raw(`drop function ${name} cascade`));
+    expect([cards(), await world.statuses()]).toEqual([[], ["waiting", "failed"]]);
+  });
+
   test("a handler's context reaches the tool after an approval and a deploy", async ({ start }) => {
     const onMention = (_thread, _message, byDefault, ctx) => ctx.requestContext.set("plan", "gold") && byDefault();
     const { world, cards, click, runs } = await waiting(start, { channels: { handlers: { onMention } } });
