@@ -72,7 +72,9 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     await world.send(
       name === "slack" ? world.slack.rate(shown.at(-1), "good") : world.discord.react(shown.at(-1), "👍"),
     );
-    expect((await world.admin("GET", "/console/ratings")).body.rows).toMatchObject([{ reference }]);
+    // On a busy machine the webhook is answered first.
+    const ratings = async () => (await world.admin("GET", "/console/ratings")).body.rows;
+    await expect.poll(ratings, { timeout: 30_000 }).toMatchObject([{ reference }]);
   });
 
   test("a question that was asked again and answered is not run again unforced", async ({ start }) => {

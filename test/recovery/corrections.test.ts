@@ -1,7 +1,7 @@
 import { describe, expect } from "vitest";
 import { ASKED, CORRECTION, operator } from "../support/operator.ts";
 import { ROLE, recorded, STRANGER } from "../support/tools.ts";
-import { PLATFORMS, test, until } from "../support/world.ts";
+import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 
 describe.concurrent.each(PLATFORMS)("%s: a correction", (name) => {
   async function asked(start, options = {}) {
@@ -118,4 +118,21 @@ test("a correction still holds the call when its edit could not be checked", asy
   go();
   await world.idle();
   expect(restart.runs.map(({ order }) => order)).toEqual(["staging"]);
+});
+
+test("a question that is being answered stays in the history when its edit could not be checked", async ({ start }) => {
+  const world = await start({ env: { ALLOW_ROLES: ROLE.slack } });
+  const { script, go } = pausing("On it.", 0);
+  world.model.script = (_, index) => (index ? {} : script);
+  const sent = world.slack.dm("Is stagign up", { roles: [ROLE.slack] });
+  await world.send(sent);
+  await until(() => world.model.calls.length);
+  const to = await world.start();
+  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  await world.send(world.slack.edit(sent, "Is staging up"), { to });
+  world.slack.disturb();
+  go();
+  await world.idle();
+  await world.ask(world.slack.dm("And now?"));
+  expect(world.lastPrompt()).toContain("Is staging up");
 });

@@ -221,8 +221,11 @@ begin
       details = details || jsonb_build_object(${key(details.standing)}, ${json(input.message.standing)})
     where key = ${input.key} and turn_id is null and not hidden and ${isTrue(input.message.standing.isUnchecked)}
       and not ${has(details.standing.exhausted)};
-    update threadline.messages set hidden = true where not hidden and key in (
-      ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${input.message.id});
+    update threadline.messages m set hidden = true where not hidden and key in (
+      ${input.key}, ${input.key} || '/mention', ${input.conversationId} || '/context/' || ${input.message.id})
+      -- A turn that is at work on its author's rights would otherwise drop it for a look-up that failed.
+      and not (${isTrue(input.message.standing.isUnchecked)} and m.role = 'user'
+        and exists (select from threadline.turns t where t.id = m.turn_id and t.status = 'running'));
   end if;
   if has_entries then
     input := replace_answers(input);
