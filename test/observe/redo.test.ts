@@ -74,7 +74,8 @@ describe.concurrent.each(PLATFORMS)("%s", (name) => {
     );
     // On a busy machine the webhook is answered first.
     const ratings = async () => (await world.admin("GET", "/console/ratings")).body.rows;
-    await expect.poll(ratings, { timeout: 30_000 }).toMatchObject([{ reference }]);
+    await until(async () => (await ratings()).length);
+    expect(await ratings()).toMatchObject([{ reference }]);
   });
 
   test("a question that was asked again and answered is not run again unforced", async ({ start }) => {
