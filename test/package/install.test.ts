@@ -145,7 +145,7 @@ test("every entry point has types, and every example in today's docs and in the 
       );
     }
   }
-  expect(await compile(project, "--noEmit")).toBe("");
+  expect(await compile(project, "--noEmit", "--allowImportingTsExtensions")).toBe("");
 });
 
 const installed = lazily(() => install("installed", tarball));
