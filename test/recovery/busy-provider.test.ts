@@ -231,8 +231,13 @@ describe.concurrent("a provider that fails", () => {
   });
 });
 
-const hundred = (world) =>
-  Array.from({ length: 100 }, (_, index) => world.slack.mention(`Q${index}.`, { user: `U${index}` }));
+/** Each is written as it is sent, since the bot reads the thread of a mention that arrives late. */
+async function sendHundred(world) {
+  const questions = [];
+  for (let index = 0; index < 100; index++)
+    questions.push(await sent(world, world.slack.mention(`Q${index}.`, { user: `U${index}` })));
+  return questions;
+}
 
 test("a provider that takes 20 at once answers 100, in their order and without a storm", async ({ start }) => {
   const world = await start();
@@ -243,8 +248,7 @@ test("a provider that takes 20 at once answers 100, in their order and without a
     served.push(Number(/Q(\d+)\./.exec(prompt)[1]));
     return { text: "Answer", firstChunkMs: 1500 };
   };
-  const questions = hundred(world);
-  for (const each of questions) await world.send(each);
+  const questions = await sendHundred(world);
   await until(() => questions.every((each) => world.texts(each).join() === "Answer"), 100_000);
   expect(served).toHaveLength(100);
   expect(world.model.calls.length).toBeLessThan(150);
@@ -254,8 +258,7 @@ test("a provider that takes 20 at once answers 100, in their order and without a
 test("in an outage, a hundred waiting turns make few calls", async ({ start }) => {
   const world = await start();
   world.model.script = { status: 503 };
-  const questions = hundred(world);
-  for (const each of questions) await world.send(each);
+  const questions = await sendHundred(world);
   await until(() => questions.every((each) => world.texts(each).length));
   expect(world.model.calls.length).toBeLessThan(25);
   world.model.script = { text: "Answer" };
