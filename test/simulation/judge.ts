@@ -110,15 +110,15 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
   if (stop && kind !== "channel" && isOwed(stop) && !shows(ANSWERS_STOP) && !hasReason(stop))
     lose([stop], "the stop did nothing");
 
+  const wholeAnswers = texts.filter((text) => !text.generation.isStep && isWhole(text));
+
   /** Where the bot's response to a question begins. */
   function judgeQuestion(question: Act): number | undefined {
     const { tag } = question;
     const clicks = acts.filter((act) => act.kind === "click" && act.tag === tag);
     const ownCards = cards.filter(({ covers }) => covers.includes(tag));
     const failures = reasons.filter(({ acts, isUnstored }) => !isUnstored && acts.includes(question));
-    const answers = texts.filter(
-      (text) => !text.generation.isStep && isWhole(text) && text.generation.covers.includes(tag),
-    );
+    const answers = wholeAnswers.filter(({ generation }) => generation.covers.includes(tag));
     const count = answers.length + failures.length;
     const isStopped = stops.length > 0 && question.writtenAt <= (stop?.acknowledgedAt ?? Infinity);
     // A deletion takes the input off the card, which may be for other questions too.
@@ -147,7 +147,10 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
       corrected.push(tag);
 
     const effects = evidence.effects.filter(({ order }) => order === tag).length;
-    const saysDone = answers.some(({ generation }) => generation.done.includes(tag));
+    // A deleted question is in no answer, but its tool's result may be.
+    const saysDone = (isDeleted(question) ? wholeAnswers : answers).some(({ generation }) =>
+      generation.done.includes(tag),
+    );
     if (effects > 1) problems.push(`side effect: that of ${tag} ran ${effects} times`);
     if (effects && question.tool === "ship" && !clicks.some(({ approves }) => approves))
       problems.push(`side effect: that of ${tag} ran without approval`);
