@@ -17,6 +17,8 @@ const TIMER_SLACK_MS = 50;
 export interface SavedDelivery {
   place?: Place | undefined;
   posts: SavedPost[];
+  /** The turn's messages that no post has taken yet. */
+  spareIds?: string[] | undefined;
   /** The turn had no message but those of its posts. */
   isComplete?: boolean | undefined;
   /** All of those were finished, so there is nothing to ask the platform. */
@@ -96,6 +98,7 @@ export class Delivery {
     const calmAt = Date.now() + Math.max(0, (lateWritesUntil ?? 0) - performance.now());
     this.#surface = new Surface(options, saved?.place, hasUnrecorded ? calmAt : undefined);
     this.#surface.isInDoubt = this.#needsLastLook = Boolean(saved && (hasUnrecorded || !saved.isAtRest));
+    this.#surface.spares = saved?.spareIds?.map((id) => ({ id })) ?? [];
     this.#lateWritesUntil = lateWritesUntil;
     this.#pace = new Pace(options.updateIntervalMs, options.liveReplies ?? (() => 1));
     this.#typing = new Typing(options.adapter.lifecycle?.typing, options.log, async () => {
@@ -168,10 +171,12 @@ export class Delivery {
   }
 
   save(): SavedDelivery {
+    const { spares } = this.#surface;
     return {
       place: this.#surface.isOpen ? this.#surface.place : undefined,
       posts: this.#all.map((post) => post.save(this.#lateWritesUntil !== undefined && !this.isScarce)),
-      isComplete: this.#surface.ownership.knowsAll && !this.#surface.spares.length,
+      spareIds: spares.length ? spares.map(({ id }) => id) : undefined,
+      isComplete: this.#surface.ownership.knowsAll && !spares.length,
       isAtRest: this.#isAtRest || undefined,
     };
   }
@@ -296,8 +301,7 @@ export class Delivery {
 
   #next(): Action | undefined {
     const surface = this.#surface;
-    const posts = this.#all;
-    const steps = posts.flatMap((post) => post.nextStep() ?? []).filter((each) => !surface.mustWait(each));
+    const steps = this.#all.flatMap((post) => post.nextStep() ?? []).filter((each) => !surface.mustWait(each));
     const needed = steps.filter((each) => !each.optional);
     // Nothing is removed before what replaces it is there.
     const step = needed.find((each) => each.page) ?? needed[0] ?? steps[0];
@@ -305,14 +309,14 @@ export class Delivery {
       const isNeeded = step || this.#isExpected;
       return isNeeded ? { run: () => this.#open() } : undefined;
     }
-    if (surface.isInDoubt) return { run: () => surface.survey(posts) };
+    if (surface.isInDoubt) return { run: () => this.#survey() };
     if (step) return { step, run: () => this.#write(step) };
     if (!this.#isClosing) return undefined;
     // A write that timed out, or came from the previous owner, may have landed after the first look.
     if (this.#needsLastLook) {
       return {
         run: async () => {
-          await surface.survey(posts);
+          await this.#survey();
           this.#needsLastLook = false;
         },
       };
@@ -326,6 +330,12 @@ export class Delivery {
     const { onChange, storeNow } = this.#options;
     await this.#surface.open();
     await (this.place.isMakeshift ? storeNow : onChange)?.();
+  }
+
+  async #survey(): Promise<void> {
+    await this.#surface.survey(this.#all);
+    // Being open may be all that shows a stream to be this turn's, and the next write closes it.
+    if (this.#surface.spares.some(({ streaming }) => streaming)) await this.#options.storeNow?.();
   }
 
   async #write(step: Step): Promise<void> {

@@ -132,7 +132,7 @@ export function openTurn(
     loadFile: parts.records.artifact,
     liveReplies: () => lease.liveReplies,
     onChange: () => journal.commitWithin(platform.adapter.traits?.cannotFind ? 0 : RECORD_MESSAGES_WITHIN_MS, false),
-    storeNow: () => journal.commit(),
+    storeNow: () => journal.commit(false),
     record: timeline.record,
     onWords: timeline.noteWords,
     // An answer that cannot be shown is still written to its end, so that the operator can resend it.

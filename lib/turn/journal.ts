@@ -115,8 +115,8 @@ export class Journal {
   }
 
   /** Resolves once the progress so far is stored, however long Postgres is away. */
-  commit(): Promise<void> {
-    this.#hasProgressed = true;
+  commit(isProgress = true): Promise<void> {
+    this.#hasProgressed ||= isProgress;
     // Calls that run side by side share the write after the one that is under way.
     this.#nextWrite ??= this.#lastWrite.then(() => {
       this.#nextWrite = undefined;

@@ -304,6 +304,26 @@ describe.concurrent.each([true, false])(
   },
 );
 
+test.concurrent("a dead owner's stream is still known after its heir closed it and died", async ({ start }) => {
+  const world = await start();
+  world.slack.dropMetadata();
+  const sent = world.slack.mention("Hi");
+  await stall(world, sent);
+  await world.instance.kill();
+  let isKilled = false;
+  world.slack.disturb(({ name }) => {
+    if (name !== "chat.stopStream" || isKilled) return undefined;
+    isKilled = true;
+    world.instance.kill();
+    return { drop: "response" };
+  });
+  await world.start();
+  await until(() => isKilled);
+  await world.start();
+  await world.idle();
+  expect(world.texts(sent)).toEqual([ANSWER]);
+});
+
 test("the mark of a Discord command is the one that earlier releases wrote", () => {
   const id = "1456789012345678901";
   const digits = BigInt(id).toString(3).slice(-12);
