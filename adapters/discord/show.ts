@@ -34,11 +34,10 @@ async function openThread(api: DiscordApi, place: DiscordPlace, question: Messag
     const trouble = troubleOf(error);
     const isBrief = trouble.kind === "limited" && trouble.retryAfterMs < THREAD_WAIT_MS;
     if (trouble.kind === "uncertain" || isBrief) throw error;
-    // A rate limit hides whether an earlier attempt has started the thread, and written in it.
+    // Any other refusal, as for a deleted question, hides whether an earlier attempt has written in the thread.
     const isThere =
-      trouble.kind === "limited"
-        ? await api("GET /channels/:channel", { channel: starter }).catch(unlessRefused)
-        : codeOf(error) === CODES.ThreadAlreadyCreatedForMessage;
+      codeOf(error) === CODES.ThreadAlreadyCreatedForMessage ||
+      (await api("GET /channels/:channel", { channel: starter }).catch(unlessRefused));
     if (!isThere) return { channel, replyTo: starter, isMakeshift: true };
   }
   return { channel: starter };

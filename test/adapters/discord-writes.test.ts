@@ -104,3 +104,12 @@ test("a whisper in a DM gets no preview, and is not taken for a page of the answ
   expect(last()).toMatchObject({ text: "https://sign-in.test/once", raw: { flags: 4 } });
   expect(await find()).toEqual([]);
 });
+
+test("a later attempt finds the thread of a question that has since been deleted", async () => {
+  const { discord, adapter, turn } = await setUp();
+  const sent = discord.mention("Hi");
+  const { question, place, show } = await turn(sent);
+  await show({ text: "Answer" });
+  discord.remove(sent);
+  expect(await adapter.lifecycle.open(question.place, question)).toEqual(place);
+});
