@@ -174,10 +174,22 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
 
   // The bot cannot know of a message that is still on its way, nor of a reply that overtook its mention.
   const knownAt = (act: Act) => (act.isPlainReply && takenAt(first) > act.writtenAt ? Infinity : takenAt(act));
+  const isClicked = (tag: string) => acts.some((act) => act.kind === "click" && act.tag === tag);
+  const joinedPassingRun = (later: Act, passed: Act) =>
+    [...evidence.generations.values()].some(
+      ({ covers, read }) =>
+        isClicked(covers[0]) &&
+        covers.indexOf(later.tag) > 0 &&
+        read.includes(passed.tag) &&
+        !covers.includes(passed.tag),
+    );
   const places = questions.map(judgeQuestion);
   for (const [index, later] of questions.entries()) {
     const overtaken = questions.find((earlier, at) => knownAt(earlier) < later.writtenAt && places[at] > places[index]);
-    if (overtaken) problems.push(`order: ${later.tag} was answered before ${overtaken.tag}`);
+    if (!overtaken) continue;
+    if (joinedPassingRun(later, overtaken))
+      limits.push("a correction joined a run whose click had passed an earlier message");
+    else problems.push(`order: ${later.tag} was answered before ${overtaken.tag}`);
   }
 
   // Once the bot has a later message, it must not act on an earlier one without having read that too.
