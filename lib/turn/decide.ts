@@ -6,7 +6,7 @@ import type { Run } from "../store/run.ts";
 import { LAST_ATTEMPT } from "./capacity.ts";
 import type { Turn } from "./claim.ts";
 import { endJob, type JobParts } from "./decide/job.ts";
-import { applyClick, findOpen, type RequestParts, settle } from "./decide/requests.ts";
+import { applyClick, findOpen, type RequestParts, withdraw } from "./decide/requests.ts";
 import { screenTurn } from "./decide/screen.ts";
 import { type FailParts, failed } from "./fail.ts";
 import { type Outcome, saying } from "./outcome.ts";
@@ -54,9 +54,7 @@ async function onClick(parts: RequestParts & JobParts, turn: Turn): Promise<Plan
 /** No second expiry comes, so the request would stay open for good. */
 async function giveUpRequest(parts: RequestParts, turn: Turn): Promise<void> {
   const found = await findOpen(parts, turn, turn.question.click?.requestId ?? "");
-  if (!found) return;
-  found.run.isWithdrawn = true;
-  await settle(turn, found, { status: "cancelled" });
+  if (found) await withdraw(turn, found);
 }
 
 function handlerOfAction(onAction: ActionHandler, action: Action): Handler {

@@ -5,7 +5,7 @@ import type { Run } from "../../store/run.ts";
 import { untilStored } from "../../support/time.ts";
 import type { Turn } from "../claim.ts";
 import { endingEarly, type Outcome } from "../outcome.ts";
-import { type Found, settle } from "./requests.ts";
+import { type Found, settle, withdraw } from "./requests.ts";
 import { check, type ScreenParts, uncheckedReason } from "./screen.ts";
 
 export type JobParts = ScreenParts & { jobs: Pick<Jobs, "store"> };
@@ -18,9 +18,7 @@ export async function endJob(parts: JobParts, turn: Turn, found: Found): Promise
   const failure = await check(parts, turn);
   const reason = failure ? uncheckedReason(failure) : question.standing?.refusal;
   if (reason) {
-    // An attempt that takes over from here must not go on with it either.
-    run.isWithdrawn = true;
-    await settle(turn, found, { status: "cancelled" });
+    await withdraw(turn, found);
     const text = REASONS[failure ? "unchecked" : "noAccess"](parts.settings.userName, claim.turn.reference);
     return { outcome: endingEarly(turn, { text }, { status: "refused", reason, hideQuestion: true }) };
   }

@@ -67,6 +67,12 @@ export async function settle(turn: Turn, { run, call, request }: Found, decision
   return run;
 }
 
+/** Closes a request and ends its run. An attempt that takes over from here must not go on with it either. */
+export async function withdraw(turn: Turn, found: Found): Promise<void> {
+  found.run.isWithdrawn = true;
+  await settle(turn, found, { status: "cancelled" });
+}
+
 /** For the sender's own decision. The turn's end stores its audit record too, but a slow tool may come first. */
 async function settleFor({ records }: RequestParts, turn: Turn, found: Found, decision: Decision) {
   const run = await settle(turn, found, decision, turn.question.author);
