@@ -153,7 +153,7 @@ export class Guild {
 
   /** The messages that the API can see, oldest first. */
   history(channel: string): DiscordMessage[] {
-    return this.transcript.entries.filter((entry) => entry.channel === channel && !entry.deleted && !entry.ephemeral);
+    return this.transcript.inChannel(channel).filter((entry) => !entry.deleted && !entry.ephemeral);
   }
 
   /** For a command, its response. */
