@@ -49,16 +49,25 @@ describe.concurrent.each(PLATFORMS)("%s: a correction", (name) => {
   });
 });
 
-test("a correction whose access could not be checked at first is judged before the side effect", async ({ start }) => {
+async function askedByMember(start) {
   const restart = recorded({}, ({ order }) => `restarted ${order}`);
   const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
   const go = operator(world);
-  const sent = world.slack.dm(ASKED, { roles: [ROLE.slack] });
-  await world.send(sent);
+  await world.send(world.slack.dm(ASKED, { roles: [ROLE.slack] }));
   await until(() => world.model.calls.length);
-  // This instance has yet to learn who is in the group.
+  return { world, go, restart };
+}
+
+/** An instance that has yet to learn who is in the group, and cannot. */
+async function startUnableToCheck(world) {
   const to = await world.start();
   world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  return to;
+}
+
+test("a correction whose access could not be checked at first is judged before the side effect", async ({ start }) => {
+  const { world, go, restart } = await askedByMember(start);
+  const to = await startUnableToCheck(world);
   await world.send(world.slack.dm(CORRECTION), { to });
   expect(world.logs.some(({ message }) => message.startsWith("Access could not be checked"))).toBe(true);
   go();
@@ -67,15 +76,9 @@ test("a correction whose access could not be checked at first is judged before t
 });
 
 test("a run waits, without spending steps, until a correction's access can be checked", async ({ start }) => {
-  const restart = recorded({}, ({ order }) => `restarted ${order}`);
-  const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
-  const go = operator(world);
-  const sent = world.slack.dm(ASKED, { roles: [ROLE.slack] });
-  await world.send(sent);
-  await until(() => world.model.calls.length);
+  const { world, go, restart } = await askedByMember(start);
   const first = world.instance;
-  const to = await world.start();
-  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  const to = await startUnableToCheck(world);
   await world.send(world.slack.dm(CORRECTION), { to });
   // Its successor has yet to learn who is in the group.
   await first.kill();
@@ -105,15 +108,10 @@ test("a late mention that joins a run still has the replies fetched that overtoo
 });
 
 test("a correction still holds the call when its edit could not be checked", async ({ start }) => {
-  const restart = recorded({}, ({ order }) => `restarted ${order}`);
-  const world = await start({ agent: { tools: { restart: restart.tool } }, env: { ALLOW_ROLES: ROLE.slack } });
-  const go = operator(world);
-  await world.send(world.slack.dm(ASKED, { roles: [ROLE.slack] }));
-  await until(() => world.model.calls.length);
+  const { world, go, restart } = await askedByMember(start);
   const correction = world.slack.dm("Actually, stagign only");
   await world.send(correction);
-  const to = await world.start();
-  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  const to = await startUnableToCheck(world);
   await world.send(world.slack.edit(correction, CORRECTION), { to });
   go();
   await world.idle();
@@ -127,8 +125,7 @@ test("a question that is being answered stays in the history when its edit could
   const sent = world.slack.dm("Is stagign up", { roles: [ROLE.slack] });
   await world.send(sent);
   await until(() => world.model.calls.length);
-  const to = await world.start();
-  world.slack.disturb(({ name }) => (name.startsWith("usergroups") ? { status: 500 } : undefined));
+  const to = await startUnableToCheck(world);
   await world.send(world.slack.edit(sent, "Is staging up"), { to });
   world.slack.disturb();
   go();
