@@ -60,15 +60,19 @@ const RECOVERY = [
   "test/web/{live,open-streams,people}.test.ts",
 ];
 
+/** What is built around a turn. With these, `npm test` would take over two minutes. */
+const FEATURES = ["test/{console,data,mcp,media,memory,observe,web}/**/*.test.ts"];
+
 export default defineConfig({
   test: {
     projects: [
       project("unit", {
         include: ["test/**/*.test.ts"],
-        exclude: ["test/{browser,hosts,package,real,simulation}/**", ...RECOVERY, ...PROGRAMS],
+        exclude: ["test/{browser,hosts,package,real,simulation}/**", ...RECOVERY, ...PROGRAMS, ...FEATURES],
         // These seldom wait, and each further worker spends CPU on its own Postgres.
         maxWorkers: workers(3),
       }),
+      project("features", { include: FEATURES, exclude: RECOVERY, maxWorkers: workers(3) }),
       project("recovery", { include: RECOVERY }),
       project("programs", { include: PROGRAMS }),
       project("simulation", { include: ["test/simulation/**/*.test.ts"], maxConcurrency: 2, testTimeout: 900_000 }),
