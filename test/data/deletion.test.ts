@@ -4,7 +4,7 @@ import { describe, expect } from "vitest";
 import * as z from "zod";
 import { sleep } from "../../lib/support/time.ts";
 import { admin, adminRequest } from "../schedules/support.ts";
-import { callAgain, openCards, recorded } from "../support/tools.ts";
+import { callAgain, openCards, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 import { age, calling, complete, erase, placesOf, startEverywhere, traces, unique } from "./support.ts";
 
@@ -208,6 +208,25 @@ describe.for(PLATFORMS)("on %s", (name) => {
       await change();
     }
     expect(await traces(world, secret, "key is another")).toEqual({});
+  });
+
+  test("a deletion that is delivered again does not withdraw what the next message asked for", async ({ start }) => {
+    const { world, platform } = await open(start);
+    const [first, second] = [pausing("First answer.", 0), pausing("Refunding.", 0)];
+    const toolCalls = [{ name: "refund", input: { order: "A" } }];
+    world.model.script = (_, index) => (index ? { ...second.script, toolCalls } : first.script);
+    const root = platform.mention("Hello", { user: STRANGER[name] });
+    await world.send(root);
+    await until(() => platform.isTyping(root));
+    const slip = platform.reply(root, "Oops", { mention: true });
+    const deletion = platform.remove(slip);
+    for (const sent of [slip, deletion, platform.reply(root, "Refund A", { mention: true })]) await world.send(sent);
+    first.go();
+    await until(() => world.model.calls.length === 2);
+    await world.send(deletion, { retry: 1 });
+    second.go();
+    await world.idle();
+    expect(openCards(platform, root)).toHaveLength(1);
   });
 
   test("mending a word leaves the request open and the answer whole", async ({ start }) => {

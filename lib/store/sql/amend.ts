@@ -230,7 +230,10 @@ begin
   select array_agg(id), array_agg(distinct lane_id) into reached, lane_ids from threadline.conversations where id = any (reached);
   if reached is null then return '{}'; end if;
   perform from threadline.lanes where id = any (lane_ids) order by id for update;
-  perform amend_in(reached, change);
+  -- A repeated deletion would count against a turn that began after the first, and never saw the words.
+  if not exists (select from threadline.messages where key = ${change.key} and ${has(details.isDeleted)}) then
+    perform amend_in(reached, change);
+  end if;
   return lane_ids;
 end $$`;
 
