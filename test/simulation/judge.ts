@@ -18,6 +18,8 @@ export interface Evidence {
   builds: Build[];
   /** Acts that could not be stored at their last try, by an instance that died afterwards. */
   orphans: Act[];
+  /** All that was stored in one turn with an act. */
+  turnOf(act: Act): Act[];
   /** The tables that hold a word. */
   holders(word: string): string[];
   /** What the operator finds under a reference that a person was shown. */
@@ -125,7 +127,9 @@ export function judge({ acts, kind }: Conversation, messages: Seen[], evidence: 
     const sharesCard = [...evidence.generations.values()].some(
       ({ isStep, covers }) => isStep && covers.includes(tag) && covers.some((each) => deleted.includes(each)),
     );
-    const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn")) || (sharesCard && shows(/Withdrawn/));
+    // The bot cannot tell whether an attempt that left nothing behind had shown the deleted words to the model.
+    const mayShareCard = sharesCard || evidence.turnOf(question).some(isDeleted);
+    const isWithdrawn = ownCards.some(({ text }) => text.includes("Withdrawn")) || (mayShareCard && shows(/Withdrawn/));
     if (count > 1) problems.push(`repeated: ${tag} has ${answers.length} answers and ${failures.length} reasons`);
     const asking = ownCards.filter(({ covers }) => covers.at(-1) === tag);
     // A job whose tool may have run already needs an approval too.

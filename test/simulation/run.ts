@@ -92,12 +92,15 @@ async function evidenceOf(run) {
     );
     return { acts: rows.flatMap(({ key }) => actsOf(key)), isUnstored: false };
   }
+  const turnOf = (act) =>
+    stored.filter(({ key }) => actsOf(key).includes(act)).flatMap(({ reference }) => lookUp(reference).acts);
   const orphans = unstored
     .filter(({ isLastTry, instance }) => isLastTry && instance.isDead)
     .flatMap(({ key }) => actsOf(key));
   const tables = acts.some(({ changes }) => changes) ? await ask(run, run.stores.everyRow) : [];
   const holders = (word: string) => tables.flatMap(({ name, rows }) => (rows?.includes(word) ? name : []));
-  return { generations: model.generations, effects: model.effects, builds: model.builds, orphans, lookUp, holders };
+  const { generations, effects, builds } = model;
+  return { generations, effects, builds, orphans, lookUp, turnOf, holders };
 }
 
 async function check(run, conversation: Conversation, evidence): Promise<void> {
