@@ -231,7 +231,8 @@ begin
   if reached is null then return '{}'; end if;
   perform from threadline.lanes where id = any (lane_ids) order by id for update;
   -- A repeated deletion would count against a turn that began after the first, and never saw the words.
-  if not exists (select from threadline.messages where key = ${change.key} and ${has(details.isDeleted)}) then
+  if not exists (select from threadline.messages
+    where key = ${change.key} and conversation_id = any (reached) and ${has(details.isDeleted)}) then
     perform amend_in(reached, change);
   end if;
   return lane_ids;
