@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { ASKED, CORRECTION, operator } from "../support/operator.ts";
-import { ROLE, recorded, STRANGER } from "../support/tools.ts";
+import { calls, openCards, ROLE, recorded, STRANGER } from "../support/tools.ts";
 import { PLATFORMS, pausing, test, until } from "../support/world.ts";
 
 describe.concurrent.each(PLATFORMS)("%s: a correction", (name) => {
@@ -132,4 +132,20 @@ test("a question that is being answered stays in the history when its edit could
   await world.idle();
   await world.ask(world.slack.dm("And now?"));
   expect(world.lastPrompt()).toContain("Is staging up");
+});
+
+test.concurrent("a run that dies after a click still reads what was written while it waited", async ({ start }) => {
+  const restart = recorded({ needsApproval: true });
+  const world = await start({ agent: { tools: { restart: restart.tool } } });
+  world.model.script = (_, index) => (index ? { text: "Noted." } : calls("restart", { order: "production" }));
+  const sent = world.slack.dm(ASKED);
+  await world.ask(sent);
+  await world.ask(world.slack.dm(CORRECTION));
+  world.instance.disturbStores((_, method) => (method === "takeCorrections" ? "down" : undefined));
+  await world.send(world.slack.click(openCards(world.slack, sent)[0], "Deny"));
+  await until(() => world.instance.storeCalls.includes("postgres.takeCorrections"));
+  await world.instance.kill();
+  await world.start();
+  await world.idle();
+  expect(world.model.calls.map(({ prompt }) => prompt.includes(CORRECTION))).toEqual([false, true, true]);
 });

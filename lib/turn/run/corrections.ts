@@ -72,7 +72,8 @@ export class CorrectionInbox implements CorrectionSource {
       await stored.gather();
       this.#withFiles.set(correction, stored.stored().messages);
     }
-    if (journal.state.waiting || claim.messages.some(({ correction }) => correction)) await this.#ask({});
+    const hasWaited = journal.state.waiting || (claim.isResumed && this.#run.paused);
+    if (hasWaited || claim.messages.some(({ correction }) => correction)) await this.#ask({});
   }
 
   hasUnread = (): boolean => this.#unread.length > 0 || this.#byOthers.length > 0;
