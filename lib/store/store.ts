@@ -7,7 +7,18 @@ import { prepareCall } from "./call.ts";
 import { joinParts } from "./checkpoints.ts";
 import { readPauses } from "./pauses.ts";
 import { type Database, rethrow, sqlState } from "./postgres/index.ts";
-import type { Accepted, Arrival, Claim, Ending, Fenced, HistoryWindow, OpenLane, Progress, Taking } from "./records.ts";
+import type {
+  Accepted,
+  Arrival,
+  Claim,
+  Ending,
+  Fenced,
+  HistoryWindow,
+  OpenLane,
+  Progress,
+  StoredMessage,
+  Taking,
+} from "./records.ts";
 import { type Claimed, messageRow } from "./sql/calls.ts";
 import { functionSchema } from "./sql/index.ts";
 import { has, without } from "./sql/json.ts";
@@ -105,11 +116,11 @@ export async function createStore(db: Database, bot: string, history: HistoryWin
     /** Null when the lane has another owner. */
     admit: (
       { laneId, fence }: Fenced,
-      key: string,
+      { key, control }: Pick<StoredMessage, "key" | "control">,
       standing: Admission,
       rates: Accounts | undefined,
       follows: boolean,
-    ) => calls.admit({ laneId, fence, key, standing, rates, follows }),
+    ) => calls.admit({ laneId, fence, key, control, standing, rates, follows }),
 
     tell: (key: string, person: string, reference: string) => calls.tell({ key, person, reference }),
 

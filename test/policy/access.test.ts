@@ -306,3 +306,18 @@ test.for(["u0123abcd", "Slack:U0123ABCD", "SLACK:u0123abcd"])("DENY_USERS=%s hol
   const world = await start({ env: { DENY_USERS: entry } });
   expect(await outcomeOf(world, world.slack.mention("Hi", { user: "U0123ABCD" }))).toBe("refused");
 });
+
+test.concurrent("a bare word whose sender was checked late is still one after a crash", async ({ start }) => {
+  const world = await start({ env: { ALLOW_ROLES: ROLE.slack } });
+  const { slack, instance } = world;
+  const faults = [{ status: 500 }];
+  slack.disturb(({ name }) => (name.startsWith("usergroups") ? faults.shift() : undefined));
+  instance.disturbStores((_, method) => (method === "admit" ? "lost" : undefined));
+  const sent = slack.dm("stop", { roles: [ROLE.slack] });
+  await world.send(sent);
+  await until(() => instance.storeCalls.filter((call) => call === "postgres.admit").length > 1);
+  await instance.kill();
+  await world.start();
+  await world.idle();
+  expect([world.texts(sent), world.model.calls]).toEqual([["There is nothing to stop."], []]);
+});

@@ -36,7 +36,12 @@ export interface Calls {
   reserve: [Ask & (Core.Fenced | { holder: string }), Reserved | null];
   settle: [OfBot & Settlement & { holder: string; spent: Amounts }, null];
   admit: [
-    Core.Fenced & { key: string; standing: Admission; rates: Accounts | undefined; follows: boolean },
+    Core.Fenced &
+      Pick<Core.StoredMessage, "key" | "control"> & {
+        standing: Admission;
+        rates: Accounts | undefined;
+        follows: boolean;
+      },
     Pick<Core.StoredMessage, "standing" | "opens"> | null,
   ];
   tell: [{ key: string; person: string; reference: string }, { isDue: boolean; isFirst: boolean }];

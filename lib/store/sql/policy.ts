@@ -262,7 +262,10 @@ begin
       where id = message.conversation_id and not subscribed;
       message.opens := found;
     end if;
-    update threadline.messages set details = details || ${object<Pick<Details, "standing">>({ standing: "admission" })}, opens = message.opens,
+    -- A bare word is not known as one until its sender's access is.
+    update threadline.messages set opens = message.opens, details = details || jsonb_strip_nulls(${object<
+      Pick<Details, "standing" | "control">
+    >({ standing: "admission", control: input.control })}),
       hidden = hidden and not (was_held and not ${has(admission.refusal)} and not ${has(details.isDeleted)})
     where key = message.key returning * into message;
   end if;

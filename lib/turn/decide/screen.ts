@@ -32,9 +32,7 @@ async function judgeLate(parts: ScreenParts, turn: Turn): Promise<void> {
   const verdict = await unlessAborted(judging, signal);
   if (question.standing && !verdict.refusal) question.control = commandOf(agents, question);
   const rates = ratesFor(policy, question, verdict);
-  const admitted = await whileOwned(turn, signal, () =>
-    store.admit(claim, question.key, verdict, rates, isText(question)),
-  );
+  const admitted = await whileOwned(turn, signal, () => store.admit(claim, question, verdict, rates, isText(question)));
   const opensNow = admitted.opens && !question.opens;
   Object.assign(question, admitted);
   // Replies were ignored while it waited.
